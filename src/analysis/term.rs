@@ -1,0 +1,315 @@
+//! Terms: a graph of machine-sized values, in which equal terms are one node.
+//!
+//! Every term can be computed in every state without harm, so terms may be shared, moved and
+//! dropped freely. A term's operands are always older than it is.
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+
+use super::operations::{Binary, Bounds, Unary, to_bits};
+use super::table::Table;
+use crate::model::Model;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Term(u32);
+
+impl Term {
+    pub const FALSE: Term = Term(0);
+    pub const TRUE: Term = Term(1);
+    pub const ZERO: Term = Term::FALSE;
+    pub const ONE: Term = Term::TRUE;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct TableId(usize);
+
+/// A loop's identity, and how many loops were around it when it was made.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct LoopId {
+    serial: u32,
+    pub level: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Node {
+    Int(i64),
+    Float(i64),
+    /// The code in a slot.
+    Slot(usize),
+    /// The code at a position in a variable.
+    SlotAt(usize, Term),
+    /// The first position in a variable that holds a code, or else the variable's length.
+    Find(usize, u64),
+    /// A word of the packed state.
+    Word(Term),
+    /// A field of a word, which holds no code above this one.
+    AtMost(Term, i64),
+    /// The estimate of the state being expanded.
+    Estimate,
+    Lookup(TableId, Term),
+    Unary(Unary, Term),
+    Binary(Binary, Term, Term),
+    /// The condition, then the two results. `and` and `or` are this too.
+    Select(Term, Term, Term),
+    /// Inside a loop, its counter (0) or a value that it carries (from 1).
+    Inner(LoopId, usize),
+    /// The index of a [`Loop`].
+    Loop(usize),
+    /// A carried value once its loop has ended.
+    Outcome(Term, usize),
+}
+
+#[derive(Debug, Clone)]
+pub struct Loop {
+    pub id: LoopId,
+    pub count: Term,
+    pub counter: Term,
+    pub carried: Vec<Carried>,
+    /// Whether it ends as soon as the first carried value is true.
+    pub stops: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Carried {
+    pub inner: Term,
+    pub first: Term,
+    pub next: Term,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Facts {
+    pub bounds: Bounds,
+    pub is_float: bool,
+    /// A bit for the level of each loop that the term changes in.
+    pub loop_levels: u64,
+    /// The work to compute it from nothing, shared parts counted each time.
+    pub weight: u32,
+}
+
+/// The cells of one variable.
+#[derive(Debug, Clone, Copy)]
+pub struct Extent {
+    pub first_slot: usize,
+    pub len: usize,
+    pub code_count: u64,
+}
+
+#[derive(Clone)]
+pub struct Terms {
+    nodes: Vec<(Node, Facts)>,
+    numbers: HashMap<Node, Term>,
+    tables: IndexMap<Table, Bounds, foldhash::fast::RandomState>,
+    loops: Vec<Loop>,
+    loop_serial: u32,
+    pub extents: Vec<Extent>,
+}
+
+impl Terms {
+    pub fn new(model: &Model) -> Terms {
+        let extents = model.variables.iter().map(|variable| Extent {
+            first_slot: variable.first_slot,
+            len: variable.shape.cell_count(),
+            code_count: variable.domain.code_count(),
+        });
+        let mut terms = Terms {
+            nodes: Vec::new(),
+            numbers: HashMap::default(),
+            tables: IndexMap::default(),
+            loops: Vec::new(),
+            loop_serial: 0,
+            extents: extents.collect(),
+        };
+        assert_eq!([terms.int(0), terms.int(1)], [Term::ZERO, Term::ONE]);
+        terms
+    }
+
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn node(&self, term: Term) -> Node {
+        self.nodes[term.0 as usize].0
+    }
+
+    pub fn facts(&self, term: Term) -> Facts {
+        self.nodes[term.0 as usize].1
+    }
+
+    pub fn bounds(&self, term: Term) -> Bounds {
+        self.facts(term).bounds
+    }
+
+    pub fn is_boolean(&self, term: Term) -> bool {
+        self.bounds(term).is_within(Bounds::BOOLEAN)
+    }
+
+    /// An integer's value, or a float's bits.
+    pub fn constant(&self, term: Term) -> Option<i64> {
+        match self.node(term) {
+            Node::Int(value) | Node::Float(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn table(&self, id: TableId) -> &Table {
+        self.tables.get_index(id.0).expect("a table's index").0
+    }
+
+    pub fn tables(&self) -> impl Iterator<Item = &Table> {
+        self.tables.keys()
+    }
+
+    pub fn add_table(&mut self, entries: &[i64]) -> TableId {
+        let (table, bounds) = Table::new(if entries.is_empty() { &[0] } else { entries });
+        TableId(self.tables.insert_full(table, bounds).0)
+    }
+
+    pub fn loop_at(&self, index: usize) -> &Loop {
+        &self.loops[index]
+    }
+
+    pub fn owner(&self, slot: usize) -> usize {
+        self.extents.partition_point(|extent| extent.first_slot + extent.len <= slot)
+    }
+
+    pub fn operands(&self, term: Term) -> impl Iterator<Item = Term> + '_ {
+        let (direct, of_loop) = match self.node(term) {
+            Node::Loop(index) => {
+                ([Some(self.loops[index].count), None, None], &self.loops[index].carried[..])
+            }
+            node => (direct_operands(node), &[][..]),
+        };
+        direct.into_iter().flatten().chain(of_loop.iter().flat_map(|it| [it.first, it.next]))
+    }
+
+    pub fn int(&mut self, value: i64) -> Term {
+        self.intern(Node::Int(value))
+    }
+
+    pub fn float(&mut self, value: f64) -> Term {
+        self.intern(Node::Float(to_bits(value)))
+    }
+
+    /// Adds a node as it is, unless its bounds leave it only one value.
+    pub fn intern(&mut self, node: Node) -> Term {
+        if let Some(&term) = self.numbers.get(&node) {
+            return term;
+        }
+        let (bounds, is_float, own_weight) = self.assess(node);
+        if bounds.spread() == 0 && !matches!(node, Node::Int(_)) {
+            return self.int(bounds.low);
+        }
+        let operands = direct_operands(node).into_iter().flatten().map(|term| self.facts(term));
+        let loop_levels = operands.clone().fold(0, |levels, facts| levels | facts.loop_levels);
+        let weight = operands.fold(own_weight, |sum, facts| sum.saturating_add(facts.weight));
+        self.push(node, Facts { bounds, is_float, loop_levels, weight })
+    }
+
+    fn push(&mut self, node: Node, facts: Facts) -> Term {
+        let term = Term(self.nodes.len() as u32);
+        self.nodes.push((node, facts));
+        self.numbers.insert(node, term);
+        term
+    }
+
+    fn assess(&self, node: Node) -> (Bounds, bool, u32) {
+        let codes = |variable: usize| Bounds::below(self.extents[variable].code_count);
+        match node {
+            Node::Int(value) => (Bounds { low: value, high: value }, false, 0),
+            Node::Float(_) => (Bounds::ANY, true, 0),
+            Node::Slot(slot) => (codes(self.owner(slot)), false, 2),
+            Node::SlotAt(variable, _) => (codes(variable), false, 4),
+            Node::Find(variable, _) => {
+                (Bounds::below(self.extents[variable].len as u64 + 1), false, 8)
+            }
+            Node::Word(_) | Node::Estimate => (Bounds::ANY, false, 0),
+            Node::AtMost(_, high) => (Bounds { low: 0, high }, false, 0),
+            Node::Lookup(table, _) => (self.tables[table.0], false, 1),
+            Node::Unary(op, a) => (op.bounds(self.bounds(a)), op.gives_float(), 1),
+            Node::Binary(op, a, b) => {
+                (op.bounds(self.bounds(a), self.bounds(b)), op.gives_float(), op.weight())
+            }
+            Node::Select(_, a, b) => {
+                (self.bounds(a).union(self.bounds(b)), self.facts(a).is_float, 1)
+            }
+            Node::Outcome(of, index) => {
+                let Node::Loop(of) = self.node(of) else { unreachable!("an outcome is a loop's") };
+                let Carried { first, next, .. } = self.loops[of].carried[index];
+                (self.bounds(first).union(self.bounds(next)), self.facts(first).is_float, 0)
+            }
+            Node::Inner(..) | Node::Loop(_) => unreachable!("loops have their own constructors"),
+        }
+    }
+
+    pub fn new_loop_id(&mut self, level: u32) -> LoopId {
+        self.loop_serial += 1;
+        LoopId { serial: self.loop_serial, level }
+    }
+
+    /// The caller promises that the value stays within `bounds`.
+    pub fn inner(&mut self, id: LoopId, index: usize, bounds: Bounds, is_float: bool) -> Term {
+        let node = Node::Inner(id, index);
+        let facts = Facts { bounds, is_float, loop_levels: 1 << id.level, weight: 0 };
+        self.numbers.get(&node).copied().unwrap_or_else(|| self.push(node, facts))
+    }
+
+    pub fn add_loop(&mut self, new: Loop) -> Term {
+        let levels = |term: Term| self.facts(term).loop_levels;
+        let own = 1 << new.id.level;
+        let loop_levels = (new.carried.iter())
+            .fold(levels(new.count), |all, it| all | levels(it.first) | levels(it.next) & !own);
+        self.loops.push(new);
+        let facts =
+            Facts { bounds: Bounds::ANY, is_float: false, loop_levels, weight: LOOP_WEIGHT };
+        self.push(Node::Loop(self.loops.len() - 1), facts)
+    }
+
+    /// Every term that the `roots` need, oldest first. Those that `is_leaf` are not entered.
+    pub fn cone(
+        &self,
+        roots: impl IntoIterator<Item = Term>,
+        is_leaf: impl Fn(Term) -> bool,
+    ) -> Vec<Term> {
+        let (mut seen, mut found) = (foldhash::HashSet::default(), Vec::new());
+        let mut waiting: Vec<_> = roots.into_iter().collect();
+        while let Some(term) = waiting.pop() {
+            if seen.insert(term) {
+                found.push(term);
+                if !is_leaf(term) {
+                    waiting.extend(self.operands(term));
+                }
+            }
+        }
+        found.sort_unstable();
+        found
+    }
+
+    /// The slots that a term reads, or `None` if which ones depends on the state or a loop.
+    pub fn slots_read(&self, term: Term) -> Option<Vec<usize>> {
+        let mut slots = Vec::new();
+        for part in self.cone([term], |_| false) {
+            match self.node(part) {
+                Node::Slot(slot) => slots.push(slot),
+                Node::SlotAt(..) | Node::Find(..) | Node::Inner(..) | Node::Loop(_) => return None,
+                _ => {}
+            }
+        }
+        Some(slots)
+    }
+}
+
+pub const LOOP_WEIGHT: u32 = 1000;
+
+fn direct_operands(node: Node) -> [Option<Term>; 3] {
+    match node {
+        Node::SlotAt(_, a)
+        | Node::Word(a)
+        | Node::AtMost(a, _)
+        | Node::Lookup(_, a)
+        | Node::Unary(_, a)
+        | Node::Outcome(a, _) => [Some(a), None, None],
+        Node::Binary(_, a, b) => [Some(a), Some(b), None],
+        Node::Select(condition, a, b) => [Some(condition), Some(a), Some(b)],
+        _ => [None; 3],
+    }
+}

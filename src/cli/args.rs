@@ -1,0 +1,170 @@
+//! The arguments, and how they turn into a puzzle and options.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use clap::{Parser, Subcommand, ValueEnum};
+use puzzle_solve::{Algorithm, Backend, Error, Options, Puzzle};
+
+const EXIT_CODES: &str = "Exit codes: 0 solved, 1 unsolvable, 2 bad file, data or usage, \
+    3 stopped by a limit, 130 interrupted. With several instances, the highest.";
+
+/// Find a cheapest solution to a puzzle described in a TOML or RON file.
+#[derive(Parser)]
+#[command(name = "solve", version, after_help = EXIT_CODES, arg_required_else_help = true)]
+#[command(
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    args_override_self = true
+)]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub solve: SolveArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Load and lint puzzle files, without searching
+    Check(CheckArgs),
+    /// Print the JSON Schema of a puzzle file
+    Schema,
+}
+
+#[derive(clap::Args)]
+pub struct CheckArgs {
+    /// Puzzle files
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub instance: InstanceArgs,
+}
+
+#[derive(clap::Args)]
+pub struct SolveArgs {
+    /// A puzzle file, ending in .toml or .ron
+    #[arg(value_name = "FILE", required = true)]
+    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub instance: InstanceArgs,
+    /// Read instances as the file's [input] says; - is standard input
+    #[arg(long, value_name = "PATH", help_heading = "Instance")]
+    pub input: Option<PathBuf>,
+    #[command(flatten)]
+    pub search: SearchArgs,
+    /// Print one JSON object for each instance, each on one line
+    #[arg(long, help_heading = "Output")]
+    pub json: bool,
+    /// Print one line for each instance: cost, length or a [report] name (-1 if unsolvable, ? if stopped)
+    #[arg(long, value_name = "FIELD", conflicts_with = "json", help_heading = "Output")]
+    pub print: Option<String>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Instance")]
+pub struct InstanceArgs {
+    /// Replace the main board; @PATH reads it from a file
+    #[arg(long, value_name = "BOARD", allow_hyphen_values = true)]
+    start: Option<String>,
+    /// Replace the whole goal by this board for the main variable; @PATH reads it from a file
+    #[arg(long, value_name = "BOARD", allow_hyphen_values = true)]
+    goal: Option<String>,
+    /// Replace a param or a variable's start by a number, a boolean, a board or an array; @PATH reads it from a file
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Search")]
+pub struct SearchArgs {
+    /// One of the file's heuristics, or zero, misplaced or manhattan
+    #[arg(long, value_name = "NAME")]
+    heuristic: Option<String>,
+    /// astar or dijkstra
+    #[arg(long, value_name = "NAME", value_parser = algorithm)]
+    algorithm: Option<Algorithm>,
+    /// Stop each instance's search after this long, as in 500ms, 10s or 1h30m
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    time_limit: Option<Duration>,
+    /// Stop when the search holds this much: 2GiB is 2^31 bytes, 2G is 2 billion [default: most of what is available]
+    #[arg(long, value_name = "SIZE")]
+    memory_limit: Option<ByteSize>,
+    /// Stop after expanding this many states
+    #[arg(long, value_name = "N", value_parser = count)]
+    node_limit: Option<u64>,
+    /// What runs the rules; both give the same answers
+    #[arg(long, value_enum, default_value_t = BackendName::Native, ignore_case = true)]
+    backend: BackendName,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum BackendName {
+    Native,
+    Interpreter,
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, as in `--set discs=6`")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+fn algorithm(name: &str) -> Result<Algorithm, String> {
+    let names: Vec<_> = Algorithm::ALL.iter().map(|algorithm| algorithm.name()).collect();
+    Algorithm::named(name).ok_or_else(|| format!("the algorithms are {}", names.join(", ")))
+}
+
+/// A bare number is seconds.
+fn duration(text: &str) -> Result<Duration, humantime::DurationError> {
+    humantime::parse_duration(text)
+        .or_else(|error| humantime::parse_duration(&format!("{text}s")).or(Err(error)))
+}
+
+fn count(text: &str) -> Result<u64, std::num::ParseIntError> {
+    text.replace(['_', ','], "").parse()
+}
+
+impl InstanceArgs {
+    pub fn load(&self, file: &Path) -> Result<Puzzle, Error> {
+        let mut puzzle = Puzzle::load(file)?;
+        for (name, value) in &self.set {
+            match value.strip_prefix('@').filter(|path| !path.is_empty()) {
+                Some(path) => puzzle.set_from_file(name, path)?,
+                None => puzzle.set(name, value),
+            };
+        }
+        // A board may begin with `@`, as a Sokoban player does, so only an existing file counts.
+        let existing =
+            |board: &str| board.strip_prefix('@').map(PathBuf::from).filter(|path| path.is_file());
+        if let Some(board) = &self.start {
+            match existing(board) {
+                Some(path) => puzzle.set_start_from_file(path)?,
+                None => puzzle.set_start(board),
+            };
+        }
+        if let Some(board) = &self.goal {
+            match existing(board) {
+                Some(path) => puzzle.set_goal_from_file(path)?,
+                None => puzzle.set_goal(board),
+            };
+        }
+        Ok(puzzle)
+    }
+}
+
+impl SearchArgs {
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.heuristic.clone_from(&self.heuristic);
+        options.algorithm = self.algorithm;
+        options.backend = match self.backend {
+            BackendName::Native => Backend::Native,
+            BackendName::Interpreter => Backend::Interpreter,
+        };
+        options.limits.time = self.time_limit;
+        options.limits.memory = self.memory_limit.map(|size| size.as_u64());
+        options.limits.nodes = self.node_limit;
+        options
+    }
+}

@@ -1,0 +1,125 @@
+//! Results to standard output; diagnostics and progress to standard error.
+
+use std::collections::HashSet;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::time::Duration;
+
+use anstream::{AutoStream, ColorChoice};
+use bytesize::ByteSize;
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use miette::{GraphicalReportHandler, GraphicalTheme};
+use puzzle_solve::{Error, Event, Progress};
+
+use super::Exit;
+
+/// A search that ends sooner than this shows no progress.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+pub struct Console {
+    renderer: GraphicalReportHandler,
+    /// In a batch, what is wrong with the file is said once.
+    shown: HashSet<String>,
+    progress: Option<ProgressBar>,
+    output_error: Option<ErrorKind>,
+}
+
+impl Console {
+    pub fn new() -> Console {
+        let theme = match AutoStream::choice(&io::stderr()) {
+            ColorChoice::Never => GraphicalTheme::unicode_nocolor(),
+            _ => GraphicalTheme::unicode(),
+        };
+        let renderer =
+            GraphicalReportHandler::new_themed(theme).with_links(false).with_wrap_lines(false);
+        Console { renderer, shown: HashSet::new(), progress: None, output_error: None }
+    }
+
+    pub fn has_color(&self) -> bool {
+        AutoStream::choice(&io::stdout()) != ColorChoice::Never
+    }
+
+    pub fn print(&mut self, text: &str) {
+        self.clear_progress();
+        let mut output = AutoStream::always(io::stdout().lock());
+        if let Err(error) = output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+            self.output_error = Some(error.kind());
+            if self.has_lost_output() {
+                self.complain("solve::io", &format!("cannot write the output: {error}"), None);
+            }
+        }
+    }
+
+    /// Whether there is any point in going on.
+    pub fn is_open(&self) -> bool {
+        self.output_error.is_none()
+    }
+
+    /// A closed pipe is no loss: its reader had all that it wanted.
+    pub fn has_lost_output(&self) -> bool {
+        self.output_error.is_some_and(|kind| kind != ErrorKind::BrokenPipe)
+    }
+
+    pub fn show(&mut self, diagnostic: &dyn miette::Diagnostic) {
+        let mut text = String::new();
+        if self.renderer.render_report(&mut text, diagnostic).is_err() {
+            text = format!("{diagnostic}\n");
+        }
+        if self.shown.insert(text.clone()) {
+            self.clear_progress();
+            let _nowhere_to_say_so = writeln!(AutoStream::always(io::stderr().lock()), "{text}");
+        }
+    }
+
+    pub fn fail(&mut self, error: &Error) -> Exit {
+        error.diagnostics().iter().for_each(|diagnostic| self.show(diagnostic));
+        Exit::BadInput
+    }
+
+    /// An error that lies in the command line itself.
+    pub fn complain(&mut self, code: &str, message: &str, help: Option<String>) -> Exit {
+        let mut diagnostic = miette::MietteDiagnostic::new(plain(message)).with_code(code);
+        diagnostic.help = help.as_deref().map(plain);
+        self.show(&diagnostic);
+        Exit::BadInput
+    }
+
+    pub fn observe(&mut self, event: Event) {
+        match event {
+            Event::Warning(warning) => self.show(warning),
+            Event::Progress(progress) if progress.stats.elapsed > PATIENCE => {
+                self.show_progress(&progress)
+            }
+            _ => {}
+        }
+    }
+
+    fn show_progress(&mut self, progress: &Progress) {
+        let bar = self.progress.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{elapsed:>4}  {wide_msg}")
+                .expect("the template is valid");
+            let bar = if io::stderr().is_terminal() {
+                ProgressBar::new_spinner()
+            } else {
+                ProgressBar::hidden()
+            };
+            bar.with_style(style).with_elapsed(progress.stats.elapsed)
+        });
+        if !bar.is_hidden() {
+            let Progress { lower_bound, stats, .. } = progress;
+            let rate = HumanCount((stats.expanded as f64 / stats.elapsed.as_secs_f64()) as u64);
+            let (states, memory) = (HumanCount(stats.distinct), ByteSize(stats.peak_bytes));
+            bar.set_message(format!(
+                "bound {lower_bound}  {states} states  {rate} expanded/s  {memory}"
+            ));
+        }
+    }
+
+    pub fn clear_progress(&mut self) {
+        self.progress.take().inspect(|bar| bar.finish_and_clear());
+    }
+}
+
+/// Users' text, which a terminal must only show.
+pub fn plain(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}

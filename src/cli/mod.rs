@@ -1,0 +1,43 @@
+//! The command line: what was asked for, and which exit code it ends with.
+
+mod args;
+mod check;
+mod console;
+mod solve;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use args::{Args, Command};
+use console::Console;
+
+/// With several instances or files, the highest wins.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Success = 0,
+    Unsolvable = 1,
+    BadInput = 2,
+    Limit = 3,
+    Interrupted = 130,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> ExitCode {
+        ExitCode::from(exit as u8)
+    }
+}
+
+pub fn run() -> Exit {
+    let args = Args::parse();
+    let mut console = Console::new();
+    let exit = match args.command {
+        None => solve::run(&args.solve, &mut console),
+        Some(Command::Check(args)) => check::run(&args, &mut console),
+        Some(Command::Schema) => {
+            console.print(&puzzle_solve::schema());
+            Exit::Success
+        }
+    };
+    if console.has_lost_output() { exit.max(Exit::BadInput) } else { exit }
+}

@@ -1,0 +1,36 @@
+//! Each cell that lacks its goal value is charged the cheapest share of a move that could set it.
+
+use super::tally::{Charge, Tally, common_multiple, share};
+use super::{Obstacle, goal_codes};
+use crate::analysis::ground::Ground;
+use crate::model::Model;
+use crate::search::space::DEAD_END;
+
+pub(super) fn derive(model: &Model, ground: &mut Ground) -> Result<Tally, Obstacle> {
+    let mut goal = goal_codes(model, ground)?;
+    for (slot, code) in goal.iter_mut().enumerate() {
+        code.take_if(|code| Some(*code) == model.owner(slot).blank_code());
+    }
+    let terms = &ground.terms;
+    // For each move, the cells that it could put right, and how many of them at once.
+    let repairs = ground.moves.iter().map(|candidate| {
+        let by_store = candidate.stores.iter().map(|store| {
+            let could_fit = |slot: &usize| {
+                goal[*slot].is_some_and(|code| terms.bounds(store.code).contains(code as i64))
+            };
+            store.reach(terms).filter(could_fit)
+        });
+        let at_once = by_store.clone().filter(|slots| slots.clone().next().is_some()).count();
+        (by_store.flatten(), at_once, terms.bounds(candidate.cost.value).low.max(0) as u64)
+    });
+    let repairs = repairs.filter(|(_, at_once, _)| *at_once > 0);
+    let divisor = common_multiple(repairs.clone().map(|(_, at_once, _)| at_once));
+    let mut amounts = vec![DEAD_END; goal.len()];
+    for (slots, at_once, cost) in repairs {
+        slots.for_each(|slot| amounts[slot] = amounts[slot].min(share(cost, at_once, divisor)));
+    }
+    let charges = goal.iter().zip(amounts).enumerate().filter_map(|(slot, (code, amount))| {
+        Some((slot, Charge::Unless { code: (*code)?, amount }))
+    });
+    Ok(Tally::new(charges.collect(), divisor))
+}

@@ -1,0 +1,100 @@
+//! An estimate that adds up one charge for each slot.
+
+use crate::analysis::ground::Ground;
+use crate::analysis::operations::Binary;
+use crate::analysis::term::Term;
+use crate::search::space::{DEAD_END, MAX_COST};
+
+pub struct Tally {
+    charges: Vec<(usize, Charge)>,
+    /// Charges are in units this many times smaller than the model's, so that shares are whole.
+    divisor: u64,
+}
+
+/// An amount of [`DEAD_END`] means that no goal can be reached.
+pub enum Charge {
+    ByCode(Vec<u64>),
+    Unless { code: u64, amount: u64 },
+}
+
+/// A number that as many of the `counts` divide as is practical.
+pub fn common_multiple(counts: impl Iterator<Item = usize>) -> u64 {
+    const LARGEST: u64 = 720_720;
+    counts.fold(1, |multiple, count| {
+        let mut candidates =
+            (1..=count as u64).map(|factor| multiple * factor).take_while(|&it| it <= LARGEST);
+        candidates.find(|it| it % count as u64 == 0).unwrap_or(multiple.max(LARGEST))
+    })
+}
+
+/// A `parts`-th of `cost`, in units `divisor` times smaller, rounded down.
+pub fn share(cost: u64, parts: usize, divisor: u64) -> u64 {
+    (u128::from(cost) * u128::from(divisor) / parts as u128).min(MAX_COST.into()) as u64
+}
+
+impl Charge {
+    fn amount(&self, held: u64) -> u64 {
+        match *self {
+            Charge::ByCode(ref amounts) => amounts[held as usize],
+            Charge::Unless { code, amount } => {
+                if held == code {
+                    0
+                } else {
+                    amount
+                }
+            }
+        }
+    }
+}
+
+impl Tally {
+    pub fn new(mut charges: Vec<(usize, Charge)>, divisor: u64) -> Tally {
+        // Lowering a charge is always sound, and keeps the sum from overflowing.
+        let most = MAX_COST / charges.len().max(1) as u64;
+        let amounts = charges.iter_mut().flat_map(|(_, charge)| match charge {
+            Charge::ByCode(amounts) => amounts.as_mut_slice(),
+            Charge::Unless { amount, .. } => std::slice::from_mut(amount),
+        });
+        amounts
+            .filter(|amount| **amount != DEAD_END)
+            .for_each(|amount| *amount = most.min(*amount));
+        Tally { charges, divisor }
+    }
+
+    /// True costs are whole, so the sum may be rounded up.
+    pub fn estimate(&self, codes: &[u64]) -> u64 {
+        let amounts = self.charges.iter().map(|(slot, charge)| charge.amount(codes[*slot]));
+        match amounts.fold(0, u64::saturating_add) {
+            DEAD_END => DEAD_END,
+            sum => sum.div_ceil(self.divisor),
+        }
+    }
+
+    pub fn term(&self, ground: &mut Ground) -> Term {
+        let (mut sum, mut is_dead) = (Term::ZERO, Term::FALSE);
+        for (slot, charge) in &self.charges {
+            let held = ground.cell(*slot);
+            let terms = &mut ground.terms;
+            let mut of = |part: fn(u64) -> i64| match *charge {
+                Charge::ByCode(ref amounts) => {
+                    terms.tabulated(&amounts.iter().map(|&it| part(it)).collect::<Vec<_>>(), held)
+                }
+                Charge::Unless { code, amount } => {
+                    let (matches, amount) =
+                        (terms.with(Binary::Eq, held, code as i64), terms.int(part(amount)));
+                    terms.select(matches, Term::ZERO, amount)
+                }
+            };
+            let (amount, is_fatal) = (
+                of(|it| if it == DEAD_END { 0 } else { it as i64 }),
+                of(|it| (it == DEAD_END).into()),
+            );
+            (sum, is_dead) = (terms.add(sum, amount), terms.or(is_dead, is_fatal));
+        }
+        let terms = &mut ground.terms;
+        let raised = terms.with(Binary::Add, sum, self.divisor as i64 - 1);
+        let (units, dead_end) =
+            (terms.with(Binary::Quotient, raised, self.divisor as i64), terms.int(DEAD_END as i64));
+        terms.select(is_dead, dead_end, units)
+    }
+}

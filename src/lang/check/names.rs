@@ -1,0 +1,316 @@
+//! What names stand for: params, variables and definitions.
+
+use std::sync::Arc;
+
+use super::builtins::{self, FUNCTIONS};
+use super::{Checked, Checker};
+use crate::lang::expr::{self, Expr, Function, Kind, Stage};
+use crate::lang::lexer::advice;
+use crate::lang::parser::unsupported;
+use crate::lang::syntax::{Clause, Form, Name, Syntax};
+use crate::lang::types::Type;
+use crate::lang::{is_name, parse_expression};
+use crate::source::wording::{closest, count};
+use crate::source::{Code, Diagnostic, Reported, Span, Text};
+
+pub struct Global {
+    pub span: Span,
+    pub meaning: Meaning,
+}
+
+pub enum Meaning {
+    Param(Checked<Expr>),
+    /// The type is `None` until the variable's start is known.
+    Variable(usize, Option<Checked<Type>>),
+    Definition(Checked<Arc<Definition>>),
+}
+
+pub struct Definition {
+    /// `None` for a plain expression.
+    pub parameters: Option<Vec<Name>>,
+    pub body: Syntax,
+}
+
+impl Checker {
+    pub fn declare(&mut self, name: &Name, meaning: Meaning) {
+        let Name { text, span } = name;
+        if let Some(first) = self.globals.get(text) {
+            let error = Diagnostic::new(Code::Duplicate, format!("`{text}` is declared twice"))
+                .at(span, "declared here")
+                .at(&first.span, "and here")
+                .help("params, variables and definitions need different names");
+            self.reporter.report(error);
+        } else if is_name(text) {
+            self.globals.insert(text.clone(), Global { span: span.clone(), meaning });
+        } else {
+            let error = Diagnostic::new(Code::WrongValue, format!("`{text}` cannot be a name"))
+                .at(span, "expressions could not refer to this")
+                .help("use letters, digits and `_`, not starting with a digit, and not a keyword");
+            self.reporter.report(error);
+        }
+    }
+
+    pub fn global(&self, name: &str) -> Option<&Global> {
+        self.globals.get(name)
+    }
+
+    /// Gives a variable its type, and forgets the checks that failed for want of it.
+    pub fn settle(&mut self, name: &str, ty: Checked<Type>) {
+        if let Some(Global { meaning: Meaning::Variable(_, known), .. }) =
+            self.globals.get_mut(name)
+        {
+            *known = Some(ty);
+        }
+        self.forget_failures();
+    }
+
+    pub fn forget_failures(&mut self) {
+        self.instances.retain(|_, instance| instance.is_ok());
+    }
+
+    fn visible(&self, name: &str) -> Option<&Global> {
+        self.globals.get(name).filter(|_| !self.scope.is_builtin)
+    }
+
+    pub fn name(&mut self, name: &str, span: &Span) -> Checked<Expr> {
+        if let Some(bound) = self.bound(name) {
+            // A fault inside a `let` is shown where the `let` is written.
+            return bound.as_ref().map_err(|reported| *reported).map(|value| match value.kind {
+                Kind::Local(_) | Kind::Constant(_) | Kind::Variable(_) => expr::moved(value, span),
+                _ => expr::apply(expr::Op::Alias, [value], value.ty.clone(), span),
+            });
+        }
+        self.global_name(name, span)
+    }
+
+    /// What `name` means where nothing local hides it.
+    pub fn global_name(&mut self, name: &str, span: &Span) -> Checked<Expr> {
+        match self.visible(name).map(|global| &global.meaning) {
+            Some(Meaning::Param(value)) => Ok(expr::moved(&value.clone()?, span)),
+            Some(Meaning::Variable(index, Some(ty))) => {
+                let ty = ty.clone()?;
+                let stage = if ty.item().is_some() { Stage::FixedShape } else { Stage::Varying };
+                Ok(expr::leaf(Kind::Variable(*index), ty, stage, span))
+            }
+            Some(&Meaning::Variable(index, None)) => {
+                self.awaited.get_or_insert((index, span.clone()));
+                Err(Reported)
+            }
+            Some(Meaning::Definition(definition)) => {
+                let definition = definition.clone()?;
+                if definition.parameters.is_some() {
+                    return self.fail(not_called(name, span));
+                }
+                let name = Name { text: name.to_owned(), span: span.clone() };
+                self.instantiate(&name, &definition, Vec::new(), span)
+            }
+            None if builtins::is_function(name) => self.fail(not_called(name, span)),
+            None => builtins::value(name, span)
+                .ok_or_else(|| self.reporter.report(self.unknown_name(name, span))),
+        }
+    }
+
+    pub(super) fn call(
+        &mut self,
+        function: &Name,
+        arguments: &[Syntax],
+        default: Option<&Syntax>,
+        span: &Span,
+    ) -> Checked<Expr> {
+        let checked = self.expressions(arguments);
+        let Name { text: name, span: name_span } = function;
+        let not_a_function = Diagnostic::new(Code::Type, format!("`{name}` is not a function"))
+            .at(name_span, "called here");
+        let not_a_function = |declared: Option<&Span>| {
+            let error = not_a_function.at_if_known(declared, "declared here");
+            error.help(if builtins::is_function(name) {
+                "this name hides the built-in function; rename it"
+            } else {
+                "use it without `(...)`, or index it with `[...]`"
+            })
+        };
+        if let Some(bound) = self.bound(name) {
+            let declared = bound.clone()?.span.clone();
+            return self.fail(not_a_function(Some(&declared)));
+        }
+        let Some(Global { span: declared, meaning }) = self.visible(name) else {
+            if builtins::is_function(name) {
+                let default = default.map(|default| self.expression(default)).transpose();
+                return self.builtin(function, &checked?, default?, span);
+            }
+            return self.fail(match builtins::value(name, span) {
+                Some(_) => not_a_function(None),
+                None => self.unknown_name(name, name_span),
+            });
+        };
+        let definition = match meaning {
+            Meaning::Definition(definition) => Some(definition.clone()?),
+            _ => None,
+        };
+        let Some((definition, parameters)) =
+            definition.as_ref().and_then(|found| Some((found, found.parameters.as_ref()?)))
+        else {
+            return self.fail(not_a_function(Some(&declared.clone())));
+        };
+        if parameters.len() != arguments.len() || default.is_some() {
+            let message = format!("`{name}` takes {}", count(parameters.len(), "argument"));
+            let given = arguments.len() + usize::from(default.is_some());
+            let error = Diagnostic::new(Code::Arguments, message)
+                .at(span, format!("called with {given}"))
+                .at(declared, "defined here");
+            return self.fail(error);
+        }
+        self.instantiate(function, definition, checked?, span)
+    }
+
+    /// A definition is checked once for each choice of argument types.
+    fn instantiate(
+        &mut self,
+        name: &Name,
+        definition: &Definition,
+        arguments: Vec<Expr>,
+        span: &Span,
+    ) -> Checked<Expr> {
+        let signature = arguments.iter().map(|given| (given.ty.clone(), given.stage)).collect();
+        let key = (name.text.clone(), signature);
+        if !self.instances.contains_key(&key) {
+            if let Some(first) = self.active.iter().position(|outer| outer.text == name.text) {
+                return self.fail(cycle(&self.active[first..], name));
+            }
+            let errors = self.reporter.error_count();
+            self.active.push(name.clone());
+            let parameters = definition.parameters.iter().flatten().map(|p| p.text.as_str());
+            let function = self.body(parameters, &arguments, &definition.body, false);
+            self.active.pop();
+            if !arguments.is_empty() && self.active.is_empty() {
+                let types: Vec<_> = arguments.iter().map(|given| given.ty.to_string()).collect();
+                let label = format!("called here with {}", types.join(" and "));
+                self.reporter.amend_since(errors, |error| match error.kind() {
+                    Code::Type => error.at(span, &label),
+                    _ => error,
+                });
+            }
+            self.instances.insert(key.clone(), function);
+        }
+        Ok(call_to(self.instances[&key].clone()?, arguments, span))
+    }
+
+    fn body<'a>(
+        &mut self,
+        parameters: impl Iterator<Item = &'a str>,
+        arguments: &[Expr],
+        body: &Syntax,
+        is_builtin: bool,
+    ) -> Checked<Arc<Function>> {
+        let (checked, slots) = self.in_frame(|checker| {
+            checker.scope.is_builtin = is_builtin;
+            for (parameter, argument) in parameters.zip(arguments) {
+                let (_, local) = checker.local(argument.ty.clone(), argument.stage, &body.span);
+                checker.bind(parameter, Ok(local));
+            }
+            checker.expression(body)
+        });
+        Ok(self.close(checked?, slots, !is_builtin))
+    }
+
+    /// A built-in that is written in the language itself, over arguments named `a` and `b`.
+    pub fn derived(&mut self, body: &str, arguments: &[&Expr], span: &Span) -> Checked<Expr> {
+        let body = self.reporter.check(parse_expression(&Text::generated(body, span.clone())))?;
+        let arguments: Vec<_> = arguments.iter().copied().cloned().collect();
+        let function = self.body(["a", "b"].into_iter(), &arguments, &body, true)?;
+        Ok(call_to(function, arguments, span))
+    }
+
+    /// Checks the definitions that nothing has used. Without a call, a function's arguments
+    /// have no types, so only its names can be checked.
+    pub fn check_unused_definitions(&mut self) {
+        let used: std::collections::HashSet<_> =
+            self.instances.keys().map(|k| k.0.clone()).collect();
+        let unused: Vec<_> = (self.globals.iter())
+            .filter(|(name, _)| !used.contains(*name))
+            .filter_map(|(name, global)| match &global.meaning {
+                Meaning::Definition(Ok(definition)) => {
+                    Some((name.clone(), global.span.clone(), Arc::clone(definition)))
+                }
+                _ => None,
+            })
+            .collect();
+        for (text, span, definition) in unused {
+            match &definition.parameters {
+                None => drop(self.name(&text, &span)),
+                Some(parameters) => self.scoped(|checker| {
+                    parameters.iter().for_each(|name| checker.bind(&name.text, Err(Reported)));
+                    checker.resolve_names(&definition.body, &Name { text, span });
+                }),
+            }
+        }
+    }
+
+    fn resolve_names(&mut self, syntax: &Syntax, function: &Name) {
+        let used = match &syntax.form {
+            Form::Name(name) => Some((name, &syntax.span)),
+            Form::Call { function, .. } => Some((&function.text, &function.span)),
+            _ => None,
+        };
+        if let Some((name, span)) = used.filter(|(name, _)| self.bound(name).is_none()) {
+            let is_builtin = builtins::is_function(name) || builtins::value(name, span).is_some();
+            if *name == function.text {
+                let again = Name { text: name.clone(), span: span.clone() };
+                self.reporter.report(cycle(std::slice::from_ref(function), &again));
+            } else if !is_builtin && self.visible(name).is_none() {
+                self.reporter.report(self.unknown_name(name, span));
+            }
+        }
+        self.scoped(|checker| {
+            if let Form::Comprehension { clauses, .. } = &syntax.form {
+                for clause in clauses {
+                    if let Clause::For(name, _) = clause {
+                        checker.bind(&name.text, Err(Reported));
+                    }
+                }
+            }
+            syntax.children().into_iter().for_each(|child| checker.resolve_names(child, function));
+        });
+    }
+
+    pub(super) fn unknown_name(&self, name: &str, span: &Span) -> Diagnostic {
+        if let Some(advice) = advice(name).or_else(|| builtins::python_advice(name)) {
+            return unsupported(&format!("`{name}` is"), span, advice);
+        }
+        let error = Diagnostic::new(Code::UnknownName, format!("unknown name `{name}`"))
+            .at(span, "not declared");
+        let locals = self.scope.names.iter().map(|(name, _)| name.as_str());
+        let known = (locals.chain(self.globals.keys().map(String::as_str)))
+            .chain(FUNCTIONS.iter().map(|function| function.0))
+            .chain(builtins::VALUES);
+        if self.symbols.find(name).is_some() {
+            error.help(format!("a symbol needs quotes: `'{name}'`"))
+        } else if ["at", "dir"].contains(&name) {
+            error.help("`at` and `dir` exist only in a move that has a `rewrite`")
+        } else if let Some(meant) = closest(name, known) {
+            error.help(format!("did you mean `{meant}`?"))
+        } else {
+            error.help("declare it in `[params]`, `[state]` or `[define]`, or in a `for` or `let`")
+        }
+    }
+}
+
+fn call_to(function: Arc<Function>, arguments: Vec<Expr>, span: &Span) -> Expr {
+    let ty = function.body.ty.clone();
+    expr::branch(Kind::Call(function, arguments), ty, span)
+}
+
+fn not_called(name: &str, span: &Span) -> Diagnostic {
+    Diagnostic::new(Code::Type, format!("`{name}` is a function"))
+        .at(span, "used as a value")
+        .help(format!("call it: `{name}(...)`"))
+}
+
+fn cycle(chain: &[Name], again: &Name) -> Diagnostic {
+    let names: Vec<_> = chain.iter().chain([again]).map(|name| name.text.as_str()).collect();
+    let error = Diagnostic::new(Code::Cycle, format!("`{}` is defined by itself", again.text))
+        .at(&again.span, "used again here");
+    (chain.iter().skip(1).take(3))
+        .fold(error, |error, link| error.at(&link.span, "through this"))
+        .help(format!("definitions cannot be recursive: {}", names.join(" uses ")))
+}

@@ -1,0 +1,172 @@
+//! The statements of `do`. Every write comes out as a write to one cell.
+
+use std::sync::Arc;
+
+use super::{Checked, Checker, Meaning, disagreement, not_an_integer};
+use crate::lang::expr::{self, Clause, Expr, Kind, Op, Stage, Statement, Write};
+use crate::lang::syntax::{self, Form, Operator, Syntax};
+use crate::lang::types::Type;
+use crate::source::{Code, Diagnostic, Span};
+
+impl Checker {
+    pub fn statements(&mut self, all: &[syntax::Statement]) -> Checked<Vec<Statement>> {
+        let checked: Vec<_> =
+            all.iter().filter_map(|one| self.statement(one).transpose()).collect();
+        checked.into_iter().collect()
+    }
+
+    /// `None` if the statement can never run.
+    fn statement(&mut self, statement: &syntax::Statement) -> Checked<Option<Statement>> {
+        match statement {
+            syntax::Statement::Block(header, body) => self.scoped(|checker| {
+                let Some(header) = checker.clauses(std::slice::from_ref(header)).transpose() else {
+                    return Ok(None);
+                };
+                let body = checker.statements(body)?;
+                Ok(header?.pop().map(|header| Statement::Block(header, body)))
+            }),
+            syntax::Statement::Assign { target, update, value } => {
+                let span = target.span.to(&value.span);
+                let (target, value) = (self.target(target), self.expression(value));
+                self.assign(&target?, *update, &value?, &span).map(Some)
+            }
+        }
+    }
+
+    /// The target as an expression: a variable, or an index into one.
+    fn target(&mut self, target: &Syntax) -> Checked<Expr> {
+        let span = &target.span;
+        let (variable, index) = match &target.form {
+            Form::Name(_) => return self.variable(target),
+            Form::Index(pair) => match &pair[0].form {
+                Form::Index(row) => {
+                    let variable = self.variable(&row[0])?;
+                    let [row, col] = [&row[1], &pair[1]].map(|part| {
+                        let part = self.expression(part)?;
+                        self.integer(&part, "a row or a column")
+                    });
+                    (variable, Ok(expr::apply(Op::MakeCell, [&row?, &col?], Type::Cell, span)))
+                }
+                _ => (self.variable(&pair[0])?, self.expression(&pair[1])),
+            },
+            _ => return self.variable(target),
+        };
+        let place = self.place(&variable, &index?)?;
+        self.index(&variable, &place, span)
+    }
+
+    fn variable(&mut self, target: &Syntax) -> Checked<Expr> {
+        let checked = self.expression(target)?;
+        let error = |label: &str| {
+            Diagnostic::new(Code::Assignment, "only the state can be assigned to")
+                .at(&target.span, label)
+        };
+        let error = match &target.form {
+            Form::Name(name) if self.bound(name).is_some() => {
+                error("this is a name that the move binds")
+                    .help("assign to a variable of `[state]`")
+            }
+            Form::Name(name) => match self.global(name) {
+                Some(global) if matches!(global.meaning, Meaning::Variable(..)) => {
+                    return Ok(checked);
+                }
+                Some(global) => error("this is not a state variable")
+                    .at(&global.span, "declared here")
+                    .help(format!("to let moves change it, declare it as `[state.{name}]`")),
+                None => error("this is built in"),
+            },
+            Form::Field(..) => error("this is part of a cell")
+                .help("assign the whole cell, as in `here = (0, here.col)` or `here += up`"),
+            _ => error("this is not a variable, or a cell of one"),
+        };
+        self.fail(error)
+    }
+
+    pub fn assign(
+        &mut self,
+        target: &Expr,
+        update: Option<Operator>,
+        value: &Expr,
+        span: &Span,
+    ) -> Checked<Statement> {
+        let (holder, place) = match &target.kind {
+            Kind::Apply(_, operands) => (&operands[0], Some(Arc::clone(&operands[1]))),
+            _ => (target, None),
+        };
+        let Kind::Variable(variable) = holder.kind else { unreachable!("`target` checked it") };
+        if target.ty.item().is_some() {
+            return self.assign_whole(target, update, value, span);
+        }
+        let result = match update {
+            Some(operator) => self.binary(operator, target, value, span)?,
+            None => Arc::clone(value),
+        };
+        let fits = match target.ty {
+            Type::Int if result.ty == Type::Float => {
+                return self.fail(not_an_integer(&result, "a value in the state"));
+            }
+            Type::Int => result.ty.is_whole(),
+            _ => result.ty == target.ty || (result.ty.is_cell() && target.ty.is_cell()),
+        };
+        if !fits {
+            let message = format!("cannot store {} in place of {}", result.ty, target.ty);
+            let error = disagreement(&message, &result, target);
+            return self.fail(match target.ty {
+                Type::Bool => error.help("write `true`, `false` or `not ...`"),
+                _ => error,
+            });
+        }
+        let value = if target.ty == Type::Bool || !value.ty.is_whole() {
+            Arc::clone(value)
+        } else {
+            self.convert(value, &Type::Int)
+        };
+        let ty = target.ty.clone();
+        Ok(Statement::Write(Write { variable, place, update, value, ty, span: span.clone() }))
+    }
+
+    /// `row = other` becomes a loop over the cells, once the shapes are known to agree.
+    fn assign_whole(
+        &mut self,
+        target: &Expr,
+        update: Option<Operator>,
+        value: &Expr,
+        span: &Span,
+    ) -> Checked<Statement> {
+        if update.is_some() {
+            return self.fail(
+                Diagnostic::new(Code::Assignment, "a list or a grid keeps its shape")
+                    .at(span, "this would update all of it")
+                    .help("update its cells: `for p in cells(board): board[p] += 1`"),
+            );
+        }
+        let nesting = |ty: &Type| match ty {
+            Type::Grid(_) => 2,
+            Type::List(item) => 1 + usize::from(item.item().is_some()),
+            _ => 0,
+        };
+        if nesting(&target.ty) != nesting(&value.ty) {
+            let message = format!("cannot store {} in place of {}", value.ty, target.ty);
+            return self.fail(disagreement(&message, value, target));
+        }
+        let same_shape = match (&target.ty, &value.ty) {
+            (Type::Grid(_), Type::List(_)) => {
+                "len(b) == rows(a) and all(len(row) == cols(a) for row in b)"
+            }
+            _ => "rows(a) == rows(b) and cols(a) == cols(b)",
+        };
+        // A loop over a list of one item evaluates the value once.
+        let (held, new) = self.local(value.ty.clone(), Stage::Varying, &value.span);
+        let only = expr::apply(Op::MakeList, [value], Type::list(value.ty.clone()), span);
+        let same_shape = self.derived(same_shape, &[target, &new], span)?;
+        let places = self.measure("cells", std::slice::from_ref(target), span)?;
+        let (slot, place) = self.local(places.ty.of_cell().clone(), Stage::Constant, span);
+        let cell = self.index(target, &place, &target.span)?;
+        let new_cell = self.index(&new, &place, &value.span)?;
+        let write = self.assign(&cell, None, &new_cell, span)?;
+        let check = Clause::If(expr::apply(Op::RequireShape, [&same_shape], Type::Bool, span));
+        let each_cell = Statement::Block(Clause::For { slot, source: places }, vec![write]);
+        let checked = Statement::Block(check, vec![each_cell]);
+        Ok(Statement::Block(Clause::For { slot: held, source: only }, vec![checked]))
+    }
+}

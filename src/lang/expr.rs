@@ -1,0 +1,226 @@
+//! The typed tree. Names are resolved, and every conversion is written out.
+
+use std::sync::Arc;
+
+use super::syntax::Operator;
+use super::types::Type;
+use super::value::Value;
+use crate::source::Span;
+
+/// Shared, because a `let` is the same expression wherever it is used.
+pub type Expr = Arc<Node>;
+
+#[derive(Debug, Clone)]
+pub struct Node {
+    pub kind: Kind,
+    pub ty: Type,
+    pub stage: Stage,
+    pub span: Span,
+    pub height: usize,
+    pub size: usize,
+}
+
+/// How much of a value depends on the state's contents.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Stage {
+    Constant,
+    /// A list or a grid whose items vary, but not their number.
+    FixedShape,
+    Varying,
+}
+
+#[derive(Debug, Clone)]
+pub enum Kind {
+    Constant(Value),
+    /// A slot of the current frame.
+    Local(usize),
+    Variable(usize),
+    Call(Arc<Function>, Vec<Expr>),
+    /// Evaluates all of its operands.
+    Apply(Op, Vec<Expr>),
+    /// The condition, then the two results. `and` and `or` become this too.
+    If([Expr; 3]),
+    Comprehension(Comprehension),
+    Reduce {
+        reducer: Reducer,
+        list: Expr,
+        default: Option<Expr>,
+    },
+}
+
+#[derive(Debug, Clone)]
+pub struct Comprehension {
+    pub clauses: Vec<Clause>,
+    pub item: Expr,
+    /// Whether `any` and `all` may stop it early.
+    pub is_generator: bool,
+}
+
+#[derive(Debug, Clone)]
+pub enum Clause {
+    For { slot: usize, source: Expr },
+    If(Expr),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Op {
+    /// Between numbers of one type, or the lists and cells that `+`, `-` and `*` allow.
+    Binary(Operator),
+    /// The use of a `let`: its operand, with a place of its own.
+    Alias,
+    /// From the operand's type of number to the result's.
+    Convert,
+    /// Gives true, or faults because an assigned list or grid has the wrong shape.
+    RequireShape,
+    Not,
+    Negate,
+    Abs,
+    Popcount,
+    Sqrt,
+    Equal,
+    Less,
+    /// A symbol's place in alphabetical order.
+    Rank,
+    MakeCell,
+    Row,
+    Col,
+    MakeList,
+    Index,
+    GridRow,
+    Rows,
+    /// A grid's width, or a list's length.
+    Cols,
+    Cells,
+    /// From a start, a stop and a step.
+    Range,
+    Contains,
+    Find,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reducer {
+    Sum,
+    Any,
+    All,
+    Min,
+    Max,
+    /// These two give the loop variable of their comprehension.
+    ArgMin,
+    ArgMax,
+}
+
+/// A closed expression: a definition for one choice of argument types, a goal, a heuristic.
+#[derive(Debug)]
+pub struct Function {
+    /// Distinct among a puzzle's functions.
+    pub id: usize,
+    pub body: Expr,
+    /// The size of its frame. The arguments come first.
+    pub slots: usize,
+    /// Whether the file defines it, so that a fault inside can say where it was used.
+    pub is_definition: bool,
+}
+
+#[derive(Debug, Clone)]
+pub enum Statement {
+    Write(Write),
+    Block(Clause, Vec<Statement>),
+}
+
+#[derive(Debug, Clone)]
+pub struct Write {
+    pub variable: usize,
+    /// `None` for a variable that is one value.
+    pub place: Option<Expr>,
+    /// Combines the value with what earlier writes have left in the cell.
+    pub update: Option<Operator>,
+    pub value: Expr,
+    /// The type of the cell.
+    pub ty: Type,
+    pub span: Span,
+}
+
+impl Clause {
+    pub fn operand(&self) -> &Expr {
+        match self {
+            Clause::For { source: operand, .. } | Clause::If(operand) => operand,
+        }
+    }
+}
+
+impl Kind {
+    pub fn children(&self) -> Vec<&Expr> {
+        match self {
+            Kind::Constant(_) | Kind::Local(_) | Kind::Variable(_) => Vec::new(),
+            Kind::Call(function, arguments) => arguments.iter().chain([&function.body]).collect(),
+            Kind::Apply(_, operands) => operands.iter().collect(),
+            Kind::If(parts) => parts.iter().collect(),
+            Kind::Comprehension(Comprehension { clauses, item, .. }) => {
+                clauses.iter().map(Clause::operand).chain([item]).collect()
+            }
+            Kind::Reduce { list, default, .. } => default.iter().chain([list]).collect(),
+        }
+    }
+}
+
+pub fn leaf(kind: Kind, ty: Type, stage: Stage, span: &Span) -> Expr {
+    Arc::new(Node { kind, ty, stage, span: span.clone(), height: 1, size: 1 })
+}
+
+pub fn constant(value: Value, ty: Type, span: &Span) -> Expr {
+    leaf(Kind::Constant(value), ty, Stage::Constant, span)
+}
+
+pub fn integer(value: i64, span: &Span) -> Expr {
+    constant(Value::Int(value), Type::Int, span)
+}
+
+pub fn boolean(value: bool, span: &Span) -> Expr {
+    constant(Value::Bool(value), Type::Bool, span)
+}
+
+/// A node whose stage and measures follow from its children.
+pub fn branch(kind: Kind, ty: Type, span: &Span) -> Expr {
+    let children = kind.children();
+    let height = 1 + children.iter().map(|child| child.height).max().unwrap_or(0);
+    let size = match &kind {
+        // A definition without arguments is evaluated once.
+        Kind::Call(_, arguments) if arguments.is_empty() => 1,
+        _ => children.iter().fold(1usize, |size, child| size.saturating_add(child.size)),
+    };
+    let reads_contents = |operand: &Expr| operand.stage == Stage::Varying;
+    let stage = match &kind {
+        Kind::Call(function, arguments) if !arguments.iter().any(reads_contents) => {
+            function.body.stage
+        }
+        Kind::Apply(Op::Alias, of) => of[0].stage,
+        Kind::Apply(Op::Rows | Op::Cols | Op::Cells, of) if !reads_contents(&of[0]) => {
+            Stage::Constant
+        }
+        _ if children.iter().all(|child| child.stage == Stage::Constant) => Stage::Constant,
+        _ => Stage::Varying,
+    };
+    Arc::new(Node { kind, ty, stage, span: span.clone(), height, size })
+}
+
+pub fn apply<const N: usize>(op: Op, operands: [&Expr; N], ty: Type, span: &Span) -> Expr {
+    branch(Kind::Apply(op, operands.map(Arc::clone).into()), ty, span)
+}
+
+pub fn and(left: Expr, right: Expr, span: &Span) -> Expr {
+    branch(Kind::If([left, right, boolean(false, span)]), Type::Bool, span)
+}
+
+pub fn not(condition: &Expr, span: &Span) -> Expr {
+    apply(Op::Not, [condition], Type::Bool, span)
+}
+
+/// The same expression, pointed at from another place.
+pub fn moved(expr: &Expr, span: &Span) -> Expr {
+    Arc::new(Node { span: span.clone(), ..Node::clone(expr) })
+}
+
+pub fn directions(steps: &[(i64, i64)], span: &Span) -> Expr {
+    let steps = steps.iter().map(|&(row, col)| Value::Cell(row, col)).collect();
+    constant(Value::list(steps), Type::list(Type::Direction), span)
+}

@@ -1,0 +1,141 @@
+//! Text to tokens.
+
+use std::ops::Range;
+
+use logos::Logos;
+
+use super::syntax::{Comparison, Operator};
+
+#[derive(Logos, Debug, Clone, Copy, PartialEq)]
+#[logos(skip r"\s+")]
+pub enum Token {
+    #[regex(r"[0-9][0-9_]*|0[xX][0-9a-fA-F_]+|0[bB][01_]+|0[oO][0-7_]+")]
+    Integer,
+    #[regex(
+        r"([0-9][0-9_]*\.[0-9_]*|\.[0-9][0-9_]*)([eE][+-]?[0-9]+)?|[0-9][0-9_]*[eE][+-]?[0-9]+"
+    )]
+    Float,
+    #[regex(r#"'([^'\\\n]|\\.)*'|"([^"\\\n]|\\.)*""#)]
+    Symbol,
+    #[regex(r"[\p{XID_Start}_]\p{XID_Continue}*")]
+    Name,
+    #[token("True", |_| true)]
+    #[token("true", |_| true)]
+    #[token("False", |_| false)]
+    #[token("false", |_| false)]
+    Boolean(bool),
+    #[token("and")]
+    And,
+    #[token("or")]
+    Or,
+    #[token("not")]
+    Not,
+    #[token("in")]
+    In,
+    #[token("if")]
+    If,
+    #[token("else")]
+    Else,
+    #[token("for")]
+    For,
+    #[token("+", |_| Operator::Add)]
+    #[token("-", |_| Operator::Subtract)]
+    #[token("*", |_| Operator::Multiply)]
+    #[token("/", |_| Operator::Divide)]
+    #[token("//", |_| Operator::FloorDivide)]
+    #[token("%", |_| Operator::Remainder)]
+    #[token("**", |_| Operator::Power)]
+    #[token("&", |_| Operator::BitAnd)]
+    #[token("|", |_| Operator::BitOr)]
+    #[token("^", |_| Operator::BitXor)]
+    #[token("<<", |_| Operator::ShiftLeft)]
+    #[token(">>", |_| Operator::ShiftRight)]
+    Operator(Operator),
+    #[token("+=", |_| Operator::Add)]
+    #[token("-=", |_| Operator::Subtract)]
+    #[token("*=", |_| Operator::Multiply)]
+    #[token("/=", |_| Operator::Divide)]
+    #[token("//=", |_| Operator::FloorDivide)]
+    #[token("%=", |_| Operator::Remainder)]
+    #[token("&=", |_| Operator::BitAnd)]
+    #[token("|=", |_| Operator::BitOr)]
+    #[token("^=", |_| Operator::BitXor)]
+    #[token("<<=", |_| Operator::ShiftLeft)]
+    #[token(">>=", |_| Operator::ShiftRight)]
+    Update(Operator),
+    #[token("==", |_| Comparison::Equal)]
+    #[token("!=", |_| Comparison::NotEqual)]
+    #[token("<", |_| Comparison::Less)]
+    #[token("<=", |_| Comparison::LessOrEqual)]
+    #[token(">", |_| Comparison::Greater)]
+    #[token(">=", |_| Comparison::GreaterOrEqual)]
+    Comparison(Comparison),
+    #[token("~")]
+    Tilde,
+    #[token("=")]
+    Assign,
+    #[token("(")]
+    OpenRound,
+    #[token(")")]
+    CloseRound,
+    #[token("[")]
+    OpenSquare,
+    #[token("]")]
+    CloseSquare,
+    #[token(",")]
+    Comma,
+    #[token(".")]
+    Dot,
+    #[token(":")]
+    Colon,
+    #[token(";")]
+    Semicolon,
+    #[token("#")]
+    Comment,
+    /// Anything else. These pairs are from other languages, and get their own advice.
+    #[regex(r"&&|\|\||:=|===|!==|<>|=>|=<|->")]
+    Foreign,
+    End,
+}
+
+/// The tokens in `range` of `text`, and then [`Token::End`].
+pub fn tokens(text: &str, range: Range<usize>) -> Vec<(Token, Range<usize>)> {
+    let mut lexer = Token::lexer(&text[range.clone()]);
+    let mut tokens = Vec::new();
+    while let Some(token) = lexer.next() {
+        let place = range.start + lexer.span().start..range.start + lexer.span().end;
+        match token {
+            Ok(Token::Comment) => {
+                lexer.bump(lexer.remainder().find('\n').unwrap_or(lexer.remainder().len()));
+            }
+            token => tokens.push((token.unwrap_or(Token::Foreign), place)),
+        }
+    }
+    let end = tokens.last().map_or(range.start, |(_, last)| last.end);
+    tokens.push((Token::End, end..end));
+    tokens
+}
+
+/// What to write in place of something from Python, or from another language.
+pub fn advice(written: &str) -> Option<&'static str> {
+    Some(match written {
+        "&&" => "write `and`",
+        "||" => "write `or`",
+        "!" => "write `not`",
+        "===" | "is" => "compare with `==` or `!=`",
+        "!==" | "<>" => "write `!=`",
+        "=>" => "write `>=`",
+        "=<" => "write `<=`",
+        "?" => "write `a if condition else b`",
+        ":=" => "name the value in `[define]`, or in a move's `let`",
+        "{" => "there are no sets or dictionaries; write a list, `[a, b]`",
+        "lambda" | "def" => "define a function in `[define]`: `\"name(x)\" = \"...\"`",
+        "while" => "loops must be bounded; write `for i in range(n)`",
+        "elif" => "chain conditions: `a if c else b if d else e`",
+        "None" => "use a value of the same type to mean \"nothing\", such as `-1`",
+        "return" => "write the expression alone",
+        "import" | "math" => "there are no modules; `sqrt` and `inf` are built in",
+        "‘" | "’" | "“" | "”" => "use straight quotes: `'B'`",
+        _ => return None,
+    })
+}

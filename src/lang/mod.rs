@@ -1,0 +1,16 @@
+//! The expression language: text to syntax, and syntax to a typed tree.
+
+pub mod check;
+pub mod expr;
+mod lexer;
+mod parser;
+pub mod pattern;
+mod phrases;
+pub mod syntax;
+pub mod types;
+pub mod value;
+
+pub use phrases::{
+    is_name, parse_binding, parse_expression, parse_loops, parse_reads, parse_signature,
+    parse_statements, parse_template,
+};

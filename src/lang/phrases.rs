@@ -1,0 +1,184 @@
+//! The small grammars built around expressions, one for each kind of string in a puzzle file.
+
+use std::ops::Range;
+
+use super::lexer::{Token, tokens};
+use super::parser::{Parsed, Parser, unsupported};
+use super::syntax::{Clause, Name, Piece, Read, Statement, Syntax};
+use crate::source::{Code, Diagnostic, Text};
+
+fn parse_all<T>(text: &Text, parse: impl FnOnce(&mut Parser) -> Parsed<T>) -> Parsed<T> {
+    parse_part(text, 0..text.value.len(), parse)
+}
+
+fn parse_part<T>(
+    text: &Text,
+    range: Range<usize>,
+    parse: impl FnOnce(&mut Parser) -> Parsed<T>,
+) -> Parsed<T> {
+    let mut parser = Parser::new(text, range);
+    let parsed = parse(&mut parser)?;
+    parser.expect(Token::End, "an operator or the end")?;
+    Ok(parsed)
+}
+
+pub fn is_name(text: &str) -> bool {
+    tokens(text, 0..text.len())[0] == (Token::Name, 0..text.len())
+}
+
+pub fn parse_expression(text: &Text) -> Parsed<Syntax> {
+    parse_all(text, |parser| parser.expression())
+}
+
+/// `name = expression`.
+pub fn parse_binding(text: &Text) -> Parsed<(Name, Syntax)> {
+    parse_all(text, |parser| {
+        let name = parser.name()?;
+        parser.expect(Token::Assign, "`=`")?;
+        let value = parser.expression()?;
+        match parser.peek() {
+            Token::Comma | Token::Semicolon | Token::Name => Err(parser
+                .unexpected("the end")
+                .help("for several names, give a list: `[\"a = 1\", \"b = 2\"]`")),
+            _ => Ok((name, value)),
+        }
+    })
+}
+
+/// `name` or `name(a, b)`.
+pub fn parse_signature(text: &Text) -> Parsed<(Name, Option<Vec<Name>>)> {
+    let mut parser = Parser::new(text, 0..text.value.len());
+    let name = parser.name()?;
+    let mut parameters = None;
+    if parser.peek() == Token::OpenRound {
+        let (open, names) = (parser.advance(), parameters.insert(Vec::new()));
+        while parser.peek() != Token::CloseRound {
+            names.push(parser.name()?);
+            if !parser.eat(Token::Comma) {
+                break;
+            }
+        }
+        parser.close(Token::CloseRound, &open)?;
+    }
+    parser
+        .expect(Token::End, "the end of the name")
+        .map_err(|error| error.help("a name is made of letters, digits and `_`"))?;
+    Ok((name, parameters))
+}
+
+/// `i in range(n), j in range(i)`, with filters as in a comprehension.
+pub fn parse_loops(text: &Text) -> Parsed<Vec<Clause>> {
+    parse_all(text, |parser| {
+        parser.eat(Token::For);
+        let mut clauses = vec![parser.loop_clause()?];
+        loop {
+            clauses.push(if parser.eat(Token::Comma) || parser.eat(Token::For) {
+                parser.loop_clause()?
+            } else if parser.eat(Token::If) {
+                parser.filter()?
+            } else {
+                return Ok(clauses);
+            });
+        }
+    })
+}
+
+/// Statements separated by `;`. As in Python, a `for` or an `if` takes all that follow it.
+pub fn parse_statements(text: &Text) -> Parsed<Vec<Statement>> {
+    parse_all(text, statements)
+}
+
+fn statements(parser: &mut Parser) -> Parsed<Vec<Statement>> {
+    let mut all = vec![statement(parser)?];
+    while parser.eat(Token::Semicolon) && parser.peek() != Token::End {
+        all.push(statement(parser)?);
+    }
+    match parser.peek() {
+        Token::Else => Err(unsupported(
+            "`else` after a statement is",
+            &parser.here(),
+            "write a second statement, `if not (...): ...`, or `x = a if c else b`",
+        )),
+        Token::Name | Token::Comma | Token::For => Err(parser
+            .unexpected("the end of the statement")
+            .help("for several statements, give a list: `[\"x += 1\", \"y += 1\"]`")),
+        _ => Ok(all),
+    }
+}
+
+fn statement(parser: &mut Parser) -> Parsed<Statement> {
+    parser.nested(|parser| {
+        let header = if parser.eat(Token::For) {
+            parser.loop_clause()?
+        } else if parser.eat(Token::If) {
+            Clause::If(parser.expression()?)
+        } else {
+            return assignment(parser);
+        };
+        parser.expect(Token::Colon, "`:`")?;
+        Ok(Statement::Block(header, statements(parser)?))
+    })
+}
+
+fn assignment(parser: &mut Parser) -> Parsed<Statement> {
+    let target = parser.expression()?;
+    let update = match parser.peek() {
+        Token::Assign => None,
+        Token::Update(operator) => Some(operator),
+        Token::Comma => {
+            let advice = "statements read the old state, so `[\"a = b\", \"b = a\"]` swaps";
+            return Err(unsupported("assigning several values at once is", &parser.here(), advice));
+        }
+        _ => {
+            return Err(parser
+                .unexpected("`=`")
+                .help("a statement assigns, as in `x = 1` or `x += 1`"));
+        }
+    };
+    parser.advance();
+    Ok(Statement::Assign { target, update, value: parser.expression()? })
+}
+
+/// Text with `{expression}` holes. `{{` and `}}` are plain braces.
+pub fn parse_template(text: &Text) -> Parsed<Vec<Piece<Syntax>>> {
+    let (value, mut at) = (&*text.value, 0);
+    let mut pieces = Vec::new();
+    while let Some(brace) = value[at..].find(['{', '}']).map(|offset| at + offset) {
+        let rest = &value[brace..];
+        if rest.starts_with("{{") || rest.starts_with("}}") {
+            pieces.push(Piece::Text(value[at..=brace].to_owned()));
+            at = brace + 2;
+            continue;
+        }
+        let Some(length) = rest.find('}').filter(|&length| length > 0) else {
+            return Err(Diagnostic::new(Code::Expression, "this brace has no partner")
+                .at(&text.span(brace..brace + 1), "unmatched")
+                .help("a hole is written `{expression}`, and a plain brace is doubled"));
+        };
+        let hole = parse_part(text, brace + 1..brace + length, |parser| parser.expression())?;
+        pieces.extend([Piece::Text(value[at..brace].to_owned()), Piece::Hole(hole)]);
+        at = brace + length + 1;
+    }
+    pieces.push(Piece::Text(value[at..].to_owned()));
+    Ok(pieces)
+}
+
+/// `n m map[n, m] sx sy`.
+pub fn parse_reads(text: &Text) -> Parsed<Vec<Read>> {
+    let mut parser = Parser::new(text, 0..text.value.len());
+    let mut reads = Vec::new();
+    while reads.is_empty() || parser.peek() != Token::End {
+        let (name, mut sizes) = (parser.name()?, Vec::new());
+        while parser.peek() == Token::OpenSquare {
+            let open = parser.advance();
+            sizes.push(parser.expression()?);
+            if parser.eat(Token::Comma) {
+                sizes.push(parser.expression()?);
+            }
+            parser.close(Token::CloseSquare, &open)?;
+        }
+        reads.push(Read { span: parser.since(&name.span), name, sizes });
+        parser.eat(Token::Comma);
+    }
+    Ok(reads)
+}

@@ -1,0 +1,169 @@
+//! Expressions and statements as written.
+
+use crate::source::Span;
+
+#[derive(Debug, Clone)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Syntax {
+    pub form: Form,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Form {
+    Integer(i64),
+    Float(f64),
+    Boolean(bool),
+    Symbol(String),
+    Name(String),
+    Prefix(Prefix, Box<Syntax>),
+    Binary(Operator, Box<[Syntax; 2]>),
+    And(Box<[Syntax; 2]>),
+    Or(Box<[Syntax; 2]>),
+    /// `a < b <= c`: the comparisons, and one more operand than there are of them.
+    Compare(Vec<Comparison>, Vec<Syntax>),
+    /// The condition, then the two results.
+    If(Box<[Syntax; 3]>),
+    Pair(Box<[Syntax; 2]>),
+    List(Vec<Syntax>),
+    Comprehension {
+        item: Box<Syntax>,
+        clauses: Vec<Clause>,
+        is_generator: bool,
+    },
+    Call {
+        function: Name,
+        arguments: Vec<Syntax>,
+        default: Option<Box<Syntax>>,
+    },
+    Index(Box<[Syntax; 2]>),
+    Field(Box<Syntax>, Name),
+}
+
+#[derive(Debug)]
+pub enum Clause {
+    For(Name, Syntax),
+    If(Syntax),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Prefix {
+    Not,
+    Minus,
+    Plus,
+    Invert,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    FloorDivide,
+    Remainder,
+    Power,
+    BitAnd,
+    BitOr,
+    BitXor,
+    ShiftLeft,
+    ShiftRight,
+    /// `min` and `max` of two values.
+    Min,
+    Max,
+}
+
+impl Operator {
+    pub fn sign(self) -> &'static str {
+        match self {
+            Operator::Add => "+",
+            Operator::Subtract => "-",
+            Operator::Multiply => "*",
+            Operator::Divide => "/",
+            Operator::FloorDivide => "//",
+            Operator::Remainder => "%",
+            Operator::Power => "**",
+            Operator::BitAnd => "&",
+            Operator::BitOr => "|",
+            Operator::BitXor => "^",
+            Operator::ShiftLeft => "<<",
+            Operator::ShiftRight => ">>",
+            Operator::Min => "min",
+            Operator::Max => "max",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    In,
+    NotIn,
+}
+
+#[derive(Debug)]
+pub enum Statement {
+    Assign {
+        target: Syntax,
+        update: Option<Operator>,
+        value: Syntax,
+    },
+    /// `for x in xs: ...` or `if c: ...`.
+    Block(Clause, Vec<Statement>),
+}
+
+/// A piece of a move's name.
+#[derive(Debug)]
+pub enum Piece<Hole> {
+    Text(String),
+    Hole(Hole),
+}
+
+/// One entry of `[input] read`: a name, with its sizes if it is a list or a grid.
+#[derive(Debug)]
+pub struct Read {
+    pub name: Name,
+    pub sizes: Vec<Syntax>,
+    pub span: Span,
+}
+
+impl Clause {
+    pub fn operand(&self) -> &Syntax {
+        match self {
+            Clause::For(_, operand) | Clause::If(operand) => operand,
+        }
+    }
+}
+
+impl Syntax {
+    pub fn children(&self) -> Vec<&Syntax> {
+        match &self.form {
+            Form::Integer(_) | Form::Float(_) | Form::Boolean(_) => Vec::new(),
+            Form::Symbol(_) | Form::Name(_) => Vec::new(),
+            Form::Prefix(_, operand) | Form::Field(operand, _) => vec![operand],
+            Form::Binary(_, pair)
+            | Form::And(pair)
+            | Form::Or(pair)
+            | Form::Pair(pair)
+            | Form::Index(pair) => pair.iter().collect(),
+            Form::If(parts) => parts.iter().collect(),
+            Form::Compare(_, items) | Form::List(items) => items.iter().collect(),
+            Form::Comprehension { item, clauses, .. } => {
+                clauses.iter().map(Clause::operand).chain([&**item]).collect()
+            }
+            Form::Call { arguments, default, .. } => {
+                arguments.iter().chain(default.as_deref()).collect()
+            }
+        }
+    }
+}

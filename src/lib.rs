@@ -1,0 +1,42 @@
+//! Describe a puzzle in TOML or RON, and get a cheapest solution.
+//!
+//! ```
+//! use puzzle_solve::{Options, Puzzle};
+//!
+//! let mut puzzle = Puzzle::load("puzzles/bbwwe.toml")?;
+//! puzzle.set_start("BBBWWWE");
+//! let outcome = puzzle.solve(&Options::default())?;
+//! assert_eq!(outcome.cost.and_then(|cost| cost.as_integer()), Some(14));
+//! for step in &outcome.steps {
+//!     println!("{} for {}", step.name, step.cost);
+//! }
+//! # Ok::<(), puzzle_solve::Error>(())
+//! ```
+//!
+//! To search with a successor function written in Rust, see [`search`].
+//! The library never prints and never exits. Its errors are [`miette`] diagnostics.
+
+#![warn(missing_docs)]
+
+mod analysis;
+mod heuristics;
+mod input;
+mod lang;
+mod model;
+mod native;
+mod output;
+mod run;
+pub mod search;
+mod source;
+mod spec;
+
+pub use run::{
+    Algorithm, Amount, Backend, Event, Instances, Optimal, Options, Outcome, Progress, Puzzle,
+    State, Step, Value,
+};
+pub use source::{Diagnostic, Error};
+
+/// The JSON Schema of a puzzle file.
+pub fn schema() -> String {
+    format!("{:#}\n", spec::schema())
+}

@@ -1,0 +1,114 @@
+//! `[goal]`, or the board that replaces it.
+
+use super::replacements::drawn_text;
+use super::{Builder, Replacement, Replacements, all};
+use crate::lang::check::Checked;
+use crate::lang::value::Value;
+use crate::model::Goal;
+use crate::source::wording::suggest;
+use crate::source::{Code, Diagnostic, Text};
+use crate::spec::board::{Board, Shape};
+use crate::spec::{Document, Node, Split};
+
+/// Slots, and the code that each must hold.
+type Fixed = Vec<(usize, u64)>;
+
+impl Builder<'_> {
+    pub(super) fn goal(&mut self, replacements: &Replacements) -> Checked<Goal> {
+        let Document { file, root, .. } = self.document;
+        let node = root.get("goal");
+        let when = file.goal.when.as_ref().map(|when| self.condition(when, node.get("when")));
+        if let Some(text) = &replacements.goal {
+            let cells = self.replaced_goal(text)?;
+            return Ok(Goal { cells, when: None, span: text.content() });
+        }
+        if when.is_none() && file.goal.state.is_empty() {
+            return self.fail(
+                Diagnostic::new(Code::MissingKey, "the goal says nothing")
+                    .at(root.key("goal"), "this is empty")
+                    .help("add a condition, `when`, or a board, `state.NAME`"),
+            );
+        }
+        let boards = file.goal.state.keys().map(|name| self.written_goal(name, node.get("state")));
+        let mut cells = all::<_, Vec<_>>(boards)?.concat();
+        cells.sort_unstable();
+        Ok(Goal { cells, when: when.transpose()?, span: root.key("goal").clone() })
+    }
+
+    fn replaced_goal(&mut self, text: &Text) -> Checked<Fixed> {
+        let file = &self.document.file;
+        let main = match file.input.main.clone().filter(|main| file.state.contains_key(main)) {
+            Some(main) => main,
+            None => self.main_variable(text)?,
+        };
+        let index = file.state.get_index_of(&main).expect("the main variable exists");
+        let owner = self.resolved(index)?;
+        let (shape, drawing, ty) = (owner.variable.shape, owner.drawing, owner.alphabet.ty.clone());
+        let board = self.cut(&Replacement::Written(text.clone()), shape, drawing, &ty)?;
+        self.fixed_cells(index, &board)
+    }
+
+    fn written_goal(&mut self, name: &str, table: &Node) -> Checked<Fixed> {
+        let variables = &self.document.file.state;
+        let Some(index) = variables.get_index_of(name) else {
+            return self.fail(
+                Diagnostic::new(Code::UnknownName, format!("there is no variable `{name}`"))
+                    .at(table.key(name), "not in `[state]`")
+                    .help(suggest(name, "variables", variables.keys().map(String::as_str))),
+            );
+        };
+        let (node, owner) = (table.get(name), self.resolved(index)?);
+        let board = match drawn_text(node) {
+            _ if owner.alphabet.ty.is_cell() => self.literal(node, Some(Split::Words))?,
+            Some(text) if owner.variable.shape.cell_count() == 1 => Board::whole(&text),
+            _ => self.literal(node, owner.drawing.split)?,
+        };
+        self.fixed_cells(index, &board)
+    }
+
+    fn fixed_cells(&mut self, index: usize, board: &Board) -> Checked<Fixed> {
+        let owner = self.resolved(index)?;
+        let (variable, alphabet) = (owner.variable.clone(), owner.alphabet.clone());
+        let origin = owner.origin.clone();
+        let (shape, values): (_, Vec<Option<Value>>) = if alphabet.ty.is_cell() {
+            let (shape, value) =
+                self.replacing_value(board, variable.shape, &alphabet, &variable.name)?;
+            (shape, value.cells().map(Some).collect())
+        } else {
+            let symbols = &mut self.checker.symbols;
+            let values: Result<_, _> = (0..board.len())
+                .map(|at| {
+                    (board.cell(at) != "?").then(|| alphabet.cell(board, at, symbols)).transpose()
+                })
+                .collect();
+            (board.shape, self.check(values)?)
+        };
+        let is_one_row = !matches!(shape, Shape::Grid(2.., _));
+        if shape != variable.shape
+            && !(is_one_row && shape.cell_count() == variable.shape.cell_count())
+        {
+            let name = &variable.name.text;
+            let error = Diagnostic::new(
+                Code::Shape,
+                format!("the goal and the start of `{name}` differ in shape"),
+            )
+            .at(&board.span, format!("the goal is {}", shape.describe()))
+            .at(&origin, format!("the start is {}", variable.shape.describe()));
+            return self.fail(match self.replaced.contains_key(name) {
+                true => error.help("with a start of another size, give a goal too: `--goal BOARD`"),
+                false => error.help("a variable keeps its shape; `?` in a goal matches any cell"),
+            });
+        }
+        let owner = self.resolved(index)?;
+        let fixed = values.iter().enumerate().filter_map(|(at, value)| {
+            let span = || {
+                if values.len() == board.len() { board.cell_span(at) } else { board.span.clone() }
+            };
+            Some(
+                self.code_of(value.as_ref()?, owner, span)
+                    .map(|code| (variable.first_slot + at, code)),
+            )
+        });
+        self.check(fixed.collect())
+    }
+}

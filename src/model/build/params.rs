@@ -1,0 +1,96 @@
+//! `[params]`.
+
+use std::sync::Arc;
+
+use super::cells::{Alphabet, legend};
+use super::{Builder, Drawing};
+use crate::lang::check::Checked;
+use crate::lang::expr::{self, Expr};
+use crate::lang::syntax::Name;
+use crate::lang::types::Type;
+use crate::lang::value::{Seq, Value};
+use crate::model::domain::Domain;
+use crate::model::{Map, Variable, shaped};
+use crate::spec::Param;
+use crate::spec::board::Shape;
+
+/// A param that may turn out to be the map.
+pub struct GridParam {
+    name: String,
+    grid: Arc<Seq>,
+    alphabet: Alphabet,
+}
+
+pub fn type_of(shape: Shape, cell: Type) -> Type {
+    match shape {
+        Shape::Scalar => cell,
+        Shape::List(_) => Type::list(cell),
+        Shape::Grid(..) => Type::grid(cell),
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn param(&mut self, name: &Name, param: &Param) -> Checked<Expr> {
+        let node = self.document.root.get("params").get(&name.text);
+        let (node, split, legend) = match param {
+            Param::Plain(_) => (node, None, Default::default()),
+            Param::Drawn(drawn) => (node.get("board"), drawn.split, legend(&drawn.legend)),
+        };
+        let board = self.literal(node, split)?;
+        let mut alphabet = self.check(Alphabet::of(&name.text, &board, legend, None))?;
+        let (shape, value) = match self.replaced.get(&name.text).cloned() {
+            None => {
+                let cells = alphabet.read(&board, &mut self.checker.symbols);
+                (board.shape, shaped(board.shape, self.check(cells)?))
+            }
+            Some(replacement) => {
+                let drawing = Drawing::of(&board, split);
+                let new = self.cut(&replacement, board.shape, drawing, &alphabet.ty)?;
+                let is_fraction = |cell: &str| cell.contains('.') && cell.parse::<f64>().is_ok();
+                if alphabet.ty == Type::Nothing {
+                    alphabet = self.check(Alphabet::of(&name.text, &new, alphabet.legend, None))?;
+                } else if alphabet.ty == Type::Int
+                    && !board.is_drawn()
+                    && new.cells().any(is_fraction)
+                {
+                    alphabet.ty = Type::Float;
+                }
+                self.admit_symbols(&mut alphabet, &new);
+                self.replacing_value(&new, board.shape, &alphabet, name)?
+            }
+        };
+        let ty = type_of(shape, alphabet.ty.clone());
+        if let (Shape::Grid(..), Value::Seq(grid)) = (shape, &value) {
+            self.maps.push(GridParam { name: name.text.clone(), grid: Arc::clone(grid), alphabet });
+        }
+        Ok(expr::constant(value, ty, &name.span))
+    }
+
+    /// The grid that the state's one position lies on, if the state has no board of its own.
+    pub(super) fn map(&mut self, variables: &[Variable]) -> Option<Map> {
+        let mut positions = variables.iter().enumerate().filter(|(_, it)| it.ty == Type::Cell);
+        let (walker, variable) = positions.next().filter(|_| positions.next().is_none())?;
+        let Domain::Cells(area) = &variable.domain else { return None };
+        let has_board = |it: &Variable| {
+            it.ty.item().is_some_and(Type::is_cell) || matches!(it.ty, Type::Grid(_))
+        };
+        let covers = |param: &&GridParam| {
+            let corners = [(0, 0), (area.rows - 1, area.cols - 1)];
+            corners.iter().all(|&(down, right)| {
+                let corner = Value::Cell(area.top + down as i64, area.left + right as i64);
+                param.grid.position(&corner).is_some()
+            })
+        };
+        let is_named = |param: &&GridParam| {
+            variable.values.as_ref().is_some_and(|values| values.text().contains(&param.name))
+        };
+        let candidates =
+            self.maps.iter().filter(covers).filter(|_| !variables.iter().any(has_board));
+        let param = candidates.clone().find(is_named).or(candidates.min_by_key(|it| &it.name))?;
+        let glyphs = param.alphabet.legend.iter().filter_map(|(glyph, meaning)| {
+            Some((param.alphabet.value(meaning, &mut self.checker.symbols)?, glyph.clone()))
+        });
+        let (grid, ty) = (Arc::clone(&param.grid), param.alphabet.ty.clone());
+        Some(Map { walker, grid, ty, glyphs: glyphs.collect() })
+    }
+}

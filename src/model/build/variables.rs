@@ -1,0 +1,465 @@
+//! `[state]`: each variable's type, shape, values and start.
+
+use std::sync::Arc;
+
+use super::cells::{Alphabet, legend};
+use super::params::type_of;
+use super::replacements::drawn_text;
+use super::{Builder, Drawing, all, key};
+use crate::lang::check::{Checked, mismatch};
+use crate::lang::expr::Function;
+use crate::lang::parse_expression;
+use crate::lang::syntax::Name;
+use crate::lang::types::Type;
+use crate::lang::value::{Items, Seq, Value};
+use crate::model::domain::Domain;
+use crate::model::play::explain_values;
+use crate::model::{Variable, shaped};
+use crate::source::wording::{count, grouped};
+use crate::source::{Code, Diagnostic, Reported, Span, Text, limits};
+use crate::spec::board::{Board, Shape};
+use crate::spec::{self, Node, Values};
+
+pub enum Progress {
+    Waiting,
+    /// Its start is known, which is all that an expression needs.
+    Started(Box<Start>),
+    Done(Box<Resolved>),
+    Failed,
+}
+
+pub struct Start {
+    shape: Shape,
+    alphabet: Alphabet,
+    drawing: Drawing,
+    /// The cells of the file's own start, if a replacement has taken its place.
+    replaced: Option<Value>,
+    /// Where the start's cells are written, unless they are computed.
+    board: Option<Arc<Board>>,
+}
+
+pub struct Resolved {
+    pub variable: Variable,
+    pub alphabet: Alphabet,
+    pub drawing: Drawing,
+    /// Where its start is given.
+    pub origin: Span,
+}
+
+/// What `values` declares: the type of a cell, and the list.
+type Declared = (Type, Arc<Seq>);
+
+impl<'a> Builder<'a> {
+    fn written(&self, index: usize) -> (Name, &'a spec::Variable, &'a Node) {
+        let (name, variable) =
+            self.document.file.state.get_index(index).expect("a variable's index");
+        let table = self.document.root.get("state");
+        (key(table, name), variable, table.get(name))
+    }
+
+    pub(super) fn resolved(&self, index: usize) -> Checked<&Resolved> {
+        match &self.variables[index] {
+            Progress::Done(resolved) => Ok(resolved),
+            _ => Err(Reported),
+        }
+    }
+
+    /// The variables that are lists or grids.
+    pub(super) fn boards(&self) -> impl Iterator<Item = &Resolved> {
+        let resolved = (0..self.variables.len()).filter_map(|index| self.resolved(index).ok());
+        resolved.filter(|found| found.variable.shape != Shape::Scalar)
+    }
+
+    pub(super) fn resolve_variables(&mut self) {
+        if self.variables.is_empty() {
+            let error = Diagnostic::new(Code::MissingKey, "the state has no variables")
+                .at(self.document.root.key("state"), "this is empty")
+                .help("add one, such as `[state.board]` with a `start`");
+            self.checker.reporter.report(error);
+        }
+        (0..self.variables.len()).for_each(|index| self.start_variable(index));
+        let mut slots = 0;
+        for index in 0..self.variables.len() {
+            let started = std::mem::replace(&mut self.variables[index], Progress::Failed);
+            if let Progress::Started(start) = started
+                && let Ok(resolved) = self.complete(index, *start, slots)
+            {
+                slots = resolved.variable.slots().end;
+                self.variables[index] = Progress::Done(Box::new(resolved));
+                if slots > limits::STATE_CELLS {
+                    self.variables[index] = Progress::Failed;
+                    self.checker.reporter.report(too_large(&self.written(index).0.span, slots));
+                    return;
+                }
+            }
+        }
+    }
+
+    fn start_variable(&mut self, index: usize) {
+        if !matches!(self.variables[index], Progress::Waiting) {
+            return;
+        }
+        self.resolving.push(index);
+        let start = self.find_start(index);
+        self.resolving.pop();
+        let ty = start.as_ref().map(|start| type_of(start.shape, start.alphabet.ty.clone()));
+        self.checker.settle(&self.written(index).0.text, ty.map_err(|reported| *reported));
+        self.variables[index] =
+            start.map_or(Progress::Failed, |it| Progress::Started(Box::new(it)));
+    }
+
+    /// Checks an expression, first finding the starts of the variables that it reads.
+    /// `Err(Some(place))` if one of those is still waiting for this.
+    fn check_when_ready(&mut self, text: &Text) -> Result<Arc<Function>, Option<Span>> {
+        let syntax = self.check(parse_expression(text)).or(Err(None))?;
+        loop {
+            let checked = self.checker.function(|checker| checker.expression(&syntax));
+            let Some((awaited, span)) = self.checker.awaited.take() else {
+                return checked.or(Err(None));
+            };
+            self.checker.forget_failures();
+            if self.resolving.contains(&awaited) || self.resolving.len() > limits::EXPRESSION_DEPTH
+            {
+                return Err(Some(span));
+            }
+            self.start_variable(awaited);
+        }
+    }
+
+    /// `Ok(None)` if there are no `values`, or if they must wait for the start.
+    fn declared_values(&mut self, index: usize) -> Checked<Option<Declared>> {
+        let (name, variable, node) = self.written(index);
+        let node = node.get("values");
+        let (ty, values) = match &variable.values {
+            None => return Ok(None),
+            Some(Values::List(_)) => {
+                let board = self.check(Board::listed(node))?;
+                if let Shape::Grid(..) = board.shape {
+                    return self.fail(
+                        Diagnostic::new(Code::WrongValue, "`values` must be one flat list")
+                            .at(&node.span, "this has rows")
+                            .help("list cells in an expression: `values = \"[(0, 0), (0, 1)]\"`"),
+                    );
+                }
+                let alphabet =
+                    self.check(Alphabet::of(&name.text, &board, Default::default(), None))?;
+                let cells = alphabet.read(&board, &mut self.checker.symbols);
+                (alphabet.ty, Value::seq(self.check(cells)?, None))
+            }
+            Some(Values::Expression(text)) => {
+                let function = match self.check_when_ready(&node.text(text)) {
+                    Ok(function) => function,
+                    Err(cycle) => return cycle.map(|_| None).ok_or(Reported),
+                };
+                let Some(ty) = function.body.ty.item() else {
+                    let error = mismatch(&function.body, "`values` must be a list");
+                    return self.fail(error.help("write `range(10)`, `cells(map)` or an array"));
+                };
+                (ty.clone(), self.evaluate(&function)?)
+            }
+        };
+        if values.as_seq().len() == 0 {
+            let error = Diagnostic::new(Code::WrongValue, format!("`{}` has no values", name.text));
+            return self.fail(self.blame_replacements(error.at(&node.span, "this is empty")));
+        }
+        self.check_storable(&ty, &node.span)?;
+        Ok(Some((ty, Arc::clone(values.as_seq()))))
+    }
+
+    fn check_storable(&mut self, cell: &Type, span: &Span) -> Checked<()> {
+        match cell {
+            Type::Bool | Type::Int | Type::Symbol | Type::Cell | Type::Direction => Ok(()),
+            _ => self.fail(
+                Diagnostic::new(Code::Type, format!("a cell of the state cannot be {cell}"))
+                    .at(span, "here")
+                    .help("the state holds integers, booleans, symbols and cells"),
+            ),
+        }
+    }
+
+    fn find_start(&mut self, index: usize) -> Checked<Start> {
+        let (name, variable, node) = self.written(index);
+        let declared = self.declared_values(index)?;
+        let (mut start, value) = match (&variable.start, &variable.start_from) {
+            (Some(_), None) => self.drawn_start(index, declared.as_ref())?,
+            (None, Some(text)) => {
+                self.computed_start(index, &node.get("start_from").text(text), declared.as_ref())?
+            }
+            (Some(_), Some(_)) => {
+                return self.fail(
+                    Diagnostic::new(Code::Duplicate, format!("`{}` has two starts", name.text))
+                        .at(node.key("start_from"), "this one")
+                        .at(node.key("start"), "and this")
+                        .help("keep `start` for a literal, or `start_from` for an expression"),
+                );
+            }
+            (None, None) => {
+                return self.fail(
+                    Diagnostic::new(Code::MissingKey, format!("`{}` has no start", name.text))
+                        .at(&name.span, "`start` is missing")
+                        .help("add `start` with a literal, or `start_from` with an expression"),
+                );
+            }
+        };
+        self.start[index] = value;
+        if let Some(replacement) = self.replaced.get(&name.text).cloned() {
+            let board = self.cut(&replacement, start.shape, start.drawing, &start.alphabet.ty)?;
+            if variable.values.is_none() {
+                self.admit_symbols(&mut start.alphabet, &board);
+            }
+            let (shape, value) =
+                self.replacing_value(&board, start.shape, &start.alphabet, &name)?;
+            let replaced = Some(std::mem::replace(&mut self.start[index], value));
+            start = Start { shape, replaced, board: Some(board), ..start };
+        }
+        if start.shape.cell_count() > limits::STATE_CELLS {
+            let span = start.board.as_ref().map_or(&name.span, |board| &board.span);
+            return self.fail(too_large(span, start.shape.cell_count()));
+        }
+        Ok(start)
+    }
+
+    /// An alphabet for cells of a known type, with the symbols among `values`.
+    fn alphabet(&self, index: usize, ty: &Type, values: impl Iterator<Item = Value>) -> Alphabet {
+        let (name, variable, _) = self.written(index);
+        let names = values.map_while(|value| match value {
+            Value::Symbol(symbol) => Some(self.checker.symbols.name(symbol).to_owned()),
+            _ => None,
+        });
+        Alphabet {
+            owner: name.text,
+            ty: ty.clone(),
+            legend: legend(&variable.legend),
+            blank: variable.blank.as_ref().map(spec::Scalar::written),
+            symbols: names.collect(),
+        }
+    }
+
+    fn drawn_start(
+        &mut self,
+        index: usize,
+        declared: Option<&Declared>,
+    ) -> Checked<(Start, Value)> {
+        let (name, variable, node) = self.written(index);
+        let node = node.get("start");
+        let known = declared.map(|(ty, values)| self.alphabet(index, ty, values.iter()));
+        let board = match (drawn_text(node), &known) {
+            (Some(text), Some(known)) if known.symbols.contains(&*text.value) => {
+                Board::whole(&text)
+            }
+            _ => self.literal(node, variable.split)?,
+        };
+        let blank = variable.blank.as_ref().map(spec::Scalar::written);
+        let alphabet = match known {
+            Some(known) => known,
+            None => {
+                self.check(Alphabet::of(&name.text, &board, legend(&variable.legend), blank))?
+            }
+        };
+        if alphabet.ty.is_cell() {
+            return self.fail(
+                Diagnostic::new(
+                    Code::Type,
+                    format!("`{}` holds cells, which `start` cannot give", name.text),
+                )
+                .at(&node.span, "this is a literal")
+                .help("write an expression: `start_from = \"(0, 0)\"`"),
+            );
+        }
+        self.check_storable(&alphabet.ty, &node.span)?;
+        let cells = alphabet.read(&board, &mut self.checker.symbols).map_err(|error| {
+            match board.is_drawn() {
+                true if self.checker.global(board.span.text()).is_some() => {
+                    error.help("`start` is a literal; for an expression, write `start_from`")
+                }
+                _ => error,
+            }
+        });
+        let value = shaped(board.shape, self.check(cells)?);
+        let (shape, drawing) = (board.shape, Drawing::of(&board, variable.split));
+        Ok((
+            Start { shape, alphabet, drawing, replaced: None, board: Some(Arc::new(board)) },
+            value,
+        ))
+    }
+
+    fn computed_start(
+        &mut self,
+        index: usize,
+        text: &Text,
+        declared: Option<&Declared>,
+    ) -> Checked<(Start, Value)> {
+        let (name, variable, _) = self.written(index);
+        let function = self.check_when_ready(text).or_else(|cycle| {
+            let message = format!("the start of `{}` depends on itself", name.text);
+            let error = Diagnostic::new(Code::Cycle, message)
+                .at(&cycle.ok_or(Reported)?, "this start is not known yet")
+                .at(&text.content(), "needed here")
+                .help("give one of these variables a start that reads only params");
+            self.fail(error)
+        })?;
+        let (mut ty, mut value) = (function.body.ty.of_cell().clone(), self.evaluate(&function)?);
+        if let Some(cell) = ty.item().cloned() {
+            (ty, value) = (cell, self.check(stack_rows(value.as_seq(), &text.content()))?);
+        }
+        let shape = match &value {
+            Value::Seq(seq) if seq.cols.is_some() => Shape::Grid(seq.size().0, seq.size().1),
+            Value::Seq(seq) => Shape::List(seq.len()),
+            _ => Shape::Scalar,
+        };
+        if shape.cell_count() > limits::STATE_CELLS {
+            return self.fail(too_large(&text.content(), shape.cell_count()));
+        }
+        let alphabet = match declared {
+            Some((declared, values)) => {
+                let is_declared_type = ty == Type::Nothing || (ty.is_cell() && declared.is_cell());
+                self.alphabet(index, if is_declared_type { declared } else { &ty }, values.iter())
+            }
+            None => self.alphabet(index, &ty, value.cells()),
+        };
+        self.check_storable(&alphabet.ty, &text.content())?;
+        let drawing = Drawing { split: variable.split, ..Drawing::default() };
+        Ok((Start { shape, alphabet, drawing, replaced: None, board: None }, value))
+    }
+
+    fn complete(&mut self, index: usize, start: Start, first_slot: usize) -> Checked<Resolved> {
+        let (name, written, node) = self.written(index);
+        let Start { shape, mut alphabet, drawing, replaced, board } = start;
+        let origin =
+            board.as_ref().map_or(&node.get("start_from").span, |board| &board.span).clone();
+        let blank = alphabet.blank.clone().map(|blank| {
+            let value = alphabet.value(&blank, &mut self.checker.symbols);
+            let value = value.filter(|_| !alphabet.ty.is_cell());
+            self.check(value.ok_or_else(|| alphabet.wrong_type(&blank, &node.get("blank").span)))
+        });
+        let blank = blank.transpose()?;
+        let declared = written.values.as_ref().map(|_| node.get("values").span.clone());
+        let values = match self.declared_values(index)? {
+            Some((ty, values)) if ty == alphabet.ty || (ty.is_cell() && alphabet.ty.is_cell()) => {
+                values
+            }
+            Some((ty, _)) => {
+                return self.fail(
+                    Diagnostic::new(
+                        Code::Type,
+                        format!("the start of `{}` does not fit its values", name.text),
+                    )
+                    .at(&origin, format!("this has {}", alphabet.ty.plural()))
+                    .at(&node.get("values").span, format!("these are {}", ty.plural())),
+                );
+            }
+            None if alphabet.ty == Type::Bool => {
+                Arc::new(Seq { items: Items::Ints(vec![0, 1]), cols: None })
+            }
+            None => {
+                let seen = replaced
+                    .iter()
+                    .chain([&self.start[index]])
+                    .chain(&blank)
+                    .flat_map(Value::cells);
+                let mut seen: Vec<_> = seen.collect();
+                if seen.is_empty() {
+                    seen.push(Value::Int(0));
+                }
+                Arc::new(Seq { items: Items::Values(seen), cols: None })
+            }
+        };
+        let Some(domain) = Domain::of(&values) else {
+            let limit = grouped(limits::LIST_ITEMS);
+            let message =
+                format!("the rectangle around a variable's values has a limit of {limit} cells");
+            let span = declared.as_ref().unwrap_or(&origin);
+            return self
+                .fail(Diagnostic::new(Code::Limit, message).at(span, "these lie too far apart"));
+        };
+        alphabet.symbols = self.alphabet(index, &alphabet.ty, values.iter()).symbols;
+        let ty = type_of(shape, alphabet.ty.clone());
+        let variable = Variable { name, ty, shape, domain, blank, first_slot, values: declared };
+        let resolved = Resolved { variable, alphabet, drawing, origin };
+        if let Some(blank) = &resolved.variable.blank {
+            self.check(self.code_of(blank, &resolved, || node.get("blank").span.clone()))?;
+        }
+        if let Some(board) = board {
+            let is_cut_alike = board.len() == shape.cell_count();
+            let result = self.start[index].cells().enumerate().try_for_each(|(at, cell)| {
+                let span = || if is_cut_alike { board.cell_span(at) } else { board.span.clone() };
+                self.code_of(&cell, &resolved, span).map(drop)
+            });
+            self.check(result)?;
+        }
+        Ok(resolved)
+    }
+
+    pub(super) fn code_of(
+        &self,
+        value: &Value,
+        owner: &Resolved,
+        span: impl FnOnce() -> Span,
+    ) -> Result<u64, Diagnostic> {
+        let Resolved { variable, alphabet, .. } = owner;
+        variable.domain.encode(value).ok_or_else(|| {
+            let shown = self.checker.symbols.show(value, &alphabet.ty);
+            let message = format!("`{shown}` is not a value of `{}`", variable.name.text);
+            let error =
+                Diagnostic::new(Code::NotAValue, message).at(&span(), "not one of its values");
+            let error = match alphabet.ty {
+                Type::Symbol => error.help(alphabet.advice(&shown)),
+                _ => error,
+            };
+            explain_values(error, &self.checker.symbols, variable)
+        })
+    }
+
+    /// Computed starts are held to their values last, since a `[[require]]` may say it better.
+    pub(super) fn finish_variables(&mut self) -> Checked<Vec<Variable>> {
+        all((0..self.variables.len()).map(|index| {
+            let resolved = self.resolved(index)?;
+            let span = || resolved.origin.clone();
+            let checked = (self.start[index].cells())
+                .try_for_each(|cell| self.code_of(&cell, resolved, span).map(drop))
+                .map(|()| resolved.variable.clone())
+                .map_err(|error| self.blame_replacements(error));
+            self.check(checked)
+        }))
+    }
+
+    pub(super) fn warn_of_impossible_symbols(&mut self) {
+        for (index, symbol, span) in std::mem::take(&mut self.checker.compared) {
+            let Ok(Resolved { variable, alphabet, .. }) = self.resolved(index) else { continue };
+            if variable.domain.encode(&Value::Symbol(symbol)).is_none() {
+                let shown = self.checker.symbols.name(symbol);
+                let message = format!("`{}` can never hold `{shown}`", variable.name.text);
+                let warning = Diagnostic::warning(Code::UnknownSymbol, message)
+                    .at(&span, "not one of its values")
+                    .help(alphabet.advice(shown));
+                self.checker.reporter.report(warning);
+            }
+        }
+    }
+}
+
+/// A list of rows as a grid.
+fn stack_rows(rows: &Seq, span: &Span) -> Result<Value, Diagnostic> {
+    let widths = || rows.iter().map(|row| row.as_seq().len());
+    let (narrowest, widest) = (widths().min().unwrap_or(0), widths().max().unwrap_or(0));
+    if narrowest == 0 || narrowest != widest {
+        return Err(Diagnostic::new(
+            Code::Board,
+            "a grid's rows must be equally long, and not empty",
+        )
+        .at(span, format!("these have from {narrowest} to {}", count(widest, "cell"))));
+    }
+    let cells = rows.len().saturating_mul(widest);
+    if cells > limits::STATE_CELLS {
+        return Err(too_large(span, cells));
+    }
+    let cells = rows.iter().flat_map(|row| row.cells().collect::<Vec<_>>());
+    Ok(Value::seq(Items::Values(cells.collect()), Some(widest)))
+}
+
+fn too_large(span: &Span, cells: usize) -> Diagnostic {
+    let message = format!("the state has a limit of {}", count(limits::STATE_CELLS, "cell"));
+    Diagnostic::new(Code::Limit, message)
+        .at(span, format!("this makes it {}", grouped(cells)))
+        .help("a board that no move changes belongs in `[params]`")
+}

@@ -1,0 +1,76 @@
+//! Costs and estimates as whole numbers of units, so that sums are exact.
+
+use crate::lang::value::Value;
+use crate::search::space::{BILLION, DEAD_END, MAX_COST};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Scale {
+    Whole,
+    /// `shortfall` is the largest share of a cost that rounding can take away.
+    Billionths {
+        shortfall: f64,
+    },
+}
+
+/// Assumed when a fractional cost depends on the state. It covers costs from 0.0005 up.
+pub const UNKNOWN_SHORTFALL: f64 = 1e-6;
+
+/// Stands for every cost that is too large, and cannot itself overflow a sum.
+pub const TOO_DEAR: u64 = MAX_COST + 1;
+
+impl Scale {
+    pub fn unit(self) -> u64 {
+        match self {
+            Scale::Whole => 1,
+            Scale::Billionths { .. } => BILLION,
+        }
+    }
+
+    /// The largest whole cost that is converted as it is. It is already too dear.
+    pub fn whole_cap(self) -> u64 {
+        MAX_COST / self.unit() + 1
+    }
+
+    /// `None` if negative.
+    pub fn cost(self, cost: &Value) -> Option<u64> {
+        match *cost {
+            Value::Float(cost) => (cost >= 0.0)
+                .then(|| ((cost * self.unit() as f64).round_ties_even() as u64).min(TOO_DEAR)),
+            _ => {
+                u64::try_from(cost.int()).ok().map(|cost| cost.min(self.whole_cap()) * self.unit())
+            }
+        }
+    }
+
+    /// An estimate `h` becomes `ceil(h * factor - offset)` units. A true distance is a whole
+    /// number of units, so rounding up is sound once floating-point noise is taken off.
+    pub fn estimate_factor_and_offset(self) -> (f64, f64) {
+        match self {
+            Scale::Whole => (1.0 - 1e-12, 1e-9),
+            Scale::Billionths { shortfall } => (BILLION as f64 * (1.0 - shortfall - 1e-14), 0.5),
+        }
+    }
+
+    pub fn estimate(self, estimate: &Value) -> u64 {
+        let (factor, offset) = self.estimate_factor_and_offset();
+        match (self, estimate) {
+            (_, &Value::Float(f64::INFINITY)) => DEAD_END,
+            (Scale::Whole, &Value::Int(whole)) => (whole.max(0) as u64).min(MAX_COST),
+            _ => ((estimate.float() * factor - offset).ceil() as u64).min(MAX_COST),
+        }
+    }
+
+    /// The share of `cost` that rounding takes away.
+    pub fn shortfall(cost: f64) -> f64 {
+        let exact = cost * BILLION as f64;
+        ((exact - exact.round_ties_even()) / exact).max(0.0)
+    }
+
+    /// A total, as a `[report]` sees it.
+    pub fn value(self, units: u64) -> Value {
+        match self {
+            Scale::Whole => Value::Int(units as i64),
+            Scale::Billionths { .. } => Value::Float(units as f64 / BILLION as f64),
+        }
+    }
+}

@@ -1,0 +1,442 @@
+//! The plain evaluator of expressions. It favours being evidently right over being fast.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::arithmetic::{self, Fault};
+use crate::lang::expr::{Clause, Comprehension, Expr, Function, Kind, Node, Op, Reducer, Stage};
+use crate::lang::syntax::Operator;
+use crate::lang::types::Type;
+use crate::lang::value::{Items, Seq, Symbols, Value};
+use crate::source::wording::grouped;
+use crate::source::{Code, Diagnostic, Span, limits};
+
+pub type Evaluated<T> = Result<T, Diagnostic>;
+/// Whether a loop goes on.
+pub type Flow = Evaluated<ControlFlow<()>>;
+pub const GO_ON: Flow = Ok(ControlFlow::Continue(()));
+
+/// The values of definitions without arguments, by function.
+pub type Memo = HashMap<usize, Value>;
+
+/// Evaluates expressions on one state.
+pub struct Evaluator<'a> {
+    symbols: &'a Symbols,
+    state: &'a [Value],
+    /// Definitions that are the same in every state.
+    constants: &'a mut Memo,
+    definitions: Memo,
+    steps_left: u64,
+}
+
+pub fn frame(size: usize) -> Vec<Value> {
+    vec![Value::Bool(false); size]
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(symbols: &'a Symbols, state: &'a [Value], constants: &'a mut Memo) -> Self {
+        let (definitions, steps_left) = (Memo::default(), limits::LOOP_STEPS);
+        Evaluator { symbols, state, constants, definitions, steps_left }
+    }
+
+    pub fn run(&mut self, function: &Function, mut arguments: Vec<Value>) -> Evaluated<Value> {
+        arguments.resize(function.slots, Value::Bool(false));
+        self.eval(&function.body, &mut arguments)
+    }
+
+    pub fn eval(&mut self, node: &Node, frame: &mut [Value]) -> Evaluated<Value> {
+        match &node.kind {
+            Kind::Constant(value) => Ok(value.clone()),
+            Kind::Local(slot) => Ok(frame[*slot].clone()),
+            Kind::Variable(index) => Ok(self.state[*index].clone()),
+            Kind::Call(function, arguments) => self.call(node, function, arguments, frame),
+            Kind::If([condition, yes, no]) => {
+                let chosen = if self.eval(condition, frame)?.is_true() { yes } else { no };
+                self.eval(chosen, frame)
+            }
+            Kind::Apply(op, operands) => match (op, &operands[..]) {
+                (Op::MakeList, _) => self.eval_all(operands, frame).map(Value::list),
+                (Op::Range, _) => range(&self.eval_all(operands, frame)?, &node.span),
+                (_, [a]) => {
+                    let a = self.eval(a, frame)?;
+                    self.unary(*op, a, node)
+                }
+                _ => {
+                    let (a, b) = (self.eval(&operands[0], frame)?, self.eval(&operands[1], frame)?);
+                    self.binary(*op, &a, &b, node, operands)
+                }
+            },
+            Kind::Comprehension(Comprehension { clauses, item, .. }) => {
+                let mut items = Vec::new();
+                self.each(clauses, frame, &mut |evaluator, frame| {
+                    check_length(items.len() + 1, &node.span)?;
+                    items.push(evaluator.eval(item, frame)?);
+                    GO_ON
+                })
+                .map(|_| Value::list(items))
+            }
+            Kind::Reduce { reducer, list, default } => {
+                let default =
+                    default.as_ref().map(|default| self.eval(default, frame)).transpose()?;
+                self.reduce(*reducer, list, node, frame)?
+                    .or(default)
+                    .ok_or_else(|| empty(node, list))
+            }
+        }
+    }
+
+    fn eval_all(&mut self, all: &[Expr], frame: &mut [Value]) -> Evaluated<Vec<Value>> {
+        all.iter().map(|expr| self.eval(expr, frame)).collect()
+    }
+
+    fn call(
+        &mut self,
+        node: &Node,
+        function: &Function,
+        arguments: &[Expr],
+        frame: &mut [Value],
+    ) -> Evaluated<Value> {
+        if arguments.is_empty()
+            && let Some(known) = self.memo(node).get(&function.id)
+        {
+            return Ok(known.clone());
+        }
+        let mut values = Vec::with_capacity(function.slots);
+        for argument in arguments {
+            values.push(self.eval(argument, frame)?);
+        }
+        let result = self.run(function, values).map_err(|fault| {
+            let is_shown = function.is_definition && fault.label_count() < 3;
+            if is_shown { fault.at(&node.span, "used here") } else { fault }
+        })?;
+        if arguments.is_empty() {
+            self.memo(node).insert(function.id, result.clone());
+        }
+        Ok(result)
+    }
+
+    fn memo(&mut self, call: &Node) -> &mut Memo {
+        if call.stage == Stage::Constant { self.constants } else { &mut self.definitions }
+    }
+
+    /// Pays for a loop before it starts, so that one that is far too long is refused at once.
+    fn spend(&mut self, steps: usize, span: &Span) -> Evaluated<()> {
+        self.steps_left = self.steps_left.checked_sub(steps as u64).ok_or_else(|| {
+            let limit = grouped(limits::LOOP_STEPS);
+            Diagnostic::new(
+                Code::Limit,
+                format!("loops have a limit of {limit} steps for one state"),
+            )
+            .at(span, format!("this loop of {} goes past it", grouped(steps)))
+        })?;
+        Ok(())
+    }
+
+    /// Calls `visit` with each combination that the clauses let through.
+    pub fn each(
+        &mut self,
+        clauses: &[Clause],
+        frame: &mut [Value],
+        visit: &mut dyn FnMut(&mut Self, &mut [Value]) -> Flow,
+    ) -> Flow {
+        match clauses.split_first() {
+            None => visit(self, frame),
+            Some((Clause::If(condition), rest)) if self.eval(condition, frame)?.is_true() => {
+                self.each(rest, frame, visit)
+            }
+            Some((Clause::If(_), _)) => GO_ON,
+            Some((Clause::For { slot, source }, rest)) => {
+                self.each_item(source, frame, &mut |evaluator, frame, item| {
+                    frame[*slot] = item;
+                    evaluator.each(rest, frame, visit)
+                })
+            }
+        }
+    }
+
+    fn each_item(
+        &mut self,
+        list: &Node,
+        frame: &mut [Value],
+        visit: &mut dyn FnMut(&mut Self, &mut [Value], Value) -> Flow,
+    ) -> Flow {
+        let items = self.eval(list, frame)?;
+        self.spend(items.as_seq().len(), &list.span)?;
+        for item in items.as_seq().iter() {
+            if visit(self, frame, item)?.is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        GO_ON
+    }
+
+    /// `None` if there is no item to choose.
+    fn reduce(
+        &mut self,
+        reducer: Reducer,
+        list: &Node,
+        node: &Node,
+        frame: &mut [Value],
+    ) -> Evaluated<Option<Value>> {
+        let stops_early = matches!(reducer, Reducer::Any | Reducer::All);
+        let mut result = match reducer {
+            Reducer::Sum => Some(convert(Value::Int(0), node)?),
+            _ => stops_early.then_some(Value::Bool(reducer == Reducer::All)),
+        };
+        let mut chosen = None;
+        let mut take = |item: Value, argument: Option<&Value>| -> Flow {
+            let is_better = match (reducer, &result) {
+                (Reducer::Sum, Some(sum)) => {
+                    result = Some(combine(Operator::Add, sum, &item, &node.ty, &node.span)?);
+                    return GO_ON;
+                }
+                (_, None) => true,
+                (Reducer::All | Reducer::Min | Reducer::ArgMin, Some(best)) => less(&item, best),
+                (_, Some(best)) => less(best, &item),
+            };
+            if is_better {
+                (result, chosen) = (Some(item), argument.cloned());
+            }
+            if is_better && stops_early { Ok(ControlFlow::Break(())) } else { GO_ON }
+        };
+        let _stopped = match &list.kind {
+            Kind::Comprehension(Comprehension { clauses, item, is_generator })
+                if *is_generator || !stops_early =>
+            {
+                self.each(clauses, frame, &mut |evaluator, frame| {
+                    let item = evaluator.eval(item, frame)?;
+                    match clauses[0] {
+                        Clause::For { slot, .. } => take(item, Some(&frame[slot])),
+                        Clause::If(_) => take(item, None),
+                    }
+                })?
+            }
+            _ => self.each_item(list, frame, &mut |_, _, item| take(item, None))?,
+        };
+        match reducer {
+            Reducer::ArgMin | Reducer::ArgMax => Ok(chosen),
+            _ => result.map(|result| convert(result, node)).transpose(),
+        }
+    }
+
+    fn unary(&mut self, op: Op, a: Value, node: &Node) -> Evaluated<Value> {
+        let fault = |fault| arithmetic_fault(fault, &node.span, "here".into());
+        let whole = |result: Option<i64>| result.ok_or_else(|| fault(Fault::Overflow));
+        Ok(match (op, &a) {
+            (Op::Alias, _) => a,
+            (Op::Convert, _) => convert(a, node)?,
+            (Op::RequireShape, _) if a.is_true() => a,
+            (Op::RequireShape, _) => {
+                return Err(Diagnostic::new(
+                    Code::Shape,
+                    "a variable keeps the shape of its start",
+                )
+                .at(&node.span, "this assigns a value of another size"));
+            }
+            (Op::Not, _) => Value::Bool(!a.is_true()),
+            (Op::Negate, &Value::Float(a)) => Value::Float(-a),
+            (Op::Negate, &Value::Cell(row, col)) => {
+                Value::Cell(whole(row.checked_neg())?, whole(col.checked_neg())?)
+            }
+            (Op::Negate, _) => Value::Int(whole(a.int().checked_neg())?),
+            (Op::Abs, &Value::Float(a)) => Value::Float(a.abs()),
+            (Op::Abs, _) => Value::Int(whole(a.int().checked_abs())?),
+            (Op::Popcount, _) => Value::Int(a.int().unsigned_abs().count_ones().into()),
+            (Op::Sqrt, _) if a.float() < 0.0 => return Err(fault(Fault::NotANumber)),
+            (Op::Sqrt, _) => Value::Float(a.float().sqrt()),
+            (Op::Rank, &Value::Symbol(symbol)) => Value::Int(self.symbols.rank(symbol)),
+            (Op::Row, _) => Value::Int(a.cell().0),
+            (Op::Col, _) => Value::Int(a.cell().1),
+            (Op::Rows, _) => Value::Int(a.as_seq().size().0 as i64),
+            (Op::Cols, _) => Value::Int(a.as_seq().size().1 as i64),
+            (Op::Cells, _) => {
+                let (rows, cols) = a.as_seq().size();
+                Value::seq(Items::Cells { rows, cols }, None)
+            }
+            _ => unreachable!("{op:?} does not take one operand"),
+        })
+    }
+
+    fn binary(
+        &mut self,
+        op: Op,
+        a: &Value,
+        b: &Value,
+        node: &Node,
+        operands: &[Expr],
+    ) -> Evaluated<Value> {
+        Ok(match op {
+            Op::Binary(_) if node.ty.item().is_some() => {
+                let (a, b) = (a.as_seq(), b.as_seq());
+                check_length(a.len().saturating_add(b.len()), &node.span)?;
+                self.spend(a.len() + b.len(), &node.span)?;
+                Value::list(a.iter().chain(b.iter()).collect())
+            }
+            Op::Binary(operator) => combine(operator, a, b, &node.ty, &node.span)?,
+            Op::Equal => Value::Bool(a == b),
+            Op::Less => Value::Bool(less(a, b)),
+            Op::MakeCell => Value::Cell(a.int(), b.int()),
+            Op::Index => a.as_seq().get(self.position(a.as_seq(), b, &node.span)?),
+            Op::GridRow => {
+                let (grid, cols) = (a.as_seq(), a.as_seq().size().1);
+                let first = self.position(grid, &Value::Cell(b.int(), 0), &node.span)?;
+                Value::list((first..first + cols).map(|position| grid.get(position)).collect())
+            }
+            Op::Contains => Value::Bool(self.search(a.as_seq(), b, &node.span)?.is_some()),
+            Op::Find => match self.search(a.as_seq(), b, &node.span)? {
+                Some(position) => a.as_seq().place(position),
+                None => {
+                    let wanted = self.symbols.show(b, &operands[1].ty);
+                    return Err(Diagnostic::new(Code::NothingFound, "`find` found nothing")
+                        .at(&node.span, format!("there is no `{wanted}` in it"))
+                        .help("test with `in` first"));
+                }
+            },
+            _ => unreachable!("{op:?} does not take two operands"),
+        })
+    }
+
+    fn search(&mut self, list: &Seq, wanted: &Value, span: &Span) -> Evaluated<Option<usize>> {
+        Ok(match list.items {
+            Items::Range { first, step, len } => {
+                let (offset, step) =
+                    (i128::from(wanted.int()) - i128::from(first), i128::from(step));
+                usize::try_from(offset / step).ok().filter(|&at| offset % step == 0 && at < len)
+            }
+            Items::Cells { rows, cols } => {
+                let within = |part, count| usize::try_from(part).ok().filter(|&part| part < count);
+                let (row, col) = wanted.cell();
+                within(row, rows).zip(within(col, cols)).map(|(row, col)| row * cols + col)
+            }
+            _ => {
+                let position = list.iter().position(|item| item == *wanted);
+                self.spend(position.unwrap_or(list.len()), span)?;
+                position
+            }
+        })
+    }
+
+    pub fn position(&self, seq: &Arc<Seq>, place: &Value, span: &Span) -> Evaluated<usize> {
+        seq.position(place).ok_or_else(|| {
+            let (shown, (rows, cols)) = (self.symbols.show(place, &Type::Cell), seq.size());
+            let (label, help) = match (seq.cols, place) {
+                (Some(_), _) => (
+                    format!("{shown} is outside this {rows} by {cols} grid"),
+                    "rows and columns count from 0; test with `inside(grid, p)` first",
+                ),
+                (None, Value::Int(..0)) => (
+                    format!("the index is {shown}"),
+                    "a negative index does not count from the end; write `xs[len(xs) - 1]`",
+                ),
+                (None, _) => (
+                    format!("the index is {shown}, and the length is {cols}"),
+                    "indices count from 0; test with `inside(list, i)` first",
+                ),
+            };
+            Diagnostic::new(Code::OutOfBounds, "an index is out of bounds")
+                .at(span, label)
+                .help(help)
+        })
+    }
+}
+
+/// Applies an operator to numbers or cells, for a result of type `ty`.
+pub fn combine(
+    operator: Operator,
+    a: &Value,
+    b: &Value,
+    ty: &Type,
+    span: &Span,
+) -> Evaluated<Value> {
+    let finite = |value: &Value| (*value != Value::INF).then(|| value.int());
+    let integers = |a, b| arithmetic::integers(operator, a, b);
+    let result = match ty {
+        Type::Bool => integers(a.int(), b.int()).map(|bit| Value::Bool(bit != 0)),
+        Type::Int => integers(a.int(), b.int()).map(Value::Int),
+        Type::IntOrInf => arithmetic::integers_or_inf(operator, finite(a), finite(b))
+            .map(|result| result.map_or(Value::INF, Value::Int)),
+        Type::Float => arithmetic::floats(operator, a.float(), b.float()).map(Value::Float),
+        _ => {
+            let (a, b) = (a.cell(), if let &Value::Int(n) = b { (n, n) } else { b.cell() });
+            integers(a.0, b.0).and_then(|row| Ok(Value::Cell(row, integers(a.1, b.1)?)))
+        }
+    };
+    result.map_err(|fault| {
+        let [a, b] = [a, b].map(|value| Symbols::default().show(value, &Type::Cell));
+        arithmetic_fault(fault, span, format!("this is {a} {} {b}", operator.sign()))
+    })
+}
+
+fn less(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Float(_), _) | (_, Value::Float(_)) => a.float() < b.float(),
+        _ => a.int() < b.int(),
+    }
+}
+
+/// Gives a number the type of `node`.
+fn convert(number: Value, node: &Node) -> Evaluated<Value> {
+    match (&node.ty, &number) {
+        (Type::Float, _) => Ok(Value::Float(number.float())),
+        (Type::Int, Value::Float(_)) => {
+            Err(arithmetic_fault(Fault::InfiniteInteger, &node.span, "this is `inf`".into()))
+        }
+        (Type::Int | Type::IntOrInf, Value::Bool(_)) => Ok(Value::Int(number.int())),
+        _ => Ok(number),
+    }
+}
+
+fn range(bounds: &[Value], span: &Span) -> Evaluated<Value> {
+    let [first, stop, step] = [0, 1, 2].map(|index| bounds[index].int());
+    if step == 0 {
+        let error = Diagnostic::new(Code::Arithmetic, "a range cannot have a step of zero");
+        return Err(error.at(span, "here"));
+    }
+    let len = arithmetic::range_length(first, stop, step)
+        .map_err(|fault| arithmetic_fault(fault, span, "this range is too long".into()))?;
+    Ok(Value::seq(Items::Range { first, step, len: len as usize }, None))
+}
+
+fn arithmetic_fault(fault: Fault, span: &Span, label: String) -> Diagnostic {
+    Diagnostic::new(fault.code(), fault.message()).at(span, label)
+}
+
+fn empty(node: &Node, list: &Node) -> Diagnostic {
+    let error = Diagnostic::new(Code::NothingFound, "there is nothing to choose from")
+        .at(&list.span, "this is empty");
+    match node.kind {
+        Kind::Reduce { reducer: Reducer::Min | Reducer::Max, .. } => {
+            error.help("say what to give then, as in `min((...), default=0)`")
+        }
+        _ => error.help("test with `any(...)` first"),
+    }
+}
+
+/// A range takes no room until it is written out.
+pub fn check_printable(value: &Value, span: &Span) -> Evaluated<()> {
+    fn size(value: &Value) -> usize {
+        match value {
+            Value::Seq(seq) if let Items::Values(items) = &seq.items => {
+                let mut sums = items.iter().scan(0usize, |sum, item| {
+                    *sum = sum.saturating_add(size(item));
+                    Some(*sum)
+                });
+                sums.try_fold(1, |_, sum| (sum <= limits::LIST_ITEMS).then_some(sum))
+                    .unwrap_or(usize::MAX)
+            }
+            Value::Seq(seq) => seq.len().max(1),
+            _ => 1,
+        }
+    }
+    check_length(size(value), span)
+}
+
+fn check_length(length: usize, span: &Span) -> Evaluated<()> {
+    if length <= limits::LIST_ITEMS {
+        return Ok(());
+    }
+    let message = format!("a list has a limit of {} items", grouped(limits::LIST_ITEMS));
+    Err(Diagnostic::new(Code::Limit, message).at(span, "this one is longer"))
+}

@@ -1,0 +1,164 @@
+//! The checked puzzle, and the plain evaluator that defines what it means.
+
+pub mod arithmetic;
+pub mod build;
+pub mod cost;
+pub mod domain;
+pub mod eval;
+pub mod play;
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use crate::lang::expr::{Expr, Function, Statement};
+use crate::lang::syntax::{Name, Piece};
+use crate::lang::types::Type;
+use crate::lang::value::{Items, Seq, Symbols, Value};
+use crate::source::Span;
+use crate::spec::board::Shape;
+use cost::Scale;
+use domain::Domain;
+
+/// The value of each variable.
+pub type State = Vec<Value>;
+
+pub struct Model {
+    pub name: String,
+    pub symbols: Symbols,
+    pub variables: Vec<Variable>,
+    pub start: State,
+    pub rules: Vec<Rule>,
+    pub avoid: Option<Arc<Function>>,
+    pub goal: Goal,
+    pub scale: Scale,
+    pub heuristics: IndexMap<String, Arc<Function>>,
+    /// Each takes the total cost as its argument.
+    pub reports: IndexMap<String, Arc<Function>>,
+    pub default_heuristic: Option<Name>,
+    pub default_algorithm: Option<Name>,
+    pub map: Option<Map>,
+}
+
+#[derive(Clone)]
+pub struct Variable {
+    pub name: Name,
+    pub ty: Type,
+    pub shape: Shape,
+    pub domain: Domain,
+    pub blank: Option<Value>,
+    /// The cells of all variables are numbered in one run of slots.
+    pub first_slot: usize,
+    /// Where `values` is declared, if it is.
+    pub values: Option<Span>,
+}
+
+/// A family of moves. However it was written, it is a guard, writes and a cost.
+pub struct Rule {
+    pub span: Span,
+    pub frame_size: usize,
+    /// What tells its moves apart: the names in `for`, then `at` and `dir`.
+    pub parameters: Vec<Parameter>,
+    /// The values of the parameters, move after move.
+    pub arguments: Vec<Value>,
+    pub move_count: usize,
+    /// Conditions, tried in order.
+    pub guard: Vec<Expr>,
+    pub statements: Vec<Statement>,
+    pub cost: Expr,
+    pub name: Vec<Piece<Expr>>,
+}
+
+pub struct Parameter {
+    pub name: String,
+    pub slot: usize,
+    pub ty: Type,
+}
+
+pub struct Goal {
+    /// Slots, and the code that each must hold.
+    pub cells: Vec<(usize, u64)>,
+    pub when: Option<Arc<Function>>,
+    pub span: Span,
+}
+
+/// A constant grid that a variable walks across.
+#[derive(Debug, Clone)]
+pub struct Map {
+    pub walker: usize,
+    pub grid: Arc<Seq>,
+    pub ty: Type,
+    /// How the file draws the values that its legend renames.
+    pub glyphs: Vec<(Value, String)>,
+}
+
+impl Rule {
+    pub fn arguments_of(&self, index: usize) -> &[Value] {
+        &self.arguments[index * self.parameters.len()..][..self.parameters.len()]
+    }
+
+    /// Puts one move's arguments in their slots.
+    pub fn bind(&self, index: usize, frame: &mut [Value]) {
+        for (parameter, value) in self.parameters.iter().zip(self.arguments_of(index)) {
+            frame[parameter.slot] = value.clone();
+        }
+    }
+}
+
+impl Variable {
+    pub fn slots(&self) -> std::ops::Range<usize> {
+        self.first_slot..self.first_slot + self.shape.cell_count()
+    }
+
+    pub fn blank_code(&self) -> Option<u64> {
+        self.domain.encode(self.blank.as_ref()?)
+    }
+
+    pub fn decode(&self, code: u64) -> Value {
+        self.domain.decode(code, self.ty.of_cell())
+    }
+
+    /// `tiles[1, 2]`, `row[3]` or `here`.
+    pub fn cell_name(&self, position: usize) -> String {
+        let name = &self.name.text;
+        match self.shape {
+            Shape::Scalar => name.clone(),
+            Shape::List(_) => format!("{name}[{position}]"),
+            Shape::Grid(_, cols) => format!("{name}[{}, {}]", position / cols, position % cols),
+        }
+    }
+}
+
+/// Gives cells, row by row, a shape.
+pub fn shaped(shape: Shape, cells: Items) -> Value {
+    match shape {
+        Shape::Scalar => Seq { items: cells, cols: None }.get(0),
+        Shape::List(_) => Value::seq(cells, None),
+        Shape::Grid(_, cols) => Value::seq(cells, Some(cols)),
+    }
+}
+
+impl Model {
+    pub fn slot_count(&self) -> usize {
+        self.variables.last().map_or(0, |last| last.slots().end)
+    }
+
+    pub fn owner(&self, slot: usize) -> &Variable {
+        &self.variables[self.variables.partition_point(|variable| variable.slots().end <= slot)]
+    }
+
+    /// The code in each slot of a state whose cells are all within their `values`.
+    pub fn encode<'a>(&'a self, state: &'a State) -> impl Iterator<Item = u64> + 'a {
+        self.variables.iter().zip(state).flat_map(|(variable, value)| {
+            value.cells().map(|cell| variable.domain.encode(&cell).expect("checked when written"))
+        })
+    }
+
+    pub fn decode(&self, code_in: impl Fn(usize) -> u64) -> State {
+        let value = |variable: &Variable| {
+            let cells = variable.slots().map(|slot| variable.decode(code_in(slot)));
+            shaped(variable.shape, Items::Values(cells.collect()))
+        };
+        self.variables.iter().map(value).collect()
+    }
+}

@@ -1,0 +1,467 @@
+//! Steps and terms to Cranelift's form.
+
+use std::collections::BTreeMap;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{F64, I32, I64};
+use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, JumpTableData, MemFlagsData, Value};
+use cranelift_codegen::isa::TargetFrontendConfig;
+use cranelift_frontend::{FunctionBuilder, Variable};
+use foldhash::HashMap;
+
+use super::instructions;
+use super::lower::Patch;
+use super::plan::Step;
+use super::schedule::{Point, Region, Schedule};
+use crate::analysis::ground::Repeat;
+use crate::analysis::operations::{Binary, Unary};
+use crate::analysis::term::{Loop, Node, Term, Terms};
+use crate::search::space::Successors;
+use crate::source::limits;
+
+/// A routine's result if the plain evaluator has to take over.
+pub const BAILED: u64 = u64::MAX - 3;
+/// A routine's result if the successors need more room.
+pub const FULL: u64 = u64::MAX - 4;
+
+const WORD: usize = size_of::<u64>();
+/// A wider state is copied by `memcpy`.
+const WIDEST_INLINE: usize = 8;
+
+/// Writes a routine that takes a state, its estimate, and the start and the end of a buffer for
+/// successors. Unless a step returns, it gives the number of bytes that it filled.
+pub fn emit(
+    mut builder: FunctionBuilder,
+    target: TargetFrontendConfig,
+    terms: &Terms,
+    width: usize,
+    steps: &[Step],
+) {
+    let entry = builder.create_block();
+    builder.append_block_params_for_function_params(entry);
+    builder.switch_to_block(entry);
+    let &[state, estimate, buffer, buffer_end] = builder.block_params(entry) else {
+        unreachable!("a routine has four parameters")
+    };
+    let [next_record, fuel] = [(); 2].map(|()| builder.declare_var(I64));
+    builder.def_var(next_record, buffer);
+    let all_fuel = builder.ins().iconst(I64, limits::LOOP_STEPS as i64);
+    builder.def_var(fuel, all_fuel);
+    let [bail, full, done] = [(); 3].map(|()| builder.create_block());
+    let schedule = Schedule::new(terms, steps, |_| false);
+    let mut emitter = Emitter {
+        builder,
+        target,
+        terms,
+        width,
+        schedule,
+        known: HashMap::default(),
+        learned: Vec::new(),
+        state,
+        estimate,
+        buffer_end,
+        next_record,
+        fuel,
+        bail,
+        full,
+    };
+    emitter.steps(steps, Schedule::ROOT, done);
+
+    let mut builder = emitter.builder;
+    builder.switch_to_block(done);
+    let end = builder.use_var(next_record);
+    let filled = builder.ins().isub(end, buffer);
+    builder.ins().return_(&[filled]);
+    for (block, result) in [(bail, BAILED), (full, FULL)] {
+        builder.switch_to_block(block);
+        builder.set_cold_block(block);
+        let result = builder.ins().iconst(I64, result as i64);
+        builder.ins().return_(&[result]);
+    }
+    builder.seal_all_blocks();
+    builder.finalize(target);
+}
+
+struct Emitter<'a> {
+    builder: FunctionBuilder<'a>,
+    target: TargetFrontendConfig,
+    terms: &'a Terms,
+    width: usize,
+    schedule: Schedule,
+    /// The terms that have been computed on every path to here. A loop has several values.
+    known: HashMap<Term, Vec<Value>>,
+    /// The same terms, in order, so that a branch can forget its own.
+    learned: Vec<Term>,
+    state: Value,
+    estimate: Value,
+    buffer_end: Value,
+    next_record: Variable,
+    /// Loop steps left. Without them, the plain evaluator decides whether that is a fault.
+    fuel: Variable,
+    bail: Block,
+    full: Block,
+}
+
+fn arguments(values: &[Value]) -> Vec<BlockArg> {
+    values.iter().map(|&value| value.into()).collect()
+}
+
+impl Emitter<'_> {
+    fn int(&mut self, value: usize) -> Value {
+        self.builder.ins().iconst(I64, value as i64)
+    }
+
+    fn scoped<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
+        let count = self.learned.len();
+        let result = emit(self);
+        self.learned.drain(count..).for_each(|term| drop(self.known.remove(&term)));
+        result
+    }
+
+    fn learn(&mut self, term: Term, values: Vec<Value>) {
+        self.known.insert(term, values);
+        self.learned.push(term);
+    }
+
+    fn compute_due(&mut self, point: Point) {
+        for index in 0..self.schedule.due(point).len() {
+            self.value(self.schedule.due(point)[index]);
+        }
+    }
+
+    /// Goes on only if `test` is as `wanted`, and otherwise jumps away.
+    fn continue_if(&mut self, test: Value, wanted: bool, otherwise: Block) {
+        let next = self.builder.create_block();
+        let (yes, no) = if wanted { (next, otherwise) } else { (otherwise, next) };
+        self.builder.ins().brif(test, yes, &[], no, &[]);
+        self.builder.switch_to_block(next);
+        self.builder.seal_block(next);
+    }
+
+    /// Emits the steps, and then a jump to `after`.
+    fn steps(&mut self, steps: &[Step], region: Region, after: Block) {
+        self.scoped(|this| {
+            for (index, step) in steps.iter().enumerate() {
+                this.compute_due((region, index));
+                this.step(step, (region, index), after);
+                if let Step::Return(_) = step {
+                    return;
+                }
+            }
+            this.builder.ins().jump(after, &[]);
+        });
+    }
+
+    fn step(&mut self, step: &Step, point: Point, skip: Block) {
+        match step {
+            Step::Require(Term::TRUE, true) | Step::Bail(Term::FALSE) => {}
+            &Step::Require(test, wanted) => {
+                let test = self.value(test);
+                self.continue_if(test, wanted, skip);
+            }
+            &Step::Bail(fault) => {
+                let fault = self.value(fault);
+                self.continue_if(fault, false, self.bail);
+            }
+            Step::Block(inner) => {
+                let after = self.builder.create_block();
+                self.steps(inner, self.schedule.region_of_step(point), after);
+                self.builder.switch_to_block(after);
+                self.builder.seal_block(after);
+            }
+            Step::Switch(pivot, arms) => self.switch(*pivot, arms),
+            Step::Repeat(repeat, inner) => {
+                self.repeat(*repeat, inner, self.schedule.region_of_step(point))
+            }
+            Step::Build(words, patches) => self.build(words, patches, skip),
+            &Step::Keep { cost, estimate } => {
+                let record = self.builder.use_var(self.next_record);
+                for (term, place) in [(cost, Successors::COST), (estimate, Successors::ESTIMATE)] {
+                    let value = self.value(term);
+                    self.builder.ins().store(
+                        MemFlagsData::trusted(),
+                        value,
+                        record,
+                        (place * WORD) as i32,
+                    );
+                }
+                let next = self.end_of(record);
+                self.builder.def_var(self.next_record, next);
+            }
+            &Step::Return(result) => {
+                let result = self.value(result);
+                self.builder.ins().return_(&[result]);
+            }
+        }
+    }
+
+    fn switch(&mut self, pivot: Term, arms: &[Vec<Step>]) {
+        let (pivot, after) = (self.value(pivot), self.builder.create_block());
+        let blocks: Vec<_> = arms
+            .iter()
+            .map(|arm| if arm.is_empty() { after } else { self.builder.create_block() })
+            .collect();
+        let mut target = |block| self.builder.func.dfg.block_call(block, &[]);
+        let table = JumpTableData::new(
+            target(after),
+            &blocks.iter().map(|&block| target(block)).collect::<Vec<_>>(),
+        );
+        let (table, index) =
+            (self.builder.create_jump_table(table), self.builder.ins().ireduce(I32, pivot));
+        self.builder.ins().br_table(index, table);
+        for (arm, block) in arms.iter().zip(blocks).filter(|(arm, _)| !arm.is_empty()) {
+            self.builder.switch_to_block(block);
+            self.builder.seal_block(block);
+            let own = Schedule::new(self.terms, arm, |term| self.known.contains_key(&term));
+            let outer = std::mem::replace(&mut self.schedule, own);
+            self.steps(arm, Schedule::ROOT, after);
+            self.schedule = outer;
+        }
+        self.builder.switch_to_block(after);
+        self.builder.seal_block(after);
+    }
+
+    fn repeat(&mut self, repeat: Repeat, inner: &[Step], region: Region) {
+        let count = self.int(repeat.count);
+        self.count_up(count, &[], false, |this, counter, _| {
+            let next = this.builder.create_block();
+            this.learn(repeat.counter, vec![counter]);
+            this.steps(inner, region, next);
+            this.builder.switch_to_block(next);
+            this.builder.seal_block(next);
+            Vec::new()
+        });
+    }
+
+    /// A loop that carries values from turn to turn, and gives them at its end.
+    fn count_up(
+        &mut self,
+        count: Value,
+        first: &[Value],
+        stops: bool,
+        turn: impl FnOnce(&mut Self, Value, &[Value]) -> Vec<Value>,
+    ) -> Vec<Value> {
+        let [header, exit] = [(); 2].map(|()| self.builder.create_block());
+        let first = [first, &[self.int(0)]].concat();
+        let types: Vec<_> =
+            first.iter().map(|&value| self.builder.func.dfg.value_type(value)).collect();
+        let mut carried: Vec<_> =
+            types.iter().map(|&ty| self.builder.append_block_param(header, ty)).collect();
+        let counter = carried.pop().expect("the counter comes last");
+        self.builder.ins().jump(header, &arguments(&first));
+        self.builder.switch_to_block(header);
+        let has_more = self.builder.ins().icmp(IntCC::SignedLessThan, counter, count);
+        self.continue_if(has_more, true, exit);
+        if stops {
+            self.continue_if(carried[0], false, exit);
+        }
+        let mut next = self.scoped(|this| turn(this, counter, &carried));
+        let one = self.int(1);
+        next.push(self.builder.ins().iadd(counter, one));
+        self.builder.ins().jump(header, &arguments(&next));
+        self.builder.seal_block(header);
+        self.builder.switch_to_block(exit);
+        self.builder.seal_block(exit);
+        carried
+    }
+
+    fn end_of(&mut self, record: Value) -> Value {
+        let size = self.int((Successors::STATE + self.width) * WORD);
+        self.builder.ins().iadd(record, size)
+    }
+
+    fn old_word(&mut self, index: usize) -> Value {
+        self.builder.ins().load(
+            I64,
+            MemFlagsData::trusted().with_readonly(),
+            self.state,
+            (index * WORD) as i32,
+        )
+    }
+
+    fn build(&mut self, words: &BTreeMap<usize, Term>, patches: &[Patch], skip: Block) {
+        let flags = MemFlagsData::trusted();
+        let record = self.builder.use_var(self.next_record);
+        let end = self.end_of(record);
+        let has_room =
+            self.builder.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, self.buffer_end);
+        self.continue_if(has_room, true, self.full);
+
+        let header = self.int(Successors::STATE * WORD);
+        let child = self.builder.ins().iadd(record, header);
+        if self.width > WIDEST_INLINE {
+            let size = self.int(self.width * WORD);
+            self.builder.call_memcpy(self.target, child, self.state, size);
+        } else {
+            for index in (0..self.width).filter(|index| !words.contains_key(index)) {
+                let old = self.old_word(index);
+                self.builder.ins().store(flags, old, child, (index * WORD) as i32);
+            }
+        }
+        let mut pairs = Vec::new();
+        for (&index, &word) in words {
+            let new = self.value(word);
+            self.builder.ins().store(flags, new, child, (index * WORD) as i32);
+            pairs.push((new, self.old_word(index)));
+        }
+        if !patches.is_empty() {
+            pairs = self.patch(child, patches, words.keys().copied());
+        }
+        let differences: Vec<_> =
+            pairs.into_iter().map(|(new, old)| self.builder.ins().bxor(new, old)).collect();
+        let changed = differences.into_iter().reduce(|a, b| self.builder.ins().bor(a, b));
+        let changed = changed.unwrap_or_else(|| self.int(0));
+        self.continue_if(changed, true, skip);
+    }
+
+    /// Applies the patches, and gives the new and old value of every word that may have changed.
+    fn patch(
+        &mut self,
+        child: Value,
+        patches: &[Patch],
+        stored: impl Iterator<Item = usize>,
+    ) -> Vec<(Value, Value)> {
+        let flags = MemFlagsData::trusted();
+        let mut indices: Vec<_> = stored.map(|index| self.int(index)).collect();
+        for patch in patches {
+            let [index, mask, bits] =
+                [patch.word, patch.mask, patch.bits].map(|term| self.value(term));
+            let address = instructions::address(&mut self.builder, child, index, WORD);
+            let old = self.builder.ins().load(I64, flags, address, 0);
+            let keep = self.builder.ins().bnot(mask);
+            let kept = self.builder.ins().band(old, keep);
+            let new = self.builder.ins().bor(kept, bits);
+            self.builder.ins().store(flags, new, address, 0);
+            indices.push(index);
+        }
+        indices
+            .into_iter()
+            .map(|index| (self.word_at(child, index), self.word_at(self.state, index)))
+            .collect()
+    }
+
+    fn word_at(&mut self, state: Value, index: Value) -> Value {
+        let address = instructions::address(&mut self.builder, state, index, WORD);
+        self.builder.ins().load(I64, MemFlagsData::trusted(), address, 0)
+    }
+
+    fn value(&mut self, term: Term) -> Value {
+        if let Some(values) = self.known.get(&term) {
+            return values[0];
+        }
+        let value = match self.terms.node(term) {
+            Node::Int(value) => return self.builder.ins().iconst(I64, value),
+            Node::Float(bits) => return self.builder.ins().f64const(f64::from_bits(bits as u64)),
+            Node::Estimate => return self.estimate,
+            Node::AtMost(inner, _) => return self.value(inner),
+            Node::Word(index) => match self.terms.constant(index) {
+                Some(index) => self.old_word(index as usize),
+                None => {
+                    let index = self.value(index);
+                    self.word_at(self.state, index)
+                }
+            },
+            Node::Lookup(table, index) => {
+                let index = self.value(index);
+                instructions::lookup(&mut self.builder, self.terms.table(table), index)
+            }
+            Node::Unary(op, a) => self.unary(op, a),
+            Node::Binary(op, a, b) => {
+                let (a, b) = (self.value(a), self.value(b));
+                instructions::binary(&mut self.builder, op, a, b)
+            }
+            Node::Select(condition, yes, no) => self.select(term, condition, [yes, no]),
+            Node::Loop(index) => {
+                let outcomes = self.run_loop(term, self.terms.loop_at(index));
+                self.learn(term, outcomes);
+                return self.known[&term][0];
+            }
+            Node::Outcome(of, index) => {
+                self.value(of);
+                self.known[&of][index]
+            }
+            node => unreachable!("{node:?} is lowered, or known inside its loop"),
+        };
+        self.learn(term, vec![value]);
+        value
+    }
+
+    fn unary(&mut self, op: Unary, a: Term) -> Value {
+        let (ins, opposite) = match (op, self.terms.node(a)) {
+            (Unary::Not, Node::Binary(Binary::Eq, x, y)) => ([x, y], IntCC::NotEqual),
+            (Unary::Not, Node::Binary(Binary::Less, x, y)) => {
+                ([x, y], IntCC::SignedGreaterThanOrEqual)
+            }
+            _ => {
+                let a = self.value(a);
+                return instructions::unary(&mut self.builder, op, a);
+            }
+        };
+        let [x, y] = ins.map(|operand| self.value(operand));
+        let test = self.builder.ins().icmp(opposite, x, y);
+        self.builder.ins().uextend(I64, test)
+    }
+
+    fn select(&mut self, choice: Term, condition: Term, results: [Term; 2]) -> Value {
+        let condition = self.value(condition);
+        let branches = self.schedule.branches(choice);
+        let Some((regions, true)) = branches else {
+            branches
+                .iter()
+                .flat_map(|(regions, _)| regions)
+                .for_each(|&region| self.compute_due((region, 0)));
+            let [yes, no] = results.map(|result| self.value(result));
+            return match results {
+                [only, Term::FALSE] if self.terms.is_boolean(only) => {
+                    self.builder.ins().band(condition, yes)
+                }
+                [Term::TRUE, only] if self.terms.is_boolean(only) => {
+                    self.builder.ins().bor(condition, no)
+                }
+                _ => self.builder.ins().select(condition, yes, no),
+            };
+        };
+        let [yes, no, after] = [(); 3].map(|()| self.builder.create_block());
+        let result = self
+            .builder
+            .append_block_param(after, if self.terms.facts(choice).is_float { F64 } else { I64 });
+        self.builder.ins().brif(condition, yes, &[], no, &[]);
+        for ((block, region), term) in [yes, no].into_iter().zip(regions).zip(results) {
+            self.builder.switch_to_block(block);
+            self.builder.seal_block(block);
+            let value = self.scoped(|this| {
+                this.compute_due((region, 0));
+                this.value(term)
+            });
+            self.builder.ins().jump(after, &[value.into()]);
+        }
+        self.builder.switch_to_block(after);
+        self.builder.seal_block(after);
+        result
+    }
+
+    fn run_loop(&mut self, term: Term, details: &Loop) -> Vec<Value> {
+        let count = self.value(details.count);
+        let first: Vec<_> =
+            details.carried.iter().map(|carried| self.value(carried.first)).collect();
+        let (fuel, zero) = (self.builder.use_var(self.fuel), self.int(0));
+        let steps = self.builder.ins().smax(count, zero);
+        let has_fuel = self.builder.ins().icmp(IntCC::SignedLessThanOrEqual, steps, fuel);
+        self.continue_if(has_fuel, true, self.bail);
+        let fuel = self.builder.ins().isub(fuel, steps);
+        self.builder.def_var(self.fuel, fuel);
+
+        self.count_up(count, &first, details.stops, |this, counter, values| {
+            this.learn(details.counter, vec![counter]);
+            details
+                .carried
+                .iter()
+                .zip(values)
+                .for_each(|(carried, &value)| this.learn(carried.inner, vec![value]));
+            if let Some(body) = this.schedule.region_of_term(term) {
+                this.compute_due((body, 0));
+            }
+            details.carried.iter().map(|carried| this.value(carried.next)).collect()
+        })
+    }
+}

@@ -1,0 +1,127 @@
+//! One line of JSON for each outcome.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::Value as Json;
+use serde_json::value::RawValue;
+
+use crate::run::{Amount, Optimal, Outcome, State, Value};
+use crate::search::{Limit, Status};
+use crate::source::wording::is_control;
+
+#[derive(Serialize)]
+struct Line<'a> {
+    puzzle: &'a str,
+    status: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    limit: Option<&'a str>,
+    cost: Option<Box<RawValue>>,
+    length: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lower_bound: Option<Box<RawValue>>,
+    optimal: &'a str,
+    algorithm: &'a str,
+    heuristic: &'a str,
+    backend: String,
+    start: IndexMap<&'a str, Json>,
+    steps: Vec<Step<'a>>,
+    report: IndexMap<&'a str, Json>,
+    stats: Stats,
+}
+
+#[derive(Serialize)]
+struct Step<'a> {
+    #[serde(rename = "move")]
+    name: &'a str,
+    cost: Box<RawValue>,
+    state: IndexMap<&'a str, Json>,
+}
+
+#[derive(Serialize)]
+struct Stats {
+    expanded: u64,
+    generated: u64,
+    distinct: u64,
+    reopened: u64,
+    load_seconds: f64,
+    search_seconds: f64,
+    peak_bytes: u64,
+}
+
+/// All of its digits, which a float would lose.
+fn number(amount: Amount) -> Box<RawValue> {
+    RawValue::from_string(amount.to_string()).expect("an amount prints as a JSON number")
+}
+
+fn value(of: &Value) -> Json {
+    match of {
+        Value::Bool(value) => (*value).into(),
+        Value::Int(value) => (*value).into(),
+        Value::Float(value) if value.is_finite() => (*value).into(),
+        Value::Float(_) | Value::Symbol(_) => of.to_string().into(),
+        Value::Cell(row, col) | Value::Direction(row, col) => [*row, *col].into(),
+        Value::List(items) => items.iter().map(value).collect(),
+    }
+}
+
+fn state(of: &State) -> IndexMap<&str, Json> {
+    of.iter().map(|(name, held)| (name, value(held))).collect()
+}
+
+impl Outcome {
+    /// The object that `solve --json` prints, on one line.
+    pub fn to_json(&self) -> String {
+        let (status, limit) = match self.status {
+            Status::Solved => ("solved", None),
+            Status::Unsolvable => ("unsolvable", None),
+            Status::Interrupted => ("interrupted", None),
+            Status::Limit(Limit::Time) => ("limit", Some("time")),
+            Status::Limit(Limit::Memory) => ("limit", Some("memory")),
+            Status::Limit(Limit::Nodes) => ("limit", Some("nodes")),
+        };
+        let steps = self.steps.iter().map(|it| Step {
+            name: &it.name,
+            cost: number(it.cost),
+            state: state(&it.state),
+        });
+        let line = Line {
+            puzzle: &self.puzzle,
+            status,
+            limit,
+            cost: self.cost.map(number),
+            length: self.cost.map(|_| self.steps.len()),
+            lower_bound: self.lower_bound.map(number),
+            optimal: match self.optimal {
+                Optimal::Proved => "proved",
+                Optimal::Assumed => "assumed",
+                Optimal::No => "no",
+            },
+            algorithm: self.algorithm.name(),
+            heuristic: &self.heuristic,
+            backend: self.backend.to_string(),
+            start: state(&self.start),
+            steps: steps.collect(),
+            report: self.report.iter().map(|(name, found)| (name.as_str(), value(found))).collect(),
+            stats: Stats {
+                expanded: self.stats.expanded,
+                generated: self.stats.generated,
+                distinct: self.stats.distinct,
+                reopened: self.stats.reopened,
+                load_seconds: self.load_time.as_secs_f64(),
+                search_seconds: self.stats.elapsed.as_secs_f64(),
+                peak_bytes: self.stats.peak_bytes,
+            },
+        };
+        escape_controls(serde_json::to_string(&line).expect("every key is a string"))
+    }
+}
+
+/// JSON lets through some characters that a terminal obeys.
+pub(super) fn escape_controls(json: String) -> String {
+    if !json.contains(is_control) {
+        return json;
+    }
+    json.chars()
+        .map(|c| if is_control(c) { format!("\\u{:04x}", c as u32) } else { c.into() })
+        .collect()
+}

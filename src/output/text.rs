@@ -1,0 +1,154 @@
+//! An outcome for people to read.
+
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use unicode_width::UnicodeWidthStr;
+
+use super::board::Boards;
+use super::{FAINT, Painter, STRONG, map};
+use crate::run::{Optimal, Outcome};
+use crate::search::{Limit, Status};
+use crate::source::wording::{count, grouped, printable};
+
+/// A longer name pushes its own row along, and not all the others.
+const WIDEST_NAME: usize = 40;
+
+impl Outcome {
+    /// What `solve` prints: each move and the board after it, then the total and the counts.
+    pub fn to_text(&self, has_color: bool) -> String {
+        let painter = Painter { has_color };
+        let mut lines = vec![painter.paint(STRONG, &printable(&self.puzzle)), String::new()];
+        if self.cost.is_some() {
+            lines.extend(self.moves(painter));
+            lines.push(String::new());
+        }
+        if let Some(view) = self.scenery.map.as_ref().filter(|_| self.cost.is_some()) {
+            lines.extend(map::draw(self, view, painter));
+            lines.push(String::new());
+        }
+        lines.push(painter.paint(STRONG, &self.headline()));
+        lines.extend(self.qualification());
+        lines.extend(
+            self.report
+                .iter()
+                .map(|(name, value)| printable(&format!("{name} = {value}")).into_owned()),
+        );
+        lines.extend(self.counts().map(|line| painter.paint(FAINT, &line)));
+        lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect()
+    }
+
+    /// The line that `solve --print` gives for `cost`, `length` or a `[report]` name: `-1` if
+    /// the puzzle is unsolvable, and `?` if the search was stopped.
+    pub fn field(&self, name: &str) -> Option<String> {
+        let reported = self.report.iter().find(|(known, _)| known == name);
+        match (self.cost, name) {
+            (None, _) if self.status == Status::Unsolvable => Some("-1".to_owned()),
+            (None, _) => Some("?".to_owned()),
+            _ if let Some((_, value)) = reported => {
+                Some(printable(&value.to_string()).into_owned())
+            }
+            (Some(cost), "cost") => Some(cost.to_string()),
+            (_, "length") => Some(self.steps.len().to_string()),
+            _ => None,
+        }
+    }
+
+    fn moves(&self, painter: Painter) -> Vec<String> {
+        let boards = Boards::new(self, painter);
+        let digits = self.steps.len().to_string().len();
+        let mut rows = vec![(format!("{:digits$}  start", ""), String::new(), &self.start)];
+        rows.extend(self.steps.iter().enumerate().map(|(index, step)| {
+            (
+                format!("{:digits$}. {}", index + 1, printable(&step.name)),
+                format!("+{}", step.cost),
+                &step.state,
+            )
+        }));
+        let name_width =
+            rows.iter().map(|row| row.0.width()).filter(|&it| it <= WIDEST_NAME).max().unwrap_or(0);
+        let cost_width = rows.iter().map(|row| row.1.len()).max().unwrap_or(0);
+
+        let (mut lines, mut before) = (Vec::new(), &self.start);
+        for (index, (name, cost, state)) in rows.into_iter().enumerate() {
+            let (inline, below) = boards.lines(state, before);
+            if index > 0 && !below.is_empty() {
+                lines.push(String::new());
+            }
+            let padding = " ".repeat(name_width.saturating_sub(name.width()));
+            lines.push(format!("{name}{padding}  {cost:cost_width$}  {inline}"));
+            lines.extend(below.iter().map(|row| format!("{:digits$}  {row}", "")));
+            before = state;
+        }
+        lines
+    }
+
+    fn headline(&self) -> String {
+        let stopped = |why: &str| match self.lower_bound {
+            Some(bound) => format!("{why}. Lower bound: {bound}."),
+            None => format!("{why}."),
+        };
+        match (self.status, self.cost) {
+            (_, Some(cost)) if self.status == Status::Solved => {
+                format!("Solved: cost {cost} in {}.", count(self.steps.len(), "move"))
+            }
+            (Status::Limit(Limit::Time), _) => stopped("Stopped at the time limit"),
+            (Status::Limit(Limit::Memory), _) => stopped("Stopped at the memory limit"),
+            (Status::Limit(Limit::Nodes), _) => stopped("Stopped at the node limit"),
+            (Status::Interrupted, _) => stopped("Interrupted"),
+            _ if self.optimal == Optimal::Proved => "Unsolvable.".to_owned(),
+            _ => "No solution found.".to_owned(),
+        }
+    }
+
+    /// How far the headline is established.
+    fn qualification(&self) -> Option<String> {
+        let heuristic = printable(&self.heuristic);
+        Some(match (self.status, self.optimal) {
+            (Status::Solved, Optimal::Proved) => "Optimal (proved).".to_owned(),
+            (Status::Solved, Optimal::Assumed) => {
+                format!("Optimal if the heuristic `{heuristic}` never overestimates (assumed).")
+            }
+            (Status::Solved, _) => {
+                format!("A cheaper solution may exist: the heuristic `{heuristic}` overestimates.")
+            }
+            (Status::Unsolvable, Optimal::Proved) => {
+                "No sequence of moves reaches the goal (proved).".to_owned()
+            }
+            (Status::Unsolvable, _) => format!(
+                "Unsolvable if the heuristic `{heuristic}` gives `inf` only at dead ends (assumed)."
+            ),
+            (_, Optimal::Proved) => "No solution costs less (proved).".to_owned(),
+            (_, Optimal::Assumed) => format!(
+                "No solution costs less if the heuristic `{heuristic}` never overestimates (assumed)."
+            ),
+            (_, Optimal::No) => return None,
+        })
+    }
+
+    fn counts(&self) -> [String; 2] {
+        let stats = &self.stats;
+        let [expanded, generated, distinct, reopened] =
+            [stats.expanded, stats.generated, stats.distinct, stats.reopened].map(grouped);
+        let method =
+            format!("{} with {}, {}", self.algorithm, printable(&self.heuristic), self.backend);
+        [
+            format!(
+                "States: {expanded} expanded, {generated} generated, {distinct} distinct, {reopened} reopened ({method})."
+            ),
+            format!(
+                "Time: {} to load, {} to search. Memory: {}.",
+                time(self.load_time),
+                time(stats.elapsed),
+                ByteSize(stats.peak_bytes)
+            ),
+        ]
+    }
+}
+
+fn time(duration: Duration) -> String {
+    match duration.as_secs_f64() {
+        seconds @ ..1.0 => format!("{:.1} ms", seconds * 1e3),
+        seconds => format!("{seconds:.2} s"),
+    }
+}

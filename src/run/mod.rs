@@ -1,0 +1,13 @@
+//! One run: bind an instance, choose how to search, search, replay, and say what is proved.
+
+mod options;
+mod outcome;
+mod puzzle;
+mod replay;
+mod solver;
+mod spaces;
+
+pub use options::{Algorithm, Backend, Event, Options, Progress};
+pub use outcome::{Amount, Optimal, Outcome, State, Step, Value};
+pub(crate) use outcome::{MapView, Scenery};
+pub use puzzle::{Instances, Puzzle};

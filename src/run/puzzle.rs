@@ -1,0 +1,242 @@
+//! A puzzle file, and the values that replace its own.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::solver::{self, Solver};
+use super::{Event, Options, Outcome};
+use crate::input::{Layout, Reader};
+use crate::lang::syntax::Name;
+use crate::model::Model;
+use crate::model::build::{Replacement, Replacements, build};
+use crate::source::{self, Code, Diagnostic, Error, Reporter, Source, Text, limits};
+use crate::spec::{self, Document, Syntax};
+
+/// Enough for the deepest nesting that the limits allow, whatever thread the caller is on.
+const STACK_BYTES: usize = 64 << 20;
+
+/// A puzzle file that has been read, with anything that replaces its values.
+///
+/// Types and shapes depend on the replacements, so expressions are checked by
+/// [`check`](Self::check) and [`solve`](Self::solve), not by loading.
+#[derive(Clone)]
+pub struct Puzzle {
+    document: Arc<Document>,
+    default_name: String,
+    replacements: Replacements,
+    warnings: Vec<Diagnostic>,
+    read_time: Duration,
+}
+
+impl Puzzle {
+    /// Reads a file whose name ends in `.toml` or `.ron`.
+    pub fn load(path: impl AsRef<Path>) -> Result<Puzzle, Error> {
+        let (path, began) = (path.as_ref(), Instant::now());
+        let source = Source::open(path, limits::PUZZLE_BYTES);
+        let syntax = match path.extension().map(|it| it.to_string_lossy().to_lowercase()).as_deref()
+        {
+            Some("toml") => Syntax::Toml,
+            Some("ron") => Syntax::Ron,
+            _ => {
+                let message = format!("`{}` is not a puzzle file", path.display());
+                let error = source.err().unwrap_or_else(|| Diagnostic::new(Code::Usage, message));
+                return Err(error.help("a puzzle file's name ends in `.toml` or `.ron`").into());
+            }
+        };
+        Puzzle::read(&source?, syntax, began)
+    }
+
+    /// Reads TOML text. Diagnostics call it `name`.
+    pub fn from_toml(name: &str, text: &str) -> Result<Puzzle, Error> {
+        Puzzle::read(&Source::new(name, text), Syntax::Toml, Instant::now())
+    }
+
+    /// Reads RON text. Diagnostics call it `name`.
+    pub fn from_ron(name: &str, text: &str) -> Result<Puzzle, Error> {
+        Puzzle::read(&Source::new(name, text), Syntax::Ron, Instant::now())
+    }
+
+    fn read(source: &Arc<Source>, syntax: Syntax, began: Instant) -> Result<Puzzle, Error> {
+        source::check_size(&source.name, source.text.len(), limits::PUZZLE_BYTES)?;
+        let (document, warnings) = on_large_stack(|| {
+            let mut reporter = Reporter::default();
+            let document = spec::read(source, syntax, &mut reporter);
+            // Loading is about to fail, so the errors in the expressions are found now as well.
+            if let Some(document) = document.as_ref().ok().filter(|it| it.has_strays) {
+                let _only_for_its_errors =
+                    build(document, "", &Replacements::default(), &mut reporter);
+            }
+            reporter.finish(document)
+        })?;
+        Ok(Puzzle {
+            document: Arc::new(document),
+            default_name: Path::new(&source.name)
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
+            replacements: Replacements::default(),
+            warnings,
+            read_time: began.elapsed(),
+        })
+    }
+
+    /// Replaces a param or a variable's start by a number, a boolean, a board or an array.
+    pub fn set(&mut self, name: &str, value: &str) -> &mut Self {
+        let source = Source::new("--set", &format!("{name}={value}"));
+        let value = Text::verbatim(source.span(name.len() + 1..source.text.len()));
+        self.replace(name, &source, value)
+    }
+
+    /// Like [`set`](Self::set), with the value read from a file.
+    pub fn set_from_file(
+        &mut self,
+        name: &str,
+        path: impl AsRef<Path>,
+    ) -> Result<&mut Self, Error> {
+        let value = Text::of(&Source::open(path.as_ref(), limits::DATA_BYTES)?);
+        let option = Source::new("--set", &format!("{name}=@{}", path.as_ref().display()));
+        Ok(self.replace(name, &option, value))
+    }
+
+    fn replace(&mut self, name: &str, option: &Arc<Source>, value: Text) -> &mut Self {
+        let name = Name { text: name.trim().to_owned(), span: option.span(0..name.len()) };
+        self.replacements.named.push((name, Replacement::Written(value)));
+        self
+    }
+
+    /// Replaces the main board.
+    pub fn set_start(&mut self, board: &str) -> &mut Self {
+        self.replacements.start = Some(Text::of(&Source::new("--start", board)));
+        self
+    }
+
+    /// Like [`set_start`](Self::set_start), with the board read from a file.
+    pub fn set_start_from_file(&mut self, path: impl AsRef<Path>) -> Result<&mut Self, Error> {
+        self.replacements.start = Some(Text::of(&Source::open(path.as_ref(), limits::DATA_BYTES)?));
+        Ok(self)
+    }
+
+    /// Replaces the whole goal by a board for the main variable.
+    pub fn set_goal(&mut self, board: &str) -> &mut Self {
+        self.replacements.goal = Some(Text::of(&Source::new("--goal", board)));
+        self
+    }
+
+    /// Like [`set_goal`](Self::set_goal), with the board read from a file.
+    pub fn set_goal_from_file(&mut self, path: impl AsRef<Path>) -> Result<&mut Self, Error> {
+        self.replacements.goal = Some(Text::of(&Source::open(path.as_ref(), limits::DATA_BYTES)?));
+        Ok(self)
+    }
+
+    /// The names in the file's `[report]`.
+    pub fn report_names(&self) -> impl Iterator<Item = &str> {
+        self.document.file.report.keys().map(String::as_str)
+    }
+
+    /// One puzzle for each instance in `data`, which is read as the file's `[input]` says.
+    /// Diagnostics call the data `name`. What has been [`set`](Self::set) wins over the data.
+    pub fn instances(&self, name: &str, data: impl Read) -> Result<Instances, Error> {
+        let layout = on_large_stack(|| Layout::of(&self.document, &self.replacements))
+            .unwrap_or_else(|| {
+                Err(Diagnostic::new(Code::MissingKey, "this puzzle does not say how to read data")
+                    .help("add `read` to `[input]`, as in `read = \"n row[n]\"`")
+                    .help("or replace one board with `--start` or `--set NAME=@PATH`"))
+            })?;
+        let began = Instant::now();
+        let reader = Reader::new(layout, &Source::read(name, data, limits::DATA_BYTES)?);
+        Ok(Instances {
+            puzzle: Puzzle { read_time: self.read_time + began.elapsed(), ..self.clone() },
+            reader,
+        })
+    }
+
+    /// Checks everything that can be checked without searching, and gives the warnings.
+    pub fn check(&self) -> Result<Vec<Diagnostic>, Error> {
+        on_large_stack(|| {
+            let (model, warnings) = self.model(&Options::default())?;
+            solver::try_start(&model)?;
+            Ok(warnings)
+        })
+    }
+
+    /// Searches for a cheapest solution.
+    pub fn solve(&self, options: &Options) -> Result<Outcome, Error> {
+        self.solve_with(options, |_| ())
+    }
+
+    /// Like [`solve`](Self::solve), telling `observer` of warnings and progress as they come.
+    pub fn solve_with(
+        &self,
+        options: &Options,
+        mut observer: impl FnMut(Event) + Send,
+    ) -> Result<Outcome, Error> {
+        on_large_stack(|| {
+            let began = Instant::now();
+            let (model, warnings) = self.model(options)?;
+            let mut solver = Solver::new(&model, options, &mut observer, began);
+            warnings.into_iter().for_each(|warning| solver.warn(warning));
+            let outcome = solver.solve()?;
+            Ok(Outcome { load_time: outcome.load_time + self.read_time, ..outcome })
+        })
+    }
+
+    pub(super) fn model(&self, options: &Options) -> Result<(Model, Vec<Diagnostic>), Error> {
+        let mut reporter = Reporter::default();
+        for warning in &self.warnings {
+            reporter.report(warning.clone());
+        }
+        let model = build(&self.document, &self.default_name, &self.replacements, &mut reporter);
+        if let Some(Err(error)) = Layout::of(&self.document, &self.replacements) {
+            reporter.report(error);
+        }
+        solver::check_names(&self.document, options, &mut reporter);
+        reporter.finish(model)
+    }
+}
+
+impl std::fmt::Debug for Puzzle {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Puzzle")
+            .field("file", &self.document.root.span.source.name)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The instances in some data. An error in the data's layout is the last item.
+pub struct Instances {
+    puzzle: Puzzle,
+    reader: Reader,
+}
+
+impl Iterator for Instances {
+    type Item = Result<Puzzle, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let began = Instant::now();
+        let instance = self.reader.next_instance()?.map(|instance| {
+            let mut puzzle = self.puzzle.clone();
+            puzzle.replacements.named.splice(0..0, instance.values);
+            puzzle.warnings.extend(instance.warning);
+            puzzle.read_time = std::mem::take(&mut self.puzzle.read_time) + began.elapsed();
+            puzzle
+        });
+        Some(instance.map_err(Error::from))
+    }
+}
+
+pub(super) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let mut work = Some(work);
+    let mut run = || work.take().expect("the work runs once")();
+    let threaded = std::thread::scope(|scope| {
+        let thread =
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &mut run);
+        thread
+            .ok()
+            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    // Without room for such a stack, most puzzles still fit on the caller's.
+    threaded.unwrap_or_else(run)
+}

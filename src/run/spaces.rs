@@ -1,0 +1,110 @@
+//! The two back ends, as spaces for the engine.
+
+use crate::analysis::layout::Layout;
+use crate::heuristics::Heuristic;
+use crate::model::play::Referee;
+use crate::model::{Model, State};
+use crate::native::Compiled;
+use crate::search::space::{FORBIDDEN, Failure, NOT_ESTIMATED, Space, Successors};
+use crate::source::Diagnostic;
+
+pub struct Interpreted<'a> {
+    referee: Referee<'a>,
+    layout: &'a Layout,
+    heuristic: &'a Heuristic,
+}
+
+impl<'a> Interpreted<'a> {
+    pub fn new(model: &'a Model, layout: &'a Layout, heuristic: &'a Heuristic) -> Self {
+        Interpreted { referee: Referee::new(model), layout, heuristic }
+    }
+
+    fn unpack(&self, state: &[u64]) -> State {
+        self.layout.unpack(self.referee.model, state)
+    }
+}
+
+impl Space for Interpreted<'_> {
+    type Fault = Diagnostic;
+
+    fn width(&self) -> usize {
+        self.layout.width()
+    }
+
+    fn state_bits(&self) -> u32 {
+        self.layout.bits
+    }
+
+    #[inline(never)]
+    fn is_goal(&mut self, state: &[u64]) -> Result<bool, Diagnostic> {
+        self.referee.is_goal(&self.unpack(state))
+    }
+
+    #[inline(never)]
+    fn estimate(&mut self, state: &[u64]) -> Result<u64, Diagnostic> {
+        let state = self.unpack(state);
+        if self.referee.is_avoided(&state)? {
+            return Ok(FORBIDDEN);
+        }
+        self.heuristic.estimate(&mut self.referee, &state)
+    }
+
+    #[inline(never)]
+    fn expand(
+        &mut self,
+        state: &[u64],
+        _: u64,
+        out: &mut Successors,
+    ) -> Result<(), Failure<Diagnostic>> {
+        let (model, layout, mut room) = (self.referee.model, self.layout, Ok(()));
+        out.clear();
+        let each = self.referee.each_move(&self.unpack(state), &mut |next| {
+            room = room.and_then(|()| {
+                out.push(next.cost, NOT_ESTIMATED, &layout.pack(model, &next.state))
+            });
+        });
+        each.map_err(Failure::Fault)?;
+        Ok(room?)
+    }
+}
+
+/// Generated code only notices a fault. The plain evaluator then meets it again, and explains it.
+pub struct Native<'a> {
+    pub code: &'a Compiled,
+    pub plain: Interpreted<'a>,
+}
+
+impl Space for Native<'_> {
+    type Fault = Diagnostic;
+
+    fn width(&self) -> usize {
+        self.plain.width()
+    }
+
+    fn state_bits(&self) -> u32 {
+        self.plain.state_bits()
+    }
+
+    #[inline]
+    fn is_goal(&mut self, state: &[u64]) -> Result<bool, Diagnostic> {
+        self.code.is_goal(state).map_or_else(|| self.plain.is_goal(state), Ok)
+    }
+
+    #[inline]
+    fn estimate(&mut self, state: &[u64]) -> Result<u64, Diagnostic> {
+        self.code.estimate(state).map_or_else(|| self.plain.estimate(state), Ok)
+    }
+
+    #[inline]
+    fn expand(
+        &mut self,
+        state: &[u64],
+        estimate: u64,
+        out: &mut Successors,
+    ) -> Result<(), Failure<Diagnostic>> {
+        match self.code.expand(state, estimate, out) {
+            Some(result) => Ok(result?),
+            None => self.plain.expand(state, estimate, out),
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Finds a state's node: an open-addressing table, or a plain array once the space is small enough.
+
+use std::hash::{BuildHasher, Hasher};
+
+use foldhash::fast::FixedState;
+
+use super::memory::{Budget, OutOfMemory, Pages, prefetch};
+use super::nodes::{NodeId, Nodes};
+
+const FIRST_BITS: u32 = 10;
+/// An array with a slot for every state is worth up to 2^3 times the table's memory.
+const ARRAY_ALLOWANCE_BITS: u32 = 3;
+
+/// A slot is 0, or a node's id plus one. The bits that ids do not need yet hold
+/// part of the hash, so that a probe seldom has to load the wrong node.
+pub struct Index {
+    slots: Pages<u32>,
+    bits: u32,
+    id_mask: u32,
+    is_array: bool,
+    state_bits: u32,
+    capacity: u64,
+}
+
+/// Where a state that was not found belongs.
+pub struct Vacancy {
+    slot: usize,
+    tag: u32,
+}
+
+impl Index {
+    pub fn new(state_bits: u32, budget: &mut Budget) -> Result<Self, OutOfMemory> {
+        Self::with_bits(FIRST_BITS, state_bits, budget)
+    }
+
+    fn with_bits(bits: u32, state_bits: u32, budget: &mut Budget) -> Result<Self, OutOfMemory> {
+        let is_array = state_bits < u32::BITS && state_bits <= bits + ARRAY_ALLOWANCE_BITS;
+        let bits = if is_array { state_bits } else { bits };
+        if bits > u32::BITS {
+            return Err(OutOfMemory);
+        }
+        let len = 1u64 << bits;
+        let slots = usize::try_from(len).map_err(|_| OutOfMemory)?;
+        budget.claim(slots.saturating_mul(size_of::<u32>()))?;
+        Ok(Index {
+            slots: Pages::zeroed(slots)?.with_huge_pages(),
+            bits,
+            id_mask: if is_array { u32::MAX } else { (len - 1) as u32 },
+            is_array,
+            state_bits,
+            capacity: if is_array { u64::MAX } else { len / 4 * 3 },
+        })
+    }
+
+    /// The state's first slot, and its tag.
+    #[inline]
+    fn home(&self, state: &[u64]) -> (usize, u32) {
+        if self.is_array {
+            return (state[0] as usize, 0);
+        }
+        let mut hasher = FixedState::default().build_hasher();
+        state.iter().for_each(|&word| hasher.write_u64(word));
+        let hash = hasher.finish().wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        ((hash >> (u64::BITS - self.bits)) as usize, hash as u32 & !self.id_mask)
+    }
+
+    #[inline]
+    pub fn prefetch(&self, state: &[u64]) {
+        prefetch(&self.slots[self.home(state).0]);
+    }
+
+    #[inline]
+    pub fn find<const W: usize>(&self, state: &[u64], nodes: &Nodes<W>) -> Result<NodeId, Vacancy> {
+        let slots = &*self.slots;
+        let (mut slot, tag) = self.home(state);
+        loop {
+            let entry = slots[slot];
+            if entry == 0 {
+                return Err(Vacancy { slot, tag });
+            }
+            if entry & !self.id_mask == tag {
+                let id = (entry & self.id_mask) - 1;
+                if self.is_array || nodes.state(id) == state {
+                    return Ok(id);
+                }
+            }
+            slot = (slot + 1) & (slots.len() - 1);
+        }
+    }
+
+    /// Enters the newest node.
+    #[inline]
+    pub fn insert<const W: usize>(
+        &mut self,
+        vacancy: Vacancy,
+        nodes: &Nodes<W>,
+        budget: &mut Budget,
+    ) -> Result<(), OutOfMemory> {
+        self.slots[vacancy.slot] = vacancy.tag | nodes.len();
+        if u64::from(nodes.len()) >= self.capacity {
+            self.grow(nodes, budget)?;
+        }
+        Ok(())
+    }
+
+    /// The old table goes first, since the nodes hold all that is needed to rebuild it.
+    #[cold]
+    fn grow<const W: usize>(
+        &mut self,
+        nodes: &Nodes<W>,
+        budget: &mut Budget,
+    ) -> Result<(), OutOfMemory> {
+        const LOOK_AHEAD: u32 = 16;
+        budget.release(size_of_val(&*self.slots));
+        self.slots = Pages::zeroed(1)?;
+        *self = Self::with_bits(self.bits + 1, self.state_bits, budget)?;
+        for id in 0..nodes.len() {
+            if id + LOOK_AHEAD < nodes.len() {
+                self.prefetch(nodes.state(id + LOOK_AHEAD));
+            }
+            let (mut slot, tag) = self.home(nodes.state(id));
+            let slots = &mut *self.slots;
+            while slots[slot] != 0 {
+                slot = (slot + 1) & (slots.len() - 1);
+            }
+            slots[slot] = tag | (id + 1);
+        }
+        Ok(())
+    }
+}

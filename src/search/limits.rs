@@ -1,0 +1,119 @@
+//! When a search gives up, and what it counts on the way.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+/// When to stop a search early. By default only memory is limited.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Time spent searching.
+    pub time: Option<Duration>,
+    /// Bytes in the search's stores. `None` means four fifths of what is available.
+    pub memory: Option<u64>,
+    /// States expanded.
+    pub nodes: Option<u64>,
+    /// Setting this flag, from any thread, interrupts the search.
+    pub interrupt: Option<Arc<AtomicBool>>,
+}
+
+/// One of the [`Limits`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// [`Limits::time`].
+    Time,
+    /// [`Limits::memory`], or the system had no more to give.
+    Memory,
+    /// [`Limits::nodes`].
+    Nodes,
+}
+
+/// How a search ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// A goal was reached.
+    Solved,
+    /// No state was left to try.
+    Unsolvable,
+    /// A limit stopped it.
+    Limit(Limit),
+    /// [`Limits::interrupt`] stopped it.
+    Interrupted,
+}
+
+/// The work that a search did.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// States whose successors were made.
+    pub expanded: u64,
+    /// Successors made, apart from those that go straight back.
+    pub generated: u64,
+    /// Different states seen, the start included.
+    pub distinct: u64,
+    /// Expanded states that were later reached more cheaply.
+    pub reopened: u64,
+    /// The most memory that the stores held.
+    pub peak_bytes: u64,
+    /// Time spent searching.
+    pub elapsed: Duration,
+}
+
+/// Told the lower bound and the counts, many times a second.
+pub type Observer<'a> = &'a mut (dyn FnMut(u64, &Stats) + Send);
+
+/// Reads the clock about once a millisecond, however long a step takes.
+pub struct Watch<'a> {
+    limits: &'a Limits,
+    observer: Observer<'a>,
+    began: Instant,
+    last_look: Duration,
+    stride: u32,
+    countdown: u32,
+}
+
+impl<'a> Watch<'a> {
+    pub fn new(limits: &'a Limits, observer: Observer<'a>) -> Self {
+        Watch {
+            limits,
+            observer,
+            began: Instant::now(),
+            last_look: Duration::ZERO,
+            stride: 1,
+            countdown: 1,
+        }
+    }
+
+    pub fn limits(&self) -> &'a Limits {
+        self.limits
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.began.elapsed()
+    }
+
+    /// Counts a step, and says whether it is time to [`look`](Self::look).
+    #[inline]
+    pub fn tick(&mut self) -> bool {
+        self.countdown -= 1;
+        self.countdown == 0
+    }
+
+    pub fn look(&mut self, bound: u64, stats: &Stats) -> Result<(), Status> {
+        let too_soon = stats.elapsed - self.last_look < Duration::from_millis(1);
+        self.stride = if too_soon { (self.stride * 2).min(1024) } else { 1.max(self.stride / 4) };
+        self.countdown = self.stride;
+        self.last_look = stats.elapsed;
+        (self.observer)(bound, stats);
+        if self.limits.interrupt.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+            return Err(Status::Interrupted);
+        }
+        if self.limits.time.is_some_and(|limit| stats.elapsed >= limit) {
+            return Err(Status::Limit(Limit::Time));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,150 @@
+//! Memory for the stores: counted against a limit, and never an abort when it runs out.
+
+use std::collections::TryReserveError;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+#[derive(Debug, Clone, Copy)]
+pub struct OutOfMemory;
+
+impl From<TryReserveError> for OutOfMemory {
+    fn from(_: TryReserveError) -> Self {
+        OutOfMemory
+    }
+}
+
+/// A search this small does not wait for the system to say how much memory is free.
+const ASSUMED_FREE: u64 = 16 << 20;
+
+/// The bytes that a search holds, and how many it may.
+pub struct Budget {
+    used: u64,
+    peak: u64,
+    limit: u64,
+    limit_is_final: bool,
+}
+
+impl Budget {
+    pub fn new(limit: Option<u64>) -> Self {
+        Budget {
+            used: 0,
+            peak: 0,
+            limit: limit.unwrap_or(ASSUMED_FREE),
+            limit_is_final: limit.is_some(),
+        }
+    }
+
+    #[inline]
+    pub fn claim(&mut self, bytes: usize) -> Result<(), OutOfMemory> {
+        let wanted = self.used + bytes as u64;
+        if wanted > self.limit {
+            self.raise_limit(wanted)?;
+        }
+        self.used = wanted;
+        Ok(())
+    }
+
+    pub fn release(&mut self, bytes: usize) {
+        self.peak = self.peak();
+        self.used -= bytes as u64;
+    }
+
+    pub fn peak(&self) -> u64 {
+        self.peak.max(self.used)
+    }
+
+    /// Makes room for one more item.
+    #[inline]
+    pub fn reserve<T>(&mut self, items: &mut Vec<T>) -> Result<(), OutOfMemory> {
+        if items.len() < items.capacity() {
+            return Ok(());
+        }
+        self.enlarge(items, (items.len() / 4).max(8))
+    }
+
+    #[cold]
+    pub fn enlarge<T>(&mut self, items: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
+        let spare = items.capacity() - items.len();
+        self.claim(more.saturating_sub(spare) * size_of::<T>())?;
+        Ok(items.try_reserve_exact(more)?)
+    }
+
+    #[cold]
+    fn raise_limit(&mut self, wanted: u64) -> Result<(), OutOfMemory> {
+        if !self.limit_is_final {
+            self.limit_is_final = true;
+            self.limit = self.used + available_bytes().unwrap_or(u64::MAX / 2) / 5 * 4;
+        }
+        if wanted > self.limit { Err(OutOfMemory) } else { Ok(()) }
+    }
+}
+
+/// Free memory on the machine, or in the container if that has less.
+fn available_bytes() -> Option<u64> {
+    let mut system = System::new().ok()?;
+    system.refresh_memory();
+    let in_container = sysinfo::get_current_pid().ok().and_then(|pid| {
+        let this_process = ProcessesToUpdate::Some(&[pid]);
+        system.refresh_processes_specifics(this_process, false, ProcessRefreshKind::nothing());
+        let limits = system.process(pid)?.cgroup_limits()?;
+        // Its own figure for free memory counts the file cache as taken.
+        Some(limits.total_memory.saturating_sub(limits.rss))
+    });
+    let on_machine = Some(system.available_memory()).filter(|&bytes| bytes > 0);
+    on_machine.into_iter().chain(in_container).min()
+}
+
+/// A zeroed array straight from the system, which costs nothing until it is touched.
+pub struct Pages<T> {
+    map: MmapMut,
+    item: PhantomData<T>,
+}
+
+impl<T: Pod> Pages<T> {
+    pub fn zeroed(len: usize) -> Result<Self, OutOfMemory> {
+        let bytes = len.checked_mul(size_of::<T>()).ok_or(OutOfMemory)?;
+        let map = MmapMut::map_anon(bytes).map_err(|_| OutOfMemory)?;
+        Ok(Pages { map, item: PhantomData })
+    }
+
+    /// Random access to a large store spends most of its time translating addresses.
+    pub fn with_huge_pages(self) -> Self {
+        #[cfg(target_os = "linux")]
+        let _only_advice = self.map.advise(memmap2::Advice::HugePage);
+        self
+    }
+}
+
+impl<T: Pod> Deref for Pages<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        bytemuck::cast_slice(&self.map)
+    }
+}
+
+impl<T: Pod> DerefMut for Pages<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(&mut self.map)
+    }
+}
+
+/// Starts loading `item` into the cache.
+#[inline]
+#[allow(unsafe_code)]
+pub fn prefetch<T>(item: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch changes nothing.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = item;
+}

@@ -1,0 +1,143 @@
+//! Every state seen, once, with the cheapest known way to it.
+
+use super::memory::{Budget, OutOfMemory, Pages, prefetch};
+
+pub type NodeId = u32;
+
+/// A node is a header word and then its state. The header holds, from the top,
+/// the parent, whether the node was expanded, and the low bits of its cost.
+const PARENT_SHIFT: u32 = 32;
+const LOW_COST_BITS: u32 = 31;
+const EXPANDED: u64 = 1 << LOW_COST_BITS;
+const CHUNK_WORDS: usize = 1 << 20;
+
+/// `W` is the width of a state in words, or 0 if that is known only at run time.
+pub struct Nodes<const W: usize> {
+    width: usize,
+    /// Growing by whole chunks never needs room for two copies.
+    chunks: Vec<Pages<u64>>,
+    chunk_bits: u32,
+    len: u32,
+    /// The rest of each cost. Most searches never need it.
+    high_costs: Vec<u32>,
+}
+
+impl<const W: usize> Nodes<W> {
+    pub fn new(width: usize) -> Self {
+        Nodes {
+            width,
+            chunks: Vec::new(),
+            chunk_bits: (CHUNK_WORDS / (width + 1)).max(1).ilog2(),
+            len: 0,
+            high_costs: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn width(&self) -> usize {
+        if W == 0 { self.width } else { W }
+    }
+
+    pub fn len(&self) -> u32 {
+        self.len
+    }
+
+    #[inline]
+    fn locate(&self, id: NodeId) -> (usize, usize) {
+        let within = id as usize & ((1 << self.chunk_bits) - 1);
+        (id as usize >> self.chunk_bits, within * (self.width() + 1))
+    }
+
+    #[inline]
+    fn record(&self, id: NodeId) -> &[u64] {
+        let (chunk, at) = self.locate(id);
+        &self.chunks[chunk][at..][..=self.width()]
+    }
+
+    #[inline]
+    fn record_mut(&mut self, id: NodeId) -> &mut [u64] {
+        let ((chunk, at), width) = (self.locate(id), self.width());
+        &mut self.chunks[chunk][at..][..=width]
+    }
+
+    #[inline]
+    pub fn prefetch(&self, id: NodeId) {
+        prefetch(&self.record(id)[0]);
+    }
+
+    #[inline]
+    pub fn state(&self, id: NodeId) -> &[u64] {
+        &self.record(id)[1..]
+    }
+
+    /// The start is its own parent.
+    #[inline]
+    pub fn parent(&self, id: NodeId) -> NodeId {
+        (self.record(id)[0] >> PARENT_SHIFT) as NodeId
+    }
+
+    #[inline]
+    pub fn cost(&self, id: NodeId) -> u64 {
+        let high = self.high_costs.get(id as usize).copied().unwrap_or(0);
+        u64::from(high) << LOW_COST_BITS | self.record(id)[0] & (EXPANDED - 1)
+    }
+
+    #[inline]
+    pub fn was_expanded(&self, id: NodeId) -> bool {
+        self.record(id)[0] & EXPANDED != 0
+    }
+
+    #[inline]
+    pub fn mark_expanded(&mut self, id: NodeId) {
+        self.record_mut(id)[0] |= EXPANDED;
+    }
+
+    #[inline]
+    pub fn push(&mut self, state: &[u64], budget: &mut Budget) -> Result<NodeId, OutOfMemory> {
+        let id = self.len;
+        budget.claim((self.width() + 1) * size_of::<u64>())?;
+        if self.locate(id).0 == self.chunks.len() {
+            self.add_chunk()?;
+        }
+        self.len += 1;
+        self.record_mut(id)[1..].copy_from_slice(state);
+        Ok(id)
+    }
+
+    #[cold]
+    fn add_chunk(&mut self) -> Result<(), OutOfMemory> {
+        let chunk = Pages::zeroed((self.width + 1) << self.chunk_bits)?;
+        let is_first = self.chunks.is_empty();
+        self.chunks.try_reserve(1)?;
+        self.chunks.push(if is_first { chunk } else { chunk.with_huge_pages() });
+        Ok(())
+    }
+
+    /// Records a path to the node, which makes it unexpanded.
+    #[inline]
+    pub fn link(
+        &mut self,
+        id: NodeId,
+        parent: NodeId,
+        cost: u64,
+        budget: &mut Budget,
+    ) -> Result<(), OutOfMemory> {
+        let high = (cost >> LOW_COST_BITS) as u32;
+        while high != 0 && self.high_costs.len() <= id as usize {
+            budget.reserve(&mut self.high_costs)?;
+            self.high_costs.push(0);
+        }
+        if let Some(stored) = self.high_costs.get_mut(id as usize) {
+            *stored = high;
+        }
+        self.record_mut(id)[0] = u64::from(parent) << PARENT_SHIFT | cost & (EXPANDED - 1);
+        Ok(())
+    }
+
+    /// The states from the start to `last`.
+    pub fn path_to(&self, last: NodeId) -> Vec<Vec<u64>> {
+        let parent = |&id: &NodeId| Some(self.parent(id)).filter(|&parent| parent != id);
+        let ids: Vec<_> = std::iter::successors(Some(last), parent).collect();
+        ids.iter().rev().map(|&id| self.state(id).to_vec()).collect()
+    }
+}

@@ -1,0 +1,111 @@
+//! What the engine searches: states packed into words, and costs in whole units.
+
+use super::memory::OutOfMemory;
+
+/// The dearest path that can be represented.
+pub const MAX_COST: u64 = 1 << 62;
+/// The estimate of a state from which no goal can be reached.
+pub const DEAD_END: u64 = u64::MAX;
+/// Stands for an estimate that the engine should ask for only if it needs it.
+pub const NOT_ESTIMATED: u64 = u64::MAX - 1;
+/// In place of an estimate: the state may not be entered.
+pub const FORBIDDEN: u64 = u64::MAX - 2;
+/// Units in a cost of one, when costs are fractional.
+pub const BILLION: u64 = 1_000_000_000;
+
+/// Why a space could not answer.
+#[derive(Debug)]
+pub enum Failure<E> {
+    Fault(E),
+    OutOfMemory,
+}
+
+impl<E> From<OutOfMemory> for Failure<E> {
+    fn from(_: OutOfMemory) -> Self {
+        Failure::OutOfMemory
+    }
+}
+
+pub trait Space {
+    type Fault;
+
+    /// Words in a state.
+    fn width(&self) -> usize;
+
+    /// Every state, read as a number, is below two to this power.
+    fn state_bits(&self) -> u32 {
+        u32::MAX
+    }
+
+    fn is_goal(&mut self, state: &[u64]) -> Result<bool, Self::Fault>;
+
+    /// At most [`MAX_COST`], or [`DEAD_END`], or [`FORBIDDEN`].
+    fn estimate(&mut self, state: &[u64]) -> Result<u64, Self::Fault>;
+
+    /// Replaces `out` by the successors of `state`, whose own estimate is given.
+    fn expand(
+        &mut self,
+        state: &[u64],
+        estimate: u64,
+        out: &mut Successors,
+    ) -> Result<(), Failure<Self::Fault>>;
+
+    /// Memory that the space has taken for the search, beyond the engine's own.
+    fn bytes(&self) -> u64 {
+        0
+    }
+}
+
+/// Records of a cost, an estimate and a state, laid out for generated code to fill.
+#[derive(Default)]
+pub struct Successors {
+    buffer: Vec<u64>,
+    filled: usize,
+}
+
+impl Successors {
+    pub const COST: usize = 0;
+    pub const ESTIMATE: usize = 1;
+    pub const STATE: usize = 2;
+
+    pub fn clear(&mut self) {
+        self.filled = 0;
+    }
+
+    pub fn push(&mut self, cost: u64, estimate: u64, state: &[u64]) -> Result<(), OutOfMemory> {
+        let end = self.filled + Self::STATE + state.len();
+        while end > self.buffer.len() {
+            self.grow()?;
+        }
+        let record = &mut self.buffer[self.filled..end];
+        record[Self::COST] = cost;
+        record[Self::ESTIMATE] = estimate;
+        record[Self::STATE..].copy_from_slice(state);
+        self.filled = end;
+        Ok(())
+    }
+
+    pub fn grow(&mut self) -> Result<(), OutOfMemory> {
+        let more = self.buffer.len().max(64);
+        self.buffer.try_reserve_exact(more)?;
+        self.buffer.resize(self.buffer.len() + more, 0);
+        Ok(())
+    }
+
+    /// The whole buffer, for a writer that then calls [`Self::set_filled`].
+    pub fn buffer(&mut self) -> &mut [u64] {
+        &mut self.buffer
+    }
+
+    pub fn set_filled(&mut self, words: usize) {
+        self.filled = words;
+    }
+
+    pub fn words(&self) -> &[u64] {
+        &self.buffer[..self.filled]
+    }
+
+    pub fn bytes(&self) -> u64 {
+        size_of_val(self.buffer.as_slice()) as u64
+    }
+}

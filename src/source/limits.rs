@@ -1,0 +1,20 @@
+//! The sizes past which input is refused. `docs/format.md` lists them for users.
+
+pub const PUZZLE_BYTES: usize = 16 << 20;
+pub const DATA_BYTES: usize = 256 << 20;
+/// Tables and arrays inside one another.
+pub const FILE_DEPTH: usize = 32;
+/// Operations inside one another, counted through the definitions that they use.
+pub const EXPRESSION_DEPTH: usize = 500;
+/// Operations in an expression once its functions are written out.
+pub const EXPRESSION_SIZE: usize = 1_000_000;
+/// Items in a list or a grid.
+pub const LIST_ITEMS: usize = 25_000_000;
+/// Turns of all the loops in one evaluation.
+pub const LOOP_STEPS: u64 = 100_000_000;
+/// Cells in all the state variables together.
+pub const STATE_CELLS: usize = 65_536;
+/// Combinations of `for`, `at` and `dir` in all the moves together.
+pub const MOVES: usize = 1_000_000;
+/// Errors shown for one file.
+pub const DIAGNOSTICS: usize = 25;

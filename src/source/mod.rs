@@ -1,0 +1,120 @@
+//! Named text, places in it, and diagnostics that point at them.
+
+mod code;
+mod diagnostic;
+mod excerpt;
+pub mod limits;
+mod text;
+pub mod wording;
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+pub use code::Code;
+pub use diagnostic::{Diagnostic, Error, Reported, Reporter};
+pub use text::Text;
+
+/// A file, or the value of an option.
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+impl Source {
+    pub fn new(name: &str, text: &str) -> Arc<Source> {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n");
+        Arc::new(Source { name: name.to_owned(), text })
+    }
+
+    pub fn open(path: &Path, max_bytes: usize) -> Result<Arc<Source>, Diagnostic> {
+        let name = path.display().to_string();
+        let file = File::open(path).map_err(|error| unreadable(&name, &error))?;
+        Source::read(&name, file, max_bytes)
+    }
+
+    /// Reads UTF-8, or UTF-16 with a byte order mark.
+    pub fn read(name: &str, from: impl Read, max_bytes: usize) -> Result<Arc<Source>, Diagnostic> {
+        let mut bytes = Vec::new();
+        from.take(max_bytes as u64 + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|error| unreadable(name, &error))?;
+        check_size(name, bytes.len(), max_bytes)?;
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let source = Source::new(name, &text);
+        let stray = |c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER);
+        match source.text.match_indices(stray).next() {
+            Some((at, found)) => {
+                Err(Diagnostic::new(Code::Encoding, format!("`{name}` is not UTF-8 text"))
+                    .at(&source.span(at..at + found.len()), "this is not a UTF-8 character")
+                    .help("save the file as UTF-8"))
+            }
+            None => Ok(source),
+        }
+    }
+
+    pub fn span(self: &Arc<Self>, range: Range<usize>) -> Span {
+        let start = self.text.floor_char_boundary(range.start);
+        let end = self.text.ceil_char_boundary(range.end.max(start));
+        Span { source: Arc::clone(self), start: start as u32, end: end as u32 }
+    }
+
+    pub fn whole(self: &Arc<Self>) -> Span {
+        self.span(0..self.text.len())
+    }
+}
+
+pub fn check_size(name: &str, bytes: usize, max_bytes: usize) -> Result<(), Diagnostic> {
+    if bytes <= max_bytes {
+        return Ok(());
+    }
+    let message = format!("`{name}` is larger than the limit of {} MiB", max_bytes >> 20);
+    Err(Diagnostic::new(Code::Limit, message))
+}
+
+fn unreadable(name: &str, error: &std::io::Error) -> Diagnostic {
+    Diagnostic::new(Code::Io, format!("cannot read `{name}`: {error}"))
+}
+
+/// A stretch of a source.
+#[derive(Clone)]
+pub struct Span {
+    pub source: Arc<Source>,
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    pub fn range(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn text(&self) -> &str {
+        &self.source.text[self.range()]
+    }
+
+    /// From the start of this span to the end of a later one.
+    pub fn to(&self, last: &Span) -> Span {
+        Span { end: last.end.max(self.end), ..self.clone() }
+    }
+}
+
+impl PartialEq for Span {
+    fn eq(&self, other: &Span) -> bool {
+        Arc::ptr_eq(&self.source, &other.source) && self.range() == other.range()
+    }
+}
+
+impl fmt::Debug for Span {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{:?}", self.source.name, self.range())
+    }
+}
+
+/// The offset of `part`, which was sliced from `whole`.
+pub fn offset_in(whole: &str, part: &str) -> usize {
+    part.as_ptr().addr() - whole.as_ptr().addr()
+}

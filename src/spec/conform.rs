@@ -1,0 +1,215 @@
+//! Holds a tree against the schema.
+//!
+//! serde would stop at the first unknown key, and would not know its place. This walk reports
+//! them all, and mends or prunes the tree so that the expressions can be checked as well.
+
+use indexmap::IndexMap;
+use serde_json::Value as Json;
+
+use super::tree::{Field, Kind, Node};
+use crate::source::wording::{closest, listing, suggest};
+use crate::source::{Code, Diagnostic, Reported, Reporter, Span};
+
+/// Keys that can be left out without making anything else look wrong.
+const SELF_CONTAINED: [&str; 5] = ["name", "description", "cost", "message", "format"];
+
+/// Words that people try, and the keys that they mean.
+const SYNONYMS: [(&str, &str); 20] = [
+    ("action", "do"),
+    ("actions", "moves"),
+    ("condition", "when"),
+    ("constants", "params"),
+    ("defines", "define"),
+    ("domain", "values"),
+    ("effect", "do"),
+    ("effects", "do"),
+    ("empty", "blank"),
+    ("guard", "when"),
+    ("if", "when"),
+    ("init", "start"),
+    ("initial", "start"),
+    ("parameters", "params"),
+    ("pattern", "rewrite"),
+    ("rules", "moves"),
+    ("target", "goal"),
+    ("title", "name"),
+    ("weight", "cost"),
+    ("when", "that"),
+];
+
+pub fn conform(root: &mut Node, schema: &Json, reporter: &mut Reporter) -> Result<(), Reported> {
+    Walk { definitions: &schema["definitions"], schema, reporter }.node(root, schema, "the puzzle")
+}
+
+struct Walk<'a> {
+    schema: &'a Json,
+    definitions: &'a Json,
+    reporter: &'a mut Reporter,
+}
+
+impl<'a> Walk<'a> {
+    /// The plain schemas that `schema` offers, through references and unions.
+    fn choices(&self, schema: &'a Json) -> Vec<&'a Json> {
+        if let Some(path) = schema["$ref"].as_str() {
+            return self.choices(&self.definitions[path.trim_start_matches("#/definitions/")]);
+        }
+        match ["anyOf", "oneOf", "allOf"].iter().find_map(|union| schema[union].as_array()) {
+            Some(members) => members.iter().flat_map(|member| self.choices(member)).collect(),
+            None => vec![schema],
+        }
+    }
+
+    fn node(&mut self, node: &mut Node, schema: &'a Json, what: &str) -> Result<(), Reported> {
+        let choices = self.choices(schema);
+        let Some(&schema) = choices.iter().find(|choice| accepts(choice, &node.kind)) else {
+            return Err(self.reporter.report(wrong_value(node, &choices, what)));
+        };
+        match &mut node.kind {
+            Kind::Table(fields) => self.table(fields, &node.span, schema, what),
+            Kind::Array(items) => {
+                let what = format!("an item of {what}");
+                let results = items.iter_mut().map(|item| self.node(item, &schema["items"], &what));
+                results.fold(Ok(()), Result::and)
+            }
+            Kind::Text(word) if schema["enum"].is_array() => {
+                *word = word.to_lowercase();
+                let words = strings(&schema["enum"]);
+                if words.contains(&word.as_str()) {
+                    return Ok(());
+                }
+                let error = Diagnostic::new(Code::WrongValue, format!("{what} cannot be `{word}`"))
+                    .at(&node.span, "not one of the choices")
+                    .help(suggest(word, "choices", words));
+                Err(self.reporter.report(error))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn table(
+        &mut self,
+        fields: &mut IndexMap<String, Field>,
+        span: &Span,
+        schema: &'a Json,
+        what: &str,
+    ) -> Result<(), Reported> {
+        let mut result = Ok(());
+        let Some(known) = schema["properties"].as_object() else {
+            for (key, field) in fields {
+                let schema = &schema["additionalProperties"];
+                result = result.and(self.node(&mut field.value, schema, &format!("`{key}`")));
+            }
+            return result;
+        };
+        let given: Vec<String> =
+            fields.keys().filter(|k| known.contains_key(*k)).cloned().collect();
+        let mut has_stray = false;
+        for (key, mut field) in std::mem::take(fields) {
+            let keys = || known.keys().map(String::as_str);
+            let meant = if known.contains_key(&key) { Some(&*key) } else { intended(&key, keys()) };
+            if meant != Some(&key) {
+                self.reporter.report(self.unknown_key(&key, &field.key, meant, keys(), what));
+            }
+            let is_free = |meant: &&str| *meant == key || !given.iter().any(|k| k == meant);
+            let Some(key) = meant.filter(is_free) else {
+                has_stray |= matches!(field.value.kind, Kind::Table(_) | Kind::Array(_))
+                    || key.contains('(');
+                continue;
+            };
+            match self.node(&mut field.value, &known[key], &format!("`{key}`")) {
+                Err(Reported) if SELF_CONTAINED.contains(&key) => continue,
+                checked => result = result.and(checked),
+            }
+            fields.insert(key.to_owned(), field);
+        }
+        for key in strings(&schema["required"]).into_iter().filter(|k| !fields.contains_key(*k)) {
+            let description = known[key]["description"].as_str().unwrap_or_default();
+            let error = Diagnostic::new(Code::MissingKey, format!("{what} has no `{key}`"))
+                .at(span, format!("`{key}` is missing"))
+                .help(format!("add `{key}`. {description}"));
+            result = Err(self.reporter.report(error));
+        }
+        // A whole section that is lost would make every name in it unknown.
+        if has_stray { Err(Reported) } else { result }
+    }
+
+    fn unknown_key(
+        &self,
+        key: &str,
+        span: &Span,
+        meant: Option<&str>,
+        known: impl Iterator<Item = &'a str>,
+        what: &str,
+    ) -> Diagnostic {
+        let error = Diagnostic::new(Code::UnknownKey, format!("unknown key `{key}` in {what}"))
+            .at(span, "unknown key");
+        if let Some(meant) = meant {
+            return error.help(format!("did you mean `{meant}`?"));
+        }
+        let error = error.help(format!("the keys here are {}", listing(known)));
+        if self.schema["properties"].get(key).is_some() {
+            error.help(format!("`{key}` belongs at the top level of the file"))
+        } else {
+            error
+        }
+    }
+}
+
+fn intended<'a>(key: &str, known: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
+    let synonym = SYNONYMS.iter().find(|(word, _)| *word == key).map(|(_, meant)| *meant);
+    known.clone().find(|known| Some(*known) == synonym).or_else(|| closest(key, known))
+}
+
+/// A string, or the strings in an array.
+fn strings(json: &Json) -> Vec<&str> {
+    let items = json.as_array().map_or(std::slice::from_ref(json), Vec::as_slice);
+    items.iter().filter_map(Json::as_str).collect()
+}
+
+fn accepts(schema: &Json, kind: &Kind) -> bool {
+    strings(&schema["type"]).iter().any(|name| {
+        matches!(
+            (*name, kind),
+            ("boolean", Kind::Boolean(_))
+                | ("integer" | "number", Kind::Integer(_))
+                | ("number", Kind::Float(_))
+                | ("string", Kind::Text(_))
+                | ("array", Kind::Array(_))
+                | ("object", Kind::Table(_))
+        )
+    })
+}
+
+fn wrong_value(node: &Node, choices: &[&Json], what: &str) -> Diagnostic {
+    let types: Vec<_> = choices.iter().flat_map(|choice| strings(&choice["type"])).collect();
+    let expected: Vec<_> = [
+        ("string", "a string"),
+        if types.contains(&"number") { ("number", "a number") } else { ("integer", "an integer") },
+        ("boolean", "a boolean"),
+        ("array", "an array"),
+        ("object", "a table"),
+    ]
+    .into_iter()
+    .filter_map(|(name, words)| types.contains(&name).then_some(words))
+    .collect();
+    let error =
+        Diagnostic::new(Code::WrongValue, format!("{what} must be {}", expected.join(" or ")))
+            .at(&node.span, format!("this is {}", node.describe()));
+    let name = what.trim_matches('`');
+    match node.kind {
+        Kind::Table(_) if types.contains(&"array") && node.span.text().starts_with('[') => {
+            error.help(format!("give each one a header with double brackets: `[[{name}]]`"))
+        }
+        Kind::Array(_) if node.span.text().starts_with("[[") && types == ["object"] => {
+            error.help("a table's header has single brackets")
+        }
+        Kind::Table(_) => error,
+        _ if types.contains(&"string") && !node.span.text().contains(['"', '\n']) => {
+            error.help(format!("put it in quotes: `\"{}\"`", node.span.text()))
+        }
+        _ => match choices.iter().find_map(|choice| choice["properties"].as_object()) {
+            Some(known) => error.help(format!("its keys are {}", listing(known.keys()))),
+            None => error,
+        },
+    }
+}

@@ -1,0 +1,225 @@
+//! The serde types of a puzzle file. Their comments become the schema's descriptions.
+#![expect(dead_code, reason = "boards are read from the tree, which knows each cell's place")]
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// A puzzle: a state, moves with costs, a goal and heuristics.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(title = "solve puzzle")]
+pub struct PuzzleFile {
+    /// The version of the file format.
+    #[schemars(range(min = 1, max = 1))]
+    pub format: Option<i64>,
+    /// The puzzle's name. By default, the file's.
+    pub name: Option<String>,
+    /// What the puzzle asks, in words.
+    pub description: Option<String>,
+    /// Constants that a run may replace with `--set` or `--input`.
+    #[serde(default)]
+    pub params: IndexMap<String, Param>,
+    /// How instances are given from outside the file.
+    #[serde(default)]
+    pub input: Input,
+    /// Named expressions, `name = "..."`, and functions, `"name(a, b)" = "..."`.
+    #[serde(default)]
+    pub define: IndexMap<String, Formula>,
+    /// The variables that make up a state.
+    pub state: IndexMap<String, Variable>,
+    /// Conditions that the start must meet.
+    #[serde(default)]
+    pub require: Vec<Require>,
+    /// The rules.
+    #[serde(default)]
+    pub moves: Vec<Move>,
+    /// States that may never be entered.
+    pub avoid: Option<Avoid>,
+    /// The states in which the puzzle is solved.
+    pub goal: Goal,
+    /// Named estimates of the cost still to pay.
+    #[serde(default)]
+    pub heuristics: IndexMap<String, Formula>,
+    /// How to search.
+    #[serde(default)]
+    pub search: Search,
+    /// Named expressions to print about the final state, in which `cost` is the total.
+    #[serde(default)]
+    pub report: IndexMap<String, Formula>,
+}
+
+/// A constant.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Param {
+    Plain(Literal),
+    Drawn(DrawnParam),
+}
+
+/// A board, with the way to read it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DrawnParam {
+    /// The board: rows are lines, or are separated by `/`.
+    pub board: String,
+    /// How a row is cut into cells.
+    pub split: Option<Split>,
+    /// What cells of the board stand for, such as `{ "." = 0 }`.
+    #[serde(default)]
+    pub legend: IndexMap<String, Scalar>,
+}
+
+/// A number, a boolean, a board or an array.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Literal {
+    Scalar(Scalar),
+    Array(Vec<Literal>),
+}
+
+/// The value of one cell.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Scalar {
+    Boolean(bool),
+    Integer(i64),
+    Float(f64),
+    Text(String),
+}
+
+/// An expression, or the number or boolean that it would give.
+#[derive(Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Formula(pub Scalar);
+
+/// One line, or a list of them.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Lines {
+    One(String),
+    Many(Vec<String>),
+}
+
+/// An expression that gives a list, or the list itself.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Values {
+    Expression(String),
+    List(Vec<Literal>),
+}
+
+/// `words` cuts a row at spaces, tabs and commas; `chars` makes every character a cell.
+#[derive(Deserialize, JsonSchema, Debug, Clone, Copy, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum Split {
+    Words,
+    Chars,
+}
+
+/// How instances are given from outside the file.
+#[derive(Deserialize, JsonSchema, Default)]
+#[serde(deny_unknown_fields)]
+pub struct Input {
+    /// The layout of the data for `--input`, such as `n m map[n, m]`.
+    pub read: Option<String>,
+    /// The param or variable that `--start` replaces.
+    pub main: Option<String>,
+}
+
+/// One part of the state: a single value, a list or a grid.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Variable {
+    /// Its value at the start: an integer, a boolean, a board or an array.
+    pub start: Option<Literal>,
+    /// Instead of `start`, an expression over params, definitions and other starts.
+    pub start_from: Option<String>,
+    /// What one cell may hold. By default, the values in the start.
+    pub values: Option<Values>,
+    /// The value that means "empty".
+    pub blank: Option<Scalar>,
+    /// How a row of its boards is cut into cells.
+    pub split: Option<Split>,
+    /// What cells of its boards stand for, such as `{ "." = 0 }`.
+    #[serde(default)]
+    pub legend: IndexMap<String, Scalar>,
+}
+
+/// A condition on the start. Input that fails it is refused.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Require {
+    /// The condition.
+    pub that: Formula,
+    /// What to say if it fails.
+    pub message: Option<String>,
+}
+
+/// A rule. Every expression in it reads the state before the move.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Move {
+    /// What to call the move, with `{expression}` holes.
+    pub name: Option<String>,
+    /// One move for each combination, such as `i in range(n), j in range(i)`.
+    #[serde(rename = "for")]
+    pub for_each: Option<String>,
+    /// A straight run of cells and what it becomes, such as `{t} 0 -> 0 {t}`.
+    pub rewrite: Option<String>,
+    /// The variable to rewrite. By default, the only list or grid.
+    pub on: Option<String>,
+    /// The directions in which to try the rewrite. By default, `orthogonal`.
+    pub directions: Option<String>,
+    /// Names for use in the rest of the move, such as `to = here + d`.
+    #[serde(rename = "let")]
+    pub bindings: Option<Lines>,
+    /// The condition under which the move applies.
+    pub when: Option<Formula>,
+    /// The statements that make the new state, such as `here += d`.
+    #[serde(rename = "do")]
+    pub statements: Option<Lines>,
+    /// What the move costs: zero or more. By default, 1.
+    pub cost: Option<Formula>,
+}
+
+/// States that may never be entered.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Avoid {
+    /// The condition that marks them.
+    pub when: Formula,
+}
+
+/// The states in which the puzzle is solved. All of its parts must hold.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Goal {
+    /// A condition on the state.
+    pub when: Option<Formula>,
+    /// The value that each named variable must have. `?` matches any cell.
+    #[serde(default)]
+    pub state: IndexMap<String, Literal>,
+}
+
+/// How to search.
+#[derive(Deserialize, JsonSchema, Default)]
+#[serde(deny_unknown_fields)]
+pub struct Search {
+    /// A heuristic of this file, or `zero`, `misplaced` or `manhattan`.
+    pub heuristic: Option<String>,
+    /// `astar` (the default) or `dijkstra`.
+    pub algorithm: Option<String>,
+}
+
+impl Scalar {
+    /// The scalar as it would be written in a board or an expression.
+    pub fn written(&self) -> String {
+        match self {
+            Scalar::Boolean(value) => value.to_string(),
+            Scalar::Integer(value) => value.to_string(),
+            Scalar::Float(value) => format!("{value:?}"),
+            Scalar::Text(text) => text.clone(),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! TOML text to a tree.
+
+use std::sync::Arc;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::tree::{Field, Kind, Node, too_deep};
+use crate::source::{Code, Diagnostic, Reported, Reporter, Source, Span, limits};
+
+pub fn read(source: &Arc<Source>, reporter: &mut Reporter) -> Result<Node, Reported> {
+    let (table, mut errors) = DeTable::parse_recoverable(&source.text);
+    if errors.is_empty() {
+        let kind = reporter.check(convert_table(source, table.into_inner(), 0))?;
+        return Ok(Node { kind, span: source.span(0..0) });
+    }
+    // After a broken string or bracket, the parser's later errors are mostly echoes of it.
+    errors.sort_by_key(|error| error.span().map(|span| span.start));
+    let mut lines_reported = Vec::new();
+    for error in errors.iter().take(limits::DIAGNOSTICS) {
+        let start = source.span(error.span().unwrap_or(0..0)).range().start;
+        let line = source.text[..start].rfind('\n');
+        if !lines_reported.contains(&line) {
+            lines_reported.push(line);
+            reporter.report(syntax_error(source, error));
+        }
+        if ["multi-line", "unclosed", "recurs"].iter().any(|word| error.message().contains(word)) {
+            break;
+        }
+    }
+    Err(Reported)
+}
+
+/// Reads an array such as `[[1, 2], [3, 4]]`, given on the command line.
+pub fn read_array(span: &Span) -> Result<Node, Diagnostic> {
+    let source = &Source::new(&span.source.name, span.text());
+    let value = DeValue::parse(&source.text).map_err(|error| syntax_error(source, &error))?;
+    convert(source, value, 0)
+}
+
+fn syntax_error(source: &Arc<Source>, error: &toml::de::Error) -> Diagnostic {
+    let (message, span) = (error.message(), source.span(error.span().unwrap_or(0..0)));
+    if message.contains("recurs") {
+        return too_deep(&span);
+    }
+    if message.contains("duplicate key") {
+        return Diagnostic::new(Code::Duplicate, format!("`{}` is given twice", span.text()))
+            .at(&span, "given again here")
+            .help("keep one; each move and each requirement has its own `[[...]]` header");
+    }
+    let line_start = source.text[..span.range().start].rfind('\n').map_or(0, |at| at + 1);
+    let line = source.text[line_start..].lines().next().unwrap_or("");
+    let (key, value) = line.split_once('=').unwrap_or(("", ""));
+    let error = Diagnostic::new(Code::Syntax, format!("invalid TOML: {message}")).at(&span, "here");
+    if line.contains(['“', '”', '‘', '’']) {
+        error.help("use straight quotes, `\"`, in place of curly ones")
+    } else if key.contains('(') && !key.contains('"') {
+        error.help(format!("a function's key needs quotes: `\"{}\" = ...`", key.trim()))
+    } else if !value.trim().is_empty() && !value.contains(['"', '[', '{']) {
+        error.help(format!("text and expressions need quotes: `\"{}\"`", value.trim()))
+    } else {
+        error
+    }
+}
+
+fn convert(
+    source: &Arc<Source>,
+    value: Spanned<DeValue>,
+    depth: usize,
+) -> Result<Node, Diagnostic> {
+    let span = source.span(value.span());
+    if depth > limits::FILE_DEPTH {
+        return Err(too_deep(&span));
+    }
+    let kind = match value.into_inner() {
+        DeValue::Boolean(value) => Kind::Boolean(value),
+        DeValue::Integer(digits) => i64::from_str_radix(digits.as_str(), digits.radix())
+            .map_or(Kind::HUGE_INTEGER, Kind::Integer),
+        DeValue::Float(digits) => Kind::float(digits.as_str().parse().unwrap_or(f64::NAN)),
+        DeValue::String(text) => Kind::Text(text.into_owned()),
+        DeValue::Datetime(_) => Kind::Other("a date"),
+        DeValue::Array(items) => {
+            let items = items.into_iter().map(|item| convert(source, item, depth + 1));
+            Kind::Array(items.collect::<Result<_, _>>()?)
+        }
+        DeValue::Table(table) => convert_table(source, table, depth)?,
+    };
+    Ok(Node { kind, span })
+}
+
+fn convert_table(source: &Arc<Source>, table: DeTable, depth: usize) -> Result<Kind, Diagnostic> {
+    let fields = table.into_iter().map(|(key, value)| {
+        let field =
+            Field { key: source.span(key.span()), value: convert(source, value, depth + 1)? };
+        Ok((key.into_inner().into_owned(), field))
+    });
+    Ok(Kind::Table(Box::new(fields.collect::<Result<_, Diagnostic>>()?)))
+}

@@ -1,0 +1,117 @@
+//! A TOML or RON document as one kind of tree, with the place of every key and value.
+
+use indexmap::IndexMap;
+use serde_json::Value as Json;
+
+use crate::source::{Code, Diagnostic, Span, Text, limits};
+
+#[derive(Debug, Clone)]
+pub struct Node {
+    pub kind: Kind,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone)]
+pub enum Kind {
+    Boolean(bool),
+    Integer(i64),
+    Float(f64),
+    Text(String),
+    Array(Vec<Node>),
+    Table(Box<IndexMap<String, Field>>),
+    /// Something that no key accepts, described in words.
+    Other(&'static str),
+}
+
+#[derive(Debug, Clone)]
+pub struct Field {
+    pub key: Span,
+    pub value: Node,
+}
+
+impl Node {
+    fn field(&self, key: &str) -> Option<&Field> {
+        match &self.kind {
+            Kind::Table(fields) => fields.get(key),
+            _ => None,
+        }
+    }
+
+    /// The value under `key`, or this node, as the nearest place, if there is none.
+    pub fn get(&self, key: &str) -> &Node {
+        self.field(key).map_or(self, |field| &field.value)
+    }
+
+    /// The place of `key` itself.
+    pub fn key(&self, key: &str) -> &Span {
+        self.field(key).map_or(&self.span, |field| &field.key)
+    }
+
+    /// The item at `index`, or this node if it stands alone.
+    pub fn item(&self, index: usize) -> &Node {
+        match &self.kind {
+            Kind::Array(items) => items.get(index).unwrap_or(self),
+            _ => self,
+        }
+    }
+
+    /// Ties the `value` that was read from this node to its place.
+    pub fn text(&self, value: &str) -> Text {
+        Text::decoded(value, self.span.clone())
+    }
+
+    /// Whether `name` is a word in any string within.
+    pub fn mentions(&self, name: &str) -> bool {
+        match &self.kind {
+            Kind::Text(text) => {
+                text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
+            }
+            Kind::Array(items) => items.iter().any(|item| item.mentions(name)),
+            Kind::Table(fields) => fields.values().any(|field| field.value.mentions(name)),
+            _ => false,
+        }
+    }
+
+    pub fn describe(&self) -> &'static str {
+        match self.kind {
+            Kind::Boolean(_) => "a boolean",
+            Kind::Integer(_) => "an integer",
+            Kind::Float(_) => "a fraction",
+            Kind::Text(_) => "a string",
+            Kind::Array(_) => "an array",
+            Kind::Table(_) => "a table",
+            Kind::Other(description) => description,
+        }
+    }
+
+    pub fn to_json(&self) -> Json {
+        match &self.kind {
+            Kind::Boolean(value) => (*value).into(),
+            Kind::Integer(value) => (*value).into(),
+            Kind::Float(value) => (*value).into(),
+            Kind::Text(value) => value.as_str().into(),
+            Kind::Array(items) => items.iter().map(Node::to_json).collect(),
+            Kind::Table(fields) => {
+                fields.iter().map(|(key, field)| (key.as_str(), field.value.to_json())).collect()
+            }
+            Kind::Other(_) => Json::Null,
+        }
+    }
+}
+
+impl Kind {
+    pub fn float(value: f64) -> Kind {
+        if value.is_finite() {
+            Kind::Float(value)
+        } else {
+            Kind::Other("a number that is not finite")
+        }
+    }
+
+    pub const HUGE_INTEGER: Kind = Kind::Other("an integer of more than 64 bits");
+}
+
+pub fn too_deep(span: &Span) -> Diagnostic {
+    let message = format!("the file is nested deeper than the limit of {}", limits::FILE_DEPTH);
+    Diagnostic::new(Code::Limit, message).at(span, "too deep here")
+}
