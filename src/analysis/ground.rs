@@ -1,5 +1,6 @@
 //! A whole model as terms.
 
+use super::operations::Binary;
 use super::specialise::{Cache, Effort, Specialiser};
 use super::term::{Node, Term, Terms};
 use super::{Rewriter, Substitution, split};
@@ -69,9 +70,18 @@ impl Move {
     pub fn rewritten(&self, terms: &mut Terms, rewriter: &mut impl Rewriter) -> Move {
         let repeat =
             self.repeat.map(|it| Repeat { counter: rewriter.rewrite(terms, it.counter), ..it });
-        let case = self.case.map(|(pivot, value)| (rewriter.rewrite(terms, pivot), value));
-        let guard = self.guard.map(|term| rewriter.rewrite(terms, term));
-        Move { repeat, case, guard, ..self.with_effects_rewritten(terms, rewriter) }
+        let mut case = self.case.map(|(pivot, value)| (rewriter.rewrite(terms, pivot), value));
+        let mut guard = self.guard.map(|term| rewriter.rewrite(terms, term));
+        if let Some((pivot, value)) = case.take_if(|(pivot, _)| terms.constant(*pivot).is_some()) {
+            let applies = terms.with(Binary::Eq, pivot, value);
+            guard = guard.map(|term| terms.and(applies, term));
+        }
+        let mut new = Move { repeat, case, guard, ..self.with_effects_rewritten(terms, rewriter) };
+        // A move that always faults leads nowhere, whatever it would have written.
+        if [guard.fault, new.store_fault].contains(&Term::TRUE) {
+            new.stores.clear();
+        }
+        new
     }
 
     fn with_effects_rewritten(&self, terms: &mut Terms, rewriter: &mut impl Rewriter) -> Move {
@@ -123,7 +133,7 @@ impl Move {
 pub struct TooLarge;
 
 /// Unrolled code is fastest, and looping code quickest to compile.
-const EFFORTS: [Effort; 3] = [
+pub const EFFORTS: [Effort; 4] = [
     Effort {
         longest_unrolled: 4096,
         longest_unrolled_statement: 4096,
@@ -131,6 +141,12 @@ const EFFORTS: [Effort; 3] = [
         steps: 600_000,
     },
     Effort { longest_unrolled: 8, longest_unrolled_statement: 4096, terms: 24_000, steps: 300_000 },
+    Effort {
+        longest_unrolled: 1,
+        longest_unrolled_statement: 1 << 16,
+        terms: 100_000,
+        steps: 4_000_000,
+    },
     Effort { longest_unrolled: 1, longest_unrolled_statement: 1, terms: 100_000, steps: 4_000_000 },
 ];
 /// Moves that get code of their own.
@@ -145,11 +161,20 @@ pub struct Ground {
     pub start: Vec<u64>,
     /// Whether each slot keeps that code in every reachable state.
     pub is_frozen: Vec<bool>,
+    efforts: &'static [Effort],
     cache: Cache,
 }
 
 impl Ground {
     pub fn new(model: &Model) -> Result<Ground, TooLarge> {
+        Ground::with_efforts(model, &EFFORTS, UNROLLED_MOVES)
+    }
+
+    pub fn with_efforts(
+        model: &Model,
+        efforts: &'static [Effort],
+        unrolled_moves: usize,
+    ) -> Result<Ground, TooLarge> {
         let never = Fallible::safe(Term::FALSE);
         let mut ground = Ground {
             terms: Terms::new(model),
@@ -158,9 +183,10 @@ impl Ground {
             avoid: never,
             start: model.encode(&model.start).collect(),
             is_frozen: vec![false; model.slot_count()],
+            efforts,
             cache: Cache::default(),
         };
-        ground.specialise_rules(model)?;
+        ground.specialise_rules(model, unrolled_moves)?;
         split::split_moves(&mut ground, model);
         ground.freeze();
         ground.sharpen();
@@ -190,8 +216,10 @@ impl Ground {
         model: &Model,
         build: impl Fn(&mut Specialiser) -> Term,
     ) -> Result<Fallible, TooLarge> {
-        let mut attempts =
-            EFFORTS.iter().filter_map(|&effort| self.attempt(model, effort, |it| it.apart(&build)));
+        let mut attempts = self
+            .efforts
+            .iter()
+            .filter_map(|&effort| self.attempt(model, effort, |it| it.apart(&build)));
         let (value, fault) = attempts.next().ok_or(TooLarge)?;
         let mut frozen = self.frozen_slots();
         Ok(Fallible { value, fault }.map(|term| frozen.rewrite(&mut self.terms, term)))
@@ -218,11 +246,11 @@ impl Ground {
         }
     }
 
-    fn specialise_rules(&mut self, model: &Model) -> Result<(), TooLarge> {
+    fn specialise_rules(&mut self, model: &Model, unrolled_moves: usize) -> Result<(), TooLarge> {
         let mut terms_left = 2 * EFFORTS[0].terms;
         for (number, rule) in model.rules.iter().enumerate() {
             let before = self.terms.len();
-            let unrolled = (self.moves.len() + rule.move_count <= UNROLLED_MOVES).then(|| {
+            let unrolled = (self.moves.len() + rule.move_count <= unrolled_moves).then(|| {
                 let effort = Effort { terms: terms_left.min(EFFORTS[0].terms), ..EFFORTS[0] };
                 self.attempt(model, effort, |it| it.unrolled_moves(number))
             });

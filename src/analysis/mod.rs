@@ -7,7 +7,7 @@ pub mod ground;
 pub mod layout;
 pub mod operations;
 mod rewriting;
-mod specialise;
+pub mod specialise;
 mod split;
 pub mod table;
 pub mod term;

@@ -85,6 +85,7 @@ pub enum Op {
     Row,
     Col,
     MakeList,
+    Inside,
     Index,
     GridRow,
     Rows,
@@ -194,6 +195,7 @@ pub fn branch(kind: Kind, ty: Type, span: &Span) -> Expr {
             function.body.stage
         }
         Kind::Apply(Op::Alias, of) => of[0].stage,
+        Kind::Apply(Op::Inside, of) if !reads_contents(&of[0]) => of[1].stage,
         Kind::Apply(Op::Rows | Op::Cols | Op::Cells, of) if !reads_contents(&of[0]) => {
             Stage::Constant
         }

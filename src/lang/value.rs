@@ -168,8 +168,10 @@ impl Seq {
             _ => (0, place.int()),
         };
         let (row, col) = (usize::try_from(row).ok()?, usize::try_from(col).ok()?);
-        let (rows, cols) = self.size();
-        (row < rows && col < cols).then(|| row * cols + col)
+        let cols = self.cols.unwrap_or(self.len());
+        row.checked_mul(cols)?
+            .checked_add(col)
+            .filter(|&position| col < cols && position < self.len())
     }
 
     /// The inverse of [`Self::position`].

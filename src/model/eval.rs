@@ -48,9 +48,9 @@ impl<'a> Evaluator<'a> {
 
     pub fn eval(&mut self, node: &Node, frame: &mut [Value]) -> Evaluated<Value> {
         match &node.kind {
-            Kind::Constant(value) => Ok(value.clone()),
-            Kind::Local(slot) => Ok(frame[*slot].clone()),
-            Kind::Variable(index) => Ok(self.state[*index].clone()),
+            Kind::Constant(_) | Kind::Local(_) | Kind::Variable(_) => {
+                Ok(stored(node, self.state, frame).clone())
+            }
             Kind::Call(function, arguments) => self.call(node, function, arguments, frame),
             Kind::If([condition, yes, no]) => {
                 let chosen = if self.eval(condition, frame)?.is_true() { yes } else { no };
@@ -60,12 +60,21 @@ impl<'a> Evaluator<'a> {
                 (Op::MakeList, _) => self.eval_all(operands, frame).map(Value::list),
                 (Op::Range, _) => range(&self.eval_all(operands, frame)?, &node.span),
                 (_, [a]) => {
-                    let a = self.eval(a, frame)?;
-                    self.unary(*op, a, node)
+                    let made = self.make(a, frame)?;
+                    self.unary(
+                        *op,
+                        made.as_ref().unwrap_or_else(|| stored(a, self.state, frame)),
+                        node,
+                    )
                 }
                 _ => {
-                    let (a, b) = (self.eval(&operands[0], frame)?, self.eval(&operands[1], frame)?);
-                    self.binary(*op, &a, &b, node, operands)
+                    let made = [self.make(&operands[0], frame)?, self.make(&operands[1], frame)?];
+                    let value = |at: usize| {
+                        made[at]
+                            .as_ref()
+                            .unwrap_or_else(|| stored(&operands[at], self.state, frame))
+                    };
+                    self.binary(*op, value(0), value(1), node, operands)
                 }
             },
             Kind::Comprehension(Comprehension { clauses, item, .. }) => {
@@ -84,6 +93,15 @@ impl<'a> Evaluator<'a> {
                     .or(default)
                     .ok_or_else(|| empty(node, list))
             }
+        }
+    }
+
+    /// Evaluates an operand, unless it is [`stored`] and can be read where it lies.
+    #[inline(always)]
+    fn make(&mut self, node: &Node, frame: &mut [Value]) -> Evaluated<Option<Value>> {
+        match node.kind {
+            Kind::Constant(_) | Kind::Local(_) | Kind::Variable(_) => Ok(None),
+            _ => self.eval(node, frame).map(Some),
         }
     }
 
@@ -221,13 +239,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn unary(&mut self, op: Op, a: Value, node: &Node) -> Evaluated<Value> {
+    fn unary(&mut self, op: Op, a: &Value, node: &Node) -> Evaluated<Value> {
         let fault = |fault| arithmetic_fault(fault, &node.span, "here".into());
         let whole = |result: Option<i64>| result.ok_or_else(|| fault(Fault::Overflow));
-        Ok(match (op, &a) {
-            (Op::Alias, _) => a,
-            (Op::Convert, _) => convert(a, node)?,
-            (Op::RequireShape, _) if a.is_true() => a,
+        Ok(match (op, a) {
+            (Op::Alias, _) => a.clone(),
+            (Op::Convert, _) => convert(a.clone(), node)?,
+            (Op::RequireShape, _) if a.is_true() => a.clone(),
             (Op::RequireShape, _) => {
                 return Err(Diagnostic::new(
                     Code::Shape,
@@ -277,6 +295,7 @@ impl<'a> Evaluator<'a> {
             Op::Binary(operator) => combine(operator, a, b, &node.ty, &node.span)?,
             Op::Equal => Value::Bool(a == b),
             Op::Less => Value::Bool(less(a, b)),
+            Op::Inside => Value::Bool(a.as_seq().position(b).is_some()),
             Op::MakeCell => Value::Cell(a.int(), b.int()),
             Op::Index => a.as_seq().get(self.position(a.as_seq(), b, &node.span)?),
             Op::GridRow => {
@@ -339,6 +358,16 @@ impl<'a> Evaluator<'a> {
                 .at(span, label)
                 .help(help)
         })
+    }
+}
+
+#[inline(always)]
+fn stored<'v>(node: &'v Node, state: &'v [Value], frame: &'v [Value]) -> &'v Value {
+    match &node.kind {
+        Kind::Constant(value) => value,
+        Kind::Local(slot) => &frame[*slot],
+        Kind::Variable(index) => &state[*index],
+        _ => unreachable!("only leaves are stored"),
     }
 }
 

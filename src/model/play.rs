@@ -68,8 +68,13 @@ impl<'m> Referee<'m> {
         Ok(self.evaluate(condition, Vec::new(), state)?.is_true())
     }
 
-    /// Visits the moves that apply, in the order of the file, before `[avoid]` has its say.
-    pub fn each_move(&mut self, state: &State, visit: &mut dyn FnMut(Successor)) -> Evaluated<()> {
+    /// Visits the moves that apply, in the order of the file, before `[avoid]` has its say,
+    /// for as long as `visit` gives true.
+    pub fn each_move(
+        &mut self,
+        state: &State,
+        visit: &mut dyn FnMut(Successor) -> bool,
+    ) -> Evaluated<()> {
         let model = self.model;
         let mut evaluator = Evaluator::new(&model.symbols, state, &mut self.constants);
         for (number, rule) in model.rules.iter().enumerate() {
@@ -78,7 +83,11 @@ impl<'m> Referee<'m> {
                 let id = MoveId { rule: number, index };
                 rule.bind(index, &mut frame);
                 match try_move(model, rule, state, &mut evaluator, &mut frame) {
-                    Ok(Some((cost, state))) => visit(Successor { id, cost, state }),
+                    Ok(Some((cost, state))) => {
+                        if !visit(Successor { id, cost, state }) {
+                            return Ok(());
+                        }
+                    }
                     Ok(None) => {}
                     Err(fault) => {
                         let name = self.name_anyhow(id, state);

@@ -15,7 +15,7 @@ use super::plan::Step;
 use super::schedule::{Point, Region, Schedule};
 use crate::analysis::ground::Repeat;
 use crate::analysis::operations::{Binary, Unary};
-use crate::analysis::term::{Loop, Node, Term, Terms};
+use crate::analysis::term::{Loop, Node, TableId, Term, Terms};
 use crate::search::space::Successors;
 use crate::source::limits;
 
@@ -57,6 +57,7 @@ pub fn emit(
         schedule,
         known: HashMap::default(),
         learned: Vec::new(),
+        bases: Vec::new(),
         state,
         estimate,
         buffer_end,
@@ -92,6 +93,8 @@ struct Emitter<'a> {
     known: HashMap<Term, Vec<Value>>,
     /// The same terms, in order, so that a branch can forget its own.
     learned: Vec<Term>,
+    /// The addresses of the tables that have been used on every path to here.
+    bases: Vec<(TableId, Value)>,
     state: Value,
     estimate: Value,
     buffer_end: Value,
@@ -112,8 +115,9 @@ impl Emitter<'_> {
     }
 
     fn scoped<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
-        let count = self.learned.len();
+        let (count, base_count) = (self.learned.len(), self.bases.len());
         let result = emit(self);
+        self.bases.truncate(base_count);
         self.learned.drain(count..).for_each(|term| drop(self.known.remove(&term)));
         result
     }
@@ -362,8 +366,8 @@ impl Emitter<'_> {
                 }
             },
             Node::Lookup(table, index) => {
-                let index = self.value(index);
-                instructions::lookup(&mut self.builder, self.terms.table(table), index)
+                let (index, base) = (self.value(index), self.base_of(table));
+                instructions::lookup(&mut self.builder, self.terms.table(table), base, index)
             }
             Node::Unary(op, a) => self.unary(op, a),
             Node::Binary(op, a, b) => {
@@ -384,6 +388,17 @@ impl Emitter<'_> {
         };
         self.learn(term, vec![value]);
         value
+    }
+
+    /// Only the last few addresses are reused, so that they do not crowd the registers.
+    fn base_of(&mut self, table: TableId) -> Value {
+        if let Some(&(_, base)) = self.bases.iter().rev().take(4).find(|(known, _)| *known == table)
+        {
+            return base;
+        }
+        let base = instructions::base_of(&mut self.builder, self.terms.table(table));
+        self.bases.push((table, base));
+        base
     }
 
     fn unary(&mut self, op: Unary, a: Term) -> Value {

@@ -115,11 +115,13 @@ pub fn address(builder: &mut FunctionBuilder, base: Value, index: Value, size: u
     builder.ins().iadd(base, offset)
 }
 
-/// The code holds the table's address, so the table must outlive it.
-pub fn lookup(builder: &mut FunctionBuilder, table: &Table, index: Value) -> Value {
-    let (bytes, size) = table.bytes();
-    let base = builder.ins().iconst(I64, bytes.as_ptr().expose_provenance() as i64);
-    let address = address(builder, base, index, size);
+/// The code holds this address, so the table must outlive it.
+pub fn base_of(builder: &mut FunctionBuilder, table: &Table) -> Value {
+    builder.ins().iconst(I64, table.bytes().0.as_ptr().expose_provenance() as i64)
+}
+
+pub fn lookup(builder: &mut FunctionBuilder, table: &Table, base: Value, index: Value) -> Value {
+    let address = address(builder, base, index, table.bytes().1);
     let flags = MemFlagsData::trusted().with_readonly();
     match table {
         Table::U8(_) => builder.ins().uload8(I64, flags, address, 0),

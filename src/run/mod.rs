@@ -2,6 +2,8 @@
 
 mod options;
 mod outcome;
+#[cfg(test)]
+mod properties;
 mod puzzle;
 mod replay;
 mod solver;

@@ -67,6 +67,7 @@ impl Puzzle {
             if let Some(document) = document.as_ref().ok().filter(|it| it.has_strays) {
                 let _only_for_its_errors =
                     build(document, "", &Replacements::default(), &mut reporter);
+                solver::check_names(document, &Options::default(), &mut reporter);
             }
             reporter.finish(document)
         })?;

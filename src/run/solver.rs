@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::replay::{bug, replay};
-use super::spaces::{Interpreted, Native};
+use super::spaces::{Interpreted, Rules};
 use super::{
     Algorithm, Amount, Backend, Event, Optimal, Options, Outcome, Progress, Scenery, State,
 };
@@ -68,7 +68,7 @@ pub fn try_start(model: &Model) -> Result<(), Diagnostic> {
     if !referee.is_avoided(&model.start)? {
         heuristic.estimate(&mut referee, &model.start)?;
         if !referee.is_goal(&model.start)? {
-            referee.each_move(&model.start, &mut |_| ())?;
+            referee.each_move(&model.start, &mut |_| true)?;
         }
     }
     Ok(())
@@ -116,11 +116,9 @@ impl<'a> Solver<'a> {
         let layout =
             code.as_ref().map_or_else(|| Layout::new(model, |_| true), |code| code.layout.clone());
         let (start, load_time) = (layout.pack(model, &model.start), self.began.elapsed());
-        let mut plain = Interpreted::new(model, &layout, &heuristic);
-        let verdict = match &code {
-            Some(code) => self.search(&mut Native { code, plain }, &start)?,
-            None => self.search(&mut plain, &start)?,
-        };
+        let mut rules =
+            Rules { code: code.as_ref(), plain: Interpreted::new(model, &layout, &heuristic) };
+        let verdict = self.search(&mut rules, &start)?;
 
         let rests_on_heuristic = verdict.status != Status::Unsolvable || verdict.trusted_dead_ends;
         let is_stopped = matches!(verdict.status, Status::Limit(_) | Status::Interrupted);
@@ -146,17 +144,27 @@ impl<'a> Solver<'a> {
             scenery: Scenery::of(model),
         };
         if verdict.status == Status::Solved {
-            let replayed = replay(model, &heuristic, &layout, &verdict.path, &outcome.start)?;
+            let replayed = replay(model, &layout, &verdict.path, &outcome.start)?;
             // A path can turn out cheaper than the search thought only if the search was misled.
             if replayed.cost > verdict.cost
                 || (replayed.cost < verdict.cost && heuristic.is_admissible())
             {
                 return Err(bug("the path found does not cost what the search said"));
             }
-            if replayed.overestimate.is_some() || replayed.cost < verdict.cost {
+            let overestimate = match &heuristic {
+                Heuristic::Declared(it) => replayed.overestimate(
+                    model,
+                    &layout,
+                    &verdict.path,
+                    &mut rules,
+                    &it.body.span,
+                )?,
+                _ => None,
+            };
+            if overestimate.is_some() || replayed.cost < verdict.cost {
                 outcome.optimal = Optimal::No;
             }
-            replayed.overestimate.into_iter().for_each(|warning| self.warn(warning));
+            overestimate.into_iter().for_each(|warning| self.warn(warning));
             outcome.cost = Some(Amount::new(replayed.cost, model));
             (outcome.steps, outcome.report) = (replayed.steps, replayed.report);
         }

@@ -62,19 +62,21 @@ impl Space for Interpreted<'_> {
             room = room.and_then(|()| {
                 out.push(next.cost, NOT_ESTIMATED, &layout.pack(model, &next.state))
             });
+            room.is_ok()
         });
         each.map_err(Failure::Fault)?;
         Ok(room?)
     }
 }
 
-/// Generated code only notices a fault. The plain evaluator then meets it again, and explains it.
-pub struct Native<'a> {
-    pub code: &'a Compiled,
+/// Native code, if there is any, with the plain evaluator behind it. Generated code only notices
+/// a fault; the evaluator then meets it again, and explains it.
+pub struct Rules<'a> {
+    pub code: Option<&'a Compiled>,
     pub plain: Interpreted<'a>,
 }
 
-impl Space for Native<'_> {
+impl Space for Rules<'_> {
     type Fault = Diagnostic;
 
     fn width(&self) -> usize {
@@ -87,12 +89,14 @@ impl Space for Native<'_> {
 
     #[inline]
     fn is_goal(&mut self, state: &[u64]) -> Result<bool, Diagnostic> {
-        self.code.is_goal(state).map_or_else(|| self.plain.is_goal(state), Ok)
+        self.code.and_then(|code| code.is_goal(state)).map_or_else(|| self.plain.is_goal(state), Ok)
     }
 
     #[inline]
     fn estimate(&mut self, state: &[u64]) -> Result<u64, Diagnostic> {
-        self.code.estimate(state).map_or_else(|| self.plain.estimate(state), Ok)
+        self.code
+            .and_then(|code| code.estimate(state))
+            .map_or_else(|| self.plain.estimate(state), Ok)
     }
 
     #[inline]
@@ -102,7 +106,7 @@ impl Space for Native<'_> {
         estimate: u64,
         out: &mut Successors,
     ) -> Result<(), Failure<Diagnostic>> {
-        match self.code.expand(state, estimate, out) {
+        match self.code.and_then(|code| code.expand(state, estimate, out)) {
             Some(result) => Ok(result?),
             None => self.plain.expand(state, estimate, out),
         }

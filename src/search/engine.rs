@@ -5,12 +5,14 @@ use super::limits::{Limit, Stats, Status, Watch};
 use super::memory::{Budget, OutOfMemory};
 use super::nodes::{NodeId, Nodes};
 use super::open::{Entry, Open};
-use super::space::{DEAD_END, FORBIDDEN, Failure, MAX_COST, NOT_ESTIMATED, Space, Successors};
+use super::space::{
+    DEAD_END, FORBIDDEN, Failure, MAX_COST, NOT_ESTIMATED, Path, Space, Successors,
+};
 
 pub struct Verdict {
     pub status: Status,
     /// From the start to a goal; empty unless solved.
-    pub path: Vec<Vec<u64>>,
+    pub path: Path,
     /// The path's cost, or else a bound below which there is no solution.
     pub cost: u64,
     /// Whether a state was dropped because the heuristic called it a dead end.
@@ -35,6 +37,18 @@ pub fn astar<S: Space>(
         2 => Search::<S, 2>::new(space, watch).run(start),
         _ => Search::<S, 0>::new(space, watch).run(start),
     }
+}
+
+/// A large search waits on memory, so it expands this many ties together to overlap the waits.
+const BATCH: usize = 16;
+/// With fewer nodes than this, states are expanded strictly one by one.
+const FITS_IN_CACHE: u32 = 1 << 16;
+
+#[derive(Default)]
+struct Expansion {
+    entry: Entry,
+    parent: NodeId,
+    successors: Successors,
 }
 
 /// Why the main loop was left without a goal.
@@ -66,6 +80,7 @@ struct Search<'a, 'w, S, const W: usize> {
     open: Open,
     stats: Stats,
     bound: u64,
+    node_limit: u64,
     /// What has been claimed for memory that grows outside the stores.
     bytes_elsewhere: u64,
     trusted_dead_ends: bool,
@@ -80,6 +95,7 @@ impl<'a, 'w, S: Space, const W: usize> Search<'a, 'w, S, W> {
             open: Open::new(),
             stats: Stats::default(),
             bound: 0,
+            node_limit: watch.limits().nodes.unwrap_or(u64::MAX),
             bytes_elsewhere: 0,
             trusted_dead_ends: false,
             overflowed: false,
@@ -91,7 +107,7 @@ impl<'a, 'w, S: Space, const W: usize> Search<'a, 'w, S, W> {
     fn run(mut self, start: &[u64]) -> Result<Verdict, Error<S::Fault>> {
         let (status, path, cost) = match self.find_goal(start) {
             Ok(goal) => (Status::Solved, self.nodes.path_to(goal), self.nodes.cost(goal)),
-            Err(Halt::Ended(status)) => (status, Vec::new(), self.bound),
+            Err(Halt::Ended(status)) => (status, Path::default(), self.bound),
             Err(Halt::Failed(error)) => return Err(error),
         };
         let (trusted_dead_ends, stats) = (self.trusted_dead_ends, self.stats());
@@ -99,8 +115,6 @@ impl<'a, 'w, S: Space, const W: usize> Search<'a, 'w, S, W> {
     }
 
     fn find_goal(&mut self, start: &[u64]) -> Result<NodeId, Halt<S::Fault>> {
-        let width = self.nodes.width();
-        let node_limit = self.watch.limits().nodes.unwrap_or(u64::MAX);
         let start_estimate = self.space.estimate(start).map_err(Failure::Fault)?;
         if start_estimate == FORBIDDEN {
             return Err(Halt::Ended(Status::Unsolvable));
@@ -108,39 +122,19 @@ impl<'a, 'w, S: Space, const W: usize> Search<'a, 'w, S, W> {
         self.bound = start_estimate.min(MAX_COST);
         let mut index = Index::new(self.space.state_bits(), &mut self.budget)?;
         self.reach(&mut index, start, 0, 0, start_estimate)?;
-        let mut successors = Successors::default();
 
-        while let Some(Entry { f, h, node }) = self.open.pop(&mut self.budget) {
-            let g = f - h;
-            if self.nodes.cost(node) != g {
-                continue; // A cheaper path has its own entry.
-            }
-            self.bound = self.bound.max(f);
-            self.prefetch_upcoming();
-            let state = self.nodes.state(node);
-            if self.space.is_goal(state).map_err(Failure::Fault)? {
-                return Ok(node);
-            }
-            if self.stats.expanded >= node_limit {
-                return Err(Halt::Ended(Status::Limit(Limit::Nodes)));
-            }
-            self.space.expand(state, h, &mut successors)?;
-            self.stats.expanded += 1;
-            self.nodes.mark_expanded(node);
-
-            let records = successors.words().chunks_exact(Successors::STATE + width);
-            records.clone().for_each(|record| index.prefetch(&record[Successors::STATE..]));
-            let parent = self.nodes.parent(node);
-            for record in records {
-                let child = &record[Successors::STATE..];
-                if child != self.nodes.state(parent) {
-                    self.stats.generated += 1;
-                    let cost = g.saturating_add(record[Successors::COST]);
-                    self.reach(&mut index, child, node, cost, record[Successors::ESTIMATE])?;
+        let mut batch: [Expansion; BATCH] = Default::default();
+        while let taken @ 1.. = self.take(&mut batch) {
+            for expansion in &mut batch[..taken] {
+                if self.expand(expansion, &index)? {
+                    return Ok(expansion.entry.node);
                 }
             }
+            for expansion in &batch[..taken] {
+                self.open_successors(expansion, &mut index)?;
+            }
             if self.watch.tick() {
-                self.look_up(successors.bytes())?;
+                self.look_up(batch.iter().map(|it| it.successors.bytes()).sum())?;
             }
         }
         Err(if self.overflowed {
@@ -148,6 +142,62 @@ impl<'a, 'w, S: Space, const W: usize> Search<'a, 'w, S, W> {
         } else {
             Halt::Ended(Status::Unsolvable)
         })
+    }
+
+    /// Takes the best entries, which share one f, and says how many.
+    #[inline(always)]
+    fn take(&mut self, batch: &mut [Expansion; BATCH]) -> usize {
+        let allowed = self.node_limit.saturating_sub(self.stats.expanded).clamp(1, BATCH as u64);
+        let wanted = if self.nodes.len() < FITS_IN_CACHE { 1 } else { allowed as usize };
+        let mut most_f = u64::MAX;
+        for (taken, expansion) in batch[..wanted].iter_mut().enumerate() {
+            let Some(entry) = self.open.pop(most_f, &mut self.budget) else { return taken };
+            self.nodes.prefetch(entry.node);
+            (expansion.entry, most_f) = (entry, entry.f);
+        }
+        wanted
+    }
+
+    /// Makes an entry's successors, unless it is a goal, which it says.
+    #[inline(always)]
+    fn expand(&mut self, expansion: &mut Expansion, index: &Index) -> Result<bool, Halt<S::Fault>> {
+        let Expansion { entry: Entry { f, h, node }, ref mut parent, ref mut successors } =
+            *expansion;
+        successors.clear();
+        if self.nodes.cost(node) != f - h {
+            return Ok(false); // A cheaper path has its own entry.
+        }
+        self.bound = self.bound.max(f);
+        let state = self.nodes.state(node);
+        if self.space.is_goal(state).map_err(Failure::Fault)? {
+            return Ok(true);
+        }
+        if self.stats.expanded >= self.node_limit {
+            return Err(Halt::Ended(Status::Limit(Limit::Nodes)));
+        }
+        *parent = self.nodes.parent(node);
+        self.nodes.prefetch(*parent);
+        self.space.expand(state, h, successors)?;
+        self.stats.expanded += 1;
+        self.nodes.mark_expanded(node);
+        successors.records(self.nodes.width()).for_each(|(_, _, child)| index.prefetch(child));
+        Ok(false)
+    }
+
+    #[inline(always)]
+    fn open_successors(
+        &mut self,
+        expansion: &Expansion,
+        index: &mut Index,
+    ) -> Result<(), Halt<S::Fault>> {
+        let Entry { f, h, node } = expansion.entry;
+        for (cost, estimate, child) in expansion.successors.records(self.nodes.width()) {
+            if !self.nodes.holds(expansion.parent, child) {
+                self.stats.generated += 1;
+                self.reach(index, child, node, (f - h).saturating_add(cost), estimate)?;
+            }
+        }
+        Ok(())
     }
 
     /// Opens `state`, unless a path to it is known that costs no more.
@@ -192,17 +242,6 @@ impl<'a, 'w, S: Space, const W: usize> Search<'a, 'w, S, W> {
             return Ok(());
         }
         Ok(self.open.push(Entry { f: cost + estimate, h: estimate, node }, &mut self.budget)?)
-    }
-
-    /// Expanding a node reads it and its parent, which are seldom in the cache.
-    #[inline]
-    fn prefetch_upcoming(&self) {
-        if let Some(later) = self.open.upcoming(2) {
-            self.nodes.prefetch(later);
-        }
-        if let Some(next) = self.open.upcoming(0) {
-            self.nodes.prefetch(self.nodes.parent(next));
-        }
     }
 
     #[cold]

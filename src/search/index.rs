@@ -53,7 +53,7 @@ impl Index {
     }
 
     /// The state's first slot, and its tag.
-    #[inline]
+    #[inline(always)]
     fn home(&self, state: &[u64]) -> (usize, u32) {
         if self.is_array {
             return (state[0] as usize, 0);
@@ -64,12 +64,12 @@ impl Index {
         ((hash >> (u64::BITS - self.bits)) as usize, hash as u32 & !self.id_mask)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(&self, state: &[u64]) {
         prefetch(&self.slots[self.home(state).0]);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find<const W: usize>(&self, state: &[u64], nodes: &Nodes<W>) -> Result<NodeId, Vacancy> {
         let slots = &*self.slots;
         let (mut slot, tag) = self.home(state);
@@ -80,7 +80,7 @@ impl Index {
             }
             if entry & !self.id_mask == tag {
                 let id = (entry & self.id_mask) - 1;
-                if self.is_array || nodes.state(id) == state {
+                if self.is_array || nodes.holds(id, state) {
                     return Ok(id);
                 }
             }
@@ -89,7 +89,7 @@ impl Index {
     }
 
     /// Enters the newest node.
-    #[inline]
+    #[inline(always)]
     pub fn insert<const W: usize>(
         &mut self,
         vacancy: Vacancy,

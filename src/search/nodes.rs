@@ -1,6 +1,7 @@
 //! Every state seen, once, with the cheapest known way to it.
 
 use super::memory::{Budget, OutOfMemory, Pages, prefetch};
+use super::space::Path;
 
 pub type NodeId = u32;
 
@@ -33,7 +34,7 @@ impl<const W: usize> Nodes<W> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn width(&self) -> usize {
         if W == 0 { self.width } else { W }
     }
@@ -42,57 +43,62 @@ impl<const W: usize> Nodes<W> {
         self.len
     }
 
-    #[inline]
+    #[inline(always)]
     fn locate(&self, id: NodeId) -> (usize, usize) {
         let within = id as usize & ((1 << self.chunk_bits) - 1);
         (id as usize >> self.chunk_bits, within * (self.width() + 1))
     }
 
-    #[inline]
+    #[inline(always)]
     fn record(&self, id: NodeId) -> &[u64] {
         let (chunk, at) = self.locate(id);
         &self.chunks[chunk][at..][..=self.width()]
     }
 
-    #[inline]
+    #[inline(always)]
     fn record_mut(&mut self, id: NodeId) -> &mut [u64] {
         let ((chunk, at), width) = (self.locate(id), self.width());
         &mut self.chunks[chunk][at..][..=width]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(&self, id: NodeId) {
         prefetch(&self.record(id)[0]);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn state(&self, id: NodeId) -> &[u64] {
         &self.record(id)[1..]
     }
 
+    #[inline(always)]
+    pub fn holds(&self, id: NodeId, state: &[u64]) -> bool {
+        self.state(id).iter().zip(state).all(|(held, word)| held == word)
+    }
+
     /// The start is its own parent.
-    #[inline]
+    #[inline(always)]
     pub fn parent(&self, id: NodeId) -> NodeId {
         (self.record(id)[0] >> PARENT_SHIFT) as NodeId
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cost(&self, id: NodeId) -> u64 {
         let high = self.high_costs.get(id as usize).copied().unwrap_or(0);
         u64::from(high) << LOW_COST_BITS | self.record(id)[0] & (EXPANDED - 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn was_expanded(&self, id: NodeId) -> bool {
         self.record(id)[0] & EXPANDED != 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn mark_expanded(&mut self, id: NodeId) {
         self.record_mut(id)[0] |= EXPANDED;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, state: &[u64], budget: &mut Budget) -> Result<NodeId, OutOfMemory> {
         let id = self.len;
         budget.claim((self.width() + 1) * size_of::<u64>())?;
@@ -114,7 +120,7 @@ impl<const W: usize> Nodes<W> {
     }
 
     /// Records a path to the node, which makes it unexpanded.
-    #[inline]
+    #[inline(always)]
     pub fn link(
         &mut self,
         id: NodeId,
@@ -135,9 +141,11 @@ impl<const W: usize> Nodes<W> {
     }
 
     /// The states from the start to `last`.
-    pub fn path_to(&self, last: NodeId) -> Vec<Vec<u64>> {
+    pub fn path_to(&self, last: NodeId) -> Path {
         let parent = |&id: &NodeId| Some(self.parent(id)).filter(|&parent| parent != id);
         let ids: Vec<_> = std::iter::successors(Some(last), parent).collect();
-        ids.iter().rev().map(|&id| self.state(id).to_vec()).collect()
+        let mut path = Path::default();
+        ids.iter().rev().for_each(|&id| path.push(self.state(id), self.cost(id)));
+        path
     }
 }

@@ -1,12 +1,13 @@
 //! The open list: lowest f first, then lowest h, then newest.
 
 use std::cmp::Reverse;
+use std::collections::binary_heap::PeekMut;
 use std::collections::{BinaryHeap, VecDeque};
 
 use super::memory::{Budget, OutOfMemory};
 use super::nodes::NodeId;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Entry {
     pub f: u64,
     pub h: u64,
@@ -24,7 +25,7 @@ impl Open {
         Open::Buckets(Buckets::default())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, entry: Entry, budget: &mut Budget) -> Result<(), OutOfMemory> {
         if let Open::Buckets(buckets) = self
             && let Some(bucket) = buckets.bucket(entry.f, entry.h)
@@ -42,7 +43,7 @@ impl Open {
                 if !buckets.extend_to(entry.f, entry.h, budget)? {
                     let mut buckets = std::mem::take(buckets);
                     *self = Open::Heap(BinaryHeap::new());
-                    while let Some(waiting) = buckets.pop(budget) {
+                    while let Some(waiting) = buckets.pop(u64::MAX, budget) {
                         self.push(waiting, budget)?;
                     }
                 }
@@ -61,25 +62,16 @@ impl Open {
         }
     }
 
-    #[inline]
-    pub fn pop(&mut self, budget: &mut Budget) -> Option<Entry> {
+    /// The best entry, if its f is at most `most_f`.
+    #[inline(always)]
+    pub fn pop(&mut self, most_f: u64, budget: &mut Budget) -> Option<Entry> {
         match self {
-            Open::Buckets(buckets) => buckets.pop(budget),
+            Open::Buckets(buckets) => buckets.pop(most_f, budget),
             Open::Heap(heap) => {
-                heap.pop().map(|(Reverse(f), Reverse(h), node)| Entry { f, h, node })
+                let best = heap.peek_mut().filter(|best| best.0.0 <= most_f)?;
+                let (Reverse(f), Reverse(h), node) = PeekMut::pop(best);
+                Some(Entry { f, h, node })
             }
-        }
-    }
-
-    /// A node that is likely to be popped soon, `skip` entries from the front.
-    #[inline]
-    pub fn upcoming(&self, skip: usize) -> Option<NodeId> {
-        match self {
-            Open::Buckets(buckets) => {
-                let layer = buckets.layers.front()?;
-                layer.by_h.get(layer.lowest_h)?.iter().nth_back(skip).copied()
-            }
-            Open::Heap(heap) => heap.as_slice().get(skip).map(|item| item.2),
         }
     }
 }
@@ -87,13 +79,17 @@ impl Open {
 /// Empty buckets cost memory, and time to step over.
 const MAX_SPREAD: u64 = 1 << 12;
 const MAX_BUCKETS: usize = 1 << 20;
+const WASTE_PER_ENTRY: i64 = 32;
 
 #[derive(Default)]
 pub struct Buckets {
     /// One for each f from `lowest_f` up.
     layers: VecDeque<Layer>,
     lowest_f: u64,
+    spare: Vec<Layer>,
     bucket_count: usize,
+    /// Empty buckets stepped over, beyond what the entries so far have paid for.
+    wasted_steps: i64,
 }
 
 #[derive(Default)]
@@ -118,7 +114,10 @@ impl Buckets {
         if self.layers.is_empty() {
             self.lowest_f = f;
         }
-        if f.abs_diff(self.lowest_f).max(h) >= MAX_SPREAD || self.bucket_count > MAX_BUCKETS {
+        if f.abs_diff(self.lowest_f).max(h) >= MAX_SPREAD
+            || self.bucket_count > MAX_BUCKETS
+            || self.wasted_steps > MAX_BUCKETS as i64
+        {
             return Ok(false);
         }
         self.layers.try_reserve(f.abs_diff(self.lowest_f) as usize + 1)?;
@@ -132,7 +131,11 @@ impl Buckets {
         }
         let layer = &mut self.layers[depth];
         if layer.by_h.is_empty() {
+            *layer = self.spare.pop().unwrap_or_default();
             layer.lowest_h = h as usize;
+        }
+        if layer.by_h.len() > h as usize {
+            return Ok(true);
         }
         let more = (h as usize + 1 - layer.by_h.len()).max(layer.by_h.len() / 4);
         budget.enlarge(&mut layer.by_h, more)?;
@@ -141,22 +144,36 @@ impl Buckets {
         Ok(true)
     }
 
-    #[inline]
-    fn pop(&mut self, budget: &mut Budget) -> Option<Entry> {
+    #[inline(always)]
+    fn pop(&mut self, most_f: u64, budget: &mut Budget) -> Option<Entry> {
         loop {
-            let layer = self.layers.front_mut()?;
+            let layer = self.layers.front_mut().filter(|_| self.lowest_f <= most_f)?;
             while let Some(bucket) = layer.by_h.get_mut(layer.lowest_h) {
                 if let Some(node) = bucket.pop() {
+                    self.wasted_steps -= WASTE_PER_ENTRY;
                     return Some(Entry { f: self.lowest_f, h: layer.lowest_h as u64, node });
                 }
                 layer.lowest_h += 1;
             }
-            let ids: usize = layer.by_h.iter().map(Vec::capacity).sum();
-            budget.release(ids * size_of::<NodeId>() + size_of_val(layer.by_h.as_slice()));
-            self.bucket_count -= layer.by_h.len();
-            self.layers.pop_front();
-            self.lowest_f += 1;
+            // The rest of a batch may yet add to this layer.
+            if self.lowest_f == most_f {
+                return None;
+            }
+            self.retire_layer(budget);
         }
+    }
+
+    /// The emptied layer is kept for a later f, without its large buckets.
+    #[cold]
+    fn retire_layer(&mut self, budget: &mut Budget) {
+        const LARGEST_KEPT: usize = 64;
+        let mut layer = self.layers.pop_front().unwrap_or_default();
+        for bucket in layer.by_h.iter_mut().filter(|bucket| bucket.capacity() > LARGEST_KEPT) {
+            budget.release(std::mem::take(bucket).capacity() * size_of::<NodeId>());
+        }
+        self.wasted_steps += layer.by_h.len() as i64;
+        self.spare.extend(Some(layer).filter(|layer| !layer.by_h.is_empty()));
+        self.lowest_f += 1;
     }
 }
 
@@ -177,7 +194,7 @@ mod tests {
                 waiting.push((Reverse(f), Reverse(h), node));
                 if random.bool() {
                     waiting.sort();
-                    let popped = open.pop(&mut budget).unwrap();
+                    let popped = open.pop(u64::MAX, &mut budget).unwrap();
                     assert_eq!(popped.node, waiting.pop().unwrap().2);
                 }
             }

@@ -140,7 +140,7 @@ pub fn astar<P: Problem>(
         Status::Unsolvable => (None, None),
         Status::Limit(_) | Status::Interrupted => (None, Some(amount()?)),
     };
-    let path = verdict.path.iter().map(|number| space.state(number).clone()).collect();
+    let path = verdict.path.iter().map(|(number, _)| space.state(number).clone()).collect();
     Ok(Found { status: verdict.status, path, cost, lower_bound, stats: verdict.stats })
 }
 

@@ -13,6 +13,25 @@ pub const FORBIDDEN: u64 = u64::MAX - 2;
 /// Units in a cost of one, when costs are fractional.
 pub const BILLION: u64 = 1_000_000_000;
 
+/// States one after another, each with the cost of reaching it.
+#[derive(Default)]
+pub struct Path {
+    words: Vec<u64>,
+    costs: Vec<u64>,
+}
+
+impl Path {
+    pub fn push(&mut self, state: &[u64], cost: u64) {
+        self.words.extend(state);
+        self.costs.push(cost);
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&[u64], u64)> + ExactSizeIterator {
+        let width = self.words.len().checked_div(self.costs.len()).unwrap_or(1);
+        self.words.chunks_exact(width).zip(self.costs.iter().copied())
+    }
+}
+
 /// Why a space could not answer.
 #[derive(Debug)]
 pub enum Failure<E> {
@@ -101,8 +120,11 @@ impl Successors {
         self.filled = words;
     }
 
-    pub fn words(&self) -> &[u64] {
-        &self.buffer[..self.filled]
+    /// Each successor's cost, estimate and state.
+    #[inline(always)]
+    pub fn records(&self, width: usize) -> impl Iterator<Item = (u64, u64, &[u64])> {
+        let records = self.buffer[..self.filled].chunks_exact(Self::STATE + width);
+        records.map(|record| (record[Self::COST], record[Self::ESTIMATE], &record[Self::STATE..]))
     }
 
     pub fn bytes(&self) -> u64 {

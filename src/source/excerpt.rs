@@ -56,7 +56,9 @@ impl Excerpts {
                 && text[a.range.end.min(b.range.start)..b.range.start].lines().nth(4).is_none()
         };
         let mut all = Excerpts { excerpts: Vec::new(), labels: Vec::new() };
-        marks.chunk_by(are_near).for_each(|group| all.add(group));
+        let mut groups: Vec<_> = marks.chunk_by(are_near).collect();
+        groups.sort_by_key(|group| !group.iter().any(|mark| mark.is_primary));
+        groups.into_iter().for_each(|group| all.add(group));
         all
     }
 

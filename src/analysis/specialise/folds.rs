@@ -6,9 +6,9 @@ use super::lists::List;
 use super::{Frame, Specialiser, Sym};
 use crate::analysis::operations::{Binary, Bounds};
 use crate::analysis::term::{Carried, Loop, Node, Term};
-use crate::lang::expr::{Clause, Comprehension, Expr, Kind, Reducer};
-use crate::lang::syntax::Operator;
+use crate::lang::expr::{Clause, Comprehension};
 use crate::lang::types::Type;
+use crate::source::limits;
 
 /// A count of items. Generated code leaves a loop long before it could get this far.
 pub const COUNTER: Bounds = Bounds { low: 0, high: 1 << 56 };
@@ -44,7 +44,9 @@ pub fn bounds_of(ty: &Type) -> Vec<Bounds> {
 
 /// Takes what is carried, the condition on which the item is there, and the item. Where the
 /// item is not there, it must give back what was carried.
-type Step<'s, S> = &'s mut dyn FnMut(&mut S, Vec<Term>, Term, Sym) -> Vec<Term>;
+pub type Step<'s, S> = &'s mut dyn FnMut(&mut S, Vec<Term>, Term, Sym) -> Vec<Term>;
+/// The same, for an item that it already has.
+type Turn<'s, S> = &'s mut dyn FnMut(&mut S, Vec<Term>, Term) -> Vec<Term>;
 /// The same, for a combination of loop variables, which are in the frame.
 type FrameStep<'s, S> = &'s mut dyn FnMut(&mut S, Vec<Term>, Term, &mut Frame) -> Vec<Term>;
 
@@ -114,7 +116,7 @@ impl Specialiser<'_> {
         carried: Vec<Term>,
         is_reached: Term,
         is_there: Term,
-        turn: &mut dyn FnMut(&mut Self, Vec<Term>, Term) -> Vec<Term>,
+        turn: Turn<Self>,
     ) -> Vec<Term> {
         self.spend(1);
         let is_done = if carrying.stops { carried[0] } else { Term::FALSE };
@@ -174,6 +176,10 @@ impl Specialiser<'_> {
             self.spend(usize::MAX);
             return first.to_vec();
         }
+        let is_allowed = self.terms.with(Binary::Less, count, limits::LOOP_STEPS as i64 + 1);
+        let is_allowed =
+            if carrying.stops { self.terms.or(first[0], is_allowed) } else { is_allowed };
+        self.require(is_allowed);
         let id = self.terms.new_loop_id(self.level);
         let counter =
             self.terms.inner(id, 0, Bounds::below(self.terms.bounds(count).high as u64), false);
@@ -249,7 +255,7 @@ impl Specialiser<'_> {
         }
     }
 
-    fn generate(
+    pub(super) fn generate(
         &mut self,
         comprehension: &Comprehension,
         frame: &mut Frame,
@@ -294,189 +300,5 @@ impl Specialiser<'_> {
             true => self.list_of(items, &Type::list(comprehension.item.ty.clone())),
             false => List::Lazy(comprehension.clone(), frame.clone()).into(),
         }
-    }
-
-    /// Goes through a reducer's operand. A comprehension is run without making its list.
-    fn stream(
-        &mut self,
-        list: &Expr,
-        frame: &mut Frame,
-        carrying: Carrying,
-        first: Vec<Term>,
-        step: Step<Self>,
-    ) -> Vec<Term> {
-        match &list.kind {
-            Kind::Comprehension(comprehension) if comprehension.is_generator || !carrying.stops => {
-                self.generate(comprehension, frame, carrying, first, Term::TRUE, step)
-            }
-            _ => {
-                let items = self.eval(list, frame);
-                self.each(items.list(), list.ty.of_cell(), carrying, first, Term::TRUE, step)
-            }
-        }
-    }
-
-    pub(super) fn reduce(
-        &mut self,
-        reducer: Reducer,
-        list: &Expr,
-        default: Option<Sym>,
-        ty: &Type,
-        frame: &mut Frame,
-    ) -> Sym {
-        match reducer {
-            Reducer::Sum => self.sum(list, ty, frame),
-            Reducer::Any | Reducer::All => {
-                let negate = |this: &mut Self, term| {
-                    if reducer == Reducer::All { this.terms.not(term) } else { term }
-                };
-                let carrying = Carrying { bounds: &[Bounds::BOOLEAN], stops: true };
-                let is_decided = self.stream(
-                    list,
-                    frame,
-                    carrying,
-                    vec![Term::FALSE],
-                    &mut |this, so_far, is_there, item| {
-                        let decides = negate(this, item.term());
-                        let decides = this.terms.and(is_there, decides);
-                        vec![this.terms.or(so_far[0], decides)]
-                    },
-                );
-                Sym::Scalar(negate(self, is_decided[0]))
-            }
-            Reducer::Min | Reducer::Max => self.extreme(reducer, list, default, ty, frame),
-            Reducer::ArgMin | Reducer::ArgMax => self.best_argument(reducer, list, ty, frame),
-        }
-    }
-
-    fn sum(&mut self, list: &Expr, ty: &Type, frame: &mut Frame) -> Sym {
-        let zero = self.anything(ty);
-        let sum = self.stream(
-            list,
-            frame,
-            Carrying::of(&bounds_of(ty)),
-            zero.parts(),
-            &mut |this, sum, is_there, item| {
-                let addend = this.choose(is_there, &item, &zero, ty);
-                this.arithmetic(Operator::Add, &Sym::from_parts(ty, &sum), &addend, ty).parts()
-            },
-        );
-        Sym::from_parts(ty, &sum)
-    }
-
-    /// Carries whether any item was seen, and then the best so far.
-    fn best_so_far(&mut self, score: &Type) -> (Vec<Bounds>, Vec<Term>) {
-        let bounds = [Bounds::BOOLEAN].into_iter().chain(bounds_of(score));
-        (bounds.collect(), [Term::FALSE].into_iter().chain(self.anything(score).parts()).collect())
-    }
-
-    /// Whether `item` is the new best, and what to carry on.
-    fn challenge(
-        &mut self,
-        reducer: Reducer,
-        so_far: &[Term],
-        is_there: Term,
-        item: &Sym,
-        ty: &Type,
-    ) -> (Term, Vec<Term>) {
-        let (was_seen, best) = (so_far[0], Sym::from_parts(ty, &so_far[1..]));
-        let beats = match reducer {
-            Reducer::Min | Reducer::ArgMin => self.less(item, &best),
-            _ => self.less(&best, item),
-        };
-        let wins = self.terms.select(was_seen, beats, Term::TRUE);
-        let wins = self.terms.and(is_there, wins);
-        let best = match was_seen {
-            Term::FALSE => item.clone(),
-            _ => self.choose(wins, item, &best, ty),
-        };
-        (wins, [self.terms.or(was_seen, is_there)].into_iter().chain(best.parts()).collect())
-    }
-
-    fn extreme(
-        &mut self,
-        reducer: Reducer,
-        list: &Expr,
-        default: Option<Sym>,
-        ty: &Type,
-        frame: &mut Frame,
-    ) -> Sym {
-        let item_ty = list.ty.of_cell();
-        let (bounds, first) = self.best_so_far(item_ty);
-        let result = self.stream(
-            list,
-            frame,
-            Carrying::of(&bounds),
-            first,
-            &mut |this, so_far, is_there, item| {
-                this.challenge(reducer, &so_far, is_there, &item, item_ty).1
-            },
-        );
-        let best = self.convert(&Sym::from_parts(item_ty, &result[1..]), ty);
-        match default {
-            Some(default) => self.choose(result[0], &best, &default, ty),
-            None => {
-                self.require(result[0]);
-                best
-            }
-        }
-    }
-
-    /// Finds the best item's position in the source, and then reads the source there.
-    fn best_argument(
-        &mut self,
-        reducer: Reducer,
-        list: &Expr,
-        ty: &Type,
-        frame: &mut Frame,
-    ) -> Sym {
-        let Kind::Comprehension(Comprehension { clauses, item: score, .. }) = &list.kind else {
-            unreachable!("type-checked as a comprehension")
-        };
-        let [Clause::For { slot, source }, filters @ ..] = &clauses[..] else {
-            unreachable!("a comprehension starts with `for`")
-        };
-        let source = self.eval(source, frame);
-        let (mut bounds, mut first) = self.best_so_far(&score.ty);
-        let (position, count) = (first.len(), first.len() + 1);
-        bounds.extend([COUNTER; 2]);
-        first.extend([Term::ZERO; 2]);
-        let carrying = Carrying::of(&bounds);
-        let result = self.each(
-            source.list(),
-            ty,
-            carrying,
-            first,
-            Term::TRUE,
-            &mut |this, carried, is_there, item| {
-                frame[*slot] = item;
-                let mut carried = this.clauses(
-                    filters,
-                    frame,
-                    carrying,
-                    carried,
-                    is_there,
-                    &mut |this, so_far, is_there, frame| {
-                        let item = this.eval(score, frame);
-                        let (wins, mut next) = this.challenge(
-                            reducer,
-                            &so_far[..position],
-                            is_there,
-                            &item,
-                            &score.ty,
-                        );
-                        next.extend([
-                            this.terms.select(wins, so_far[count], so_far[position]),
-                            so_far[count],
-                        ]);
-                        next
-                    },
-                );
-                carried[count] = this.terms.add(carried[count], is_there);
-                carried
-            },
-        );
-        self.require(result[0]);
-        self.item_at(source.list(), result[position], ty)
     }
 }

@@ -299,24 +299,24 @@ impl Specialiser<'_> {
         if let Some((_, known)) = self.cache.lists.0.get(&Arc::as_ptr(seq)) {
             return Rc::clone(known);
         }
+        let tabled = Rc::new(self.new_tables(seq, item));
+        if !self.gave_up() {
+            self.cache.lists.0.insert(Arc::as_ptr(seq), (Arc::clone(seq), Rc::clone(&tabled)));
+        }
+        tabled
+    }
+
+    fn new_tables(&mut self, seq: &Seq, item: &Type) -> Tabled {
         let column = |part: &dyn Fn(Value) -> i64| seq.iter().map(part).collect::<Vec<_>>();
         let mut flattened = None;
         let columns = match item {
             Type::List(_) => {
                 let lengths = column(&|row| row.as_seq().len() as i64);
-                if lengths.iter().fold(0i64, |sum, &len| sum.saturating_add(len))
-                    > crate::source::limits::LIST_ITEMS as i64
-                {
-                    self.spend(usize::MAX);
-                    return Rc::new(Tabled {
-                        columns: vec![self.terms.add_table(&[]); 2],
-                        flattened: Some(Arc::new(Seq {
-                            items: Items::Values(Vec::new()),
-                            cols: None,
-                        })),
-                    });
-                }
-                let all = seq.iter().flat_map(|row| row.cells().collect::<Vec<_>>());
+                let total = lengths.iter().fold(0i64, |sum, &len| sum.saturating_add(len));
+                self.spend(total as usize / 8);
+                let lengths = if self.gave_up() { Vec::new() } else { lengths };
+                let all =
+                    seq.iter().take(lengths.len()).flat_map(|row| row.cells().collect::<Vec<_>>());
                 flattened = Some(Arc::new(Seq { items: Items::Values(all.collect()), cols: None }));
                 let starts =
                     lengths.iter().scan(0, |next, len| Some(std::mem::replace(next, *next + len)));
@@ -330,24 +330,30 @@ impl Specialiser<'_> {
                 column(&|it| if it == Value::INF { 0 } else { it.int() }),
                 column(&|it| (it == Value::INF).into()),
             ],
+            _ if let Items::Ints(entries) = &seq.items => {
+                return Tabled { columns: vec![self.terms.add_table(entries)], flattened };
+            }
             _ => vec![column(&|it| it.int())],
         };
         let columns = columns.iter().map(|entries| self.terms.add_table(entries)).collect();
-        let tabled = Rc::new(Tabled { columns, flattened });
-        self.cache.lists.0.insert(Arc::as_ptr(seq), (Arc::clone(seq), Rc::clone(&tabled)));
-        tabled
+        Tabled { columns, flattened }
     }
 
     /// The position of an index or a cell, which must be inside.
     pub(super) fn position(&mut self, list: &Rc<List>, ty: &Type, place: &Sym) -> Term {
+        let (is_inside, position) = self.locate(list, ty, place);
+        self.require(is_inside);
+        position
+    }
+
+    /// Whether an index or a cell is inside, and if so its position.
+    pub(super) fn locate(&mut self, list: &Rc<List>, ty: &Type, place: &Sym) -> (Term, Term) {
         let (rows, cols) = self.size(list, ty);
         let (row, col) =
             if let Sym::Cell(row, col) = *place { (row, col) } else { (Term::ZERO, place.term()) };
         let (is_row, is_col) = (self.terms.is_below(row, rows), self.terms.is_below(col, cols));
-        let is_inside = self.terms.and(is_row, is_col);
-        self.require(is_inside);
         let before = self.terms.binary(Binary::Mul, row, cols);
-        self.terms.add(before, col)
+        (self.terms.and(is_row, is_col), self.terms.add(before, col))
     }
 
     pub(super) fn list_operation(

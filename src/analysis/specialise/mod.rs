@@ -7,6 +7,7 @@ mod folds;
 mod lists;
 mod moves;
 mod numbers;
+mod reducers;
 
 use std::rc::Rc;
 
@@ -290,6 +291,7 @@ impl<'a> Specialiser<'a> {
             (Op::Cells | Op::Index | Op::GridRow | Op::Contains | Op::Find, _) => {
                 return self.list_operation(op, &values, &operands[0].ty, ty);
             }
+            (Op::Inside, [list, place]) => self.locate(list.list(), &operands[0].ty, place).0,
             (Op::Rows, [list]) => self.size(list.list(), &operands[0].ty).0,
             (Op::Cols, [list]) => self.size(list.list(), &operands[0].ty).1,
             (Op::RequireShape, [fits]) => {

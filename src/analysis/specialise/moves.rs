@@ -15,6 +15,9 @@ use crate::lang::expr::{Statement, Write};
 use crate::lang::value::{Items, Seq};
 use crate::model::Rule;
 
+/// Beyond this, Cranelift takes too long to allocate registers for a loop.
+const MOST_CARRIED: usize = 1024;
+
 /// What the statements so far have written to one variable.
 #[derive(Default)]
 struct Edits {
@@ -229,6 +232,9 @@ impl Specialiser<'_> {
                 first.extend(self.read(variable, position).parts());
                 bounds.extend(bounds_of(self.model.variables[variable].ty.of_cell()));
             }
+        }
+        if first.len() > MOST_CARRIED {
+            self.spend(usize::MAX);
         }
         let unpack = |this: &Self, carried: &[Term], variable: usize| {
             let ty = this.model.variables[variable].ty.of_cell();

@@ -174,12 +174,7 @@ impl Checker {
             "cells" => self.range(&[apply(Op::Cols, [board], Type::Int, span)], span),
             _ => {
                 let place = self.place(board, &arguments[1])?;
-                let body = if is_grid {
-                    "0 <= b.row < rows(a) and 0 <= b.col < cols(a)"
-                } else {
-                    "0 <= b < len(a)"
-                };
-                self.derived(body, &[board, &place], span)
+                Ok(apply(Op::Inside, [board, &place], Type::Bool, span))
             }
         }
     }

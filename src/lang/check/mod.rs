@@ -25,6 +25,9 @@ use crate::source::{Code, Diagnostic, Reported, Reporter, Span, limits};
 
 pub type Checked<T> = Result<T, Reported>;
 
+/// A definition's name, and what is known of each argument.
+type Signature = (String, Vec<(Type, Stage)>);
+
 #[derive(Default)]
 pub struct Checker {
     pub reporter: Reporter,
@@ -35,7 +38,7 @@ pub struct Checker {
     /// Symbols that were compared with a cell of a variable.
     pub compared: Vec<(usize, Symbol, Span)>,
     globals: IndexMap<String, Global>,
-    instances: HashMap<(String, Vec<(Type, Stage)>), Checked<Arc<Function>>>,
+    instances: HashMap<Signature, Checked<Arc<Function>>>,
     /// The definitions being checked, outermost first.
     active: Vec<Name>,
     scope: Scope,

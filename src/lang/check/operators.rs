@@ -283,8 +283,11 @@ fn numeric_types(operator: Operator, a: &Expr, b: &Expr) -> Option<(Type, Type)>
 
 fn cannot_apply(operator: Operator, a: &Expr, b: &Expr) -> Diagnostic {
     let message = format!("cannot apply `{}` to {} and {}", operator.sign(), a.ty, b.ty);
-    let error = disagreement(&message, a, b);
+    let error = mismatch(a, &message).at(&b.span, format!("this is {}", b.ty));
     match (&a.ty, &b.ty) {
+        (Type::Symbol, _) | (_, Type::Symbol) => {
+            error.help("if a board has any cell that is not an integer, all its cells are symbols; a `legend` can rename that cell")
+        }
         (Type::Int, Type::Direction) | (Type::Direction, Type::Int) => {
             error.help("along a list, a direction's step is its `.col`")
         }

@@ -125,11 +125,19 @@ impl Alphabet {
     }
 
     pub fn read(&self, board: &Board, symbols: &mut Symbols) -> Result<Items, Diagnostic> {
-        let cells = (0..board.len()).map(|index| self.cell(board, index, symbols));
-        Ok(match self.ty {
-            Type::Int => Items::Ints(cells.map(|cell| Ok(cell?.int())).collect::<Result<_, _>>()?),
-            _ => Items::Values(cells.collect::<Result<_, _>>()?),
-        })
+        if self.ty != Type::Int {
+            let cells = (0..board.len()).map(|index| self.cell(board, index, symbols));
+            return cells.collect::<Result<_, _>>().map(Items::Values);
+        }
+        let mut integers = Vec::with_capacity(board.len());
+        for (index, cell) in board.cells().enumerate() {
+            integers.push(match *cell.as_bytes() {
+                // A large map is nearly all single digits.
+                [digit @ b'0'..=b'9'] if self.legend.is_empty() => (digit - b'0').into(),
+                _ => self.cell(board, index, symbols)?.int(),
+            });
+        }
+        Ok(Items::Ints(integers))
     }
 
     pub fn wrong_type(&self, cell: &str, span: &Span) -> Diagnostic {

@@ -13,7 +13,7 @@ use crate::model::play::negative_cost;
 use crate::model::{Parameter, Rule};
 use crate::source::wording::grouped;
 use crate::source::{Code, Diagnostic, Reported, Span, Text, limits};
-use crate::spec::{Lines, Move, Node};
+use crate::spec::{Lines, Move, Node, Scalar};
 
 /// A rule whose parts are being gathered.
 #[derive(Default)]
@@ -154,15 +154,17 @@ impl Builder<'_> {
 
     fn cost(&mut self, written: &Move, node: &Node) -> Checked<Expr> {
         let Some(cost) = &written.cost else { return Ok(expr::integer(1, &node.span)) };
+        let number = match cost.0 {
+            Scalar::Integer(whole) => whole as f64,
+            Scalar::Float(fraction) => fraction,
+            _ => 0.0,
+        };
+        if number < 0.0 {
+            return self.fail(negative_cost(&Value::Float(number), &node.get("cost").span));
+        }
         let cost = self.parse(cost, node.get("cost"))?;
         let cost = self.checker.number(&cost, "a cost")?;
         match (&cost.kind, &cost.ty) {
-            (Kind::Apply(expr::Op::Negate, of), _)
-                if let Kind::Constant(amount) = &of[0].kind
-                    && amount.float() > 0.0 =>
-            {
-                self.fail(negative_cost(&Value::Float(-amount.float()), &cost.span))
-            }
             (&Kind::Constant(Value::Float(whole)), _) if whole.fract() == 0.0 => {
                 Ok(expr::integer(whole as i64, &cost.span))
             }

@@ -1,0 +1,74 @@
+//! The engine, used from Rust without a puzzle file.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use puzzle_solve::search::{CostError, Limits, Problem, Status, astar};
+
+/// Node 0 is the start, and the last is the goal.
+struct Graph {
+    edges: Vec<(usize, usize, f64)>,
+    estimates: Vec<Option<f64>>,
+}
+
+impl Problem for Graph {
+    type State = usize;
+    type Cost = f64;
+
+    fn start(&self) -> usize {
+        0
+    }
+
+    fn is_goal(&self, node: &usize) -> bool {
+        *node == self.estimates.len() - 1
+    }
+
+    fn successors(&self, node: &usize, out: &mut Vec<(usize, f64)>) {
+        out.extend(self.edges.iter().filter(|edge| edge.0 == *node).map(|edge| (edge.1, edge.2)));
+    }
+
+    fn estimate(&self, node: &usize) -> Option<f64> {
+        self.estimates[*node]
+    }
+}
+
+#[test]
+fn astar_agrees_with_bellman_ford_under_inconsistent_estimates() {
+    let mut reopened = 0;
+    for mut random in (0..300).map(fastrand::Rng::with_seed) {
+        let edges: Vec<_> = (0..90)
+            .map(|_| (random.usize(..30), random.usize(..30), f64::from(random.u8(..40)) / 4.0))
+            .collect();
+        let mut distances = [f64::INFINITY; 30];
+        distances[29] = 0.0;
+        for &(from, to, cost) in edges.iter().cycle().take(30 * edges.len()) {
+            distances[from] = distances[from].min(cost + distances[to]);
+        }
+        let estimates =
+            distances.map(|distance| distance.is_finite().then(|| distance * random.f64()));
+        let found =
+            astar(&Graph { edges, estimates: estimates.into() }, &Limits::default()).unwrap();
+        assert_eq!(found.cost, Some(distances[0]).filter(|it| it.is_finite()));
+        reopened += found.stats.reopened;
+    }
+    assert!(reopened > 0);
+}
+
+#[test]
+fn a_negative_cost_is_an_error() {
+    let graph = Graph { edges: vec![(0, 1, -1.0)], estimates: vec![Some(0.0); 2] };
+    assert_eq!(astar(&graph, &Limits::default()).unwrap_err(), CostError::Negative);
+}
+
+#[test]
+fn an_interrupt_gives_the_bound_so_far() {
+    let graph = Graph {
+        edges: vec![(0, 1, 2.0), (1, 2, 2.0)],
+        estimates: vec![Some(3.0), Some(0.0), Some(0.0)],
+    };
+    let mut limits = Limits::default();
+    limits.interrupt = Some(Arc::new(AtomicBool::new(true)));
+    let found = astar(&graph, &limits).unwrap();
+    assert_eq!((found.status, found.cost), (Status::Interrupted, None));
+    assert!((2.99..=3.0).contains(&found.lower_bound.unwrap()));
+}
