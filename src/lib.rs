@@ -31,8 +31,8 @@ mod source;
 mod spec;
 
 pub use run::{
-    Algorithm, Amount, Backend, Event, Instances, Optimal, Options, Outcome, Progress, Puzzle,
-    State, Step, Value,
+    Algorithm, Amount, Audit, Backend, Event, Finding, Instances, Optimal, Options, Outcome,
+    Progress, Puzzle, State, Step, Value,
 };
 pub use source::{Diagnostic, Error};
 

@@ -27,7 +27,7 @@ fn every_puzzle_prints_its_golden_solution() {
     }
 }
 
-/// A comment `args: ...` in a file gives its options, and `input: ...` its standard input.
+/// A comment `args: ...` in a file gives its options, `command: ...` a command, and `input: ...` its standard input.
 #[test]
 fn every_bad_file_gets_its_golden_diagnostics() {
     for file in puzzle_files("tests/diagnostics") {
@@ -35,7 +35,9 @@ fn every_bad_file_gets_its_golden_diagnostics() {
         let comment = |key| {
             text.lines().find_map(|line| line.trim_start_matches(['#', '/', ' ']).strip_prefix(key))
         };
-        let arguments = format!("'{}' {}", file.display(), comment("args: ").unwrap_or(""));
+        let command = comment("command: ").unwrap_or("");
+        let arguments =
+            format!("{command} '{}' {}", file.display(), comment("args: ").unwrap_or(""));
         let input = comment("input: ").unwrap_or("").replace("\\n", "\n");
         let native = run_with_input(&arguments, &input);
         compare(&without_times(&native), "tests/diagnostics", &file);

@@ -13,7 +13,10 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 fn check_console(block: &str, folder: &Path) {
     let (command, shown) = block.strip_prefix("$ solve ").unwrap().split_once('\n').unwrap();
     let output = common::command(command).current_dir(folder).output().unwrap();
-    snapbox::assert_data_eq!(String::from_utf8([output.stderr, output.stdout].concat()).unwrap(), shown);
+    snapbox::assert_data_eq!(
+        String::from_utf8([output.stderr, output.stdout].concat()).unwrap(),
+        shown
+    );
 }
 
 #[test]
@@ -34,7 +37,9 @@ fn the_tutorial_works_step_by_step() {
 fn the_readme_shows_a_shipped_puzzle_and_its_output() {
     for (language, block) in blocks(include_str!("../README.md")) {
         match language {
-            "toml" => assert_eq!(include_str!("../puzzles/bbwwe.toml").split_once('\n').unwrap().1, block),
+            "toml" => {
+                assert_eq!(include_str!("../puzzles/bbwwe.toml").split_once('\n').unwrap().1, block)
+            }
             "console" => check_console(block, Path::new(".")),
             _ => {}
         }

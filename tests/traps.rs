@@ -35,7 +35,7 @@ fn every_optimal_algorithm_finds_the_cheapest_path() {
         ("S>A 1, A>B 2**62, A>G 2**40", "0", "1099511627777"),
     ] {
         let puzzle = Puzzle::from_toml("graph", &graph(edges, heuristic)).unwrap();
-        for &algorithm in Algorithm::ALL {
+        for &algorithm in Algorithm::ALL.iter().filter(|it| it.is_optimal()) {
             let mut options = Options::default();
             options.algorithm = Some(algorithm);
             let outcome = solve_with(&puzzle, &options).unwrap();

@@ -1,9 +1,13 @@
 //! Moves that only shift values from cell to cell, so that the values behave as pieces.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 
 use super::ground::{Ground, Move};
+use super::split::pointee;
 use super::term::{Node, Term, Terms};
+use crate::model::{Model, Variable};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Shift {
@@ -36,6 +40,40 @@ pub fn shifts(terms: &Terms, candidate: &Move, variable: usize) -> Option<Vec<Sh
 }
 
 impl Ground {
+    /// How often each code occurs, by variable, in the lists and grids that moves only rearrange.
+    pub fn piece_counts(&self) -> BTreeMap<(usize, u64), usize> {
+        let mut counts = BTreeMap::new();
+        for (variable, extent) in self.terms.extents.iter().enumerate() {
+            if extent.len > 1 && self.conserves(variable) {
+                let codes = &self.start[extent.first_slot..][..extent.len];
+                codes.iter().for_each(|&code| *counts.entry((variable, code)).or_default() += 1);
+            }
+        }
+        counts
+    }
+
+    /// Whether all that was deduced from the start holds for this other start too.
+    pub fn suits(&self, model: &Model, start: &[u64]) -> bool {
+        let sorted = |codes: &[u64]| {
+            let mut codes = codes.to_vec();
+            codes.sort_unstable();
+            codes
+        };
+        let is_rolled_up = self.moves.iter().any(|it| it.repeat.is_some());
+        let has_same_pieces = |(index, variable): (usize, &Variable)| {
+            variable.slots().len() == 1
+                || sorted(&start[variable.slots()]) == sorted(&self.start[variable.slots()])
+                || !(is_rolled_up || self.conserves(index))
+        };
+        let pointed_at = |start: &[u64]| {
+            self.pointer
+                .map(|(slot, board)| pointee(model, slot, board, start[slot]).map(|at| start[at]))
+        };
+        (0..start.len()).all(|slot| !self.is_frozen[slot] || start[slot] == self.start[slot])
+            && model.variables.iter().enumerate().all(has_same_pieces)
+            && pointed_at(start) == pointed_at(&self.start)
+    }
+
     /// Whether every move keeps the count of each of the variable's values.
     pub fn conserves(&self, variable: usize) -> bool {
         self.moves

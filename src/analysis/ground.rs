@@ -1,5 +1,8 @@
 //! A whole model as terms.
 
+use std::hash::{Hash, Hasher};
+
+use super::layout::Layout;
 use super::operations::Binary;
 use super::specialise::{Cache, Effort, Specialiser};
 use super::term::{Node, Term, Terms};
@@ -8,7 +11,7 @@ use crate::lang::expr::Function;
 use crate::model::Model;
 
 /// A value, and the condition on which computing it is a fault.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Hash)]
 pub struct Fallible {
     pub value: Term,
     pub fault: Term,
@@ -24,7 +27,7 @@ impl Fallible {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Hash)]
 pub struct Move {
     pub rule: usize,
     pub repeat: Option<Repeat>,
@@ -38,13 +41,13 @@ pub struct Move {
 }
 
 /// Makes a move stand for `count` moves, told apart by `counter`.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Hash)]
 pub struct Repeat {
     pub counter: Term,
     pub count: usize,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Hash)]
 pub struct Store {
     pub variable: usize,
     pub position: Term,
@@ -129,7 +132,7 @@ impl Move {
 }
 
 /// The rules are too large to specialise, even with their loops kept.
-#[derive(Debug)]
+#[derive(Debug, Clone, Copy)]
 pub struct TooLarge;
 
 /// Unrolled code is fastest, and looping code quickest to compile.
@@ -152,6 +155,7 @@ pub const EFFORTS: [Effort; 4] = [
 /// Moves that get code of their own.
 pub const UNROLLED_MOVES: usize = 4096;
 
+#[derive(Clone)]
 pub struct Ground {
     pub terms: Terms,
     pub moves: Vec<Move>,
@@ -161,17 +165,32 @@ pub struct Ground {
     pub start: Vec<u64>,
     /// Whether each slot keeps that code in every reachable state.
     pub is_frozen: Vec<bool>,
+    /// A slot, and a variable in which it always points at the same code.
+    pub(super) pointer: Option<(usize, usize)>,
     efforts: &'static [Effort],
     cache: Cache,
 }
 
+/// Of the start, only what no move changes counts.
+impl Hash for Ground {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.terms, &self.moves, self.goal, self.avoid, self.piece_counts()).hash(hasher);
+        self.start
+            .iter()
+            .zip(&self.is_frozen)
+            .for_each(|(code, is_frozen)| is_frozen.then_some(code).hash(hasher));
+    }
+}
+
 impl Ground {
-    pub fn new(model: &Model) -> Result<Ground, TooLarge> {
-        Ground::with_efforts(model, &EFFORTS, UNROLLED_MOVES)
+    /// If it `is_open`, the model's givens are read at run time and not folded in.
+    pub fn new(model: &Model, is_open: bool) -> Result<Ground, TooLarge> {
+        Ground::with_efforts(model, is_open, &EFFORTS, UNROLLED_MOVES)
     }
 
     pub fn with_efforts(
         model: &Model,
+        is_open: bool,
         efforts: &'static [Effort],
         unrolled_moves: usize,
     ) -> Result<Ground, TooLarge> {
@@ -184,12 +203,13 @@ impl Ground {
             start: model.encode(&model.start).collect(),
             is_frozen: vec![false; model.slot_count()],
             efforts,
-            cache: Cache::default(),
+            pointer: None,
+            cache: Cache::new(if is_open { model.free_givens } else { 0 }),
         };
         ground.specialise_rules(model, unrolled_moves)?;
         split::split_moves(&mut ground, model);
         ground.freeze();
-        ground.sharpen();
+        ground.sharpen(EFFORTS[2].terms);
         ground.goal = ground.specialise_goal(model)?;
         if let Some(avoid) = &model.avoid {
             ground.avoid = ground.specialise(model, |it| it.condition(avoid))?;
@@ -250,10 +270,13 @@ impl Ground {
         let mut terms_left = 2 * EFFORTS[0].terms;
         for (number, rule) in model.rules.iter().enumerate() {
             let before = self.terms.len();
-            let unrolled = (self.moves.len() + rule.move_count <= unrolled_moves).then(|| {
-                let effort = Effort { terms: terms_left.min(EFFORTS[0].terms), ..EFFORTS[0] };
-                self.attempt(model, effort, |it| it.unrolled_moves(number))
-            });
+            let unrolled = (self.moves.len() + rule.move_count <= unrolled_moves
+                || rule.move_count == 1)
+                .then(|| {
+                    let effort =
+                        Effort { terms: terms_left.clamp(64, EFFORTS[0].terms), ..EFFORTS[0] };
+                    self.attempt(model, effort, |it| it.unrolled_moves(number))
+                });
             terms_left = terms_left.saturating_sub(self.terms.len() - before);
             let moves = unrolled.flatten().or_else(|| {
                 EFFORTS
@@ -299,8 +322,7 @@ impl Ground {
     }
 
     /// Puts what each guard has established into the move's stores and cost.
-    fn sharpen(&mut self) {
-        let mut work_left = EFFORTS[2].terms;
+    pub(super) fn sharpen(&mut self, mut work_left: usize) {
         for candidate in self.moves.iter_mut().filter(|it| it.repeat.is_none()) {
             let pins = candidate.pins(&self.terms);
             if !pins.is_empty() && work_left > 0 {
@@ -317,8 +339,23 @@ impl Ground {
         Substitution::of_pins(&mut self.terms, &pins)
     }
 
-    /// Whether each slot needs a place in the packed state, if `also` is computed too.
-    pub fn stored_slots(&self, also: Fallible) -> Vec<bool> {
+    /// The code that the goal requires of each slot, if it requires one.
+    pub fn goal_codes(&self, model: &Model) -> Vec<Option<u64>> {
+        let mut codes = vec![None; model.slot_count()];
+        for (slot, code) in model.goal.cells.iter().copied().chain(self.terms.pins(self.goal.value))
+        {
+            codes[slot] = Some(code);
+        }
+        codes
+    }
+
+    pub fn has_equal_costs(&self) -> bool {
+        let mut costs = self.moves.iter().map(|it| self.terms.constant(it.cost.value));
+        costs.next().is_none_or(|first| first.is_some() && costs.all(|cost| cost == first))
+    }
+
+    /// A layout without the slots that need no place, if `also` is computed too.
+    pub fn layout(&self, model: &Model, also: Fallible) -> Layout {
         let conditions =
             [self.goal, self.avoid, also].into_iter().flat_map(|it| [it.value, it.fault]);
         let roots = self.moves.iter().flat_map(Move::terms).chain(conditions);
@@ -331,8 +368,6 @@ impl Ground {
         for store in self.moves.iter().flat_map(|it| &it.stores) {
             is_whole[store.variable] |= store.slot(&self.terms).is_none();
         }
-        (0..self.start.len())
-            .map(|slot| !self.is_frozen[slot] || is_whole[self.terms.owner(slot)])
-            .collect()
+        Layout::new(model, |slot| !self.is_frozen[slot] || is_whole[self.terms.owner(slot)])
     }
 }

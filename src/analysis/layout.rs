@@ -62,8 +62,12 @@ impl Layout {
     }
 
     pub fn pack(&self, model: &Model, state: &State) -> Vec<u64> {
+        self.pack_codes(model.encode(state))
+    }
+
+    pub fn pack_codes(&self, codes: impl IntoIterator<Item = u64>) -> Vec<u64> {
         let mut words = vec![0; self.width()];
-        for (place, code) in self.places.iter().zip(model.encode(state)) {
+        for (place, code) in self.places.iter().zip(codes) {
             if let Place::Stored(field) = place {
                 words[field.word()] |= code << field.shift();
             }

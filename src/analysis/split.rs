@@ -50,6 +50,14 @@ fn pivot(terms: &Terms, whole: &Move) -> Option<Term> {
         .then_some(only)
 }
 
+/// The slot of `board` that the `pointer` slot names when it holds `code`.
+pub fn pointee(model: &Model, pointer: usize, board: usize, code: u64) -> Option<usize> {
+    let (owner, cells) = (model.owner(pointer), model.start[board].as_seq());
+    let is_place = owner.ty.of_cell().is_cell() == cells.cols.is_some();
+    let position = is_place.then(|| cells.position(&owner.decode(code)))??;
+    Some(model.variables[board].first_slot + position)
+}
+
 /// If a variable such as `gap` always points at the same code in a board, the guards may say so.
 fn pin_cells_under_pointers(ground: &mut Ground, model: &Model) {
     let Some(first) = ground.moves.iter().find(|it| it.case.is_some()) else { return };
@@ -61,13 +69,7 @@ fn pin_cells_under_pointers(ground: &mut Ground, model: &Model) {
     let Some(board) = boards.into_iter().find(|&it| model.variables[it].ty.item().is_some()) else {
         return;
     };
-    let target = |code: u64| {
-        let place = model.owner(pointer).decode(code);
-        let is_place = model.owner(pointer).ty.of_cell().is_cell()
-            == model.start[board].as_seq().cols.is_some();
-        let position = is_place.then(|| model.start[board].as_seq().position(&place))??;
-        Some(model.variables[board].first_slot + position)
-    };
+    let target = |code: u64| pointee(model, pointer, board, code);
     let Some(code) = target(ground.start[pointer]).map(|slot| ground.start[slot]) else { return };
 
     let terms = &mut ground.terms;
@@ -96,6 +98,7 @@ fn pin_cells_under_pointers(ground: &mut Ground, model: &Model) {
     if !ground.moves.iter().all(|it| it.guard.value == Term::FALSE || keeps_it(it) == Some(true)) {
         return;
     }
+    ground.pointer = Some((pointer, board));
     // No reachable state has the pointer off the board.
     ground.moves.retain(|it| {
         it.case.is_none_or(|(of, value)| of != pivot || target(value as u64).is_some())

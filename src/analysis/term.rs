@@ -3,12 +3,14 @@
 //! Every term can be computed in every state without harm, so terms may be shared, moved and
 //! dropped freely. A term's operands are always older than it is.
 
+use std::hash::{Hash, Hasher};
+
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::operations::{Binary, Bounds, Unary, to_bits};
 use super::table::Table;
-use crate::model::Model;
+use crate::model::{GIVEN_LIMIT, Model};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Term(u32);
@@ -46,6 +48,8 @@ pub enum Node {
     AtMost(Term, i64),
     /// The estimate of the state being expanded.
     Estimate,
+    /// A number that differs from instance to instance, below [`GIVEN_LIMIT`].
+    Given(usize),
     Lookup(TableId, Term),
     Unary(Unary, Term),
     Binary(Binary, Term, Term),
@@ -59,7 +63,7 @@ pub enum Node {
     Outcome(Term, usize),
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Hash)]
 pub struct Loop {
     pub id: LoopId,
     pub count: Term,
@@ -69,7 +73,7 @@ pub struct Loop {
     pub stops: bool,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Hash)]
 pub struct Carried {
     pub inner: Term,
     pub first: Term,
@@ -87,7 +91,7 @@ pub struct Facts {
 }
 
 /// The cells of one variable.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Hash)]
 pub struct Extent {
     pub first_slot: usize,
     pub len: usize,
@@ -102,6 +106,14 @@ pub struct Terms {
     loops: Vec<Loop>,
     loop_serial: u32,
     pub extents: Vec<Extent>,
+}
+
+impl Hash for Terms {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.nodes.len(), self.tables.len(), &self.loops, &self.extents).hash(hasher);
+        self.nodes.iter().for_each(|(node, _)| node.hash(hasher));
+        self.tables().for_each(|table| table.hash(hasher));
+    }
 }
 
 impl Terms {
@@ -164,6 +176,21 @@ impl Terms {
         TableId(self.tables.insert_full(table, bounds).0)
     }
 
+    /// An entry of a table whose entries are unsigned.
+    pub fn look_up_in(&mut self, table: &Table, index: Term) -> Term {
+        let bounds = Some(Bounds { low: 0, high: table.all_ones() }).filter(|it| it.high > 0);
+        let id = TableId(self.tables.insert_full(table.clone(), bounds.unwrap_or(Bounds::ANY)).0);
+        self.lookup(id, index)
+    }
+
+    pub fn given_count(&self) -> usize {
+        let counts = self
+            .nodes
+            .iter()
+            .map(|(node, _)| if let Node::Given(index) = node { index + 1 } else { 0 });
+        counts.max().unwrap_or(0)
+    }
+
     pub fn loop_at(&self, index: usize) -> &Loop {
         &self.loops[index]
     }
@@ -223,6 +250,7 @@ impl Terms {
                 (Bounds::below(self.extents[variable].len as u64 + 1), false, 8)
             }
             Node::Word(_) | Node::Estimate => (Bounds::ANY, false, 0),
+            Node::Given(_) => (Bounds::below(GIVEN_LIMIT), false, 1),
             Node::AtMost(_, high) => (Bounds { low: 0, high }, false, 0),
             Node::Lookup(table, _) => (self.tables[table.0], false, 1),
             Node::Unary(op, a) => (op.bounds(self.bounds(a)), op.gives_float(), 1),

@@ -1,10 +1,12 @@
 //! The arguments, and how they turn into a puzzle and options.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bytesize::ByteSize;
 use clap::{Parser, Subcommand, ValueEnum};
+use etcetera::BaseStrategy;
 use puzzle_solve::{Algorithm, Backend, Error, Options, Puzzle};
 
 const EXIT_CODES: &str = "Exit codes: 0 solved, 1 unsolvable, 2 bad file, data or usage, \
@@ -29,6 +31,8 @@ pub struct Args {
 pub enum Command {
     /// Load and lint puzzle files, without searching
     Check(CheckArgs),
+    /// Run several heuristics and algorithms on the same instances
+    Compare(CompareArgs),
     /// Print the JSON Schema of a puzzle file
     Schema,
 }
@@ -38,8 +42,40 @@ pub struct CheckArgs {
     /// Puzzle files
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
+    /// Hold each heuristic against the true distances; exit with 1 if one overestimates
+    #[arg(long)]
+    pub heuristics: bool,
     #[command(flatten)]
     pub instance: InstanceArgs,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+}
+
+#[derive(clap::Args)]
+pub struct CompareArgs {
+    /// A puzzle file, ending in .toml or .ron
+    pub file: PathBuf,
+    /// The heuristics to try, separated by commas [default: all that apply]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub heuristic: Vec<String>,
+    /// The algorithms to try, separated by commas [default: astar]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = algorithm)]
+    pub algorithm: Vec<Algorithm>,
+    /// Read instances as the file's [input] says; - is standard input
+    #[arg(long, value_name = "PATH")]
+    pub input: Option<PathBuf>,
+    /// Print one JSON object for each row
+    #[arg(long)]
+    pub json: bool,
+    /// Print the table as CSV
+    #[arg(long, conflicts_with = "json")]
+    pub csv: bool,
+    #[command(flatten)]
+    pub instance: InstanceArgs,
+    #[command(flatten)]
+    pub tuning: TuningArgs,
+    #[command(flatten)]
+    pub limits: LimitArgs,
 }
 
 #[derive(clap::Args)]
@@ -52,8 +88,22 @@ pub struct SolveArgs {
     /// Read instances as the file's [input] says; - is standard input
     #[arg(long, value_name = "PATH", help_heading = "Instance")]
     pub input: Option<PathBuf>,
+    /// One of the file's heuristics, or auto, zero, misplaced, manhattan, linear-conflict or pattern-db
+    #[arg(long, value_name = "NAME", help_heading = "Search")]
+    heuristic: Option<String>,
+    /// astar, idastar, dijkstra, bfs, dfs, greedy, weighted, anytime, branch-and-bound, beam or bidirectional
+    #[arg(long, value_name = "NAME", value_parser = algorithm, help_heading = "Search")]
+    algorithm: Option<Algorithm>,
     #[command(flatten)]
-    pub search: SearchArgs,
+    tuning: TuningArgs,
+    #[command(flatten)]
+    limits: LimitArgs,
+    /// Count the cheapest solutions
+    #[arg(long, help_heading = "Output")]
+    pub count: bool,
+    /// Count the cheapest solutions, and list the first 10,000
+    #[arg(long, help_heading = "Output")]
+    pub all: bool,
     /// Print one JSON object for each instance, each on one line
     #[arg(long, help_heading = "Output")]
     pub json: bool,
@@ -78,13 +128,18 @@ pub struct InstanceArgs {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]
-pub struct SearchArgs {
-    /// One of the file's heuristics, or zero, misplaced or manhattan
-    #[arg(long, value_name = "NAME")]
-    heuristic: Option<String>,
-    /// astar or dijkstra
-    #[arg(long, value_name = "NAME", value_parser = algorithm)]
-    algorithm: Option<Algorithm>,
+pub struct TuningArgs {
+    /// How many times weighted and anytime count the estimate [default: 1.5]
+    #[arg(long, value_name = "W")]
+    pub weight: Option<f64>,
+    /// The states that beam keeps at each depth [default: 1000]
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub width: Option<u64>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Search")]
+pub struct LimitArgs {
     /// Stop each instance's search after this long, as in 500ms, 10s or 1h30m
     #[arg(long, value_name = "TIME", value_parser = duration)]
     time_limit: Option<Duration>,
@@ -97,6 +152,18 @@ pub struct SearchArgs {
     /// What runs the rules; both give the same answers
     #[arg(long, value_enum, default_value_t = BackendName::Native, ignore_case = true)]
     backend: BackendName,
+    /// How many threads may work [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// The most memory for pattern databases [default: 1GiB]
+    #[arg(long, value_name = "SIZE", help_heading = "Tables")]
+    table_memory: Option<ByteSize>,
+    /// Where pattern databases are kept between runs [default: `solve` in your cache folder]
+    #[arg(long, value_name = "DIR", env = "SOLVE_CACHE_DIR", help_heading = "Tables")]
+    cache_dir: Option<PathBuf>,
+    /// Neither read nor write the cache
+    #[arg(long, help_heading = "Tables")]
+    no_cache: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -153,11 +220,20 @@ impl InstanceArgs {
     }
 }
 
-impl SearchArgs {
+impl SolveArgs {
+    pub fn options(&self) -> Options {
+        const MOST_LISTED: usize = 10_000;
+        let mut options = self.limits.options();
+        (options.heuristic, options.algorithm) = (self.heuristic.clone(), self.algorithm);
+        (options.weight, options.width) = (self.tuning.weight, self.tuning.width);
+        (options.count, options.list) = (self.count, self.all.then_some(MOST_LISTED));
+        options
+    }
+}
+
+impl LimitArgs {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
-        options.heuristic.clone_from(&self.heuristic);
-        options.algorithm = self.algorithm;
         options.backend = match self.backend {
             BackendName::Native => Backend::Native,
             BackendName::Interpreter => Backend::Interpreter,
@@ -165,6 +241,10 @@ impl SearchArgs {
         options.limits.time = self.time_limit;
         options.limits.memory = self.memory_limit.map(|size| size.as_u64());
         options.limits.nodes = self.node_limit;
+        (options.threads, options.table_memory) =
+            (self.threads, self.table_memory.map(|size| size.as_u64()));
+        let usual = || Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("solve"));
+        options.cache = self.cache_dir.clone().or_else(usual).filter(|_| !self.no_cache);
         options
     }
 }

@@ -1,19 +1,86 @@
 //! `solve check FILE...`.
 
+use indicatif::HumanCount;
+use puzzle_solve::{Audit, Error, Puzzle};
+
 use super::Exit;
 use super::args::CheckArgs;
 use super::console::{Console, plain};
+use super::session::Session;
+use super::table::aligned;
 
 pub fn run(args: &CheckArgs, console: &mut Console) -> Exit {
     let mut exit = Exit::Success;
     for file in &args.files {
-        match args.instance.load(file).and_then(|puzzle| puzzle.check()) {
-            Ok(warnings) => {
-                warnings.iter().for_each(|warning| console.show(warning));
-                console.print(&format!("{}: ok\n", plain(&file.display().to_string())));
-            }
-            Err(error) => exit = exit.max(console.fail(&error)),
+        let name = plain(&file.display().to_string());
+        let checked =
+            args.instance.load(file).and_then(|puzzle| check(&name, &puzzle, args, console));
+        exit = exit.max(checked.unwrap_or_else(|error| console.fail(&error)));
+        if exit == Exit::Interrupted {
+            break;
         }
     }
     exit
+}
+
+fn check(
+    name: &str,
+    puzzle: &Puzzle,
+    args: &CheckArgs,
+    console: &mut Console,
+) -> Result<Exit, Error> {
+    puzzle.check()?.iter().for_each(|warning| console.show(warning));
+    if !args.heuristics {
+        console.print(&format!("{name}: ok\n"));
+        return Ok(Exit::Success);
+    }
+    let session = Session::new(args.limits.options());
+    let audit = puzzle.audit(&session.options, |event| console.observe(event))?;
+    for finding in &audit.heuristics {
+        finding
+            .overestimate
+            .as_ref()
+            .or(finding.inconsistency.as_ref())
+            .inspect(|fault| console.show(*fault));
+    }
+    console.print(&summary(name, &audit));
+    let has_failed = audit.heuristics.iter().any(|finding| finding.overestimate.is_some());
+    Ok(if session.was_interrupted() {
+        Exit::Interrupted
+    } else if has_failed {
+        Exit::Negative
+    } else {
+        Exit::Success
+    })
+}
+
+fn summary(name: &str, audit: &Audit) -> String {
+    let states = HumanCount(audit.states);
+    let (scope, pass) = match audit.cut_short {
+        None => (format!("checked all {states} reachable states"), "yes"),
+        Some(_) => (
+            format!(
+                "the space is too large to check whole, so this is a sample of {states} states"
+            ),
+            "in the sample",
+        ),
+    };
+    let verdict = |has_failed: bool| if has_failed { "NO" } else { pass }.to_owned();
+    let rows = audit.heuristics.iter().map(|finding| {
+        let closeness =
+            finding.closeness.map_or("-".to_owned(), |share| format!("{:.0}%", share * 100.0));
+        vec![
+            plain(&finding.name),
+            verdict(finding.overestimate.is_some()),
+            verdict(finding.inconsistency.is_some()),
+            closeness,
+        ]
+    });
+    match &audit.heuristics[..] {
+        [] => format!("{name}: there is no heuristic to check\n"),
+        _ => format!(
+            "{name}: {scope}\n{}",
+            aligned(&["heuristic", "admissible", "consistent", "of true cost"], 3..4, rows)
+        ),
+    }
 }

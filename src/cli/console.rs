@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anstream::{AutoStream, ColorChoice};
 use bytesize::ByteSize;
@@ -12,14 +12,17 @@ use puzzle_solve::{Error, Event, Progress};
 
 use super::Exit;
 
-/// A search that ends sooner than this shows no progress.
+/// Work that ends sooner than this shows no progress.
 const PATIENCE: Duration = Duration::from_millis(500);
 
 pub struct Console {
     renderer: GraphicalReportHandler,
     /// In a batch, what is wrong with the file is said once.
     shown: HashSet<String>,
-    progress: Option<ProgressBar>,
+    /// The line of progress, and its template.
+    progress: Option<(ProgressBar, &'static str)>,
+    waiting_since: Option<Instant>,
+    is_watched: bool,
     output_error: Option<ErrorKind>,
 }
 
@@ -31,7 +34,14 @@ impl Console {
         };
         let renderer =
             GraphicalReportHandler::new_themed(theme).with_links(false).with_wrap_lines(false);
-        Console { renderer, shown: HashSet::new(), progress: None, output_error: None }
+        Console {
+            renderer,
+            shown: HashSet::new(),
+            progress: None,
+            waiting_since: None,
+            is_watched: io::stderr().is_terminal(),
+            output_error: None,
+        }
     }
 
     pub fn has_color(&self) -> bool {
@@ -86,36 +96,45 @@ impl Console {
     pub fn observe(&mut self, event: Event) {
         match event {
             Event::Warning(warning) => self.show(warning),
-            Event::Progress(progress) if progress.stats.elapsed > PATIENCE => {
-                self.show_progress(&progress)
+            Event::Progress(Progress { lower_bound, stats, .. }) => {
+                self.show_progress("{wide_msg}", |bar| {
+                    let rate =
+                        HumanCount((stats.expanded as f64 / stats.elapsed.as_secs_f64()) as u64);
+                    let (states, memory) = (HumanCount(stats.distinct), ByteSize(stats.peak_bytes));
+                    bar.set_message(format!(
+                        "bound {lower_bound}  {states} states  {rate} expanded/s  {memory}"
+                    ));
+                })
+            }
+            Event::Tables { done, total, .. } => {
+                self.show_progress("building tables {wide_bar} {percent:>3}%", |bar| {
+                    bar.update(|state| (state.set_len(total), state.set_pos(done)).1);
+                })
             }
             _ => {}
         }
     }
 
-    fn show_progress(&mut self, progress: &Progress) {
-        let bar = self.progress.get_or_insert_with(|| {
-            let style = ProgressStyle::with_template("{elapsed:>4}  {wide_msg}")
-                .expect("the template is valid");
-            let bar = if io::stderr().is_terminal() {
-                ProgressBar::new_spinner()
-            } else {
-                ProgressBar::hidden()
-            };
-            bar.with_style(style).with_elapsed(progress.stats.elapsed)
-        });
-        if !bar.is_hidden() {
-            let Progress { lower_bound, stats, .. } = progress;
-            let rate = HumanCount((stats.expanded as f64 / stats.elapsed.as_secs_f64()) as u64);
-            let (states, memory) = (HumanCount(stats.distinct), ByteSize(stats.peak_bytes));
-            bar.set_message(format!(
-                "bound {lower_bound}  {states} states  {rate} expanded/s  {memory}"
-            ));
+    /// Draws the line of progress, if the user has been waiting and can see it.
+    pub fn show_progress(&mut self, template: &'static str, update: impl FnOnce(&ProgressBar)) {
+        let waited = self.waiting_since.get_or_insert_with(Instant::now).elapsed();
+        if !self.is_watched || waited < PATIENCE {
+            return;
         }
+        let (bar, shown) = self
+            .progress
+            .get_or_insert_with(|| (ProgressBar::no_length().with_elapsed(waited), ""));
+        if std::mem::replace(shown, template) != template {
+            bar.set_style(
+                ProgressStyle::with_template(&format!("{{elapsed:>4}}  {template}"))
+                    .expect("the template is valid"),
+            );
+        }
+        update(bar);
     }
 
     pub fn clear_progress(&mut self) {
-        self.progress.take().inspect(|bar| bar.finish_and_clear());
+        self.progress.take().inspect(|(bar, _)| bar.finish_and_clear());
     }
 }
 

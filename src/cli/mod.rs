@@ -1,9 +1,13 @@
 //! The command line: what was asked for, and which exit code it ends with.
 
 mod args;
+mod batch;
 mod check;
+mod compare;
 mod console;
+mod session;
 mod solve;
+mod table;
 
 use std::process::ExitCode;
 
@@ -16,7 +20,8 @@ use console::Console;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
     Success = 0,
-    Unsolvable = 1,
+    /// The puzzle is unsolvable, or a heuristic failed its check.
+    Negative = 1,
     BadInput = 2,
     Limit = 3,
     Interrupted = 130,
@@ -34,6 +39,7 @@ pub fn run() -> Exit {
     let exit = match args.command {
         None => solve::run(&args.solve, &mut console),
         Some(Command::Check(args)) => check::run(&args, &mut console),
+        Some(Command::Compare(args)) => compare::run(&args, &mut console),
         Some(Command::Schema) => {
             console.print(&puzzle_solve::schema());
             Exit::Success

@@ -7,7 +7,7 @@ use super::tally::{Charge, Tally, common_multiple, share};
 use super::{Obstacle, goal_codes};
 use crate::analysis::flow::{Shift, shifts};
 use crate::analysis::ground::{Ground, Move};
-use crate::analysis::term::{Term, Terms};
+use crate::analysis::term::{Node, Term, Terms};
 use crate::analysis::{Rewriter, Substitution};
 use crate::model::{Model, Variable};
 use crate::search::space::{DEAD_END, MAX_COST};
@@ -49,9 +49,8 @@ pub(super) fn derive(model: &Model, ground: &mut Ground) -> Result<Tally, Obstac
     for (variable, shifts) in boards {
         let mut arriving: Vec<Vec<Hop>> = variable.slots().map(|_| Vec::new()).collect();
         for ((by, shifts), &pieces) in moves.iter().zip(shifts).zip(&pieces) {
-            let read = terms.cone([by.guard.value, by.cost.value], |_| false);
             for shift in shifts {
-                let reads_piece = read.binary_search(&terms.slot(shift.from)).is_ok();
+                let reads_piece = reads(terms, by, shift.from);
                 arriving[shift.to - variable.first_slot].push(Hop {
                     shift,
                     by,
@@ -132,7 +131,7 @@ fn distances(
         for hop in &arriving[position] {
             let from = hop.shift.from - variable.first_slot;
             if distances[from] == DEAD_END
-                && let Some(cost) = least_cost(terms, hop, code)
+                && let Some(cost) = hop.least_cost(terms, code)
             {
                 open.push(Reverse((
                     (distance + share(cost, hop.pieces, divisor)).min(MAX_COST),
@@ -144,15 +143,28 @@ fn distances(
     distances
 }
 
-/// `None` if the move cannot carry this piece.
-fn least_cost(terms: &mut Terms, hop: &Hop, code: u64) -> Option<u64> {
-    let (mut guard, mut cost) = (hop.by.guard.value, hop.by.cost.value);
-    if hop.shift.code.is_some_and(|fixed| fixed != code) {
-        return None;
+fn reads(terms: &Terms, by: &Move, slot: usize) -> bool {
+    terms
+        .cone([by.guard.value, by.cost.value], |_| false)
+        .iter()
+        .any(|&it| terms.node(it) == Node::Slot(slot))
+}
+
+/// The least that a move costs if it shifts this piece, or `None` if it cannot.
+pub(super) fn least_cost(terms: &mut Terms, by: &Move, shift: Shift, code: u64) -> Option<u64> {
+    Hop { shift, by, pieces: 1, reads_piece: reads(terms, by, shift.from) }.least_cost(terms, code)
+}
+
+impl Hop<'_> {
+    fn least_cost(&self, terms: &mut Terms, code: u64) -> Option<u64> {
+        let (mut guard, mut cost) = (self.by.guard.value, self.by.cost.value);
+        if self.shift.code.is_some_and(|fixed| fixed != code) {
+            return None;
+        }
+        if self.reads_piece {
+            let mut known = Substitution::of_pins(terms, &[(self.shift.from, code)]);
+            (guard, cost) = (known.rewrite(terms, guard), known.rewrite(terms, cost));
+        }
+        (guard != Term::FALSE).then(|| terms.bounds(cost).low.max(0) as u64)
     }
-    if hop.reads_piece {
-        let mut known = Substitution::of_pins(terms, &[(hop.shift.from, code)]);
-        (guard, cost) = (known.rewrite(terms, guard), known.rewrite(terms, cost));
-    }
-    (guard != Term::FALSE).then(|| terms.bounds(cost).low.max(0) as u64)
 }

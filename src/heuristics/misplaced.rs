@@ -6,7 +6,7 @@ use crate::analysis::ground::Ground;
 use crate::model::Model;
 use crate::search::space::DEAD_END;
 
-pub(super) fn derive(model: &Model, ground: &mut Ground) -> Result<Tally, Obstacle> {
+pub(super) fn derive(model: &Model, ground: &Ground) -> Result<Tally, Obstacle> {
     let mut goal = goal_codes(model, ground)?;
     for (slot, code) in goal.iter_mut().enumerate() {
         code.take_if(|code| Some(*code) == model.owner(slot).blank_code());

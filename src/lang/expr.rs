@@ -1,6 +1,7 @@
 //! The typed tree. Names are resolved, and every conversion is written out.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::syntax::Operator;
 use super::types::Type;
@@ -12,12 +13,25 @@ pub type Expr = Arc<Node>;
 
 #[derive(Debug, Clone)]
 pub struct Node {
+    /// Shared only by copies of one node. A leaf has none, which is 0.
+    pub id: usize,
     pub kind: Kind,
     pub ty: Type,
     pub stage: Stage,
     pub span: Span,
     pub height: usize,
     pub size: usize,
+    /// A bit for each of the model's givens that it reads.
+    pub givens: u64,
+    /// The lowest slot of the frame that it reads without having set it.
+    lowest_local: Option<usize>,
+}
+
+impl Node {
+    /// Whether it has one value wherever it is evaluated, and takes work to find it.
+    pub fn is_closed(&self) -> bool {
+        self.stage == Stage::Constant && self.lowest_local.is_none() && self.height > 1
+    }
 }
 
 /// How much of a value depends on the state's contents.
@@ -165,7 +179,18 @@ impl Kind {
 }
 
 pub fn leaf(kind: Kind, ty: Type, stage: Stage, span: &Span) -> Expr {
-    Arc::new(Node { kind, ty, stage, span: span.clone(), height: 1, size: 1 })
+    let lowest_local = if let Kind::Local(slot) = kind { Some(slot) } else { None };
+    Arc::new(Node {
+        id: 0,
+        kind,
+        ty,
+        stage,
+        span: span.clone(),
+        height: 1,
+        size: 1,
+        givens: 0,
+        lowest_local,
+    })
 }
 
 pub fn constant(value: Value, ty: Type, span: &Span) -> Expr {
@@ -202,7 +227,23 @@ pub fn branch(kind: Kind, ty: Type, span: &Span) -> Expr {
         _ if children.iter().all(|child| child.stage == Stage::Constant) => Stage::Constant,
         _ => Stage::Varying,
     };
-    Arc::new(Node { kind, ty, stage, span: span.clone(), height, size })
+    let givens = children.iter().fold(0, |all, child| all | child.givens);
+    let lowest_local = match &kind {
+        Kind::Call(_, arguments) => arguments.iter().filter_map(|it| it.lowest_local).min(),
+        // Slots are given out in order, so those from its first loop's on are its own.
+        Kind::Comprehension(Comprehension { clauses, .. })
+            if let Some(Clause::For { slot, .. }) = clauses.first() =>
+        {
+            let source = children[0].lowest_local;
+            let inner =
+                children.iter().filter_map(|it| it.lowest_local).filter(|lowest| lowest < slot);
+            inner.chain(source).min()
+        }
+        _ => children.iter().filter_map(|it| it.lowest_local).min(),
+    };
+    static LAST_ID: AtomicUsize = AtomicUsize::new(0);
+    let id = LAST_ID.fetch_add(1, Ordering::Relaxed) + 1;
+    Arc::new(Node { id, kind, ty, stage, span: span.clone(), height, size, givens, lowest_local })
 }
 
 pub fn apply<const N: usize>(op: Op, operands: [&Expr; N], ty: Type, span: &Span) -> Expr {
@@ -215,6 +256,16 @@ pub fn and(left: Expr, right: Expr, span: &Span) -> Expr {
 
 pub fn not(condition: &Expr, span: &Span) -> Expr {
     apply(Op::Not, [condition], Type::Bool, span)
+}
+
+/// A constant as the given of this index.
+pub fn given(constant: &Expr, index: usize) -> Expr {
+    Arc::new(Node { givens: 1 << index, ..Node::clone(constant) })
+}
+
+/// The same expression, with a type that holds its own.
+pub fn retyped(expr: &Expr, ty: &Type) -> Expr {
+    Arc::new(Node { ty: ty.clone(), ..Node::clone(expr) })
 }
 
 /// The same expression, pointed at from another place.

@@ -198,6 +198,12 @@ pub const DIRECTIONS: [(&str, i64, i64); 8] = [
 #[derive(Debug, Clone, Default)]
 pub struct Symbols(IndexSet<String, foldhash::fast::RandomState>);
 
+impl PartialEq for Symbols {
+    fn eq(&self, other: &Symbols) -> bool {
+        self.0.iter().eq(&other.0)
+    }
+}
+
 impl Symbols {
     pub fn intern(&mut self, name: &str) -> Symbol {
         self.find(name).unwrap_or_else(|| Symbol(self.0.insert_full(name.to_owned()).0 as u32))

@@ -7,7 +7,7 @@ use crate::lang::value::{Items, Seq, Symbol, Value};
 use crate::source::limits;
 
 /// Booleans and symbols count as their numbers.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Domain {
     /// The code of `first + n * step` is `n`.
     Range {
@@ -21,7 +21,7 @@ pub enum Domain {
 }
 
 /// The code of a cell is its row in the box, and below that the bits of its column.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct CellBox {
     pub top: i64,
     pub left: i64,
@@ -138,10 +138,14 @@ impl Domain {
         }
     }
 
+    /// Every code that stands for a value.
+    pub fn codes(&self) -> impl Iterator<Item = u64> + '_ {
+        (0..self.code_count())
+            .filter(|&code| self.encode(&self.decode(code, &Type::Int)) == Some(code))
+    }
+
     /// Every value, in the order of the codes.
     pub fn values<'a>(&'a self, ty: &'a Type) -> impl Iterator<Item = Value> + 'a {
-        (0..self.code_count())
-            .map(|code| self.decode(code, ty))
-            .filter(|v| self.encode(v).is_some())
+        self.codes().map(|code| self.decode(code, ty))
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::arithmetic::{self, Fault};
-use crate::lang::expr::{Clause, Comprehension, Expr, Function, Kind, Node, Op, Reducer, Stage};
+use crate::lang::expr::{Clause, Comprehension, Expr, Function, Kind, Node, Op, Reducer};
 use crate::lang::syntax::Operator;
 use crate::lang::types::Type;
 use crate::lang::value::{Items, Seq, Symbols, Value};
@@ -18,14 +18,14 @@ pub type Evaluated<T> = Result<T, Diagnostic>;
 pub type Flow = Evaluated<ControlFlow<()>>;
 pub const GO_ON: Flow = Ok(ControlFlow::Continue(()));
 
-/// The values of definitions without arguments, by function.
+/// Values that are worked out once: by the id of a definition, or of an expression.
 pub type Memo = HashMap<usize, Value>;
 
 /// Evaluates expressions on one state.
 pub struct Evaluator<'a> {
     symbols: &'a Symbols,
     state: &'a [Value],
-    /// Definitions that are the same in every state.
+    /// Expressions that are the same in every state.
     constants: &'a mut Memo,
     definitions: Memo,
     steps_left: u64,
@@ -47,6 +47,18 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn eval(&mut self, node: &Node, frame: &mut [Value]) -> Evaluated<Value> {
+        if !node.is_closed() {
+            return self.work_out(node, frame);
+        }
+        if let Some(known) = self.constants.get(&node.id) {
+            return Ok(known.clone());
+        }
+        let value = self.work_out(node, frame)?;
+        self.constants.insert(node.id, value.clone());
+        Ok(value)
+    }
+
+    fn work_out(&mut self, node: &Node, frame: &mut [Value]) -> Evaluated<Value> {
         match &node.kind {
             Kind::Constant(_) | Kind::Local(_) | Kind::Variable(_) => {
                 Ok(stored(node, self.state, frame).clone())
@@ -117,7 +129,7 @@ impl<'a> Evaluator<'a> {
         frame: &mut [Value],
     ) -> Evaluated<Value> {
         if arguments.is_empty()
-            && let Some(known) = self.memo(node).get(&function.id)
+            && let Some(known) = self.definitions.get(&function.id)
         {
             return Ok(known.clone());
         }
@@ -130,13 +142,9 @@ impl<'a> Evaluator<'a> {
             if is_shown { fault.at(&node.span, "used here") } else { fault }
         })?;
         if arguments.is_empty() {
-            self.memo(node).insert(function.id, result.clone());
+            self.definitions.insert(function.id, result.clone());
         }
         Ok(result)
-    }
-
-    fn memo(&mut self, call: &Node) -> &mut Memo {
-        if call.stage == Stage::Constant { self.constants } else { &mut self.definitions }
     }
 
     /// Pays for a loop before it starts, so that one that is far too long is refused at once.

@@ -23,8 +23,20 @@ use domain::Domain;
 /// The value of each variable.
 pub type State = Vec<Value>;
 
+/// Every given is below this.
+pub const GIVEN_LIMIT: u64 = 1 << 24;
+
+pub const BUILT_IN_HEURISTICS: [&str; 6] =
+    ["zero", "misplaced", "manhattan", "linear-conflict", "pattern-db", "auto"];
+
 pub struct Model {
     pub name: String,
+    /// The value of each param, apart from the free givens.
+    pub params: Vec<Option<Value>>,
+    /// The small natural numbers that a data file gave to params.
+    pub givens: Vec<i64>,
+    /// A bit for each given that no move reads, so that instances can share code though it differs.
+    pub free_givens: u64,
     pub symbols: Symbols,
     pub variables: Vec<Variable>,
     pub start: State,
@@ -32,7 +44,7 @@ pub struct Model {
     pub avoid: Option<Arc<Function>>,
     pub goal: Goal,
     pub scale: Scale,
-    pub heuristics: IndexMap<String, Arc<Function>>,
+    pub heuristics: IndexMap<String, Declared>,
     /// Each takes the total cost as its argument.
     pub reports: IndexMap<String, Arc<Function>>,
     pub default_heuristic: Option<Name>,
@@ -80,6 +92,39 @@ pub struct Goal {
     pub cells: Vec<(usize, u64)>,
     pub when: Option<Arc<Function>>,
     pub span: Span,
+}
+
+/// An entry of `[heuristics]`. A span is that of its name.
+pub enum Declared {
+    Formula(Arc<Function>),
+    /// Without groups, they are chosen.
+    Patterns(Option<Vec<Group>>, Span),
+    Max(Vec<Name>, Span),
+}
+
+pub struct Group {
+    pub members: Vec<Member>,
+    pub span: Span,
+}
+
+/// A whole variable, or else a value or an index of one.
+pub struct Member {
+    pub variable: usize,
+    pub is_variable: bool,
+    /// The variable and the code, if it can be read as a value.
+    pub value: Option<(usize, u64)>,
+    /// Empty unless it can be read as cells.
+    pub slots: std::ops::Range<usize>,
+    pub span: Span,
+}
+
+impl Declared {
+    pub fn span(&self) -> &Span {
+        match self {
+            Declared::Formula(function) => &function.body.span,
+            Declared::Patterns(_, span) | Declared::Max(_, span) => span,
+        }
+    }
 }
 
 /// A constant grid that a variable walks across.

@@ -1,4 +1,5 @@
-//! If an estimate is a sum, a move changes only the addends that read the cells it writes.
+//! If an estimate is a sum, or is worked out from sums, a move changes only the addends that read
+//! the cells it writes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,44 +7,115 @@ use foldhash::HashMap;
 
 use crate::analysis::ground::{Fallible, Ground, Move};
 use crate::analysis::operations::Binary;
-use crate::analysis::term::{Term, Terms};
+use crate::analysis::term::{Node, Term, Terms};
 use crate::analysis::{Rewriter, Substitution};
 
 const MOST_ADDENDS: usize = 4096;
 const MOST_NEW_TERMS: usize = 20_000;
 const MOST_WORK: usize = 400_000;
 
-/// For each move, how much it adds to the estimate. `None` if recomputing is as good.
-pub fn changes(ground: &mut Ground, estimate: Fallible) -> Option<Vec<Term>> {
-    let terms = &mut ground.terms;
+/// The estimates of a state's successors, computed along with them.
+pub struct Updates {
+    /// Sums over the state itself, which all its successors start from.
+    pub sums: Vec<Term>,
+    /// For each move, the estimate after it.
+    pub estimates: Vec<Term>,
+}
+
+/// `None` if estimating each state afresh is as good.
+pub fn updates(ground: &mut Ground, estimate: Fallible) -> Option<Updates> {
     // An estimate is handed on unseen, so it must be one that needs no check.
-    let is_plain = estimate.fault == Term::FALSE
-        && ground.avoid.value == Term::FALSE
-        && ground.avoid.fault == Term::FALSE;
-    if !is_plain || terms.bounds(estimate.value).low < 0 {
+    if [estimate.fault, ground.avoid.value, ground.avoid.fault] != [Term::FALSE; 3] {
         return None;
     }
-    if terms.constant(estimate.value).is_some() {
-        return Some(vec![Term::ZERO; ground.moves.len()]);
+    let (Ground { terms, moves, .. }, whole) = (ground, estimate.value);
+    if terms.constant(whole).is_some() {
+        return Some(Updates { sums: Vec::new(), estimates: vec![whole; moves.len()] });
     }
-    let addends = terms.addends(estimate.value, MOST_ADDENDS)?;
+    let (most_terms, mut work) = (terms.len() + MOST_NEW_TERMS, 0);
+    if terms.bounds(whole).low >= 0
+        && !reads_large_tables(terms, whole)
+        && let Some(changes) = changes(terms, moves, whole, most_terms, &mut work)
+    {
+        let before = terms.intern(Node::Estimate);
+        return Some(Updates {
+            sums: Vec::new(),
+            estimates: changes.into_iter().map(|it| terms.add(before, it)).collect(),
+        });
+    }
+
+    let sums = inner_sums(terms, whole, &mut work)?;
+    let mut afterwards: Vec<_> = moves.iter().map(|_| Substitution::default()).collect();
+    for &sum in &sums {
+        for (after, change) in
+            afterwards.iter_mut().zip(changes(terms, moves, sum, most_terms, &mut work)?)
+        {
+            after.insert(sum, terms.add(sum, change));
+        }
+    }
+    let estimates = afterwards
+        .iter_mut()
+        .map(|after| Some(after.rewrite(terms, whole)).filter(|_| terms.len() < most_terms));
+    Some(Updates { estimates: estimates.collect::<Option<_>>()?, sums })
+}
+
+/// Such an estimate is a short sum of look-ups, and it is their keys that are worth updating.
+fn reads_large_tables(terms: &Terms, term: Term) -> bool {
+    let is_large = |&part: &Term| matches!(terms.node(part), Node::Lookup(table, _) if terms.table(table).len() > 1 << 14);
+    terms.cone([term], |_| false).iter().any(is_large)
+}
+
+/// Whether a term is a sum of addends that each read only a few slots.
+fn is_local(terms: &Terms, sum: Term, work: &mut usize) -> bool {
+    const FEW: usize = 4;
+    terms.addends(sum, MOST_ADDENDS).is_some_and(|addends| {
+        *work += addends.len();
+        addends
+            .iter()
+            .all(|&addend| terms.slots_read(addend).is_some_and(|slots| slots.len() <= FEW))
+    })
+}
+
+/// The long, local sums through which alone `whole` depends on the state.
+fn inner_sums(terms: &Terms, whole: Term, work: &mut usize) -> Option<Vec<Term>> {
+    let (mut sums, mut waiting, mut seen) = (Vec::new(), vec![whole], BTreeSet::new());
+    while let Some(term) = waiting.pop() {
+        match terms.node(term) {
+            _ if *work > MOST_WORK => return None,
+            _ if !seen.insert(term) => {}
+            Node::Slot(_) | Node::SlotAt(..) | Node::Find(..) | Node::Loop(_) => return None,
+            Node::Binary(Binary::Add, ..) if is_local(terms, term, work) => sums.push(term),
+            _ => waiting.extend(terms.operands(term)),
+        }
+    }
+    Some(sums)
+}
+
+/// For each move, how much it adds to a sum, if that is worth knowing.
+fn changes(
+    terms: &mut Terms,
+    moves: &[Move],
+    sum: Term,
+    most_terms: usize,
+    work: &mut usize,
+) -> Option<Vec<Term>> {
+    let addends = terms.addends(sum, MOST_ADDENDS)?;
     let mut readers = HashMap::<usize, Vec<usize>>::default();
-    let mut work = 0;
     for (index, &addend) in addends.iter().enumerate() {
-        work += terms.facts(addend).weight.min(10_000) as usize;
-        let slots = terms.slots_read(addend).filter(|_| work < MOST_WORK)?;
+        *work += terms.facts(addend).weight.min(10_000) as usize;
+        let slots = terms.slots_read(addend).filter(|_| *work < MOST_WORK)?;
         slots.into_iter().for_each(|slot| readers.entry(slot).or_default().push(index));
     }
-    let (first_new, mut changed_addends) = (terms.len(), 0);
-    let mut changes = Vec::new();
-    for candidate in &ground.moves {
-        let counts = net_addends(terms, candidate, &addends, &readers, &mut work)?;
+
+    let (mut changes, mut changed_addends) = (Vec::new(), 0);
+    for candidate in moves {
+        let counts = net_addends(terms, candidate, &addends, &readers, work)?;
         changed_addends += counts.len();
         changes.push(counts.into_iter().fold(Term::ZERO, |sum, (addend, count)| {
             let amount = terms.with(Binary::Mul, addend, count.abs());
             terms.binary(if count > 0 { Binary::Add } else { Binary::Sub }, sum, amount)
         }));
-        if terms.len() - first_new > MOST_NEW_TERMS || work > MOST_WORK {
+        if terms.len() > most_terms || *work > MOST_WORK {
             return None;
         }
     }

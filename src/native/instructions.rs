@@ -121,12 +121,16 @@ pub fn base_of(builder: &mut FunctionBuilder, table: &Table) -> Value {
 }
 
 pub fn lookup(builder: &mut FunctionBuilder, table: &Table, base: Value, index: Value) -> Value {
-    let address = address(builder, base, index, table.bytes().1);
+    let size = table.bytes().1;
+    let address = address(builder, base, index, size);
     let flags = MemFlagsData::trusted().with_readonly();
     match table {
         Table::U8(_) => builder.ins().uload8(I64, flags, address, 0),
         Table::I16(_) => builder.ins().sload16(I64, flags, address, 0),
         Table::I32(_) => builder.ins().sload32(flags, address, 0),
-        Table::I64(_) => builder.ins().load(I64, flags, address, 0),
+        Table::Large(_) if size == 1 => builder.ins().uload8(I64, flags, address, 0),
+        Table::Large(_) if size == 2 => builder.ins().uload16(I64, flags, address, 0),
+        Table::Large(_) if size == 4 => builder.ins().uload32(flags, address, 0),
+        Table::I64(_) | Table::Large(_) => builder.ins().load(I64, flags, address, 0),
     }
 }

@@ -3,6 +3,7 @@
 
 use std::fmt;
 use std::mem::ManuallyDrop;
+use std::sync::Mutex;
 
 use cranelift_codegen::ir::{AbiParam, types::I64};
 use cranelift_codegen::settings::{self, Configurable};
@@ -10,15 +11,15 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module, default_libcall_names};
 
+use super::diving::{self, Diver};
 use super::emit::{BAILED, FULL, emit};
 use super::plan::{Plan, Step, plan};
 use crate::analysis::ground::{Fallible, Ground, TooLarge};
 use crate::analysis::layout::Layout;
 use crate::analysis::table::Table;
 use crate::analysis::term::Terms;
-use crate::model::Model;
 use crate::search::memory::OutOfMemory;
-use crate::search::space::Successors;
+use crate::search::space::{Dive, Dived, Successors};
 
 /// Address space for the code. Only what is used takes memory.
 const CODE_BYTES: usize = 32 << 20;
@@ -51,38 +52,68 @@ fn failed(error: impl fmt::Display) -> Unavailable {
     Unavailable::Cranelift(error.to_string())
 }
 
-type Routine = unsafe extern "C" fn(*const u64, u64, *mut u64, *mut u64) -> u64;
+type Routine = unsafe extern "C" fn(*const u64, u64, *mut u64, *mut u64, *const i64) -> u64;
 
 /// A puzzle's rules as machine code. Each method gives `None` where the state needs the plain
 /// evaluator, which is how a fault gets its message.
 ///
 /// The states given to it must have come from its layout or from its own `expand`: the code
-/// trusts that every field holds a code of its variable.
+/// trusts that every field holds a code of its variable, and that the givens are a model's.
 pub struct Compiled {
     pub layout: Layout,
     is_goal: Routine,
     estimate: Routine,
     expand: Routine,
-    module: ManuallyDrop<JITModule>,
+    diver: Option<Diver>,
+    given_count: usize,
+    /// Only held, so the lock is never taken. It lets threads share the code.
+    module: Mutex<ManuallyDrop<JITModule>>,
     /// The code holds their addresses.
     _tables: Vec<Table>,
 }
 
 impl Compiled {
+    /// The layout must store at least what [`Ground::layout`] does.
     pub fn new(
-        model: &Model,
         ground: &mut Ground,
         estimate: Fallible,
+        layout: Layout,
     ) -> Result<Compiled, Unavailable> {
-        let mut module = new_module()?;
-        let is_stored = ground.stored_slots(estimate);
-        let layout = Layout::new(model, |slot| is_stored[slot]);
-        let Plan { is_goal, estimate, expand } = plan(ground, &layout, estimate);
-        let mut define = |steps| define(&mut module, &ground.terms, layout.width(), steps);
-        let functions = [define(&is_goal)?, define(&estimate)?, define(&expand)?];
+        Compiled::with_dives(ground, estimate, layout, false)
+    }
+
+    /// If it `dives`, it also has a depth-first search of its own, where the rules allow one.
+    pub fn with_dives(
+        ground: &mut Ground,
+        estimate: Fallible,
+        layout: Layout,
+        dives: bool,
+    ) -> Result<Compiled, Unavailable> {
+        let (mut module, width) = (new_module()?, layout.width());
+        let Plan { is_goal, estimate, expand, dive } = plan(ground, &layout, estimate, dives);
+        let (dive, least_cost) = dive.unwrap_or_default();
+        let functions =
+            [declare(&mut module, 5)?, declare(&mut module, 5)?, declare(&mut module, 5)?];
+        let diving = dive.iter().map(|_| declare(&mut module, 4)).collect::<Result<Vec<_>, _>>()?;
+        for (function, steps) in functions.into_iter().zip([is_goal, estimate, expand]) {
+            define(&mut module, function, &ground.terms, width, &[], &steps)?;
+        }
+        let callees = [&functions[1..2], &diving].concat();
+        for (&function, steps) in diving.iter().zip(&dive) {
+            define(&mut module, function, &ground.terms, width, &callees, steps)?;
+        }
         module.finalize_definitions().map_err(failed)?;
+        let diver = diving.first().map(|&entry| {
+            // SAFETY: it was declared with this signature, in the platform's convention.
+            let routine = unsafe {
+                std::mem::transmute::<*const u8, diving::Routine>(
+                    module.get_finalized_function(entry),
+                )
+            };
+            Diver { routine, width, least_cost }
+        });
         let [is_goal, estimate, expand] = functions.map(|function| {
-            // SAFETY: `define` gave each function this signature, in the platform's convention.
+            // SAFETY: each was declared with this signature, in the platform's convention.
             unsafe {
                 std::mem::transmute::<*const u8, Routine>(module.get_finalized_function(function))
             }
@@ -93,7 +124,9 @@ impl Compiled {
             is_goal,
             estimate,
             expand,
-            module: ManuallyDrop::new(module),
+            diver,
+            given_count: ground.terms.given_count(),
+            module: Mutex::new(ManuallyDrop::new(module)),
             _tables,
         })
     }
@@ -103,36 +136,49 @@ impl Compiled {
         &self,
         routine: Routine,
         state: &[u64],
+        givens: &[i64],
         estimate: u64,
         buffer: &mut [u64],
     ) -> Option<u64> {
-        assert!(state.len() * 64 >= self.layout.bits.max(1) as usize);
+        assert!(
+            state.len() * 64 >= self.layout.bits.max(1) as usize
+                && givens.len() >= self.given_count
+        );
         let buffer = buffer.as_mut_ptr_range();
-        // SAFETY: a routine reads the words of one state, which are there, and its own tables, at
+        // SAFETY: a routine reads one state and the givens, which are there, and its own tables, at
         // indices that the terms' bounds keep inside. It checks the buffer's end before it writes.
-        let result = unsafe { routine(state.as_ptr(), estimate, buffer.start, buffer.end) };
+        let result =
+            unsafe { routine(state.as_ptr(), estimate, buffer.start, buffer.end, givens.as_ptr()) };
         (result != BAILED).then_some(result)
     }
 
-    #[inline]
-    pub fn is_goal(&self, state: &[u64]) -> Option<bool> {
-        self.call(self.is_goal, state, 0, &mut []).map(|result| result != 0)
+    /// `records` is room to work in.
+    pub fn dive(&self, dive: Dive, givens: &[i64], records: &mut Vec<u64>) -> Option<Dived> {
+        assert!(givens.len() >= self.given_count);
+        // SAFETY: the code lives as long as this value does, and the givens have just been counted.
+        unsafe { self.diver.as_ref()?.dive(dive, givens, records) }
     }
 
     #[inline]
-    pub fn estimate(&self, state: &[u64]) -> Option<u64> {
-        self.call(self.estimate, state, 0, &mut [])
+    pub fn is_goal(&self, state: &[u64], givens: &[i64]) -> Option<bool> {
+        self.call(self.is_goal, state, givens, 0, &mut []).map(|result| result != 0)
+    }
+
+    #[inline]
+    pub fn estimate(&self, state: &[u64], givens: &[i64]) -> Option<u64> {
+        self.call(self.estimate, state, givens, 0, &mut [])
     }
 
     #[inline]
     pub fn expand(
         &self,
         state: &[u64],
+        givens: &[i64],
         estimate: u64,
         out: &mut Successors,
     ) -> Option<Result<(), OutOfMemory>> {
         loop {
-            match self.call(self.expand, state, estimate, out.buffer())? {
+            match self.call(self.expand, state, givens, estimate, out.buffer())? {
                 FULL if out.grow().is_ok() => {}
                 FULL => return Some(Err(OutOfMemory)),
                 bytes => {
@@ -147,7 +193,8 @@ impl Compiled {
 impl Drop for Compiled {
     fn drop(&mut self) {
         // SAFETY: the routines are private and go with this value, and the module is not used again.
-        unsafe { ManuallyDrop::take(&mut self.module).free_memory() }
+        let _never_poisoned =
+            self.module.get_mut().map(|it| unsafe { ManuallyDrop::take(it).free_memory() });
     }
 }
 
@@ -173,24 +220,32 @@ fn new_module() -> Result<JITModule, Unavailable> {
     Ok(JITModule::new(builder))
 }
 
+fn declare(module: &mut JITModule, parameters: usize) -> Result<FuncId, Unavailable> {
+    let mut signature = module.make_signature();
+    (signature.params, signature.returns) =
+        (vec![AbiParam::new(I64); parameters], vec![AbiParam::new(I64)]);
+    module.declare_anonymous_function(&signature).map_err(failed)
+}
+
 fn define(
     module: &mut JITModule,
+    function: FuncId,
     terms: &Terms,
     width: usize,
+    callees: &[FuncId],
     steps: &[Step],
-) -> Result<FuncId, Unavailable> {
-    let mut context = module.make_context();
-    context.func.signature.params = vec![AbiParam::new(I64); 4];
-    context.func.signature.returns = vec![AbiParam::new(I64)];
-    let function = module.declare_anonymous_function(&context.func.signature).map_err(failed)?;
-    let mut scratch = FunctionBuilderContext::new();
+) -> Result<(), Unavailable> {
+    let (mut context, mut scratch) = (module.make_context(), FunctionBuilderContext::new());
+    context.func.signature = module.declarations().get_function_decl(function).signature.clone();
+    let callees: Vec<_> =
+        callees.iter().map(|&it| module.declare_func_in_func(it, &mut context.func)).collect();
     emit(
         FunctionBuilder::new(&mut context.func, &mut scratch),
         module.target_config(),
         terms,
         width,
+        &callees,
         steps,
     );
-    module.define_function(function, &mut context).map_err(|error| failed(format!("{error:?}")))?;
-    Ok(function)
+    module.define_function(function, &mut context).map_err(|error| failed(format!("{error:?}")))
 }

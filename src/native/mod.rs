@@ -4,6 +4,8 @@
 //! terms into look-ups and operations on packed words, `schedule` decides where each is computed,
 //! `emit` writes them for Cranelift, and `jit` runs the result.
 
+mod dive;
+mod diving;
 mod emit;
 mod incremental;
 mod instructions;
@@ -12,5 +14,7 @@ mod lower;
 mod plan;
 mod schedule;
 mod tabulate;
+mod unchecked;
 
 pub use jit::{Compiled, Unavailable};
+pub use unchecked::Unchecked;

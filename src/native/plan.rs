@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::incremental;
 use super::lower::{Lowering, Patch};
 use super::tabulate::Tabulator;
+use super::{dive, incremental};
 use crate::analysis::Rewriter;
 use crate::analysis::ground::{Fallible, Ground, Move, Repeat, Store};
 use crate::analysis::layout::Layout;
@@ -20,6 +20,8 @@ pub enum Step {
     Require(Term, bool),
     /// If the term is true, hands the state over to the plain evaluator.
     Bail(Term),
+    /// Has a term ready for all the steps after it, even in the arms of a switch.
+    Compute(Term),
     Block(Vec<Step>),
     /// Runs the list with the term's value as its index, if there is one.
     Switch(Term, Vec<Vec<Step>>),
@@ -28,23 +30,39 @@ pub enum Step {
     Build(BTreeMap<usize, Term>, Vec<Patch>),
     /// Completes the successor.
     Keep {
+        /// The index of the move.
+        number: usize,
         cost: Term,
         estimate: Term,
     },
     Return(Term),
+    /// In a dive: the state is a goal.
+    Found,
+    /// In a dive: counts an expansion.
+    Count,
+    /// In a dive: searches below the successor, with the routine of this index.
+    Descend {
+        cost: Term,
+        estimate: Option<Term>,
+        into: usize,
+    },
 }
 
 pub struct Plan {
     pub is_goal: Vec<Step>,
     pub estimate: Vec<Step>,
     pub expand: Vec<Step>,
+    /// The routines of a dive, which starts in the first, and the least that a move costs.
+    pub dive: Option<(Vec<Vec<Step>>, u64)>,
 }
 
-/// A run of fewer moves than this is tried one by one.
-const LEAST_SWITCHED: usize = 6;
+/// A few moves are better tried one by one, and so are moves that would leave a table mostly empty.
+fn is_worth_a_switch(terms: &Terms, pivot: Term, moves: usize) -> bool {
+    moves >= 6 && terms.bounds(pivot).spread() <= 64 * moves as u64
+}
 
-pub fn plan(ground: &mut Ground, layout: &Layout, estimate: Fallible) -> Plan {
-    let changes = incremental::changes(ground, estimate);
+pub fn plan(ground: &mut Ground, layout: &Layout, estimate: Fallible, dives: bool) -> Plan {
+    let updates = incremental::updates(ground, estimate);
     let cases = cases(ground);
     let Ground { terms, moves, goal, avoid, .. } = ground;
     let mut planner =
@@ -64,41 +82,42 @@ pub fn plan(ground: &mut Ground, layout: &Layout, estimate: Fallible) -> Plan {
     ];
 
     // Successors come in the order of the file, so only neighbours can share a switch.
-    let mut expand = Vec::new();
+    let sums = updates.iter().flat_map(|it| &it.sums);
+    let mut expand: Vec<_> = sums.map(|&sum| Step::Compute(planner.lower(sum))).collect();
     let numbers: Vec<_> = (0..moves.len()).collect();
     let pivot = |number: usize| cases[number].map(|(pivot, _)| pivot);
     for run in numbers.chunk_by(|&a, &b| pivot(a) == pivot(b)) {
-        let change = |number: usize| changes.as_ref().map(|changes| changes[number]);
-        let Some(pivot) = pivot(run[0]).filter(|_| run.len() >= LEAST_SWITCHED) else {
+        let estimate = |number: usize| updates.as_ref().map(|it| it.estimates[number]);
+        let Some(pivot) =
+            pivot(run[0]).filter(|&pivot| is_worth_a_switch(planner.terms, pivot, run.len()))
+        else {
             expand.extend(
-                run.iter().map(|&number| planner.one_move(&moves[number], None, change(number))),
+                run.iter().map(|&number| {
+                    planner.one_move((number, &moves[number]), None, estimate(number))
+                }),
             );
             continue;
         };
         let mut arms = vec![Vec::new(); planner.terms.bounds(pivot).high as usize + 1];
         for (&number, case) in run.iter().map(|number| (number, cases[*number])) {
             let arm = case.map_or(0, |(_, value)| value as usize);
-            arms[arm].push(planner.one_move(&moves[number], case, change(number)));
+            arms[arm].push(planner.one_move((number, &moves[number]), case, estimate(number)));
         }
         expand.push(Step::Switch(planner.lower(pivot), arms));
     }
-    Plan { is_goal, estimate, expand }
+    let dive = dives.then(|| dive::plan(ground, &cases, &is_goal, &expand)).flatten();
+    Plan { is_goal, estimate, expand, dive }
 }
 
 /// For each move, a term with few values and the one value at which the move can apply.
 fn cases(ground: &mut Ground) -> Vec<Option<(Term, i64)>> {
-    const MOST_ARMS: u64 = 4096;
+    const MOST_ARMS: u64 = 1 << 15;
     // A code that occurs once, as a blank often does, is at one position in every state.
-    let mut occurrences = HashMap::<(usize, u64), usize>::default();
-    for (variable, extent) in ground.terms.extents.iter().enumerate() {
-        let slots = extent.first_slot..extent.first_slot + extent.len;
-        let is_stored_whole = !ground.is_frozen[slots.clone()].contains(&true);
-        if extent.len > 1 && is_stored_whole && ground.conserves(variable) {
-            slots.for_each(|slot| {
-                *occurrences.entry((variable, ground.start[slot])).or_default() += 1
-            });
-        }
-    }
+    let mut occurrences = ground.piece_counts();
+    occurrences.retain(|&(variable, _), _| {
+        let extent = ground.terms.extents[variable];
+        !ground.is_frozen[extent.first_slot..][..extent.len].contains(&true)
+    });
     let terms = &mut ground.terms;
     let options = ground.moves.iter().map(|candidate| match candidate.case {
         Some(case) => vec![case],
@@ -176,9 +195,9 @@ impl Planner<'_> {
     /// `settled` is the case that an enclosing switch has established.
     fn one_move(
         &mut self,
-        candidate: &Move,
+        (number, candidate): (usize, &Move),
         settled: Option<(Term, i64)>,
-        change: Option<Term>,
+        estimate: Option<Term>,
     ) -> Step {
         let mut steps = Vec::new();
         if let Some((pivot, value)) = candidate.case.filter(|_| settled.is_none()) {
@@ -199,14 +218,11 @@ impl Planner<'_> {
         let (words, patches) = self.lowering.new_words(self.terms, &stores);
         steps.extend([Step::Build(words, patches), self.bail(candidate.cost.fault)]);
 
-        let estimate = match change {
-            Some(change) => {
-                let (before, change) = (self.terms.intern(Node::Estimate), self.lower(change));
-                self.terms.add(before, change)
-            }
+        let estimate = match estimate {
+            Some(estimate) => self.lower(estimate),
             None => self.terms.int(NOT_ESTIMATED as i64),
         };
-        steps.push(Step::Keep { cost: self.lower(candidate.cost.value), estimate });
+        steps.push(Step::Keep { number, cost: self.lower(candidate.cost.value), estimate });
         match candidate.repeat {
             Some(repeat) => {
                 Step::Repeat(Repeat { counter: self.lower(repeat.counter), ..repeat }, steps)
@@ -222,15 +238,19 @@ impl Step {
         match self {
             Step::Require(term, _)
             | Step::Bail(term)
+            | Step::Compute(term)
             | Step::Switch(term, _)
             | Step::Return(term) => vec![*term],
-            Step::Block(_) | Step::Repeat(..) => Vec::new(),
+            Step::Block(_) | Step::Repeat(..) | Step::Found | Step::Count => Vec::new(),
+            Step::Descend { cost, estimate, .. } => {
+                estimate.iter().copied().chain([*cost]).collect()
+            }
             Step::Build(words, patches) => words
                 .values()
                 .copied()
                 .chain(patches.iter().flat_map(|it| [it.word, it.mask, it.bits]))
                 .collect(),
-            Step::Keep { cost, estimate } => vec![*cost, *estimate],
+            Step::Keep { cost, estimate, .. } => vec![*cost, *estimate],
         }
     }
 }

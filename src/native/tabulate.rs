@@ -83,7 +83,7 @@ impl Rewriter for Tabulator {
             return None;
         }
         let bounds = terms.bounds(source);
-        let entries = evaluate(terms, &parts, source, (bounds.low..=bounds.high).collect());
+        let entries = terms.column(term, source, &Vec::from_iter(bounds.low..=bounds.high));
         self.work += entries.len() * parts.len();
 
         let source = self.rewrite(terms, source);
@@ -91,29 +91,4 @@ impl Rewriter for Tabulator {
         let entry = terms.tabulated(&entries, index);
         Some(if terms.facts(term).is_float { terms.unary(Unary::FromBits, entry) } else { entry })
     }
-}
-
-/// The last of `parts`, for each value of `source`.
-fn evaluate(terms: &Terms, parts: &[Term], source: Term, inputs: Vec<i64>) -> Vec<i64> {
-    let mut columns = Vec::<Vec<i64>>::with_capacity(parts.len());
-    for &part in parts {
-        let of = |operand| &columns[parts.partition_point(|&earlier| earlier < operand)];
-        let column = match terms.node(part) {
-            _ if part == source => inputs.clone(),
-            Node::Int(value) | Node::Float(value) => vec![value; inputs.len()],
-            Node::Lookup(table, index) => {
-                of(index).iter().map(|&at| terms.table(table).get(at)).collect()
-            }
-            Node::Unary(op, a) => of(a).iter().map(|&a| op.apply(a)).collect(),
-            Node::Binary(op, a, b) => {
-                of(a).iter().zip(of(b)).map(|(&a, &b)| op.apply(a, b)).collect()
-            }
-            Node::Select(test, yes, no) => (of(test).iter().zip(of(yes)).zip(of(no)))
-                .map(|((&test, &yes), &no)| if test != 0 { yes } else { no })
-                .collect(),
-            _ => unreachable!("only the source varies"),
-        };
-        columns.push(column);
-    }
-    columns.pop().unwrap_or_default()
 }

@@ -15,16 +15,24 @@ struct Line<'a> {
     status: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     limit: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
     cost: Option<Box<RawValue>>,
     length: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     lower_bound: Option<Box<RawValue>>,
     optimal: &'a str,
     algorithm: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    weight: Option<f64>,
     heuristic: &'a str,
     backend: String,
     start: IndexMap<&'a str, Json>,
     steps: Vec<Step<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    solutions: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    all: Vec<Vec<Step<'a>>>,
     report: IndexMap<&'a str, Json>,
     stats: Stats,
 }
@@ -68,6 +76,12 @@ fn state(of: &State) -> IndexMap<&str, Json> {
     of.iter().map(|(name, held)| (name, value(held))).collect()
 }
 
+fn steps(of: &[crate::run::Step]) -> Vec<Step<'_>> {
+    of.iter()
+        .map(|it| Step { name: &it.name, cost: number(it.cost), state: state(&it.state) })
+        .collect()
+}
+
 impl Outcome {
     /// The object that `solve --json` prints, on one line.
     pub fn to_json(&self) -> String {
@@ -78,12 +92,9 @@ impl Outcome {
             Status::Limit(Limit::Time) => ("limit", Some("time")),
             Status::Limit(Limit::Memory) => ("limit", Some("memory")),
             Status::Limit(Limit::Nodes) => ("limit", Some("nodes")),
+            Status::Limit(Limit::Width) => ("limit", Some("width")),
+            Status::Limit(Limit::FreeLoops) => ("limit", Some("free-loops")),
         };
-        let steps = self.steps.iter().map(|it| Step {
-            name: &it.name,
-            cost: number(it.cost),
-            state: state(&it.state),
-        });
         let line = Line {
             puzzle: &self.puzzle,
             status,
@@ -100,7 +111,11 @@ impl Outcome {
             heuristic: &self.heuristic,
             backend: self.backend.to_string(),
             start: state(&self.start),
-            steps: steps.collect(),
+            steps: steps(&self.steps),
+            reason: self.reason.as_deref(),
+            weight: self.weight,
+            solutions: self.solution_count.as_deref(),
+            all: self.solutions.iter().map(|it| steps(it)).collect(),
             report: self.report.iter().map(|(name, found)| (name.as_str(), value(found))).collect(),
             stats: Stats {
                 expanded: self.stats.expanded,
@@ -117,7 +132,7 @@ impl Outcome {
 }
 
 /// JSON lets through some characters that a terminal obeys.
-pub(super) fn escape_controls(json: String) -> String {
+fn escape_controls(json: String) -> String {
     if !json.contains(is_control) {
         return json;
     }

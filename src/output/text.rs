@@ -19,8 +19,14 @@ impl Outcome {
     pub fn to_text(&self, has_color: bool) -> String {
         let painter = Painter { has_color };
         let mut lines = vec![painter.paint(STRONG, &printable(&self.puzzle)), String::new()];
+        for (index, steps) in self.solutions.iter().enumerate() {
+            let names: Vec<_> = steps.iter().map(|step| printable(&step.name)).collect();
+            lines.push(format!("{}. {}", index + 1, names.join(", ")));
+        }
         if self.cost.is_some() {
-            lines.extend(self.moves(painter));
+            lines.extend(
+                self.solutions.is_empty().then(|| self.moves(painter)).into_iter().flatten(),
+            );
             lines.push(String::new());
         }
         if let Some(view) = self.scenery.map.as_ref().filter(|_| self.cost.is_some()) {
@@ -28,7 +34,8 @@ impl Outcome {
             lines.push(String::new());
         }
         lines.push(painter.paint(STRONG, &self.headline()));
-        lines.extend(self.qualification());
+        lines.push(self.qualification());
+        lines.extend(self.tally());
         lines.extend(
             self.report
                 .iter()
@@ -43,8 +50,11 @@ impl Outcome {
     pub fn field(&self, name: &str) -> Option<String> {
         let reported = self.report.iter().find(|(known, _)| known == name);
         match (self.cost, name) {
-            (None, _) if self.status == Status::Unsolvable => Some("-1".to_owned()),
-            (None, _) => Some("?".to_owned()),
+            (_, "solutions") if reported.is_none() && self.solution_count.is_some() => {
+                self.solution_count.clone()
+            }
+            _ if self.status == Status::Unsolvable => Some("-1".to_owned()),
+            _ if self.status != Status::Solved => Some("?".to_owned()),
             _ if let Some((_, value)) = reported => {
                 Some(printable(&value.to_string()).into_owned())
             }
@@ -84,9 +94,10 @@ impl Outcome {
     }
 
     fn headline(&self) -> String {
-        let stopped = |why: &str| match self.lower_bound {
-            Some(bound) => format!("{why}. Lower bound: {bound}."),
-            None => format!("{why}."),
+        let stopped = |why: &str| {
+            let best = self.cost.map(|cost| format!(" Best solution so far: {cost}."));
+            let bound = self.lower_bound.map(|bound| format!(" Lower bound: {bound}."));
+            format!("{why}.{}{}", best.unwrap_or_default(), bound.unwrap_or_default())
         };
         match (self.status, self.cost) {
             (_, Some(cost)) if self.status == Status::Solved => {
@@ -95,6 +106,12 @@ impl Outcome {
             (Status::Limit(Limit::Time), _) => stopped("Stopped at the time limit"),
             (Status::Limit(Limit::Memory), _) => stopped("Stopped at the memory limit"),
             (Status::Limit(Limit::Nodes), _) => stopped("Stopped at the node limit"),
+            (Status::Limit(Limit::Width), _) => {
+                stopped("The beam found nothing, though a wider one may")
+            }
+            (Status::Limit(Limit::FreeLoops), _) => {
+                stopped("Loops of free moves make too many solutions to count")
+            }
             (Status::Interrupted, _) => stopped("Interrupted"),
             _ if self.optimal == Optimal::Proved => "Unsolvable.".to_owned(),
             _ => "No solution found.".to_owned(),
@@ -102,16 +119,29 @@ impl Outcome {
     }
 
     /// How far the headline is established.
-    fn qualification(&self) -> Option<String> {
+    fn qualification(&self) -> String {
         let heuristic = printable(&self.heuristic);
-        Some(match (self.status, self.optimal) {
+        match (self.status, self.optimal) {
+            _ if self.was_overestimate_seen => {
+                format!("A cheaper solution may exist: the heuristic `{heuristic}` overestimates.")
+            }
+            _ if let Some(reason) = &self.reason => printable(reason).into_owned(),
             (Status::Solved, Optimal::Proved) => "Optimal (proved).".to_owned(),
             (Status::Solved, Optimal::Assumed) => {
                 format!("Optimal if the heuristic `{heuristic}` never overestimates (assumed).")
             }
-            (Status::Solved, _) => {
-                format!("A cheaper solution may exist: the heuristic `{heuristic}` overestimates.")
-            }
+            (Status::Solved, _) => match self.weight {
+                Some(weight) if self.is_heuristic_suspect => {
+                    format!(
+                        "At most {weight} times the cheapest cost, if the heuristic `{heuristic}` never overestimates."
+                    )
+                }
+                Some(weight) => format!("At most {weight} times the cheapest cost."),
+                None => format!(
+                    "A cheaper solution may exist: `{}` does not look for the cheapest.",
+                    self.algorithm
+                ),
+            },
             (Status::Unsolvable, Optimal::Proved) => {
                 "No sequence of moves reaches the goal (proved).".to_owned()
             }
@@ -119,11 +149,21 @@ impl Outcome {
                 "Unsolvable if the heuristic `{heuristic}` gives `inf` only at dead ends (assumed)."
             ),
             (_, Optimal::Proved) => "No solution costs less (proved).".to_owned(),
-            (_, Optimal::Assumed) => format!(
+            _ => format!(
                 "No solution costs less if the heuristic `{heuristic}` never overestimates (assumed)."
             ),
-            (_, Optimal::No) => return None,
-        })
+        }
+    }
+
+    fn tally(&self) -> Option<String> {
+        let (count, listed) = (self.solution_count.as_ref()?, self.solutions.len());
+        let is_cut = listed > 0 && listed.to_string() != *count;
+        let cut = if is_cut {
+            format!(", of which the first {} are listed", grouped(listed))
+        } else {
+            String::new()
+        };
+        Some(format!("Solutions at this cost: {count}{cut}.")).filter(|_| self.cost.is_some())
     }
 
     fn counts(&self) -> [String; 2] {

@@ -1,14 +1,22 @@
 //! One run: bind an instance, choose how to search, search, replay, and say what is proved.
 
+mod audit;
+mod both_ways;
+mod choices;
+mod kits;
+mod ladder;
+mod lint;
 mod options;
 mod outcome;
 #[cfg(test)]
 mod properties;
 mod puzzle;
 mod replay;
+mod reuse;
 mod solver;
 mod spaces;
 
+pub use audit::{Audit, Finding};
 pub use options::{Algorithm, Backend, Event, Options, Progress};
 pub use outcome::{Amount, Optimal, Outcome, State, Step, Value};
 pub(crate) use outcome::{MapView, Scenery};

@@ -8,6 +8,7 @@ use super::{Algorithm, Backend};
 use crate::lang::types::Type;
 use crate::lang::value::{self, DIRECTIONS, Symbols};
 use crate::model::{self, Model};
+use crate::search::space::BILLION;
 use crate::search::{Stats, Status};
 use crate::source::Diagnostic;
 
@@ -19,6 +20,8 @@ pub struct Outcome {
     pub puzzle: String,
     /// How the search ended.
     pub status: Status,
+    /// Why there is no solution, if that could be told without searching.
+    pub reason: Option<String>,
     /// The solution's total cost, if there is one.
     pub cost: Option<Amount>,
     /// If the search was stopped, a cost below which there is no solution.
@@ -27,6 +30,8 @@ pub struct Outcome {
     pub optimal: Optimal,
     /// The algorithm that ran.
     pub algorithm: Algorithm,
+    /// For a weighted search: the solution costs at most this many times the cheapest, unless the heuristic overestimates.
+    pub weight: Option<f64>,
     /// The name of the heuristic that it used.
     pub heuristic: String,
     /// What ran the rules.
@@ -35,6 +40,10 @@ pub struct Outcome {
     pub start: State,
     /// The solution, which has been replayed on the plain evaluator.
     pub steps: Vec<Step>,
+    /// The number of cheapest solutions, in decimal, if they were counted.
+    pub solution_count: Option<String>,
+    /// The cheapest solutions, if they were listed.
+    pub solutions: Vec<Vec<Step>>,
     /// The file's `[report]`, on the final state. Empty unless solved.
     pub report: Vec<(String, Value)>,
     /// The work that the search did.
@@ -43,6 +52,8 @@ pub struct Outcome {
     pub load_time: Duration,
     /// What looked wrong.
     pub warnings: Vec<Diagnostic>,
+    pub(crate) is_heuristic_suspect: bool,
+    pub(crate) was_overestimate_seen: bool,
     pub(crate) scenery: Scenery,
 }
 
@@ -127,6 +138,13 @@ impl Amount {
     /// The amount, if it is a whole number.
     pub fn as_integer(self) -> Option<u64> {
         (self.billionths == 0).then_some(self.whole)
+    }
+
+    /// The sum of two amounts.
+    pub fn saturating_add(self, other: Amount) -> Amount {
+        let billionths = u64::from(self.billionths + other.billionths);
+        let whole = self.whole.saturating_add(other.whole).saturating_add(billionths / BILLION);
+        Amount { whole, billionths: (billionths % BILLION) as u32 }
     }
 
     /// The nearest float.

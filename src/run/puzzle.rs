@@ -5,17 +5,18 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::solver::{self, Solver};
-use super::{Event, Options, Outcome};
+use super::choices::check_names;
+use super::reuse::Shelf;
+use super::solver::Solver;
+use super::{Audit, Event, Options, Outcome};
+use crate::heuristics;
 use crate::input::{Layout, Reader};
 use crate::lang::syntax::Name;
 use crate::model::Model;
 use crate::model::build::{Replacement, Replacements, build};
+use crate::search::team::STACK_BYTES;
 use crate::source::{self, Code, Diagnostic, Error, Reporter, Source, Text, limits};
 use crate::spec::{self, Document, Syntax};
-
-/// Enough for the deepest nesting that the limits allow, whatever thread the caller is on.
-const STACK_BYTES: usize = 64 << 20;
 
 /// A puzzle file that has been read, with anything that replaces its values.
 ///
@@ -28,6 +29,8 @@ pub struct Puzzle {
     replacements: Replacements,
     warnings: Vec<Diagnostic>,
     read_time: Duration,
+    /// Shared by the instances of a batch.
+    shelf: Option<Arc<Shelf>>,
 }
 
 impl Puzzle {
@@ -67,7 +70,7 @@ impl Puzzle {
             if let Some(document) = document.as_ref().ok().filter(|it| it.has_strays) {
                 let _only_for_its_errors =
                     build(document, "", &Replacements::default(), &mut reporter);
-                solver::check_names(document, &Options::default(), &mut reporter);
+                check_names(document, &Options::default(), &mut reporter);
             }
             reporter.finish(document)
         })?;
@@ -81,6 +84,7 @@ impl Puzzle {
             replacements: Replacements::default(),
             warnings,
             read_time: began.elapsed(),
+            shelf: None,
         })
     }
 
@@ -149,18 +153,53 @@ impl Puzzle {
         let began = Instant::now();
         let reader = Reader::new(layout, &Source::read(name, data, limits::DATA_BYTES)?);
         Ok(Instances {
-            puzzle: Puzzle { read_time: self.read_time + began.elapsed(), ..self.clone() },
+            puzzle: Puzzle {
+                read_time: self.read_time + began.elapsed(),
+                shelf: Some(Arc::default()),
+                ..self.clone()
+            },
             reader,
         })
     }
 
     /// Checks everything that can be checked without searching, and gives the warnings.
     pub fn check(&self) -> Result<Vec<Diagnostic>, Error> {
-        on_large_stack(|| {
-            let (model, warnings) = self.model(&Options::default())?;
-            solver::try_start(&model)?;
-            Ok(warnings)
-        })
+        self.with_solver(
+            &Options::default(),
+            |_| (),
+            |mut solver| {
+                solver.try_start()?;
+                solver.warn_of_unused_names(&self.document);
+                solver.warn_of_idle_rules();
+                Ok(solver.warnings)
+            },
+        )
+    }
+
+    /// The file's heuristics, then the built-in ones that can be derived from its rules.
+    pub fn usable_heuristics(&self) -> Result<Vec<String>, Error> {
+        self.with_solver(
+            &Options::default(),
+            |_| (),
+            |mut solver| {
+                let names =
+                    heuristics::names(self.document.file.heuristics.keys().map(String::as_str));
+                Ok(names
+                    .filter(|name| solver.with_recipe(0, |recipe| recipe.check(name, None)).is_ok())
+                    .map(str::to_owned)
+                    .collect())
+            },
+        )
+    }
+
+    /// Holds each heuristic against the true distances, in as many reachable states as the
+    /// limits allow. Without a memory limit, it uses up to 1 GiB.
+    pub fn audit(
+        &self,
+        options: &Options,
+        observer: impl FnMut(Event) + Send,
+    ) -> Result<Audit, Error> {
+        self.with_solver(options, observer, |mut solver| solver.audit())
     }
 
     /// Searches for a cheapest solution.
@@ -172,15 +211,29 @@ impl Puzzle {
     pub fn solve_with(
         &self,
         options: &Options,
-        mut observer: impl FnMut(Event) + Send,
+        observer: impl FnMut(Event) + Send,
     ) -> Result<Outcome, Error> {
+        let began = Instant::now();
+        let outcome = self.with_solver(options, observer, |solver| solver.solve(began))?;
+        Ok(Outcome { load_time: outcome.load_time + self.read_time, ..outcome })
+    }
+
+    fn with_solver<T: Send>(
+        &self,
+        options: &Options,
+        mut observer: impl FnMut(Event) + Send,
+        work: impl FnOnce(Solver) -> Result<T, Diagnostic> + Send,
+    ) -> Result<T, Error> {
         on_large_stack(|| {
-            let began = Instant::now();
             let (model, warnings) = self.model(options)?;
-            let mut solver = Solver::new(&model, options, &mut observer, began);
+            let mut solver = Solver::new(
+                &model,
+                options,
+                &self.shelf.clone().unwrap_or_default(),
+                &mut observer,
+            );
             warnings.into_iter().for_each(|warning| solver.warn(warning));
-            let outcome = solver.solve()?;
-            Ok(Outcome { load_time: outcome.load_time + self.read_time, ..outcome })
+            Ok(work(solver)?)
         })
     }
 
@@ -193,7 +246,7 @@ impl Puzzle {
         if let Some(Err(error)) = Layout::of(&self.document, &self.replacements) {
             reporter.report(error);
         }
-        solver::check_names(&self.document, options, &mut reporter);
+        check_names(&self.document, options, &mut reporter);
         reporter.finish(model)
     }
 }

@@ -24,9 +24,10 @@ pub fn replay(
     let mut referee = Referee::new(model);
     let (mut state, mut steps, mut paid, mut cost) =
         (model.start.clone(), Vec::new(), vec![0], 0u64);
-    for (packed, claimed) in path.iter().skip(1) {
+    for ((packed, claimed), &repeat) in path.iter().zip(&path.repeats).skip(1) {
         let next = layout.unpack(model, packed);
-        let (step_cost, id) = find_move(&mut referee, &state, &next, claimed.saturating_sub(cost))?;
+        let (step_cost, id) =
+            find_move(&mut referee, &state, &next, claimed.saturating_sub(cost), repeat)?;
         let name = referee.name(id, &state)?;
         steps.push(Step {
             name,
@@ -48,16 +49,20 @@ pub fn replay(
     Ok(Replayed { steps, cost, report, paid })
 }
 
-/// The first legal move between two states that costs no more than `enough`, or else the cheapest.
+/// The first legal move between two states that costs no more than `enough`, or else the cheapest,
+/// after some that are `passed_over`.
 fn find_move(
     referee: &mut Referee,
     from: &model::State,
     to: &model::State,
     enough: u64,
+    mut passed_over: u32,
 ) -> Result<(u64, MoveId), Diagnostic> {
     let mut best = None::<(u64, MoveId)>;
     referee.each_move(from, &mut |next| {
-        if next.state == *to && best.is_none_or(|(cost, _)| next.cost < cost) {
+        if next.state == *to && next.cost <= enough && passed_over > 0 {
+            passed_over -= 1;
+        } else if next.state == *to && best.is_none_or(|(cost, _)| next.cost < cost) {
             best = Some((next.cost, next.id));
         }
         best.is_none_or(|(cost, _)| cost > enough)

@@ -1,93 +1,67 @@
 //! From a checked model to an outcome.
 
-use std::time::Instant;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
+use super::both_ways::backward;
+use super::choices::Choices;
 use super::replay::{bug, replay};
-use super::spaces::{Interpreted, Rules};
+use super::reuse::{Kit, Prepared, Shelf};
+use super::spaces::Rules;
 use super::{
     Algorithm, Amount, Backend, Event, Optimal, Options, Outcome, Progress, Scenery, State,
 };
-use crate::analysis::ground::{Ground, TooLarge};
+use crate::analysis::ground::Ground;
+use crate::analysis::invariants;
 use crate::analysis::layout::Layout;
-use crate::heuristics::{self, Heuristic};
-use crate::model::Model;
-use crate::model::play::Referee;
-use crate::native::{Compiled, Unavailable};
-use crate::search::engine::{self, Verdict};
-use crate::search::limits::Watch;
-use crate::search::space::{MAX_COST, Space};
-use crate::search::{Stats, Status};
-use crate::source::wording::suggest;
-use crate::source::{Code, Diagnostic, Reporter};
-use crate::spec::Document;
+use crate::heuristics::Setback;
+use crate::model::{Declared, Model};
+use crate::native::Unchecked;
+use crate::search::engine::{self, Findings, Strategy, Verdict};
+use crate::search::limits::{News, Watch};
+use crate::search::space::MAX_COST;
+use crate::search::team::Team;
+use crate::search::{Limits, Stats, Status};
+use crate::source::{Code, Diagnostic};
 
 pub struct Solver<'a> {
-    model: &'a Model,
-    options: &'a Options,
-    observer: &'a mut (dyn FnMut(Event) + Send),
-    began: Instant,
-    warnings: Vec<Diagnostic>,
-    ground: Analysis,
-}
-
-/// The analysed rules, made when first needed.
-#[derive(Default)]
-struct Analysis(Option<Result<Ground, TooLarge>>);
-
-impl Analysis {
-    fn get(&mut self, model: &Model) -> Result<&mut Ground, TooLarge> {
-        self.0.get_or_insert_with(|| Ground::new(model)).as_mut().map_err(|_| TooLarge)
-    }
-}
-
-/// Checks the names in `[search]`, which need no model and so can be reported beside its errors.
-pub fn check_names(document: &Document, options: &Options, reporter: &mut Reporter) {
-    let (search, node) = (&document.file.search, document.root.get("search"));
-    if let Some(name) = search.algorithm.as_ref().filter(|name| Algorithm::named(name).is_none()) {
-        reporter.report(
-            Diagnostic::new(Code::UnknownName, format!("there is no algorithm `{name}`"))
-                .at(&node.get("algorithm").span, "unknown algorithm")
-                .help(suggest(name, "algorithms", Algorithm::ALL.iter().map(|it| it.name()))),
-        );
-    }
-    let declared = || document.file.heuristics.keys().map(String::as_str);
-    let written = search.heuristic.as_ref().map(|name| (name, Some(&node.get("heuristic").span)));
-    for (name, span) in
-        written.into_iter().chain(options.heuristic.as_ref().map(|name| (name, None)))
-    {
-        let _reported = reporter.check(heuristics::check_name(name, span, declared()));
-    }
-}
-
-/// Runs every rule once, on the start.
-pub fn try_start(model: &Model) -> Result<(), Diagnostic> {
-    let (name, span) = heuristics::default_name(model)?;
-    let mut analysis = Analysis::default();
-    let heuristic = Heuristic::named(name, span, model, || analysis.get(model))?;
-    let mut referee = Referee::new(model);
-    if !referee.is_avoided(&model.start)? {
-        heuristic.estimate(&mut referee, &model.start)?;
-        if !referee.is_goal(&model.start)? {
-            referee.each_move(&model.start, &mut |_| true)?;
-        }
-    }
-    Ok(())
+    pub model: &'a Model,
+    pub options: &'a Options,
+    pub observer: &'a mut (dyn FnMut(Event) + Send),
+    pub warnings: Vec<Diagnostic>,
+    pub prepared: Arc<Prepared>,
+    /// The code in each slot at the start.
+    pub start: Vec<u64>,
+    /// The time limit counts from here.
+    pub began: Instant,
+    /// When the first search did.
+    began_searching: Option<Instant>,
+    /// The work of the searches that were given up for a better heuristic.
+    pub earlier: Stats,
+    /// The cost of the best solution announced.
+    announced: u64,
 }
 
 impl<'a> Solver<'a> {
     pub fn new(
         model: &'a Model,
         options: &'a Options,
+        shelf: &Shelf,
         observer: &'a mut (dyn FnMut(Event) + Send),
-        began: Instant,
     ) -> Self {
+        let start: Vec<_> = model.encode(&model.start).collect();
+        let allows_givens = Choices::new(model, options).is_ok_and(|it| it.allows_givens(model));
         Solver {
+            prepared: shelf.prepare(model, &start, allows_givens),
             model,
             options,
             observer,
-            began,
             warnings: Vec::new(),
-            ground: Analysis::default(),
+            start,
+            began: Instant::now(),
+            began_searching: None,
+            earlier: Stats::default(),
+            announced: u64::MAX,
         }
     }
 
@@ -96,118 +70,199 @@ impl<'a> Solver<'a> {
         self.warnings.push(warning);
     }
 
-    pub fn solve(mut self) -> Result<Outcome, Diagnostic> {
-        let (model, options) = (self.model, self.options);
-        let algorithm = options
-            .algorithm
-            .or(model.default_algorithm.as_ref().and_then(|it| Algorithm::named(&it.text)));
-        let algorithm = algorithm.unwrap_or_default();
-        let (name, span) = match &options.heuristic {
-            _ if algorithm == Algorithm::Dijkstra => ("zero", None),
-            Some(name) => (name.as_str(), None),
-            None => heuristics::default_name(model)?,
+    /// `began` is when loading did.
+    pub fn solve(mut self, began: Instant) -> Result<Outcome, Diagnostic> {
+        let (model, choices) = (self.model, Choices::new(self.model, self.options)?);
+        let ground = self.prepared.ground.as_ref().ok();
+        let reason = ground.and_then(|ground| invariants::obstruction(model, ground, &self.start));
+        let is_breadth_enough = choices.algorithm == Algorithm::BreadthFirst
+            && ground.is_some_and(Ground::has_equal_costs);
+        let searched = if reason.is_some() {
+            Err(Setback::Stopped(Status::Unsolvable))
+        } else {
+            self.climb(&choices)
         };
-        let heuristic = match algorithm {
-            Algorithm::Dijkstra => Heuristic::Zero,
-            _ => Heuristic::named(name, span, model, || self.ground.get(model))?,
+        let (kit, Verdict { status, findings, stats }) = match searched {
+            Ok((kit, verdict)) => (Some(kit), verdict),
+            Err(Setback::Stopped(status)) => (
+                None,
+                Verdict {
+                    status,
+                    findings: Findings::default(),
+                    stats: Stats { distinct: 1, ..Stats::default() },
+                },
+            ),
+            Err(Setback::Refused(error)) => return Err(error),
         };
-        let code = self.compile(&heuristic);
-        self.ground = Analysis::default();
-        let layout =
-            code.as_ref().map_or_else(|| Layout::new(model, |_| true), |code| code.layout.clone());
-        let (start, load_time) = (layout.pack(model, &model.start), self.began.elapsed());
-        let mut rules =
-            Rules { code: code.as_ref(), plain: Interpreted::new(model, &layout, &heuristic) };
-        let verdict = self.search(&mut rules, &start)?;
 
-        let rests_on_heuristic = verdict.status != Status::Unsolvable || verdict.trusted_dead_ends;
-        let is_stopped = matches!(verdict.status, Status::Limit(_) | Status::Interrupted);
+        let is_admissible = kit.as_ref().is_none_or(|kit| kit.heuristic.is_admissible());
+        let promises =
+            choices.algorithm.is_optimal() || is_breadth_enough || choices.weight() == Some(1.0);
+        let is_stopped = matches!(status, Status::Limit(_) | Status::Interrupted);
+        let has_none =
+            matches!(choices.strategy, Strategy::Count { .. }) && status == Status::Unsolvable;
         let mut outcome = Outcome {
             puzzle: model.name.clone(),
-            status: verdict.status,
+            status,
+            reason,
             cost: None,
-            lower_bound: is_stopped.then(|| Amount::new(verdict.cost, model)),
-            optimal: if rests_on_heuristic && !heuristic.is_admissible() {
-                Optimal::Assumed
-            } else {
-                Optimal::Proved
+            lower_bound: is_stopped.then(|| Amount::new(findings.bound, model)),
+            optimal: match status {
+                Status::Solved if !promises => Optimal::No,
+                Status::Unsolvable if !findings.trusted_dead_ends => Optimal::Proved,
+                _ if is_admissible => Optimal::Proved,
+                _ => Optimal::Assumed,
             },
-            algorithm,
-            heuristic: name.to_owned(),
-            backend: if code.is_some() { Backend::Native } else { Backend::Interpreter },
+            algorithm: choices.algorithm,
+            weight: choices.weight(),
+            heuristic: choices.method(self.options).heuristic,
+            backend: if kit.as_ref().is_some_and(|kit| kit.code.is_none()) {
+                Backend::Interpreter
+            } else {
+                self.options.backend
+            },
             start: State::of_start(model),
             steps: Vec::new(),
+            solution_count: has_none.then(|| "0".into()),
+            solutions: Vec::new(),
             report: Vec::new(),
-            stats: verdict.stats,
-            load_time,
+            stats: Stats { elapsed: self.search_time(), ..stats },
+            load_time: self.began_searching.unwrap_or_else(Instant::now) - began,
             warnings: Vec::new(),
+            is_heuristic_suspect: !is_admissible,
+            was_overestimate_seen: false,
             scenery: Scenery::of(model),
         };
-        if verdict.status == Status::Solved {
-            let replayed = replay(model, &layout, &verdict.path, &outcome.start)?;
-            // A path can turn out cheaper than the search thought only if the search was misled.
-            if replayed.cost > verdict.cost
-                || (replayed.cost < verdict.cost && heuristic.is_admissible())
-            {
-                return Err(bug("the path found does not cost what the search said"));
-            }
-            let overestimate = match &heuristic {
-                Heuristic::Declared(it) => replayed.overestimate(
-                    model,
-                    &layout,
-                    &verdict.path,
-                    &mut rules,
-                    &it.body.span,
-                )?,
-                _ => None,
-            };
-            if overestimate.is_some() || replayed.cost < verdict.cost {
-                outcome.optimal = Optimal::No;
-            }
-            overestimate.into_iter().for_each(|warning| self.warn(warning));
-            outcome.cost = Some(Amount::new(replayed.cost, model));
-            (outcome.steps, outcome.report) = (replayed.steps, replayed.report);
+        if let Some(kit) = kit {
+            self.add_solutions(&mut outcome, &kit, &findings, promises)?;
         }
         Ok(Outcome { warnings: self.warnings, ..outcome })
     }
 
-    fn compile(&mut self, heuristic: &Heuristic) -> Option<Compiled> {
-        if self.options.backend == Backend::Interpreter {
-            return None;
+    /// Replays what was found. `promises` says whether the algorithm looks for the cheapest.
+    fn add_solutions(
+        &mut self,
+        outcome: &mut Outcome,
+        kit: &Kit,
+        findings: &Findings,
+        promises: bool,
+    ) -> Result<(), Diagnostic> {
+        let (model, layout) = (self.model, &kit.layout);
+        let Some((path, claimed)) = &findings.solution else { return Ok(()) };
+        let replayed = replay(model, layout, path, &outcome.start)?;
+        // A path is cheaper than the search thought if its beginning was improved later.
+        let is_undercut = replayed.cost < *claimed && promises && outcome.status == Status::Solved;
+        if replayed.cost > *claimed || (is_undercut && kit.heuristic.is_admissible()) {
+            return Err(bug("the path found does not cost what the search said"));
         }
-        let compiled = self.ground.get(self.model).map_err(Unavailable::from).and_then(|ground| {
-            let estimate = heuristic.term(self.model, ground)?;
-            Compiled::new(self.model, ground, estimate)
-        });
-        match compiled {
-            Ok(code) => return Some(code),
-            Err(Unavailable::Processor) => {}
-            Err(why) => self.warn(
-                Diagnostic::warning(Code::Interpreted, why)
-                    .help("the slower interpreter runs them instead"),
-            ),
+        let suspect =
+            model.heuristics.get(&outcome.heuristic).filter(|_| !kit.heuristic.is_admissible());
+        let overestimate = match suspect.map(Declared::span) {
+            Some(span) => {
+                replayed.overestimate(model, layout, path, &mut Rules::new(model, kit), span)?
+            }
+            None => None,
+        };
+        if overestimate.is_some() || is_undercut {
+            (outcome.optimal, outcome.was_overestimate_seen) = (Optimal::No, true);
         }
-        None
+        overestimate.into_iter().for_each(|warning| self.warn(warning));
+        outcome.cost = Some(Amount::new(replayed.cost, model));
+        outcome.lower_bound = outcome.lower_bound.min(outcome.cost);
+        (outcome.steps, outcome.report) = (replayed.steps, replayed.report);
+
+        if let Some(all) = &findings.all {
+            outcome.solution_count = Some(all.count.to_string());
+            let replayed = all
+                .listed
+                .iter()
+                .map(|path| Ok(replay(model, layout, path, &outcome.start)?.steps));
+            outcome.solutions = replayed.collect::<Result<_, Diagnostic>>()?;
+        }
+        Ok(())
     }
 
-    fn search(
-        &mut self,
-        space: &mut impl Space<Fault = Diagnostic>,
-        start: &[u64],
-    ) -> Result<Verdict, Diagnostic> {
+    fn search_time(&self) -> Duration {
+        self.began_searching.map_or(Duration::ZERO, |began| began.elapsed())
+    }
+
+    /// One search's counts, together with those of the searches before it.
+    pub fn in_all(&self, stats: Stats) -> Stats {
+        Stats {
+            expanded: self.earlier.expanded + stats.expanded,
+            generated: self.earlier.generated + stats.generated,
+            distinct: self.earlier.distinct.max(stats.distinct),
+            reopened: self.earlier.reopened + stats.reopened,
+            peak_bytes: self.earlier.peak_bytes.max(stats.peak_bytes),
+            elapsed: self.search_time(),
+        }
+    }
+
+    /// Passes on what a search tells of itself. A solution is replayed first, as every one is.
+    pub fn relay(&mut self, news: News, layout: &Layout) {
         let model = self.model;
-        let mut observe = |bound, stats: &Stats| {
-            (self.observer)(Event::Progress(Progress {
-                lower_bound: Amount::new(bound, model),
-                stats: *stats,
-            }));
+        match news {
+            News::Progress(bound, stats) => {
+                let progress =
+                    Progress { lower_bound: Amount::new(bound, model), stats: self.in_all(stats) };
+                (self.observer)(Event::Progress(progress));
+            }
+            News::Solution(path) => {
+                if let Ok(replayed) = replay(model, layout, path, &State::of_start(model))
+                    && replayed.cost < self.announced
+                {
+                    self.announced = replayed.cost;
+                    (self.observer)(Event::Solution(
+                        Amount::new(replayed.cost, model),
+                        &replayed.steps,
+                    ));
+                }
+            }
+        }
+    }
+
+    /// A watch for work that the time limit covers, and that counts as searching.
+    pub fn with_watch<T>(
+        &mut self,
+        layout: &Layout,
+        limits: &Limits,
+        work: impl FnOnce(Watch) -> T,
+    ) -> T {
+        let began = self.began;
+        self.began_searching.get_or_insert_with(Instant::now);
+        work(Watch::since(began, limits, &mut |news| self.relay(news, layout)))
+    }
+
+    pub fn search(
+        &mut self,
+        kit: &Kit,
+        strategy: Strategy,
+        limits: &Limits,
+    ) -> Result<Verdict, Diagnostic> {
+        let (model, layout) = (self.model, &kit.layout);
+        let (start, mut rules) =
+            (layout.pack_codes(self.start.iter().copied()), Rules::new(model, kit));
+        let verdict = if strategy == Strategy::Bidirectional {
+            let backward = backward(model, self.prepared.ground.as_ref().ok(), layout)?;
+            let mut undoing = Unchecked::new(&backward.code);
+            self.with_watch(layout, limits, |watch| {
+                engine::search_both_ways(
+                    [&mut rules, &mut undoing],
+                    [&start, &backward.goals],
+                    watch,
+                )
+            })
+        } else {
+            let team =
+                Team { size: self.options.thread_count(), recruit: &|| Rules::new(model, kit) };
+            self.with_watch(layout, limits, |watch| {
+                engine::search(&mut rules, team, &start, strategy, watch)
+            })
         };
-        engine::astar(space, start, Watch::new(&self.options.limits, &mut observe)).map_err(
-            |error| match error {
-                engine::Error::Fault(fault) => fault,
-                engine::Error::CostOverflow => cost_overflow(model),
-            },
-        )
+        verdict.map_err(|error| match error {
+            engine::Error::Fault(fault) => fault,
+            engine::Error::CostOverflow => cost_overflow(model),
+        })
     }
 }
 

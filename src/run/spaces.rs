@@ -1,11 +1,12 @@
 //! The two back ends, as spaces for the engine.
 
+use super::reuse::Kit;
 use crate::analysis::layout::Layout;
 use crate::heuristics::Heuristic;
 use crate::model::play::Referee;
 use crate::model::{Model, State};
 use crate::native::Compiled;
-use crate::search::space::{FORBIDDEN, Failure, NOT_ESTIMATED, Space, Successors};
+use crate::search::space::{Dive, Dived, FORBIDDEN, Failure, NOT_ESTIMATED, Space, Successors};
 use crate::source::Diagnostic;
 
 pub struct Interpreted<'a> {
@@ -72,8 +73,21 @@ impl Space for Interpreted<'_> {
 /// Native code, if there is any, with the plain evaluator behind it. Generated code only notices
 /// a fault; the evaluator then meets it again, and explains it.
 pub struct Rules<'a> {
-    pub code: Option<&'a Compiled>,
-    pub plain: Interpreted<'a>,
+    code: Option<&'a Compiled>,
+    givens: &'a [i64],
+    plain: Interpreted<'a>,
+    records: Vec<u64>,
+}
+
+impl<'a> Rules<'a> {
+    pub fn new(model: &'a Model, kit: &'a Kit) -> Self {
+        Rules {
+            code: kit.code.as_ref(),
+            givens: &model.givens,
+            records: Vec::new(),
+            plain: Interpreted::new(model, &kit.layout, &kit.heuristic),
+        }
+    }
 }
 
 impl Space for Rules<'_> {
@@ -89,14 +103,20 @@ impl Space for Rules<'_> {
 
     #[inline]
     fn is_goal(&mut self, state: &[u64]) -> Result<bool, Diagnostic> {
-        self.code.and_then(|code| code.is_goal(state)).map_or_else(|| self.plain.is_goal(state), Ok)
+        self.code
+            .and_then(|code| code.is_goal(state, self.givens))
+            .map_or_else(|| self.plain.is_goal(state), Ok)
     }
 
     #[inline]
     fn estimate(&mut self, state: &[u64]) -> Result<u64, Diagnostic> {
         self.code
-            .and_then(|code| code.estimate(state))
+            .and_then(|code| code.estimate(state, self.givens))
             .map_or_else(|| self.plain.estimate(state), Ok)
+    }
+
+    fn dive(&mut self, dive: Dive) -> Option<Dived> {
+        self.code?.dive(dive, self.givens, &mut self.records)
     }
 
     #[inline]
@@ -106,7 +126,7 @@ impl Space for Rules<'_> {
         estimate: u64,
         out: &mut Successors,
     ) -> Result<(), Failure<Diagnostic>> {
-        match self.code.and_then(|code| code.expand(state, estimate, out)) {
+        match self.code.and_then(|code| code.expand(state, self.givens, estimate, out)) {
             Some(result) => Ok(result?),
             None => self.plain.expand(state, estimate, out),
         }

@@ -1,264 +1,145 @@
-//! A*.
+//! The searches, behind one entry point.
 
-use super::index::Index;
+use super::best_first::{self, Order};
 use super::limits::{Limit, Stats, Status, Watch};
-use super::memory::{Budget, OutOfMemory};
-use super::nodes::{NodeId, Nodes};
-use super::open::{Entry, Open};
-use super::space::{
-    DEAD_END, FORBIDDEN, Failure, MAX_COST, NOT_ESTIMATED, Path, Space, Successors,
-};
+use super::memory::OutOfMemory;
+use super::solutions::Solutions;
+use super::space::{Failure, Path, Space};
+use super::team::Team;
+use super::{bidirectional, deepening};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Strategy {
+    BestFirst(Order),
+    /// A*, going on until every cheapest solution is known, and listing this many of them.
+    Count {
+        listed: usize,
+    },
+    IterativeDeepening,
+    /// For [`search_both_ways`]. With only one way to go, it is A*.
+    Bidirectional,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    /// The best solution found, and its cost.
+    pub solution: Option<(Path, u64)>,
+    /// No solution costs less, unless the heuristic overestimates.
+    pub bound: u64,
+    pub all: Option<Solutions>,
+    /// Whether a state was dropped because the heuristic called it a dead end.
+    pub trusted_dead_ends: bool,
+    /// Whether a path was dropped because its cost was too large to hold.
+    pub overflowed: bool,
+}
 
 pub struct Verdict {
     pub status: Status,
-    /// From the start to a goal; empty unless solved.
-    pub path: Path,
-    /// The path's cost, or else a bound below which there is no solution.
-    pub cost: u64,
-    /// Whether a state was dropped because the heuristic called it a dead end.
-    pub trusted_dead_ends: bool,
+    pub findings: Findings,
     pub stats: Stats,
 }
 
 #[derive(Debug)]
 pub enum Error<F> {
     Fault(F),
-    /// No solution costs [`MAX_COST`] or less, and dearer paths could not be followed.
+    /// No solution has a cost that can be held, and dearer paths could not be followed.
     CostOverflow,
 }
 
-pub fn astar<S: Space>(
-    space: &mut S,
-    start: &[u64],
-    watch: Watch,
-) -> Result<Verdict, Error<S::Fault>> {
-    match space.width() {
-        1 => Search::<S, 1>::new(space, watch).run(start),
-        2 => Search::<S, 2>::new(space, watch).run(start),
-        _ => Search::<S, 0>::new(space, watch).run(start),
+/// Why a search ended before it had finished.
+pub enum Halt<F> {
+    Stopped(Status),
+    Fault(F),
+}
+
+impl<F> From<Limit> for Halt<F> {
+    fn from(limit: Limit) -> Self {
+        Halt::Stopped(Status::Limit(limit))
     }
 }
 
-/// A large search waits on memory, so it expands this many ties together to overlap the waits.
-const BATCH: usize = 16;
-/// With fewer nodes than this, states are expanded strictly one by one.
-const FITS_IN_CACHE: u32 = 1 << 16;
-
-#[derive(Default)]
-struct Expansion {
-    entry: Entry,
-    parent: NodeId,
-    successors: Successors,
-}
-
-/// Why the main loop was left without a goal.
-enum Halt<F> {
-    Ended(Status),
-    Failed(Error<F>),
+impl From<OutOfMemory> for Status {
+    fn from(_: OutOfMemory) -> Self {
+        Status::Limit(Limit::Memory)
+    }
 }
 
 impl<F> From<OutOfMemory> for Halt<F> {
     fn from(_: OutOfMemory) -> Self {
-        Halt::Ended(Status::Limit(Limit::Memory))
+        Limit::Memory.into()
     }
 }
 
 impl<F> From<Failure<F>> for Halt<F> {
     fn from(failure: Failure<F>) -> Self {
         match failure {
-            Failure::Fault(fault) => Halt::Failed(Error::Fault(fault)),
-            Failure::OutOfMemory => OutOfMemory.into(),
+            Failure::Fault(fault) => Halt::Fault(fault),
+            Failure::OutOfMemory => Limit::Memory.into(),
         }
     }
 }
 
-struct Search<'a, 'w, S, const W: usize> {
-    space: &'a mut S,
-    watch: Watch<'w>,
-    budget: Budget,
-    nodes: Nodes<W>,
-    open: Open,
+pub fn search<S: Space>(
+    space: &mut S,
+    team: Team<S>,
+    start: &[u64],
+    strategy: Strategy,
+    watch: Watch,
+) -> Result<Verdict, Error<S::Fault>> {
+    let run = match space.width() {
+        1 => run::<S, 1>,
+        2 => run::<S, 2>,
+        _ => run::<S, 0>,
+    };
+    let mut findings = Findings::default();
+    let (ending, stats) = run(space, team, start, strategy, watch, &mut findings);
+    verdict(ending, findings, stats)
+}
+
+/// The second space's moves undo the first's. The `ends` are the start, and the goals in a row.
+pub fn search_both_ways<'a, F: Send>(
+    spaces: [&mut (dyn Space<Fault = F> + 'a); 2],
+    ends: [&[u64]; 2],
+    watch: Watch,
+) -> Result<Verdict, Error<F>> {
+    let mut findings = Findings::default();
+    let (ending, stats) = bidirectional::run(spaces, ends, watch, &mut findings);
+    verdict(ending, findings, stats)
+}
+
+fn verdict<F>(
+    ending: Result<(), Halt<F>>,
+    findings: Findings,
     stats: Stats,
-    bound: u64,
-    node_limit: u64,
-    /// What has been claimed for memory that grows outside the stores.
-    bytes_elsewhere: u64,
-    trusted_dead_ends: bool,
-    overflowed: bool,
+) -> Result<Verdict, Error<F>> {
+    let status = match ending {
+        Ok(()) if findings.solution.is_some() => Status::Solved,
+        Ok(()) if findings.overflowed => return Err(Error::CostOverflow),
+        Ok(()) => Status::Unsolvable,
+        Err(Halt::Stopped(status)) => status,
+        Err(Halt::Fault(fault)) => return Err(Error::Fault(fault)),
+    };
+    Ok(Verdict { status, findings, stats })
 }
 
-impl<'a, 'w, S: Space, const W: usize> Search<'a, 'w, S, W> {
-    fn new(space: &'a mut S, watch: Watch<'w>) -> Self {
-        Search {
-            budget: Budget::new(watch.limits().memory),
-            nodes: Nodes::new(space.width()),
-            open: Open::new(),
-            stats: Stats::default(),
-            bound: 0,
-            node_limit: watch.limits().nodes.unwrap_or(u64::MAX),
-            bytes_elsewhere: 0,
-            trusted_dead_ends: false,
-            overflowed: false,
-            space,
-            watch,
+fn run<S: Space, const W: usize>(
+    space: &mut S,
+    team: Team<S>,
+    start: &[u64],
+    strategy: Strategy,
+    watch: Watch,
+    findings: &mut Findings,
+) -> (Result<(), Halt<S::Fault>>, Stats) {
+    match strategy {
+        Strategy::BestFirst(order) => {
+            best_first::run::<S, W>(space, start, order, None, watch, findings)
         }
-    }
-
-    fn run(mut self, start: &[u64]) -> Result<Verdict, Error<S::Fault>> {
-        let (status, path, cost) = match self.find_goal(start) {
-            Ok(goal) => (Status::Solved, self.nodes.path_to(goal), self.nodes.cost(goal)),
-            Err(Halt::Ended(status)) => (status, Path::default(), self.bound),
-            Err(Halt::Failed(error)) => return Err(error),
-        };
-        let (trusted_dead_ends, stats) = (self.trusted_dead_ends, self.stats());
-        Ok(Verdict { status, path, cost, trusted_dead_ends, stats })
-    }
-
-    fn find_goal(&mut self, start: &[u64]) -> Result<NodeId, Halt<S::Fault>> {
-        let start_estimate = self.space.estimate(start).map_err(Failure::Fault)?;
-        if start_estimate == FORBIDDEN {
-            return Err(Halt::Ended(Status::Unsolvable));
+        Strategy::Count { listed } => {
+            best_first::run::<S, W>(space, start, Order::Cheapest, Some(listed), watch, findings)
         }
-        self.bound = start_estimate.min(MAX_COST);
-        let mut index = Index::new(self.space.state_bits(), &mut self.budget)?;
-        self.reach(&mut index, start, 0, 0, start_estimate)?;
-
-        let mut batch: [Expansion; BATCH] = Default::default();
-        while let taken @ 1.. = self.take(&mut batch) {
-            for expansion in &mut batch[..taken] {
-                if self.expand(expansion, &index)? {
-                    return Ok(expansion.entry.node);
-                }
-            }
-            for expansion in &batch[..taken] {
-                self.open_successors(expansion, &mut index)?;
-            }
-            if self.watch.tick() {
-                self.look_up(batch.iter().map(|it| it.successors.bytes()).sum())?;
-            }
+        Strategy::Bidirectional => {
+            best_first::run::<S, W>(space, start, Order::Cheapest, None, watch, findings)
         }
-        Err(if self.overflowed {
-            Halt::Failed(Error::CostOverflow)
-        } else {
-            Halt::Ended(Status::Unsolvable)
-        })
-    }
-
-    /// Takes the best entries, which share one f, and says how many.
-    #[inline(always)]
-    fn take(&mut self, batch: &mut [Expansion; BATCH]) -> usize {
-        let allowed = self.node_limit.saturating_sub(self.stats.expanded).clamp(1, BATCH as u64);
-        let wanted = if self.nodes.len() < FITS_IN_CACHE { 1 } else { allowed as usize };
-        let mut most_f = u64::MAX;
-        for (taken, expansion) in batch[..wanted].iter_mut().enumerate() {
-            let Some(entry) = self.open.pop(most_f, &mut self.budget) else { return taken };
-            self.nodes.prefetch(entry.node);
-            (expansion.entry, most_f) = (entry, entry.f);
-        }
-        wanted
-    }
-
-    /// Makes an entry's successors, unless it is a goal, which it says.
-    #[inline(always)]
-    fn expand(&mut self, expansion: &mut Expansion, index: &Index) -> Result<bool, Halt<S::Fault>> {
-        let Expansion { entry: Entry { f, h, node }, ref mut parent, ref mut successors } =
-            *expansion;
-        successors.clear();
-        if self.nodes.cost(node) != f - h {
-            return Ok(false); // A cheaper path has its own entry.
-        }
-        self.bound = self.bound.max(f);
-        let state = self.nodes.state(node);
-        if self.space.is_goal(state).map_err(Failure::Fault)? {
-            return Ok(true);
-        }
-        if self.stats.expanded >= self.node_limit {
-            return Err(Halt::Ended(Status::Limit(Limit::Nodes)));
-        }
-        *parent = self.nodes.parent(node);
-        self.nodes.prefetch(*parent);
-        self.space.expand(state, h, successors)?;
-        self.stats.expanded += 1;
-        self.nodes.mark_expanded(node);
-        successors.records(self.nodes.width()).for_each(|(_, _, child)| index.prefetch(child));
-        Ok(false)
-    }
-
-    #[inline(always)]
-    fn open_successors(
-        &mut self,
-        expansion: &Expansion,
-        index: &mut Index,
-    ) -> Result<(), Halt<S::Fault>> {
-        let Entry { f, h, node } = expansion.entry;
-        for (cost, estimate, child) in expansion.successors.records(self.nodes.width()) {
-            if !self.nodes.holds(expansion.parent, child) {
-                self.stats.generated += 1;
-                self.reach(index, child, node, (f - h).saturating_add(cost), estimate)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Opens `state`, unless a path to it is known that costs no more.
-    #[inline(always)]
-    fn reach(
-        &mut self,
-        index: &mut Index,
-        state: &[u64],
-        parent: NodeId,
-        cost: u64,
-        mut estimate: u64,
-    ) -> Result<(), Halt<S::Fault>> {
-        let found = index.find(state, &self.nodes);
-        if found.as_ref().is_ok_and(|&known| self.nodes.cost(known) <= cost) {
-            return Ok(());
-        }
-        if estimate == NOT_ESTIMATED {
-            estimate = self.space.estimate(state).map_err(Failure::Fault)?;
-        }
-        let node = match found {
-            Err(_) if estimate == FORBIDDEN => {
-                self.stats.generated -= 1;
-                return Ok(());
-            }
-            Ok(known) => {
-                self.stats.reopened += u64::from(self.nodes.was_expanded(known));
-                known
-            }
-            Err(_) if cost > MAX_COST => {
-                self.overflowed = true;
-                return Ok(());
-            }
-            Err(vacancy) => {
-                let node = self.nodes.push(state, &mut self.budget)?;
-                index.insert(vacancy, &self.nodes, &mut self.budget)?;
-                node
-            }
-        };
-        self.nodes.link(node, parent, cost, &mut self.budget)?;
-        if estimate == DEAD_END {
-            self.trusted_dead_ends = true;
-            return Ok(());
-        }
-        Ok(self.open.push(Entry { f: cost + estimate, h: estimate, node }, &mut self.budget)?)
-    }
-
-    #[cold]
-    fn look_up(&mut self, successor_bytes: u64) -> Result<(), Halt<S::Fault>> {
-        let grown = (self.space.bytes() + successor_bytes).saturating_sub(self.bytes_elsewhere);
-        self.budget.claim(grown as usize)?;
-        self.bytes_elsewhere += grown;
-        let stats = self.stats();
-        self.watch.look(self.bound, &stats).map_err(Halt::Ended)
-    }
-
-    fn stats(&self) -> Stats {
-        Stats {
-            distinct: u64::from(self.nodes.len()).max(1),
-            peak_bytes: self.budget.peak(),
-            elapsed: self.watch.elapsed(),
-            ..self.stats
-        }
+        Strategy::IterativeDeepening => deepening::run::<S, W>(space, team, start, watch, findings),
     }
 }

@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use super::space::Path;
+
 /// When to stop a search early. By default only memory is limited.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
@@ -28,6 +30,10 @@ pub enum Limit {
     Memory,
     /// [`Limits::nodes`].
     Nodes,
+    /// A beam was too narrow to keep every state, and found nothing among those it kept.
+    Width,
+    /// There are too many ways round loops of free moves to count the solutions.
+    FreeLoops,
 }
 
 /// How a search ended.
@@ -62,8 +68,14 @@ pub struct Stats {
     pub elapsed: Duration,
 }
 
-/// Told the lower bound and the counts, many times a second.
-pub type Observer<'a> = &'a mut (dyn FnMut(u64, &Stats) + Send);
+pub enum News<'a> {
+    /// The lower bound and the counts, many times a second.
+    Progress(u64, Stats),
+    /// A solution, from a search that goes on to look for a better one.
+    Solution(&'a Path),
+}
+
+pub type Observer<'a> = &'a mut (dyn FnMut(News) + Send);
 
 /// Reads the clock about once a millisecond, however long a step takes.
 pub struct Watch<'a> {
@@ -77,14 +89,12 @@ pub struct Watch<'a> {
 
 impl<'a> Watch<'a> {
     pub fn new(limits: &'a Limits, observer: Observer<'a>) -> Self {
-        Watch {
-            limits,
-            observer,
-            began: Instant::now(),
-            last_look: Duration::ZERO,
-            stride: 1,
-            countdown: 1,
-        }
+        Watch::since(Instant::now(), limits, observer)
+    }
+
+    /// For work whose time began to count earlier.
+    pub fn since(began: Instant, limits: &'a Limits, observer: Observer<'a>) -> Self {
+        Watch { limits, observer, began, last_look: began.elapsed(), stride: 1, countdown: 1 }
     }
 
     pub fn limits(&self) -> &'a Limits {
@@ -95,6 +105,11 @@ impl<'a> Watch<'a> {
         self.began.elapsed()
     }
 
+    /// About how many steps there are between looks.
+    pub fn stride(&self) -> u64 {
+        self.stride.into()
+    }
+
     /// Counts a step, and says whether it is time to [`look`](Self::look).
     #[inline]
     pub fn tick(&mut self) -> bool {
@@ -102,16 +117,36 @@ impl<'a> Watch<'a> {
         self.countdown == 0
     }
 
-    pub fn look(&mut self, bound: u64, stats: &Stats) -> Result<(), Status> {
+    /// A tick, and a look if one is due.
+    #[inline]
+    pub fn check(&mut self, bound: u64, stats: impl FnOnce() -> Stats) -> Result<(), Status> {
+        if self.tick() { self.look(bound, stats()) } else { Ok(()) }
+    }
+
+    pub fn announce(&mut self, solution: &Path) {
+        (self.observer)(News::Solution(solution));
+    }
+
+    #[cold]
+    pub fn look(&mut self, bound: u64, stats: Stats) -> Result<(), Status> {
+        let stats = Stats { elapsed: self.elapsed(), ..stats };
         let too_soon = stats.elapsed - self.last_look < Duration::from_millis(1);
-        self.stride = if too_soon { (self.stride * 2).min(1024) } else { 1.max(self.stride / 4) };
+        self.stride =
+            if too_soon { (self.stride * 2).min(1 << 16) } else { 1.max(self.stride / 4) };
         self.countdown = self.stride;
         self.last_look = stats.elapsed;
-        (self.observer)(bound, stats);
-        if self.limits.interrupt.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+        (self.observer)(News::Progress(bound, stats));
+        self.limits.check(stats.elapsed)
+    }
+}
+
+impl Limits {
+    /// Whether to stop, after this much time.
+    pub(crate) fn check(&self, elapsed: Duration) -> Result<(), Status> {
+        if self.interrupt.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {
             return Err(Status::Interrupted);
         }
-        if self.limits.time.is_some_and(|limit| stats.elapsed >= limit) {
+        if self.time.is_some_and(|limit| elapsed >= limit) {
             return Err(Status::Limit(Limit::Time));
         }
         Ok(())

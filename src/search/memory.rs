@@ -26,6 +26,7 @@ pub struct Budget {
     peak: u64,
     limit: u64,
     limit_is_final: bool,
+    elsewhere: u64,
 }
 
 impl Budget {
@@ -35,6 +36,7 @@ impl Budget {
             peak: 0,
             limit: limit.unwrap_or(ASSUMED_FREE),
             limit_is_final: limit.is_some(),
+            elsewhere: 0,
         }
     }
 
@@ -45,6 +47,13 @@ impl Budget {
             self.raise_limit(wanted)?;
         }
         self.used = wanted;
+        Ok(())
+    }
+
+    /// Counts memory that has grown to `bytes` outside the stores.
+    pub fn hold_elsewhere(&mut self, bytes: u64) -> Result<(), OutOfMemory> {
+        self.claim(bytes.saturating_sub(self.elsewhere) as usize)?;
+        self.elsewhere = self.elsewhere.max(bytes);
         Ok(())
     }
 

@@ -30,6 +30,11 @@
 //! # Ok::<(), puzzle_solve::search::CostError>(())
 //! ```
 
+pub(crate) mod atlas;
+pub(crate) mod best_first;
+mod bidirectional;
+mod deepening;
+mod descent;
 pub(crate) mod engine;
 mod index;
 pub(crate) mod limits;
@@ -37,7 +42,10 @@ pub(crate) mod memory;
 mod nodes;
 mod open;
 mod problem;
+mod solutions;
 pub(crate) mod space;
+pub(crate) mod team;
+mod transpositions;
 
 pub use limits::{Limit, Limits, Stats, Status};
 pub use problem::{Cost, CostError, Found, Problem, astar};

@@ -5,10 +5,12 @@ use std::hash::Hash;
 
 use indexmap::IndexSet;
 
-use super::engine;
+use super::best_first::Order;
+use super::engine::{self, Strategy, Verdict};
 use super::limits::{Limits, Stats, Status, Watch};
 use super::memory::OutOfMemory;
 use super::space::{BILLION, DEAD_END, Failure, MAX_COST, NOT_ESTIMATED, Space, Successors};
+use super::team::Team;
 
 /// A space to search for a cheapest path.
 pub trait Problem {
@@ -127,21 +129,20 @@ pub fn astar<P: Problem>(
 ) -> Result<Found<P::State, P::Cost>, CostError> {
     let mut space = Numbered { problem, states: IndexSet::default(), moves: Vec::new() };
     space.states.insert(problem.start());
+    let strategy = Strategy::BestFirst(Order::Cheapest);
     let verdict =
-        engine::astar(&mut space, &[0], Watch::new(limits, &mut |_, _| ())).map_err(|error| {
-            match error {
-                engine::Error::Fault(error) => error,
-                engine::Error::CostOverflow => CostError::Overflow,
-            }
-        })?;
-    let amount = || P::Cost::from_units(verdict.cost).ok_or(CostError::Overflow);
-    let (cost, lower_bound) = match verdict.status {
-        Status::Solved => (Some(amount()?), None),
-        Status::Unsolvable => (None, None),
-        Status::Limit(_) | Status::Interrupted => (None, Some(amount()?)),
-    };
-    let path = verdict.path.iter().map(|(number, _)| space.state(number).clone()).collect();
-    Ok(Found { status: verdict.status, path, cost, lower_bound, stats: verdict.stats })
+        engine::search(&mut space, Team::alone(), &[0], strategy, Watch::new(limits, &mut |_| ()));
+    let Verdict { status, findings, stats } = verdict.map_err(|error| match error {
+        engine::Error::Fault(error) => error,
+        engine::Error::CostOverflow => CostError::Overflow,
+    })?;
+    let amount = |units| P::Cost::from_units(units).ok_or(CostError::Overflow);
+    let is_stopped = matches!(status, Status::Limit(_) | Status::Interrupted);
+    let lower_bound = is_stopped.then(|| amount(findings.bound)).transpose()?;
+    let (path, cost) = findings.solution.unzip();
+    let path =
+        path.unwrap_or_default().iter().map(|(number, _)| space.state(number).clone()).collect();
+    Ok(Found { status, path, cost: cost.map(amount).transpose()?, lower_bound, stats })
 }
 
 /// Packs any state into one word, by numbering states as they turn up.

@@ -18,10 +18,17 @@ pub const BILLION: u64 = 1_000_000_000;
 pub struct Path {
     words: Vec<u64>,
     costs: Vec<u64>,
+    /// For each state, how many moves to pass over that would reach it at the same cost.
+    pub repeats: Vec<u32>,
 }
 
 impl Path {
     pub fn push(&mut self, state: &[u64], cost: u64) {
+        self.push_repeat(state, cost, 0);
+    }
+
+    pub fn push_repeat(&mut self, state: &[u64], cost: u64, repeat: u32) {
+        self.repeats.push(repeat);
         self.words.extend(state);
         self.costs.push(cost);
     }
@@ -45,8 +52,29 @@ impl<E> From<OutOfMemory> for Failure<E> {
     }
 }
 
+/// A subtree to search depth first, in the order of the successors, never going straight back.
+pub struct Dive<'a> {
+    pub parent: &'a [u64],
+    pub state: &'a [u64],
+    pub estimate: u64,
+    /// The most that the cost from here plus the estimate may be.
+    pub left: u64,
+    /// Told the states expanded and generated, it says how many more may be expanded. 0 stops the dive.
+    pub look: &'a mut dyn FnMut(u64, u64) -> u64,
+}
+
+pub struct Dived {
+    pub expanded: u64,
+    pub generated: u64,
+    /// The least by which a state that was cut off went over, or `u64::MAX`.
+    pub least_excess: u64,
+    pub met_dead_end: bool,
+    /// The states after the first on the way to a goal, if it found one.
+    pub path: Option<Path>,
+}
+
 pub trait Space {
-    type Fault;
+    type Fault: Send;
 
     /// Words in a state.
     fn width(&self) -> usize;
@@ -68,6 +96,11 @@ pub trait Space {
         estimate: u64,
         out: &mut Successors,
     ) -> Result<(), Failure<Self::Fault>>;
+
+    /// `None` if the engine has to search the subtree itself.
+    fn dive(&mut self, _: Dive) -> Option<Dived> {
+        None
+    }
 
     /// Memory that the space has taken for the search, beyond the engine's own.
     fn bytes(&self) -> u64 {

@@ -57,6 +57,9 @@ codes! {
     UnknownSymbol = "unknown_symbol",
     SkippedLine = "skipped_line",
     Overestimate = "overestimate",
+    Inconsistent = "inconsistent",
+    Unused = "unused",
+    IdleMove = "idle_move",
     Interpreted = "interpreted",
     Internal = "internal",
 }

@@ -18,3 +18,5 @@ pub const STATE_CELLS: usize = 65_536;
 pub const MOVES: usize = 1_000_000;
 /// Errors shown for one file.
 pub const DIAGNOSTICS: usize = 25;
+/// Groups in a pattern database, and parts of a `max`.
+pub const GROUPS: usize = 64;

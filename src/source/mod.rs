@@ -26,7 +26,8 @@ pub struct Source {
 
 impl Source {
     pub fn new(name: &str, text: &str) -> Arc<Source> {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n");
+        let text =
+            text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n");
         Arc::new(Source { name: name.to_owned(), text })
     }
 

@@ -6,7 +6,7 @@ use super::{Kind, Node, Split};
 use crate::source::wording::{count, grouped};
 use crate::source::{Code, Diagnostic, Span, Text, limits, offset_in};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Shape {
     Scalar,
     List(usize),

@@ -40,7 +40,7 @@ pub struct PuzzleFile {
     pub goal: Goal,
     /// Named estimates of the cost still to pay.
     #[serde(default)]
-    pub heuristics: IndexMap<String, Formula>,
+    pub heuristics: IndexMap<String, Heuristic>,
     /// How to search.
     #[serde(default)]
     pub search: Search,
@@ -202,13 +202,43 @@ pub struct Goal {
     pub state: IndexMap<String, Literal>,
 }
 
+/// An expression, or a way to derive an estimate from the rules.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Heuristic {
+    Formula(Formula),
+    Derived(Derivation),
+}
+
+/// A heuristic that is built, not written.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Derivation {
+    /// `pattern-db` or `max`.
+    pub kind: DerivationKind,
+    /// For `pattern-db`, what each table keeps: pieces by value, cells by index, or variables by name.
+    pub groups: Option<Vec<Vec<Scalar>>>,
+    /// The variable that `groups` speaks of. By default, the only list or grid.
+    pub on: Option<String>,
+    /// For `max`, the heuristics of which the greatest counts.
+    pub of: Option<Vec<String>>,
+}
+
+/// `pattern-db` looks up the true costs of smaller puzzles; `max` takes the greatest of several heuristics.
+#[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum DerivationKind {
+    PatternDb,
+    Max,
+}
+
 /// How to search.
 #[derive(Deserialize, JsonSchema, Default)]
 #[serde(deny_unknown_fields)]
 pub struct Search {
-    /// A heuristic of this file, or `zero`, `misplaced` or `manhattan`.
+    /// A heuristic of this file, or `auto`, `zero`, `misplaced`, `manhattan`, `linear-conflict` or `pattern-db`.
     pub heuristic: Option<String>,
-    /// `astar` (the default) or `dijkstra`.
+    /// `astar` (the default), `idastar`, `dijkstra`, `bfs`, `dfs`, `greedy`, `weighted`, `anytime`, `branch-and-bound`, `beam` or `bidirectional`.
     pub algorithm: Option<String>,
 }
 

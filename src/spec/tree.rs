@@ -37,9 +37,13 @@ impl Node {
         }
     }
 
+    pub fn find(&self, key: &str) -> Option<&Node> {
+        self.field(key).map(|field| &field.value)
+    }
+
     /// The value under `key`, or this node, as the nearest place, if there is none.
     pub fn get(&self, key: &str) -> &Node {
-        self.field(key).map_or(self, |field| &field.value)
+        self.find(key).unwrap_or(self)
     }
 
     /// The place of `key` itself.
@@ -60,15 +64,15 @@ impl Node {
         Text::decoded(value, self.span.clone())
     }
 
-    /// Whether `name` is a word in any string within.
-    pub fn mentions(&self, name: &str) -> bool {
+    /// Adds the words of every string within.
+    pub fn add_words<'a>(&'a self, found: &mut foldhash::HashSet<&'a str>) {
         match &self.kind {
             Kind::Text(text) => {
-                text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
+                found.extend(text.split(|c: char| !c.is_alphanumeric() && c != '_'))
             }
-            Kind::Array(items) => items.iter().any(|item| item.mentions(name)),
-            Kind::Table(fields) => fields.values().any(|field| field.value.mentions(name)),
-            _ => false,
+            Kind::Array(items) => items.iter().for_each(|item| item.add_words(found)),
+            Kind::Table(fields) => fields.values().for_each(|field| field.value.add_words(found)),
+            _ => {}
         }
     }
 

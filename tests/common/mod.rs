@@ -24,6 +24,7 @@ impl Run {
 pub fn command(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_solve"));
     command.args(shlex::split(arguments).unwrap()).env_remove("CLICOLOR_FORCE");
+    command.env("SOLVE_CACHE_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }

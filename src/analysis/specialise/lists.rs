@@ -46,8 +46,8 @@ impl From<List> for Sym {
 }
 
 /// The tables made for each constant list, which is kept so that its address stays its own.
-#[derive(Default)]
-pub struct Tables(HashMap<*const Seq, (Arc<Seq>, Rc<Tabled>)>);
+#[derive(Default, Clone)]
+pub struct Tables(HashMap<usize, (Arc<Seq>, Arc<Tabled>)>);
 
 struct Tabled {
     /// One for each part of an item. For a list of lists: where each starts, and its length.
@@ -295,13 +295,16 @@ impl Specialiser<'_> {
         }
     }
 
-    fn tabled(&mut self, seq: &Arc<Seq>, item: &Type) -> Rc<Tabled> {
-        if let Some((_, known)) = self.cache.lists.0.get(&Arc::as_ptr(seq)) {
-            return Rc::clone(known);
+    fn tabled(&mut self, seq: &Arc<Seq>, item: &Type) -> Arc<Tabled> {
+        if let Some((_, known)) = self.cache.lists.0.get(&Arc::as_ptr(seq).addr()) {
+            return Arc::clone(known);
         }
-        let tabled = Rc::new(self.new_tables(seq, item));
+        let tabled = Arc::new(self.new_tables(seq, item));
         if !self.gave_up() {
-            self.cache.lists.0.insert(Arc::as_ptr(seq), (Arc::clone(seq), Rc::clone(&tabled)));
+            self.cache
+                .lists
+                .0
+                .insert(Arc::as_ptr(seq).addr(), (Arc::clone(seq), Arc::clone(&tabled)));
         }
         tabled
     }

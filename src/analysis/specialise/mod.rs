@@ -11,16 +11,16 @@ mod reducers;
 
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::operations::{Binary, Unary};
 use super::term::{Node as TermNode, TableId, Term, Terms};
-use crate::lang::expr::{Expr, Function, Kind, Node, Op, Stage};
+use crate::lang::expr::{Expr, Function, Kind, Node, Op};
 use crate::lang::types::Type;
 use crate::lang::value::Value;
 use crate::model::Model;
 use crate::model::domain::Domain;
-use crate::model::eval::{Evaluator, Memo};
+use crate::model::eval::{self, Evaluator, Memo};
 use lists::List;
 
 /// A value that may depend on the state.
@@ -101,11 +101,21 @@ pub struct Specialiser<'a> {
 }
 
 /// What stays valid from one attempt to the next.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct Cache {
+    /// A bit for each given that is read at run time.
+    open: u64,
     constants: Memo,
+    /// The constants that fault, by id.
+    faulty: HashSet<usize>,
     lists: lists::Tables,
     decoders: HashMap<usize, TableId>,
+}
+
+impl Cache {
+    pub fn new(open: u64) -> Cache {
+        Cache { open, ..Cache::default() }
+    }
 }
 
 impl<'a> Specialiser<'a> {
@@ -182,13 +192,21 @@ impl<'a> Specialiser<'a> {
         self.spend(1);
         match &node.kind {
             _ if self.gave_up() => self.anything(&node.ty),
+            Kind::Constant(_) if node.givens & self.cache.open != 0 => Sym::Scalar(
+                self.terms.intern(TermNode::Given(node.givens.trailing_zeros() as usize)),
+            ),
             Kind::Constant(value) => self.constant(value, &node.ty),
+            _ if self.is_worth_evaluating(node) => {
+                let (value, fault) = self.evaluate_constant(node, frame.len());
+                self.raise(fault);
+                value
+            }
             Kind::Local(slot) => frame[*slot].clone(),
             Kind::Variable(index) if node.ty.item().is_some() => List::Variable(*index).into(),
             Kind::Variable(index) => self.read(*index, Term::ZERO),
             Kind::Call(function, arguments) => {
                 let arguments = arguments.iter().map(|it| self.eval(it, frame)).collect();
-                self.call(node, function, arguments)
+                self.call(function, arguments)
             }
             Kind::If([condition, yes, no]) => match self.eval(condition, frame).term() {
                 Term::TRUE => self.eval(yes, frame),
@@ -212,18 +230,14 @@ impl<'a> Specialiser<'a> {
         }
     }
 
-    fn call(&mut self, node: &Node, function: &Function, arguments: Frame) -> Sym {
-        let is_constant = arguments.is_empty() && node.stage == Stage::Constant;
+    fn call(&mut self, function: &Function, arguments: Frame) -> Sym {
         let has_list = arguments.iter().any(|argument| matches!(argument, Sym::List(_)));
         if has_list {
             return self.inline(function, arguments);
         }
         let key = (function.id, arguments.iter().flat_map(Sym::parts).collect());
         let (value, fault) = self.calls.get(&key).cloned().unwrap_or_else(|| {
-            let result = match is_constant {
-                true => self.evaluate_constant(node),
-                false => self.apart(|this| this.inline(function, arguments)),
-            };
+            let result = self.apart(|this| this.inline(function, arguments));
             self.calls.insert(key, result.clone());
             result
         });
@@ -231,15 +245,21 @@ impl<'a> Specialiser<'a> {
         value
     }
 
+    fn is_worth_evaluating(&self, node: &Node) -> bool {
+        node.is_closed() && node.givens & self.cache.open == 0
+    }
+
     /// The plain evaluator makes a constant, however large, without leaving terms behind.
-    fn evaluate_constant(&mut self, call: &Node) -> (Sym, Term) {
+    fn evaluate_constant(&mut self, node: &Node, slots: usize) -> (Sym, Term) {
         let model = self.model;
-        match Evaluator::new(&model.symbols, &model.start, &mut self.cache.constants)
-            .eval(call, &mut [])
+        let mut evaluator = Evaluator::new(&model.symbols, &model.start, &mut self.cache.constants);
+        if !self.cache.faulty.contains(&node.id)
+            && let Ok(value) = evaluator.eval(node, &mut eval::frame(slots))
         {
-            Ok(value) => (self.constant(&value, &call.ty), Term::FALSE),
-            Err(_) => (self.anything(&call.ty), Term::TRUE),
+            return (self.constant(&value, &node.ty), Term::FALSE);
         }
+        self.cache.faulty.insert(node.id);
+        (self.anything(&node.ty), Term::TRUE)
     }
 
     fn constant(&mut self, value: &Value, ty: &Type) -> Sym {

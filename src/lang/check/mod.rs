@@ -314,7 +314,7 @@ impl Checker {
             (from, _) if from.is_number() => {
                 expr::apply(Op::Convert, [value], to.clone(), &value.span)
             }
-            _ => Arc::new(expr::Node { ty: to.clone(), ..expr::Node::clone(value) }),
+            _ => expr::retyped(value, to),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod cells;
 mod goal;
+mod heuristics;
 mod moves;
 mod params;
 mod replacements;
@@ -18,7 +19,7 @@ use super::cost::Scale;
 use super::eval::{Evaluator, Memo};
 use super::{Model, State};
 use crate::lang::check::{Checked, Checker, Definition, Meaning};
-use crate::lang::expr::{Expr, Function, Stage};
+use crate::lang::expr::{Expr, Function, Kind, Stage};
 use crate::lang::syntax::{Name, Syntax};
 use crate::lang::types::Type;
 use crate::lang::value::Value;
@@ -48,6 +49,10 @@ struct Builder<'a> {
     /// What replaces each param or start.
     replaced: IndexMap<String, Replacement>,
     maps: Vec<params::GridParam>,
+    params: Vec<Expr>,
+    givens: Vec<i64>,
+    /// A bit for each given that a move or `[avoid]` reads.
+    fixed_givens: u64,
     variables: Vec<variables::Progress>,
     /// The variables being resolved, outermost first.
     resolving: Vec<usize>,
@@ -64,6 +69,9 @@ impl<'a> Builder<'a> {
             checker: Checker::default(),
             replaced: IndexMap::new(),
             maps: Vec::new(),
+            params: Vec::new(),
+            givens: Vec::new(),
+            fixed_givens: 0,
             variables: (0..count).map(|_| variables::Progress::Waiting).collect(),
             resolving: Vec::new(),
             start: vec![Value::Bool(false); count],
@@ -88,6 +96,7 @@ impl<'a> Builder<'a> {
         for (name, param) in &file.params {
             let name = key(root.get("params"), name);
             let value = self.param(&name, param);
+            self.params.extend(value.clone());
             self.checker.declare(&name, Meaning::Param(value));
         }
         for (signature, body) in &file.define {
@@ -144,9 +153,7 @@ impl<'a> Builder<'a> {
             file.avoid.as_ref().map(|it| self.condition(&it.when, root.get("avoid").get("when")));
         let goal = self.goal(replacements);
         let scale = rules.as_ref().map_or(Scale::Whole, |rules| self.scale(rules));
-        let heuristics = self.named(&file.heuristics, root.get("heuristics"), |checker, syntax| {
-            checker.number(syntax, "a heuristic")
-        });
+        let heuristics = self.heuristics();
         let reports = self.named(&file.report, root.get("report"), |checker, syntax| {
             let ty = if scale == Scale::Whole { Type::Int } else { Type::Float };
             let (_, cost) = checker.local(ty, Stage::Varying, &syntax.span);
@@ -161,12 +168,21 @@ impl<'a> Builder<'a> {
             let span = root.get("search").get(key).span.clone();
             value.clone().map(|text| Name { text, span })
         };
+        let avoid = avoid.transpose()?;
+        let free_givens = !avoid.iter().fold(self.fixed_givens, |all, it| all | it.body.givens);
+        let params = self.params.iter().map(|param| match &param.kind {
+            Kind::Constant(value) if param.givens & free_givens == 0 => Some(value.clone()),
+            _ => None,
+        });
         Ok(Model {
+            params: params.collect(),
+            givens: std::mem::take(&mut self.givens),
+            free_givens,
             name: file.name.as_deref().unwrap_or(default_name).to_owned(),
             map: self.map(&variables),
             variables,
             rules: rules?,
-            avoid: avoid.transpose()?,
+            avoid,
             goal: goal?,
             scale,
             heuristics: heuristics?,

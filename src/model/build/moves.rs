@@ -35,6 +35,16 @@ impl Draft {
     }
 }
 
+fn givens_in(statements: &[Statement]) -> u64 {
+    let each = statements.iter().map(|statement| match statement {
+        Statement::Write(write) => {
+            write.value.givens | write.place.as_ref().map_or(0, |it| it.givens)
+        }
+        Statement::Block(header, body) => header.operand().givens | givens_in(body),
+    });
+    each.fold(0, |all, givens| all | givens)
+}
+
 fn lines(lines: &Option<Lines>, node: &Node) -> Vec<Text> {
     let lines = match lines {
         None => &[],
@@ -50,6 +60,8 @@ impl Builder<'_> {
         let parts = self.rule_parts(written, node);
         let frame_size = self.checker.leave_frame(outer);
         let (Draft { clauses, parameters, guard, statements }, cost, name) = parts?;
+        let read = clauses.iter().map(Clause::operand).chain(&guard).chain([&cost]);
+        self.fixed_givens |= read.fold(givens_in(&statements), |all, expr| all | expr.givens);
         let mut rule = Rule {
             span: node.span.clone(),
             frame_size,

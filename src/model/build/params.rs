@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::cells::{Alphabet, legend};
-use super::{Builder, Drawing};
+use super::{Builder, Drawing, Replacement};
 use crate::lang::check::Checked;
 use crate::lang::expr::{self, Expr};
 use crate::lang::syntax::Name;
 use crate::lang::types::Type;
 use crate::lang::value::{Seq, Value};
 use crate::model::domain::Domain;
-use crate::model::{Map, Variable, shaped};
+use crate::model::{GIVEN_LIMIT, Map, Variable, shaped};
 use crate::spec::Param;
 use crate::spec::board::Shape;
 
@@ -63,7 +63,17 @@ impl Builder<'_> {
         if let (Shape::Grid(..), Value::Seq(grid)) = (shape, &value) {
             self.maps.push(GridParam { name: name.text.clone(), grid: Arc::clone(grid), alphabet });
         }
-        Ok(expr::constant(value, ty, &name.span))
+        let is_from_data = matches!(self.replaced.get(&name.text), Some(Replacement::Cut(_)));
+        let constant = expr::constant(value.clone(), ty, &name.span);
+        match value {
+            Value::Int(number)
+                if is_from_data && (number as u64) < GIVEN_LIMIT && self.givens.len() < 64 =>
+            {
+                self.givens.push(number);
+                Ok(expr::given(&constant, self.givens.len() - 1))
+            }
+            _ => Ok(constant),
+        }
     }
 
     /// The grid that the state's one position lies on, if the state has no board of its own.

@@ -27,7 +27,10 @@ impl Builder<'_> {
     ) -> Checked<Checked<()>> {
         let text = node.get("rewrite").text(pattern);
         let span = &text.content();
-        let (pairs, index) = (self.check(parse_rewrite(&text)), self.target(written, node));
+        let (pairs, index) = (
+            self.check(parse_rewrite(&text)),
+            self.board_named(written.on.as_deref(), node, "rewrite"),
+        );
         let (pairs, index) = (pairs?, index?);
         let name = self.resolved(index)?.variable.name.text.clone();
         let board = self.checker.global_name(&name, span)?;
@@ -93,22 +96,29 @@ impl Builder<'_> {
         Ok(matched.and(replaced))
     }
 
-    /// The variable to rewrite.
-    fn target(&mut self, written: &Move, node: &Node) -> Checked<usize> {
-        let variables = &self.document.file.state;
-        let Some(name) = &written.on else {
+    /// The list or grid that `on` names, or else the only one. The `key` is the one that needs it.
+    pub(super) fn board_named(
+        &mut self,
+        on: Option<&str>,
+        node: &Node,
+        key: &str,
+    ) -> Checked<usize> {
+        let (variables, need) =
+            (&self.document.file.state, format!("`{key}` needs a list or a grid in the state"));
+        let Some(name) = on else {
             (0..variables.len()).try_for_each(|index| self.resolved(index).map(drop))?;
             let boards: Vec<_> = self.boards().map(|it| it.variable.name.text.as_str()).collect();
             let error = match boards[..] {
                 [only] => return variables.get_index_of(only).ok_or(Reported),
-                [] => {
-                    Diagnostic::new(Code::Rewrite, "a rewrite needs a list or a grid in the state")
-                        .at(node.key("rewrite"), "there is none to rewrite")
-                        .help("to change a single value, use `when` and `do`")
-                }
-                _ => Diagnostic::new(Code::Ambiguous, "it is not clear which variable to rewrite")
-                    .at(node.key("rewrite"), format!("this could be {}", listing(&boards)))
-                    .help(format!("add `on = \"{}\"`", boards[0])),
+                [] => Diagnostic::new(Code::Rewrite, need)
+                    .at(node.key(key), "there is none")
+                    .help("to change a single value, use `when` and `do`"),
+                _ => Diagnostic::new(
+                    Code::Ambiguous,
+                    format!("it is not clear which variable `{key}` is for"),
+                )
+                .at(node.key(key), format!("this could be {}", listing(&boards)))
+                .help(format!("add `on = \"{}\"`", boards[0])),
             };
             return self.fail(error);
         };
@@ -121,8 +131,8 @@ impl Builder<'_> {
             );
         };
         if self.resolved(index)?.variable.shape == Shape::Scalar {
-            let error = Diagnostic::new(Code::Rewrite, "a rewrite needs a list or a grid");
-            return self.fail(error.at(span, "this is a single value"));
+            return self
+                .fail(Diagnostic::new(Code::Rewrite, need).at(span, "this is a single value"));
         }
         Ok(index)
     }
@@ -130,7 +140,9 @@ impl Builder<'_> {
     fn directions(&mut self, written: &Move, node: &Node, length: usize) -> Checked<Expr> {
         let Some(text) = &written.directions else {
             // One cell matches alike in every direction, which matters only if `dir` is read.
-            let is_one_move = length == 1 && !node.mentions("dir");
+            let mut words = Default::default();
+            node.add_words(&mut words);
+            let is_one_move = length == 1 && !words.contains("dir");
             let steps = if is_one_move { &ORTHOGONAL[3..] } else { &ORTHOGONAL };
             return Ok(expr::directions(steps, &node.get("rewrite").span));
         };

@@ -378,6 +378,8 @@ impl Generator {
             state.here = {{ values = "cells(g)", start_from = "(0, 0)" }}
             avoid.when = "{avoid}"
             heuristics.own = "{heuristic}"
+heuristics.apart = {{ kind = "pattern-db", groups = [["xs"], ["g", "flag"], ["row", "x"]] }}
+heuristics.cells = {{ kind = "pattern-db", on = "g", groups = [[0], [1, "xs"], [1, "here"]] }}
             [goal]
             {goal}
             [[moves]]

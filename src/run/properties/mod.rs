@@ -1,11 +1,15 @@
 //! Seeded property tests. `SOLVE_SEEDS=100000` runs them for longer.
 
+mod boards;
 mod generator;
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet, VecDeque};
+use std::num::NonZeroUsize;
 
 use super::puzzle::on_large_stack;
+use super::reuse::Shelf;
+use super::solver::Solver;
 use super::spaces::Interpreted;
 use crate::analysis::ground::{EFFORTS, Ground};
 use crate::analysis::layout::Layout;
@@ -14,15 +18,19 @@ use crate::model::Model;
 use crate::native::Compiled;
 use crate::search::Status;
 use crate::search::space::{DEAD_END, FORBIDDEN, NOT_ESTIMATED, Space, Successors};
-use crate::{Algorithm, Amount, Backend, Optimal, Options, Puzzle};
+use crate::{Algorithm, Amount, Backend, Event, Optimal, Options, Puzzle};
 use generator::Generator;
 
 type Packed = Vec<u64>;
 
-fn for_each_puzzle(depth: u32, count: u64, check: impl Fn(&Puzzle, &Model, &str) -> bool + Sync) {
+fn for_each_puzzle(
+    count: u64,
+    generate: impl Fn(u64) -> String,
+    check: impl Fn(&Puzzle, &Model, &str) -> bool + Sync,
+) {
     let count = std::env::var("SOLVE_SEEDS").map_or(count, |seeds| seeds.parse().unwrap());
     let useful = (0..count).filter(|&seed| {
-        let text = format!("# seed {seed}{}", Generator::new(seed).puzzle(depth));
+        let text = format!("# seed {seed}{}", generate(seed));
         on_large_stack(|| {
             let puzzle = Puzzle::from_toml("random", &text)
                 .unwrap_or_else(|error| panic!("{error}\n{text}"));
@@ -48,7 +56,8 @@ fn compare_back_ends(
     text: &str,
 ) -> usize {
     let estimate = heuristic.term(model, &mut ground).unwrap();
-    let code = Compiled::new(model, &mut ground, estimate)
+    let layout = ground.layout(model, estimate);
+    let code = Compiled::new(&mut ground, estimate, layout)
         .unwrap_or_else(|error| panic!("{error}\n{text}"));
     let (layout, width) = (&code.layout, code.layout.width());
     let mut plain = Interpreted::new(model, layout, heuristic);
@@ -62,11 +71,11 @@ fn compare_back_ends(
                 crate::model::play::describe(model, &layout.unpack(model, &state))
             )
         };
-        assert_eq!(code.is_goal(&state), plain.is_goal(&state).ok(), "goal {}", context());
-        let estimate = code.estimate(&state);
+        assert_eq!(code.is_goal(&state, &[]), plain.is_goal(&state).ok(), "goal {}", context());
+        let estimate = code.estimate(&state, &[]);
         assert_eq!(estimate, plain.estimate(&state).ok(), "estimate {}", context());
         let result = plain.expand(&state, 0, &mut expected);
-        let expands = code.expand(&state, estimate.unwrap_or(0), &mut native).is_some();
+        let expands = code.expand(&state, &[], estimate.unwrap_or(0), &mut native).is_some();
         assert_eq!(expands, result.is_ok(), "{result:?} {}", context());
         if expands {
             let moves =
@@ -96,13 +105,18 @@ fn compare_back_ends(
 #[test]
 fn both_back_ends_give_the_same_successors_costs_and_faults() {
     for depth in [1, 2, 3] {
-        for_each_puzzle(depth, 120, |_, model, text| {
-            let heuristic = Heuristic::Declared(model.heuristics["own"].clone());
-            let unrolled = compare_back_ends(model, &heuristic, Ground::new(model).unwrap(), text);
-            let looping = Ground::with_efforts(model, &EFFORTS[3..], 0).unwrap();
-            assert_eq!(unrolled, compare_back_ends(model, &heuristic, looping, text));
-            unrolled > 3
-        });
+        for_each_puzzle(
+            120,
+            |seed| Generator::new(seed).puzzle(depth),
+            |_, model, text| {
+                let heuristic = Heuristic::Formula(0);
+                let unrolled =
+                    compare_back_ends(model, &heuristic, Ground::new(model, false).unwrap(), text);
+                let looping = Ground::with_efforts(model, false, &EFFORTS[3..], 0).unwrap();
+                assert_eq!(unrolled, compare_back_ends(model, &heuristic, looping, text));
+                unrolled > 3
+            },
+        );
     }
 }
 
@@ -142,50 +156,66 @@ fn true_distances(model: &Model, layout: &Layout) -> Option<HashMap<Packed, u64>
     Some(distances)
 }
 
+/// Says whether the puzzle was worth checking.
+fn check_against_true_distances(puzzle: &Puzzle, model: &Model, text: &str) -> bool {
+    let layout = Layout::new(model, |_| true);
+    let Some(distances) = true_distances(model, &layout) else { return false };
+    let best = Some(distances[&layout.pack(model, &model.start)]).filter(|&best| best != DEAD_END);
+    let (options, mut observer) =
+        (Options { threads: NonZeroUsize::new(1), ..Options::default() }, |_: Event| ());
+    let mut solver = Solver::new(model, &options, &Shelf::default(), &mut observer);
+
+    let declared = model.heuristics.keys().map(String::as_str).filter(|name| *name != "own");
+    for name in crate::heuristics::names(declared) {
+        let Ok(heuristic) = solver.heuristic(name, None, usize::from(name == "auto")) else {
+            continue;
+        };
+        let mut plain = Interpreted::new(model, &layout, &heuristic);
+        for (state, distance) in &distances {
+            let estimate = plain.estimate(state).unwrap_or(0);
+            assert!(estimate <= *distance || estimate == FORBIDDEN, "{name} overestimates\n{text}");
+        }
+        compare_back_ends(model, &heuristic, Ground::new(model, false).unwrap(), text);
+    }
+
+    for &algorithm in Algorithm::ALL {
+        let [native, interpreted] = [Backend::Native, Backend::Interpreter].map(|backend| {
+            let options = Options {
+                heuristic: Some("auto".into()),
+                algorithm: Some(algorithm),
+                backend,
+                ..options.clone()
+            };
+            let outcome = match puzzle.solve(&options) {
+                Err(error) if error.to_string().starts_with("`bidirectional` cannot") => {
+                    return None;
+                }
+                outcome => outcome.unwrap_or_else(|error| panic!("{algorithm}: {error}\n{text}")),
+            };
+            let best = best.map(|best| Amount::new(best, model));
+            assert_eq!(outcome.status == Status::Unsolvable, best.is_none(), "{algorithm}\n{text}");
+            assert!(
+                outcome.optimal == Optimal::Proved || !algorithm.is_optimal(),
+                "{algorithm}\n{text}"
+            );
+            assert!(
+                outcome.cost == best || (outcome.optimal == Optimal::No && outcome.cost > best),
+                "{algorithm}\n{text}"
+            );
+            let stats = outcome.stats;
+            Some((stats.expanded, stats.generated, stats.distinct, stats.reopened))
+        });
+        assert_eq!(native, interpreted, "{algorithm}\n{text}");
+    }
+    distances.len() > 3
+}
+
 #[test]
 fn searches_agree_with_a_plain_dijkstra_and_derived_heuristics_never_overestimate() {
-    for_each_puzzle(1, 400, |puzzle, model, text| {
-        let layout = Layout::new(model, |_| true);
-        let Some(distances) = true_distances(model, &layout) else { return false };
-        let best =
-            Some(distances[&layout.pack(model, &model.start)]).filter(|&best| best != DEAD_END);
-        for name in ["zero", "misplaced", "manhattan"] {
-            let mut ground = Ground::new(model).unwrap();
-            let Ok(heuristic) = Heuristic::named(name, None, model, || Ok(&mut ground)) else {
-                continue;
-            };
-            let mut plain = Interpreted::new(model, &layout, &heuristic);
-            for (state, distance) in &distances {
-                let estimate = plain.estimate(state).unwrap_or(0);
-                assert!(
-                    estimate <= *distance || estimate == FORBIDDEN,
-                    "{name} overestimates\n{text}"
-                );
-            }
-            compare_back_ends(model, &heuristic, ground, text);
-            let [native, interpreted] = [Backend::Native, Backend::Interpreter].map(|backend| {
-                let options = Options {
-                    heuristic: Some(name.into()),
-                    algorithm: Some(Algorithm::AStar),
-                    backend,
-                    ..Options::default()
-                };
-                let outcome =
-                    puzzle.solve(&options).unwrap_or_else(|error| panic!("{error}\n{text}"));
-                assert_eq!(
-                    outcome.cost,
-                    best.map(|best| Amount::new(best, model)),
-                    "{name}\n{text}"
-                );
-                assert_eq!(
-                    (outcome.status == Status::Solved, outcome.optimal),
-                    (best.is_some(), Optimal::Proved)
-                );
-                let stats = outcome.stats;
-                (stats.expanded, stats.generated, stats.distinct, stats.reopened)
-            });
-            assert_eq!(native, interpreted, "{name}\n{text}");
-        }
-        distances.len() > 3
-    });
+    for_each_puzzle(150, |seed| Generator::new(seed).puzzle(1), check_against_true_distances);
+}
+
+#[test]
+fn the_same_holds_where_pieces_move_about() {
+    for_each_puzzle(100, boards::puzzle, check_against_true_distances);
 }

@@ -1,21 +1,27 @@
 //! Steps and terms to Cranelift's form.
 
+mod dive;
+mod values;
+
 use std::collections::BTreeMap;
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F64, I32, I64};
-use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, JumpTableData, MemFlagsData, Value};
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{
+    Block, BlockArg, FuncRef, InstBuilder, JumpTableData, MemFlagsData, Value,
+};
 use cranelift_codegen::isa::TargetFrontendConfig;
 use cranelift_frontend::{FunctionBuilder, Variable};
 use foldhash::HashMap;
+
+pub use dive::{STOPPED, Tallies};
 
 use super::instructions;
 use super::lower::Patch;
 use super::plan::Step;
 use super::schedule::{Point, Region, Schedule};
 use crate::analysis::ground::Repeat;
-use crate::analysis::operations::{Binary, Unary};
-use crate::analysis::term::{Loop, Node, TableId, Term, Terms};
+use crate::analysis::term::{TableId, Term, Terms};
 use crate::search::space::Successors;
 use crate::source::limits;
 
@@ -28,21 +34,25 @@ const WORD: usize = size_of::<u64>();
 /// A wider state is copied by `memcpy`.
 const WIDEST_INLINE: usize = 8;
 
-/// Writes a routine that takes a state, its estimate, and the start and the end of a buffer for
-/// successors. Unless a step returns, it gives the number of bytes that it filled.
+/// Writes a routine that takes a state, its estimate, the start and the end of a buffer for
+/// successors, and the givens. Unless a step returns, it gives the number of bytes that it filled.
+///
+/// With `callees`, it is part of a dive, and takes a state, its estimate, what is left of the bound,
+/// and the [`Tallies`]. The callees are the routine that estimates, and then those of the dive.
 pub fn emit(
     mut builder: FunctionBuilder,
     target: TargetFrontendConfig,
     terms: &Terms,
     width: usize,
+    callees: &[FuncRef],
     steps: &[Step],
 ) {
     let entry = builder.create_block();
     builder.append_block_params_for_function_params(entry);
     builder.switch_to_block(entry);
-    let &[state, estimate, buffer, buffer_end] = builder.block_params(entry) else {
-        unreachable!("a routine has four parameters")
-    };
+    let given = builder.block_params(entry);
+    let arguments: [_; 5] = std::array::from_fn(|index| given[index.min(given.len() - 1)]);
+    let buffer = arguments[2];
     let [next_record, fuel] = [(); 2].map(|()| builder.declare_var(I64));
     builder.def_var(next_record, buffer);
     let all_fuel = builder.ins().iconst(I64, limits::LOOP_STEPS as i64);
@@ -58,9 +68,9 @@ pub fn emit(
         known: HashMap::default(),
         learned: Vec::new(),
         bases: Vec::new(),
-        state,
-        estimate,
-        buffer_end,
+        arguments,
+        callees,
+        built: BTreeMap::new(),
         next_record,
         fuel,
         bail,
@@ -71,7 +81,11 @@ pub fn emit(
     let mut builder = emitter.builder;
     builder.switch_to_block(done);
     let end = builder.use_var(next_record);
-    let filled = builder.ins().isub(end, buffer);
+    let filled = if callees.is_empty() {
+        builder.ins().isub(end, buffer)
+    } else {
+        builder.ins().iconst(I64, 0)
+    };
     builder.ins().return_(&[filled]);
     for (block, result) in [(bail, BAILED), (full, FULL)] {
         builder.switch_to_block(block);
@@ -95,9 +109,10 @@ struct Emitter<'a> {
     learned: Vec<Term>,
     /// The addresses of the tables that have been used on every path to here.
     bases: Vec<(TableId, Value)>,
-    state: Value,
-    estimate: Value,
-    buffer_end: Value,
+    arguments: [Value; 5],
+    callees: &'a [FuncRef],
+    /// The words of the last successor built that are known without reading it back.
+    built: BTreeMap<usize, Value>,
     next_record: Variable,
     /// Loop steps left. Without them, the plain evaluator decides whether that is a fault.
     fuel: Variable,
@@ -112,6 +127,10 @@ fn arguments(values: &[Value]) -> Vec<BlockArg> {
 impl Emitter<'_> {
     fn int(&mut self, value: usize) -> Value {
         self.builder.ins().iconst(I64, value as i64)
+    }
+
+    fn is_dive(&self) -> bool {
+        !self.callees.is_empty()
     }
 
     fn scoped<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
@@ -148,7 +167,7 @@ impl Emitter<'_> {
             for (index, step) in steps.iter().enumerate() {
                 this.compute_due((region, index));
                 this.step(step, (region, index), after);
-                if let Step::Return(_) = step {
+                if let Step::Return(_) | Step::Found = step {
                     return;
                 }
             }
@@ -167,6 +186,7 @@ impl Emitter<'_> {
                 let fault = self.value(fault);
                 self.continue_if(fault, false, self.bail);
             }
+            &Step::Compute(term) => _ = self.value(term),
             Step::Block(inner) => {
                 let after = self.builder.create_block();
                 self.steps(inner, self.schedule.region_of_step(point), after);
@@ -178,7 +198,7 @@ impl Emitter<'_> {
                 self.repeat(*repeat, inner, self.schedule.region_of_step(point))
             }
             Step::Build(words, patches) => self.build(words, patches, skip),
-            &Step::Keep { cost, estimate } => {
+            &Step::Keep { cost, estimate, .. } => {
                 let record = self.builder.use_var(self.next_record);
                 for (term, place) in [(cost, Successors::COST), (estimate, Successors::ESTIMATE)] {
                     let value = self.value(term);
@@ -192,6 +212,9 @@ impl Emitter<'_> {
                 let next = self.end_of(record);
                 self.builder.def_var(self.next_record, next);
             }
+            Step::Count => self.count_expansion(),
+            &Step::Descend { cost, estimate, into } => self.descend(cost, estimate, into, skip),
+            Step::Found => _ = self.builder.ins().return_(&self.arguments[..1]),
             &Step::Return(result) => {
                 let result = self.value(result);
                 self.builder.ins().return_(&[result]);
@@ -278,28 +301,37 @@ impl Emitter<'_> {
         self.builder.ins().load(
             I64,
             MemFlagsData::trusted().with_readonly(),
-            self.state,
+            self.arguments[0],
             (index * WORD) as i32,
         )
     }
 
-    fn build(&mut self, words: &BTreeMap<usize, Term>, patches: &[Patch], skip: Block) {
-        let flags = MemFlagsData::trusted();
+    /// The address at which to build a successor's state.
+    fn room_for_child(&mut self) -> Value {
+        if self.is_dive() {
+            return self.end_of(self.arguments[0]);
+        }
         let record = self.builder.use_var(self.next_record);
         let end = self.end_of(record);
         let has_room =
-            self.builder.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, self.buffer_end);
+            self.builder.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, self.arguments[3]);
         self.continue_if(has_room, true, self.full);
-
         let header = self.int(Successors::STATE * WORD);
-        let child = self.builder.ins().iadd(record, header);
+        self.builder.ins().iadd(record, header)
+    }
+
+    fn build(&mut self, words: &BTreeMap<usize, Term>, patches: &[Patch], skip: Block) {
+        let flags = MemFlagsData::trusted();
+        let child = self.room_for_child();
+        self.built.clear();
         if self.width > WIDEST_INLINE {
             let size = self.int(self.width * WORD);
-            self.builder.call_memcpy(self.target, child, self.state, size);
+            self.builder.call_memcpy(self.target, child, self.arguments[0], size);
         } else {
             for index in (0..self.width).filter(|index| !words.contains_key(index)) {
                 let old = self.old_word(index);
                 self.builder.ins().store(flags, old, child, (index * WORD) as i32);
+                self.built.insert(index, old);
             }
         }
         let mut pairs = Vec::new();
@@ -307,8 +339,10 @@ impl Emitter<'_> {
             let new = self.value(word);
             self.builder.ins().store(flags, new, child, (index * WORD) as i32);
             pairs.push((new, self.old_word(index)));
+            self.built.insert(index, new);
         }
         if !patches.is_empty() {
+            self.built.clear();
             pairs = self.patch(child, patches, words.keys().copied());
         }
         let differences: Vec<_> =
@@ -340,143 +374,12 @@ impl Emitter<'_> {
         }
         indices
             .into_iter()
-            .map(|index| (self.word_at(child, index), self.word_at(self.state, index)))
+            .map(|index| (self.word_at(child, index), self.word_at(self.arguments[0], index)))
             .collect()
     }
 
     fn word_at(&mut self, state: Value, index: Value) -> Value {
         let address = instructions::address(&mut self.builder, state, index, WORD);
         self.builder.ins().load(I64, MemFlagsData::trusted(), address, 0)
-    }
-
-    fn value(&mut self, term: Term) -> Value {
-        if let Some(values) = self.known.get(&term) {
-            return values[0];
-        }
-        let value = match self.terms.node(term) {
-            Node::Int(value) => return self.builder.ins().iconst(I64, value),
-            Node::Float(bits) => return self.builder.ins().f64const(f64::from_bits(bits as u64)),
-            Node::Estimate => return self.estimate,
-            Node::AtMost(inner, _) => return self.value(inner),
-            Node::Word(index) => match self.terms.constant(index) {
-                Some(index) => self.old_word(index as usize),
-                None => {
-                    let index = self.value(index);
-                    self.word_at(self.state, index)
-                }
-            },
-            Node::Lookup(table, index) => {
-                let (index, base) = (self.value(index), self.base_of(table));
-                instructions::lookup(&mut self.builder, self.terms.table(table), base, index)
-            }
-            Node::Unary(op, a) => self.unary(op, a),
-            Node::Binary(op, a, b) => {
-                let (a, b) = (self.value(a), self.value(b));
-                instructions::binary(&mut self.builder, op, a, b)
-            }
-            Node::Select(condition, yes, no) => self.select(term, condition, [yes, no]),
-            Node::Loop(index) => {
-                let outcomes = self.run_loop(term, self.terms.loop_at(index));
-                self.learn(term, outcomes);
-                return self.known[&term][0];
-            }
-            Node::Outcome(of, index) => {
-                self.value(of);
-                self.known[&of][index]
-            }
-            node => unreachable!("{node:?} is lowered, or known inside its loop"),
-        };
-        self.learn(term, vec![value]);
-        value
-    }
-
-    /// Only the last few addresses are reused, so that they do not crowd the registers.
-    fn base_of(&mut self, table: TableId) -> Value {
-        if let Some(&(_, base)) = self.bases.iter().rev().take(4).find(|(known, _)| *known == table)
-        {
-            return base;
-        }
-        let base = instructions::base_of(&mut self.builder, self.terms.table(table));
-        self.bases.push((table, base));
-        base
-    }
-
-    fn unary(&mut self, op: Unary, a: Term) -> Value {
-        let (ins, opposite) = match (op, self.terms.node(a)) {
-            (Unary::Not, Node::Binary(Binary::Eq, x, y)) => ([x, y], IntCC::NotEqual),
-            (Unary::Not, Node::Binary(Binary::Less, x, y)) => {
-                ([x, y], IntCC::SignedGreaterThanOrEqual)
-            }
-            _ => {
-                let a = self.value(a);
-                return instructions::unary(&mut self.builder, op, a);
-            }
-        };
-        let [x, y] = ins.map(|operand| self.value(operand));
-        let test = self.builder.ins().icmp(opposite, x, y);
-        self.builder.ins().uextend(I64, test)
-    }
-
-    fn select(&mut self, choice: Term, condition: Term, results: [Term; 2]) -> Value {
-        let condition = self.value(condition);
-        let branches = self.schedule.branches(choice);
-        let Some((regions, true)) = branches else {
-            branches
-                .iter()
-                .flat_map(|(regions, _)| regions)
-                .for_each(|&region| self.compute_due((region, 0)));
-            let [yes, no] = results.map(|result| self.value(result));
-            return match results {
-                [only, Term::FALSE] if self.terms.is_boolean(only) => {
-                    self.builder.ins().band(condition, yes)
-                }
-                [Term::TRUE, only] if self.terms.is_boolean(only) => {
-                    self.builder.ins().bor(condition, no)
-                }
-                _ => self.builder.ins().select(condition, yes, no),
-            };
-        };
-        let [yes, no, after] = [(); 3].map(|()| self.builder.create_block());
-        let result = self
-            .builder
-            .append_block_param(after, if self.terms.facts(choice).is_float { F64 } else { I64 });
-        self.builder.ins().brif(condition, yes, &[], no, &[]);
-        for ((block, region), term) in [yes, no].into_iter().zip(regions).zip(results) {
-            self.builder.switch_to_block(block);
-            self.builder.seal_block(block);
-            let value = self.scoped(|this| {
-                this.compute_due((region, 0));
-                this.value(term)
-            });
-            self.builder.ins().jump(after, &[value.into()]);
-        }
-        self.builder.switch_to_block(after);
-        self.builder.seal_block(after);
-        result
-    }
-
-    fn run_loop(&mut self, term: Term, details: &Loop) -> Vec<Value> {
-        let count = self.value(details.count);
-        let first: Vec<_> =
-            details.carried.iter().map(|carried| self.value(carried.first)).collect();
-        let (fuel, zero) = (self.builder.use_var(self.fuel), self.int(0));
-        let steps = self.builder.ins().smax(count, zero);
-        let has_fuel = self.builder.ins().icmp(IntCC::SignedLessThanOrEqual, steps, fuel);
-        self.continue_if(has_fuel, true, self.bail);
-        let fuel = self.builder.ins().isub(fuel, steps);
-        self.builder.def_var(self.fuel, fuel);
-
-        self.count_up(count, &first, details.stops, |this, counter, values| {
-            this.learn(details.counter, vec![counter]);
-            details
-                .carried
-                .iter()
-                .zip(values)
-                .for_each(|(carried, &value)| this.learn(carried.inner, vec![value]));
-            if let Some(body) = this.schedule.region_of_term(term) {
-                this.compute_due((body, 0));
-            }
-            details.carried.iter().map(|carried| this.value(carried.next)).collect()
-        })
     }
 }

@@ -1,0 +1,193 @@
+//! Moves in their plainest form, from which other puzzles are derived: one condition, and the
+//! new code of each slot.
+
+use std::collections::BTreeMap;
+
+use super::Substitution;
+use super::ground::{Fallible, Ground, Move, Store, TooLarge};
+use super::operations::Binary;
+use super::term::{Node, Term, Terms};
+
+const MOST_MOVES: usize = 100_000;
+const MOST_WORK: usize = 4_000_000;
+/// A variable with more cells than this is not read or written at unknown positions.
+const MOST_SPELLED_OUT: usize = 1024;
+
+#[derive(Clone)]
+pub struct Effect {
+    /// True where the move applies without a fault.
+    pub applies: Term,
+    pub writes: BTreeMap<usize, Term>,
+    pub cost: Term,
+}
+
+impl Effect {
+    pub fn into_move(self, terms: &mut Terms) -> Move {
+        let stores = self.writes.into_iter().map(|(slot, code)| {
+            let variable = terms.owner(slot);
+            let extent = terms.extents[variable];
+            let position = terms.int((slot - extent.first_slot) as i64);
+            Store {
+                variable,
+                position,
+                when: Term::TRUE,
+                code: terms.clamp(code, extent.code_count),
+            }
+        });
+        Move {
+            rule: 0,
+            repeat: None,
+            case: None,
+            guard: Fallible::safe(self.applies),
+            stores: stores.collect(),
+            store_fault: Term::FALSE,
+            cost: Fallible::safe(self.cost),
+        }
+    }
+}
+
+impl Ground {
+    /// Writes out each move that stands for many, if they are not too many.
+    pub fn unroll(&mut self) -> Result<(), TooLarge> {
+        let count = |it: &Move| it.repeat.map_or(1, |repeat| repeat.count);
+        if self.moves.iter().map(count).sum::<usize>() > MOST_MOVES {
+            return Err(TooLarge);
+        }
+        if self.moves.iter().all(|it| it.repeat.is_none()) {
+            return Ok(());
+        }
+        let (terms, mut moves, mut work) = (&mut self.terms, Vec::new(), 0);
+        for whole in &self.moves {
+            for number in 0..count(whole) {
+                let mut known = Substitution::default();
+                if let Some(repeat) = whole.repeat {
+                    known.insert(repeat.counter, terms.int(number as i64));
+                }
+                let one = Move { repeat: None, ..whole.clone() }.rewritten(terms, &mut known);
+                moves.extend(Some(one).filter(Move::is_possible));
+                work += known.work();
+                if work > MOST_WORK {
+                    return Err(TooLarge);
+                }
+            }
+        }
+        self.moves = moves;
+        self.sharpen(MOST_WORK);
+        Ok(())
+    }
+
+    /// One effect for each move, which must have been unrolled.
+    pub fn effects(&mut self) -> Result<Vec<Effect>, TooLarge> {
+        let (moves, most_terms) = (self.moves.clone(), self.terms.len() + MOST_WORK / 8);
+        let counts = self.piece_counts();
+        let effect = |candidate: &Move| {
+            let terms = &mut self.terms;
+            let mut applies = match candidate.case {
+                // A piece that occurs once is first found wherever it is.
+                Some((pivot, value))
+                    if let Node::Find(variable, code) = terms.node(pivot)
+                        && counts.get(&(variable, code)) == Some(&1)
+                        && let Some((slot, _)) = terms.pinned_by_case(pivot, value) =>
+                {
+                    let cell = terms.slot(slot);
+                    terms.with(Binary::Eq, cell, code as i64)
+                }
+                Some((pivot, value)) => terms.with(Binary::Eq, pivot, value),
+                None => Term::TRUE,
+            };
+            applies = terms.and(applies, candidate.guard.value);
+            for fault in [candidate.guard.fault, candidate.store_fault, candidate.cost.fault] {
+                applies = terms.select(fault, Term::FALSE, applies);
+            }
+            let writes = writes(terms, &candidate.stores).filter(|_| terms.len() < most_terms);
+            Ok(Effect { applies, writes: writes.ok_or(TooLarge)?, cost: candidate.cost.value })
+        };
+        moves.iter().map(effect).collect()
+    }
+}
+
+fn writes(terms: &mut Terms, stores: &[Store]) -> Option<BTreeMap<usize, Term>> {
+    let mut writes = BTreeMap::new();
+    for store in stores {
+        let first = terms.extents[store.variable].first_slot;
+        for slot in
+            Some(store.reach(terms)).filter(|all| all.clone().count() <= MOST_SPELLED_OUT)?
+        {
+            let is_here = terms.with(Binary::Eq, store.position, (slot - first) as i64);
+            let happens = terms.and(store.when, is_here);
+            let before = writes.get(&slot).copied().unwrap_or_else(|| terms.slot(slot));
+            writes.insert(slot, terms.select(happens, store.code, before));
+        }
+    }
+    writes.retain(|&slot, code| terms.node(*code) != Node::Slot(slot));
+    Some(writes)
+}
+
+impl Terms {
+    /// A search of a variable, or a read at an unknown position, as a choice among its slots.
+    pub fn spelled_out(&mut self, term: Term) -> Option<Term> {
+        let (Node::Find(variable, _) | Node::SlotAt(variable, _)) = self.node(term) else {
+            return None;
+        };
+        let extent = Some(self.extents[variable]).filter(|it| it.len <= MOST_SPELLED_OUT)?;
+        let mut rest = match self.node(term) {
+            Node::Find(..) => self.int(extent.len as i64),
+            _ => self.slot(extent.first_slot + extent.len - 1),
+        };
+        for position in (0..extent.len).rev() {
+            let (cell, here) = (self.slot(extent.first_slot + position), self.int(position as i64));
+            let (is_it, result) = match self.node(term) {
+                Node::Find(_, code) => (self.with(Binary::Eq, cell, code as i64), here),
+                _ => {
+                    let wanted = self.operands(term).next()?;
+                    (self.equal(wanted, here), cell)
+                }
+            };
+            rest = self.select(is_it, result, rest);
+        }
+        Some(rest)
+    }
+
+    /// The one slot that a term depends on, if there is just one.
+    pub fn sole_slot(&self, term: Term) -> Option<usize> {
+        self.slots_read(term).filter(|slots| slots.len() == 1).map(|slots| slots[0])
+    }
+
+    /// The value of `term`, which depends on `source` alone, for each of the `inputs`.
+    pub fn column(&self, term: Term, source: Term, inputs: &[i64]) -> Vec<i64> {
+        const AT_ONCE: usize = 4096;
+        let parts = self.cone([term], |part| part == source);
+        inputs.chunks(AT_ONCE).flat_map(|inputs| self.last_column(&parts, source, inputs)).collect()
+    }
+
+    /// The value of `term`, which depends on `slot` alone, for each code of the slot.
+    pub fn by_code(&mut self, term: Term, slot: usize) -> Vec<i64> {
+        let codes: Vec<_> = (0..self.extents[self.owner(slot)].code_count as i64).collect();
+        let source = self.slot(slot);
+        self.column(term, source, &codes)
+    }
+
+    fn last_column(&self, parts: &[Term], source: Term, inputs: &[i64]) -> Vec<i64> {
+        let mut columns = Vec::<Vec<i64>>::with_capacity(parts.len());
+        for &part in parts {
+            let of = |operand| &columns[parts.partition_point(|&earlier| earlier < operand)];
+            let column = match self.node(part) {
+                _ if part == source => inputs.to_vec(),
+                Node::Int(value) | Node::Float(value) => vec![value; inputs.len()],
+                Node::Lookup(table, index) => {
+                    of(index).iter().map(|&at| self.table(table).get(at)).collect()
+                }
+                Node::Unary(op, a) => of(a).iter().map(|&a| op.apply(a)).collect(),
+                Node::Binary(op, a, b) => {
+                    of(a).iter().zip(of(b)).map(|(&a, &b)| op.apply(a, b)).collect()
+                }
+                Node::Select(test, yes, no) => (of(test).iter().zip(of(yes)).zip(of(no)))
+                    .map(|((&test, &yes), &no)| if test != 0 { yes } else { no })
+                    .collect(),
+                _ => unreachable!("only the source varies"),
+            };
+            columns.push(column);
+        }
+        columns.pop().unwrap_or_default()
+    }
+}

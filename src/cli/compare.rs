@@ -1,0 +1,202 @@
+//! `solve compare FILE`: several heuristics and algorithms on the same instances.
+
+use bytesize::ByteSize;
+use indicatif::HumanCount;
+use puzzle_solve::search::Status;
+use puzzle_solve::{Algorithm, Amount, Error, Optimal, Outcome, Puzzle};
+use serde::Serialize;
+
+use super::Exit;
+use super::args::CompareArgs;
+use super::console::{Console, plain};
+use super::session::{Session, exit_for, instances};
+use super::table::aligned;
+
+/// One way to search, with its figures summed over the instances.
+#[derive(Serialize)]
+struct Row {
+    algorithm: &'static str,
+    heuristic: String,
+    instances: usize,
+    solved: usize,
+    stopped: usize,
+    /// Only if it solved every instance that any row did.
+    cost: Option<serde_json::Number>,
+    expanded: u64,
+    generated: u64,
+    branching_factor: Option<f64>,
+    seconds: f64,
+    peak_bytes: u64,
+    above_best: bool,
+    overestimates: bool,
+}
+
+pub fn run(args: &CompareArgs, console: &mut Console) -> Exit {
+    let puzzles =
+        args.instance.load(&args.file).map_err(|error| console.fail(&error)).and_then(|puzzle| {
+            let all: Result<Vec<_>, Error> =
+                instances(puzzle, args.input.as_deref(), console)?.collect();
+            all.map_err(|error| console.fail(&error))
+        });
+    let results = match puzzles
+        .and_then(|puzzles| run_all(args, &puzzles, console).map_err(|error| console.fail(&error)))
+    {
+        Ok(results) => results,
+        Err(exit) => return exit,
+    };
+    let best =
+        |instance: usize| results.iter().filter_map(|outcomes| outcomes.get(instance)?.cost).min();
+    let rows: Vec<_> = results.iter().map(|outcomes| Row::new(outcomes, &best)).collect();
+    console.print(&match (args.json, args.csv) {
+        (true, _) => rows.iter().map(|row| serde_json::json!(row).to_string() + "\n").collect(),
+        (_, true) => csv(rows),
+        _ => table(&rows),
+    });
+    // A weak heuristic that meets a limit is a result, so each instance counts at its best.
+    let exits = |instance| {
+        results
+            .iter()
+            .filter_map(move |outcomes| Some(exit_for(outcomes.get::<usize>(instance)?.status)))
+    };
+    let was_interrupted =
+        results.iter().flatten().any(|outcome| outcome.status == Status::Interrupted);
+    let worst =
+        (0..results.first().map_or(0, Vec::len)).filter_map(|instance| exits(instance).min()).max();
+    if was_interrupted { Exit::Interrupted } else { worst.unwrap_or(Exit::Success) }
+}
+
+/// The outcomes of each way to search.
+fn run_all(
+    args: &CompareArgs,
+    puzzles: &[Puzzle],
+    console: &mut Console,
+) -> Result<Vec<Vec<Outcome>>, Error> {
+    let mut heuristics = args.heuristic.clone();
+    if heuristics.is_empty() {
+        heuristics = puzzles[0].usable_heuristics()?;
+    }
+    let mut options = args.limits.options();
+    (options.weight, options.width) = (args.tuning.weight, args.tuning.width);
+    let (mut session, mut results) = (Session::new(options), Vec::new());
+    for &algorithm in
+        if args.algorithm.is_empty() { &[Algorithm::AStar][..] } else { &args.algorithm }
+    {
+        for heuristic in
+            heuristics.iter().take(if algorithm.uses_heuristic() { usize::MAX } else { 1 })
+        {
+            (session.options.algorithm, session.options.heuristic) =
+                (Some(algorithm), Some(heuristic.clone()));
+            let outcomes = puzzles
+                .iter()
+                .take_while(|_| !session.was_interrupted())
+                .map(|puzzle| session.solve(puzzle, console, false));
+            results.extend(
+                Some(outcomes.collect::<Result<Vec<_>, _>>()?).filter(|all| !all.is_empty()),
+            );
+        }
+    }
+    Ok(results)
+}
+
+impl Row {
+    fn new(outcomes: &[Outcome], best: &dyn Fn(usize) -> Option<Amount>) -> Row {
+        let Outcome { algorithm, heuristic, .. } = &outcomes[0];
+        let count = |test: fn(&Outcome) -> bool| outcomes.iter().filter(|it| test(it)).count();
+        let sum = |figure: fn(&Outcome) -> u64| outcomes.iter().map(figure).sum();
+        let beaten = outcomes.iter().enumerate().filter(|(index, it)| match it.status {
+            Status::Solved => it.cost > best(*index),
+            Status::Unsolvable => best(*index).is_some(),
+            _ => false,
+        });
+        let above_best = beaten.count() > 0;
+        let was_caught =
+            outcomes.iter().any(|it| it.status == Status::Solved && it.optimal == Optimal::No);
+        let is_complete = outcomes
+            .iter()
+            .enumerate()
+            .all(|(index, it)| it.cost.is_some() == best(index).is_some());
+        let total = outcomes.iter().filter_map(|it| it.cost).reduce(Amount::saturating_add);
+        let factors: Vec<_> = outcomes.iter().filter_map(branching_factor).collect();
+        Row {
+            algorithm: algorithm.name(),
+            heuristic: plain(heuristic),
+            instances: outcomes.len(),
+            solved: count(|it| it.status == Status::Solved),
+            stopped: count(|it| it.lower_bound.is_some()),
+            cost: total.filter(|_| is_complete).and_then(|total| total.to_string().parse().ok()),
+            expanded: sum(|it| it.stats.expanded),
+            generated: sum(|it| it.stats.generated),
+            branching_factor: (!factors.is_empty())
+                .then(|| factors.iter().sum::<f64>() / factors.len() as f64),
+            seconds: outcomes.iter().map(|it| it.stats.elapsed.as_secs_f64()).sum(),
+            peak_bytes: outcomes.iter().map(|it| it.stats.peak_bytes).max().unwrap_or(0),
+            above_best,
+            overestimates: (above_best || was_caught) && algorithm.is_optimal(),
+        }
+    }
+
+    fn note(&self) -> String {
+        match self.instances {
+            _ if self.overestimates => "overestimates".to_owned(),
+            _ if self.above_best => "above the best".to_owned(),
+            1 if self.stopped > 0 => "stopped".to_owned(),
+            1 if self.solved == 0 => "unsolvable".to_owned(),
+            all if self.solved < all => {
+                format!("solved {} of {all}, stopped on {}", self.solved, self.stopped)
+            }
+            _ => String::new(),
+        }
+    }
+}
+
+/// The b for which b + b^2 + ... + b^depth is the number of states generated.
+fn branching_factor(outcome: &Outcome) -> Option<f64> {
+    let (depth, generated) = (outcome.steps.len() as f64, outcome.stats.generated as f64);
+    let tree_size = |b: f64| b * (b.powf(depth) - 1.0) / (b - 1.0);
+    let halve = |(low, high): (f64, f64), _| match f64::midpoint(low, high) {
+        middle if tree_size(middle) < generated => (middle, high),
+        middle => (low, middle),
+    };
+    (outcome.status == Status::Solved && depth > 0.0)
+        .then(|| (0..64).fold((1.0, generated.max(1.0)), halve).1)
+}
+
+fn table(rows: &[Row]) -> String {
+    let header = [
+        "algorithm",
+        "heuristic",
+        "cost",
+        "expanded",
+        "generated",
+        "branching",
+        "seconds",
+        "memory",
+        "",
+    ];
+    let cells = |row: &Row| {
+        vec![
+            row.algorithm.to_owned(),
+            row.heuristic.clone(),
+            row.cost.as_ref().map_or("-".to_owned(), ToString::to_string),
+            HumanCount(row.expanded).to_string(),
+            HumanCount(row.generated).to_string(),
+            row.branching_factor.map_or("-".to_owned(), |factor| format!("{factor:.2}")),
+            format!("{:.3}", row.seconds),
+            ByteSize(row.peak_bytes).to_string(),
+            row.note(),
+        ]
+    };
+    aligned(&header, 2..8, rows.iter().map(cells))
+}
+
+fn csv(rows: Vec<Row>) -> String {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for mut row in rows {
+        // A spreadsheet would take such a name for a formula.
+        if row.heuristic.trim_start().starts_with(['=', '+', '-', '@']) {
+            row.heuristic.insert(0, '\'');
+        }
+        writer.serialize(row).expect("a row is flat, and memory takes any bytes");
+    }
+    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+}

@@ -1,0 +1,257 @@
+//! The parts of a state that a pattern can keep: pieces where values move about, and otherwise cells.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use petgraph::unionfind::UnionFind;
+
+use crate::analysis::abstraction::{MOST_CODES, View};
+use crate::analysis::effects::Effect;
+use crate::analysis::flow::shifts;
+use crate::analysis::ground::Ground;
+use crate::analysis::operations::Binary;
+use crate::analysis::term::{Node, Term};
+use crate::model::Model;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Part {
+    Slot(usize),
+    /// A variable, and the codes that one kind of piece has in it. A burnt pancake has two.
+    Piece(usize, Vec<u64>),
+}
+
+pub struct Parts<'a> {
+    pub model: &'a Model,
+    pub ground: Ground,
+    pub effects: Vec<Effect>,
+    /// What every pattern keeps, since every move hinges on it: a blank, a boat, a player.
+    pub context: Vec<Part>,
+    /// What the goal speaks of, last first.
+    pub wanted: Vec<Part>,
+    pub others: Vec<Part>,
+}
+
+impl<'a> Parts<'a> {
+    /// The `ground` has been unrolled. A variable with fewer kinds of piece is taken cell by cell.
+    pub fn new(
+        model: &'a Model,
+        ground: Ground,
+        effects: Vec<Effect>,
+        fewest_kinds: usize,
+    ) -> Parts<'a> {
+        let mut parts = Parts {
+            model,
+            ground,
+            effects,
+            context: Vec::new(),
+            wanted: Vec::new(),
+            others: Vec::new(),
+        };
+        let (is_read, goal) = (parts.read_by_goal(), parts.ground.goal_codes(model));
+        for (index, variable) in model.variables.iter().enumerate().rev() {
+            let slots: Vec<_> =
+                variable.slots().filter(|&slot| !parts.ground.is_frozen[slot]).collect();
+            let Some(kinds) =
+                parts.kinds(index, &slots).filter(|kinds| kinds.len() >= fewest_kinds)
+            else {
+                for slot in slots.into_iter().rev() {
+                    let is_small =
+                        variable.slots().len() == 1 && variable.domain.code_count() <= 256;
+                    let list = if is_read[slot] {
+                        &mut parts.wanted
+                    } else if is_small {
+                        &mut parts.context
+                    } else {
+                        &mut parts.others
+                    };
+                    list.push(Part::Slot(slot));
+                }
+                continue;
+            };
+            let is_fixed = slots.iter().any(|&slot| goal[slot].is_some());
+            let home = |kind: &Vec<u64>| {
+                slots.iter().rposition(|&slot| goal[slot].is_some_and(|it| kind.contains(&it)))
+            };
+            let mut kinds: Vec<_> = kinds.into_iter().map(|kind| (home(&kind), kind)).collect();
+            kinds.sort();
+            for (home, kind) in kinds.into_iter().rev() {
+                let is_blank = kind.iter().any(|&code| {
+                    Some(code) == variable.blank_code() || parts.is_always_pinned(index, code)
+                });
+                let is_wanted =
+                    home.is_some() || (!is_fixed && slots.iter().any(|&slot| is_read[slot]));
+                let list = if is_blank {
+                    &mut parts.context
+                } else if is_wanted {
+                    &mut parts.wanted
+                } else {
+                    &mut parts.others
+                };
+                list.push(Part::Piece(index, kind));
+            }
+        }
+        parts
+    }
+
+    fn read_by_goal(&self) -> Vec<bool> {
+        let (terms, mut is_read) = (&self.ground.terms, vec![false; self.model.slot_count()]);
+        for term in terms.cone([self.ground.goal.value], |_| false) {
+            match terms.node(term) {
+                Node::Slot(slot) => is_read[slot] = true,
+                Node::Find(variable, _) | Node::SlotAt(variable, _) => {
+                    is_read[self.model.variables[variable].slots()].fill(true)
+                }
+                _ => {}
+            }
+        }
+        is_read
+    }
+
+    /// The kinds of piece in a variable, if moves only carry its values about and turn them over.
+    fn kinds(&mut self, variable: usize, slots: &[usize]) -> Option<Vec<Vec<u64>>> {
+        let terms = &mut self.ground.terms;
+        let code_count =
+            Some(terms.extents[variable].code_count).filter(|&count| count <= MOST_CODES)?;
+        let (mut alike, mut is_carried) = (UnionFind::<usize>::new(code_count as usize), false);
+        let writes = self
+            .effects
+            .iter()
+            .flat_map(|it| &it.writes)
+            .filter(|(slot, _)| slots.binary_search(slot).is_ok());
+        let mut tried = BTreeSet::new();
+        for (&slot, &code) in
+            writes.filter(|(_, code)| terms.constant(**code).is_none()).collect::<Vec<_>>()
+        {
+            let source = terms.sole_slot(code).filter(|&source| terms.owner(source) == variable)?;
+            is_carried |= source != slot;
+            if tried.insert(code) {
+                (0..)
+                    .zip(terms.by_code(code, source))
+                    .for_each(|(before, after)| _ = alike.union(before, after as usize));
+            }
+        }
+        if slots.len() < 2 || !(is_carried || self.ground.conserves(variable)) {
+            return None;
+        }
+        let mut kinds = BTreeMap::<usize, Vec<u64>>::new();
+        (0..code_count)
+            .for_each(|code| kinds.entry(alike.find(code as usize)).or_default().push(code));
+        let is_present =
+            |kind: &Vec<u64>| slots.iter().any(|&slot| kind.contains(&self.ground.start[slot]));
+        Some(kinds.into_values().filter(is_present).collect())
+    }
+
+    fn is_always_pinned(&self, variable: usize, code: u64) -> bool {
+        let terms = &self.ground.terms;
+        let is_its = |slot: usize| terms.owner(slot) == variable;
+        let mut moving =
+            self.effects.iter().filter(|it| it.writes.keys().any(|&slot| is_its(slot)));
+        moving.all(|it| {
+            terms.pins(it.applies).iter().any(|&(slot, pinned)| pinned == code && is_its(slot))
+        })
+    }
+
+    fn kept<'p>(&'p self, pattern: &'p [Part]) -> impl Iterator<Item = &'p Part> + Clone {
+        pattern.iter().chain(self.context.iter().filter(|part| !pattern.contains(part)))
+    }
+
+    /// How each slot looks in a pattern. A piece that the pattern leaves out looks like all the others.
+    pub fn views(&self, pattern: &[Part]) -> Vec<View> {
+        let mut views = vec![View::Hidden; self.model.slot_count()];
+        for (index, variable) in self.model.variables.iter().enumerate() {
+            let is_kept = |code: &u64| {
+                self.kept(pattern).any(|part| matches!(part, Part::Piece(of, codes) if *of == index && codes.contains(code)))
+            };
+            let codes = 0..variable.domain.code_count().min(MOST_CODES);
+            if self.kept(pattern).any(|part| matches!(part, Part::Piece(of, _) if *of == index)) {
+                let view = match codes.clone().filter(|code| !is_kept(code)).collect::<Vec<_>>()[..]
+                {
+                    [other, _, ..] => View::Merged(
+                        codes.map(|code| if is_kept(&code) { code } else { other }).collect(),
+                    ),
+                    _ => View::Exact,
+                };
+                views[variable.slots()].fill(view);
+            }
+        }
+        for (slot, view) in views.iter_mut().enumerate() {
+            if self.ground.is_frozen[slot]
+                || self.kept(pattern).any(|part| *part == Part::Slot(slot))
+            {
+                *view = View::Exact;
+            }
+        }
+        views
+    }
+
+    /// At most how many states a pattern has, if moves keep the number of each piece.
+    pub fn size(&self, pattern: &[Part]) -> f64 {
+        let mut placed = vec![0; self.model.variables.len()];
+        let ways = |part: &Part| match part {
+            Part::Slot(slot) => self.model.owner(*slot).domain.code_count() as f64,
+            Part::Piece(variable, codes) => {
+                let slots = self.model.variables[*variable]
+                    .slots()
+                    .filter(|&slot| !self.ground.is_frozen[slot]);
+                let count =
+                    slots.clone().filter(|&slot| codes.contains(&self.ground.start[slot])).count();
+                let free = slots.count() - placed[*variable];
+                placed[*variable] += count;
+                (0..count)
+                    .map(|nth| ((free - nth) * codes.len()) as f64 / (nth + 1) as f64)
+                    .product()
+            }
+        };
+        self.kept(pattern).map(ways).product()
+    }
+
+    /// For each move and pattern, when the move changes that pattern's own parts. `None` if some
+    /// move could change those of two, so that their distances cannot be added.
+    pub fn charges(&mut self, patterns: &[Vec<Part>]) -> Option<Vec<Vec<Term>>> {
+        let all: Vec<_> = patterns.iter().flatten().collect();
+        if all.iter().collect::<foldhash::HashSet<_>>().len() < all.len() {
+            return None;
+        }
+        let terms = &mut self.ground.terms;
+        let mut charges = Vec::new();
+        for (by, effect) in self.ground.moves.iter().zip(&self.effects) {
+            // The ways in which this move can touch a pattern, each with the condition for every pattern.
+            let mut touches = BTreeSet::<Vec<Term>>::new();
+            let mut boards = BTreeSet::new();
+            for &slot in effect.writes.keys() {
+                let holds = |pattern: &Vec<Part>| {
+                    if pattern.contains(&Part::Slot(slot)) { Term::TRUE } else { Term::FALSE }
+                };
+                touches.insert(patterns.iter().map(holds).collect());
+                boards.extend(all.iter().filter_map(|part| match part {
+                    Part::Piece(variable, _) if *variable == terms.owner(slot) => Some(*variable),
+                    _ => None,
+                }));
+            }
+            for variable in boards {
+                for shift in shifts(terms, by, variable)? {
+                    let held = match shift.code {
+                        Some(code) => terms.int(code as i64),
+                        None => terms.slot(shift.from),
+                    };
+                    let holds = |pattern: &Vec<Part>| {
+                        let codes = pattern.iter().flat_map(|part| match part {
+                            Part::Piece(of, codes) if *of == variable => &codes[..],
+                            _ => &[],
+                        });
+                        codes.fold(Term::FALSE, |so_far, &code| {
+                            let is_it = terms.with(Binary::Eq, held, code as i64);
+                            terms.or(so_far, is_it)
+                        })
+                    };
+                    touches.insert(patterns.iter().map(holds).collect());
+                }
+            }
+            touches.retain(|touch| touch.iter().any(|&it| it != Term::FALSE));
+            let only = touches.pop_first().unwrap_or_else(|| {
+                (0..patterns.len()).map(|at| terms.int((at == 0).into())).collect()
+            });
+            charges.push(touches.is_empty().then_some(only)?);
+        }
+        Some(charges)
+    }
+}

@@ -1,0 +1,207 @@
+//! The reachable states, the moves between them, and each state's distance to a goal.
+
+use indexmap::IndexSet;
+
+use super::engine::Halt;
+use super::index::Index;
+use super::limits::{Limit, Stats, Status, Watch};
+use super::memory::{Budget, OutOfMemory};
+use super::nodes::{NodeId, Nodes};
+use super::open::{Entry, Open};
+use super::space::{DEAD_END, FORBIDDEN, MAX_COST, Space, Successors};
+
+/// Kept in hand for each state: its distance, its estimate and its place in the open list.
+const LATER_BYTES: usize = 24;
+/// States expanded together, so that their cache misses overlap.
+const BATCH: usize = 16;
+
+#[derive(Clone, Copy, Default)]
+struct Edge {
+    other: NodeId,
+    /// The index of its cost. A puzzle has few different costs.
+    price: u32,
+}
+
+/// Whether play goes on from a goal.
+#[derive(Clone, Copy, PartialEq)]
+pub enum AtGoal {
+    Stop,
+    GoOn,
+}
+
+/// States are numbered in the order of a breadth-first search.
+pub struct Atlas {
+    nodes: Nodes<0>,
+    edges: Vec<Edge>,
+    /// Where the edges that leave each expanded state end.
+    ends: Vec<u32>,
+    prices: IndexSet<u64, foldhash::fast::FixedState>,
+    goals: Vec<NodeId>,
+    /// What stopped the survey, if it does not cover every reachable state.
+    pub cut_short: Option<Status>,
+}
+
+impl Atlas {
+    /// Spreads out from the `seeds` for as long as the limits allow.
+    pub fn survey<'a, S: Space>(
+        space: &mut S,
+        seeds: impl Iterator<Item = &'a [u64]>,
+        at_goal: AtGoal,
+        watch: Watch,
+    ) -> Result<Atlas, S::Fault> {
+        let mut atlas = Atlas {
+            nodes: Nodes::new(space.width()),
+            edges: Vec::new(),
+            ends: Vec::new(),
+            prices: IndexSet::default(),
+            goals: Vec::new(),
+            cut_short: None,
+        };
+        match atlas.spread(space, seeds, at_goal, watch) {
+            Ok(()) => {}
+            Err(Halt::Stopped(status)) => atlas.cut_short = Some(status),
+            Err(Halt::Fault(fault)) => return Err(fault),
+        }
+        atlas.edges.truncate(atlas.ends.last().map_or(0, |&end| end as usize));
+        Ok(atlas)
+    }
+
+    fn spread<'a, S: Space>(
+        &mut self,
+        space: &mut S,
+        seeds: impl Iterator<Item = &'a [u64]>,
+        at_goal: AtGoal,
+        mut watch: Watch,
+    ) -> Result<(), Halt<S::Fault>> {
+        let budget = &mut Budget::new(watch.limits().memory);
+        let index = &mut Index::new(space.state_bits(), budget)?;
+        for seed in seeds {
+            self.admit(space, seed, index, budget)?;
+        }
+        let mut batch: [Successors; BATCH] = Default::default();
+        while self.ends.len() < self.len() {
+            let (expanded, distinct) = (self.ends.len() as u64, self.len() as u64);
+            if watch.limits().nodes.is_some_and(|limit| distinct > limit) {
+                return Err(Limit::Nodes.into());
+            }
+            let stats = Stats { expanded, distinct, peak_bytes: budget.peak(), ..Stats::default() };
+            watch.check(0, || stats).map_err(Halt::Stopped)?;
+
+            let waiting = expanded as NodeId..self.nodes.len();
+            let batch = &mut batch[..waiting.len().min(BATCH)];
+            for (from, successors) in waiting.zip(batch.iter_mut()) {
+                successors.clear();
+                if at_goal == AtGoal::GoOn || self.goals.binary_search(&from).is_err() {
+                    space.expand(self.nodes.state(from), 0, successors)?;
+                }
+                successors.records(space.width()).for_each(|(_, _, state)| index.prefetch(state));
+            }
+            for successors in batch {
+                for (cost, _, state) in successors.records(space.width()) {
+                    if let Some(to) = self.admit(space, state, index, budget)? {
+                        self.add_edge(to, cost, budget)?;
+                    }
+                }
+                budget.reserve(&mut self.ends)?;
+                self.ends.push(u32::try_from(self.edges.len()).map_err(|_| OutOfMemory)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_edge(&mut self, to: NodeId, cost: u64, budget: &mut Budget) -> Result<(), OutOfMemory> {
+        let price = match self.edges.last() {
+            Some(last) if self.prices[last.price as usize] == cost => last.price,
+            _ => self.prices.insert_full(cost).0 as u32,
+        };
+        // Finding the distances takes a reversed copy of each edge.
+        budget.claim(size_of::<Edge>())?;
+        budget.reserve(&mut self.edges)?;
+        self.edges.push(Edge { other: to, price });
+        Ok(())
+    }
+
+    /// The state's node, unless it may not be entered.
+    #[inline]
+    fn admit<S: Space>(
+        &mut self,
+        space: &mut S,
+        state: &[u64],
+        index: &mut Index,
+        budget: &mut Budget,
+    ) -> Result<Option<NodeId>, Halt<S::Fault>> {
+        let vacancy = match index.find(state, &self.nodes) {
+            Ok(known) => return Ok(Some(known)),
+            Err(_) if space.estimate(state).map_err(Halt::Fault)? == FORBIDDEN => return Ok(None),
+            Err(vacancy) => vacancy,
+        };
+        let is_goal = space.is_goal(state).map_err(Halt::Fault)?;
+        budget.claim(LATER_BYTES)?;
+        budget.reserve(&mut self.goals)?;
+        let node = self.nodes.push(state, budget)?;
+        self.goals.extend(is_goal.then_some(node));
+        index.insert(vacancy, &self.nodes, budget)?;
+        Ok(Some(node))
+    }
+
+    pub fn len(&self) -> usize {
+        self.nodes.len() as usize
+    }
+
+    pub fn state(&self, number: usize) -> &[u64] {
+        self.nodes.state(number as NodeId)
+    }
+
+    /// Every known move: where from, its cost, and where to.
+    pub fn moves(&self) -> impl Iterator<Item = (usize, u64, usize)> {
+        (0..self.ends.len()).flat_map(move |from| {
+            let edges = self.edges[span(&self.ends, from)].iter();
+            edges.map(move |edge| (from, self.prices[edge.price as usize], edge.other as usize))
+        })
+    }
+
+    /// The cost of each state's cheapest known way to a goal, or [`DEAD_END`].
+    pub fn distances(&self) -> Result<Vec<u64>, OutOfMemory> {
+        let budget = &mut Budget::new(Some(u64::MAX));
+        let mut ends = filled(self.len(), 0u32)?;
+        self.edges.iter().for_each(|edge| ends[edge.other as usize] += 1);
+        ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        let mut reversed = filled(self.edges.len(), Edge::default())?;
+        for from in 0..self.ends.len() {
+            for &Edge { other, price } in &self.edges[span(&self.ends, from)] {
+                reversed[ends[other as usize] as usize] = Edge { other: from as NodeId, price };
+                ends[other as usize] += 1;
+            }
+        }
+
+        let (mut distances, mut open) = (filled(self.len(), DEAD_END)?, Open::new());
+        for &node in &self.goals {
+            distances[node as usize] = 0;
+            open.push(Entry { f: 0, h: 0, node }, budget)?;
+        }
+        while let Some(Entry { f: distance, node, .. }) = open.pop(u64::MAX, budget) {
+            if distance > distances[node as usize] {
+                continue;
+            }
+            for &Edge { other, price } in &reversed[span(&ends, node as usize)] {
+                let through = distance.saturating_add(self.prices[price as usize]).min(MAX_COST);
+                if through < distances[other as usize] {
+                    distances[other as usize] = through;
+                    open.push(Entry { f: through, h: 0, node: other }, budget)?;
+                }
+            }
+        }
+        Ok(distances)
+    }
+}
+
+fn span(ends: &[u32], number: usize) -> std::ops::Range<usize> {
+    number.checked_sub(1).map_or(0, |before| ends[before] as usize)..ends[number] as usize
+}
+
+fn filled<T: Clone>(len: usize, item: T) -> Result<Vec<T>, OutOfMemory> {
+    let mut items = Vec::new();
+    items.try_reserve_exact(len)?;
+    items.resize(len, item);
+    Ok(items)
+}

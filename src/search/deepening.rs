@@ -1,0 +1,146 @@
+//! IDA*: depth-first searches under a rising bound on cost plus estimate.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use super::descent::{Descent, Look, Subtree, Tally};
+use super::engine::{Findings, Halt};
+use super::limits::{Limit, Stats, Status, Watch};
+use super::memory::Budget;
+use super::space::{DEAD_END, FORBIDDEN, MAX_COST, Space};
+use super::team::{self, Team, lock};
+use super::transpositions::Table;
+
+/// Threads join in once a round has generated this many states.
+const WORTH_SHARING: u64 = 400_000;
+/// Subtrees differ so much in size that a thread needs this many to get a fair share.
+const SUBTREES_PER_THREAD: usize = 2000;
+
+struct Search<'a, 'w, S, const W: usize> {
+    descent: Descent<'a, S, W>,
+    team: Team<'a, S>,
+    watch: Watch<'w>,
+    bound: u64,
+}
+
+pub fn run<S: Space, const W: usize>(
+    space: &mut S,
+    team: Team<S>,
+    start: &[u64],
+    watch: Watch,
+    findings: &mut Findings,
+) -> (Result<(), Halt<S::Fault>>, Stats) {
+    let descent = Descent::new(space, Budget::new(watch.limits().memory));
+    let mut search = Search::<S, W> { descent, team, watch, bound: 0 };
+    let ending = search.run(start);
+    let stats = Stats { elapsed: search.watch.elapsed(), ..search.descent.stats() };
+    let Tally { solution, met_dead_end, overflowed, .. } = search.descent.tally;
+    *findings = Findings {
+        solution,
+        bound: search.bound,
+        all: None,
+        trusted_dead_ends: met_dead_end,
+        overflowed,
+    };
+    (ending, stats)
+}
+
+/// How many more states may be expanded before looking again.
+fn look(watch: &mut Watch, bound: u64, stats: Stats) -> Result<u64, Status> {
+    let left = watch.limits().nodes.map_or(u64::MAX, |limit| limit.saturating_sub(stats.expanded));
+    watch.look(bound, stats)?;
+    if left == 0 { Err(Status::Limit(Limit::Nodes)) } else { Ok(left.min(watch.stride())) }
+}
+
+impl<S: Space, const W: usize> Search<'_, '_, S, W> {
+    fn run(&mut self, start: &[u64]) -> Result<(), Halt<S::Fault>> {
+        let Descent { space, budget, tally, table, .. } = &mut self.descent;
+        let estimate = space.estimate(start).map_err(Halt::Fault)?;
+        tally.met_dead_end = estimate == DEAD_END;
+        tally.next_bound = if estimate == FORBIDDEN { DEAD_END } else { estimate };
+        self.bound = estimate.min(MAX_COST);
+        *table = Some(Table::new(
+            space.width(),
+            space.state_bits(),
+            self.watch.limits().memory,
+            budget,
+        )?);
+
+        let (root, mut last_round) = (Subtree::root(start, estimate), 0);
+        while self.descent.tally.next_bound != DEAD_END && self.descent.tally.solution.is_none() {
+            let Descent { budget, tally, table: Some(table), .. } = &mut self.descent else {
+                break;
+            };
+            self.bound = std::mem::replace(&mut tally.next_bound, DEAD_END);
+            let (before, was_used) = (tally.generated, table.is_used);
+            table.start_round(before, budget)?;
+            table.covers(start, 0, true, budget)?;
+            // A round that is shared still tries the table first, and keeps to one thread if it pays.
+            let is_shared = self.team.size > 1 && last_round >= WORTH_SHARING && !was_used;
+            let (watch, bound) = (&mut self.watch, self.bound);
+            self.descent.leaves_subtrees = is_shared;
+            let subtrees =
+                self.descent.search(&root, bound, &mut |stats| look(watch, bound, stats))?;
+            self.share(subtrees)?;
+            last_round = self.descent.tally.generated - before;
+        }
+        Ok(())
+    }
+
+    /// Splits the `subtrees` until there are enough, and has every thread take them in turn.
+    fn share(&mut self, mut subtrees: Vec<Subtree>) -> Result<(), Halt<S::Fault>> {
+        let (watch, bound) = (&mut self.watch, self.bound);
+        while (1..SUBTREES_PER_THREAD * self.team.size).contains(&subtrees.len())
+            && self.descent.tally.solution.is_none()
+        {
+            for subtree in std::mem::take(&mut subtrees) {
+                subtrees.extend(
+                    self.descent.split(&subtree, bound, &mut |stats| look(watch, bound, stats))?,
+                );
+            }
+        }
+        if subtrees.is_empty() || self.descent.tally.solution.is_some() {
+            return Ok(());
+        }
+
+        let (waiting, is_over, before) =
+            (Mutex::new(subtrees.iter()), AtomicBool::new(false), self.descent.stats());
+        let (counts, watch) = ([(); 2].map(|()| AtomicU64::new(0)), Mutex::new(watch));
+        let work = |space: &mut S| {
+            let (mut descent, mut told) = (Descent::<S, W>::new(space, Budget::new(None)), [0; 2]);
+            let look: Look = &mut |own| {
+                let mut add = |at: usize, count: u64| {
+                    let new = count - std::mem::replace(&mut told[at], count);
+                    counts[at].fetch_add(new, Relaxed) + new
+                };
+                let [expanded, generated] = [add(0, own.expanded), add(1, own.generated)];
+                let stats = Stats {
+                    expanded: before.expanded + expanded,
+                    generated: before.generated + generated,
+                    ..before
+                };
+                if is_over.load(Relaxed) {
+                    Err(Status::Solved)
+                } else {
+                    look(&mut lock(&watch), bound, stats)
+                }
+            };
+            let (mut ending, next) = (Ok(()), || lock(&waiting).next());
+            while let Some(subtree) =
+                next().filter(|_| ending.is_ok() && descent.tally.solution.is_none())
+            {
+                ending = descent.search(subtree, bound, look).map(drop);
+            }
+            is_over.fetch_or(ending.is_err() || descent.tally.solution.is_some(), Relaxed);
+            (descent.tally, ending)
+        };
+        let mut ending = Ok(());
+        for (tally, result) in team::each_member(self.team, work)? {
+            self.descent.tally.add(tally);
+            ending = ending.and(result.or_else(|halt| {
+                if let Halt::Stopped(Status::Solved) = halt { Ok(()) } else { Err(halt) }
+            }));
+        }
+        if self.descent.tally.solution.is_some() { Ok(()) } else { ending }
+    }
+}
