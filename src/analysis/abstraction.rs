@@ -189,7 +189,7 @@ impl Blur<'_> {
                 let mut views = self.views[extent.first_slot..][..extent.len].iter();
                 if views.all(|view| *view == View::Exact) { Support::Seen } else { Support::Mixed }
             }
-            Node::Inner(..) | Node::Loop(_) => Support::Seen,
+            Node::Inner(..) | Node::Loop(_) | Node::Call(_) => Support::Seen,
             _ => Support::Nothing,
         };
         for operand in self.terms.operands(term).collect::<Vec<_>>() {

@@ -36,6 +36,7 @@ impl Effect {
         });
         Move {
             rule: 0,
+            stage: 0,
             repeat: None,
             case: None,
             guard: Fallible::safe(self.applies),

@@ -30,6 +30,8 @@ impl Fallible {
 #[derive(Debug, Clone, Hash)]
 pub struct Move {
     pub rule: usize,
+    /// 0, unless it normalises. Analyses take such a move for a free one that may be made at any time.
+    pub stage: usize,
     pub repeat: Option<Repeat>,
     /// The move, faults and all, exists only where this term has this value.
     pub case: Option<(Term, i64)>,
@@ -350,7 +352,11 @@ impl Ground {
     }
 
     pub fn has_equal_costs(&self) -> bool {
-        let mut costs = self.moves.iter().map(|it| self.terms.constant(it.cost.value));
+        let mut costs = self
+            .moves
+            .iter()
+            .filter(|it| it.stage == 0)
+            .map(|it| self.terms.constant(it.cost.value));
         costs.next().is_none_or(|first| first.is_some() && costs.all(|cost| cost == first))
     }
 

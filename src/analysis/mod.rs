@@ -7,6 +7,7 @@ pub mod effects;
 pub mod flow;
 pub mod ground;
 pub mod invariants;
+pub mod kernel;
 pub mod layout;
 pub mod operations;
 pub mod reverse;

@@ -48,6 +48,8 @@ pub enum Binary {
     Less,
     Power,
     PowerFails,
+    /// Negative if it does not fit.
+    Gcd,
     FloatEq,
     FloatLess,
     /// Not a number wherever the operator would fault.
@@ -149,7 +151,7 @@ impl Binary {
     pub fn weight(self) -> u32 {
         match self {
             Binary::Float(Operator::FloorDivide | Operator::Remainder | Operator::Power) => 30,
-            Binary::Power | Binary::PowerFails => 30,
+            Binary::Power | Binary::PowerFails | Binary::Gcd => 30,
             Binary::Quotient | Binary::Remainder => 8,
             Binary::Distance => 3,
             _ => 1,
@@ -179,6 +181,7 @@ impl Binary {
             Binary::Less => (a < b).into(),
             Binary::Power => arithmetic::integers(Operator::Power, a, b).unwrap_or(0),
             Binary::PowerFails => arithmetic::integers(Operator::Power, a, b).is_err().into(),
+            Binary::Gcd => arithmetic::integers(Operator::Gcd, a, b).unwrap_or(-1),
             Binary::FloatEq => (x == y).into(),
             Binary::FloatLess => (x < y).into(),
             Binary::Float(operator) => {
@@ -221,6 +224,10 @@ impl Binary {
             Binary::MinUnsigned if b.low >= 0 && a.low >= 0 => a.corners(b, i128::min),
             Binary::MinUnsigned if b.low >= 0 => up_to(b.high),
             Binary::Distance => a.corners(b, |a, b| (a - b).abs()).and_then(|it| up_to(it.high)),
+            Binary::Gcd => {
+                let ends = [a.low, a.high, b.low, b.high].map(i64::checked_abs);
+                ends.into_iter().try_fold(0, |most, end| Some(end?.max(most))).and_then(up_to)
+            }
             Binary::Eq => Some(known(false, a.high < b.low || b.high < a.low)),
             Binary::Less => Some(known(a.high < b.low, a.low >= b.high)),
             Binary::PowerFails | Binary::FloatEq | Binary::FloatLess => Some(Bounds::BOOLEAN),

@@ -18,6 +18,9 @@ const MOST_GUESSES: usize = 1024;
 const MOST_CODES: u64 = 1 << 23;
 
 pub fn reversed(model: &Model, mut ground: Ground) -> Result<Ground, TooLarge> {
+    if model.normalises() {
+        return Err(TooLarge);
+    }
     ground.unroll()?;
     let mut moves = Vec::new();
     for effect in ground.effects()? {

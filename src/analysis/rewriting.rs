@@ -70,6 +70,13 @@ pub trait Rewriter {
                 let id = self.copy_of(terms, id);
                 terms.add_loop(Loop { id, count, counter, carried, stops })
             }
+            Node::Call(index) => {
+                let mut call = terms.calls()[index].clone();
+                call.arguments
+                    .iter_mut()
+                    .for_each(|argument| *argument = self.rewrite(terms, *argument));
+                terms.add_call(call)
+            }
             Node::Outcome(of, index) => {
                 let of = self.rewrite(terms, of);
                 terms.intern(Node::Outcome(of, index))

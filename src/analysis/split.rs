@@ -39,7 +39,7 @@ fn pivot(terms: &Terms, whole: &Move) -> Option<Term> {
     let is_unknown = |term| {
         matches!(
             terms.node(term),
-            Node::Slot(_) | Node::Find(..) | Node::SlotAt(..) | Node::Loop(_)
+            Node::Slot(_) | Node::Find(..) | Node::SlotAt(..) | Node::Loop(_) | Node::Call(_)
         )
     };
     let mut unknowns = terms.cone(whole.stores.iter().map(|store| store.position), is_unknown);

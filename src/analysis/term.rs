@@ -6,8 +6,9 @@
 use std::hash::{Hash, Hasher};
 
 use foldhash::HashMap;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
+use super::kernel::Call;
 use super::operations::{Binary, Bounds, Unary, to_bits};
 use super::table::Table;
 use crate::model::{GIVEN_LIMIT, Model};
@@ -59,7 +60,9 @@ pub enum Node {
     Inner(LoopId, usize),
     /// The index of a [`Loop`].
     Loop(usize),
-    /// A carried value once its loop has ended.
+    /// The index of a [`Call`].
+    Call(usize),
+    /// A carried value once its loop has ended, or one of a call's results.
     Outcome(Term, usize),
 }
 
@@ -104,6 +107,7 @@ pub struct Terms {
     numbers: HashMap<Node, Term>,
     tables: IndexMap<Table, Bounds, foldhash::fast::RandomState>,
     loops: Vec<Loop>,
+    calls: IndexSet<Call, foldhash::fast::RandomState>,
     loop_serial: u32,
     pub extents: Vec<Extent>,
 }
@@ -113,6 +117,7 @@ impl Hash for Terms {
         (self.nodes.len(), self.tables.len(), &self.loops, &self.extents).hash(hasher);
         self.nodes.iter().for_each(|(node, _)| node.hash(hasher));
         self.tables().for_each(|table| table.hash(hasher));
+        self.calls.iter().for_each(|call| call.hash(hasher));
     }
 }
 
@@ -128,6 +133,7 @@ impl Terms {
             numbers: HashMap::default(),
             tables: IndexMap::default(),
             loops: Vec::new(),
+            calls: IndexSet::default(),
             loop_serial: 0,
             extents: extents.collect(),
         };
@@ -195,6 +201,19 @@ impl Terms {
         &self.loops[index]
     }
 
+    pub fn calls(&self) -> &indexmap::set::Slice<Call> {
+        self.calls.as_slice()
+    }
+
+    pub fn add_call(&mut self, call: Call) -> Term {
+        let loop_levels =
+            call.arguments.iter().fold(0, |all, &it| all | self.facts(it).loop_levels);
+        let node = Node::Call(self.calls.insert_full(call).0);
+        let facts =
+            Facts { bounds: Bounds::ANY, is_float: false, loop_levels, weight: LOOP_WEIGHT };
+        self.numbers.get(&node).copied().unwrap_or_else(|| self.push(node, facts))
+    }
+
     pub fn owner(&self, slot: usize) -> usize {
         self.extents.partition_point(|extent| extent.first_slot + extent.len <= slot)
     }
@@ -206,7 +225,16 @@ impl Terms {
             }
             node => (direct_operands(node), &[][..]),
         };
-        direct.into_iter().flatten().chain(of_loop.iter().flat_map(|it| [it.first, it.next]))
+        let of_call = if let Node::Call(index) = self.node(term) {
+            &self.calls[index].arguments[..]
+        } else {
+            &[]
+        };
+        direct
+            .into_iter()
+            .flatten()
+            .chain(of_call.iter().copied())
+            .chain(of_loop.iter().flat_map(|it| [it.first, it.next]))
     }
 
     pub fn int(&mut self, value: i64) -> Term {
@@ -260,12 +288,17 @@ impl Terms {
             Node::Select(_, a, b) => {
                 (self.bounds(a).union(self.bounds(b)), self.facts(a).is_float, 1)
             }
+            Node::Outcome(of, index) if let Node::Call(call) = self.node(of) => {
+                (self.calls[call].kernel.bounds(index), false, 0)
+            }
             Node::Outcome(of, index) => {
                 let Node::Loop(of) = self.node(of) else { unreachable!("an outcome is a loop's") };
                 let Carried { first, next, .. } = self.loops[of].carried[index];
                 (self.bounds(first).union(self.bounds(next)), self.facts(first).is_float, 0)
             }
-            Node::Inner(..) | Node::Loop(_) => unreachable!("loops have their own constructors"),
+            Node::Inner(..) | Node::Loop(_) | Node::Call(_) => {
+                unreachable!("loops and calls have their own constructors")
+            }
         }
     }
 
@@ -318,7 +351,11 @@ impl Terms {
         for part in self.cone([term], |_| false) {
             match self.node(part) {
                 Node::Slot(slot) => slots.push(slot),
-                Node::SlotAt(..) | Node::Find(..) | Node::Inner(..) | Node::Loop(_) => return None,
+                Node::SlotAt(..)
+                | Node::Find(..)
+                | Node::Inner(..)
+                | Node::Loop(_)
+                | Node::Call(_) => return None,
                 _ => {}
             }
         }

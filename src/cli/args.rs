@@ -1,6 +1,7 @@
 //! The arguments, and how they turn into a puzzle and options.
 
 use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -33,6 +34,10 @@ pub enum Command {
     Check(CheckArgs),
     /// Run several heuristics and algorithms on the same instances
     Compare(CompareArgs),
+    /// List the puzzles that are built in
+    List,
+    /// Copy a built-in puzzle to a new file
+    New(super::gallery::NewArgs),
     /// Print the JSON Schema of a puzzle file
     Schema,
 }
@@ -107,6 +112,12 @@ pub struct SolveArgs {
     /// Print one JSON object for each instance, each on one line
     #[arg(long, help_heading = "Output")]
     pub json: bool,
+    /// Print a table as CSV, with a row for each instance
+    #[arg(long, conflicts_with_all = ["json", "print"], help_heading = "Output")]
+    pub csv: bool,
+    /// Show the moves of every instance in a batch, and not a table
+    #[arg(long, conflicts_with_all = ["json", "print", "csv"], help_heading = "Output")]
+    pub steps: bool,
     /// Print one line for each instance: cost, length or a [report] name (-1 if unsolvable, ? if stopped)
     #[arg(long, value_name = "FIELD", conflicts_with = "json", help_heading = "Output")]
     pub print: Option<String>,
@@ -124,6 +135,12 @@ pub struct InstanceArgs {
     /// Replace a param or a variable's start by a number, a boolean, a board or an array; @PATH reads it from a file
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
+    /// Start from the goal after these moves, as in "R U2 F'"
+    #[arg(long, value_name = "MOVES", conflicts_with = "start", allow_hyphen_values = true)]
+    scramble: Option<String>,
+    /// Which instances of --input to take, counted from 1, as in 3,7-9
+    #[arg(long = "instance", value_name = "NUMBERS", value_delimiter = ',', value_parser = numbers)]
+    selection: Vec<RangeInclusive<usize>>,
 }
 
 #[derive(clap::Args)]
@@ -177,6 +194,16 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
     Ok((name.to_owned(), value.to_owned()))
 }
 
+/// `7`, `7-9`, or `7-` for all from there on.
+fn numbers(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let last = if last.trim().is_empty() { Ok(usize::MAX) } else { last.trim().parse() };
+    match (first.trim().parse(), last) {
+        (Ok(first @ 1..), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("write numbers from 1 up, or rising ranges, as in `3,7-9`"),
+    }
+}
+
 fn algorithm(name: &str) -> Result<Algorithm, String> {
     let names: Vec<_> = Algorithm::ALL.iter().map(|algorithm| algorithm.name()).collect();
     Algorithm::named(name).ok_or_else(|| format!("the algorithms are {}", names.join(", ")))
@@ -216,6 +243,10 @@ impl InstanceArgs {
                 None => puzzle.set_goal(board),
             };
         }
+        if let Some(moves) = &self.scramble {
+            puzzle.set_scramble(moves);
+        }
+        self.selection.iter().for_each(|numbers| _ = puzzle.select(numbers.clone()));
         Ok(puzzle)
     }
 }

@@ -1,29 +1,184 @@
-//! Solves one instance after another, and prints each result as it comes.
+//! Solves the instances, and prints each result as it comes.
+
+use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
+
+use indicatif::HumanCount;
+use puzzle_solve::search::Status;
+use puzzle_solve::{Error, Event, Instances, Optimal, Outcome};
 
 use super::Exit;
 use super::args::SolveArgs;
-use super::console::Console;
-use super::session::{Instances, Session, exit_for};
+use super::console::{Console, plain};
+use super::session::{Session, exit_for};
+use super::table::csv_line;
 
-pub fn solve_all(puzzles: Instances, args: &SolveArgs, console: &mut Console) -> Exit {
-    let (session, is_text) = (Session::new(args.options()), !args.json && args.print.is_none());
-    let mut exit = Exit::Success;
-    for (index, puzzle) in puzzles.enumerate() {
-        exit = exit.max(match puzzle.and_then(|puzzle| session.solve(&puzzle, console, is_text)) {
-            Ok(outcome) => {
-                let text = match &args.print {
-                    Some(field) => outcome.field(field).unwrap_or_default() + "\n",
-                    None if args.json => outcome.to_json() + "\n",
-                    None => "\n".repeat(index.min(1)) + &outcome.to_text(console.has_color()),
-                };
-                console.print(&text);
-                exit_for(outcome.status)
+/// Rows are printed before the later ones are known, so each column has its width from the start.
+const COLUMNS: [(&str, usize); 7] = [
+    ("instance", 8),
+    ("status", 11),
+    ("cost", 14),
+    ("length", 6),
+    ("optimal", 7),
+    ("expanded", 13),
+    ("seconds", 8),
+];
+
+struct Printer<'a> {
+    args: &'a SolveArgs,
+    console: &'a mut Console,
+    reports: Vec<String>,
+    is_batch: bool,
+    /// The number of instances, if there is a progress bar.
+    total: Option<u64>,
+    done: u64,
+    solved: u64,
+    exit: Exit,
+}
+
+pub fn solve_all(
+    mut instances: Instances,
+    mut reports: Vec<String>,
+    args: &SolveArgs,
+    console: &mut Console,
+) -> Exit {
+    let (session, is_batch) = (Session::new(args.options()), instances.has_several());
+    let total = (is_batch && console.is_watched()).then(|| instances.clone().count() as u64);
+    if args.count || args.all {
+        reports.insert(0, "solutions".to_owned());
+    }
+    let printer = Mutex::new(Printer {
+        args,
+        console,
+        reports,
+        is_batch,
+        total,
+        done: 0,
+        solved: 0,
+        exit: Exit::Success,
+    });
+    let printer = || printer.lock().unwrap_or_else(PoisonError::into_inner);
+    instances.solve_each(
+        &session.options,
+        |event| printer().observe(event),
+        |number, solved| printer().result(number, solved),
+    );
+    let exit = printer().finish();
+    if session.was_interrupted() { Exit::Interrupted } else { exit }
+}
+
+impl Printer<'_> {
+    fn is_text(&self) -> bool {
+        !self.args.json && !self.args.csv && self.args.print.is_none()
+    }
+
+    fn is_table(&self) -> bool {
+        self.is_text() && self.is_batch && !self.args.all && !self.args.steps
+    }
+
+    fn observe(&mut self, event: Event) {
+        match event {
+            Event::Solution(cost, steps) if self.is_text() && !self.is_batch => {
+                self.console.print(&format!(
+                    "Found a solution of cost {cost} and length {}.\n",
+                    steps.len()
+                ));
             }
-            Err(error) => console.fail(&error),
-        });
-        if exit == Exit::Interrupted || !console.is_open() {
-            break;
+            Event::Progress(_) if self.is_batch => self.show_progress(),
+            event => self.console.observe(event),
         }
     }
-    if session.was_interrupted() { Exit::Interrupted } else { exit }
+
+    fn show_progress(&mut self) {
+        if let Some(total) = self.total {
+            self.console.show_progress("instance {pos} of {len} {wide_bar}", |bar| {
+                bar.update(|state| {
+                    (state.set_len(total), state.set_pos(total.min(self.done + 1))).1
+                });
+            });
+        }
+    }
+
+    fn result(&mut self, number: usize, solved: Result<Outcome, Error>) -> ControlFlow<()> {
+        let exit =
+            solved.as_ref().map_or_else(|error| self.console.fail(error), |it| exit_for(it.status));
+        let text = match (&solved, &self.args.print) {
+            _ if self.args.csv || self.is_table() => self.row(number, solved.as_ref().ok()),
+            (Err(_), _) => String::new(),
+            (Ok(outcome), Some(field)) => outcome.field(field).unwrap_or_default() + "\n",
+            (Ok(outcome), None) if self.args.json && self.args.input.is_some() => {
+                format!("{{\"instance\":{number},{}\n", &outcome.to_json()[1..])
+            }
+            (Ok(outcome), None) if self.args.json => outcome.to_json() + "\n",
+            (Ok(outcome), None) => {
+                "\n".repeat(usize::from(self.done > 0)) + &outcome.to_text(self.console.has_color())
+            }
+        };
+        self.console.print(&text);
+        (self.done, self.exit) = (self.done + 1, self.exit.max(exit));
+        self.solved += u64::from(exit == Exit::Success);
+        self.show_progress();
+        if exit == Exit::Interrupted || !self.console.is_open() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+
+    /// The first row comes with the header.
+    fn row(&self, number: usize, outcome: Option<&Outcome>) -> String {
+        let mut cells = vec![number.to_string()];
+        cells.extend(outcome.map_or(vec!["error".to_owned()], |it| self.figures(it)));
+        cells.resize(COLUMNS.len() + self.reports.len(), String::new());
+        let header =
+            COLUMNS.iter().map(|column| column.0).chain(self.reports.iter().map(String::as_str));
+        let rows = (self.done == 0).then(|| header.map(plain).collect()).into_iter().chain([cells]);
+        let padded = |cells: Vec<String>| {
+            let widths = COLUMNS.iter().map(|column| column.1).chain(std::iter::repeat(0));
+            let cells: Vec<_> =
+                cells.iter().zip(widths).map(|(cell, width)| format!("{cell:>width$}")).collect();
+            format!("{}\n", cells.join("  ").trim_end())
+        };
+        rows.map(|cells| if self.args.csv { csv_line(cells) } else { padded(cells) }).collect()
+    }
+
+    fn figures(&self, outcome: &Outcome) -> Vec<String> {
+        let status = match outcome.status {
+            Status::Solved => "solved",
+            Status::Unsolvable => "unsolvable",
+            Status::Interrupted => "interrupted",
+            _ => "limit",
+        };
+        let optimal = match outcome.optimal {
+            Optimal::Proved => "proved",
+            Optimal::Assumed => "assumed",
+            _ => "no",
+        };
+        let expanded = outcome.stats.expanded;
+        let figures = [
+            status.to_owned(),
+            outcome.cost.map(|cost| cost.to_string()).unwrap_or_default(),
+            outcome.cost.map(|_| outcome.steps.len().to_string()).unwrap_or_default(),
+            optimal.to_owned(),
+            if self.args.csv { expanded.to_string() } else { HumanCount(expanded).to_string() },
+            format!("{:.3}", (outcome.load_time + outcome.stats.elapsed).as_secs_f64()),
+        ];
+        let reports = self.reports.iter().take_while(|_| outcome.status == Status::Solved);
+        figures
+            .into_iter()
+            .chain(reports.map(|name| outcome.field(name).unwrap_or_default()))
+            .collect()
+    }
+
+    fn finish(&mut self) -> Exit {
+        self.console.clear_progress();
+        if self.is_table() {
+            self.console.print(&format!(
+                "\nSolved {} of {}.\n",
+                HumanCount(self.solved),
+                HumanCount(self.done)
+            ));
+        }
+        self.exit
+    }
 }

@@ -44,6 +44,10 @@ impl Console {
         }
     }
 
+    pub fn is_watched(&self) -> bool {
+        self.is_watched
+    }
+
     pub fn has_color(&self) -> bool {
         AutoStream::choice(&io::stdout()) != ColorChoice::Never
     }

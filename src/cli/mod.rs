@@ -5,6 +5,7 @@ mod batch;
 mod check;
 mod compare;
 mod console;
+mod gallery;
 mod session;
 mod solve;
 mod table;
@@ -40,6 +41,8 @@ pub fn run() -> Exit {
         None => solve::run(&args.solve, &mut console),
         Some(Command::Check(args)) => check::run(&args, &mut console),
         Some(Command::Compare(args)) => compare::run(&args, &mut console),
+        Some(Command::List) => gallery::list(&mut console),
+        Some(Command::New(args)) => gallery::copy(&args, &mut console),
         Some(Command::Schema) => {
             console.print(&puzzle_solve::schema());
             Exit::Success

@@ -1,18 +1,15 @@
 //! What the commands that search have in common: reading instances, and heeding Ctrl-C.
 
-use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use puzzle_solve::search::Status;
-use puzzle_solve::{Error, Event, Options, Outcome, Puzzle};
+use puzzle_solve::{Error, Event, Instances, Options, Outcome, Puzzle};
 
 use super::Exit;
 use super::console::Console;
-
-pub type Instances = Box<dyn Iterator<Item = Result<Puzzle, Error>>>;
 
 /// The instances in the `input`, or else the puzzle as it is.
 pub fn instances(
@@ -20,22 +17,14 @@ pub fn instances(
     input: Option<&Path>,
     console: &mut Console,
 ) -> Result<Instances, Exit> {
-    let Some(path) = input else { return Ok(Box::new(std::iter::once(Ok(puzzle)))) };
-    let name = path.display().to_string();
-    let instances = match name.as_str() {
-        "-" => puzzle.instances("standard input", io::stdin().lock()),
-        _ => match File::open(path) {
-            Ok(file) => puzzle.instances(&name, file),
-            Err(error) => {
-                return Err(console.complain(
-                    "solve::io",
-                    &format!("cannot read `{name}`: {error}"),
-                    None,
-                ));
-            }
-        },
+    let instances = match input {
+        None => Ok(puzzle.into()),
+        Some(path) if path == Path::new("-") => {
+            puzzle.instances("standard input", io::stdin().lock())
+        }
+        Some(path) => puzzle.instances_in(path),
     };
-    Ok(Box::new(instances.map_err(|error| console.fail(&error))?))
+    instances.map_err(|error| console.fail(&error))
 }
 
 pub fn exit_for(status: Status) -> Exit {

@@ -23,8 +23,9 @@ pub fn run(args: &SolveArgs, console: &mut Console) -> Exit {
             Some(help),
         );
     }
+    let reports = puzzle.report_names().map(str::to_owned).collect();
     match instances(puzzle, args.input.as_deref(), console) {
-        Ok(instances) => solve_all(instances, args, console),
+        Ok(instances) => solve_all(instances, reports, args, console),
         Err(exit) => exit,
     }
 }

@@ -23,3 +23,15 @@ pub fn aligned(
     };
     rows.iter().map(line).collect()
 }
+
+/// One record. Text that a spreadsheet would run as a formula gets an apostrophe in front.
+pub fn csv_line(cells: impl IntoIterator<Item = String>) -> String {
+    let is_formula = |cell: &str| {
+        cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err()
+    };
+    let cells =
+        cells.into_iter().map(|cell| if is_formula(&cell) { format!("'{cell}") } else { cell });
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(cells).expect("memory takes any bytes");
+    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+}

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::patterns::{Patterns, Plan};
 use super::{Heuristic, Obstacle, Setback, Workshop, conflicts, manhattan, misplaced};
-use crate::analysis::ground::Ground;
+use crate::analysis::ground::{Fallible, Ground};
+use crate::analysis::term::Term;
 use crate::model::{Declared, Model};
 use crate::source::{Code, Diagnostic, Span};
 
@@ -108,6 +109,10 @@ impl<'a> Recipe<'a> {
     fn unrolled(&self) -> Result<Ground, Obstacle> {
         let mut ground = self.ground.ok_or_else(|| Obstacle::too_large(self.model))?.clone();
         ground.start = self.start.to_vec();
+        if self.model.normalises() {
+            // A state is avoided only once it has been normalised.
+            ground.avoid = Fallible::safe(Term::FALSE);
+        }
         ground.unroll().map_err(|_| Obstacle::too_large(self.model))?;
         Ok(ground)
     }

@@ -7,12 +7,18 @@ use crate::lang::syntax::{Form, Operator, Read, Syntax};
 use crate::model::arithmetic;
 use crate::model::build::{Drawing, Replacement, Replacements};
 use crate::source::wording::suggest;
-use crate::source::{Code, Diagnostic};
+use crate::source::{Code, Diagnostic, Span, Text};
 use crate::spec::board::Shape;
-use crate::spec::{Document, Kind};
+use crate::spec::{DataFormat, Document, Kind};
 
 pub struct Layout {
-    pub entries: Vec<Entry>,
+    pub format: DataFormat,
+    /// The ways in which an instance may be written, the usual one first.
+    pub ways: Vec<Vec<Entry>>,
+    /// Whether no size depends on the data.
+    pub has_fixed_size: bool,
+    /// Characters that count as white space.
+    pub ignored: String,
     /// The integer params, which a size may use.
     pub params: HashMap<String, i64>,
 }
@@ -29,14 +35,27 @@ impl Layout {
         document: &Document,
         replacements: &Replacements,
     ) -> Option<Result<Layout, Diagnostic>> {
-        let text = document.root.get("input").get("read").text(document.file.input.read.as_ref()?);
-        Some(parse_reads(&text).and_then(|reads| Layout::new(document, replacements, reads)))
+        let read = document.file.input.read.as_ref()?;
+        Some(Layout::new(
+            document,
+            replacements,
+            read.texts(document.root.get("input").get("read")),
+        ))
+    }
+
+    /// How the file draws the first board, or the first value, that is read.
+    pub fn first_board(&self) -> Drawing {
+        self.ways[0]
+            .iter()
+            .find(|it| it.read.name.text != "_")
+            .and_then(|it| it.target)
+            .unwrap_or_default()
     }
 
     fn new(
         document: &Document,
         replacements: &Replacements,
-        reads: Vec<Read>,
+        texts: Vec<Text>,
     ) -> Result<Layout, Diagnostic> {
         let Document { file, root, .. } = document;
         let written =
@@ -48,35 +67,82 @@ impl Layout {
             Replacement::Written(text) => {
                 Some((name.text.clone(), text.value.trim().parse().ok()?))
             }
-            Replacement::Cut(_) => None,
+            _ => None,
         });
         let params: HashMap<_, _> = written.chain(replaced).collect();
-        let mut known: Vec<_> = params.keys().cloned().collect();
-        known.sort();
-        let mut entries = Vec::new();
-        for read in reads {
-            let (name, target) = (&read.name.text, Drawing::named(document, &read.name.text));
-            read.sizes.iter().try_for_each(|size| check_size(size, &known))?;
-            if read.sizes.len() > 2 {
-                let error = Diagnostic::new(Code::Shape, "a board has one size or two");
-                return Err(error.at(&read.span, format!("this has {}", read.sizes.len())));
-            }
-            if target.is_none() && !read.sizes.is_empty() && name != "_" {
-                let names = file.params.keys().chain(file.state.keys()).map(String::as_str);
-                return Err(Diagnostic::new(
-                    Code::UnknownName,
-                    format!("there is no param or variable `{name}`"),
-                )
-                .at(&read.name.span, "a board has to be read into one")
-                .help(suggest(name, "params and variables", names)));
-            }
-            if read.sizes.is_empty() && target.is_none_or(|it| it.shape == Some(Shape::Scalar)) {
-                known.push(name.clone());
-            }
-            entries.push(Entry { read, target });
-        }
-        Ok(Layout { entries, params })
+        let ways = texts.iter().map(|text| entries(document, &params, parse_reads(text)?));
+        let ways: Vec<_> = ways.collect::<Result<_, _>>()?;
+        let is_read = |name: &str| ways.iter().flatten().any(|entry| entry.read.name.text == name);
+        let mut sizes = ways.iter().flatten().flat_map(|entry| &entry.read.sizes);
+        let has_fixed_size = sizes.all(|size| {
+            evaluate(size, &|name| (!is_read(name)).then(|| params.get(name).copied())?).is_some()
+        });
+        let (format, ignored) = (file.input.format, file.input.ignore.clone().unwrap_or_default());
+        let layout = Layout { format, ways, has_fixed_size, ignored, params };
+        layout.check_format(&root.get("input").get("read").span).and(Ok(layout))
     }
+
+    fn check_format(&self, read: &Span) -> Result<(), Diagnostic> {
+        let (wanted, help) = match self.format {
+            DataFormat::Values
+                if self.ways.len() == 1 || (self.has_fixed_size && !self.ways.is_empty()) =>
+            {
+                return Ok(());
+            }
+            DataFormat::Values => {
+                (0, "give one layout, or several whose sizes do not depend on the data")
+            }
+            DataFormat::Xsb => (1, "name the one param or variable that takes a level"),
+            DataFormat::Movingai => (
+                5,
+                "name what takes the map, the start's x and y, and the goal's: `map sx sy tx ty`",
+            ),
+        };
+        match &self.ways[..] {
+            [entries]
+                if entries.len() == wanted
+                    && entries.iter().all(|it| it.target.is_some() && it.read.sizes.is_empty()) =>
+            {
+                Ok(())
+            }
+            _ => Err(Diagnostic::new(Code::Input, "`read` does not suit the format of the data")
+                .at(read, "this")
+                .help(help)),
+        }
+    }
+}
+
+fn entries(
+    document: &Document,
+    params: &HashMap<String, i64>,
+    reads: Vec<Read>,
+) -> Result<Vec<Entry>, Diagnostic> {
+    let file = &document.file;
+    let mut known: Vec<_> = params.keys().cloned().collect();
+    known.sort();
+    let mut entries = Vec::new();
+    for read in reads {
+        let (name, target) = (&read.name.text, Drawing::named(document, &read.name.text));
+        read.sizes.iter().try_for_each(|size| check_size(size, &known))?;
+        if read.sizes.len() > 2 {
+            let error = Diagnostic::new(Code::Shape, "a board has one size or two");
+            return Err(error.at(&read.span, format!("this has {}", read.sizes.len())));
+        }
+        if target.is_none() && !read.sizes.is_empty() && name != "_" {
+            let names = file.params.keys().chain(file.state.keys()).map(String::as_str);
+            return Err(Diagnostic::new(
+                Code::UnknownName,
+                format!("there is no param or variable `{name}`"),
+            )
+            .at(&read.name.span, "a board has to be read into one")
+            .help(suggest(name, "params and variables", names)));
+        }
+        if read.sizes.is_empty() && target.is_none_or(|it| it.shape == Some(Shape::Scalar)) {
+            known.push(name.clone());
+        }
+        entries.push(Entry { read, target });
+    }
+    Ok(entries)
 }
 
 fn check_size(size: &Syntax, known: &[String]) -> Result<(), Diagnostic> {

@@ -86,6 +86,8 @@ pub enum Op {
     Convert,
     /// Gives true, or faults because an assigned list or grid has the wrong shape.
     RequireShape,
+    /// The same, for a score that is too large.
+    RequireScore,
     Not,
     Negate,
     Abs,
@@ -110,6 +112,17 @@ pub enum Op {
     Range,
     Contains,
     Find,
+    Routine(Routine),
+}
+
+/// A built-in function of whole lists. The last three take one or two cells, the cells to walk on, and the steps.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Routine {
+    Sorted,
+    Matching,
+    Reachable,
+    Distance,
+    Route,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -95,6 +95,8 @@ pub enum Token {
     /// Anything else. These pairs are from other languages, and get their own advice.
     #[regex(r"&&|\|\||:=|===|!==|<>|=>|=<|->")]
     Foreign,
+    /// A line begins a statement, indented this far.
+    Line(usize),
     End,
 }
 
@@ -116,6 +118,48 @@ pub fn tokens(text: &str, range: Range<usize>) -> Vec<(Token, Range<usize>)> {
     tokens
 }
 
+/// Adds a [`Token::Line`] wherever a line cannot be going on with the expression above it.
+pub fn with_lines(text: &str, tokens: &[(Token, Range<usize>)]) -> Vec<(Token, Range<usize>)> {
+    use Token::*;
+    let nesting = |token| match token {
+        OpenRound | OpenSquare => 1,
+        CloseRound | CloseSquare => -1,
+        _ => 0,
+    };
+    let is_header = |rest: &[(Token, _)]| {
+        let mut depth = 0;
+        let mut outside = rest.iter().map(|it| it.0).filter(|&token| {
+            depth += nesting(token);
+            depth == 0
+        });
+        outside.find(|token| matches!(token, Colon | Else | If | Assign | Update(_))) == Some(Colon)
+    };
+    let (mut marked, mut depth) = (Vec::<(Token, Range<usize>)>::new(), 0);
+    for (index, (token, place)) in tokens.iter().enumerate() {
+        let gap = &text[marked.last().map_or(0, |last| last.1.end)..place.start];
+        let begins_statement = || match (marked.last().map(|last| last.0), token) {
+            (_, End) => false,
+            (None, _) => true,
+            _ if depth != 0 || !gap.contains('\n') => false,
+            (Some(Colon | Semicolon), _) => true,
+            (Some(Integer | Float | Symbol | Name | Boolean(_) | CloseRound | CloseSquare), _) => {
+                match token {
+                    Else => tokens[index + 1].0 == Colon,
+                    If => is_header(&tokens[index + 1..]),
+                    _ => matches!(token, Name | For),
+                }
+            }
+            _ => false,
+        };
+        if begins_statement() {
+            marked.push((Line(gap.rsplit('\n').next().map_or(0, str::len)), place.clone()));
+        }
+        depth += nesting(*token);
+        marked.push((*token, place.clone()));
+    }
+    marked
+}
+
 /// What to write in place of something from Python, or from another language.
 pub fn advice(written: &str) -> Option<&'static str> {
     Some(match written {
@@ -131,7 +175,9 @@ pub fn advice(written: &str) -> Option<&'static str> {
         "{" => "there are no sets or dictionaries; write a list, `[a, b]`",
         "lambda" | "def" => "define a function in `[define]`: `\"name(x)\" = \"...\"`",
         "while" => "loops must be bounded; write `for i in range(n)`",
-        "elif" => "chain conditions: `a if c else b if d else e`",
+        "elif" => {
+            "it follows an `if` statement; in an expression, write `a if c else b if d else e`"
+        }
         "None" => "use a value of the same type to mean \"nothing\", such as `-1`",
         "return" => "write the expression alone",
         "import" | "math" => "there are no modules; `sqrt` and `inf` are built in",

@@ -6,11 +6,13 @@ mod lexer;
 mod parser;
 pub mod pattern;
 mod phrases;
+mod statements;
 pub mod syntax;
 pub mod types;
 pub mod value;
 
 pub use phrases::{
     is_name, parse_binding, parse_expression, parse_loops, parse_reads, parse_signature,
-    parse_statements, parse_template,
+    parse_template,
 };
+pub use statements::parse_statements;

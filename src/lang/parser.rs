@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lexer::{Token, advice, tokens};
+use super::lexer::{Token, advice, tokens, with_lines};
 use super::syntax::{Clause, Comparison, Form, Name, Operator, Prefix, Syntax};
 use crate::source::{Code, Diagnostic, Span, Text, limits};
 
@@ -51,15 +51,25 @@ impl<'a> Parser<'a> {
         Parser { text, tokens: tokens(&text.value, range), next: 0, depth: 0 }
     }
 
+    /// A parser that is told where a line begins a statement.
+    pub fn by_lines(text: &'a Text) -> Self {
+        Parser {
+            text,
+            tokens: with_lines(&text.value, &tokens(&text.value, 0..text.value.len())),
+            next: 0,
+            depth: 0,
+        }
+    }
+
     pub fn peek(&self) -> Token {
         self.peek_past(0)
     }
 
-    fn peek_past(&self, skip: usize) -> Token {
+    pub fn peek_past(&self, skip: usize) -> Token {
         self.tokens.get(self.next + skip).map_or(Token::End, |(token, _)| *token)
     }
 
-    fn written(&self) -> &'a str {
+    pub fn written(&self) -> &'a str {
         &self.text.value[self.tokens[self.next].1.clone()]
     }
 
@@ -110,6 +120,9 @@ impl<'a> Parser<'a> {
                 &self.text.span(self.tokens[self.next - 1].1.clone()),
                 format!("expected {expected} after this"),
             ),
+            Token::Line(_) => {
+                error("a new line").at(&here, format!("expected {expected} before this"))
+            }
             Token::Foreign if written.starts_with(['\'', '"']) => {
                 Diagnostic::new(Code::Expression, "this quote is never closed")
                     .at(&here, "opened here")
@@ -220,7 +233,7 @@ impl<'a> Parser<'a> {
         let mut base = Syntax { form: self.atom()?, span: self.since(&start) };
         loop {
             let form = match self.peek() {
-                Token::OpenSquare => Form::Index(Box::new([base, self.subscript()?])),
+                Token::OpenSquare => self.subscript(base)?,
                 Token::Dot => {
                     self.advance();
                     let field = self.name()?;
@@ -236,12 +249,23 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn subscript(&mut self) -> Parsed<Syntax> {
+    fn subscript(&mut self, base: Syntax) -> Parsed<Form> {
         let (open, start) = (self.advance(), self.here());
         let first = if self.peek() == Token::Colon { None } else { Some(self.expression()?) };
-        let Some(first) = first.filter(|_| self.peek() != Token::Colon) else {
-            let advice = "write a comprehension: `[xs[i] for i in range(a, b)]`";
-            return Err(unsupported("slices are", &self.here(), advice));
+        let first = match first {
+            Some(first) if self.peek() != Token::Colon => first,
+            first => {
+                let mut bound = || {
+                    (self.eat(Token::Colon)
+                        && !matches!(self.peek(), Token::Colon | Token::CloseSquare))
+                    .then(|| self.expression())
+                    .transpose()
+                };
+                let bounds = Box::new([first, bound()?, bound()?]);
+                return self
+                    .close(Token::CloseSquare, &open)
+                    .map(|_| Form::Slice(Box::new(base), bounds));
+            }
         };
         let index = if self.eat(Token::Comma) {
             let form = Form::Pair(Box::new([first, self.expression()?]));
@@ -250,7 +274,7 @@ impl<'a> Parser<'a> {
             first
         };
         self.close(Token::CloseSquare, &open)?;
-        Ok(index)
+        Ok(Form::Index(Box::new([base, index])))
     }
 
     fn atom(&mut self) -> Parsed<Form> {
@@ -353,13 +377,16 @@ impl<'a> Parser<'a> {
     /// `x in xs`.
     pub fn loop_clause(&mut self) -> Parsed<Clause> {
         self.deepen()?;
-        if self.peek() == Token::OpenRound || self.peek_past(1) == Token::Comma {
-            let advice = "loop over one name; the parts of a cell `p` are `p.row` and `p.col`";
-            return Err(unsupported("unpacking is", &self.here(), advice));
-        }
+        let open = (self.peek() == Token::OpenRound).then(|| self.advance());
         let name = self.name()?;
+        let second = self.eat(Token::Comma).then(|| self.name()).transpose()?;
+        open.map(|open| self.close(Token::CloseRound, &open)).transpose()?;
         self.expect(Token::In, "`in`")?;
-        Ok(Clause::For(name, self.operand(Level::Or)?))
+        let source = self.operand(Level::Or)?;
+        Ok(match second {
+            Some(second) => Clause::Unpack([name, second], source),
+            None => Clause::For(name, source),
+        })
     }
 
     pub fn filter(&mut self) -> Parsed<Clause> {

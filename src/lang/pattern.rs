@@ -1,9 +1,10 @@
 //! Rewrites such as `{t} ? E -> E ? {t}`.
 
 use super::is_name;
-use super::syntax::Name;
+use super::phrases::parse_part;
+use super::syntax::{Name, Syntax};
 use crate::source::wording::count;
-use crate::source::{Code, Diagnostic, Text};
+use crate::source::{Code, Diagnostic, Text, offset_in};
 
 #[derive(Debug)]
 pub enum Cell {
@@ -14,8 +15,15 @@ pub enum Cell {
     Value(Text),
 }
 
-/// The cells before and after, pair by pair.
-pub fn parse_rewrite(text: &Text) -> Result<Vec<(Cell, Cell)>, Diagnostic> {
+/// One cell, or a run of like cells such as `?{k}`.
+#[derive(Debug)]
+pub struct Part {
+    pub cell: Cell,
+    pub length: Option<Syntax>,
+}
+
+/// The parts before and after.
+pub fn parse_rewrite(text: &Text) -> Result<[Vec<Part>; 2], Diagnostic> {
     let error = |message: &str| Diagnostic::new(Code::Rewrite, message);
     let sides: Vec<_> = text.value.split("->").map(str::trim).collect();
     let [before, after] = sides[..] else {
@@ -24,12 +32,24 @@ pub fn parse_rewrite(text: &Text) -> Result<Vec<(Cell, Cell)>, Diagnostic> {
             .help("write the cells before and after, as in `{t} 0 -> 0 {t}`"));
     };
     let cells = |side: &str| -> Result<Vec<_>, _> {
-        side.split_whitespace().map(|token| cell(text, token)).collect()
+        side.split_whitespace().map(|token| part(text, token)).collect()
     };
     let (left, right) = (cells(before)?, cells(after)?);
     if left.is_empty() || right.is_empty() {
         return Err(error("a rewrite needs cells on both sides of `->`")
             .at(&text.content(), "a side is empty"));
+    }
+    let lengths = |side: &[Part]| {
+        let mut lengths: Vec<_> =
+            side.iter().map(|it| it.length.as_ref().map(|it| it.span.text().to_owned())).collect();
+        lengths.sort();
+        lengths
+    };
+    if left.len() == right.len() && lengths(&left) != lengths(&right) {
+        return Err(error("the two sides of a rewrite have different runs")
+            .at(&text.span_of(after), "this side")
+            .at(&text.span_of(before), "and this")
+            .help("each run's length, such as `{k}`, must be on both sides, written alike"));
     }
     if left.len() != right.len() {
         return Err(error("the two sides of a rewrite differ in length")
@@ -37,7 +57,19 @@ pub fn parse_rewrite(text: &Text) -> Result<Vec<(Cell, Cell)>, Diagnostic> {
             .at(&text.span_of(before), count(left.len(), "cell"))
             .help("separate cells by spaces, and write `?` for a cell that stays as it is"));
     }
-    Ok(left.into_iter().zip(right).collect())
+    Ok([left, right])
+}
+
+fn part(text: &Text, token: &str) -> Result<Part, Diagnostic> {
+    match token.strip_suffix('}').and_then(|rest| rest.rsplit_once('{')) {
+        Some((single, length)) if !single.is_empty() => {
+            let start = offset_in(&text.value, length);
+            let length =
+                parse_part(text, start..start + length.len(), |parser| parser.expression())?;
+            Ok(Part { cell: cell(text, single)?, length: Some(length) })
+        }
+        _ => Ok(Part { cell: cell(text, token)?, length: None }),
+    }
 }
 
 fn cell(text: &Text, token: &str) -> Result<Cell, Diagnostic> {

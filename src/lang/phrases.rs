@@ -3,15 +3,15 @@
 use std::ops::Range;
 
 use super::lexer::{Token, tokens};
-use super::parser::{Parsed, Parser, unsupported};
-use super::syntax::{Clause, Name, Piece, Read, Statement, Syntax};
+use super::parser::{Parsed, Parser};
+use super::syntax::{Clause, Name, Operator, Piece, Read, Syntax};
 use crate::source::{Code, Diagnostic, Text};
 
 fn parse_all<T>(text: &Text, parse: impl FnOnce(&mut Parser) -> Parsed<T>) -> Parsed<T> {
     parse_part(text, 0..text.value.len(), parse)
 }
 
-fn parse_part<T>(
+pub fn parse_part<T>(
     text: &Text,
     range: Range<usize>,
     parse: impl FnOnce(&mut Parser) -> Parsed<T>,
@@ -83,62 +83,6 @@ pub fn parse_loops(text: &Text) -> Parsed<Vec<Clause>> {
     })
 }
 
-/// Statements separated by `;`. As in Python, a `for` or an `if` takes all that follow it.
-pub fn parse_statements(text: &Text) -> Parsed<Vec<Statement>> {
-    parse_all(text, statements)
-}
-
-fn statements(parser: &mut Parser) -> Parsed<Vec<Statement>> {
-    let mut all = vec![statement(parser)?];
-    while parser.eat(Token::Semicolon) && parser.peek() != Token::End {
-        all.push(statement(parser)?);
-    }
-    match parser.peek() {
-        Token::Else => Err(unsupported(
-            "`else` after a statement is",
-            &parser.here(),
-            "write a second statement, `if not (...): ...`, or `x = a if c else b`",
-        )),
-        Token::Name | Token::Comma | Token::For => Err(parser
-            .unexpected("the end of the statement")
-            .help("for several statements, give a list: `[\"x += 1\", \"y += 1\"]`")),
-        _ => Ok(all),
-    }
-}
-
-fn statement(parser: &mut Parser) -> Parsed<Statement> {
-    parser.nested(|parser| {
-        let header = if parser.eat(Token::For) {
-            parser.loop_clause()?
-        } else if parser.eat(Token::If) {
-            Clause::If(parser.expression()?)
-        } else {
-            return assignment(parser);
-        };
-        parser.expect(Token::Colon, "`:`")?;
-        Ok(Statement::Block(header, statements(parser)?))
-    })
-}
-
-fn assignment(parser: &mut Parser) -> Parsed<Statement> {
-    let target = parser.expression()?;
-    let update = match parser.peek() {
-        Token::Assign => None,
-        Token::Update(operator) => Some(operator),
-        Token::Comma => {
-            let advice = "statements read the old state, so `[\"a = b\", \"b = a\"]` swaps";
-            return Err(unsupported("assigning several values at once is", &parser.here(), advice));
-        }
-        _ => {
-            return Err(parser
-                .unexpected("`=`")
-                .help("a statement assigns, as in `x = 1` or `x += 1`"));
-        }
-    };
-    parser.advance();
-    Ok(Statement::Assign { target, update, value: parser.expression()? })
-}
-
 /// Text with `{expression}` holes. `{{` and `}}` are plain braces.
 pub fn parse_template(text: &Text) -> Parsed<Vec<Piece<Syntax>>> {
     let (value, mut at) = (&*text.value, 0);
@@ -155,8 +99,15 @@ pub fn parse_template(text: &Text) -> Parsed<Vec<Piece<Syntax>>> {
                 .at(&text.span(brace..brace + 1), "unmatched")
                 .help("a hole is written `{expression}`, and a plain brace is doubled"));
         };
-        let hole = parse_part(text, brace + 1..brace + length, |parser| parser.expression())?;
-        pieces.extend([Piece::Text(value[at..brace].to_owned()), Piece::Hole(hole)]);
+        let hole = parse_part(text, brace + 1..brace + length, |parser| {
+            let piece = if parser.eat(Token::Operator(Operator::Multiply)) {
+                Piece::Joined
+            } else {
+                Piece::Hole
+            };
+            parser.expression().map(piece)
+        })?;
+        pieces.extend([Piece::Text(value[at..brace].to_owned()), hole]);
         at = brace + length + 1;
     }
     pieces.push(Piece::Text(value[at..].to_owned()));

@@ -42,12 +42,16 @@ pub enum Form {
         default: Option<Box<Syntax>>,
     },
     Index(Box<[Syntax; 2]>),
+    /// A list, and the start, the stop and the step of a part of it.
+    Slice(Box<Syntax>, Box<[Option<Syntax>; 3]>),
     Field(Box<Syntax>, Name),
 }
 
 #[derive(Debug)]
 pub enum Clause {
     For(Name, Syntax),
+    /// `for i, x in ...`.
+    Unpack([Name; 2], Syntax),
     If(Syntax),
 }
 
@@ -76,6 +80,7 @@ pub enum Operator {
     /// `min` and `max` of two values.
     Min,
     Max,
+    Gcd,
 }
 
 impl Operator {
@@ -95,6 +100,7 @@ impl Operator {
             Operator::ShiftRight => ">>",
             Operator::Min => "min",
             Operator::Max => "max",
+            Operator::Gcd => "gcd",
         }
     }
 }
@@ -118,8 +124,9 @@ pub enum Statement {
         update: Option<Operator>,
         value: Syntax,
     },
-    /// `for x in xs: ...` or `if c: ...`.
-    Block(Clause, Vec<Statement>),
+    For(Clause, Vec<Statement>),
+    /// The condition, then what is done if it holds and if it does not.
+    If(Syntax, [Vec<Statement>; 2]),
 }
 
 /// A piece of a move's name.
@@ -127,6 +134,8 @@ pub enum Statement {
 pub enum Piece<Hole> {
     Text(String),
     Hole(Hole),
+    /// `{*xs}`: the items of a list, with nothing between them.
+    Joined(Hole),
 }
 
 /// One entry of `[input] read`: a name, with its sizes if it is a list or a grid.
@@ -138,9 +147,17 @@ pub struct Read {
 }
 
 impl Clause {
+    pub fn names(&self) -> &[Name] {
+        match self {
+            Clause::For(name, _) => std::slice::from_ref(name),
+            Clause::Unpack(names, _) => names,
+            Clause::If(_) => &[],
+        }
+    }
+
     pub fn operand(&self) -> &Syntax {
         match self {
-            Clause::For(_, operand) | Clause::If(operand) => operand,
+            Clause::For(_, operand) | Clause::Unpack(_, operand) | Clause::If(operand) => operand,
         }
     }
 }
@@ -156,6 +173,7 @@ impl Syntax {
             | Form::Or(pair)
             | Form::Pair(pair)
             | Form::Index(pair) => pair.iter().collect(),
+            Form::Slice(list, bounds) => bounds.iter().flatten().chain([&**list]).collect(),
             Form::If(parts) => parts.iter().collect(),
             Form::Compare(_, items) | Form::List(items) => items.iter().collect(),
             Form::Comprehension { item, clauses, .. } => {

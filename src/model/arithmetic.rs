@@ -54,6 +54,7 @@ pub fn integers(operator: Operator, a: i64, b: i64) -> Result<i64, Fault> {
         Operator::BitAnd => Some(a & b),
         Operator::BitOr => Some(a | b),
         Operator::BitXor => Some(a ^ b),
+        Operator::Gcd => num_integer::gcd(a.unsigned_abs(), b.unsigned_abs()).try_into().ok(),
         Operator::Min => Some(a.min(b)),
         Operator::Max => Some(a.max(b)),
     };

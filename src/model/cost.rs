@@ -18,6 +18,11 @@ pub const UNKNOWN_SHORTFALL: f64 = 1e-6;
 /// Stands for every cost that is too large, and cannot itself overflow a sum.
 pub const TOO_DEAR: u64 = MAX_COST + 1;
 
+/// To maximise a score, each move costs this less its score, and so does each move left unused.
+/// Every solution then pays the same tolls, and no sum of scores comes to half of one.
+pub const TOLL: u64 = 1 << 45;
+pub const LARGEST_SCORE: i64 = 1_000_000_000;
+
 impl Scale {
     pub fn unit(self) -> u64 {
         match self {
@@ -67,9 +72,9 @@ impl Scale {
     }
 
     /// A total, as a `[report]` sees it.
-    pub fn value(self, units: u64) -> Value {
+    pub fn value(self, units: i64) -> Value {
         match self {
-            Scale::Whole => Value::Int(units as i64),
+            Scale::Whole => Value::Int(units),
             Scale::Billionths { .. } => Value::Float(units as f64 / BILLION as f64),
         }
     }

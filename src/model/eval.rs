@@ -23,7 +23,7 @@ pub type Memo = HashMap<usize, Value>;
 
 /// Evaluates expressions on one state.
 pub struct Evaluator<'a> {
-    symbols: &'a Symbols,
+    pub(super) symbols: &'a Symbols,
     state: &'a [Value],
     /// Expressions that are the same in every state.
     constants: &'a mut Memo,
@@ -70,6 +70,10 @@ impl<'a> Evaluator<'a> {
             }
             Kind::Apply(op, operands) => match (op, &operands[..]) {
                 (Op::MakeList, _) => self.eval_all(operands, frame).map(Value::list),
+                (&Op::Routine(routine), _) => {
+                    let arguments = self.eval_all(operands, frame)?;
+                    self.routine(routine, &arguments, node)
+                }
                 (Op::Range, _) => range(&self.eval_all(operands, frame)?, &node.span),
                 (_, [a]) => {
                     let made = self.make(a, frame)?;
@@ -148,7 +152,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Pays for a loop before it starts, so that one that is far too long is refused at once.
-    fn spend(&mut self, steps: usize, span: &Span) -> Evaluated<()> {
+    pub(super) fn spend(&mut self, steps: usize, span: &Span) -> Evaluated<()> {
         self.steps_left = self.steps_left.checked_sub(steps as u64).ok_or_else(|| {
             let limit = grouped(limits::LOOP_STEPS);
             Diagnostic::new(
@@ -253,7 +257,14 @@ impl<'a> Evaluator<'a> {
         Ok(match (op, a) {
             (Op::Alias, _) => a.clone(),
             (Op::Convert, _) => convert(a.clone(), node)?,
-            (Op::RequireShape, _) if a.is_true() => a.clone(),
+            (Op::RequireScore, _) if !a.is_true() => {
+                return Err(Diagnostic::new(
+                    Code::Overflow,
+                    "overflow: a move's score is beyond a billion",
+                )
+                .at(&node.span, "this"));
+            }
+            (Op::RequireShape | Op::RequireScore, _) if a.is_true() => a.clone(),
             (Op::RequireShape, _) => {
                 return Err(Diagnostic::new(
                     Code::Shape,
@@ -406,7 +417,7 @@ pub fn combine(
     })
 }
 
-fn less(a: &Value, b: &Value) -> bool {
+pub(super) fn less(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Float(_), _) | (_, Value::Float(_)) => a.float() < b.float(),
         _ => a.int() < b.int(),

@@ -5,7 +5,10 @@ pub mod build;
 pub mod cost;
 pub mod domain;
 pub mod eval;
+pub mod matching;
 pub mod play;
+mod routines;
+pub mod terrain;
 
 use std::sync::Arc;
 
@@ -39,14 +42,19 @@ pub struct Model {
     pub free_givens: u64,
     pub symbols: Symbols,
     pub variables: Vec<Variable>,
+    /// Where the search starts.
     pub start: State,
+    /// Where play does. It differs only by the rules that are [`Role::Unshown`].
+    pub shown_start: State,
+    /// If a score is maximised, the most moves that a solution may have.
+    pub horizon: Option<i64>,
+    /// The moves, and then the rules that normalise, in the order in which they apply.
     pub rules: Vec<Rule>,
     pub avoid: Option<Arc<Function>>,
     pub goal: Goal,
     pub scale: Scale,
     pub heuristics: IndexMap<String, Declared>,
-    /// Each takes the total cost as its argument.
-    pub reports: IndexMap<String, Arc<Function>>,
+    pub reports: IndexMap<String, Report>,
     pub default_heuristic: Option<Name>,
     pub default_algorithm: Option<Name>,
     pub map: Option<Map>,
@@ -67,6 +75,7 @@ pub struct Variable {
 
 /// A family of moves. However it was written, it is a guard, writes and a cost.
 pub struct Rule {
+    pub role: Role,
     pub span: Span,
     pub frame_size: usize,
     /// What tells its moves apart: the names in `for`, then `at` and `dir`.
@@ -79,6 +88,22 @@ pub struct Rule {
     pub statements: Vec<Statement>,
     pub cost: Expr,
     pub name: Vec<Piece<Expr>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Move,
+    /// It is applied after every move.
+    Shown,
+    /// The same, but only in the search, where it picks one of several equivalent states.
+    Unshown,
+}
+
+pub enum Report {
+    /// It takes the total cost as its argument.
+    Formula(Arc<Function>),
+    /// The names of the moves, with this between them.
+    Moves(String),
 }
 
 pub struct Parameter {
@@ -155,6 +180,11 @@ impl Variable {
         self.first_slot..self.first_slot + self.shape.cell_count()
     }
 
+    /// The type of an index into it.
+    pub fn place_type(&self) -> Type {
+        if matches!(self.shape, Shape::Grid(..)) { Type::Cell } else { Type::Int }
+    }
+
     pub fn blank_code(&self) -> Option<u64> {
         self.domain.encode(self.blank.as_ref()?)
     }
@@ -184,6 +214,23 @@ pub fn shaped(shape: Shape, cells: Items) -> Value {
 }
 
 impl Model {
+    /// The number of a rule's stage: 0 for a move, and then from 1 in the order of normalising.
+    pub fn stage(&self, rule: usize) -> usize {
+        (rule + 1).saturating_sub(self.rules.partition_point(|it| it.role == Role::Move))
+    }
+
+    pub fn normalises(&self) -> bool {
+        self.rules.last().is_some_and(|rule| rule.role != Role::Move)
+    }
+
+    /// A total in units, without the tolls that maximising adds to it.
+    pub fn net(&self, units: u64) -> i64 {
+        match self.horizon {
+            Some(_) => ((units + cost::TOLL / 2) % cost::TOLL) as i64 - (cost::TOLL / 2) as i64,
+            None => units as i64,
+        }
+    }
+
     pub fn slot_count(&self) -> usize {
         self.variables.last().map_or(0, |last| last.slots().end)
     }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::eval::{self, Evaluated, Evaluator, GO_ON, Memo};
-use super::{Model, Rule, State, Variable};
+use super::{Model, Role, Rule, State, Variable};
 use crate::lang::expr::{Function, Statement, Write};
 use crate::lang::syntax::Piece;
 use crate::lang::value::{Symbols, Value};
@@ -28,6 +28,7 @@ pub struct Successor {
 pub struct Referee<'m> {
     pub model: &'m Model,
     constants: Memo,
+    normalising_constants: Memo,
 }
 
 /// A cell that a move has written, and the statement that did it.
@@ -35,7 +36,7 @@ type Written<'a> = (usize, usize, &'a Span);
 
 impl<'m> Referee<'m> {
     pub fn new(model: &'m Model) -> Self {
-        Referee { model, constants: Memo::default() }
+        Referee { model, constants: Memo::default(), normalising_constants: Memo::default() }
     }
 
     pub fn evaluate(
@@ -77,13 +78,17 @@ impl<'m> Referee<'m> {
     ) -> Evaluated<()> {
         let model = self.model;
         let mut evaluator = Evaluator::new(&model.symbols, state, &mut self.constants);
-        for (number, rule) in model.rules.iter().enumerate() {
+        for (number, rule) in
+            model.rules.iter().enumerate().filter(|(_, rule)| rule.role == Role::Move)
+        {
             let mut frame = eval::frame(rule.frame_size);
             for index in 0..rule.move_count {
                 let id = MoveId { rule: number, index };
                 rule.bind(index, &mut frame);
                 match try_move(model, rule, state, &mut evaluator, &mut frame) {
                     Ok(Some((cost, state))) => {
+                        let state =
+                            normalised(model, Role::Shown, state, &mut self.normalising_constants)?;
                         if !visit(Successor { id, cost, state }) {
                             return Ok(());
                         }
@@ -103,6 +108,11 @@ impl<'m> Referee<'m> {
         Ok(())
     }
 
+    /// The state after the rules of this role.
+    pub fn normalised(&mut self, role: Role, state: State) -> Evaluated<State> {
+        normalised(self.model, role, state, &mut self.normalising_constants)
+    }
+
     pub fn name(&mut self, id: MoveId, state: &State) -> Evaluated<String> {
         let (model, rule) = (self.model, &self.model.rules[id.rule]);
         if rule.name.is_empty() {
@@ -113,6 +123,11 @@ impl<'m> Referee<'m> {
         rule.bind(id.index, &mut frame);
         let piece = |piece: &Piece<_>| match piece {
             Piece::Text(text) => Ok(text.clone()),
+            Piece::Joined(list) => {
+                let items = evaluator.eval(Arc::as_ref(list), &mut frame)?;
+                eval::check_printable(&items, &list.span)?;
+                Ok(items.cells().map(|item| model.symbols.show(&item, list.ty.of_cell())).collect())
+            }
             Piece::Hole(hole) => evaluator
                 .eval(Arc::as_ref(hole), &mut frame)
                 .map(|value| model.symbols.show(&value, &hole.ty)),
@@ -126,6 +141,26 @@ impl<'m> Referee<'m> {
     fn name_anyhow(&mut self, id: MoveId, state: &State) -> String {
         self.name(id, state).unwrap_or_else(|_| default_name(self.model, id))
     }
+}
+
+fn normalised(
+    model: &Model,
+    role: Role,
+    mut state: State,
+    constants: &mut Memo,
+) -> Evaluated<State> {
+    let stages = &model.rules[model.rules.partition_point(|rule| rule.role == Role::Move)..];
+    for rule in stages.iter().filter(|rule| rule.role == role) {
+        let mut evaluator = Evaluator::new(&model.symbols, &state, constants);
+        let changed =
+            try_move(model, rule, &state, &mut evaluator, &mut eval::frame(rule.frame_size));
+        if let Some((_, next)) =
+            changed.map_err(|fault| in_state(fault.help("in normalising"), model, &state))?
+        {
+            state = next;
+        }
+    }
+    Ok(state)
 }
 
 /// `move 2 (i = 0, j = 3)`.

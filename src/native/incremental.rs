@@ -83,7 +83,9 @@ fn inner_sums(terms: &Terms, whole: Term, work: &mut usize) -> Option<Vec<Term>>
         match terms.node(term) {
             _ if *work > MOST_WORK => return None,
             _ if !seen.insert(term) => {}
-            Node::Slot(_) | Node::SlotAt(..) | Node::Find(..) | Node::Loop(_) => return None,
+            Node::Slot(_) | Node::SlotAt(..) | Node::Find(..) | Node::Loop(_) | Node::Call(_) => {
+                return None;
+            }
             Node::Binary(Binary::Add, ..) if is_local(terms, term, work) => sums.push(term),
             _ => waiting.extend(terms.operands(term)),
         }

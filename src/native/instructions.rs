@@ -10,7 +10,8 @@ use crate::analysis::table::Table;
 use crate::lang::syntax::Operator;
 
 /// The operations that have no instruction, which generated code calls back for.
-const CALLED: [Binary; 5] = [
+const CALLED: [Binary; 6] = [
+    Binary::Gcd,
     Binary::Power,
     Binary::PowerFails,
     Binary::Float(Operator::FloorDivide),
@@ -71,7 +72,7 @@ pub fn binary(builder: &mut FunctionBuilder, op: Binary, a: Value, b: Value) -> 
         Binary::Float(Operator::Subtract) => ins.fsub(a, b),
         Binary::Float(Operator::Multiply) => ins.fmul(a, b),
         Binary::Float(Operator::Divide) => ins.fdiv(a, b),
-        Binary::Float(_) | Binary::Power | Binary::PowerFails => {
+        Binary::Float(_) | Binary::Gcd | Binary::Power | Binary::PowerFails => {
             unreachable!("{op:?} is called for")
         }
     };

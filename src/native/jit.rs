@@ -15,6 +15,7 @@ use super::diving::{self, Diver};
 use super::emit::{BAILED, FULL, emit};
 use super::plan::{Plan, Step, plan};
 use crate::analysis::ground::{Fallible, Ground, TooLarge};
+use crate::analysis::kernel::Call;
 use crate::analysis::layout::Layout;
 use crate::analysis::table::Table;
 use crate::analysis::term::Terms;
@@ -64,12 +65,14 @@ pub struct Compiled {
     is_goal: Routine,
     estimate: Routine,
     expand: Routine,
+    stages: Vec<Routine>,
     diver: Option<Diver>,
     given_count: usize,
     /// Only held, so the lock is never taken. It lets threads share the code.
     module: Mutex<ManuallyDrop<JITModule>>,
     /// The code holds their addresses.
     _tables: Vec<Table>,
+    _calls: Vec<Call>,
 }
 
 impl Compiled {
@@ -90,12 +93,14 @@ impl Compiled {
         dives: bool,
     ) -> Result<Compiled, Unavailable> {
         let (mut module, width) = (new_module()?, layout.width());
-        let Plan { is_goal, estimate, expand, dive } = plan(ground, &layout, estimate, dives);
+        let Plan { is_goal, estimate, expand, stages, dive } =
+            plan(ground, &layout, estimate, dives);
         let (dive, least_cost) = dive.unwrap_or_default();
+        let routines: Vec<_> = [is_goal, estimate, expand].into_iter().chain(stages).collect();
         let functions =
-            [declare(&mut module, 5)?, declare(&mut module, 5)?, declare(&mut module, 5)?];
+            routines.iter().map(|_| declare(&mut module, 5)).collect::<Result<Vec<_>, _>>()?;
         let diving = dive.iter().map(|_| declare(&mut module, 4)).collect::<Result<Vec<_>, _>>()?;
-        for (function, steps) in functions.into_iter().zip([is_goal, estimate, expand]) {
+        for (&function, steps) in functions.iter().zip(routines) {
             define(&mut module, function, &ground.terms, width, &[], &steps)?;
         }
         let callees = [&functions[1..2], &diving].concat();
@@ -112,22 +117,27 @@ impl Compiled {
             };
             Diver { routine, width, least_cost }
         });
-        let [is_goal, estimate, expand] = functions.map(|function| {
+        let mut routines = functions.into_iter().map(|function| {
             // SAFETY: each was declared with this signature, in the platform's convention.
             unsafe {
                 std::mem::transmute::<*const u8, Routine>(module.get_finalized_function(function))
             }
         });
+        let [is_goal, estimate, expand] =
+            std::array::from_fn(|_| routines.next().expect("three come first"));
+        let stages = routines.collect();
         let _tables = ground.terms.tables().cloned().collect();
         Ok(Compiled {
             layout,
             is_goal,
             estimate,
             expand,
+            stages,
             diver,
             given_count: ground.terms.given_count(),
             module: Mutex::new(ManuallyDrop::new(module)),
             _tables,
+            _calls: ground.terms.calls().iter().cloned().collect(),
         })
     }
 
@@ -178,7 +188,11 @@ impl Compiled {
         out: &mut Successors,
     ) -> Option<Result<(), OutOfMemory>> {
         loop {
-            match self.call(self.expand, state, givens, estimate, out.buffer())? {
+            let bytes = match self.call(self.expand, state, givens, estimate, out.buffer())? {
+                bytes if bytes == FULL || self.stages.is_empty() => bytes,
+                bytes => self.normalise(out.buffer(), bytes, givens)?,
+            };
+            match bytes {
                 FULL if out.grow().is_ok() => {}
                 FULL => return Some(Err(OutOfMemory)),
                 bytes => {
@@ -187,6 +201,23 @@ impl Compiled {
                 }
             }
         }
+    }
+
+    /// Normalises the successors in the first `bytes` of the buffer, working in the rest of it.
+    fn normalise(&self, buffer: &mut [u64], bytes: u64, givens: &[i64]) -> Option<u64> {
+        let (records, spare) = buffer.split_at_mut(bytes as usize / size_of::<u64>());
+        let stride = Successors::STATE + self.layout.width();
+        for state in records.chunks_exact_mut(stride).map(|record| &mut record[Successors::STATE..])
+        {
+            for &stage in &self.stages {
+                match self.call(stage, state, givens, 0, spare)? {
+                    0 => {}
+                    FULL => return Some(FULL),
+                    _ => state.copy_from_slice(&spare[Successors::STATE..stride]),
+                }
+            }
+        }
+        Some(bytes)
     }
 }
 

@@ -52,6 +52,8 @@ pub struct Plan {
     pub is_goal: Vec<Step>,
     pub estimate: Vec<Step>,
     pub expand: Vec<Step>,
+    /// Each gives a successor's normal form, unless that is the successor itself.
+    pub stages: Vec<Vec<Step>>,
     /// The routines of a dive, which starts in the first, and the least that a move costs.
     pub dive: Option<(Vec<Vec<Step>>, u64)>,
 }
@@ -62,7 +64,8 @@ fn is_worth_a_switch(terms: &Terms, pivot: Term, moves: usize) -> bool {
 }
 
 pub fn plan(ground: &mut Ground, layout: &Layout, estimate: Fallible, dives: bool) -> Plan {
-    let updates = incremental::updates(ground, estimate);
+    let normalises = ground.moves.iter().any(|it| it.stage > 0);
+    let updates = (!normalises).then(|| incremental::updates(ground, estimate)).flatten();
     let cases = cases(ground);
     let Ground { terms, moves, goal, avoid, .. } = ground;
     let mut planner =
@@ -83,10 +86,12 @@ pub fn plan(ground: &mut Ground, layout: &Layout, estimate: Fallible, dives: boo
 
     // Successors come in the order of the file, so only neighbours can share a switch.
     let sums = updates.iter().flat_map(|it| &it.sums);
-    let mut expand: Vec<_> = sums.map(|&sum| Step::Compute(planner.lower(sum))).collect();
+    let mut stages = vec![Vec::new(); 1 + moves.last().map_or(0, |last| last.stage)];
+    stages[0].extend(sums.map(|&sum| Step::Compute(planner.lower(sum))));
     let numbers: Vec<_> = (0..moves.len()).collect();
     let pivot = |number: usize| cases[number].map(|(pivot, _)| pivot);
-    for run in numbers.chunk_by(|&a, &b| pivot(a) == pivot(b)) {
+    for run in numbers.chunk_by(|&a, &b| pivot(a) == pivot(b) && moves[a].stage == moves[b].stage) {
+        let expand = &mut stages[moves[run[0]].stage];
         let estimate = |number: usize| updates.as_ref().map(|it| it.estimates[number]);
         let Some(pivot) =
             pivot(run[0]).filter(|&pivot| is_worth_a_switch(planner.terms, pivot, run.len()))
@@ -105,8 +110,10 @@ pub fn plan(ground: &mut Ground, layout: &Layout, estimate: Fallible, dives: boo
         }
         expand.push(Step::Switch(planner.lower(pivot), arms));
     }
-    let dive = dives.then(|| dive::plan(ground, &cases, &is_goal, &expand)).flatten();
-    Plan { is_goal, estimate, expand, dive }
+    let expand = stages.remove(0);
+    let dive =
+        (dives && !normalises).then(|| dive::plan(ground, &cases, &is_goal, &expand)).flatten();
+    Plan { is_goal, estimate, expand, stages, dive }
 }
 
 /// For each move, a term with few values and the one value at which the move can apply.

@@ -188,7 +188,11 @@ impl Schedule {
             }
             node => {
                 terms.operands(term).for_each(|operand| self.want(terms, operand, point, wanted));
-                if let Node::Binary(op, ..) = node { op.weight() } else { 1 }
+                match node {
+                    Node::Binary(op, ..) => op.weight(),
+                    Node::Call(_) => LOOP_WEIGHT,
+                    _ => 1,
+                }
             }
         };
         self.regions[point.0.0].weight = self.regions[point.0.0].weight.saturating_add(weight);

@@ -52,6 +52,9 @@ impl<'a> Choices<'a> {
         if !(1.0..=1e6).contains(&weight) || width == 0 {
             return misuse("a weight must be from 1 to 1,000,000, and a width at least 1");
         }
+        if model.horizon.is_some() && algorithm == Algorithm::Weighted {
+            return misuse("`weighted` bounds a cost, and cannot bound a score; use `anytime`");
+        }
         let strategy = match (algorithm, listed) {
             (Algorithm::AStar | Algorithm::Dijkstra, Some(listed)) => Strategy::Count { listed },
             (_, Some(_)) => {

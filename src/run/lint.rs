@@ -3,8 +3,8 @@
 use super::choices::Choices;
 use super::solver::Solver;
 use crate::heuristics::Heuristic;
-use crate::model::Declared;
 use crate::model::play::Referee;
+use crate::model::{Declared, Role};
 use crate::source::{Code, Diagnostic, limits};
 use crate::spec::Document;
 
@@ -31,7 +31,8 @@ impl Solver<'_> {
 
     pub fn warn_of_idle_rules(&mut self) {
         let Ok(ground) = &self.prepared.ground else { return };
-        let mut is_idle = vec![true; self.model.rules.len()];
+        let mut is_idle =
+            Vec::from_iter(self.model.rules.iter().map(|rule| rule.role == Role::Move));
         ground.moves.iter().for_each(|candidate| is_idle[candidate.rule] = false);
         for (rule, _) in self
             .model
@@ -61,6 +62,8 @@ impl Solver<'_> {
             "state",
             "require",
             "moves",
+            "normalise",
+            "maximise",
             "avoid",
             "goal",
             "heuristics",

@@ -1,8 +1,10 @@
 //! One run: bind an instance, choose how to search, search, replay, and say what is proved.
 
 mod audit;
+mod batch;
 mod both_ways;
 mod choices;
+mod instances;
 mod kits;
 mod ladder;
 mod lint;
@@ -13,11 +15,13 @@ mod properties;
 mod puzzle;
 mod replay;
 mod reuse;
+mod scramble;
 mod solver;
 mod spaces;
 
 pub use audit::{Audit, Finding};
+pub use instances::Instances;
 pub use options::{Algorithm, Backend, Event, Options, Progress};
 pub use outcome::{Amount, Optimal, Outcome, State, Step, Value};
 pub(crate) use outcome::{MapView, Scenery};
-pub use puzzle::{Instances, Puzzle};
+pub use puzzle::Puzzle;

@@ -35,9 +35,21 @@ pub struct Options {
     pub table_memory: Option<u64>,
     /// How many threads may work. The default is one for each core.
     pub threads: Option<NonZeroUsize>,
+    /// How many other instances are being solved beside this one.
+    pub(crate) neighbours: usize,
 }
 
 impl Options {
+    /// A memory limit is for the whole run, so one instance may need all of it.
+    pub(crate) fn allows_side_by_side(&self) -> bool {
+        self.limits.memory.is_none()
+    }
+
+    /// The threads that one search may use.
+    pub(crate) fn team_size(&self) -> usize {
+        (self.thread_count() / (self.neighbours + 1)).max(1)
+    }
+
     pub(crate) fn thread_count(&self) -> usize {
         const MOST: usize = 1024;
         static CORES: LazyLock<Option<NonZeroUsize>> =

@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::{Algorithm, Backend};
 use crate::lang::types::Type;
 use crate::lang::value::{self, DIRECTIONS, Symbols};
+use crate::model::cost::{LARGEST_SCORE, TOLL};
 use crate::model::{self, Model};
 use crate::search::space::BILLION;
 use crate::search::{Stats, Status};
@@ -69,10 +70,10 @@ pub enum Optimal {
     No,
 }
 
-/// A cost, exact to nine decimal places.
+/// A cost, exact to nine decimal places. Where a score is maximised, the cost is minus the score.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Amount {
-    whole: u64,
+    whole: i64,
     billionths: u32,
 }
 
@@ -132,18 +133,29 @@ pub struct MapView {
 impl Amount {
     pub(crate) fn new(units: u64, model: &Model) -> Amount {
         let unit = model.scale.unit();
-        Amount { whole: units / unit, billionths: (units % unit) as u32 }
+        Amount { whole: model.net(units) / unit as i64, billionths: (units % unit) as u32 }
     }
 
-    /// The amount, if it is a whole number.
+    /// A lower bound on the total. Until it covers every toll, it says nothing of the score.
+    pub(crate) fn bound(units: u64, model: &Model) -> Amount {
+        match model.horizon {
+            Some(moves) if units + TOLL / 2 < moves as u64 * TOLL => {
+                Amount { whole: -moves * LARGEST_SCORE, billionths: 0 }
+            }
+            _ => Amount::new(units, model),
+        }
+    }
+
+    /// The amount, if it is a whole number and not negative.
     pub fn as_integer(self) -> Option<u64> {
-        (self.billionths == 0).then_some(self.whole)
+        self.whole.try_into().ok().filter(|_| self.billionths == 0)
     }
 
     /// The sum of two amounts.
     pub fn saturating_add(self, other: Amount) -> Amount {
         let billionths = u64::from(self.billionths + other.billionths);
-        let whole = self.whole.saturating_add(other.whole).saturating_add(billionths / BILLION);
+        let whole =
+            self.whole.saturating_add(other.whole).saturating_add((billionths / BILLION) as i64);
         Amount { whole, billionths: (billionths % BILLION) as u32 }
     }
 
@@ -163,7 +175,7 @@ impl fmt::Display for Amount {
 impl State {
     pub(crate) fn of_start(model: &Model) -> State {
         let names = model.variables.iter().map(|variable| variable.name.text.clone()).collect();
-        State { names, values: Vec::new() }.with(model, &model.start)
+        State { names, values: Vec::new() }.with(model, &model.shown_start)
     }
 
     /// Another state of the same puzzle.

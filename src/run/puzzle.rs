@@ -1,19 +1,21 @@
 //! A puzzle file, and the values that replace its own.
 
-use std::io::Read;
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::choices::check_names;
 use super::reuse::Shelf;
+use super::scramble::scrambled;
 use super::solver::Solver;
 use super::{Audit, Event, Options, Outcome};
 use crate::heuristics;
-use crate::input::{Layout, Reader};
+use crate::input::Layout;
 use crate::lang::syntax::Name;
-use crate::model::Model;
 use crate::model::build::{Replacement, Replacements, build};
+use crate::model::play::Referee;
+use crate::model::{Model, Role};
 use crate::search::team::STACK_BYTES;
 use crate::source::{self, Code, Diagnostic, Error, Reporter, Source, Text, limits};
 use crate::spec::{self, Document, Syntax};
@@ -24,13 +26,15 @@ use crate::spec::{self, Document, Syntax};
 /// [`check`](Self::check) and [`solve`](Self::solve), not by loading.
 #[derive(Clone)]
 pub struct Puzzle {
-    document: Arc<Document>,
-    default_name: String,
-    replacements: Replacements,
-    warnings: Vec<Diagnostic>,
-    read_time: Duration,
+    pub(super) document: Arc<Document>,
+    pub(super) default_name: String,
+    pub(super) replacements: Replacements,
+    pub(super) warnings: Vec<Diagnostic>,
+    pub(super) read_time: Duration,
     /// Shared by the instances of a batch.
-    shelf: Option<Arc<Shelf>>,
+    pub(super) shelf: Option<Arc<Shelf>>,
+    /// The numbers of the instances to read, if not all.
+    pub(super) selection: Vec<RangeInclusive<usize>>,
 }
 
 impl Puzzle {
@@ -85,6 +89,7 @@ impl Puzzle {
             warnings,
             read_time: began.elapsed(),
             shelf: None,
+            selection: Vec::new(),
         })
     }
 
@@ -136,30 +141,21 @@ impl Puzzle {
         Ok(self)
     }
 
-    /// The names in the file's `[report]`.
-    pub fn report_names(&self) -> impl Iterator<Item = &str> {
-        self.document.file.report.keys().map(String::as_str)
+    /// The file's `name`, or else the stem of its file name.
+    pub fn name(&self) -> &str {
+        self.document.file.name.as_deref().unwrap_or(&self.default_name)
     }
 
-    /// One puzzle for each instance in `data`, which is read as the file's `[input]` says.
-    /// Diagnostics call the data `name`. What has been [`set`](Self::set) wins over the data.
-    pub fn instances(&self, name: &str, data: impl Read) -> Result<Instances, Error> {
-        let layout = on_large_stack(|| Layout::of(&self.document, &self.replacements))
-            .unwrap_or_else(|| {
-                Err(Diagnostic::new(Code::MissingKey, "this puzzle does not say how to read data")
-                    .help("add `read` to `[input]`, as in `read = \"n row[n]\"`")
-                    .help("or replace one board with `--start` or `--set NAME=@PATH`"))
-            })?;
-        let began = Instant::now();
-        let reader = Reader::new(layout, &Source::read(name, data, limits::DATA_BYTES)?);
-        Ok(Instances {
-            puzzle: Puzzle {
-                read_time: self.read_time + began.elapsed(),
-                shelf: Some(Arc::default()),
-                ..self.clone()
-            },
-            reader,
-        })
+    /// The names in the file's `[report]`, after `score` if it maximises one.
+    pub fn report_names(&self) -> impl Iterator<Item = &str> {
+        let file = &self.document.file;
+        file.maximise.iter().map(|_| "score").chain(file.report.keys().map(String::as_str))
+    }
+
+    /// Starts from the goal, after the moves of these names.
+    pub fn set_scramble(&mut self, moves: &str) -> &mut Self {
+        self.replacements.scramble = Some(Text::of(&Source::new("--scramble", moves)));
+        self
     }
 
     /// Checks everything that can be checked without searching, and gives the warnings.
@@ -247,7 +243,14 @@ impl Puzzle {
             reporter.report(error);
         }
         check_names(&self.document, options, &mut reporter);
-        reporter.finish(model)
+        let (mut model, warnings) = reporter.finish(model)?;
+        if let Some(moves) = &self.replacements.scramble {
+            model.start = scrambled(&model, moves)?;
+        }
+        let mut referee = Referee::new(&model);
+        let shown_start = referee.normalised(Role::Shown, model.start.clone())?;
+        let start = referee.normalised(Role::Unshown, shown_start.clone())?;
+        Ok((Model { start, shown_start, ..model }, warnings))
     }
 }
 
@@ -256,28 +259,6 @@ impl std::fmt::Debug for Puzzle {
         f.debug_struct("Puzzle")
             .field("file", &self.document.root.span.source.name)
             .finish_non_exhaustive()
-    }
-}
-
-/// The instances in some data. An error in the data's layout is the last item.
-pub struct Instances {
-    puzzle: Puzzle,
-    reader: Reader,
-}
-
-impl Iterator for Instances {
-    type Item = Result<Puzzle, Error>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let began = Instant::now();
-        let instance = self.reader.next_instance()?.map(|instance| {
-            let mut puzzle = self.puzzle.clone();
-            puzzle.replacements.named.splice(0..0, instance.values);
-            puzzle.warnings.extend(instance.warning);
-            puzzle.read_time = std::mem::take(&mut self.puzzle.read_time) + began.elapsed();
-            puzzle
-        });
-        Some(instance.map_err(Error::from))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::{Amount, State, Step, Value};
 use crate::analysis::layout::Layout;
-use crate::model::play::{MoveId, Referee, describe};
-use crate::model::{self, Model};
+use crate::model::play::{Referee, Successor, describe};
+use crate::model::{self, Model, Report, Role};
 use crate::search::space::{DEAD_END, Path, Space};
 use crate::source::{Code, Diagnostic, Span};
 
@@ -23,10 +23,10 @@ pub fn replay(
 ) -> Result<Replayed, Diagnostic> {
     let mut referee = Referee::new(model);
     let (mut state, mut steps, mut paid, mut cost) =
-        (model.start.clone(), Vec::new(), vec![0], 0u64);
+        (model.shown_start.clone(), Vec::new(), vec![0], 0u64);
     for ((packed, claimed), &repeat) in path.iter().zip(&path.repeats).skip(1) {
         let next = layout.unpack(model, packed);
-        let (step_cost, id) =
+        let Successor { id, cost: step_cost, state: next } =
             find_move(&mut referee, &state, &next, claimed.saturating_sub(cost), repeat)?;
         let name = referee.name(id, &state)?;
         steps.push(Step {
@@ -38,13 +38,23 @@ pub fn replay(
         paid.push(cost);
     }
     if referee.is_avoided(&model.start)? || !referee.is_goal(&state)? {
-        return Err(bug("the path found is not a solution"));
+        return Err(mismatch(model, &state, "the path found is not a solution"));
     }
-    let mut report = Vec::new();
-    for (name, function) in &model.reports {
-        let value = referee.evaluate(function, vec![model.scale.value(cost)], &state)?;
-        model::eval::check_printable(&value, &function.body.span)?;
-        report.push((name.clone(), Value::new(&value, &function.body.ty, &model.symbols)));
+    let mut report =
+        Vec::from_iter(model.horizon.map(|_| ("score".to_owned(), Value::Int(-model.net(cost)))));
+    for (name, entry) in &model.reports {
+        let value = match entry {
+            Report::Formula(function) => {
+                let value =
+                    referee.evaluate(function, vec![model.scale.value(model.net(cost))], &state)?;
+                model::eval::check_printable(&value, &function.body.span)?;
+                Value::new(&value, &function.body.ty, &model.symbols)
+            }
+            Report::Moves(between) => Value::Symbol(
+                steps.iter().map(|step| &*step.name).collect::<Vec<_>>().join(between),
+            ),
+        };
+        report.push((name.clone(), value));
     }
     Ok(Replayed { steps, cost, report, paid })
 }
@@ -57,19 +67,35 @@ fn find_move(
     to: &model::State,
     enough: u64,
     mut passed_over: u32,
-) -> Result<(u64, MoveId), Diagnostic> {
-    let mut best = None::<(u64, MoveId)>;
+) -> Result<Successor, Diagnostic> {
+    let (model, mut best) = (referee.model, None::<Successor>);
+    let mut normaliser = Referee::new(model);
     referee.each_move(from, &mut |next| {
-        if next.state == *to && next.cost <= enough && passed_over > 0 {
+        let arrives =
+            normaliser.normalised(Role::Unshown, next.state.clone()).is_ok_and(|it| it == *to);
+        if arrives && next.cost <= enough && passed_over > 0 {
             passed_over -= 1;
-        } else if next.state == *to && best.is_none_or(|(cost, _)| next.cost < cost) {
-            best = Some((next.cost, next.id));
+        } else if arrives && best.as_ref().is_none_or(|best| next.cost < best.cost) {
+            best = Some(next);
         }
-        best.is_none_or(|(cost, _)| cost > enough)
+        best.as_ref().is_none_or(|best| best.cost > enough)
     })?;
-    let is_avoided = referee.is_avoided(to)?;
-    best.filter(|_| !is_avoided)
-        .ok_or_else(|| bug("the path found has a step that the rules do not allow"))
+    let is_unshown = model.rules.last().is_some_and(|rule| rule.role == Role::Unshown);
+    match best.filter(|best| best.cost <= enough || !is_unshown) {
+        Some(best) if !referee.is_avoided(&best.state)? => Ok(best),
+        _ => Err(mismatch(model, from, "the path found has a step that the rules do not allow")),
+    }
+}
+
+/// A replay that fails is the file's fault if it calls states equivalent, and otherwise ours.
+fn mismatch(model: &Model, state: &model::State, what: &str) -> Diagnostic {
+    let Some(rule) = model.rules.iter().find(|rule| rule.role == Role::Unshown) else {
+        return bug(what);
+    };
+    Diagnostic::new(Code::Normalise, "states that are searched as one do not play alike")
+        .at(&rule.span, "the solution found holds only with this")
+        .help("they must have the same moves, costs and goal; to make normalising a rule of the game, leave out `show = false`")
+        .help(format!("in the state {}", describe(model, state)))
 }
 
 impl Replayed {

@@ -15,6 +15,7 @@ use crate::analysis::ground::Ground;
 use crate::analysis::invariants;
 use crate::analysis::layout::Layout;
 use crate::heuristics::Setback;
+use crate::model::play::Referee;
 use crate::model::{Declared, Model};
 use crate::native::Unchecked;
 use crate::search::engine::{self, Findings, Strategy, Verdict};
@@ -74,9 +75,13 @@ impl<'a> Solver<'a> {
     pub fn solve(mut self, began: Instant) -> Result<Outcome, Diagnostic> {
         let (model, choices) = (self.model, Choices::new(self.model, self.options)?);
         let ground = self.prepared.ground.as_ref().ok();
-        let reason = ground.and_then(|ground| invariants::obstruction(model, ground, &self.start));
+        let mut reason =
+            ground.and_then(|ground| invariants::obstruction(model, ground, &self.start));
         let is_breadth_enough = choices.algorithm == Algorithm::BreadthFirst
             && ground.is_some_and(Ground::has_equal_costs);
+        if reason.is_none() && Referee::new(model).is_avoided(&model.start)? {
+            reason = Some("The start is one of the states that `[avoid]` rules out.".to_owned());
+        }
         let searched = if reason.is_some() {
             Err(Setback::Stopped(Status::Unsolvable))
         } else {
@@ -106,7 +111,7 @@ impl<'a> Solver<'a> {
             status,
             reason,
             cost: None,
-            lower_bound: is_stopped.then(|| Amount::new(findings.bound, model)),
+            lower_bound: is_stopped.then(|| Amount::bound(findings.bound, model)),
             optimal: match status {
                 Status::Solved if !promises => Optimal::No,
                 Status::Unsolvable if !findings.trusted_dead_ends => Optimal::Proved,
@@ -203,8 +208,10 @@ impl<'a> Solver<'a> {
         let model = self.model;
         match news {
             News::Progress(bound, stats) => {
-                let progress =
-                    Progress { lower_bound: Amount::new(bound, model), stats: self.in_all(stats) };
+                let progress = Progress {
+                    lower_bound: Amount::bound(bound, model),
+                    stats: self.in_all(stats),
+                };
                 (self.observer)(Event::Progress(progress));
             }
             News::Solution(path) => {
@@ -253,8 +260,7 @@ impl<'a> Solver<'a> {
                 )
             })
         } else {
-            let team =
-                Team { size: self.options.thread_count(), recruit: &|| Rules::new(model, kit) };
+            let team = Team { size: self.options.team_size(), recruit: &|| Rules::new(model, kit) };
             self.with_watch(layout, limits, |watch| {
                 engine::search(&mut rules, team, &start, strategy, watch)
             })

@@ -4,20 +4,26 @@ use super::reuse::Kit;
 use crate::analysis::layout::Layout;
 use crate::heuristics::Heuristic;
 use crate::model::play::Referee;
-use crate::model::{Model, State};
+use crate::model::{Model, Role, State};
 use crate::native::Compiled;
 use crate::search::space::{Dive, Dived, FORBIDDEN, Failure, NOT_ESTIMATED, Space, Successors};
 use crate::source::Diagnostic;
 
 pub struct Interpreted<'a> {
     referee: Referee<'a>,
+    normaliser: Referee<'a>,
     layout: &'a Layout,
     heuristic: &'a Heuristic,
 }
 
 impl<'a> Interpreted<'a> {
     pub fn new(model: &'a Model, layout: &'a Layout, heuristic: &'a Heuristic) -> Self {
-        Interpreted { referee: Referee::new(model), layout, heuristic }
+        Interpreted {
+            referee: Referee::new(model),
+            normaliser: Referee::new(model),
+            layout,
+            heuristic,
+        }
     }
 
     fn unpack(&self, state: &[u64]) -> State {
@@ -60,13 +66,16 @@ impl Space for Interpreted<'_> {
         let (model, layout, mut room) = (self.referee.model, self.layout, Ok(()));
         out.clear();
         let each = self.referee.each_move(&self.unpack(state), &mut |next| {
-            room = room.and_then(|()| {
-                out.push(next.cost, NOT_ESTIMATED, &layout.pack(model, &next.state))
-            });
+            room = self
+                .normaliser
+                .normalised(Role::Unshown, next.state)
+                .map_err(Failure::Fault)
+                .and_then(|state| {
+                    Ok(out.push(next.cost, NOT_ESTIMATED, &layout.pack(model, &state))?)
+                });
             room.is_ok()
         });
-        each.map_err(Failure::Fault)?;
-        Ok(room?)
+        each.map_err(Failure::Fault).and(room)
     }
 }
 

@@ -93,7 +93,7 @@ impl Budget {
 }
 
 /// Free memory on the machine, or in the container if that has less.
-fn available_bytes() -> Option<u64> {
+pub fn available_bytes() -> Option<u64> {
     let mut system = System::new().ok()?;
     system.refresh_memory();
     let in_container = sysinfo::get_current_pid().ok().and_then(|pid| {

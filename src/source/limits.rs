@@ -20,3 +20,7 @@ pub const MOVES: usize = 1_000_000;
 pub const DIAGNOSTICS: usize = 25;
 /// Groups in a pattern database, and parts of a `max`.
 pub const GROUPS: usize = 64;
+/// Moves in a solution whose score is maximised.
+pub const SCORED_MOVES: i64 = 10_000;
+/// Cells that all the slides of a rule look at.
+pub const SLIDE_CELLS: usize = 10_000_000;

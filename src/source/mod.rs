@@ -76,7 +76,7 @@ pub fn check_size(name: &str, bytes: usize, max_bytes: usize) -> Result<(), Diag
     Err(Diagnostic::new(Code::Limit, message))
 }
 
-fn unreadable(name: &str, error: &std::io::Error) -> Diagnostic {
+pub fn unreadable(name: &str, error: &std::io::Error) -> Diagnostic {
     Diagnostic::new(Code::Io, format!("cannot read `{name}`: {error}"))
 }
 

@@ -220,7 +220,8 @@ fn grid_items(rows: &[Node]) -> Result<(Shape, Vec<&Node>), Diagnostic> {
         }
         let expected = *width.get_or_insert(cells.len());
         if cells.len() != expected {
-            return Err(ragged(&row.span, cells.len(), &rows[0].span, expected));
+            return Err(ragged(&row.span, cells.len(), &rows[0].span, expected)
+                .help("a param of lists that differ in length is written `{ lists = [...] }`"));
         }
         items.extend(cells);
     }

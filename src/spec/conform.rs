@@ -61,7 +61,11 @@ impl<'a> Walk<'a> {
 
     fn node(&mut self, node: &mut Node, schema: &'a Json, what: &str) -> Result<(), Reported> {
         let choices = self.choices(schema);
-        let Some(&schema) = choices.iter().find(|choice| accepts(choice, &node.kind)) else {
+        let mut fitting = choices.iter().filter(|choice| accepts(choice, &node.kind));
+        let has_its_keys = |choice: &&&Json| {
+            strings(&choice["required"]).iter().all(|key| node.find(key).is_some())
+        };
+        let Some(&schema) = fitting.clone().find(has_its_keys).or(fitting.next()) else {
             return Err(self.reporter.report(wrong_value(node, &choices, what)));
         };
         match &mut node.kind {
@@ -204,6 +208,7 @@ fn wrong_value(node: &Node, choices: &[&Json], what: &str) -> Diagnostic {
             error.help("a table's header has single brackets")
         }
         Kind::Table(_) => error,
+Kind::Other(_) if node.span.text().contains("inf") => error.help("`inf` exists only in expressions: put the list in `[define]`, or rule a move out with `when`"),
         _ if types.contains(&"string") && !node.span.text().contains(['"', '\n']) => {
             error.help(format!("put it in quotes: `\"{}\"`", node.span.text()))
         }

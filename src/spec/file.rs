@@ -5,6 +5,9 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::Node;
+use crate::source::Text;
+
 /// A puzzle: a state, moves with costs, a goal and heuristics.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -34,6 +37,10 @@ pub struct PuzzleFile {
     /// The rules.
     #[serde(default)]
     pub moves: Vec<Move>,
+    /// What is done to the start, and to the state after every move.
+    pub normalise: Option<Normalise>,
+    /// Asks for the highest sum of the moves' scores, in place of the lowest cost.
+    pub maximise: Option<Maximise>,
     /// States that may never be entered.
     pub avoid: Option<Avoid>,
     /// The states in which the puzzle is solved.
@@ -46,7 +53,7 @@ pub struct PuzzleFile {
     pub search: Search,
     /// Named expressions to print about the final state, in which `cost` is the total.
     #[serde(default)]
-    pub report: IndexMap<String, Formula>,
+    pub report: IndexMap<String, Report>,
 }
 
 /// A constant.
@@ -55,6 +62,15 @@ pub struct PuzzleFile {
 pub enum Param {
     Plain(Literal),
     Drawn(DrawnParam),
+    Ragged(RaggedParam),
+}
+
+/// A list of lists that may differ in length.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RaggedParam {
+    /// The lists, such as `[[1, 2], [0], []]`.
+    pub lists: Vec<Vec<Scalar>>,
 }
 
 /// A board, with the way to read it.
@@ -121,10 +137,25 @@ pub enum Split {
 #[derive(Deserialize, JsonSchema, Default)]
 #[serde(deny_unknown_fields)]
 pub struct Input {
-    /// The layout of the data for `--input`, such as `n m map[n, m]`.
-    pub read: Option<String>,
+    /// The layout of the data for `--input`, such as `n m map[n, m]`, or several that a line may have.
+    pub read: Option<Lines>,
+    /// The kind of file that `--input` reads.
+    #[serde(default)]
+    pub format: DataFormat,
+    /// Characters in the data that count as white space, such as the lines ruled across a board.
+    pub ignore: Option<String>,
     /// The param or variable that `--start` replaces.
     pub main: Option<String>,
+}
+
+/// `values` is numbers and boards in a row; `xsb` is a collection of levels; `movingai` is a `.scen` file with its maps.
+#[derive(Deserialize, JsonSchema, Default, Clone, Copy)]
+#[serde(rename_all = "lowercase")]
+pub enum DataFormat {
+    #[default]
+    Values,
+    Xsb,
+    Movingai,
 }
 
 /// One part of the state: a single value, a list or a grid.
@@ -167,9 +198,25 @@ pub struct Move {
     pub for_each: Option<String>,
     /// A straight run of cells and what it becomes, such as `{t} 0 -> 0 {t}`.
     pub rewrite: Option<String>,
-    /// The variable to rewrite. By default, the only list or grid.
+    /// Slides one piece, made of all the cells that hold one value, over blank cells.
+    pub slide: Option<Slide>,
+    /// Carries the values round these cycles of positions, such as `(0 1 3 2)(4 5)`.
+    pub cycles: Option<String>,
+    /// For `cycles`: also go round the other way, as `R'`.
+    pub inverse: Option<bool>,
+    /// For `cycles`: also go round any number of times, as `R2` and `R'`.
+    pub powers: Option<bool>,
+    /// For `slide`: the values that slide. By default, all but the blank and the `walls`.
+    pub pieces: Option<Vec<Scalar>>,
+    /// For `slide`: the values that never move.
+    pub walls: Option<Vec<Scalar>>,
+    /// For `slide`: which way each piece may go.
+    pub axis: Option<Axis>,
+    /// For `slide`: search as one the states that differ only in the names of pieces of one shape.
+    pub interchangeable: Option<bool>,
+    /// The variable that `rewrite`, `slide` or `cycles` changes. By default, the only list or grid.
     pub on: Option<String>,
-    /// The directions in which to try the rewrite. By default, `orthogonal`.
+    /// The directions in which to try a rewrite or a slide. By default, `orthogonal`.
     pub directions: Option<String>,
     /// Names for use in the rest of the move, such as `to = here + d`.
     #[serde(rename = "let")]
@@ -181,6 +228,60 @@ pub struct Move {
     pub statements: Option<Lines>,
     /// What the move costs: zero or more. By default, 1.
     pub cost: Option<Formula>,
+    /// With `[maximise]`, the integer that the move scores. By default, 0.
+    pub score: Option<Formula>,
+}
+
+/// What counts as one move: a `step` to the next cell, a straight `run`, or any `path`.
+#[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum Slide {
+    Step,
+    Run,
+    Path,
+}
+
+/// `long` keeps a piece to its longer side, as a car is; `any` does not.
+#[derive(Deserialize, JsonSchema, Clone, Copy, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum Axis {
+    Any,
+    Long,
+}
+
+/// What is done to the start, and to the state after every move.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Normalise {
+    /// Statements, which read the state as the move left it.
+    #[serde(rename = "do")]
+    pub statements: Lines,
+    /// `false` if it only picks one of several equivalent states, so that the solution is played without it.
+    pub show: Option<bool>,
+}
+
+/// Asks for the highest sum of the moves' scores.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Maximise {
+    /// The most moves that a solution may have.
+    pub moves: Formula,
+}
+
+/// An expression over the final state, or the moves of the solution.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Report {
+    Formula(Formula),
+    Moves(MoveNames),
+}
+
+/// The names of the solution's moves, on one line.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MoveNames {
+    /// What goes between two names.
+    pub join: String,
 }
 
 /// States that may never be entered.
@@ -240,6 +341,17 @@ pub struct Search {
     pub heuristic: Option<String>,
     /// `astar` (the default), `idastar`, `dijkstra`, `bfs`, `dfs`, `greedy`, `weighted`, `anytime`, `branch-and-bound`, `beam` or `bidirectional`.
     pub algorithm: Option<String>,
+}
+
+impl Lines {
+    /// Each line, tied to its place within the `node` that they were read from.
+    pub fn texts(&self, node: &Node) -> Vec<Text> {
+        let lines = match self {
+            Lines::One(line) => std::slice::from_ref(line),
+            Lines::Many(lines) => lines,
+        };
+        lines.iter().enumerate().map(|(index, line)| node.item(index).text(line)).collect()
+    }
 }
 
 impl Scalar {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 pub use file::*;
 pub use toml_reader::read_array;
-pub use tree::{Kind, Node};
+pub use tree::{Kind, MOVES_LEFT, Node};
 
 use crate::source::{Code, Diagnostic, Reported, Reporter, Source};
 
@@ -43,6 +43,7 @@ pub fn read(
     };
     reporter.check(check_version(&root))?;
     conform::conform(&mut root, &schema(), reporter)?;
+    root.add_move_counter();
     let file = serde_json::from_value(root.to_json())
         .map_err(|error| reporter.report(Diagnostic::new(Code::Internal, error)))?;
     Ok(Document { file, root, has_strays: reporter.error_count() > 0 })

@@ -29,7 +29,32 @@ pub struct Field {
     pub value: Node,
 }
 
+/// The variable that `[maximise]` adds to the state.
+pub const MOVES_LEFT: &str = "moves_left";
+
 impl Node {
+    /// Declares [`MOVES_LEFT`], as if the file had, if it has `[maximise]`.
+    pub(super) fn add_move_counter(&mut self) {
+        let Some(limit) = self.find("maximise").map(|it| it.get("moves").clone()) else { return };
+        let written = match &limit.kind {
+            Kind::Text(text) => text.clone(),
+            _ => limit.to_json().to_string(),
+        };
+        let field = |kind| Field {
+            key: limit.span.clone(),
+            value: Node { kind, span: limit.span.clone() },
+        };
+        let keys = [("values", format!("range(max({written}\n, 0) + 1)")), ("start_from", written)];
+        let counter = keys.map(|(key, text)| (key.to_owned(), field(Kind::Text(text))));
+        if let Kind::Table(sections) = &mut self.kind
+            && let Kind::Table(state) = &mut sections["state"].value.kind
+        {
+            state
+                .entry(MOVES_LEFT.to_owned())
+                .or_insert(field(Kind::Table(Box::new(counter.into()))));
+        }
+    }
+
     fn field(&self, key: &str) -> Option<&Field> {
         match &self.kind {
             Kind::Table(fields) => fields.get(key),

@@ -80,6 +80,10 @@ impl Specialiser<'_> {
                 let items = Rc::new(List::Items(items.collect()));
                 self.each(&items, item, carrying, carried, is_reached, step)
             }
+            List::Region(region) => {
+                let items = Rc::new(self.region_items(region));
+                self.each(&items, item, carrying, carried, is_reached, step)
+            }
             List::Joined(first, second) => {
                 let carried = self.each(first, item, carrying, carried, is_reached, step);
                 self.each(second, item, carrying, carried, is_reached, step)

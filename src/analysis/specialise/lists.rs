@@ -37,6 +37,7 @@ pub enum List {
     Joined(Rc<List>, Rc<List>),
     /// One of a list of lists.
     Nth(Rc<List>, Term),
+    Region(super::routines::Region),
 }
 
 impl From<List> for Sym {
@@ -89,20 +90,7 @@ impl Specialiser<'_> {
 
     pub(super) fn concatenate(&mut self, a: &Rc<List>, b: &Rc<List>, ty: &Type) -> Sym {
         let joined = Rc::new(List::Joined(Rc::clone(a), Rc::clone(b)));
-        let (level, mut items, mut is_unrolled) = (self.level, Vec::new(), true);
-        self.each(
-            &joined,
-            ty.of_cell(),
-            Carrying::NOTHING,
-            Vec::new(),
-            Term::TRUE,
-            &mut |this, carried, is_there, item| {
-                is_unrolled &= this.level == level;
-                items.push((is_there, item));
-                carried
-            },
-        );
-        if is_unrolled { self.list_of(items, ty) } else { Sym::List(joined) }
+        self.items(&joined, ty.of_cell()).map_or(Sym::List(joined), |items| self.list_of(items, ty))
     }
 
     /// The twin of `arithmetic::range_length`.
@@ -134,6 +122,7 @@ impl Specialiser<'_> {
             &List::Cells(rows, cols) => {
                 return (Term::ONE, self.terms.binary(Binary::Mul, rows, cols));
             }
+            List::Region(region) => return (Term::ONE, self.region_size(region)),
             List::Nth(outer, index) => {
                 let size = self.pick(outer, ty, *index, vec![Term::ZERO; 2], &mut |this, inner| {
                     let (rows, cols) = this.size(inner.list(), ty);
@@ -238,7 +227,8 @@ impl Specialiser<'_> {
                 );
                 self.narrowed(item, &parts)
             }
-            List::Items(_) | List::Lazy(..) | List::Joined(..) => {
+            List::Region(region) if position == Term::ZERO => self.first_in_region(region),
+            List::Items(_) | List::Lazy(..) | List::Joined(..) | List::Region(_) => {
                 let otherwise = self.anything(item).parts();
                 Sym::from_parts(
                     item,
@@ -375,6 +365,9 @@ impl Specialiser<'_> {
             Op::Index => {
                 let position = self.position(list, list_ty, &values[1]);
                 self.item_at(list, position, ty)
+            }
+            Op::Contains if let List::Region(region) = &**list => {
+                Sym::Scalar(self.is_in_region(region, &values[1]))
             }
             Op::GridRow => {
                 let offset = self.position(list, list_ty, &Sym::Cell(values[1].term(), Term::ZERO));

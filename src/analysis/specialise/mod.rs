@@ -8,6 +8,7 @@ mod lists;
 mod moves;
 mod numbers;
 mod reducers;
+mod routines;
 
 use std::rc::Rc;
 
@@ -109,6 +110,7 @@ pub struct Cache {
     /// The constants that fault, by id.
     faulty: HashSet<usize>,
     lists: lists::Tables,
+    terrains: routines::Terrains,
     decoders: HashMap<usize, TableId>,
 }
 
@@ -218,6 +220,9 @@ impl<'a> Specialiser<'a> {
                     self.choose(condition, &yes, &no, &node.ty)
                 }
             },
+            Kind::Apply(Op::Routine(routine), operands) => {
+                self.routine(*routine, operands, &node.ty, frame)
+            }
             Kind::Apply(op, operands) => {
                 let values: Vec<_> = operands.iter().map(|it| self.eval(it, frame)).collect();
                 self.apply(*op, values, operands, &node.ty)
@@ -314,7 +319,7 @@ impl<'a> Specialiser<'a> {
             (Op::Inside, [list, place]) => self.locate(list.list(), &operands[0].ty, place).0,
             (Op::Rows, [list]) => self.size(list.list(), &operands[0].ty).0,
             (Op::Cols, [list]) => self.size(list.list(), &operands[0].ty).1,
-            (Op::RequireShape, [fits]) => {
+            (Op::RequireShape | Op::RequireScore, [fits]) => {
                 self.require(fits.term());
                 Term::TRUE
             }
@@ -330,16 +335,18 @@ impl<'a> Specialiser<'a> {
             }
             (Op::Equal, [a, b]) => self.equal(a, b),
             (Op::Less, [a, b]) => self.less(a, b),
-            (Op::Rank, [symbol]) => {
-                let ranks = self.model.symbols.ranks();
-                self.spend(ranks.len() / 8);
-                self.terms.tabulated(&ranks, symbol.term())
-            }
+            (Op::Rank, [symbol]) => self.rank(symbol.term()),
             (Op::Row, [cell]) => cell.pair().0,
             (Op::Col, [cell]) => cell.pair().1,
             _ => unreachable!("{op:?} does not take {} operands", values.len()),
         };
         Sym::Scalar(term)
+    }
+
+    fn rank(&mut self, symbol: Term) -> Term {
+        let ranks = self.model.symbols.ranks();
+        self.spend(ranks.len() / 8);
+        self.terms.tabulated(&ranks, symbol)
     }
 
     /// The value at a position in a variable.

@@ -93,6 +93,7 @@ impl Specialiser<'_> {
         });
         Some(Move {
             rule: number,
+            stage: self.model.stage(number),
             repeat: None,
             case: None,
             guard: Fallible { value: guard, fault },

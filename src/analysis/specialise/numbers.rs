@@ -33,6 +33,12 @@ impl Specialiser<'_> {
                 self.raise(overflows);
                 Binary::Mul
             }
+            Operator::Gcd => {
+                let divisor = self.terms.binary(Binary::Gcd, a, b);
+                let overflows = self.is_negative(divisor);
+                self.raise(overflows);
+                Binary::Gcd
+            }
             Operator::BitAnd => Binary::And,
             Operator::BitOr => Binary::Or,
             Operator::BitXor => Binary::Xor,

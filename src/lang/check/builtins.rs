@@ -11,7 +11,7 @@ use crate::lang::value::{DIRECTIONS, Value};
 use crate::source::{Code, Diagnostic, Span};
 
 /// Each function, how many arguments it takes, and how it is written.
-pub const FUNCTIONS: [(&str, RangeInclusive<usize>, &str); 21] = [
+pub const FUNCTIONS: [(&str, RangeInclusive<usize>, &str); 30] = [
     ("range", 1..=3, "range(stop)` or `range(start, stop, step)"),
     ("len", 1..=1, "len(list)"),
     ("abs", 1..=1, "abs(number)"),
@@ -33,6 +33,15 @@ pub const FUNCTIONS: [(&str, RangeInclusive<usize>, &str); 21] = [
     ("euclidean", 2..=2, "euclidean(cell, cell)"),
     ("popcount", 1..=1, "popcount(integer)"),
     ("sqrt", 1..=1, "sqrt(number)"),
+    ("gcd", 2..=usize::MAX, "gcd(a, b)"),
+    ("sorted", 1..=1, "sorted(list)"),
+    ("reversed", 1..=1, "reversed(list)"),
+    ("enumerate", 1..=1, "for i, x in enumerate(list)"),
+    ("zip", 2..=2, "for x, y in zip(list, list)"),
+    ("matching", 1..=1, "matching([[cost for y in ys] for x in xs])"),
+    ("reachable", 2..=3, "reachable(cell, cells)` or `reachable(cell, cells, steps)"),
+    ("distance", 3..=4, "distance(cell, cell, cells)` or `distance(cell, cell, cells, steps)"),
+    ("route", 3..=4, "route(cell, cell, cells)` or `route(cell, cell, cells, steps)"),
 ];
 
 pub const VALUES: [&str; 8] =
@@ -64,11 +73,6 @@ pub fn value(name: &str, span: &Span) -> Option<Expr> {
 /// What to write in place of one of Python's built-in functions.
 pub fn python_advice(name: &str) -> Option<&'static str> {
     Some(match name {
-        "sorted" => {
-            "to test for order, write `all(xs[i] <= xs[i + 1] for i in range(len(xs) - 1))`"
-        }
-        "reversed" => "write `[xs[len(xs) - 1 - i] for i in cells(xs)]`",
-        "enumerate" | "zip" => "loop over the indices: `for i in cells(xs)`, then use `xs[i]`",
         "map" | "filter" | "list" | "tuple" => "write a comprehension: `[f(x) for x in xs if c]`",
         "set" | "dict" => "there are only lists and grids; test membership with `in`",
         "int" | "floor" | "round" => "booleans count as 0 and 1 already, and `a // b` rounds down",
@@ -125,6 +129,19 @@ impl Checker {
             }
             "argmin" => self.best_argument(Reducer::ArgMin, first, name, span),
             "argmax" => self.best_argument(Reducer::ArgMax, first, name, span),
+            "gcd" => {
+                let numbers: Vec<_> = arguments
+                    .iter()
+                    .map(|it| self.integer(it, "an argument of `gcd`"))
+                    .collect::<Checked<_>>()?;
+                numbers[1..].iter().try_fold(Arc::clone(&numbers[0]), |so_far, next| {
+                    self.binary(Operator::Gcd, &so_far, next, span)
+                })
+            }
+            "sorted" | "reversed" | "enumerate" | "zip" | "matching" => {
+                self.list_function(name, first, span)
+            }
+            "reachable" | "distance" | "route" => self.walk(name, arguments, span),
             "popcount" => {
                 let bits = self.integer(first, "the argument of `popcount`")?;
                 Ok(apply(Op::Popcount, [&bits], Type::Int, span))

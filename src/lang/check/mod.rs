@@ -1,6 +1,7 @@
 //! Syntax to the typed tree. An error is reported once, and what depends on it stays quiet.
 
 mod builtins;
+mod lists;
 mod names;
 mod operators;
 mod statements;
@@ -66,6 +67,10 @@ impl Checker {
     /// Goes back to the `outer` scope, and gives the size of the frame that ends.
     pub fn leave_frame(&mut self, outer: Scope) -> usize {
         std::mem::replace(&mut self.scope, outer).slots
+    }
+
+    pub fn frame_size(&self) -> usize {
+        self.scope.slots
     }
 
     fn in_frame<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> (T, usize) {
@@ -194,6 +199,11 @@ impl Checker {
                 let pair = self.expressions(&**pair)?;
                 self.subscript(&pair[0], &pair[1], span)
             }
+            Form::Slice(list, bounds) => {
+                let list = self.expression(list)?;
+                let indices = self.slice_indices(&list, bounds, span)?;
+                self.derived("[a[i] for i in b]", &[&list, &indices], span)
+            }
             Form::Field(base, field) => {
                 let base = self.expression(base)?;
                 self.field(&base, field, span)
@@ -224,6 +234,7 @@ impl Checker {
         for clause in clauses {
             checked.push(match clause {
                 syntax::Clause::If(condition) => self.condition(condition).map(Clause::If),
+                syntax::Clause::Unpack(names, source) => self.loop_over_pairs(names, source),
                 syntax::Clause::For(name, source) => match self.expression(source) {
                     Ok(source) if source.ty.item() == Some(&Type::Nothing) => return Ok(None),
                     source => self.loop_over(name, source),
@@ -234,14 +245,17 @@ impl Checker {
     }
 
     pub fn loop_over(&mut self, name: &Name, source: Checked<Expr>) -> Checked<Clause> {
-        let bound = source.and_then(|source| {
-            let item = self.item_type(&source, "a loop")?;
-            let stage = if source.stage == Stage::Constant { source.stage } else { Stage::Varying };
-            let (slot, local) = self.local(item, stage, &name.span);
-            Ok((Clause::For { slot, source }, local))
-        });
+        let bound = source.and_then(|source| self.unnamed_loop(source, &name.span));
         self.bind(&name.text, bound.clone().map(|(_, local)| local));
         bound.map(|(clause, _)| clause)
+    }
+
+    /// A loop, and the expression that reads its item.
+    pub fn unnamed_loop(&mut self, source: Expr, span: &Span) -> Checked<(Clause, Expr)> {
+        let item = self.item_type(&source, "a loop")?;
+        let stage = if source.stage == Stage::Constant { source.stage } else { Stage::Varying };
+        let (slot, local) = self.local(item, stage, span);
+        Ok((Clause::For { slot, source }, local))
     }
 
     fn item_type(&mut self, list: &Expr, what: &str) -> Checked<Type> {
@@ -280,7 +294,7 @@ impl Checker {
         }
     }
 
-    fn integer(&mut self, value: &Expr, what: &str) -> Checked<Expr> {
+    pub fn integer(&mut self, value: &Expr, what: &str) -> Checked<Expr> {
         if value.ty.is_whole() {
             return Ok(self.convert(value, &Type::Int));
         }

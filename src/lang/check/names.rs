@@ -213,11 +213,12 @@ impl Checker {
         Ok(self.close(checked?, slots, !is_builtin))
     }
 
-    /// A built-in that is written in the language itself, over arguments named `a` and `b`.
+    /// A built-in that is written in the language itself, over arguments named `a`, `b` and so on.
     pub fn derived(&mut self, body: &str, arguments: &[&Expr], span: &Span) -> Checked<Expr> {
         let body = self.reporter.check(parse_expression(&Text::generated(body, span.clone())))?;
         let arguments: Vec<_> = arguments.iter().copied().cloned().collect();
-        let function = self.body(["a", "b"].into_iter(), &arguments, &body, true)?;
+        let function =
+            self.body(["a", "b", "c", "d", "e", "f"].into_iter(), &arguments, &body, true)?;
         Ok(call_to(function, arguments, span))
     }
 
@@ -263,10 +264,8 @@ impl Checker {
         }
         self.scoped(|checker| {
             if let Form::Comprehension { clauses, .. } = &syntax.form {
-                for clause in clauses {
-                    if let Clause::For(name, _) = clause {
-                        checker.bind(&name.text, Err(Reported));
-                    }
+                for name in clauses.iter().flat_map(Clause::names) {
+                    checker.bind(&name.text, Err(Reported));
                 }
             }
             syntax.children().into_iter().for_each(|child| checker.resolve_names(child, function));

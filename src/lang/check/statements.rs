@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Checked, Checker, Meaning, disagreement, not_an_integer};
+use super::{Checked, Checker, Meaning, disagreement, mismatch, not_an_integer};
 use crate::lang::expr::{self, Clause, Expr, Kind, Op, Stage, Statement, Write};
 use crate::lang::syntax::{self, Form, Operator, Syntax};
 use crate::lang::types::Type;
@@ -10,27 +10,89 @@ use crate::source::{Code, Diagnostic, Span};
 
 impl Checker {
     pub fn statements(&mut self, all: &[syntax::Statement]) -> Checked<Vec<Statement>> {
-        let checked: Vec<_> =
-            all.iter().filter_map(|one| self.statement(one).transpose()).collect();
-        checked.into_iter().collect()
+        let checked: Vec<_> = all.iter().map(|one| self.statement(one)).collect();
+        checked.into_iter().collect::<Checked<Vec<_>>>().map(|all| all.concat())
     }
 
-    /// `None` if the statement can never run.
-    fn statement(&mut self, statement: &syntax::Statement) -> Checked<Option<Statement>> {
+    fn statement(&mut self, statement: &syntax::Statement) -> Checked<Vec<Statement>> {
         match statement {
-            syntax::Statement::Block(header, body) => self.scoped(|checker| {
+            syntax::Statement::For(header, body) => self.scoped(|checker| {
                 let Some(header) = checker.clauses(std::slice::from_ref(header)).transpose() else {
-                    return Ok(None);
+                    return Ok(Vec::new());
                 };
                 let body = checker.statements(body)?;
-                Ok(header?.pop().map(|header| Statement::Block(header, body)))
+                Ok(vec![Statement::Block(header?.remove(0), body)])
             }),
+            // Both tests read the old state, so exactly one of them holds.
+            syntax::Statement::If(condition, bodies) => {
+                let (condition, [then, otherwise]) =
+                    (self.condition(condition), bodies.each_ref().map(|it| self.statements(it)));
+                let opposite = condition.clone().map(|it| expr::not(&it, &it.span));
+                let blocks = [(condition?, then?), (opposite?, otherwise?)]
+                    .into_iter()
+                    .filter(|(_, body)| !body.is_empty());
+                Ok(blocks.map(|(test, body)| Statement::Block(Clause::If(test), body)).collect())
+            }
             syntax::Statement::Assign { target, update, value } => {
                 let span = target.span.to(&value.span);
+                if let (Form::Slice(list, bounds), None) = (&target.form, update) {
+                    let (list, value) = (self.variable(list), self.expression(value));
+                    let indices = self.slice_indices(&list.clone()?, bounds, &target.span)?;
+                    return Ok(vec![self.assign_slice(&list?, &indices, &value?, &span)?]);
+                }
                 let (target, value) = (self.target(target), self.expression(value));
-                self.assign(&target?, *update, &value?, &span).map(Some)
+                Ok(vec![self.assign(&target?, *update, &value?, &span)?])
             }
         }
+    }
+
+    /// A statement that is repeated for each item of a list.
+    pub fn repeated(
+        &mut self,
+        list: &Expr,
+        body: impl FnOnce(&mut Self, &Expr) -> Checked<Statement>,
+    ) -> Checked<Statement> {
+        let (header, item) = self.unnamed_loop(Arc::clone(list), &list.span)?;
+        Ok(Statement::Block(header, vec![body(self, &item)?]))
+    }
+
+    /// `board[place] = value`.
+    pub fn store(
+        &mut self,
+        board: &Expr,
+        place: &Expr,
+        value: &Expr,
+        span: &Span,
+    ) -> Checked<Statement> {
+        let cell = self.index(board, place, span)?;
+        self.assign(&cell, None, value, span)
+    }
+
+    /// Stores each of the `values` at the place that is listed in the same position.
+    pub fn assign_slice(
+        &mut self,
+        board: &Expr,
+        places: &Expr,
+        values: &Expr,
+        span: &Span,
+    ) -> Checked<Statement> {
+        if !matches!(values.ty, Type::List(_)) {
+            return self.fail(mismatch(values, "a slice must be assigned a list"));
+        }
+        let only = expr::apply(Op::MakeList, [values], Type::list(values.ty.clone()), span);
+        self.repeated(&only, |checker, values| {
+            let fits = checker.derived("len(a) == len(b)", &[places, values], span)?;
+            let positions = checker.measure("cells", std::slice::from_ref(places), span)?;
+            let each = checker.repeated(&positions, |checker, position| {
+                let [place, value] =
+                    [places, values].map(|list| checker.index(list, position, &list.span));
+                checker.store(board, &place?, &value?, span)
+            })?;
+            Ok(Statement::Block(
+                Clause::If(expr::apply(Op::RequireShape, [&fits], Type::Bool, span)),
+                vec![each],
+            ))
+        })
     }
 
     /// The target as an expression: a variable, or an index into one.

@@ -149,6 +149,9 @@ impl Alphabet {
         match self.ty {
             Type::Bool => error.help("write `true` or `false`"),
             Type::Cell | Type::Direction => error.help("write a row and a column, as in `2,3`"),
+            Type::Int if cell.parse::<f64>().is_ok() => error.help(
+                "a param holds fractions if the file gives it as a number or an array that has one",
+            ),
             Type::Int if cell.chars().count() == 1 && !cell.contains(char::is_alphanumeric) => {
                 error.help(format!("to give it a meaning, add `legend = {{ \"{cell}\" = 0 }}`"))
             }
@@ -215,10 +218,30 @@ impl Builder<'_> {
         }
     }
 
+    fn slides_on(&self, name: &str) -> bool {
+        let file = &self.document.file;
+        file.state.contains_key(name)
+            && file
+                .moves
+                .iter()
+                .any(|it| it.slide.is_some() && it.on.as_deref().is_none_or(|on| on == name))
+    }
+
     /// Lets a replacement bring in symbols that the rest of the file mentions, and warns of others.
     pub(super) fn admit_symbols(&mut self, alphabet: &mut Alphabet, board: &Board) {
         if alphabet.ty != Type::Symbol {
             return;
+        }
+        if self.slides_on(&alphabet.owner) {
+            // Every symbol is a piece, unless it can only be the blank in the wrong letter case.
+            let cells: IndexSet<_> =
+                board.cells().map(|cell| alphabet.renamed(cell, board).to_owned()).collect();
+            let blank = alphabet.blank.clone().unwrap_or_default();
+            let has_blank = cells.iter().any(|cell| *cell == blank || is_blank_sign(cell));
+            let is_blank = |cell: &String| {
+                is_blank_sign(cell) || (!has_blank && cell.eq_ignore_ascii_case(&blank))
+            };
+            return alphabet.symbols.extend(cells.into_iter().filter(|cell| !is_blank(cell)));
         }
         let mut mentioned = IndexSet::new();
         mentions(&self.document.root, "", &mut mentioned);
@@ -246,7 +269,7 @@ impl Builder<'_> {
 }
 
 /// The symbols that expressions, rewrites and goals name.
-fn mentions<'a>(node: &'a Node, key: &str, found: &mut IndexSet<&'a str>) {
+pub fn mentions<'a>(node: &'a Node, key: &str, found: &mut IndexSet<&'a str>) {
     match &node.kind {
         Kind::Table(fields) => fields.iter().for_each(|(inner, field)| {
             let key = if key == "goal" && inner == "state" {

@@ -39,6 +39,19 @@ impl Builder<'_> {
         let file = &self.document.file;
         let main = match file.input.main.clone().filter(|main| file.state.contains_key(main)) {
             Some(main) => main,
+            None if file.input.main.is_some() && file.state.len() > 1 => {
+                let error = Diagnostic::new(
+                    Code::Ambiguous,
+                    "it is not clear which variable this goal is for",
+                )
+                .at(&text.content(), "this needs a main variable");
+                let main = &self.document.root.get("input").get("main").span;
+                return self.fail(
+                    error
+                        .at(main, "this is a param")
+                        .help("change the goal through a param, with `--set`"),
+                );
+            }
             None => self.main_variable(text)?,
         };
         let index = file.state.get_index_of(&main).expect("the main variable exists");

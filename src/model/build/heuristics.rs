@@ -18,9 +18,12 @@ impl Builder<'_> {
             let declared = match heuristic {
                 Heuristic::Formula(formula) => {
                     let syntax = self.parse(formula, table.get(name))?;
-                    Declared::Formula(
-                        self.checker.function(|it| it.number(&syntax, "a heuristic"))?,
-                    )
+                    Declared::Formula(self.checker.function(
+                        |it| match self.document.file.maximise {
+                            Some(_) => super::maximise::estimate(it, &syntax),
+                            None => it.number(&syntax, "a heuristic"),
+                        },
+                    )?)
                 }
                 Heuristic::Derived(derivation) => {
                     self.derivation(derivation, table.get(name), table.key(name))?

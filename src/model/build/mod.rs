@@ -1,23 +1,27 @@
 //! From the file as written, and what a run replaces in it, to a checked model.
 
 mod cells;
+mod cycles;
 mod goal;
 mod heuristics;
+mod interchange;
+mod maximise;
 mod moves;
 mod params;
 mod replacements;
 mod rewrite;
+mod slide;
 mod variables;
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-pub use replacements::{Drawing, Replacement, Replacements};
+pub use replacements::{Drawing, Replacement, Replacements, SharedBoard};
 
 use super::cost::Scale;
 use super::eval::{Evaluator, Memo};
-use super::{Model, State};
+use super::{Model, Report, State};
 use crate::lang::check::{Checked, Checker, Definition, Meaning};
 use crate::lang::expr::{Expr, Function, Kind, Stage};
 use crate::lang::syntax::{Name, Syntax};
@@ -25,7 +29,7 @@ use crate::lang::types::Type;
 use crate::lang::value::Value;
 use crate::lang::{parse_expression, parse_signature};
 use crate::source::{Code, Diagnostic, Reported, Reporter, Text};
-use crate::spec::{Document, Formula, Node};
+use crate::spec::{self, Document, Formula, Node};
 
 /// Adds to `reporter` every error that does not follow from another.
 pub fn build(
@@ -59,6 +63,10 @@ struct Builder<'a> {
     start: State,
     constants: Memo,
     move_count: usize,
+    /// For each `slide` so far, what it moves.
+    sliders: Vec<interchange::Slider>,
+    /// What rules have taken from the start, beyond its shape.
+    read_from_start: Vec<Value>,
 }
 
 impl<'a> Builder<'a> {
@@ -77,6 +85,8 @@ impl<'a> Builder<'a> {
             start: vec![Value::Bool(false); count],
             constants: Memo::default(),
             move_count: 0,
+            sliders: Vec::new(),
+            read_from_start: Vec::new(),
         }
     }
 
@@ -140,10 +150,24 @@ impl<'a> Builder<'a> {
         self.check(value)
     }
 
+    /// The value of an expression inside a rule, which must not read the rule's own names.
+    fn fixed_value(&mut self, value: &Expr, what: &str) -> Checked<Value> {
+        if !value.is_closed() && !matches!(value.kind, Kind::Constant(_)) {
+            let error =
+                Diagnostic::new(Code::NotConstant, format!("{what} cannot depend on `for`"));
+            return self.fail(error.at(&value.span, "this does"));
+        }
+        let mut frame = super::eval::frame(self.checker.frame_size());
+        self.fixed_givens |= value.givens;
+        let value = self.evaluator().eval(value, &mut frame);
+        self.check(value)
+    }
+
     fn model(&mut self, default_name: &str, replacements: &Replacements) -> Checked<Model> {
         let Document { file, root, .. } = self.document;
         let requirements = self.requirements();
         let variables = requirements.and_then(|()| self.finish_variables());
+        let horizon = self.horizon();
         let rules: Checked<Vec<_>> = all(file
             .moves
             .iter()
@@ -151,15 +175,20 @@ impl<'a> Builder<'a> {
             .map(|(index, written)| self.rule(written, root.get("moves").item(index))));
         let avoid =
             file.avoid.as_ref().map(|it| self.condition(&it.when, root.get("avoid").get("when")));
-        let goal = self.goal(replacements);
+        let goal = self.goal(replacements).and_then(|goal| self.without_moves_left(goal));
+        let (stop, normalise) = (self.stop_rule(), self.normalise_rule());
+        let renaming = goal.as_ref().map_err(|it| *it).and_then(|goal| self.renaming_rule(goal));
+        let rules = rules.and_then(|moves| {
+            Ok(moves
+                .into_iter()
+                .chain(stop?)
+                .chain(normalise?)
+                .chain(renaming?)
+                .collect::<Vec<_>>())
+        });
         let scale = rules.as_ref().map_or(Scale::Whole, |rules| self.scale(rules));
         let heuristics = self.heuristics();
-        let reports = self.named(&file.report, root.get("report"), |checker, syntax| {
-            let ty = if scale == Scale::Whole { Type::Int } else { Type::Float };
-            let (_, cost) = checker.local(ty, Stage::Varying, &syntax.span);
-            checker.bind("cost", Ok(cost));
-            checker.expression(syntax)
-        });
+        let reports = self.reports(scale);
         self.checker.check_unused_definitions();
         self.warn_of_impossible_symbols();
 
@@ -175,7 +204,9 @@ impl<'a> Builder<'a> {
             _ => None,
         });
         Ok(Model {
-            params: params.collect(),
+            params: params.chain(self.read_from_start.drain(..).map(Some)).collect(),
+            horizon: horizon?,
+            shown_start: self.start.clone(),
             givens: std::mem::take(&mut self.givens),
             free_givens,
             name: file.name.as_deref().unwrap_or(default_name).to_owned(),
@@ -194,15 +225,24 @@ impl<'a> Builder<'a> {
         })
     }
 
-    fn named(
-        &mut self,
-        formulas: &IndexMap<String, Formula>,
-        table: &Node,
-        check: impl Fn(&mut Checker, &Syntax) -> Checked<Expr>,
-    ) -> Checked<IndexMap<String, Arc<Function>>> {
-        all(formulas.iter().map(|(name, formula)| {
-            let syntax = self.parse(formula, table.get(name))?;
-            Ok((name.clone(), self.checker.function(|checker| check(checker, &syntax))?))
+    fn reports(&mut self, scale: Scale) -> Checked<IndexMap<String, Report>> {
+        let Document { file, root, .. } = self.document;
+        all(file.report.iter().map(|(name, written)| {
+            let syntax = match written {
+                spec::Report::Formula(formula) => {
+                    self.parse(formula, root.get("report").get(name))?
+                }
+                spec::Report::Moves(names) => {
+                    return Ok((name.clone(), Report::Moves(names.join.clone())));
+                }
+            };
+            let function = self.checker.function(|checker| {
+                let ty = if scale == Scale::Whole { Type::Int } else { Type::Float };
+                let (_, cost) = checker.local(ty, Stage::Varying, &syntax.span);
+                checker.bind("cost", Ok(cost));
+                checker.expression(&syntax)
+            });
+            Ok((name.clone(), Report::Formula(function?)))
         }))
     }
 

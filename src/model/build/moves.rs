@@ -5,15 +5,28 @@ use crate::lang::check::Checked;
 use crate::lang::expr::{self, Clause, Expr, Kind, Stage, Statement};
 use crate::lang::syntax::{self, Piece};
 use crate::lang::types::Type;
-use crate::lang::value::Value;
+use crate::lang::value::{Items, Value};
 use crate::lang::{parse_binding, parse_loops, parse_statements, parse_template};
 use crate::model::cost::{Scale, UNKNOWN_SHORTFALL};
 use crate::model::eval::{self, GO_ON};
 use crate::model::play::negative_cost;
-use crate::model::{Parameter, Rule};
+use crate::model::{Parameter, Role, Rule};
 use crate::source::wording::grouped;
 use crate::source::{Code, Diagnostic, Reported, Span, Text, limits};
 use crate::spec::{Lines, Move, Node, Scalar};
+
+const KINDS: [&str; 3] = ["rewrite", "slide", "cycles"];
+/// The keys that only some kinds of move take.
+const KEYS_OF_KINDS: [(&str, &[&str]); 8] = [
+    ("on", &KINDS),
+    ("directions", &["rewrite", "slide"]),
+    ("pieces", &["slide"]),
+    ("walls", &["slide"]),
+    ("axis", &["slide"]),
+    ("interchangeable", &["slide"]),
+    ("inverse", &["cycles"]),
+    ("powers", &["cycles"]),
+];
 
 /// A rule whose parts are being gathered.
 #[derive(Default)]
@@ -23,6 +36,9 @@ pub struct Draft {
     pub parameters: Vec<Parameter>,
     pub guard: Vec<Expr>,
     pub statements: Vec<Statement>,
+    /// The name if the file gives none, and what follows it either way.
+    pub default_name: Vec<Piece<Expr>>,
+    pub name_suffix: Option<Expr>,
 }
 
 impl Draft {
@@ -46,23 +62,51 @@ fn givens_in(statements: &[Statement]) -> u64 {
 }
 
 fn lines(lines: &Option<Lines>, node: &Node) -> Vec<Text> {
-    let lines = match lines {
-        None => &[],
-        Some(Lines::One(line)) => std::slice::from_ref(line),
-        Some(Lines::Many(lines)) => &lines[..],
-    };
-    lines.iter().enumerate().map(|(index, line)| node.item(index).text(line)).collect()
+    lines.as_ref().map_or(Vec::new(), |lines| lines.texts(node))
 }
 
 impl Builder<'_> {
     pub(super) fn rule(&mut self, written: &Move, node: &Node) -> Checked<Rule> {
+        self.new_rule(Role::Move, node, |this| this.rule_parts(written, node))
+    }
+
+    pub(super) fn normalise_rule(&mut self) -> Checked<Option<Rule>> {
+        let (Some(written), node) =
+            (&self.document.file.normalise, self.document.root.get("normalise"))
+        else {
+            return Ok(None);
+        };
+        let role = if written.show == Some(false) { Role::Unshown } else { Role::Shown };
+        let parts = |this: &mut Self| {
+            let statements = this.statements(&written.statements.texts(node.get("do")))?;
+            Ok((Draft { statements, ..Draft::default() }, expr::integer(0, &node.span), Vec::new()))
+        };
+        self.new_rule(role, node, parts).map(Some)
+    }
+
+    fn statements(&mut self, texts: &[Text]) -> Checked<Vec<Statement>> {
+        let each = texts.iter().map(|text| {
+            let statements = self.check(parse_statements(text))?;
+            self.checker.statements(&statements)
+        });
+        Ok(all::<_, Vec<_>>(each)?.concat())
+    }
+
+    /// A rule from its draft, its cost and its name, which are checked in a frame of their own.
+    pub(super) fn new_rule(
+        &mut self,
+        role: Role,
+        node: &Node,
+        parts: impl FnOnce(&mut Self) -> Checked<(Draft, Expr, Vec<Piece<Expr>>)>,
+    ) -> Checked<Rule> {
         let outer = self.checker.enter_frame();
-        let parts = self.rule_parts(written, node);
+        let parts = parts(self);
         let frame_size = self.checker.leave_frame(outer);
-        let (Draft { clauses, parameters, guard, statements }, cost, name) = parts?;
+        let (Draft { clauses, parameters, guard, statements, .. }, cost, name) = parts?;
         let read = clauses.iter().map(Clause::operand).chain(&guard).chain([&cost]);
         self.fixed_givens |= read.fold(givens_in(&statements), |all, expr| all | expr.givens);
         let mut rule = Rule {
+            role,
             span: node.span.clone(),
             frame_size,
             parameters,
@@ -99,6 +143,10 @@ impl Builder<'_> {
         status = status.and(self.check_keys(written, node));
         if let Some(pattern) = &written.rewrite {
             status = status.and(self.rewrite(&mut draft, pattern, written, node)?);
+        } else if let Some(kind) = written.slide {
+            self.slide(&mut draft, kind, written, node)?;
+        } else if let Some(cycles) = &written.cycles {
+            self.cycles(&mut draft, cycles, written, node)?;
         }
         for text in lines(&written.bindings, node.get("let")) {
             let (name, value) = self.check(parse_binding(&text))?;
@@ -110,17 +158,43 @@ impl Builder<'_> {
             let when = self.parse(when, node.get("when"))?;
             self.checker.condition(&when)
         });
-        let statements: Checked<Vec<_>> =
-            all(lines(&written.statements, node.get("do")).iter().map(|text| {
-                let statements = self.check(parse_statements(text))?;
-                self.checker.statements(&statements)
-            }));
-        let cost = self.cost(written, node);
+        let statements = self.statements(&lines(&written.statements, node.get("do")));
+        let cost = match self.document.file.maximise {
+            Some(_) => self.scored(&mut draft, written, node),
+            None => self.cost(written, node),
+        };
         let name = written.name.as_ref().map(|name| self.template(&node.get("name").text(name)));
-
         draft.guard.extend(when.transpose()?);
-        draft.statements.extend(statements?.concat());
-        status.and(Ok((draft, cost?, name.transpose()?.unwrap_or_default())))
+        draft.statements.extend(statements?);
+        let mut name = name.transpose()?.unwrap_or(std::mem::take(&mut draft.default_name));
+        name.extend(draft.name_suffix.take().map(Piece::Hole));
+        status.and(Ok((draft, cost?, name)))
+    }
+
+    /// Gives the rule `count` versions, and the expression that reads the number of one.
+    pub(super) fn add_versions(
+        &mut self,
+        draft: &mut Draft,
+        count: usize,
+        span: &Span,
+    ) -> Checked<Expr> {
+        let numbers = Value::seq(Items::Range { first: 0, step: 1, len: count }, None);
+        let (clause, number) = self
+            .checker
+            .unnamed_loop(expr::constant(numbers, Type::list(Type::Int), span), span)?;
+        draft.add_clause(Some("#"), clause);
+        Ok(number)
+    }
+
+    /// The one of these values that belongs to the version with this `number`.
+    pub(super) fn by_version(
+        &mut self,
+        number: &Expr,
+        values: impl Iterator<Item = Value>,
+        ty: Type,
+    ) -> Checked<Expr> {
+        let all = expr::constant(Value::list(values.collect()), Type::list(ty), &number.span);
+        self.checker.index(&all, number, &number.span)
     }
 
     fn add_loops(
@@ -131,33 +205,67 @@ impl Builder<'_> {
     ) -> Checked<()> {
         for (written, clause) in written.iter().zip(clauses) {
             self.checker.constant(clause.operand(), "`for`")?;
-            let name = match written {
-                syntax::Clause::For(name, _) => Some(name.text.as_str()),
-                syntax::Clause::If(_) => None,
+            let names: Vec<_> = written.names().iter().map(|name| name.text.as_str()).collect();
+            let name = if let syntax::Clause::Unpack(
+                _,
+                syntax::Syntax { form: syntax::Form::Call { function, .. }, .. },
+            ) = written
+                && function.text == "enumerate"
+            {
+                names[0].to_owned()
+            } else {
+                names.join(", ")
             };
-            draft.add_clause(name, clause);
+            draft.add_clause(Some(&name), clause);
         }
         Ok(())
     }
 
     fn check_keys(&mut self, written: &Move, node: &Node) -> Checked<()> {
-        if written.rewrite.is_some() {
-            return Ok(());
-        }
-        let for_rewrite = [("on", &written.on), ("directions", &written.directions)];
-        if let Some((key, _)) = for_rewrite.iter().find(|(_, value)| value.is_some()) {
-            return self.fail(
-                Diagnostic::new(Code::MissingKey, format!("`{key}` needs a `rewrite`"))
-                    .at(node.key(key), "this move has none")
-                    .help("to loop over directions, write `for = \"d in orthogonal\"`"),
+        let kinds: Vec<_> = KINDS.into_iter().filter(|kind| node.find(kind).is_some()).collect();
+        if let [first, second, ..] = kinds[..] {
+            let error = Diagnostic::new(
+                Code::Duplicate,
+                format!("a move cannot have both `{first}` and `{second}`"),
             );
+            return self.fail(
+                error
+                    .at(node.key(second), "this")
+                    .at(node.key(first), "and this")
+                    .help("give each its own `[[moves]]`"),
+            );
+        }
+        let is_out_of_place = |(key, owners): &(&str, &[&str])| {
+            node.find(key).is_some() && !owners.iter().any(|it| kinds.contains(it))
+        };
+        if let Some((key, owners)) = KEYS_OF_KINDS.into_iter().find(is_out_of_place) {
+            let error = Diagnostic::new(
+                Code::MissingKey,
+                format!("`{key}` needs a `{}`", owners.join("` or a `")),
+            )
+            .at(node.key(key), "this move has none");
+            return self.fail(if key == "directions" {
+                error.help("to loop over directions, write `for = \"d in orthogonal\"`")
+            } else {
+                error
+            });
+        }
+        if written.score.is_some() && self.document.file.maximise.is_none() {
+            let error = Diagnostic::new(Code::MissingKey, "`score` needs `[maximise]`")
+                .at(node.key("score"), "the file has none");
+            return self.fail(error.help(
+                "add `[maximise]`, with the most moves that a solution may have as `moves`",
+            ));
+        }
+        if !kinds.is_empty() {
+            return Ok(());
         }
         // A misspelt key has its own error, and was probably this.
         match written.statements {
             None if self.document.has_strays => Err(Reported),
             None => self.fail(
                 Diagnostic::new(Code::MissingKey, "this move does nothing")
-                    .at(&node.span, "it has neither `do` nor `rewrite`")
+                    .at(&node.span, "it has no `do`, `rewrite`, `slide` or `cycles`")
                     .help("say what changes, as in `do = \"x += 1\"`"),
             ),
             Some(_) => Ok(()),
@@ -180,6 +288,11 @@ impl Builder<'_> {
             (&Kind::Constant(Value::Float(whole)), _) if whole.fract() == 0.0 => {
                 Ok(expr::integer(whole as i64, &cost.span))
             }
+            (Kind::Constant(Value::Float(f64::INFINITY)), _) => self.fail(
+                Diagnostic::new(Code::WrongValue, "a move cannot cost `inf`")
+                    .at(&cost.span, "here")
+                    .help("rule the move out with `when`"),
+            ),
             (_, Type::IntOrInf) => Ok(self.checker.convert(&cost, &Type::Int)),
             _ => Ok(cost),
         }
@@ -190,6 +303,7 @@ impl Builder<'_> {
         all(pieces.into_iter().map(|piece| match piece {
             Piece::Text(text) => Ok(Piece::Text(text)),
             Piece::Hole(hole) => self.checker.expression(&hole).map(Piece::Hole),
+            Piece::Joined(list) => self.checker.expression(&list).map(Piece::Joined),
         }))
     }
 

@@ -11,8 +11,9 @@ use crate::lang::types::Type;
 use crate::lang::value::{Seq, Value};
 use crate::model::domain::Domain;
 use crate::model::{GIVEN_LIMIT, Map, Variable, shaped};
-use crate::spec::Param;
-use crate::spec::board::Shape;
+use crate::source::{Code, Diagnostic};
+use crate::spec::board::{Board, Shape};
+use crate::spec::{Kind, Node, Param, read_array};
 
 /// A param that may turn out to be the map.
 pub struct GridParam {
@@ -34,6 +35,7 @@ impl Builder<'_> {
         let node = self.document.root.get("params").get(&name.text);
         let (node, split, legend) = match param {
             Param::Plain(_) => (node, None, Default::default()),
+            Param::Ragged(_) => return self.ragged_param(name, node.get("lists")),
             Param::Drawn(drawn) => (node.get("board"), drawn.split, legend(&drawn.legend)),
         };
         let board = self.literal(node, split)?;
@@ -42,6 +44,16 @@ impl Builder<'_> {
             None => {
                 let cells = alphabet.read(&board, &mut self.checker.symbols);
                 (board.shape, shaped(board.shape, self.check(cells)?))
+            }
+            Some(Replacement::Shared(shared)) if alphabet.ty == Type::Int => {
+                match shared.integers.get() {
+                    Some(known) => known.clone(),
+                    None => {
+                        let read =
+                            self.replacing_value(&shared.board, board.shape, &alphabet, name)?;
+                        shared.integers.get_or_init(|| read).clone()
+                    }
+                }
             }
             Some(replacement) => {
                 let drawing = Drawing::of(&board, split);
@@ -74,6 +86,36 @@ impl Builder<'_> {
             }
             _ => Ok(constant),
         }
+    }
+
+    fn ragged_param(&mut self, name: &Name, written: &Node) -> Checked<Expr> {
+        let replaced = self.replaced.get(&name.text).map(|it| read_array(&it.span()));
+        let replaced = self.check(replaced.transpose())?;
+        let (node, mut lengths, mut items) =
+            (replaced.as_ref().unwrap_or(written), Vec::new(), Vec::new());
+        let items_of = |node: &Node| match &node.kind {
+            Kind::Array(items) => Ok(items.clone()),
+            _ => Err(Diagnostic::new(Code::Shape, format!("`{}` is a list of lists", name.text))
+                .at(&node.span, format!("this is {}", node.describe()))),
+        };
+        for list in self.check(items_of(node))? {
+            let list = self.check(items_of(&list))?;
+            lengths.push(list.len());
+            items.extend(list);
+        }
+        let board =
+            self.check(Board::listed(&Node { kind: Kind::Array(items), span: node.span.clone() }))?;
+        let alphabet = self.check(Alphabet::of(&name.text, &board, Default::default(), None))?;
+        let cells = alphabet.read(&board, &mut self.checker.symbols);
+        let cells = Seq { items: self.check(cells)?, cols: None };
+        let mut cells = cells.iter();
+        let lists =
+            lengths.into_iter().map(|length| Value::list(cells.by_ref().take(length).collect()));
+        Ok(expr::constant(
+            Value::list(lists.collect()),
+            Type::list(Type::list(alphabet.ty)),
+            &name.span,
+        ))
     }
 
     /// The grid that the state's one position lies on, if the state has no board of its own.

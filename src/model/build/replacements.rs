@@ -1,6 +1,6 @@
 //! What `--start`, `--goal`, `--set` and `--input` put in place of the file's own values.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::cells::Alphabet;
 use super::{Builder, key};
@@ -20,6 +20,8 @@ pub struct Replacements {
     pub named: Vec<(Name, Replacement)>,
     pub start: Option<Text>,
     pub goal: Option<Text>,
+    /// Moves that lead from the goal to the start.
+    pub scramble: Option<Text>,
 }
 
 #[derive(Clone)]
@@ -27,6 +29,14 @@ pub enum Replacement {
     Written(Text),
     /// From a data file, whose layout has already cut it into cells.
     Cut(Arc<Board>),
+    /// The same, for a large board that many instances have in common.
+    Shared(Arc<SharedBoard>),
+}
+
+pub struct SharedBoard {
+    pub board: Arc<Board>,
+    /// Its value as a param of integers, which is the same in every instance.
+    pub integers: OnceLock<(Shape, Value)>,
 }
 
 impl Replacement {
@@ -34,6 +44,7 @@ impl Replacement {
         match self {
             Replacement::Written(text) => text.content(),
             Replacement::Cut(board) => board.span.clone(),
+            Replacement::Shared(shared) => shared.board.span.clone(),
         }
     }
 }
@@ -59,6 +70,10 @@ impl Drawing {
         }
     }
 
+    pub fn keeps_spaces(self) -> bool {
+        self.split == Some(Split::Chars)
+    }
+
     /// `None` if the file has no such param or variable.
     pub fn named(document: &Document, name: &str) -> Option<Drawing> {
         let Document { file, root, .. } = document;
@@ -66,7 +81,7 @@ impl Drawing {
             (Some(Param::Drawn(param)), _) => {
                 (root.get("params").get(name).get("board"), param.split)
             }
-            (Some(Param::Plain(_)), _) => (root.get("params").get(name), None),
+            (Some(_), _) => (root.get("params").get(name), None),
             (None, variable) => (root.get("state").get(name).get("start"), variable?.split),
         };
         let board = match &node.kind {
@@ -155,6 +170,7 @@ impl Builder<'_> {
     ) -> Checked<Arc<Board>> {
         let text = match replacement {
             Replacement::Cut(board) => return Ok(Arc::clone(board)),
+            Replacement::Shared(shared) => return Ok(Arc::clone(&shared.board)),
             Replacement::Written(text) => text,
         };
         let is_array = like != Shape::Scalar && text.value.trim_start().starts_with('[');

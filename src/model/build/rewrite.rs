@@ -1,13 +1,11 @@
 //! Lowers a `rewrite` to loops over `at` and `dir`, a guard and writes.
 
-use std::sync::Arc;
-
 use super::moves::Draft;
 use super::{Builder, all};
-use crate::lang::check::{Checked, ORTHOGONAL, mismatch};
+use crate::lang::check::{Checked, Checker, ORTHOGONAL, mismatch};
 use crate::lang::expr::{self, Clause, Expr};
 use crate::lang::parse_expression;
-use crate::lang::pattern::{Cell, parse_rewrite};
+use crate::lang::pattern::{Cell, Part, parse_rewrite};
 use crate::lang::syntax::Name;
 use crate::lang::types::Type;
 use crate::source::wording::{listing, suggest};
@@ -27,14 +25,18 @@ impl Builder<'_> {
     ) -> Checked<Checked<()>> {
         let text = node.get("rewrite").text(pattern);
         let span = &text.content();
-        let (pairs, index) = (
+        let (sides, index) = (
             self.check(parse_rewrite(&text)),
             self.board_named(written.on.as_deref(), node, "rewrite"),
         );
-        let (pairs, index) = (pairs?, index?);
+        let ([before, after], index) = (sides?, index?);
         let name = self.resolved(index)?.variable.name.text.clone();
         let board = self.checker.global_name(&name, span)?;
-        let directions = self.directions(written, node, pairs.len());
+        let directions = self.directions(
+            written,
+            node,
+            if before[0].length.is_none() { before.len() } else { usize::MAX },
+        );
 
         let loop_names: Vec<_> = draft.parameters.iter().map(|it| it.name.clone()).collect();
         let places = self.checker.measure("cells", std::slice::from_ref(&board), span);
@@ -53,47 +55,101 @@ impl Builder<'_> {
                 self.checker.derived("a.col", &[&dir], span)?
             }
         };
-        let place = |builder: &mut Self, offset: usize| match offset {
-            0 => Ok(Arc::clone(&at)),
-            _ => builder.checker.derived(&format!("a + b * {offset}"), &[&at, &step], span),
-        };
-        let last = place(self, pairs.len() - 1)?;
-        let fits = self.checker.measure("inside", &[Arc::clone(&board), last], span)?;
+        let (places, length) = self.places(&before, [&at, &step], span)?;
+        let (new_places, _) = self.places(&after, [&at, &step], span)?;
+        let fits = self.checker.derived(
+            "b > 0 and inside(a, c + d * (b - 1))",
+            &[&board, &length, &at, &step],
+            span,
+        )?;
         draft.add_clause(None, Clause::If(fits));
-
-        let cells: Vec<_> = all((0..pairs.len()).map(|offset| {
-            let place = place(self, offset)?;
-            self.checker.index(&board, &place, span)
-        }))?;
         let mut own_names = Vec::new();
-        let matched: Checked<()> = all(pairs.iter().zip(&cells).map(|((before, _), cell)| {
-            if let Cell::Named(name) = before
+        let matched: Checked<()> = all(before.iter().zip(&places).map(|(part, place)| {
+            if let Cell::Named(name) = &part.cell
                 && !own_names.contains(&name.text)
                 && !loop_names.contains(&name.text)
             {
-                let clash = self.check_unclaimed(name);
+                if part.length.is_some() {
+                    return self.fail(unbound(name, own_names.iter().chain(&loop_names)).help(
+                        "a run may be empty, so name its value in one cell first: `{t} {t}{k}`",
+                    ));
+                }
+                let (clash, cell) =
+                    (self.check_unclaimed(name), self.checker.index(&board, place, &name.span));
                 own_names.push(name.text.clone());
-                self.checker.bind(&name.text, Ok(expr::moved(cell, &name.span)));
+                self.checker.bind(&name.text, cell);
                 return clash;
             }
-            if let Some(wanted) = self.token(before, index)? {
-                draft.guard.push(self.checker.equal(cell, &wanted, span)?);
+            if let Some(wanted) = self.token(&part.cell, index)? {
+                draft.guard.push(match part.length {
+                    Some(_) => self.checker.derived(
+                        "all(a[p] == c for p in b)",
+                        &[&board, place, &wanted],
+                        span,
+                    )?,
+                    None => self
+                        .checker
+                        .index(&board, place, span)
+                        .and_then(|cell| self.checker.equal(&cell, &wanted, span))?,
+                });
             }
             Ok(())
         }));
-        let replaced: Checked<()> = all(pairs.iter().zip(&cells).map(|((before, after), cell)| {
-            if let Cell::Named(name) = after
-                && !own_names.contains(&name.text)
-                && !loop_names.contains(&name.text)
-            {
-                return self.fail(unbound(name, own_names.iter().chain(&loop_names)));
-            }
-            if let Some(value) = self.token(after, index)?.filter(|_| !is_same(before, after)) {
-                draft.statements.push(self.checker.assign(cell, None, &value, &value.span)?);
-            }
-            Ok(())
-        }));
+        let has_runs = before.iter().any(|part| part.length.is_some());
+        let replaced: Checked<()> =
+            all(before.iter().zip(&after).zip(&new_places).map(|((old, part), place)| {
+                if let Cell::Named(name) = &part.cell
+                    && !own_names.contains(&name.text)
+                    && !loop_names.contains(&name.text)
+                {
+                    return self.fail(unbound(name, own_names.iter().chain(&loop_names)));
+                }
+                if let Some(value) = self
+                    .token(&part.cell, index)?
+                    .filter(|_| has_runs || !is_same(&old.cell, &part.cell))
+                {
+                    let store = |checker: &mut Checker, place: &Expr| {
+                        checker.store(&board, place, &value, &value.span)
+                    };
+                    draft.statements.push(match part.length {
+                        Some(_) => self.checker.repeated(place, store)?,
+                        None => store(&mut self.checker, place)?,
+                    });
+                }
+                Ok(())
+            }));
         Ok(matched.and(replaced))
+    }
+
+    /// The place of each cell or the list of places of each run, and the length of them all.
+    fn places(
+        &mut self,
+        side: &[Part],
+        [at, step]: [&Expr; 2],
+        span: &Span,
+    ) -> Checked<(Vec<Expr>, Expr)> {
+        let (mut places, mut runs, mut singles) = (Vec::new(), expr::integer(0, span), 0);
+        for part in side {
+            let Some(length) = &part.length else {
+                places.push(self.checker.derived(
+                    &format!("a + b * (c + {singles})"),
+                    &[at, step, &runs],
+                    span,
+                )?);
+                singles += 1;
+                continue;
+            };
+            let length = self.checker.expression(length)?;
+            let length = self.checker.integer(&length, "the length of a run")?;
+            self.checker.constant(&length, "the length of a run")?;
+            places.push(self.checker.derived(
+                &format!("[a + b * (c + {singles} + i) for i in range(d)]"),
+                &[at, step, &runs, &length],
+                span,
+            )?);
+            runs = self.checker.derived("a + max(b, 0)", &[&runs, &length], span)?;
+        }
+        Ok((places, self.checker.derived(&format!("a + {singles}"), &[&runs], span)?))
     }
 
     /// The list or grid that `on` names, or else the only one. The `key` is the one that needs it.
@@ -137,7 +193,12 @@ impl Builder<'_> {
         Ok(index)
     }
 
-    fn directions(&mut self, written: &Move, node: &Node, length: usize) -> Checked<Expr> {
+    pub(super) fn directions(
+        &mut self,
+        written: &Move,
+        node: &Node,
+        length: usize,
+    ) -> Checked<Expr> {
         let Some(text) = &written.directions else {
             // One cell matches alike in every direction, which matters only if `dir` is read.
             let mut words = Default::default();

@@ -269,7 +269,9 @@ impl<'a> Builder<'a> {
         self.check_storable(&alphabet.ty, &node.span)?;
         let cells = alphabet.read(&board, &mut self.checker.symbols).map_err(|error| {
             match board.is_drawn() {
-                true if self.checker.global(board.span.text()).is_some() => {
+                true if self.checker.global(board.span.text()).is_some()
+                    || board.span.text().contains('(') =>
+                {
                     error.help("`start` is a literal; for an expression, write `start_from`")
                 }
                 _ => error,

@@ -1,6 +1,7 @@
 //! Steps and terms to Cranelift's form.
 
 mod dive;
+mod kernels;
 mod values;
 
 use std::collections::BTreeMap;

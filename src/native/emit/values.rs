@@ -47,6 +47,12 @@ impl Emitter<'_> {
                 self.learn(term, outcomes);
                 return self.known[&term][0];
             }
+            Node::Call(index) => {
+                let call = &self.terms.calls()[index];
+                let results = self.call_kernel(call);
+                self.learn(term, results);
+                return self.known[&term][0];
+            }
             Node::Outcome(of, index) => {
                 self.value(of);
                 self.known[&of][index]

@@ -1,43 +1,37 @@
-//! Cuts data into the boards and numbers of one instance after another.
+//! Cuts a stretch of data into the boards and numbers of one instance.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::Found;
 use super::layout::{Entry, Layout, evaluate};
-use crate::lang::syntax::Name;
 use crate::model::build::{Drawing, Replacement};
 use crate::source::wording::count;
-use crate::source::{Code, Diagnostic, Source, Span, Text, offset_in};
+use crate::source::{Code, Diagnostic, Span, Text, offset_in};
 use crate::spec::Split;
 use crate::spec::board::{self, Board, Cells, PADDING, Shape, range_in};
 
-pub struct Reader {
-    layout: Layout,
-    text: Arc<Text>,
-    /// The offset of what has not been read.
-    at: usize,
-    has_warned: bool,
-}
-
-pub struct Instance {
-    pub values: Vec<(Name, Replacement)>,
-    pub warning: Option<Diagnostic>,
-}
-
 /// The values in a stretch of data.
 #[derive(Clone)]
-struct Values<'a> {
-    rest: &'a str,
-    /// Spreadsheets write `;` between numbers, but among symbols it may be one.
-    splits_at_semicolon: bool,
+pub struct Values<'a> {
+    pub rest: &'a str,
+    /// Spreadsheets put `;` and `"` around numbers, but among symbols those may be values.
+    pub are_numbers: bool,
+    pub ignored: &'a str,
 }
 
 impl<'a> Values<'a> {
-    fn is_separator(&self, character: char) -> bool {
-        board::is_separator(character) || (character == ';' && self.splits_at_semicolon)
+    pub fn is_separator(&self, character: char) -> bool {
+        board::is_separator(character)
+            || (self.are_numbers && matches!(character, ';' | '"'))
+            || self.ignored.contains(character)
     }
 
-    fn on_this_line(&self) -> Values<'a> {
+    pub fn is_empty(&self) -> bool {
+        self.rest.chars().all(|character| self.is_separator(character))
+    }
+
+    pub fn on_this_line(&self) -> Values<'a> {
         Values { rest: self.rest.lines().next().unwrap_or(self.rest), ..*self }
     }
 }
@@ -54,61 +48,17 @@ impl<'a> Iterator for Values<'a> {
     }
 }
 
-impl Reader {
-    pub fn new(layout: Layout, source: &Arc<Source>) -> Reader {
-        Reader { layout, text: Arc::new(Text::of(source)), at: 0, has_warned: false }
-    }
+pub struct Cutter<'a> {
+    pub layout: &'a Layout,
+    pub text: &'a Arc<Text>,
+}
 
-    /// `None` at the end of the data, if it held any instance at all. An error ends the data too.
-    pub fn next_instance(&mut self) -> Option<Result<Instance, Diagnostic>> {
-        let (text, is_first) = (Arc::clone(&self.text), self.at == 0);
-        let rest = text.value.get(self.at..)?;
-        let has_letters = self.layout.entries[0].target.is_some_and(|it| it.has_letters);
-        let mut values = Values { rest, splits_at_semicolon: !has_letters };
-        let warning = if has_letters { None } else { self.skip_titles(&mut values) };
-        if values.clone().next().is_none() && !is_first {
-            return None;
-        }
-        let instance = self.instance(&mut values);
-        let end = offset_in(&text.value, values.rest);
-        self.at = if instance.is_ok() && end > self.at { end } else { usize::MAX };
-        Some(instance.map(|values| Instance { values, warning }))
-    }
-
-    /// Steps over lines of words where numbers are due.
-    fn skip_titles(&mut self, values: &mut Values) -> Option<Diagnostic> {
-        let mut warning = None;
-        while let Some(first) = values.clone().next() {
-            let rest = &self.text.value[offset_in(&self.text.value, first)..];
-            let is_word = |value: &&str| value.contains(char::is_alphabetic);
-            if first.starts_with(|c: char| c.is_ascii_digit() || c == '-') {
-                break;
-            }
-            let line = Values { rest, ..*values }.on_this_line();
-            let letters = line.rest.matches(char::is_alphabetic).count();
-            let is_remark = first == "#" || first == "//";
-            if letters < 3
-                || (!is_remark && 2 * line.clone().filter(is_word).count() < line.clone().count())
-            {
-                break;
-            }
-            if !std::mem::replace(&mut self.has_warned, true) {
-                let skipped = Diagnostic::warning(
-                    Code::SkippedLine,
-                    "lines of words in the data are skipped",
-                );
-                warning = Some(skipped.at(&self.text.span_of(line.rest), "taken for a title"));
-            }
-            values.rest = &values.rest[offset_in(values.rest, line.rest) + line.rest.len()..];
-        }
-        warning
-    }
-
-    fn instance(&self, values: &mut Values) -> Result<Vec<(Name, Replacement)>, Diagnostic> {
+impl Cutter<'_> {
+    pub fn instance(&self, entries: &[Entry], values: &mut Values) -> Result<Found, Diagnostic> {
         let (mut found, mut scalars) = (Vec::new(), HashMap::new());
-        for entry in &self.layout.entries {
+        for entry in entries {
             let name = &entry.read.name;
-            values.splits_at_semicolon = !entry.target.is_some_and(|it| it.has_letters);
+            values.are_numbers = !entry.target.is_some_and(|it| it.has_letters);
             let board = self.board(entry, self.shape(entry, &scalars)?, values)?;
             if board.shape == Shape::Scalar {
                 let value = board.cell(0).parse::<i64>().ok();
@@ -162,17 +112,33 @@ impl Reader {
     fn board(&self, entry: &Entry, shape: Shape, values: &mut Values) -> Result<Board, Diagnostic> {
         let (drawing, wanted) = (entry.target.unwrap_or_default(), shape.cell_count());
         let cols = if let Shape::Grid(_, cols) = shape { cols } else { wanted };
-        let keeps_spaces = drawing.split == Some(Split::Chars) && shape != Shape::Scalar;
+        let keeps_spaces = drawing.keeps_spaces() && shape != Shape::Scalar;
         let start = offset_in(&self.text.value, values.rest);
         let mut cells = Vec::new();
-        if keeps_spaces
+        if drawing.has_one_character_cells && !keeps_spaces && !values.ignored.is_empty() {
+            // Lines ruled across a board leave its rows in pieces of any length.
+            while cells.len() < wanted
+                && let Some(piece) = values.next()
+            {
+                cells.extend(piece.matches(|_| true).map(|cell| range_in(self.text, cell)));
+            }
+            if cells.len() > wanted {
+                let found = self.text.span(cells[0].0 as usize..cells[cells.len() - 1].1 as usize);
+                return Err(Diagnostic::new(
+                    Code::Input,
+                    format!("`{}` has too many cells", entry.read.name.text),
+                )
+                .at(&found, format!("this has {}", cells.len()))
+                .at(&entry.read.span, format!("this needs {wanted}")));
+            }
+        } else if keeps_spaces
             || (cols > 1 && has_joined_rows(values.clone(), drawing, wanted / cols, cols))
         {
             while cells.len() < wanted {
                 let row = if keeps_spaces { next_line(values) } else { values.next() };
                 let Some(row) = row else { break };
                 let before = cells.len();
-                cells.extend(row.matches(|_| true).map(|cell| range_in(&self.text, cell)));
+                cells.extend(row.matches(|_| true).map(|cell| range_in(self.text, cell)));
                 if keeps_spaces && cells.len() < before + cols {
                     cells.resize(before + cols, PADDING);
                 }
@@ -185,29 +151,40 @@ impl Reader {
                         &self.text.span_of(row),
                         format!("this has {}", count(cells.len() - before, "cell")),
                     )
-                    .at(&entry.read.span, format!("this needs rows of {cols}")));
+                    .at(
+                        &entry.read.span,
+                        format!("this needs rows of {cols}, or {wanted} cells in one"),
+                    ));
                 }
             }
         } else {
-            cells.extend(values.by_ref().take(wanted).map(|cell| range_in(&self.text, cell)));
+            cells.extend(values.by_ref().take(wanted).map(|cell| range_in(self.text, cell)));
         }
         if cells.len() < wanted {
-            return Err(self.ends_early(entry, wanted, cells.len()));
+            return Err(self.ends_early(entry, wanted, cells.len(), values));
         }
         let first =
             cells.iter().find(|&&cell| cell != PADDING).map_or(start, |cell| cell.0 as usize);
         let span = self.text.span(first..offset_in(&self.text.value, values.rest));
-        Ok(Board { shape, span, cells: Cells::Drawn(Arc::clone(&self.text), cells) })
+        Ok(Board { shape, span, cells: Cells::Drawn(Arc::clone(self.text), cells) })
     }
 
-    fn ends_early(&self, entry: &Entry, wanted: usize, found: usize) -> Diagnostic {
-        let (name, data) = (&entry.read.name.text, self.text.value.trim_end());
+    fn ends_early(
+        &self,
+        entry: &Entry,
+        wanted: usize,
+        found: usize,
+        values: &Values,
+    ) -> Diagnostic {
+        let end = offset_in(&self.text.value, values.rest) + values.rest.len();
+        let (name, data) = (&entry.read.name.text, self.text.value[..end].trim_end());
+        let what =
+            if self.text.value[end..].trim().is_empty() { "the data" } else { "an instance" };
         let error = match data.rsplit(board::is_separator).next() {
-            Some(last) if !data.is_empty() => Diagnostic::new(
-                Code::Input,
-                format!("the data ends before all of `{name}` is read"),
-            )
-            .at(&self.text.span_of(last), "it ends after this"),
+            Some(last) if !data.is_empty() => {
+                Diagnostic::new(Code::Input, format!("{what} ends before all of `{name}` is read"))
+                    .at(&self.text.span_of(last), "it ends after this")
+            }
             _ => Diagnostic::new(
                 Code::Input,
                 format!("there is no data in `{}`", self.text.whole.source.name),

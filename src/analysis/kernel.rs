@@ -1,0 +1,95 @@
+//! Work that is better done by a routine written in Rust than by generated loops.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::operations::Bounds;
+use super::term::Term;
+use crate::model::matching::{self, LARGEST_COST};
+use crate::model::terrain::Terrain;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Call {
+    pub kernel: Arc<Kernel>,
+    pub arguments: Vec<Term>,
+}
+
+/// A set travels as words with a bit for each member, and a cell as its number.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub enum Kernel {
+    /// From a cell and the open ones, to the first cell reached and all that are.
+    Flood(Arc<Terrain>),
+    /// From two cells, and the open ones unless all are, to the steps between the two, or -1.
+    Distance(Arc<Terrain>),
+    /// From the set of rows that take part, and the costs unless they are known, to whether there is
+    /// no matching, and its total.
+    Matching { rows: usize, cols: usize, costs: Option<Vec<i64>> },
+}
+
+impl Kernel {
+    pub fn result_count(&self) -> usize {
+        match self {
+            Kernel::Flood(terrain) => 1 + terrain.cells.len().div_ceil(64),
+            Kernel::Distance(_) => 1,
+            Kernel::Matching { .. } => 2,
+        }
+    }
+
+    pub fn bounds(&self, result: usize) -> Bounds {
+        match (self, result) {
+            (Kernel::Flood(terrain), 0) => Bounds::below(terrain.cells.len() as u64),
+            (Kernel::Flood(_), _) => Bounds::ANY,
+            (Kernel::Distance(terrain), _) => Bounds { low: -1, high: terrain.cells.len() as i64 },
+            (Kernel::Matching { .. }, 0) => Bounds::BOOLEAN,
+            (&Kernel::Matching { rows, .. }, _) => {
+                Bounds { low: -LARGEST_COST * rows as i64, high: LARGEST_COST * rows as i64 }
+            }
+        }
+    }
+
+    pub fn run(&self, arguments: &[i64], results: &mut [i64]) {
+        let set = |from: usize| {
+            SmallVec::<[u64; 8]>::from_slice(bytemuck::cast_slice(&arguments[from..]))
+        };
+        match self {
+            Kernel::Flood(terrain) => {
+                let (mut unreached, mut first) = (set(1), usize::MAX);
+                terrain.spread(arguments[0] as usize, &mut unreached, |number, _, _| {
+                    first = first.min(number);
+                    true
+                });
+                results[0] = if first == usize::MAX { 0 } else { first as i64 };
+                (1..)
+                    .zip(unreached)
+                    .for_each(|(at, word)| results[at] = arguments[at] ^ word as i64);
+            }
+            Kernel::Distance(terrain) => {
+                let mut open =
+                    if arguments.len() > 2 { set(2) } else { terrain.everywhere().into() };
+                results[0] = -1;
+                terrain.spread(arguments[0] as usize, &mut open, |number, _, distance| {
+                    if number as i64 == arguments[1] {
+                        results[0] = distance;
+                    }
+                    results[0] < 0
+                });
+            }
+            Kernel::Matching { rows, cols, costs } => {
+                let (present, given) = arguments.split_at(rows.div_ceil(64));
+                let (costs, mut taking_part) =
+                    (costs.as_deref().unwrap_or(given), SmallVec::<[_; 32]>::new());
+                for (number, &word) in present.iter().enumerate() {
+                    let rest =
+                        std::iter::successors(Some(word), |bits| Some(bits & bits.wrapping_sub(1)));
+                    let members = rest
+                        .take_while(|&bits| bits != 0)
+                        .map(|bits| 64 * number + bits.trailing_zeros() as usize);
+                    taking_part.extend(members.map(|row| &costs[row * cols..][..*cols]));
+                }
+                let total = matching::least_total(&taking_part);
+                results.copy_from_slice(&[total.is_none().into(), total.unwrap_or(0)]);
+            }
+        }
+    }
+}

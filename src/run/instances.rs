@@ -1,0 +1,146 @@
+//! One puzzle for each instance in a data file.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::Read;
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::Puzzle;
+use super::puzzle::on_large_stack;
+use crate::input::{Layout, Reader};
+use crate::source::wording::count;
+use crate::source::{self, Code, Diagnostic, Error, Source, limits};
+
+/// An instance, after its number in the data.
+pub type Numbered = (usize, Result<Puzzle, Error>);
+
+/// The instances in some data. A bad one is an error, and those after it follow if they can be found.
+#[derive(Clone)]
+pub struct Instances {
+    puzzle: Puzzle,
+    reader: Option<Reader>,
+    /// How many the reader has given.
+    count: usize,
+    ahead: VecDeque<Numbered>,
+}
+
+impl Puzzle {
+    /// Makes [`instances`](Self::instances) give these, counted from 1, and any others that have been selected.
+    pub fn select(&mut self, numbers: RangeInclusive<usize>) -> &mut Self {
+        self.selection.push(numbers);
+        self
+    }
+
+    /// One puzzle for each instance in `data`, which is read as the file's `[input]` says.
+    /// Diagnostics call the data `name`. What has been [`set`](Self::set) wins over the data.
+    pub fn instances(&self, name: &str, data: impl Read) -> Result<Instances, Error> {
+        self.read_instances(Path::new(name), data)
+    }
+
+    /// Like [`instances`](Self::instances), for a file. Other files that it names are looked for beside it.
+    pub fn instances_in(&self, path: impl AsRef<Path>) -> Result<Instances, Error> {
+        let path = path.as_ref();
+        let file = File::open(path)
+            .map_err(|error| source::unreadable(&path.display().to_string(), &error))?;
+        self.read_instances(path, file)
+    }
+
+    fn read_instances(&self, path: &Path, data: impl Read) -> Result<Instances, Error> {
+        let layout = on_large_stack(|| Layout::of(&self.document, &self.replacements))
+            .unwrap_or_else(|| {
+                Err(Diagnostic::new(Code::MissingKey, "this puzzle does not say how to read data")
+                    .help("add `read` to `[input]`, as in `read = \"n row[n]\"`")
+                    .help("or replace one board with `--start` or `--set NAME=@PATH`"))
+            })?;
+        let began = Instant::now();
+        let source = Source::read(&path.display().to_string(), data, limits::DATA_BYTES)?;
+        let reader = Some(Reader::new(layout, &source, path));
+        let puzzle = Puzzle {
+            read_time: self.read_time + began.elapsed(),
+            shelf: Some(Arc::default()),
+            ..self.clone()
+        };
+        Ok(Instances { puzzle, reader, count: 0, ahead: VecDeque::new() })
+    }
+}
+
+/// The puzzle as the only instance.
+impl From<Puzzle> for Instances {
+    fn from(puzzle: Puzzle) -> Instances {
+        let only = match puzzle.selection[..] {
+            [] => Ok(puzzle.clone()),
+            _ => Err(Diagnostic::new(Code::Usage, "there is no data to choose instances from")
+                .help("add `--input PATH`")
+                .into()),
+        };
+        Instances { ahead: [(1, only)].into(), puzzle, reader: None, count: 1 }
+    }
+}
+
+impl Instances {
+    /// Whether more than one is left.
+    pub fn has_several(&mut self) -> bool {
+        self.look_ahead(2) > 1
+    }
+
+    /// How many are left, counting no further than `most`.
+    pub(super) fn look_ahead(&mut self, most: usize) -> usize {
+        while self.ahead.len() < most
+            && let Some(next) = self.read()
+        {
+            self.ahead.push_back(next);
+        }
+        self.ahead.len().min(most)
+    }
+
+    pub(super) fn next_numbered(&mut self) -> Option<Numbered> {
+        self.ahead.pop_front().or_else(|| self.read())
+    }
+
+    fn read(&mut self) -> Option<Numbered> {
+        let (began, selection) = (Instant::now(), &self.puzzle.selection);
+        let last_wanted = selection.iter().map(|range| *range.end()).max();
+        let found = loop {
+            let reader = self
+                .reader
+                .as_mut()
+                .filter(|_| last_wanted.is_none_or(|last| self.count < last))?;
+            let Some(found) = reader.next_instance() else { return self.missing() };
+            self.count += 1;
+            if selection.is_empty() || selection.iter().any(|range| range.contains(&self.count)) {
+                break found;
+            }
+        };
+        let puzzle = found.map(|values| {
+            let mut puzzle = self.puzzle.clone();
+            puzzle.replacements.named.splice(0..0, values);
+            puzzle.warnings.extend(self.reader.as_mut().and_then(Reader::take_warning));
+            puzzle.read_time = std::mem::take(&mut self.puzzle.read_time) + began.elapsed();
+            puzzle
+        });
+        Some((self.count, puzzle.map_err(Error::from)))
+    }
+
+    /// At the end of the data, an error for the first instance that was asked for and is not there.
+    fn missing(&mut self) -> Option<Numbered> {
+        self.reader = None;
+        let ends = self.puzzle.selection.iter().flat_map(|range| [*range.start(), *range.end()]);
+        let number = ends.filter(|&end| end > self.count && end != usize::MAX).min()?;
+        let message = format!(
+            "there is no instance {number}: the data has {}",
+            count(self.count, "instance")
+        );
+        Some((number, Err(Diagnostic::new(Code::Usage, message).into())))
+    }
+}
+
+impl Iterator for Instances {
+    type Item = Result<Puzzle, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_numbered().map(|(_, puzzle)| puzzle)
+    }
+}
