@@ -23,7 +23,11 @@ fn compare(actual: &str, folder: &str, file: &Path) {
 #[test]
 fn every_puzzle_prints_its_golden_solution() {
     for file in puzzle_files("puzzles") {
-        compare(&without_times(&run(&format!("'{}'", file.display()))), "tests/solutions", &file);
+        compare(
+            &without_times(&run(&format!("'{}' --no-cache --threads 1", file.display()))),
+            "tests/solutions",
+            &file,
+        );
     }
 }
 

@@ -43,6 +43,32 @@ fn expressions_mean_what_they_do_in_python() {
             "[3, 1, 2, 4], [0, 0, 2], [5, 3, 1]",
         ),
         (
+            "xs[1:], xs[:-1], xs[::-1], xs[5:], xs[-9:1], xs[2:0:-1]",
+            "[1, 2], [3, 1], [2, 1, 3], [], [3], [2, 1]",
+        ),
+        (
+            "sorted(xs), reversed(xs), [0] * 2, gcd(12, -18, 27) * [1]",
+            "[1, 2, 3], [2, 1, 3], [0, 0], [1, 1, 1]",
+        ),
+        (
+            "[i * x for i, x in enumerate(xs)], [a - b for a, b in zip(xs, xs[1:])], [r + c for r, c in cells(g)]",
+            "[0, 1, 4], [2, -1], [0, 1, 1, 2]",
+        ),
+        ("sorted(['b', 'a']), [x for p, x in enumerate(g) if p.col == 1]", "[a, b], [b, d]"),
+        (
+            "matching([[4, 1], [2, 9]]), matching([[1, inf], [2, inf]]), matching([]), matching([[5, 3, 4]])",
+            "3, inf, 0, 3",
+        ),
+        (
+            "reachable((1, 1), [(1, 1), (0, 1), (2, 2)]), reachable((5, 5), cells(g))",
+            "[(0, 1), (1, 1)], []",
+        ),
+        (
+            "distance((0, 0), (1, 1), cells(g)), distance((0, 0), (1, 1), cells(g), diagonal), distance((0, 1), (0, 0), cells(g), [right])",
+            "2, 1, inf",
+        ),
+        ("route((0, 0), (1, 1), [(0, 0), (1, 0), (1, 1)]), [-up]", "[down, right], [down]"),
+        (
             "xs == [3, 1, 2], g == g, inside(g, (2, 0)), 'a' < 'b', 10**11 in range(10**12)",
             "true, true, false, true, true",
         ),
@@ -74,6 +100,36 @@ fn statements_read_the_old_state_and_write_in_order() {
     assert_eq!(after("'a = [1, 2]'"), "solve::shape");
     assert_eq!(after("'a[0] = 9'"), "solve::outside_values");
     assert_eq!(after("'a[-1] = 0'"), "solve::out_of_bounds");
+}
+
+#[test]
+fn statements_may_have_alternatives_and_several_lines() {
+    let lines = |text: &str| after(&format!("'''{text}'''"));
+    assert_eq!(lines("if a[0] > 1: a[0] = 7; else: a[0] = 8"), "[8, 2, 3]");
+    assert_eq!(lines("\n  a[0] = 4\n  if a[0] == 1: a[1] = 5\n  a[2] = 6\n"), "[4, 5, 6]");
+    assert_eq!(lines("a[0] = 1\n + 2 if a[1] == 2\n else 5"), "[3, 2, 3]");
+    assert_eq!(
+        lines(
+            "for i, x in enumerate(a):\n  if x == 1:\n    a[i] = 0\n  elif x == 2: a[i] = 4\n  else:\n    a[i] = 5\n    a[i] += 1\na[0] += 7"
+        ),
+        "[7, 4, 6]"
+    );
+    assert_eq!(lines("if a[0] == 0:\n  if a[1] == 0: a[2] = 7\nelse: a[2] = 8"), "[1, 2, 8]");
+    assert_eq!(lines("a[0] = 1\nif a[0] == 0: a[1] = 0\n    a[2] = 0"), "solve::expression");
+    assert_eq!(lines("a[:2] = reversed(a[1:])"), "[3, 2, 3]");
+    assert_eq!(lines("a[:2] = a"), "solve::shape");
+}
+
+#[test]
+fn a_param_may_be_a_list_of_unequal_lists() {
+    let text = "params.next.lists = [[1, 2], [], [3], [0, 1, 4], []]
+        state.at = { start = 0, values = 'cells(next)' }
+        moves = [{ for = 'to in cells(next)', when = 'to in next[at]', do = 'at = to' }]
+        goal.state.at = 4";
+    let mut puzzle = Puzzle::from_toml("graph", text).unwrap();
+    assert_eq!(answer(&solve_with(&puzzle, &Options::default()).unwrap()), "3");
+    puzzle.set("next", "[[4], [], [], [], [0, 1]]");
+    assert_eq!(answer(&solve_with(&puzzle, &Options::default()).unwrap()), "1");
 }
 
 #[test]

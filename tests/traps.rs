@@ -60,6 +60,25 @@ fn decimal_costs_tie() {
 }
 
 #[test]
+fn ties_are_all_counted_and_free_loops_are_not() {
+    for (edges, count) in [
+        ("S>A 0.1, A>G 0.2, S>G 0.3", 2),
+        ("S>A 2, A>B 0, B>A 0, B>G 3", 1),
+        ("S>A 1, S>B 1, A>B 0, B>A 0, A>G 1, B>G 1", 4),
+    ] {
+        let mut options = Options::default();
+        options.list = Some(10);
+        let outcome =
+            solve_with(&Puzzle::from_toml("graph", &graph(edges, "0")).unwrap(), &options).unwrap();
+        assert_eq!(
+            (outcome.solution_count, outcome.solutions.len()),
+            (Some(count.to_string()), count),
+            "{edges}"
+        );
+    }
+}
+
+#[test]
 fn a_sum_that_would_wrap_is_an_error() {
     let error = solve(&graph("S>A 2**62, A>B 2**62, B>C 2**62, C>D 2**62, D>G 2**62", "0"));
     assert_eq!(code_of(&error.unwrap_err()), "solve::overflow");

@@ -17,7 +17,7 @@ enum Sort {
 
 /// The forms of each sort: first those without holes. `$i` is an integer, `$b` a boolean, `$f` a
 /// float, `$n` an integer or `inf`, `$s` a symbol, `$c` a cell, `$I` a list of integers, `$C` of
-/// cells, `$g` a grid, and `$x` an integer that is usually a valid index. `@v` and `@p` name a new
+/// cells, `$R` a region, `$g` a grid, and `$x` an integer that is usually a valid index. `@v` and `@p` name a new
 /// integer or cell, which the holes in a form with one may use.
 fn forms(sort: Sort) -> (&'static [&'static str], &'static [&'static str]) {
     match sort {
@@ -84,6 +84,9 @@ fn forms(sort: Sort) -> (&'static [&'static str], &'static [&'static str]) {
                 "len(ragged[$x])",
                 "[$I for @v in $I][x % 3][0]",
                 "xs[min($n, 2)]",
+                "gcd($i, $i)",
+                "len($R)",
+                "sum(i * x for i, x in enumerate($I))",
             ],
         ),
         Sort::Bool => (
@@ -110,6 +113,8 @@ fn forms(sort: Sort) -> (&'static [&'static str], &'static [&'static str]) {
                 "$b if $b else $b",
                 "$i in $I",
                 "$c in $C",
+                "$c in $R",
+                "sorted(row)[1] == $s",
                 "$s not in row",
                 "$i in $g",
                 "$f in $I",
@@ -169,6 +174,11 @@ fn forms(sort: Sort) -> (&'static [&'static str], &'static [&'static str]) {
                 "sum($n for @v in $I)",
                 "max(($n for @v in $I if $b), default=0)",
                 "[$n, 1, inf][$x]",
+                "distance($c, $c, cells(map))",
+                "distance($c, (1, 1), cells(g), [down, right])",
+                "distance($c, $c, [o for o in cells(g) if g[o] == 0], orthogonal + diagonal)",
+                "matching([[$n, $i, 2] for @v in xs if $b])",
+                "matching([ragged[i] for i in range(3) if xs[i] > 0])",
             ],
         ),
         Sort::Symbol => (
@@ -188,6 +198,9 @@ fn forms(sort: Sort) -> (&'static [&'static str], &'static [&'static str]) {
                 "$C[$x]",
                 "find($g, $i)",
                 "argmin($i for @p in $C)",
+                "$R[0]",
+                "$R[$x]",
+                "sorted([$c, $c, here])[1]",
             ],
         ),
         Sort::Ints => (
@@ -208,11 +221,16 @@ fn forms(sort: Sort) -> (&'static [&'static str], &'static [&'static str]) {
                 "$I * $x",
                 "[y for y in $g]",
                 "range(5, 0, -2)",
+                "$I[$i:$i]",
+                "xs[$x::-1]",
+                "reversed($I)",
+                "sorted([$i for @v in xs if $b])",
+                "sorted(xs + [$i, x])",
             ],
         ),
         Sort::Cells => (
             &["cells(g)", "orthogonal"],
-            &["[$c, $c, here]", "cells($g)", "[$c for @v in $I if $b]", "$C + $C"],
+            &["[$c, $c, here]", "cells($g)", "[$c for @v in $I if $b]", "$C + $C", "$R"],
         ),
         Sort::Grid => {
             (&["g", "g", "map"], &["$g if $b else $g", "[map, g, map][$x]", "[map, map][$x % 2]"])
@@ -220,7 +238,7 @@ fn forms(sort: Sort) -> (&'static [&'static str], &'static [&'static str]) {
     }
 }
 
-const STATEMENTS: [&str; 22] = [
+const STATEMENTS: [&str; 24] = [
     "x = $i % 4",
     "x = $i",
     "x += 1",
@@ -240,12 +258,18 @@ const STATEMENTS: [&str; 22] = [
     "xs = [xs[1], xs[2], xs[0]]",
     "xs = $I",
     "if $b: $S",
+    "if $b: x = $x; else: $S",
+    "xs[$x:] = reversed(xs[$x:])",
     "for @v in $I: $S",
     "for @p in $C: if $b: $S",
     "xs[find(xs, 0)] = xs[$x]; xs[$x] = 0",
 ];
 
-const REWRITES: [&str; 7] = [
+const REWRITES: [&str; 11] = [
+    "for = 'n in range(2)'\nrewrite = '{t} ?{n} 0 -> 0 ?{n} {t}'\non = 'xs'",
+    "cycles = '(0 1 3)'\npowers = true\non = 'g'",
+    "cycles = '(0 2)'\non = 'row'",
+    "slide = 'run'\non = 'xs'",
     "rewrite = '{t} 0 -> 0 {t}'\non = 'xs'",
     "rewrite = '{t} ? 0 -> 0 ? {t}'\non = 'xs'",
     "rewrite = '{t} {u} -> {u} {t}'\non = 'row'",
@@ -294,6 +318,12 @@ impl Generator {
             }
             text += &match &piece[..1] {
                 "x" => format!("({} % 3)", self.expression(Sort::Int, depth)),
+                "R" => self.fill(
+                    "reachable($c, [@p for @p in cells(g) if $b])"
+                        .replace("@p", &format!("r{depth}"))
+                        .as_str(),
+                    depth,
+                ),
                 "S" => self.statement(depth.saturating_sub(1)),
                 letter => {
                     use Sort::*;
@@ -359,6 +389,9 @@ impl Generator {
             "sum(abs(xs[i] - i) for i in range(3)) + sum(g) + x + flag",
         ]);
         let [avoid, goal, heuristic] = [avoid, goal, heuristic].map(|form| self.fill(form, depth));
+        let normalise =
+            self.pick(&["", "", "", "normalise.do = \"$S\"", "normalise.do = 'xs = sorted(xs)'"]);
+        let normalise = self.fill(normalise, depth - 1);
         // A wide variable in front pushes the others across the ends of words.
         let padding = self.pick(&["0", "0", "15", "16", "150"]);
         format!(
@@ -377,6 +410,7 @@ impl Generator {
             state.row = {{ values = ["C", "A", "B"], start = "ABC" }}
             state.here = {{ values = "cells(g)", start_from = "(0, 0)" }}
             avoid.when = "{avoid}"
+{normalise}
             heuristics.own = "{heuristic}"
 heuristics.apart = {{ kind = "pattern-db", groups = [["xs"], ["g", "flag"], ["row", "x"]] }}
 heuristics.cells = {{ kind = "pattern-db", on = "g", groups = [[0], [1, "xs"], [1, "here"]] }}

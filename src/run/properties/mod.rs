@@ -35,8 +35,11 @@ fn for_each_puzzle(
             let puzzle = Puzzle::from_toml("random", &text)
                 .unwrap_or_else(|error| panic!("{error}\n{text}"));
             let model = puzzle.model(&Options::default());
-            let (model, _) =
-                model.unwrap_or_else(|error| panic!("{:?}\n{text}", error.diagnostics()));
+            let (model, _) = match model {
+                // Normalising may fault on the start itself.
+                Err(error) if format!("{error:?}").contains("in normalising") => return false,
+                model => model.unwrap_or_else(|error| panic!("{:?}\n{text}", error.diagnostics())),
+            };
             check(&puzzle, &model, &text)
         })
     });

@@ -1,0 +1,122 @@
+//! Runs `solve` beside its peers, checks that the costs agree, and holds the figures against the targets.
+//!
+//! `cargo bench --bench speed -- --baselines DIR --data DIR`. `docs/performance.md` describes the method.
+
+mod collections;
+mod hand_written;
+mod heuristics;
+mod measure;
+mod peers;
+mod planner;
+mod scaling;
+mod start_up;
+mod tasks;
+mod workloads;
+
+use std::path::{Path, PathBuf};
+
+use clap::Parser;
+
+#[derive(Parser)]
+struct Args {
+    /// The parts to run [default: all]
+    #[arg(value_parser = PARTS.map(|part| part.0))]
+    parts: Vec<String>,
+    /// The folder with fifteen.cpp, easy.txt and medium.txt
+    #[arg(long)]
+    baselines: Option<PathBuf>,
+    /// The folder with tiles/, target-sudoku/, rush-hour/, sokoban/ and movingai/
+    #[arg(long)]
+    data: Option<PathBuf>,
+    /// Fast Downward's fast-downward.py
+    #[arg(long, value_name = "PATH")]
+    fast_downward: Option<PathBuf>,
+    /// Runs of each measurement. One that takes minutes is run once
+    #[arg(long, default_value_t = 5)]
+    repeats: usize,
+    /// Be one of the `pathfinding` peers, on the instances in a file
+    #[arg(long, hide = true, num_args = 2)]
+    peer: Vec<String>,
+    /// Passed by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+pub struct Bench {
+    args: Args,
+    scratch: tempfile::TempDir,
+}
+
+/// `None` if it lacked something, and has said so.
+type Part = fn(&Bench) -> Option<()>;
+
+const PARTS: [(&str, Part); 9] = [
+    ("start-up", start_up::run),
+    ("cpp", hand_written::run),
+    ("pathfinding", workloads::run),
+    ("fast-downward", planner::run),
+    ("threads", scaling::threads),
+    ("growth", scaling::growth),
+    ("heuristics", heuristics::against_zero),
+    ("korf", heuristics::korf),
+    ("collections", collections::run),
+];
+
+fn main() {
+    let args = Args::parse();
+    if let [name, path] = &args.peer[..] {
+        return peers::run(name, Path::new(path));
+    }
+    let bench = Bench { args, scratch: tempfile::tempdir().unwrap() };
+    let wanted = &bench.args.parts;
+    for (name, part) in
+        PARTS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name))
+    {
+        println!(
+            "\n### {name}\n\n| Measure | Median | Range | Target | Met | Ours | Peer |\n|---|--:|--:|--:|---|--:|--:|"
+        );
+        part(&bench);
+    }
+}
+
+impl Bench {
+    fn given(path: Option<PathBuf>, option: &str) -> Option<PathBuf> {
+        let found = path.and_then(|path| path.canonicalize().ok());
+        found
+            .is_none()
+            .then(|| eprintln!("skipped: this needs a file that {option} should lead to"));
+        found
+    }
+
+    pub fn data(&self, name: &str) -> Option<PathBuf> {
+        Bench::given(self.args.data.as_ref().map(|it| it.join(name)), &format!("--data ({name})"))
+    }
+
+    pub fn baseline(&self, name: &str) -> Option<PathBuf> {
+        Bench::given(
+            self.args.baselines.as_ref().map(|it| it.join(name)),
+            &format!("--baselines ({name})"),
+        )
+    }
+
+    /// Writes a scratch file.
+    pub fn file(&self, name: &str, text: &str) -> PathBuf {
+        let path = self.scratch.path().join(name);
+        std::fs::write(&path, text).unwrap();
+        path
+    }
+
+    pub fn repeat<T>(&self, run: impl FnMut() -> T) -> Vec<T> {
+        std::iter::repeat_with(run).take(self.args.repeats.max(1)).collect()
+    }
+
+    /// The tiles of these of Korf's instances, a line each.
+    pub fn korf(&self, numbers: impl IntoIterator<Item = usize>) -> Option<PathBuf> {
+        let all = std::fs::read_to_string(self.data("tiles/korf100.tsv")?).unwrap();
+        let tiles: Vec<_> = all.lines().map(|line| line.split('\t').nth(1).unwrap()).collect();
+        let numbers: Vec<_> = numbers.into_iter().collect();
+        let lines: String =
+            numbers.iter().map(|number| format!("{}\n", tiles[number - 1])).collect();
+        Some(self.file(&format!("korf-{}-{}.txt", numbers[0], numbers.len()), &lines))
+    }
+}
