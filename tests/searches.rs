@@ -184,3 +184,15 @@ fn no_shipped_puzzle_has_a_warning() {
     let run = run(&format!("check {}", files.join(" ")));
     assert_eq!((run.code, run.stderr.as_str()), (0, ""));
 }
+
+#[test]
+fn at_the_memory_limit_astar_can_go_on_as_idastar() {
+    let cramped = "puzzles/fifteen.toml --heuristic manhattan --memory-limit 200kB";
+    let stopped = run(cramped);
+    assert!(stopped.code == 3 && stopped.stdout.contains("--fallback"), "{}", stopped.stdout);
+    let json = run(&format!("{cramped} --fallback --json")).json();
+    assert_eq!(
+        (json["cost"].as_u64(), json["optimal"].as_str(), json["algorithm"].as_str()),
+        (Some(45), Some("proved"), Some("idastar"))
+    );
+}

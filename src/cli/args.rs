@@ -103,6 +103,9 @@ pub struct SolveArgs {
     tuning: TuningArgs,
     #[command(flatten)]
     limits: LimitArgs,
+    /// At the memory limit, go on as idastar from the bound reached
+    #[arg(long, help_heading = "Search")]
+    fallback: bool,
     /// Count the cheapest solutions
     #[arg(long, help_heading = "Output")]
     pub count: bool,
@@ -257,6 +260,7 @@ impl SolveArgs {
         let mut options = self.limits.options();
         (options.heuristic, options.algorithm) = (self.heuristic.clone(), self.algorithm);
         (options.weight, options.width) = (self.tuning.weight, self.tuning.width);
+        options.fallback = self.fallback;
         (options.count, options.list) = (self.count, self.all.then_some(MOST_LISTED));
         options
     }

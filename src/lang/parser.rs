@@ -111,6 +111,20 @@ impl<'a> Parser<'a> {
         if let Some(advice) = advice(written) {
             return unsupported(&format!("`{written}` is"), &here, advice);
         }
+        let before = self.text.value[..self.tokens[self.next].1.start].trim_end();
+        if before.ends_with('.') && written.starts_with('.') {
+            return unsupported(
+                "`..` is",
+                &here,
+                "write `range(start, stop)`, which leaves out `stop`",
+            );
+        } else if self.peek() == Token::End && (before.ends_with("++") || before.ends_with("--")) {
+            return unsupported(
+                "`++` and `--` are",
+                &self.text.content(),
+                "write `x += 1` or `x -= 1`",
+            );
+        }
         let error = |found: &str| {
             Diagnostic::new(Code::Expression, format!("expected {expected}, found {found}"))
         };

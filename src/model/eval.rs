@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::arithmetic::{self, Fault};
+use super::numbers::{arithmetic_fault, combine, convert, less};
 use crate::lang::expr::{Clause, Comprehension, Expr, Function, Kind, Node, Op, Reducer};
 use crate::lang::syntax::Operator;
 use crate::lang::types::Type;
@@ -18,7 +19,24 @@ pub type Evaluated<T> = Result<T, Diagnostic>;
 pub type Flow = Evaluated<ControlFlow<()>>;
 pub const GO_ON: Flow = Ok(ControlFlow::Continue(()));
 
-/// Values that are worked out once: by the id of a definition, or of an expression.
+const REMEMBERED_CALLS: usize = 4096;
+/// A function's id, and its arguments.
+type CallKey = (usize, [i64; 2]);
+
+/// `None` unless the call is worth remembering.
+fn call_key(function: &Function, arguments: &[Value]) -> Option<CallKey> {
+    const SMALL_BODY: usize = 16;
+    let key = match *arguments {
+        [] => [0, 0],
+        _ if function.body.size <= SMALL_BODY => return None,
+        [Value::Int(a)] => [a, 0],
+        [Value::Int(a), Value::Int(b)] | [Value::Cell(a, b)] => [a, b],
+        _ => return None,
+    };
+    Some((function.id, key))
+}
+
+/// Values that are worked out once, by the id of their expression.
 pub type Memo = HashMap<usize, Value>;
 
 /// Evaluates expressions on one state.
@@ -27,7 +45,7 @@ pub struct Evaluator<'a> {
     state: &'a [Value],
     /// Expressions that are the same in every state.
     constants: &'a mut Memo,
-    definitions: Memo,
+    calls: HashMap<CallKey, Value>,
     steps_left: u64,
 }
 
@@ -37,8 +55,13 @@ pub fn frame(size: usize) -> Vec<Value> {
 
 impl<'a> Evaluator<'a> {
     pub fn new(symbols: &'a Symbols, state: &'a [Value], constants: &'a mut Memo) -> Self {
-        let (definitions, steps_left) = (Memo::default(), limits::LOOP_STEPS);
-        Evaluator { symbols, state, constants, definitions, steps_left }
+        Evaluator {
+            symbols,
+            state,
+            constants,
+            calls: HashMap::default(),
+            steps_left: limits::LOOP_STEPS,
+        }
     }
 
     pub fn run(&mut self, function: &Function, mut arguments: Vec<Value>) -> Evaluated<Value> {
@@ -132,21 +155,22 @@ impl<'a> Evaluator<'a> {
         arguments: &[Expr],
         frame: &mut [Value],
     ) -> Evaluated<Value> {
-        if arguments.is_empty()
-            && let Some(known) = self.definitions.get(&function.id)
-        {
-            return Ok(known.clone());
-        }
         let mut values = Vec::with_capacity(function.slots);
         for argument in arguments {
             values.push(self.eval(argument, frame)?);
+        }
+        let key = call_key(function, &values);
+        if let Some(known) = key.and_then(|key| self.calls.get(&key)) {
+            return Ok(known.clone());
         }
         let result = self.run(function, values).map_err(|fault| {
             let is_shown = function.is_definition && fault.label_count() < 3;
             if is_shown { fault.at(&node.span, "used here") } else { fault }
         })?;
-        if arguments.is_empty() {
-            self.definitions.insert(function.id, result.clone());
+        if let Some(key) =
+            key.filter(|_| arguments.is_empty() || self.calls.len() < REMEMBERED_CALLS)
+        {
+            self.calls.insert(key, result.clone());
         }
         Ok(result)
     }
@@ -390,52 +414,6 @@ fn stored<'v>(node: &'v Node, state: &'v [Value], frame: &'v [Value]) -> &'v Val
     }
 }
 
-/// Applies an operator to numbers or cells, for a result of type `ty`.
-pub fn combine(
-    operator: Operator,
-    a: &Value,
-    b: &Value,
-    ty: &Type,
-    span: &Span,
-) -> Evaluated<Value> {
-    let finite = |value: &Value| (*value != Value::INF).then(|| value.int());
-    let integers = |a, b| arithmetic::integers(operator, a, b);
-    let result = match ty {
-        Type::Bool => integers(a.int(), b.int()).map(|bit| Value::Bool(bit != 0)),
-        Type::Int => integers(a.int(), b.int()).map(Value::Int),
-        Type::IntOrInf => arithmetic::integers_or_inf(operator, finite(a), finite(b))
-            .map(|result| result.map_or(Value::INF, Value::Int)),
-        Type::Float => arithmetic::floats(operator, a.float(), b.float()).map(Value::Float),
-        _ => {
-            let (a, b) = (a.cell(), if let &Value::Int(n) = b { (n, n) } else { b.cell() });
-            integers(a.0, b.0).and_then(|row| Ok(Value::Cell(row, integers(a.1, b.1)?)))
-        }
-    };
-    result.map_err(|fault| {
-        let [a, b] = [a, b].map(|value| Symbols::default().show(value, &Type::Cell));
-        arithmetic_fault(fault, span, format!("this is {a} {} {b}", operator.sign()))
-    })
-}
-
-pub(super) fn less(a: &Value, b: &Value) -> bool {
-    match (a, b) {
-        (Value::Float(_), _) | (_, Value::Float(_)) => a.float() < b.float(),
-        _ => a.int() < b.int(),
-    }
-}
-
-/// Gives a number the type of `node`.
-fn convert(number: Value, node: &Node) -> Evaluated<Value> {
-    match (&node.ty, &number) {
-        (Type::Float, _) => Ok(Value::Float(number.float())),
-        (Type::Int, Value::Float(_)) => {
-            Err(arithmetic_fault(Fault::InfiniteInteger, &node.span, "this is `inf`".into()))
-        }
-        (Type::Int | Type::IntOrInf, Value::Bool(_)) => Ok(Value::Int(number.int())),
-        _ => Ok(number),
-    }
-}
-
 fn range(bounds: &[Value], span: &Span) -> Evaluated<Value> {
     let [first, stop, step] = [0, 1, 2].map(|index| bounds[index].int());
     if step == 0 {
@@ -445,10 +423,6 @@ fn range(bounds: &[Value], span: &Span) -> Evaluated<Value> {
     let len = arithmetic::range_length(first, stop, step)
         .map_err(|fault| arithmetic_fault(fault, span, "this range is too long".into()))?;
     Ok(Value::seq(Items::Range { first, step, len: len as usize }, None))
-}
-
-fn arithmetic_fault(fault: Fault, span: &Span, label: String) -> Diagnostic {
-    Diagnostic::new(fault.code(), fault.message()).at(span, label)
 }
 
 fn empty(node: &Node, list: &Node) -> Diagnostic {

@@ -6,6 +6,7 @@ pub mod cost;
 pub mod domain;
 pub mod eval;
 pub mod matching;
+mod numbers;
 pub mod play;
 mod routines;
 pub mod terrain;

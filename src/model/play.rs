@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::eval::{self, Evaluated, Evaluator, GO_ON, Memo};
+use super::numbers::combine;
 use super::{Model, Role, Rule, State, Variable};
 use crate::lang::expr::{Function, Statement, Write};
 use crate::lang::syntax::Piece;
@@ -256,7 +257,7 @@ fn perform<'a>(
     };
     let mut value = evaluator.eval(&write.value, frame)?;
     if let Some(operator) = write.update {
-        value = eval::combine(operator, &cell(target, position), &value, &write.ty, &write.span)?;
+        value = combine(operator, &cell(target, position), &value, &write.ty, &write.span)?;
     }
     match target {
         Value::Seq(seq) => Arc::make_mut(seq).set(position, value),

@@ -1,7 +1,8 @@
 //! The built-in functions that take whole lists, on the plain evaluator.
 
-use super::eval::{Evaluated, Evaluator, less};
+use super::eval::{Evaluated, Evaluator};
 use super::matching::{self, BARRED, LARGEST_COST};
+use super::numbers::less;
 use super::terrain::Terrain;
 use crate::lang::expr::{Node, Routine};
 use crate::lang::value::{Seq, Value};

@@ -61,7 +61,7 @@ impl<'a> Choices<'a> {
                 return misuse("only `astar` and `dijkstra` can count or list solutions");
             }
             (Algorithm::Bidirectional, _) => Strategy::Bidirectional,
-            (Algorithm::IdaStar, _) => Strategy::IterativeDeepening,
+            (Algorithm::IdaStar, _) => Strategy::IterativeDeepening { floor: 0 },
             (Algorithm::AStar | Algorithm::Dijkstra, _) => Strategy::BestFirst(Order::Cheapest),
             (Algorithm::BreadthFirst, _) => Strategy::BestFirst(Order::Shallowest),
             (Algorithm::DepthFirst, _) => Strategy::BestFirst(Order::Deepest),
@@ -71,6 +71,16 @@ impl<'a> Choices<'a> {
             (Algorithm::BranchAndBound, _) => Strategy::BestFirst(Order::BranchAndBound),
             (Algorithm::Beam, _) => Strategy::BestFirst(Order::Beam(width)),
         };
+        if options.fallback
+            && !matches!(
+                strategy,
+                Strategy::BestFirst(Order::Cheapest) | Strategy::IterativeDeepening { .. }
+            )
+        {
+            return misuse(
+                "`--fallback` is for `astar` and `dijkstra`, when they look for one solution",
+            );
+        }
         let heuristic = algorithm.uses_heuristic().then(|| {
             let (name, span) = options
                 .heuristic

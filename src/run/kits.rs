@@ -103,8 +103,8 @@ impl Solver<'_> {
     /// Makes native code, if it is wanted and can be had. Without a `layout`, it chooses the smallest.
     pub fn compile(&self, heuristic: Heuristic, layout: Option<Layout>) -> Kit {
         let model = self.model;
-        let dives =
-            Choices::new(model, self.options).is_ok_and(|it| it.algorithm == Algorithm::IdaStar);
+        let dives = Choices::new(model, self.options)
+            .is_ok_and(|it| it.algorithm == Algorithm::IdaStar || self.options.fallback);
         let compile = || {
             let mut ground = self.prepared.ground.clone()?;
             let estimate = heuristic.term(model, &mut ground)?;

@@ -3,13 +3,14 @@
 
 use std::sync::Arc;
 
+use super::Algorithm;
 use super::choices::Choices;
 use super::reuse::Kit;
 use super::solver::Solver;
 use crate::heuristics::{LEVELS, Recipe, Setback};
 use crate::model::State;
 use crate::model::play::Referee;
-use crate::search::engine::Verdict;
+use crate::search::engine::{Strategy, Verdict};
 use crate::search::space::MAX_COST;
 use crate::search::team::lock;
 use crate::search::{Limit, Limits, Stats, Status};
@@ -71,12 +72,9 @@ impl Solver<'_> {
                     }
                 }
             };
-            let (given, spent) = (&self.options.limits, self.earlier.expanded);
-            let left = given.nodes.map(|limit| limit.saturating_sub(spent));
-            let memory =
-                given.memory.map(|limit| limit.saturating_sub(kit.heuristic.table_bytes()));
-            let limits =
-                Limits { nodes: left.into_iter().chain(allowance).min(), memory, ..given.clone() };
+            let mut limits = self.limits_left(&kit);
+            let left = limits.nodes;
+            limits.nodes = left.into_iter().chain(allowance).min();
             let mut verdict =
                 self.search(&kit, choices.strategy, &limits).map_err(Setback::Refused)?;
 
@@ -100,6 +98,35 @@ impl Solver<'_> {
             }
             last = Some((kit, verdict));
         }
+    }
+
+    fn limits_left(&self, kit: &Kit) -> Limits {
+        let given = &self.options.limits;
+        let nodes = given.nodes.map(|limit| limit.saturating_sub(self.earlier.expanded));
+        let memory = given.memory.map(|limit| limit.saturating_sub(kit.heuristic.table_bytes()));
+        Limits { nodes, memory, ..given.clone() }
+    }
+
+    /// Goes on as IDA* from the bound that A* reached, if that ran out of memory and may.
+    pub fn fall_back(
+        &mut self,
+        choices: &mut Choices,
+        (kit, so_far): (Arc<Kit>, Verdict),
+    ) -> Result<(Arc<Kit>, Verdict), Setback<Diagnostic>> {
+        if !self.options.fallback
+            || so_far.status != Status::Limit(Limit::Memory)
+            || choices.algorithm == Algorithm::IdaStar
+        {
+            return Ok((kit, so_far));
+        }
+        (choices.algorithm, choices.strategy) =
+            (Algorithm::IdaStar, Strategy::IterativeDeepening { floor: so_far.findings.bound });
+        let mut verdict = self
+            .search(&kit, choices.strategy, &self.limits_left(&kit))
+            .map_err(Setback::Refused)?;
+        verdict.findings.trusted_dead_ends |= so_far.findings.trusted_dead_ends;
+        verdict.stats = self.in_all(verdict.stats);
+        Ok((kit, verdict))
     }
 
     /// Moves to the highest level that is due, if that is a gain, and gives the kit to use.

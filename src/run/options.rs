@@ -25,6 +25,8 @@ pub struct Options {
     pub count: bool,
     /// Counts the cheapest solutions, and lists up to this many.
     pub list: Option<usize>,
+    /// Whether an A* that reaches the memory limit goes on as IDA*.
+    pub fallback: bool,
     /// What runs the rules.
     pub backend: Backend,
     /// When to give up.

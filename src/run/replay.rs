@@ -21,13 +21,18 @@ pub fn replay(
     path: &Path,
     start: &State,
 ) -> Result<Replayed, Diagnostic> {
-    let mut referee = Referee::new(model);
+    let [mut referee, mut normaliser] = [(); 2].map(|()| Referee::new(model));
     let (mut state, mut steps, mut paid, mut cost) =
         (model.shown_start.clone(), Vec::new(), vec![0], 0u64);
     for ((packed, claimed), &repeat) in path.iter().zip(&path.repeats).skip(1) {
         let next = layout.unpack(model, packed);
-        let Successor { id, cost: step_cost, state: next } =
-            find_move(&mut referee, &state, &next, claimed.saturating_sub(cost), repeat)?;
+        let Successor { id, cost: step_cost, state: next } = find_move(
+            [&mut referee, &mut normaliser],
+            &state,
+            &next,
+            claimed.saturating_sub(cost),
+            repeat,
+        )?;
         let name = referee.name(id, &state)?;
         steps.push(Step {
             name,
@@ -62,14 +67,13 @@ pub fn replay(
 /// The first legal move between two states that costs no more than `enough`, or else the cheapest,
 /// after some that are `passed_over`.
 fn find_move(
-    referee: &mut Referee,
+    [referee, normaliser]: [&mut Referee; 2],
     from: &model::State,
     to: &model::State,
     enough: u64,
     mut passed_over: u32,
 ) -> Result<Successor, Diagnostic> {
     let (model, mut best) = (referee.model, None::<Successor>);
-    let mut normaliser = Referee::new(model);
     referee.each_move(from, &mut |next| {
         let arrives =
             normaliser.normalised(Role::Unshown, next.state.clone()).is_ok_and(|it| it == *to);

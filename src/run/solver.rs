@@ -73,7 +73,7 @@ impl<'a> Solver<'a> {
 
     /// `began` is when loading did.
     pub fn solve(mut self, began: Instant) -> Result<Outcome, Diagnostic> {
-        let (model, choices) = (self.model, Choices::new(self.model, self.options)?);
+        let (model, mut choices) = (self.model, Choices::new(self.model, self.options)?);
         let ground = self.prepared.ground.as_ref().ok();
         let mut reason =
             ground.and_then(|ground| invariants::obstruction(model, ground, &self.start));
@@ -85,7 +85,7 @@ impl<'a> Solver<'a> {
         let searched = if reason.is_some() {
             Err(Setback::Stopped(Status::Unsolvable))
         } else {
-            self.climb(&choices)
+            self.climb(&choices).and_then(|found| self.fall_back(&mut choices, found))
         };
         let (kit, Verdict { status, findings, stats }) = match searched {
             Ok((kit, verdict)) => (Some(kit), verdict),

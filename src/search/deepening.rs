@@ -27,12 +27,13 @@ pub fn run<S: Space, const W: usize>(
     space: &mut S,
     team: Team<S>,
     start: &[u64],
+    floor: u64,
     watch: Watch,
     findings: &mut Findings,
 ) -> (Result<(), Halt<S::Fault>>, Stats) {
     let descent = Descent::new(space, Budget::new(watch.limits().memory));
     let mut search = Search::<S, W> { descent, team, watch, bound: 0 };
-    let ending = search.run(start);
+    let ending = search.run(start, floor);
     let stats = Stats { elapsed: search.watch.elapsed(), ..search.descent.stats() };
     let Tally { solution, met_dead_end, overflowed, .. } = search.descent.tally;
     *findings = Findings {
@@ -53,12 +54,12 @@ fn look(watch: &mut Watch, bound: u64, stats: Stats) -> Result<u64, Status> {
 }
 
 impl<S: Space, const W: usize> Search<'_, '_, S, W> {
-    fn run(&mut self, start: &[u64]) -> Result<(), Halt<S::Fault>> {
+    fn run(&mut self, start: &[u64], floor: u64) -> Result<(), Halt<S::Fault>> {
         let Descent { space, budget, tally, table, .. } = &mut self.descent;
         let estimate = space.estimate(start).map_err(Halt::Fault)?;
         tally.met_dead_end = estimate == DEAD_END;
-        tally.next_bound = if estimate == FORBIDDEN { DEAD_END } else { estimate };
-        self.bound = estimate.min(MAX_COST);
+        tally.next_bound = if estimate == FORBIDDEN { DEAD_END } else { estimate.max(floor) };
+        self.bound = estimate.max(floor).min(MAX_COST);
         *table = Some(Table::new(
             space.width(),
             space.state_bits(),

@@ -15,7 +15,10 @@ pub enum Strategy {
     Count {
         listed: usize,
     },
-    IterativeDeepening,
+    /// IDA*, from a bound below which there is known to be no solution.
+    IterativeDeepening {
+        floor: u64,
+    },
     /// For [`search_both_ways`]. With only one way to go, it is A*.
     Bidirectional,
 }
@@ -140,6 +143,8 @@ fn run<S: Space, const W: usize>(
         Strategy::Bidirectional => {
             best_first::run::<S, W>(space, start, Order::Cheapest, None, watch, findings)
         }
-        Strategy::IterativeDeepening => deepening::run::<S, W>(space, team, start, watch, findings),
+        Strategy::IterativeDeepening { floor } => {
+            deepening::run::<S, W>(space, team, start, floor, watch, findings)
+        }
     }
 }

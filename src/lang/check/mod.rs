@@ -24,6 +24,9 @@ use super::value::{Symbol, Symbols, Value};
 use crate::source::wording::grouped;
 use crate::source::{Code, Diagnostic, Reported, Reporter, Span, limits};
 
+const ONE_WORD: &str =
+    "a `start` such as \"left\" is a list of letters, unless the variable's `values` has that word";
+
 pub type Checked<T> = Result<T, Reported>;
 
 /// A definition's name, and what is known of each argument.

@@ -298,7 +298,9 @@ fn cannot_apply(operator: Operator, a: &Expr, b: &Expr) -> Diagnostic {
 fn cannot_compare(a: &Expr, b: &Expr) -> Diagnostic {
     let error = disagreement(&format!("cannot compare {} with {}", a.ty, b.ty), b, a);
     match (&a.ty, &b.ty) {
-        (Type::List(_), Type::Symbol) => error.help("write a list, as in `['A', 'B']`"),
+        (Type::List(_), Type::Symbol) => {
+            error.help("write a list, as in `['A', 'B']`").help(super::ONE_WORD)
+        }
         _ => error,
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Checked, Checker, Meaning, disagreement, mismatch, not_an_integer};
+use super::{Checked, Checker, Meaning, ONE_WORD, disagreement, mismatch, not_an_integer};
 use crate::lang::expr::{self, Clause, Expr, Kind, Op, Stage, Statement, Write};
 use crate::lang::syntax::{self, Form, Operator, Syntax};
 use crate::lang::types::Type;
@@ -208,8 +208,12 @@ impl Checker {
             _ => 0,
         };
         if nesting(&target.ty) != nesting(&value.ty) {
-            let message = format!("cannot store {} in place of {}", value.ty, target.ty);
-            return self.fail(disagreement(&message, value, target));
+            let error = disagreement(
+                &format!("cannot store {} in place of {}", value.ty, target.ty),
+                value,
+                target,
+            );
+            return self.fail(if value.ty == Type::Symbol { error.help(ONE_WORD) } else { error });
         }
         let same_shape = match (&target.ty, &value.ty) {
             (Type::Grid(_), Type::List(_)) => {
