@@ -107,5 +107,23 @@ pub fn run(bench: &Bench) -> Option<()> {
         "map",
         bench.data("movingai/Berlin_0_256.map.scen"),
     );
+    compare(
+        "Map, every 80th of `maze512-32-9`",
+        "movingai.toml",
+        "INPUT",
+        "map",
+        some_of_the_maze(bench),
+    );
     Some(())
+}
+
+fn some_of_the_maze(bench: &Bench) -> Option<PathBuf> {
+    let read =
+        |name: &str| Some(fs::read_to_string(bench.data(&format!("movingai/{name}"))?).unwrap());
+    bench.file("maze512-32-9.map", &read("maze512-32-9.map")?);
+    let scenarios = read("maze512-32-9.map.scen")?;
+    Some(bench.file(
+        "maze512-32-9.map.scen",
+        &scenarios.lines().step_by(80).collect::<Vec<_>>().join("\n"),
+    ))
 }

@@ -52,6 +52,30 @@ impl Ground {
         counts
     }
 
+    /// Each search for a piece that is always there, with the result that would mean that it is not.
+    pub(super) fn sure_searches(&self) -> Vec<(Term, i64)> {
+        let mut searches = self.terms.searches();
+        if !searches.is_empty() {
+            let counts = self.piece_counts();
+            searches.retain(|(_, piece)| counts.contains_key(piece));
+        }
+        searches
+            .into_iter()
+            .map(|(search, (variable, _))| (search, self.terms.extents[variable].len as i64))
+            .collect()
+    }
+
+    /// Such a search cannot fault, and a move that cannot fault can be searched by generated code alone.
+    pub(super) fn drop_failed_searches(&mut self) {
+        let sure = self.sure_searches();
+        if !sure.is_empty() {
+            let mut known = self.certainties();
+            self.moves.retain(|it| it.case.is_none_or(|case| !sure.contains(&case)));
+            let moves = self.moves.iter().map(|it| it.rewritten(&mut self.terms, &mut known));
+            self.moves = moves.filter(Move::is_possible).collect();
+        }
+    }
+
     /// Whether all that was deduced from the start holds for this other start too.
     pub fn suits(&self, model: &Model, start: &[u64]) -> bool {
         let sorted = |codes: &[u64]| {

@@ -211,6 +211,7 @@ impl Ground {
         ground.specialise_rules(model, unrolled_moves)?;
         split::split_moves(&mut ground, model);
         ground.freeze();
+        ground.drop_failed_searches();
         ground.sharpen(EFFORTS[2].terms);
         ground.goal = ground.specialise_goal(model)?;
         if let Some(avoid) = &model.avoid {
@@ -243,7 +244,7 @@ impl Ground {
             .iter()
             .filter_map(|&effort| self.attempt(model, effort, |it| it.apart(&build)));
         let (value, fault) = attempts.next().ok_or(TooLarge)?;
-        let mut frozen = self.frozen_slots();
+        let mut frozen = self.certainties();
         Ok(Fallible { value, fault }.map(|term| frozen.rewrite(&mut self.terms, term)))
     }
 
@@ -317,7 +318,7 @@ impl Ground {
             (held.guard.value, held.stores) = (Term::FALSE, Vec::new());
         }
         if self.is_frozen.contains(&true) {
-            let mut frozen = self.frozen_slots();
+            let mut frozen = self.certainties();
             let moves = self.moves.iter().map(|it| it.rewritten(&mut self.terms, &mut frozen));
             self.moves = moves.filter(Move::is_possible).collect();
         }
@@ -335,10 +336,15 @@ impl Ground {
         }
     }
 
-    fn frozen_slots(&mut self) -> Substitution {
+    /// What holds in every reachable state.
+    pub(super) fn certainties(&mut self) -> Substitution {
         let frozen = (0..self.start.len()).filter(|&slot| self.is_frozen[slot]);
         let pins: Vec<_> = frozen.map(|slot| (slot, self.start[slot])).collect();
-        Substitution::of_pins(&mut self.terms, &pins)
+        let mut known = Substitution::of_pins(&mut self.terms, &pins);
+        for (search, len) in self.sure_searches() {
+            known.insert(self.terms.with(Binary::Less, search, len), Term::TRUE);
+        }
+        known
     }
 
     /// The code that the goal requires of each slot, if it requires one.

@@ -189,6 +189,20 @@ impl Terms {
         self.lookup(id, index)
     }
 
+    /// Every `Find` so far, with its variable and its code.
+    pub fn searches(&self) -> Vec<(Term, (usize, u64))> {
+        let numbered = (0..).map(Term).zip(&self.nodes);
+        numbered
+            .filter_map(|(term, (node, _))| {
+                if let &Node::Find(variable, code) = node {
+                    Some((term, (variable, code)))
+                } else {
+                    None
+                }
+            })
+            .collect()
+    }
+
     pub fn given_count(&self) -> usize {
         let counts = self
             .nodes

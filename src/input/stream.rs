@@ -174,6 +174,9 @@ impl<'a> Cutter<'a> {
 
     fn is_title(&self, line: &'a str) -> bool {
         const LONGEST_WORD: usize = 24;
+        if line.starts_with("```") {
+            return true;
+        }
         let (board, values) = (self.layout.first_board(), self.values(line));
         if line.matches(char::is_alphabetic).nth(2).is_none()
             || board.keeps_spaces() && board.has_letters

@@ -109,6 +109,18 @@ impl<'m> Referee<'m> {
         Ok(())
     }
 
+    /// Makes one move, if it applies and does not fault.
+    pub fn attempt(&mut self, id: MoveId, state: &State) -> Option<Successor> {
+        let (model, rule) = (self.model, &self.model.rules[id.rule]);
+        let (mut evaluator, mut frame) = (
+            Evaluator::new(&model.symbols, state, &mut self.constants),
+            eval::frame(rule.frame_size),
+        );
+        rule.bind(id.index, &mut frame);
+        let (cost, next) = try_move(model, rule, state, &mut evaluator, &mut frame).ok()??;
+        Some(Successor { id, cost, state: self.normalised(Role::Shown, next).ok()? })
+    }
+
     /// The state after the rules of this role.
     pub fn normalised(&mut self, role: Role, state: State) -> Evaluated<State> {
         normalised(self.model, role, state, &mut self.normalising_constants)

@@ -7,6 +7,8 @@ use crate::model::{self, Model, Report, Role};
 use crate::search::space::{DEAD_END, Path, Space};
 use crate::source::{Code, Diagnostic, Span};
 
+const LONG_PATH: usize = 64;
+
 pub struct Replayed {
     pub steps: Vec<Step>,
     pub cost: u64,
@@ -24,15 +26,24 @@ pub fn replay(
     let [mut referee, mut normaliser] = [(); 2].map(|()| Referee::new(model));
     let (mut state, mut steps, mut paid, mut cost) =
         (model.shown_start.clone(), Vec::new(), vec![0], 0u64);
+    let mut last = None;
     for ((packed, claimed), &repeat) in path.iter().zip(&path.repeats).skip(1) {
         let next = layout.unpack(model, packed);
-        let Successor { id, cost: step_cost, state: next } = find_move(
-            [&mut referee, &mut normaliser],
-            &state,
-            &next,
-            claimed.saturating_sub(cost),
-            repeat,
-        )?;
+        // A long path mostly goes straight on.
+        let enough = claimed.saturating_sub(cost);
+        let again = last
+            .filter(|_| path.repeats.len() > LONG_PATH && !path.is_one_of_many)
+            .and_then(|id| referee.attempt(id, &state));
+        let again = again.filter(|it| {
+            it.state == next
+                && it.cost == enough
+                && referee.is_avoided(&next).is_ok_and(|is_avoided| !is_avoided)
+        });
+        let Successor { id, cost: step_cost, state: next } = match again {
+            Some(again) => again,
+            None => find_move([&mut referee, &mut normaliser], &state, &next, enough, repeat)?,
+        };
+        last = Some(id);
         let name = referee.name(id, &state)?;
         steps.push(Step {
             name,

@@ -42,6 +42,7 @@ pub(crate) mod memory;
 mod nodes;
 mod open;
 mod problem;
+mod ranked;
 mod solutions;
 pub(crate) mod space;
 pub(crate) mod team;

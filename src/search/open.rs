@@ -1,11 +1,10 @@
 //! The open list: lowest f first, then lowest h, then newest.
 
-use std::cmp::Reverse;
-use std::collections::binary_heap::PeekMut;
 use std::collections::{BinaryHeap, VecDeque};
 
 use super::memory::{Budget, OutOfMemory};
 use super::nodes::NodeId;
+use super::ranked::Ranked;
 
 #[derive(Clone, Copy, Default)]
 pub struct Entry {
@@ -17,7 +16,7 @@ pub struct Entry {
 /// Buckets while the costs are small integers, and a heap from the moment they are not.
 pub enum Open {
     Buckets(Buckets),
-    Heap(BinaryHeap<(Reverse<u64>, Reverse<u64>, NodeId)>),
+    Heap(BinaryHeap<Ranked>),
 }
 
 impl Open {
@@ -50,7 +49,7 @@ impl Open {
                 self.push(entry, budget)
             }
             Open::Heap(heap) => {
-                let item = (Reverse(entry.f), Reverse(entry.h), entry.node);
+                let item = Ranked(entry);
                 if heap.len() == heap.capacity() {
                     let more = (heap.len() / 4).max(64);
                     budget.claim(more * size_of_val(&item))?;
@@ -68,9 +67,8 @@ impl Open {
         match self {
             Open::Buckets(buckets) => buckets.pop(most_f, budget),
             Open::Heap(heap) => {
-                let best = heap.peek_mut().filter(|best| best.0.0 <= most_f)?;
-                let (Reverse(f), Reverse(h), node) = PeekMut::pop(best);
-                Some(Entry { f, h, node })
+                heap.peek().filter(|best| best.0.f <= most_f)?;
+                heap.pop().map(|best| best.0)
             }
         }
     }
@@ -179,6 +177,8 @@ impl Buckets {
 
 #[cfg(test)]
 mod tests {
+    use std::cmp::Reverse;
+
     use super::*;
 
     #[test]

@@ -121,6 +121,7 @@ impl Graph {
         let (start, mut paths) = (NodeIndex::new(0), Vec::new());
         let path_along = |edges: &[EdgeIndex]| {
             let mut path = Path::default();
+            path.is_one_of_many = true;
             path.push(nodes.state(0), 0);
             for &edge in edges {
                 let node = graph[graph.raw_edges()[edge.index()].target()];

@@ -20,6 +20,8 @@ pub struct Path {
     costs: Vec<u64>,
     /// For each state, how many moves to pass over that would reach it at the same cost.
     pub repeats: Vec<u32>,
+    /// Whether it matters which of those moves is made.
+    pub is_one_of_many: bool,
 }
 
 impl Path {
