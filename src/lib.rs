@@ -29,7 +29,9 @@ mod run;
 pub mod search;
 mod source;
 mod spec;
+pub mod study;
 
+pub use output::{Page, Trace};
 pub use run::{
     Algorithm, Amount, Audit, Backend, Event, Finding, Instances, Optimal, Options, Outcome,
     Progress, Puzzle, State, Step, Value,

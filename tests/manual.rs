@@ -1,22 +1,44 @@
-//! The commands in the README and the tutorial print what those pages show.
-
-mod common;
+//! The commands in the README and the manual print what those pages show.
+#![cfg(unix)]
 
 use std::path::Path;
+use std::process::{Command, Output};
 
 /// The fenced blocks of a page, each with its language.
 fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
 }
 
-/// `...` on a line of its own stands for any lines.
+/// A scratch folder in which `puzzles/` is the shipped one.
+fn checkout() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let puzzles = Path::new(env!("CARGO_MANIFEST_DIR")).join("puzzles");
+    std::os::unix::fs::symlink(puzzles, folder.path().join("puzzles")).unwrap();
+    folder
+}
+
+fn shell(command: &str, folder: &Path) -> Output {
+    let programs = Path::new(env!("CARGO_BIN_EXE_solve")).parent().unwrap();
+    Command::new("sh")
+        .args(["-c", &format!("exec 2>&1; PATH=\"$0:$PATH\"; {command}")])
+        .arg(programs)
+        .current_dir(folder)
+        .env_remove("CLICOLOR_FORCE")
+        .env("SOLVE_CACHE_DIR", folder.join("cache"))
+        .output()
+        .unwrap()
+}
+
+/// `...` on a line of its own stands for any lines, and `[..]` for any text.
 fn check_console(block: &str, folder: &Path) {
-    let (command, shown) = block.strip_prefix("$ solve ").unwrap().split_once('\n').unwrap();
-    let output = common::command(command).current_dir(folder).output().unwrap();
-    snapbox::assert_data_eq!(
-        String::from_utf8([output.stderr, output.stdout].concat()).unwrap(),
-        shown
-    );
+    for example in format!("\n{block}").split("\n$ ").skip(1) {
+        let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
+        let printed = String::from_utf8(shell(command, folder).stdout).unwrap();
+        let lines = |text: &str| {
+            text.trim_end().lines().flat_map(|it| [it.trim_end(), "\n"]).collect::<String>()
+        };
+        snapbox::assert_data_eq!(lines(&printed), lines(shown));
+    }
 }
 
 #[test]
@@ -35,13 +57,30 @@ fn the_tutorial_works_step_by_step() {
 
 #[test]
 fn the_readme_shows_a_shipped_puzzle_and_its_output() {
+    let folder = checkout();
     for (language, block) in blocks(include_str!("../README.md")) {
         match language {
             "toml" => {
                 assert_eq!(include_str!("../puzzles/bbwwe.toml").split_once('\n').unwrap().1, block)
             }
-            "console" => check_console(block, Path::new(".")),
-            _ => {}
+            "console" => check_console(block, folder.path()),
+            _ => {
+                // What is left to cargo alone is installing, and running these tests.
+                let commands = block.replace("cargo run --release --", "solve");
+                for command in commands.lines().filter(|line| !line.starts_with("cargo ")) {
+                    assert!(shell(command, folder.path()).status.success(), "{command}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_examples_in_the_other_pages_work() {
+    for page in [include_str!("../docs/views.md"), include_str!("../docs/designing.md")] {
+        let folder = checkout();
+        for (_, block) in blocks(page).filter(|(language, _)| *language == "console") {
+            check_console(block, folder.path());
         }
     }
 }

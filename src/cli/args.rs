@@ -34,6 +34,8 @@ pub enum Command {
     Check(CheckArgs),
     /// Run several heuristics and algorithms on the same instances
     Compare(CompareArgs),
+    #[command(flatten)]
+    Tool(super::tools::Tool),
     /// List the puzzles that are built in
     List,
     /// Copy a built-in puzzle to a new file
@@ -75,6 +77,9 @@ pub struct CompareArgs {
     /// Print the table as CSV
     #[arg(long, conflicts_with = "json")]
     pub csv: bool,
+    /// Write the table and its charts as a page; - is standard output
+    #[arg(long, value_name = "PATH")]
+    pub html: Option<PathBuf>,
     #[command(flatten)]
     pub instance: InstanceArgs,
     #[command(flatten)]
@@ -124,6 +129,8 @@ pub struct SolveArgs {
     /// Print one line for each instance: cost, length or a [report] name (-1 if unsolvable, ? if stopped)
     #[arg(long, value_name = "FIELD", conflicts_with = "json", help_heading = "Output")]
     pub print: Option<String>,
+    #[command(flatten)]
+    pub views: super::views::ViewArgs,
 }
 
 #[derive(clap::Args)]
@@ -223,6 +230,12 @@ fn count(text: &str) -> Result<u64, std::num::ParseIntError> {
 }
 
 impl InstanceArgs {
+    /// The files that `@PATH` names.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let values = self.set.iter().map(|(_, value)| value).chain(&self.start).chain(&self.goal);
+        values.filter_map(|value| Some(value.strip_prefix('@')?.into()))
+    }
+
     pub fn load(&self, file: &Path) -> Result<Puzzle, Error> {
         let mut puzzle = Puzzle::load(file)?;
         for (name, value) in &self.set {
@@ -261,6 +274,7 @@ impl SolveArgs {
         (options.heuristic, options.algorithm) = (self.heuristic.clone(), self.algorithm);
         (options.weight, options.width) = (self.tuning.weight, self.tuning.width);
         options.fallback = self.fallback;
+        options.record = self.views.record();
         (options.count, options.list) = (self.count, self.all.then_some(MOST_LISTED));
         options
     }

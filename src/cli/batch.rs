@@ -12,6 +12,7 @@ use super::args::SolveArgs;
 use super::console::{Console, plain};
 use super::session::{Session, exit_for};
 use super::table::csv_line;
+use super::views::Views;
 
 /// Rows are printed before the later ones are known, so each column has its width from the start.
 const COLUMNS: [(&str, usize); 7] = [
@@ -26,6 +27,7 @@ const COLUMNS: [(&str, usize); 7] = [
 
 struct Printer<'a> {
     args: &'a SolveArgs,
+    views: &'a mut Views,
     console: &'a mut Console,
     reports: Vec<String>,
     is_batch: bool,
@@ -40,6 +42,7 @@ pub fn solve_all(
     mut instances: Instances,
     mut reports: Vec<String>,
     args: &SolveArgs,
+    views: &mut Views,
     console: &mut Console,
 ) -> Exit {
     let (session, is_batch) = (Session::new(args.options()), instances.has_several());
@@ -49,6 +52,7 @@ pub fn solve_all(
     }
     let printer = Mutex::new(Printer {
         args,
+        views,
         console,
         reports,
         is_batch,
@@ -102,6 +106,7 @@ impl Printer<'_> {
     fn result(&mut self, number: usize, solved: Result<Outcome, Error>) -> ControlFlow<()> {
         let exit =
             solved.as_ref().map_or_else(|error| self.console.fail(error), |it| exit_for(it.status));
+        solved.iter().for_each(|outcome| self.views.add(outcome, self.console));
         let text = match (&solved, &self.args.print) {
             _ if self.args.csv || self.is_table() => self.row(number, solved.as_ref().ok()),
             (Err(_), _) => String::new(),

@@ -3,12 +3,13 @@
 use bytesize::ByteSize;
 use indicatif::HumanCount;
 use puzzle_solve::search::Status;
-use puzzle_solve::{Algorithm, Amount, Error, Optimal, Outcome, Puzzle};
+use puzzle_solve::{Algorithm, Amount, Error, Optimal, Outcome, Page, Puzzle};
 use serde::Serialize;
 
 use super::Exit;
 use super::args::CompareArgs;
 use super::console::{Console, plain};
+use super::saving::Target;
 use super::session::{Session, exit_for, instances};
 use super::table::aligned;
 
@@ -32,26 +33,33 @@ struct Row {
 }
 
 pub fn run(args: &CompareArgs, console: &mut Console) -> Exit {
-    let puzzles =
-        args.instance.load(&args.file).map_err(|error| console.fail(&error)).and_then(|puzzle| {
-            let all: Result<Vec<_>, Error> =
-                instances(puzzle, args.input.as_deref(), console)?.collect();
-            all.map_err(|error| console.fail(&error))
-        });
-    let results = match puzzles
-        .and_then(|puzzles| run_all(args, &puzzles, console).map_err(|error| console.fail(&error)))
-    {
-        Ok(results) => results,
-        Err(exit) => return exit,
-    };
+    compare(args, console).unwrap_or_else(|exit| exit)
+}
+
+fn compare(args: &CompareArgs, console: &mut Console) -> Result<Exit, Exit> {
+    let puzzle = args.instance.load(&args.file).map_err(|error| console.fail(&error))?;
+    let read: Vec<_> =
+        args.instance.files().chain([args.file.clone()]).chain(args.input.clone()).collect();
+    let page = args.html.as_ref().map(|path| Target::new(path, &read, console)).transpose()?;
+    let puzzles: Result<Vec<_>, Error> =
+        instances(puzzle, args.input.as_deref(), console)?.collect();
+    let results = puzzles
+        .and_then(|puzzles| run_all(args, &puzzles, console))
+        .map_err(|error| console.fail(&error))?;
     let best =
         |instance: usize| results.iter().filter_map(|outcomes| outcomes.get(instance)?.cost).min();
     let rows: Vec<_> = results.iter().map(|outcomes| Row::new(outcomes, &best)).collect();
+    let html = page
+        .zip(results.first())
+        .map(|(page, outcomes)| (page, charts(&outcomes[0].puzzle, &rows)));
+    console.print_aside(html.as_ref().is_some_and(|(page, _)| page.is_standard_output()));
     console.print(&match (args.json, args.csv) {
         (true, _) => rows.iter().map(|row| serde_json::json!(row).to_string() + "\n").collect(),
         (_, true) => csv(rows),
         _ => table(&rows),
     });
+    console.print_aside(false);
+    html.map(|(page, html)| page.write(&html, console)).transpose()?;
     // A weak heuristic that meets a limit is a result, so each instance counts at its best.
     let exits = |instance| {
         results
@@ -62,7 +70,7 @@ pub fn run(args: &CompareArgs, console: &mut Console) -> Exit {
         results.iter().flatten().any(|outcome| outcome.status == Status::Interrupted);
     let worst =
         (0..results.first().map_or(0, Vec::len)).filter_map(|instance| exits(instance).min()).max();
-    if was_interrupted { Exit::Interrupted } else { worst.unwrap_or(Exit::Success) }
+    Ok(if was_interrupted { Exit::Interrupted } else { worst.unwrap_or(Exit::Success) })
 }
 
 /// The outcomes of each way to search.
@@ -187,6 +195,15 @@ fn table(rows: &[Row]) -> String {
         ]
     };
     aligned(&header, 2..8, rows.iter().map(cells))
+}
+
+fn charts(title: &str, rows: &[Row]) -> String {
+    let noted = rows.iter().map(|row| {
+        let mut fields = serde_json::json!(row);
+        fields["note"] = row.note().into();
+        fields
+    });
+    Page::comparison(title, &noted.collect::<Vec<_>>()).to_html()
 }
 
 fn csv(rows: Vec<Row>) -> String {

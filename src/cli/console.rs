@@ -23,6 +23,7 @@ pub struct Console {
     progress: Option<(ProgressBar, &'static str)>,
     waiting_since: Option<Instant>,
     is_watched: bool,
+    is_aside: bool,
     output_error: Option<ErrorKind>,
 }
 
@@ -40,6 +41,7 @@ impl Console {
             progress: None,
             waiting_since: None,
             is_watched: io::stderr().is_terminal(),
+            is_aside: false,
             output_error: None,
         }
     }
@@ -49,10 +51,18 @@ impl Console {
     }
 
     pub fn has_color(&self) -> bool {
-        AutoStream::choice(&io::stdout()) != ColorChoice::Never
+        !self.is_aside && AutoStream::choice(&io::stdout()) != ColorChoice::Never
+    }
+
+    /// Sends results to standard error, while standard output is kept for a file.
+    pub fn print_aside(&mut self, is_aside: bool) {
+        self.is_aside = is_aside;
     }
 
     pub fn print(&mut self, text: &str) {
+        if self.is_aside {
+            return self.note(text);
+        }
         self.clear_progress();
         let mut output = AutoStream::always(io::stdout().lock());
         if let Err(error) = output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
@@ -79,9 +89,23 @@ impl Console {
             text = format!("{diagnostic}\n");
         }
         if self.shown.insert(text.clone()) {
-            self.clear_progress();
-            let _nowhere_to_say_so = writeln!(AutoStream::always(io::stderr().lock()), "{text}");
+            self.note(&(text + "\n"));
         }
+    }
+
+    /// Lets diagnostics be shown again.
+    pub fn forget_shown(&mut self) {
+        self.shown.clear();
+    }
+
+    /// Text for standard error.
+    pub fn note(&mut self, text: &str) {
+        self.clear_progress();
+        let _nowhere_to_say_so = write!(AutoStream::always(io::stderr().lock()), "{text}");
+    }
+
+    pub fn cannot(&mut self, verb: &str, path: &std::path::Path, error: &io::Error) -> Exit {
+        self.complain("solve::io", &format!("cannot {verb} `{}`: {error}", path.display()), None)
     }
 
     pub fn fail(&mut self, error: &Error) -> Exit {

@@ -5,10 +5,19 @@ mod batch;
 mod check;
 mod compare;
 mod console;
+mod explore;
 mod gallery;
+mod generate;
+mod manual;
+mod play;
+mod saving;
 mod session;
 mod solve;
 mod table;
+mod test;
+mod tools;
+mod verify;
+mod views;
 
 use std::process::ExitCode;
 
@@ -41,6 +50,7 @@ pub fn run() -> Exit {
         None => solve::run(&args.solve, &mut console),
         Some(Command::Check(args)) => check::run(&args, &mut console),
         Some(Command::Compare(args)) => compare::run(&args, &mut console),
+        Some(Command::Tool(tool)) => tool.run(&mut console),
         Some(Command::List) => gallery::list(&mut console),
         Some(Command::New(args)) => gallery::copy(&args, &mut console),
         Some(Command::Schema) => {

@@ -1,5 +1,7 @@
 //! `solve FILE`.
 
+use puzzle_solve::Puzzle;
+
 use super::Exit;
 use super::args::SolveArgs;
 use super::batch::solve_all;
@@ -23,9 +25,21 @@ pub fn run(args: &SolveArgs, console: &mut Console) -> Exit {
             Some(help),
         );
     }
+    solve_and_show(puzzle, args, console).unwrap_or_else(|exit| exit)
+}
+
+fn solve_and_show(puzzle: Puzzle, args: &SolveArgs, console: &mut Console) -> Result<Exit, Exit> {
+    let read = args.instance.files().chain(args.file.clone()).chain(args.input.clone());
+    let is_for_program = args.json || args.csv || args.print.is_some();
+    let mut views = args.views.open(
+        &puzzle,
+        &args.options(),
+        &read.collect::<Vec<_>>(),
+        is_for_program,
+        console,
+    )?;
     let reports = puzzle.report_names().map(str::to_owned).collect();
-    match instances(puzzle, args.input.as_deref(), console) {
-        Ok(instances) => solve_all(instances, reports, args, console),
-        Err(exit) => exit,
-    }
+    let instances = instances(puzzle, args.input.as_deref(), console)?;
+    let exit = solve_all(instances, reports, args, &mut views, console);
+    Ok(exit.max(views.save(console)))
 }

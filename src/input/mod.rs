@@ -9,7 +9,7 @@ mod values;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use layout::Layout;
+pub use layout::{Entry, Layout, evaluate};
 
 use crate::lang::syntax::Name;
 use crate::model::build::Replacement;

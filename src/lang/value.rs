@@ -217,6 +217,10 @@ impl Symbols {
         &self.0[symbol.0 as usize]
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(String::as_str)
+    }
+
     /// The symbol's place in alphabetical order.
     pub fn rank(&self, symbol: Symbol) -> i64 {
         self.0.iter().filter(|other| other.as_str() < self.name(symbol)).count() as i64

@@ -35,6 +35,7 @@ pub const BUILT_IN_HEURISTICS: [&str; 6] =
 
 pub struct Model {
     pub name: String,
+    pub description: Option<String>,
     /// The value of each param, apart from the free givens.
     pub params: Vec<Option<Value>>,
     /// The small natural numbers that a data file gave to params.
@@ -59,6 +60,7 @@ pub struct Model {
     pub default_heuristic: Option<Name>,
     pub default_algorithm: Option<Name>,
     pub map: Option<Map>,
+    pub looks: Looks,
 }
 
 #[derive(Clone)]
@@ -151,6 +153,16 @@ impl Declared {
             Declared::Patterns(_, span) | Declared::Max(_, span) => span,
         }
     }
+}
+
+/// `[display]`, by the value as it prints or by a variable's name.
+pub type Looks = IndexMap<String, Look>;
+
+#[derive(Debug, Clone, Default)]
+pub struct Look {
+    pub glyph: Option<String>,
+    /// Red, green and blue.
+    pub color: Option<[u8; 3]>,
 }
 
 /// A constant grid that a variable walks across.

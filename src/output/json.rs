@@ -9,6 +9,8 @@ use crate::run::{Amount, Optimal, Outcome, State, Value};
 use crate::search::{Limit, Status};
 use crate::source::wording::is_control;
 
+pub type Variables<'a> = IndexMap<&'a str, Json>;
+
 #[derive(Serialize)]
 struct Line<'a> {
     puzzle: &'a str,
@@ -27,7 +29,7 @@ struct Line<'a> {
     weight: Option<f64>,
     heuristic: &'a str,
     backend: String,
-    start: IndexMap<&'a str, Json>,
+    start: Variables<'a>,
     steps: Vec<Step<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     solutions: Option<&'a str>,
@@ -42,7 +44,7 @@ struct Step<'a> {
     #[serde(rename = "move")]
     name: &'a str,
     cost: Box<RawValue>,
-    state: IndexMap<&'a str, Json>,
+    state: Variables<'a>,
 }
 
 #[derive(Serialize)]
@@ -57,7 +59,7 @@ struct Stats {
 }
 
 /// All of its digits, which a float would lose.
-fn number(amount: Amount) -> Box<RawValue> {
+pub fn number(amount: Amount) -> Box<RawValue> {
     RawValue::from_string(amount.to_string()).expect("an amount prints as a JSON number")
 }
 
@@ -72,7 +74,11 @@ fn value(of: &Value) -> Json {
     }
 }
 
-fn state(of: &State) -> IndexMap<&str, Json> {
+pub fn state_as_json(of: &State) -> Json {
+    state(of).into_iter().collect()
+}
+
+pub fn state(of: &State) -> Variables<'_> {
     of.iter().map(|(name, held)| (name, value(held))).collect()
 }
 
@@ -85,28 +91,15 @@ fn steps(of: &[crate::run::Step]) -> Vec<Step<'_>> {
 impl Outcome {
     /// The object that `solve --json` prints, on one line.
     pub fn to_json(&self) -> String {
-        let (status, limit) = match self.status {
-            Status::Solved => ("solved", None),
-            Status::Unsolvable => ("unsolvable", None),
-            Status::Interrupted => ("interrupted", None),
-            Status::Limit(Limit::Time) => ("limit", Some("time")),
-            Status::Limit(Limit::Memory) => ("limit", Some("memory")),
-            Status::Limit(Limit::Nodes) => ("limit", Some("nodes")),
-            Status::Limit(Limit::Width) => ("limit", Some("width")),
-            Status::Limit(Limit::FreeLoops) => ("limit", Some("free-loops")),
-        };
-        let line = Line {
+        let (status, limit) = status(self.status);
+        line(&Line {
             puzzle: &self.puzzle,
             status,
             limit,
             cost: self.cost.map(number),
             length: self.cost.map(|_| self.steps.len()),
             lower_bound: self.lower_bound.map(number),
-            optimal: match self.optimal {
-                Optimal::Proved => "proved",
-                Optimal::Assumed => "assumed",
-                Optimal::No => "no",
-            },
+            optimal: optimal(self.optimal),
             algorithm: self.algorithm.name(),
             heuristic: &self.heuristic,
             backend: self.backend.to_string(),
@@ -126,13 +119,35 @@ impl Outcome {
                 search_seconds: self.stats.elapsed.as_secs_f64(),
                 peak_bytes: self.stats.peak_bytes,
             },
-        };
-        escape_controls(serde_json::to_string(&line).expect("every key is a string"))
+        })
     }
 }
 
-/// JSON lets through some characters that a terminal obeys.
-fn escape_controls(json: String) -> String {
+/// The `status`, and the `limit` if it is one.
+pub fn status(of: Status) -> (&'static str, Option<&'static str>) {
+    match of {
+        Status::Solved => ("solved", None),
+        Status::Unsolvable => ("unsolvable", None),
+        Status::Interrupted => ("interrupted", None),
+        Status::Limit(Limit::Time) => ("limit", Some("time")),
+        Status::Limit(Limit::Memory) => ("limit", Some("memory")),
+        Status::Limit(Limit::Nodes) => ("limit", Some("nodes")),
+        Status::Limit(Limit::Width) => ("limit", Some("width")),
+        Status::Limit(Limit::FreeLoops) => ("limit", Some("free-loops")),
+    }
+}
+
+pub fn optimal(of: Optimal) -> &'static str {
+    match of {
+        Optimal::Proved => "proved",
+        Optimal::Assumed => "assumed",
+        Optimal::No => "no",
+    }
+}
+
+/// JSON lets through some characters that a terminal obeys, so those are escaped too.
+pub fn line(of: &impl Serialize) -> String {
+    let json = serde_json::to_string(of).expect("every key is a string");
     if !json.contains(is_control) {
         return json;
     }

@@ -1,11 +1,22 @@
-//! Outcomes as text and as JSON. Nothing here prints.
+//! Outcomes as text, JSON, graphs and pages. Nothing here prints.
 
 mod board;
+mod dot;
+mod exploration;
+mod ground;
+mod html;
 mod json;
 mod map;
+mod study;
 mod text;
+mod trace;
 
-use anstyle::Style;
+use anstyle::{Ansi256Color, RgbColor, Style};
+
+pub use ground::Ground;
+pub use html::Page;
+pub use json::state_as_json;
+pub use trace::Trace;
 
 /// Applies styles, or leaves text plain.
 #[derive(Clone, Copy)]
@@ -22,3 +33,15 @@ impl Painter {
 const STRONG: Style = Style::new().bold();
 const FAINT: Style = Style::new().dimmed();
 const CHANGED: Style = anstyle::AnsiColor::Cyan.on_default().bold();
+
+/// Text on a colour from `[display]`, in the 256 colours that every terminal has.
+fn on_color(color @ [red, green, blue]: [u8; 3]) -> Style {
+    let ink = Ansi256Color(if is_light(color) { 16 } else { 231 });
+    ink.on(anstyle_lossy::rgb_to_xterm(RgbColor(red, green, blue)))
+}
+
+/// Whether black has more contrast with it than white has.
+fn is_light(color: [u8; 3]) -> bool {
+    let [red, green, blue] = color.map(|part| (f64::from(part) / 255.0).powf(2.2));
+    0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179
+}

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::board::Boards;
 use super::{FAINT, Painter, STRONG, map};
-use crate::run::{Optimal, Outcome};
+use crate::run::{Algorithm, Optimal, Outcome};
 use crate::search::{Limit, Status};
 use crate::source::wording::{count, grouped, printable};
 
@@ -29,13 +29,14 @@ impl Outcome {
             );
             lines.push(String::new());
         }
-        if let Some(view) = self.scenery.map.as_ref().filter(|_| self.cost.is_some()) {
-            lines.extend(map::draw(self, view, painter));
+        if let Some(map) = self.cost.and_then(|_| map::path(self, painter)) {
+            lines.extend(map);
             lines.push(String::new());
         }
         lines.push(painter.paint(STRONG, &self.headline()));
         lines.push(self.qualification());
         lines.extend(self.tally());
+        lines.extend(self.advice().map(str::to_owned));
         lines.extend(
             self.report
                 .iter()
@@ -65,13 +66,13 @@ impl Outcome {
     }
 
     fn moves(&self, painter: Painter) -> Vec<String> {
-        let boards = Boards::new(self, painter);
+        let boards = Boards::new(&self.scenery, self.states(), painter);
         let digits = self.steps.len().to_string().len();
         let mut rows = vec![(format!("{:digits$}  start", ""), String::new(), &self.start)];
         rows.extend(self.steps.iter().enumerate().map(|(index, step)| {
             (
                 format!("{:digits$}. {}", index + 1, printable(&step.name)),
-                format!("+{}", step.cost),
+                format!("{:+}", step.cost),
                 &step.state,
             )
         }));
@@ -93,33 +94,24 @@ impl Outcome {
         lines
     }
 
-    fn headline(&self) -> String {
-        let stopped = |why: &str| {
-            let best = self.cost.map(|cost| format!(" Best solution so far: {cost}."));
-            let bound = self.lower_bound.map(|bound| format!(" Lower bound: {bound}."));
-            format!("{why}.{}{}", best.unwrap_or_default(), bound.unwrap_or_default())
-        };
-        match (self.status, self.cost) {
-            (_, Some(cost)) if self.status == Status::Solved => {
+    /// How the search ended, in a sentence or two.
+    pub fn headline(&self) -> String {
+        match (stoppage(self.status), self.cost) {
+            (Some(why), _) => {
+                let best = self.cost.map(|cost| format!(" Best solution so far: {cost}."));
+                let bound = self.lower_bound.map(|bound| format!(" Lower bound: {bound}."));
+                format!("{why}.{}{}", best.unwrap_or_default(), bound.unwrap_or_default())
+            }
+            (None, Some(cost)) => {
                 format!("Solved: cost {cost} in {}.", count(self.steps.len(), "move"))
             }
-            (Status::Limit(Limit::Time), _) => stopped("Stopped at the time limit"),
-            (Status::Limit(Limit::Memory), _) => stopped("Stopped at the memory limit"),
-            (Status::Limit(Limit::Nodes), _) => stopped("Stopped at the node limit"),
-            (Status::Limit(Limit::Width), _) => {
-                stopped("The beam found nothing, though a wider one may")
-            }
-            (Status::Limit(Limit::FreeLoops), _) => {
-                stopped("Loops of free moves make too many solutions to count")
-            }
-            (Status::Interrupted, _) => stopped("Interrupted"),
             _ if self.optimal == Optimal::Proved => "Unsolvable.".to_owned(),
             _ => "No solution found.".to_owned(),
         }
     }
 
     /// How far the headline is established.
-    fn qualification(&self) -> String {
+    pub fn qualification(&self) -> String {
         let heuristic = printable(&self.heuristic);
         match (self.status, self.optimal) {
             _ if self.was_overestimate_seen => {
@@ -155,6 +147,13 @@ impl Outcome {
         }
     }
 
+    fn advice(&self) -> Option<&str> {
+        let can_fall_back = matches!(self.algorithm, Algorithm::AStar | Algorithm::Dijkstra);
+        (can_fall_back && self.status == Status::Limit(Limit::Memory)).then_some(
+            "With `--fallback`, a search for one solution goes on as `idastar`, in little memory.",
+        )
+    }
+
     fn tally(&self) -> Option<String> {
         let (count, listed) = (self.solution_count.as_ref()?, self.solutions.len());
         let is_cut = listed > 0 && listed.to_string() != *count;
@@ -186,7 +185,20 @@ impl Outcome {
     }
 }
 
-fn time(duration: Duration) -> String {
+/// Why a search was stopped, if it was.
+pub fn stoppage(status: Status) -> Option<&'static str> {
+    Some(match status {
+        Status::Solved | Status::Unsolvable => return None,
+        Status::Limit(Limit::Time) => "Stopped at the time limit",
+        Status::Limit(Limit::Memory) => "Stopped at the memory limit",
+        Status::Limit(Limit::Nodes) => "Stopped at the node limit",
+        Status::Limit(Limit::Width) => "The beam found nothing, though a wider one may",
+        Status::Limit(Limit::FreeLoops) => "Loops of free moves make too many solutions to count",
+        Status::Interrupted => "Interrupted",
+    })
+}
+
+pub fn time(duration: Duration) -> String {
     match duration.as_secs_f64() {
         seconds @ ..1.0 => format!("{:.1} ms", seconds * 1e3),
         seconds => format!("{seconds:.2} s"),

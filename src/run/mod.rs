@@ -22,6 +22,7 @@ mod spaces;
 pub use audit::{Audit, Finding};
 pub use instances::Instances;
 pub use options::{Algorithm, Backend, Event, Options, Progress};
+pub(crate) use outcome::Scenery;
 pub use outcome::{Amount, Optimal, Outcome, State, Step, Value};
-pub(crate) use outcome::{MapView, Scenery};
 pub use puzzle::Puzzle;
+pub(crate) use {puzzle::on_large_stack, reuse::Shelf, solver::Solver, spaces::Rules};

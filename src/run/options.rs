@@ -27,6 +27,8 @@ pub struct Options {
     pub list: Option<usize>,
     /// Whether an A* that reaches the memory limit goes on as IDA*.
     pub fallback: bool,
+    /// Records the search for a [`Page`](crate::Page), a trace or a graph, with this many expansions in full.
+    pub record: Option<usize>,
     /// What runs the rules.
     pub backend: Backend,
     /// When to give up.

@@ -1,6 +1,7 @@
 //! What a run found.
 
 use std::fmt;
+use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,9 +10,11 @@ use crate::lang::types::Type;
 use crate::lang::value::{self, DIRECTIONS, Symbols};
 use crate::model::cost::{LARGEST_SCORE, TOLL};
 use crate::model::{self, Model};
+use crate::output::Ground;
 use crate::search::space::BILLION;
 use crate::search::{Stats, Status};
 use crate::source::Diagnostic;
+use crate::study::record::Record;
 
 /// The result of solving one instance.
 #[derive(Debug, Clone)]
@@ -56,6 +59,7 @@ pub struct Outcome {
     pub(crate) is_heuristic_suspect: bool,
     pub(crate) was_overestimate_seen: bool,
     pub(crate) scenery: Scenery,
+    pub(crate) record: Option<Record>,
 }
 
 /// How far a result is established.
@@ -121,16 +125,25 @@ pub enum Value {
 pub struct Scenery {
     /// The blank of each variable.
     pub blanks: Vec<Option<Value>>,
-    pub map: Option<MapView>,
+    pub ground: Option<Ground>,
+    pub looks: model::Looks,
+    pub description: Option<String>,
 }
 
-#[derive(Debug, Clone)]
-pub struct MapView {
-    pub map: model::Map,
-    pub symbols: Symbols,
+impl Outcome {
+    /// The start, and then the state after each move.
+    pub(crate) fn states(&self) -> impl DoubleEndedIterator<Item = &State> {
+        [&self.start].into_iter().chain(self.steps.iter().map(|step| &step.state))
+    }
 }
 
 impl Amount {
+    pub(crate) const ZERO: Amount = Amount::whole(0);
+
+    pub(crate) const fn whole(whole: i64) -> Amount {
+        Amount { whole, billionths: 0 }
+    }
+
     pub(crate) fn new(units: u64, model: &Model) -> Amount {
         let unit = model.scale.unit();
         Amount { whole: model.net(units) / unit as i64, billionths: (units % unit) as u32 }
@@ -167,15 +180,38 @@ impl Amount {
 
 impl fmt::Display for Amount {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let decimal = format!("{}.{:09}", self.whole, self.billionths);
+        let sign = if f.sign_plus() && self.whole >= 0 { "+" } else { "" };
+        let decimal = format!("{sign}{}.{:09}", self.whole, self.billionths);
         f.pad(decimal.trim_end_matches('0').trim_end_matches('.'))
+    }
+}
+
+/// Reads `20`, `2.5` or `1e3`, to the nearest billionth. Only a whole amount may be negative.
+impl FromStr for Amount {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Amount, Self::Err> {
+        let number: f64 = text.parse().or(Err("a cost is a number"))?;
+        // A float loses the last digits of a large amount, so it is only the second choice.
+        let exact = |text: &str| {
+            let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+            let billionths =
+                format!("{fraction:0<9}").parse().ok().filter(|_| fraction.len() <= 9)?;
+            Some(Amount { whole: whole.parse().ok()?, billionths })
+                .filter(|_| number >= 0.0 || billionths == 0)
+        };
+        exact(text).or_else(|| exact(&format!("{number:.9}"))).ok_or("no cost can be this")
     }
 }
 
 impl State {
     pub(crate) fn of_start(model: &Model) -> State {
+        State::of(model, &model.shown_start)
+    }
+
+    pub(crate) fn of(model: &Model, state: &model::State) -> State {
         let names = model.variables.iter().map(|variable| variable.name.text.clone()).collect();
-        State { names, values: Vec::new() }.with(model, &model.shown_start)
+        State { names, values: Vec::new() }.with(model, state)
     }
 
     /// Another state of the same puzzle.
@@ -219,6 +255,17 @@ impl Value {
             }
         }
     }
+
+    /// Its cells, row by row. A list is one row, and so is a single value.
+    pub(crate) fn rows(&self) -> Vec<&[Value]> {
+        fn row(value: &Value) -> &[Value] {
+            if let Value::List(cells) = value { cells } else { std::slice::from_ref(value) }
+        }
+        match row(self) {
+            all @ [Value::List(_), ..] => all.iter().map(row).collect(),
+            only => vec![only],
+        }
+    }
 }
 
 impl fmt::Display for Value {
@@ -247,8 +294,10 @@ impl Scenery {
             Some(Value::new(it.blank.as_ref()?, it.ty.of_cell(), &model.symbols))
         };
         Scenery {
+            ground: Ground::of(model),
+            description: model.description.clone(),
+            looks: model.looks.clone(),
             blanks: model.variables.iter().map(blank).collect(),
-            map: model.map.clone().map(|map| MapView { map, symbols: model.symbols.clone() }),
         }
     }
 }

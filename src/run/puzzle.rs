@@ -26,13 +26,13 @@ use crate::spec::{self, Document, Syntax};
 /// [`check`](Self::check) and [`solve`](Self::solve), not by loading.
 #[derive(Clone)]
 pub struct Puzzle {
-    pub(super) document: Arc<Document>,
+    pub(crate) document: Arc<Document>,
     pub(super) default_name: String,
-    pub(super) replacements: Replacements,
+    pub(crate) replacements: Replacements,
     pub(super) warnings: Vec<Diagnostic>,
     pub(super) read_time: Duration,
     /// Shared by the instances of a batch.
-    pub(super) shelf: Option<Arc<Shelf>>,
+    pub(crate) shelf: Option<Arc<Shelf>>,
     /// The numbers of the instances to read, if not all.
     pub(super) selection: Vec<RangeInclusive<usize>>,
 }
@@ -214,7 +214,7 @@ impl Puzzle {
         Ok(Outcome { load_time: outcome.load_time + self.read_time, ..outcome })
     }
 
-    fn with_solver<T: Send>(
+    pub(crate) fn with_solver<T: Send>(
         &self,
         options: &Options,
         mut observer: impl FnMut(Event) + Send,
@@ -233,7 +233,7 @@ impl Puzzle {
         })
     }
 
-    pub(super) fn model(&self, options: &Options) -> Result<(Model, Vec<Diagnostic>), Error> {
+    pub(crate) fn model(&self, options: &Options) -> Result<(Model, Vec<Diagnostic>), Error> {
         let mut reporter = Reporter::default();
         for warning in &self.warnings {
             reporter.report(warning.clone());
@@ -262,7 +262,7 @@ impl std::fmt::Debug for Puzzle {
     }
 }
 
-pub(super) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let mut work = Some(work);
     let mut run = || work.take().expect("the work runs once")();
     let threaded = std::thread::scope(|scope| {

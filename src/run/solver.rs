@@ -19,11 +19,13 @@ use crate::model::play::Referee;
 use crate::model::{Declared, Model};
 use crate::native::Unchecked;
 use crate::search::engine::{self, Findings, Strategy, Verdict};
+use crate::search::journal::Journal;
 use crate::search::limits::{News, Watch};
 use crate::search::space::MAX_COST;
 use crate::search::team::Team;
 use crate::search::{Limits, Stats, Status};
 use crate::source::{Code, Diagnostic};
+use crate::study::record::Record;
 
 pub struct Solver<'a> {
     pub model: &'a Model,
@@ -41,6 +43,8 @@ pub struct Solver<'a> {
     pub earlier: Stats,
     /// The cost of the best solution announced.
     announced: u64,
+    /// Of the last search.
+    journal: Option<(Journal, Layout)>,
 }
 
 impl<'a> Solver<'a> {
@@ -63,6 +67,7 @@ impl<'a> Solver<'a> {
             began_searching: None,
             earlier: Stats::default(),
             announced: u64::MAX,
+            journal: None,
         }
     }
 
@@ -137,7 +142,11 @@ impl<'a> Solver<'a> {
             is_heuristic_suspect: !is_admissible,
             was_overestimate_seen: false,
             scenery: Scenery::of(model),
+            record: None,
         };
+        if let Some((journal, layout)) = self.journal.take() {
+            outcome.record = Some(Record::new(model, &layout, &journal, choices.strategy)?);
+        }
         if let Some(kit) = kit {
             self.add_solutions(&mut outcome, &kit, &findings, promises)?;
         }
@@ -172,6 +181,9 @@ impl<'a> Solver<'a> {
             (outcome.optimal, outcome.was_overestimate_seen) = (Optimal::No, true);
         }
         overestimate.into_iter().for_each(|warning| self.warn(warning));
+        if let Some(record) = &mut outcome.record {
+            record.add_estimates(model, path, &mut Rules::new(model, kit))?;
+        }
         outcome.cost = Some(Amount::new(replayed.cost, model));
         outcome.lower_bound = outcome.lower_bound.min(outcome.cost);
         (outcome.steps, outcome.report) = (replayed.steps, replayed.report);
@@ -249,6 +261,7 @@ impl<'a> Solver<'a> {
         let (model, layout) = (self.model, &kit.layout);
         let (start, mut rules) =
             (layout.pack_codes(self.start.iter().copied()), Rules::new(model, kit));
+        let mut journal = self.options.record.map(|most| Journal::new(most, model.map.is_some()));
         let verdict = if strategy == Strategy::Bidirectional {
             let backward = backward(model, self.prepared.ground.as_ref().ok(), layout)?;
             let mut undoing = Unchecked::new(&backward.code);
@@ -262,9 +275,10 @@ impl<'a> Solver<'a> {
         } else {
             let team = Team { size: self.options.team_size(), recruit: &|| Rules::new(model, kit) };
             self.with_watch(layout, limits, |watch| {
-                engine::search(&mut rules, team, &start, strategy, watch)
+                engine::search(&mut rules, team, &start, strategy, watch.keeping(journal.as_mut()))
             })
         };
+        self.journal = journal.map(|journal| (journal, layout.clone()));
         verdict.map_err(|error| match error {
             engine::Error::Fault(fault) => fault,
             engine::Error::CostOverflow => cost_overflow(model),

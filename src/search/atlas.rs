@@ -23,9 +23,12 @@ struct Edge {
 }
 
 /// Whether play goes on from a goal.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum AtGoal {
+    /// A goal has no moves.
     Stop,
+    /// A goal is a state like any other.
     GoOn,
 }
 
@@ -152,6 +155,18 @@ impl Atlas {
         self.nodes.state(number as NodeId)
     }
 
+    pub fn move_count(&self) -> usize {
+        self.edges.len()
+    }
+
+    pub fn goal_count(&self) -> usize {
+        self.goals.len()
+    }
+
+    pub fn has_moves(&self, number: usize) -> bool {
+        !span(&self.ends, number).is_empty()
+    }
+
     /// Every known move: where from, its cost, and where to.
     pub fn moves(&self) -> impl Iterator<Item = (usize, u64, usize)> {
         (0..self.ends.len()).flat_map(move |from| {
@@ -162,7 +177,6 @@ impl Atlas {
 
     /// The cost of each state's cheapest known way to a goal, or [`DEAD_END`].
     pub fn distances(&self) -> Result<Vec<u64>, OutOfMemory> {
-        let budget = &mut Budget::new(Some(u64::MAX));
         let mut ends = filled(self.len(), 0u32)?;
         self.edges.iter().for_each(|edge| ends[edge.other as usize] += 1);
         ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
@@ -173,17 +187,51 @@ impl Atlas {
                 ends[other as usize] += 1;
             }
         }
+        self.cheapest(&self.goals, &reversed, &ends)
+    }
 
+    /// The cheapest cost of each state from the first, or [`DEAD_END`] where a survey that was cut
+    /// short cannot tell.
+    pub fn costs(&self) -> Result<Vec<u64>, OutOfMemory> {
+        let mut costs = match self.prices.first() {
+            Some(&price) if self.prices.len() == 1 => self.depths(price)?,
+            _ => self.cheapest(&[0][..self.len().min(1)], &self.edges, &self.ends)?,
+        };
+        let horizon = costs[self.ends.len()..].iter().copied().min().unwrap_or(DEAD_END);
+        costs.iter_mut().filter(|cost| **cost >= horizon).for_each(|cost| *cost = DEAD_END);
+        Ok(costs)
+    }
+
+    /// With one price for every move, the states are already in the order of their costs.
+    fn depths(&self, price: u64) -> Result<Vec<u64>, OutOfMemory> {
+        let (mut costs, mut reached) = (filled(self.len(), DEAD_END)?, 1);
+        costs[0] = 0;
+        for (from, _, to) in self.moves() {
+            if to == reached {
+                (costs[to], reached) = ((costs[from] + price).min(MAX_COST), reached + 1);
+            }
+        }
+        Ok(costs)
+    }
+
+    /// Dijkstra's algorithm from the `sources`, along `edges` that `ends` divides among the states.
+    fn cheapest(
+        &self,
+        sources: &[NodeId],
+        edges: &[Edge],
+        ends: &[u32],
+    ) -> Result<Vec<u64>, OutOfMemory> {
+        let budget = &mut Budget::new(Some(u64::MAX));
         let (mut distances, mut open) = (filled(self.len(), DEAD_END)?, Open::new());
-        for &node in &self.goals {
+        for &node in sources {
             distances[node as usize] = 0;
             open.push(Entry { f: 0, h: 0, node }, budget)?;
         }
         while let Some(Entry { f: distance, node, .. }) = open.pop(u64::MAX, budget) {
-            if distance > distances[node as usize] {
+            if distance > distances[node as usize] || node as usize >= ends.len() {
                 continue;
             }
-            for &Edge { other, price } in &reversed[span(&ends, node as usize)] {
+            for &Edge { other, price } in &edges[span(ends, node as usize)] {
                 let through = distance.saturating_add(self.prices[price as usize]).min(MAX_COST);
                 if through < distances[other as usize] {
                     distances[other as usize] = through;

@@ -2,6 +2,7 @@
 
 use super::engine::{Findings, Halt};
 use super::index::Index;
+use super::journal::{Arrival, Fate};
 use super::limits::{Limit, Stats, Watch};
 use super::memory::Budget;
 use super::nodes::{NodeId, Nodes};
@@ -188,11 +189,13 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             return Ok(false);
         }
         if expansion.cost + estimate >= self.too_dear || self.falls_outside_beam(key) {
+            self.note_taken(expansion, Fate::Dropped);
             return Ok(self.order == Order::Cheapest);
         }
         self.findings.bound = self.findings.bound.max(self.order.bound(key).min(self.too_dear));
         let state = self.nodes.state(node);
         if self.space.is_goal(state).map_err(Halt::Fault)? {
+            self.note_taken(expansion, Fate::Goal);
             return Ok(self.accept(node));
         }
         if self.stats.expanded >= self.node_limit {
@@ -203,11 +206,27 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         self.space.expand(state, estimate, &mut expansion.successors)?;
         self.stats.expanded += 1;
         self.nodes.mark_expanded(node);
+        self.note_taken(expansion, Fate::Expanded);
         expansion
             .successors
             .records(self.nodes.width())
             .for_each(|(_, _, child)| index.prefetch(child));
         Ok(false)
+    }
+
+    #[inline(always)]
+    fn note_taken(&mut self, expansion: &Expansion, fate: Fate) {
+        if let Some(journal) = &mut self.watch.journal {
+            let Entry { node, h, .. } = expansion.entry;
+            journal.take(node, self.nodes.state(node), expansion.cost + h, fate);
+        }
+    }
+
+    #[inline(always)]
+    fn note_arrival(&mut self, node: NodeId, cost: u64, opening: Option<(u64, u64)>) {
+        if let Some(journal) = &mut self.watch.journal {
+            journal.arrive(Arrival { node, cost, opening }, self.nodes.state(node));
+        }
     }
 
     #[inline(always)]
@@ -266,10 +285,10 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         mut estimate: u64,
     ) -> Result<(), Halt<S::Fault>> {
         let found = index.find(state, &self.nodes);
-        if found
-            .as_ref()
-            .is_ok_and(|&known| self.nodes.cost(known) <= cost || self.order.keeps_first_path())
+        if let Ok(known) = found
+            && (self.nodes.cost(known) <= cost || self.order.keeps_first_path())
         {
+            self.note_arrival(known, cost, None);
             return Ok(());
         }
         if estimate == NOT_ESTIMATED {
@@ -297,9 +316,11 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         self.nodes.link(node, parent.node, cost, &mut self.budget)?;
         if estimate == DEAD_END {
             self.findings.trusted_dead_ends = true;
+            self.note_arrival(node, cost, Some((DEAD_END, DEAD_END)));
             return Ok(());
         }
         let entry = Entry { f: self.order.key(parent.f, cost, estimate), h: estimate, node };
+        self.note_arrival(node, cost, Some((estimate, entry.f)));
         Ok(self.open.push(entry, &mut self.budget)?)
     }
 

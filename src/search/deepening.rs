@@ -78,11 +78,15 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             table.covers(start, 0, true, budget)?;
             // A round that is shared still tries the table first, and keeps to one thread if it pays.
             let is_shared = self.team.size > 1 && last_round >= WORTH_SHARING && !was_used;
+            let expanded_before = self.descent.stats().expanded;
             let (watch, bound) = (&mut self.watch, self.bound);
             self.descent.leaves_subtrees = is_shared;
             let subtrees =
                 self.descent.search(&root, bound, &mut |stats| look(watch, bound, stats))?;
             self.share(subtrees)?;
+            if let Some(journal) = &mut self.watch.journal {
+                journal.count(bound, self.descent.stats().expanded - expanded_before);
+            }
             last_round = self.descent.tally.generated - before;
         }
         Ok(())

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use super::journal::Journal;
 use super::space::Path;
 
 /// When to stop a search early. By default only memory is limited.
@@ -85,6 +86,7 @@ pub struct Watch<'a> {
     last_look: Duration,
     stride: u32,
     countdown: u32,
+    pub journal: Option<&'a mut Journal>,
 }
 
 impl<'a> Watch<'a> {
@@ -94,7 +96,23 @@ impl<'a> Watch<'a> {
 
     /// For work whose time began to count earlier.
     pub fn since(began: Instant, limits: &'a Limits, observer: Observer<'a>) -> Self {
-        Watch { limits, observer, began, last_look: began.elapsed(), stride: 1, countdown: 1 }
+        Watch {
+            limits,
+            observer,
+            began,
+            last_look: began.elapsed(),
+            stride: 1,
+            countdown: 1,
+            journal: None,
+        }
+    }
+
+    /// The same watch, for a search that keeps this journal.
+    pub fn keeping<'j>(self, journal: Option<&'j mut Journal>) -> Watch<'j>
+    where
+        'a: 'j,
+    {
+        Watch { journal, ..Watch::since(self.began, self.limits, self.observer) }
     }
 
     pub fn limits(&self) -> &'a Limits {

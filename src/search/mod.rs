@@ -37,6 +37,7 @@ mod deepening;
 mod descent;
 pub(crate) mod engine;
 mod index;
+pub(crate) mod journal;
 pub(crate) mod limits;
 pub(crate) mod memory;
 mod nodes;

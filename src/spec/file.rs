@@ -54,6 +54,12 @@ pub struct PuzzleFile {
     /// Named expressions to print about the final state, in which `cost` is the total.
     #[serde(default)]
     pub report: IndexMap<String, Report>,
+    /// How values are shown. A key is a value, or the name of a variable that holds positions.
+    #[serde(default)]
+    pub display: IndexMap<String, Look>,
+    /// What `solve test` expects.
+    #[serde(default)]
+    pub tests: Vec<Test>,
 }
 
 /// A constant.
@@ -341,6 +347,49 @@ pub struct Search {
     pub heuristic: Option<String>,
     /// `astar` (the default), `idastar`, `dijkstra`, `bfs`, `dfs`, `greedy`, `weighted`, `anytime`, `branch-and-bound`, `beam` or `bidirectional`.
     pub algorithm: Option<String>,
+}
+
+/// A glyph, or a glyph and a colour.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Look {
+    Glyph(String),
+    Styled(Style),
+}
+
+/// How a value is shown.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Style {
+    /// The text that stands for it.
+    pub glyph: Option<String>,
+    /// Its colour: a CSS name such as `teal`, or `#1b9e77`.
+    pub color: Option<String>,
+}
+
+/// An instance, and what solving it should give.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Test {
+    /// What to call the test. By default, its number.
+    pub name: Option<String>,
+    /// Replaces the main board, as `--start` does.
+    pub start: Option<Literal>,
+    /// Replaces the goal, as `--goal` does.
+    pub goal: Option<Literal>,
+    /// Moves that lead from the goal to the start, as in `--scramble`.
+    pub scramble: Option<String>,
+    /// Replaces params or variables' starts, as `--set` does.
+    #[serde(default)]
+    pub params: IndexMap<String, Literal>,
+    /// What a cheapest solution costs.
+    pub cost: Option<serde_json::Number>,
+    /// With `[maximise]`, the best score.
+    pub score: Option<i64>,
+    /// How many cheapest solutions there are.
+    pub solutions: Option<i64>,
+    /// Whether there is no solution.
+    pub unsolvable: Option<bool>,
 }
 
 impl Lines {

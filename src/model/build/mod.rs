@@ -2,6 +2,7 @@
 
 mod cells;
 mod cycles;
+mod display;
 mod goal;
 mod heuristics;
 mod interchange;
@@ -191,6 +192,7 @@ impl<'a> Builder<'a> {
         let reports = self.reports(scale);
         self.checker.check_unused_definitions();
         self.warn_of_impossible_symbols();
+        let looks = self.display();
 
         let variables = variables?;
         let setting = |key: &str, value: &Option<String>| {
@@ -211,6 +213,8 @@ impl<'a> Builder<'a> {
             free_givens,
             name: file.name.as_deref().unwrap_or(default_name).to_owned(),
             map: self.map(&variables),
+            description: file.description.clone(),
+            looks: looks?,
             variables,
             rules: rules?,
             avoid,

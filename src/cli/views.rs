@@ -1,0 +1,115 @@
+//! `--html`, `--trace` and `--dot`: ways to see a solution and its search.
+
+use std::path::PathBuf;
+
+use clap::builder::RangedU64ValueParser;
+use puzzle_solve::{Options, Outcome, Page, Puzzle};
+
+use super::Exit;
+use super::console::Console;
+use super::saving::Target;
+use super::table::aligned;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Views")]
+pub struct ViewArgs {
+    /// Write a page that replays the solution and shows the search; - is standard output
+    #[arg(long, value_name = "PATH")]
+    html: Option<PathBuf>,
+    /// Print a row for each expansion, with the open list
+    #[arg(long)]
+    trace: bool,
+    /// Write the search graph for Graphviz; - is standard output
+    #[arg(long, value_name = "PATH")]
+    dot: Option<PathBuf>,
+    /// The expansions that --trace, --dot and the page show, up to 10000
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = RangedU64ValueParser::<usize>::new().range(1..=10_000))]
+    trace_limit: usize,
+}
+
+/// What the instances so far have added to each file.
+pub struct Views {
+    page: Option<(Target, Page)>,
+    graphs: Option<(Target, String)>,
+    has_trace: bool,
+    /// Whether standard output is for a program, so that a trace has to go elsewhere.
+    is_for_program: bool,
+    is_empty: bool,
+}
+
+impl ViewArgs {
+    /// For [`Options::record`].
+    pub fn record(&self) -> Option<usize> {
+        (self.trace || self.html.is_some() || self.dot.is_some()).then_some(self.trace_limit)
+    }
+
+    /// Refuses now whatever could not be done after the search. The run has `read` those files.
+    pub fn open(
+        &self,
+        puzzle: &Puzzle,
+        options: &Options,
+        read: &[PathBuf],
+        is_for_program: bool,
+        console: &mut Console,
+    ) -> Result<Views, Exit> {
+        if self.trace || self.dot.is_some() {
+            puzzle.check_traceable(options).map_err(|error| console.fail(&error))?;
+        }
+        let mut target = |path: &Option<PathBuf>| {
+            path.as_ref().map(|it| Target::new(it, read, console)).transpose()
+        };
+        let (html, dot) = (target(&self.html)?, target(&self.dot)?);
+        if html.as_ref().zip(dot.as_ref()).is_some_and(|(html, dot)| html.is_same(dot)) {
+            return Err(console.complain(
+                "solve::usage",
+                "`--html` and `--dot` name the same file",
+                None,
+            ));
+        }
+        if html.iter().chain(&dot).any(Target::is_standard_output) {
+            console.print_aside(true);
+        }
+        let (page, graphs) =
+            (html.map(|it| (it, Page::default())), dot.map(|it| (it, String::new())));
+        Ok(Views { page, graphs, has_trace: self.trace, is_for_program, is_empty: true })
+    }
+}
+
+impl Views {
+    /// Prints the trace, and keeps the rest for [`save`](Self::save).
+    pub fn add(&mut self, outcome: &Outcome, console: &mut Console) {
+        self.is_empty = false;
+        if let Some((_, page)) = &mut self.page {
+            page.add(outcome);
+        }
+        if let Some((_, graphs)) = &mut self.graphs {
+            *graphs += &outcome.to_dot();
+        }
+        if !self.has_trace && self.graphs.is_none() {
+            return;
+        }
+        let trace = outcome.trace();
+        let advice = if trace.is_cut { " `--trace-limit` sets how many." } else { "" };
+        let note = trace.note.map(|note| format!("{note}{advice}\n"));
+        if !self.has_trace {
+            return note.iter().for_each(|note| console.note(&format!("The graph: {note}")));
+        }
+        let (header, rows) =
+            (trace.header.each_ref().map(String::as_str), trace.rows.into_iter().map(Vec::from));
+        let table = (rows.len() > 0).then(|| aligned(&header, 2..5, rows));
+        let key = trace.key.into_iter().map(|line| line + "\n");
+        let text = table.into_iter().chain(key).chain(note).collect::<String>() + "\n";
+        if self.is_for_program { console.note(&text) } else { console.print(&text) }
+    }
+
+    /// A run that had no result leaves the files as they were.
+    pub fn save(self, console: &mut Console) -> Exit {
+        console.print_aside(false);
+        let page = self.page.map(|(target, page)| (target, page.to_html()));
+        let files = page.into_iter().chain(self.graphs).filter(|_| !self.is_empty);
+        files
+            .filter_map(|(target, text)| target.write(&text, console).err())
+            .max()
+            .unwrap_or(Exit::Success)
+    }
+}

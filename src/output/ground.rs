@@ -1,0 +1,84 @@
+//! The constant grid that a state's positions lie on.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use crate::lang::types::Type;
+use crate::lang::value::{Items, Seq, Symbols, Value};
+use crate::model::domain::Domain;
+use crate::model::{Model, Variable};
+
+/// Positions that range further than this over no map are shown only as numbers.
+const LONGEST_BARE_SIDE: usize = 64;
+
+#[derive(Debug, Clone)]
+pub struct Ground {
+    pub grid: Arc<Seq>,
+    /// The variable that crosses it, if the state has just one position.
+    pub walker: Option<usize>,
+    symbols: Symbols,
+    /// How the file draws the values that its legend renames.
+    glyphs: IndexMap<String, String>,
+}
+
+/// The rows and columns of the least grid that has all of a variable's values.
+fn extent(variable: &Variable) -> Option<(usize, usize)> {
+    let Domain::Cells(area) = &variable.domain else { return None };
+    let end = |first: i64, count: u64| usize::try_from(u64::try_from(first).ok()? + count).ok();
+    end(area.top, area.rows).zip(end(area.left, area.cols))
+}
+
+impl Ground {
+    /// The map, or a grid param of the right size, or else bare cells.
+    pub fn of(model: &Model) -> Option<Ground> {
+        let ground = |grid: &Arc<Seq>, walker, glyphs| Ground {
+            grid: Arc::clone(grid),
+            walker,
+            symbols: model.symbols.clone(),
+            glyphs,
+        };
+        if let Some(map) = &model.map {
+            let glyphs = map
+                .glyphs
+                .iter()
+                .rev()
+                .map(|(value, glyph)| (model.symbols.show(value, &map.ty), glyph.clone()));
+            return Some(ground(&map.grid, Some(map.walker), glyphs.collect()));
+        }
+        let extents =
+            model.variables.iter().filter(|it| *it.ty.of_cell() == Type::Cell).map(extent);
+        let extents = extents.collect::<Option<Vec<_>>>()?.into_iter();
+        let (rows, cols) = extents.reduce(|a, b| (a.0.max(b.0), a.1.max(b.1)))?;
+        let param = model.params.iter().find_map(|param| match param {
+            Some(Value::Seq(grid))
+                if grid.cols.is_some_and(|it| it >= cols) && grid.size().0 >= rows =>
+            {
+                Some(grid)
+            }
+            _ => None,
+        });
+        let has_board = model.variables.iter().any(|it| matches!(it.ty, Type::Grid(_)));
+        match param {
+            Some(grid) => Some(ground(grid, None, IndexMap::new())),
+            None if has_board || rows.max(cols) > LONGEST_BARE_SIDE => None,
+            None => {
+                let mut symbols = Symbols::default();
+                let items = Items::Values(vec![Value::Symbol(symbols.intern("·")); rows * cols]);
+                Some(Ground {
+                    symbols,
+                    ..ground(&Arc::new(Seq { items, cols: Some(cols) }), None, IndexMap::new())
+                })
+            }
+        }
+    }
+
+    /// A cell's value, as it prints.
+    pub fn value(&self, position: usize) -> String {
+        self.symbols.show(&self.grid.get(position), &Type::Int)
+    }
+
+    pub fn glyph<'a>(&'a self, value: &'a str) -> &'a str {
+        self.glyphs.get(value).map_or(value, String::as_str)
+    }
+}

@@ -1,0 +1,104 @@
+//! Games, verifications and generated starts, as text and as JSON.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::Painter;
+use super::board::Boards;
+use super::json::{self, Variables, number};
+use super::map;
+use crate::run::{Puzzle, State, Value};
+use crate::source::wording::{count, printable, shortened};
+use crate::study::{Game, Generated, Verification};
+
+impl Game {
+    /// The state, with the cells that the last move changed in brackets.
+    pub fn to_text(&self, has_color: bool) -> String {
+        let (painter, now, before) = (Painter { has_color }, self.state(), self.state_before());
+        let (inline, below) =
+            Boards::new(&self.scenery, [&now].into_iter(), painter).lines(&now, &before);
+        let mut lines: Vec<_> =
+            Some(inline).filter(|it| !it.is_empty()).into_iter().chain(below).collect();
+        lines.extend(map::positions(&self.scenery, &now, painter).into_iter().flatten());
+        lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect()
+    }
+
+    /// The cells in which `state` differs from the state now: `row[2] = B, row[3] = E`.
+    pub fn changes(&self, state: &State) -> String {
+        let mut changes = Vec::new();
+        for ((name, new), (_, old)) in state.iter().zip(self.state().iter()) {
+            add_changes(name, old, new, &mut changes);
+        }
+        printable(&shortened(&changes.join(", ").replace("][", ", "), 100)).into_owned()
+    }
+}
+
+fn add_changes(place: &str, old: &Value, new: &Value, changes: &mut Vec<String>) {
+    match (old, new) {
+        _ if old == new => {}
+        (Value::List(old), Value::List(new)) => {
+            for (index, (old, new)) in old.iter().zip(new).enumerate() {
+                add_changes(&format!("{place}[{index}]"), old, new, changes);
+            }
+        }
+        _ => changes.push(format!("{place} = {new}")),
+    }
+}
+
+#[derive(Serialize)]
+struct Checked {
+    valid: bool,
+    cost: Box<RawValue>,
+    length: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+impl Verification {
+    /// The line that `solve verify` prints.
+    pub fn to_text(&self) -> String {
+        match self.flaw {
+            None => format!("Valid: cost {} in {}.\n", self.cost, count(self.length, "move")),
+            Some(_) => format!(
+                "Not valid, after {} of cost {}.\n",
+                count(self.length, "legal move"),
+                self.cost
+            ),
+        }
+    }
+
+    /// The object that `solve verify --json` prints, on one line.
+    pub fn to_json(&self) -> String {
+        let error = self.flaw.as_ref().map(ToString::to_string);
+        json::line(&Checked {
+            valid: error.is_none(),
+            cost: number(self.cost),
+            length: self.length,
+            error,
+        })
+    }
+}
+
+#[derive(Serialize)]
+struct Instance<'a> {
+    cost: Box<RawValue>,
+    optimal: &'a str,
+    start: Variables<'a>,
+    set: IndexMap<String, String>,
+}
+
+impl Generated {
+    /// The lines that `solve generate --json` prints, for the puzzle that these were made for.
+    pub fn to_json(&self, puzzle: &Puzzle) -> String {
+        let line = |start| {
+            json::line(&Instance {
+                cost: number(self.cost),
+                optimal: json::optimal(self.optimal),
+                start: json::state(start),
+                set: puzzle.settings(start).into_iter().collect(),
+            })
+        };
+        self.starts.iter().map(|start| line(start) + "\n").collect()
+    }
+}

@@ -1,0 +1,107 @@
+//! A recorded search as the table in a textbook.
+
+use std::collections::BTreeSet;
+
+use crate::run::{Amount, Outcome};
+use crate::source::wording::{count, grouped, printable};
+use crate::study::record::{Entry, Record};
+
+/// Entries of the open list in one row.
+const MOST_OPEN: usize = 12;
+/// If any state takes more characters than this, the open list calls states by number.
+const LONGEST_LABEL: usize = 40;
+
+/// A table with a row for each expansion, and one for the goal.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Trace {
+    /// The titles of the columns.
+    pub header: [String; 6],
+    /// The step, the state, g, h, f, and the open list afterwards.
+    pub rows: Vec<[String; 6]>,
+    /// Where the rows call states by number, a line for each that has no row of its own.
+    pub key: Vec<String>,
+    /// Whether the search went on past what was recorded.
+    pub is_cut: bool,
+    /// Why the table stops before the search did, or has no rows.
+    pub note: Option<String>,
+}
+
+pub fn or_inf(amount: Option<Amount>) -> String {
+    amount.map_or("inf".to_owned(), |amount| amount.to_string())
+}
+
+impl Outcome {
+    /// The expansions that [`Options::record`](crate::Options::record) has kept.
+    pub fn trace(&self) -> Trace {
+        let nothing = Record::default();
+        let record = self.record.as_ref().unwrap_or(&nothing);
+        let is_brief = record.nodes.iter().all(|it| it.label.chars().count() <= LONGEST_LABEL);
+        let name = |node: usize| {
+            if is_brief { record.nodes[node].label.clone() } else { format!("#{node}") }
+        };
+        let rows = (1..).zip(&record.expansions).map(|(step, it): (usize, _)| {
+            let Entry { node, g, h, f } = it.taken;
+            let state =
+                if is_brief { name(node) } else { format!("#{node} {}", record.nodes[node].label) };
+            let listed = it
+                .open
+                .iter()
+                .take(MOST_OPEN)
+                .map(|it| format!("{} [{}]", name(it.node), or_inf(it.f)));
+            let more = (it.open_count > MOST_OPEN)
+                .then(|| format!("and {} more", grouped(it.open_count - MOST_OPEN)));
+            let open = match it.open_count {
+                _ if it.is_goal => "(goal)".to_owned(),
+                0 => "(empty)".to_owned(),
+                _ => listed.chain(more).collect::<Vec<_>>().join("  "),
+            };
+            [step.to_string(), state, g.to_string(), or_inf(h), or_inf(f), open]
+        });
+        let listed = record.expansions.iter().flat_map(|it| it.open.iter().take(MOST_OPEN));
+        let mut unexplained: BTreeSet<_> = listed.map(|it| it.node).filter(|_| !is_brief).collect();
+        for expansion in &record.expansions {
+            unexplained.remove(&expansion.taken.node);
+        }
+        Trace {
+            header: [
+                "step",
+                &self.variable_names(),
+                "g",
+                "h",
+                "f",
+                "open list afterwards, with [f]",
+            ]
+            .map(str::to_owned),
+            rows: rows.collect(),
+            key: unexplained
+                .into_iter()
+                .map(|node| format!("#{node} {}", record.nodes[node].label))
+                .collect(),
+            is_cut: record.is_cut,
+            note: self.cut_note(usize::MAX),
+        }
+    }
+
+    /// What the parts of a state's label are.
+    pub(super) fn variable_names(&self) -> String {
+        self.start.iter().map(|(name, _)| printable(name)).collect::<Vec<_>>().join(" | ")
+    }
+
+    /// Why the record, or its first `most` expansions, are not the whole search.
+    pub(super) fn cut_note(&self, most: usize) -> Option<String> {
+        let all = self.record.as_ref().map_or(&[][..], |record| &record.expansions);
+        let shown = all.iter().take(most).filter(|it| !it.is_goal).count();
+        match (shown as u64) < self.stats.expanded {
+            true if most < all.len() || self.record.as_ref().is_some_and(|it| it.is_cut) => {
+                Some(format!(
+                    "Cut after {} of {}.",
+                    grouped(shown),
+                    count(self.stats.expanded, "expansion")
+                ))
+            }
+            true => Some("The search began again, and only its last part was recorded.".to_owned()),
+            false => all.is_empty().then(|| "No state was expanded.".to_owned()),
+        }
+    }
+}

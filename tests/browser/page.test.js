@@ -1,0 +1,312 @@
+// The pages of `--html`, in a real browser. Screenshots are left in `target/pages`.
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+
+import { folder, launch, open, solve } from "./harness.js";
+
+/** @typedef {import("playwright-core").Page} Page */
+
+const browser = await launch();
+after(() => browser.close());
+
+/**
+ * Runs `check` on a page, which must also raise no error and ask for nothing.
+ * @param {string} url
+ * @param {(page: Page) => Promise<void>} check
+ * @param {import("playwright-core").BrowserContextOptions} options
+ */
+async function visit(url, check, options = { reducedMotion: "reduce" }) {
+  const { page, troubles } = await open(browser, url, options);
+  await check(page);
+  assert.deepEqual(troubles, []);
+  await page.close();
+}
+
+/** @type {(page: Page, name?: string) => import("playwright-core").Locator} */
+const section = (page, name = "Solution") => page.getByRole("region", { name, exact: true });
+
+/**
+ * The first board, read from where its pieces are on the screen.
+ * @param {Page} page
+ * @param {string} blank
+ * @returns {Promise<string[]>}
+ */
+function boardOnScreen(page, blank) {
+  return section(page)
+    .locator(".board")
+    .first()
+    .evaluate((board, blank) => {
+      const pieces = [...board.querySelectorAll(".piece:not(.leaving)")];
+      return [...board.querySelectorAll(".slot")].map((slot) => {
+        const { x, y } = slot.getBoundingClientRect();
+        const isHere = (/** @type {Element} */ piece) =>
+          Math.hypot(piece.getBoundingClientRect().x - x, piece.getBoundingClientRect().y - y) < 1;
+        return (
+          pieces
+            .filter(isHere)
+            .map((piece) => piece.textContent)
+            .join("") || blank
+        );
+      });
+    }, blank);
+}
+
+for (const [name, blank] of [
+  ["eight", "0"],
+  ["pegs", "."],
+  ["frogs", "."],
+  ["lights-out", ""],
+  ["pancakes", ""],
+  ["rush-hour", "o"],
+]) {
+  test(`${name}: each step shows the solution's state`, async () => {
+    const {
+      url,
+      results: [{ start, steps }],
+    } = solve(name, [`puzzles/${name}.toml`]);
+    const states = [start, ...steps.map((step) => step.state)].map((state) =>
+      Object.values(state)[0].flat().map(String),
+    );
+    await visit(url, async (page) => {
+      for (const state of states) {
+        assert.deepEqual(await boardOnScreen(page, blank), state);
+        await page.keyboard.press("ArrowRight");
+      }
+      await section(page).getByRole("slider").fill("2");
+      assert.deepEqual(await boardOnScreen(page, blank), states[2]);
+    });
+  });
+}
+
+test("a piece glides, and is the same piece afterwards", async () => {
+  const check = async (/** @type {Page} */ page) => {
+    const places = await section(page).evaluate((solution) => {
+      const pieces = [...solution.querySelectorAll(".piece")];
+      const corner = (/** @type {Element} */ piece) =>
+        piece.getBoundingClientRect().x + piece.getBoundingClientRect().y;
+      const before = pieces.map(corner);
+      solution.querySelector("button.next").click();
+      const moved = solution.querySelector(".piece.changed");
+      const [glide] = moved.getAnimations();
+      glide.currentTime = glide.effect.getTiming().duration / 3;
+      const midway = corner(moved);
+      glide.finish();
+      return [before[pieces.indexOf(moved)], midway, corner(moved)];
+    });
+    assert.ok((places[1] - places[0]) * (places[2] - places[1]) > 0, String(places));
+  };
+  await visit(solve("eight", ["puzzles/eight.toml"]).url, check, {});
+});
+
+test("the buttons, the keys and the list all move the replay", async () => {
+  await visit(solve("river", ["puzzles/river.toml"]).url, async (page) => {
+    const solution = section(page);
+    const press = (/** @type {string} */ name) =>
+      solution.getByRole("button", { name, exact: true }).click();
+    const position = async () => Number(await solution.getByRole("slider").inputValue());
+    await page.clock.install();
+    await page.clock.pauseAt(Date.now() + 60000);
+    for (const [act, expected] of [
+      [() => page.keyboard.press("End"), 7],
+      [() => page.keyboard.press("ArrowLeft"), 6],
+      [() => page.keyboard.press("Home"), 0],
+      [() => page.keyboard.press(" "), 1],
+      [() => page.clock.runFor(1400), 3],
+      [() => press("Pause").then(() => page.clock.runFor(5000)), 3],
+      [() => press("Back"), 2],
+      [() => press("Play").then(() => page.clock.runFor(60000)), 7],
+      [() => press("First"), 0],
+      [() => solution.getByRole("listitem").nth(5).click(), 5],
+    ]) {
+      await act();
+      assert.equal(await position(), expected, String(act));
+    }
+    assert.equal(await solution.locator(".chip .value").textContent(), "true");
+  });
+});
+
+test("the charts have each state of the path, and every expansion", async () => {
+  for (const algorithm of ["astar", "idastar"]) {
+    const {
+      url,
+      results: [{ stats }],
+    } = solve(algorithm, ["puzzles/eight.toml", "--algorithm", algorithm]);
+    await visit(url, async (page) => {
+      await page.waitForSelector(".bar");
+      const bars = (await page.locator(".bar title").allTextContents()).map((title) =>
+        title.replaceAll(",", "").match(/\d+/g).map(Number),
+      );
+      assert.deepEqual(
+        bars.map(([f]) => f),
+        [21, 23, 25, 27, 29, 31],
+      );
+      assert.equal(
+        bars.reduce((sum, [, expanded]) => sum + expanded, 0),
+        stats.expanded,
+      );
+      assert.equal(await page.locator("polyline.h").evaluate((line) => line.points.length), 32);
+      assert.match(
+        await section(page).locator(".caption").textContent(),
+        /g = 0 · h = 21 · f = 21/,
+      );
+    });
+  }
+});
+
+test("a map shades just the cells that were expanded", async () => {
+  const {
+    url,
+    results: [{ stats, steps }],
+  } = solve("grid", ["puzzles/grid.toml", "--heuristic", "zero"]);
+  await visit(url, async (page) => {
+    const shaded = await section(page)
+      .locator("canvas.shading")
+      .evaluate(
+        (canvas) =>
+          canvas
+            .getContext("2d")
+            .getImageData(0, 0, canvas.width, canvas.height)
+            .data.filter((alpha, at) => at % 4 === 3 && alpha > 0).length,
+      );
+    assert.equal(shaded, stats.expanded);
+    await page.keyboard.press("End");
+    const [map, token] = await Promise.all(
+      [".map", ".token"].map((part) => section(page).locator(part).boundingBox()),
+    );
+    const cell = [
+      (7 * (token.y + token.height / 2 - map.y)) / map.height,
+      (10 * (token.x + token.width / 2 - map.x)) / map.width,
+    ];
+    assert.deepEqual(cell.map(Math.floor), steps.at(-1).state.here);
+  });
+});
+
+test("A* is stepped through with its tree and its lists", async () => {
+  await visit(solve("bbwwe", ["puzzles/bbwwe.toml"]).url, async (page) => {
+    const search = section(page, "The search, step by step");
+    const rows = async (/** @type {string} */ list) =>
+      (await search.locator(`div.${list} tbody tr`).allInnerTexts()).map((row) =>
+        row.replaceAll("\t", " "),
+      );
+    await search.getByRole("button", { name: "First" }).click();
+    assert.deepEqual([await rows("open"), await rows("closed")], [["BBWW· 0 4 4"], []]);
+    await page.keyboard.press("ArrowRight");
+    assert.deepEqual(await rows("open"), ["B·WWB 2 2 4", "BB·WW 1 4 5", "BBW·W 1 4 5"]);
+    assert.deepEqual(await rows("closed"), ["BBWW· 0 4 4"]);
+    assert.deepEqual(await search.locator(".tree .node text").allTextContents(), [
+      "4",
+      "5",
+      "5",
+      "4",
+    ]);
+    assert.equal(await section(page).getByRole("slider").inputValue(), "0");
+  });
+});
+
+test("names, symbols and glyphs stay text", async () => {
+  const [markup, path] = [
+    "</script></title><img/src=x/onerror=alert(1)><!--",
+    join(folder, "markup.toml"),
+  ];
+  const lines = [
+    `name = "${markup}"`,
+    `description = "${markup}"`,
+    `state.row = { start = ["${markup}", "__proto__", "<b>"] }`,
+    `moves = [{ name = "${markup}", rewrite = "{a} {b} -> {b} {a}" }]`,
+    `goal.when = "row[0] == '<b>'"`,
+    `heuristics."${markup}" = "0"`,
+    `report."${markup}" = "row[1]"`,
+    `display."<b>" = { glyph = "<i>&lt;", color = "#102030" }`,
+  ];
+  writeFileSync(path, lines.join("\n"));
+  for (const command of [[], ["compare"]]) {
+    await visit(solve("markup", [...command, path]).url, async (page) => {
+      assert.deepEqual(
+        [await page.title(), await page.locator("h1").textContent()],
+        [markup, markup],
+      );
+      assert.equal(await page.locator("img, b, i").count(), 0);
+      if (command.length > 0) return;
+      assert.deepEqual(await boardOnScreen(page, ""), [markup, "__proto__", "<i>&lt;"]);
+      assert.equal(
+        await section(page)
+          .locator(".face")
+          .last()
+          .evaluate((face) => getComputedStyle(face).backgroundColor),
+        "rgb(16, 32, 48)",
+      );
+    });
+  }
+});
+
+test("a comparison has bars in proportion to its figures", async () => {
+  const { url, results } = solve("compare", [
+    "compare",
+    "puzzles/eight.toml",
+    "--heuristic",
+    "misplaced,manhattan",
+  ]);
+  await visit(url, async (page) => {
+    const widths = await section(page, "States expanded")
+      .locator(".fill")
+      .evaluateAll((bars) => bars.map((bar) => bar.getBoundingClientRect().width));
+    assert.ok(Math.abs(widths[1] / widths[0] - results[1].expanded / results[0].expanded) < 0.005);
+  });
+});
+
+test("a batch has a page for each instance, solved or not", async () => {
+  const path = join(folder, "batch.txt");
+  writeFileSync(path, "1 2 0 0 1 1 1 2\n1 3 0 1 0 1 1 1 3\n1 1 0 1 1 1 1\n");
+  await visit(solve("batch", ["puzzles/grid.toml", "--input", path], 1).url, async (page) => {
+    for (const [index, headline] of [
+      "Solved: cost 1 in 1 move.",
+      "Unsolvable.",
+      "Solved: cost 0 in 0 moves.",
+    ].entries()) {
+      await page.getByLabel("Instance").selectOption({ index });
+      assert.equal(await page.locator(".headline").textContent(), headline);
+    }
+  });
+});
+
+const SCREENS = {
+  light: { colorScheme: "light" },
+  dark: { colorScheme: "dark" },
+  phone: { viewport: { width: 360, height: 740 }, hasTouch: true },
+};
+
+for (const args of [
+  ["eight"],
+  ["terrain"],
+  ["klotski"],
+  ["knapsack"],
+  ["target-sudoku"],
+  ["compare", "eight"],
+]) {
+  test(`${args.join(" ")}: it fits and can be read on every screen`, async () => {
+    const { url } = solve(args.join("-"), [...args.slice(0, -1), `puzzles/${args.at(-1)}.toml`]);
+    for (const [screen, options] of Object.entries(SCREENS)) {
+      const check = async (/** @type {Page} */ page) => {
+        await page.screenshot({
+          path: join(folder, `${args.join("-")}-${screen}.png`),
+          fullPage: true,
+        });
+        assert.equal(
+          await page.evaluate(() => document.documentElement.scrollWidth),
+          page.viewportSize().width,
+        );
+        const [ink, paper] = await page
+          .locator("body")
+          .evaluate((body) =>
+            [getComputedStyle(body).color, getComputedStyle(body).backgroundColor].map((color) =>
+              Number(color.match(/\d+/g)[1]),
+            ),
+          );
+        assert.ok(screen === "dark" ? ink - paper > 180 : paper - ink > 180);
+      };
+      await visit(url, check, options);
+    }
+  });
+}
