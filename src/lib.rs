@@ -19,6 +19,8 @@
 #![warn(missing_docs)]
 
 mod analysis;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod heuristics;
 mod input;
 mod lang;
@@ -27,15 +29,20 @@ mod native;
 mod output;
 mod run;
 pub mod search;
+mod shard;
 mod source;
 mod spec;
 pub mod study;
 
+#[cfg(feature = "cluster")]
+pub use cluster::Cluster;
 pub use output::{Page, Trace};
+pub use run::Share;
 pub use run::{
     Algorithm, Amount, Audit, Backend, Event, Finding, Instances, Optimal, Options, Outcome,
     Progress, Puzzle, State, Step, Value,
 };
+pub use shard::checkpoint::Checkpoint;
 pub use source::{Diagnostic, Error};
 
 /// The JSON Schema of a puzzle file.

@@ -131,6 +131,10 @@ pub struct SolveArgs {
     pub print: Option<String>,
     #[command(flatten)]
     pub views: super::views::ViewArgs,
+    #[command(flatten)]
+    pub cluster: super::cluster::ClusterArgs,
+    #[command(flatten)]
+    checkpoint: super::checkpoint::CheckpointArgs,
 }
 
 #[derive(clap::Args)]
@@ -220,7 +224,7 @@ fn algorithm(name: &str) -> Result<Algorithm, String> {
 }
 
 /// A bare number is seconds.
-fn duration(text: &str) -> Result<Duration, humantime::DurationError> {
+pub fn duration(text: &str) -> Result<Duration, humantime::DurationError> {
     humantime::parse_duration(text)
         .or_else(|error| humantime::parse_duration(&format!("{text}s")).or(Err(error)))
 }
@@ -275,6 +279,7 @@ impl SolveArgs {
         (options.weight, options.width) = (self.tuning.weight, self.tuning.width);
         options.fallback = self.fallback;
         options.record = self.views.record();
+        options.checkpoint = self.checkpoint.checkpoint();
         (options.count, options.list) = (self.count, self.all.then_some(MOST_LISTED));
         options
     }

@@ -45,7 +45,10 @@ pub fn solve_all(
     views: &mut Views,
     console: &mut Console,
 ) -> Exit {
-    let (session, is_batch) = (Session::new(args.options()), instances.has_several());
+    let (mut session, is_batch) = (Session::new(args.options()), instances.has_several());
+    if let Err(exit) = args.cluster.apply(&mut session.options, console) {
+        return exit;
+    }
     let total = (is_batch && console.is_watched()).then(|| instances.clone().count() as u64);
     if args.count || args.all {
         reports.insert(0, "solutions".to_owned());

@@ -24,6 +24,7 @@ pub struct Console {
     waiting_since: Option<Instant>,
     is_watched: bool,
     is_aside: bool,
+    pub is_hushed: bool,
     output_error: Option<ErrorKind>,
 }
 
@@ -42,6 +43,7 @@ impl Console {
             waiting_since: None,
             is_watched: io::stderr().is_terminal(),
             is_aside: false,
+            is_hushed: false,
             output_error: None,
         }
     }
@@ -59,7 +61,16 @@ impl Console {
         self.is_aside = is_aside;
     }
 
+    /// Leaves results and progress to another process.
+    #[cfg(feature = "cluster")]
+    pub fn hush(&mut self) {
+        (self.is_hushed, self.is_watched) = (true, false);
+    }
+
     pub fn print(&mut self, text: &str) {
+        if self.is_hushed {
+            return;
+        }
         if self.is_aside {
             return self.note(text);
         }

@@ -35,12 +35,15 @@ pub struct ExploreArgs {
     instance: InstanceArgs,
     #[command(flatten)]
     limits: LimitArgs,
+    #[command(flatten)]
+    cluster: super::cluster::ClusterArgs,
 }
 
 pub fn run(args: &ExploreArgs, console: &mut Console) -> Result<Exit, Exit> {
     let puzzle = args.instance.load(&args.file).map_err(|error| console.fail(&error))?;
     let puzzles = instances(puzzle, args.input.as_deref(), console)?;
-    let (session, mut exit) = (Session::new(args.limits.options()), Exit::Success);
+    let (mut session, mut exit) = (Session::new(args.limits.options()), Exit::Success);
+    args.cluster.apply(&mut session.options, console)?;
     let at_goal = if args.stop_at_goal { AtGoal::Stop } else { AtGoal::GoOn };
     for (index, puzzle) in puzzles.enumerate() {
         let explored = puzzle.and_then(|puzzle| {
@@ -52,7 +55,7 @@ pub fn run(args: &ExploreArgs, console: &mut Console) -> Result<Exit, Exit> {
             Ok(found.cut_short.map_or(Exit::Success, exit_for))
         });
         exit = exit.max(explored.unwrap_or_else(|error| console.fail(&error)));
-        if session.was_interrupted() || !console.is_open() {
+        if exit == Exit::Interrupted || session.was_interrupted() || !console.is_open() {
             break;
         }
     }

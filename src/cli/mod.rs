@@ -3,6 +3,9 @@
 mod args;
 mod batch;
 mod check;
+mod checkpoint;
+#[cfg_attr(not(feature = "cluster"), path = "no_cluster.rs")]
+mod cluster;
 mod compare;
 mod console;
 mod explore;

@@ -17,10 +17,10 @@ pub struct ViewArgs {
     #[arg(long, value_name = "PATH")]
     html: Option<PathBuf>,
     /// Print a row for each expansion, with the open list
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["hosts", "checkpoint"])]
     trace: bool,
     /// Write the search graph for Graphviz; - is standard output
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["hosts", "checkpoint"])]
     dot: Option<PathBuf>,
     /// The expansions that --trace, --dot and the page show, up to 10000
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = RangedU64ValueParser::<usize>::new().range(1..=10_000))]
@@ -105,8 +105,9 @@ impl Views {
     /// A run that had no result leaves the files as they were.
     pub fn save(self, console: &mut Console) -> Exit {
         console.print_aside(false);
+        let is_wanted = !self.is_empty && !console.is_hushed;
         let page = self.page.map(|(target, page)| (target, page.to_html()));
-        let files = page.into_iter().chain(self.graphs).filter(|_| !self.is_empty);
+        let files = page.into_iter().chain(self.graphs).filter(|_| is_wanted);
         files
             .filter_map(|(target, text)| target.write(&text, console).err())
             .max()

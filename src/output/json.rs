@@ -37,6 +37,8 @@ struct Line<'a> {
     all: Vec<Vec<Step<'a>>>,
     report: IndexMap<&'a str, Json>,
     stats: Stats,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    ranks: Vec<super::shares::Line>,
 }
 
 #[derive(Serialize)]
@@ -110,6 +112,7 @@ impl Outcome {
             solutions: self.solution_count.as_deref(),
             all: self.solutions.iter().map(|it| steps(it)).collect(),
             report: self.report.iter().map(|(name, found)| (name.as_str(), value(found))).collect(),
+            ranks: super::shares::lines(&self.shares),
             stats: Stats {
                 expanded: self.stats.expanded,
                 generated: self.stats.generated,

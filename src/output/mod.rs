@@ -7,6 +7,7 @@ mod ground;
 mod html;
 mod json;
 mod map;
+mod shares;
 mod study;
 mod text;
 mod trace;

@@ -30,7 +30,8 @@ impl Instances {
     ) {
         let (began, threads) = (Instant::now(), options.thread_count());
         while let Some((number, puzzle)) = self.next_numbered() {
-            if each(number, puzzle.and_then(|it| it.solve_with(options, &observer))).is_break() {
+            let own = options.for_instance(number);
+            if each(number, puzzle.and_then(|it| it.solve_with(&own, &observer))).is_break() {
                 return;
             }
             if options.allows_side_by_side()

@@ -44,8 +44,10 @@ impl<'a> Choices<'a> {
         let written =
             model.default_algorithm.as_ref().and_then(|name| Algorithm::named(&name.text));
         let listed = options.list.or(options.count.then_some(0));
-        let algorithm =
-            options.algorithm.or(written.filter(|_| listed.is_none())).unwrap_or_default();
+        let algorithm = options
+            .algorithm
+            .or(written.filter(|&it| listed.is_none() && options.allows(it)))
+            .unwrap_or_default();
         let (weight, width) =
             (options.weight.unwrap_or(DEFAULT_WEIGHT), options.width.unwrap_or(DEFAULT_WIDTH));
         let misuse = |message: &str| Err(Diagnostic::new(Code::Usage, message));

@@ -17,7 +17,9 @@ const DEFAULT_TABLE_BYTES: u64 = 1 << 30;
 impl Solver<'_> {
     /// Runs `work` with the means to derive heuristics, `auto` standing for this `level`.
     pub fn with_recipe<T>(&mut self, level: usize, work: impl FnOnce(&Recipe) -> T) -> T {
-        let (options, listener) = (self.options, Mutex::new((&mut self.observer, None)));
+        let agreed = self.agreed.clone();
+        let options = agreed.as_deref().unwrap_or(self.options);
+        let listener = Mutex::new((&mut self.observer, None));
         let tell = |report| match report {
             Report::Progress { done, total } => (lock(&listener).0)(Event::Tables { done, total }),
             Report::NotCached(error) => lock(&listener).1 = Some(error),

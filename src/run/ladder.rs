@@ -17,7 +17,7 @@ use crate::search::{Limit, Limits, Stats, Status};
 use crate::source::Diagnostic;
 
 /// Levels in a row that may bring nothing before no more are tried.
-const PATIENCE: usize = 2;
+pub const PATIENCE: usize = 2;
 /// Below this level the cache changes only the time, and never the counts.
 const FIRST_SHORTCUT: usize = 3;
 /// Bytes read from the cache in the time of one expansion.
@@ -173,7 +173,7 @@ impl Solver<'_> {
     }
 
     /// Whether one kit's estimates are higher than another's, along a random walk from the start.
-    fn is_better(&self, kit: &Kit, than: &Kit) -> bool {
+    pub fn is_better(&self, kit: &Kit, than: &Kit) -> bool {
         const STEPS: usize = 40;
         let (mut referee, mut random) = (Referee::new(self.model), fastrand::Rng::with_seed(0));
         let (mut state, mut totals) = (self.model.start.clone(), [0u128; 2]);

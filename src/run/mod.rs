@@ -13,6 +13,7 @@ mod outcome;
 #[cfg(test)]
 mod properties;
 mod puzzle;
+mod ranks;
 mod replay;
 mod reuse;
 mod scramble;
@@ -25,4 +26,5 @@ pub use options::{Algorithm, Backend, Event, Options, Progress};
 pub(crate) use outcome::Scenery;
 pub use outcome::{Amount, Optimal, Outcome, State, Step, Value};
 pub use puzzle::Puzzle;
-pub(crate) use {puzzle::on_large_stack, reuse::Shelf, solver::Solver, spaces::Rules};
+pub use ranks::Share;
+pub(crate) use {puzzle::on_large_stack, reuse::Kit, reuse::Shelf, solver::Solver, spaces::Rules};

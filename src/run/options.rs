@@ -41,12 +41,17 @@ pub struct Options {
     pub threads: Option<NonZeroUsize>,
     /// How many other instances are being solved beside this one.
     pub(crate) neighbours: usize,
+    /// The other processes that share the search.
+    #[cfg(feature = "cluster")]
+    pub cluster: Option<crate::Cluster>,
+    /// Where the search saves itself.
+    pub checkpoint: Option<crate::Checkpoint>,
 }
 
 impl Options {
     /// A memory limit is for the whole run, so one instance may need all of it.
     pub(crate) fn allows_side_by_side(&self) -> bool {
-        self.limits.memory.is_none()
+        self.limits.memory.is_none() && !self.has_ranks()
     }
 
     /// The threads that one search may use.

@@ -52,6 +52,8 @@ pub struct Outcome {
     pub report: Vec<(String, Value)>,
     /// The work that the search did.
     pub stats: Stats,
+    /// What each rank did, if several processes shared the search.
+    pub shares: Vec<super::Share>,
     /// Time spent reading, checking and compiling.
     pub load_time: Duration,
     /// What looked wrong.

@@ -45,6 +45,9 @@ pub struct Solver<'a> {
     announced: u64,
     /// Of the last search.
     journal: Option<(Journal, Layout)>,
+    /// The options by which all ranks build their tables, if the search has ranks.
+    pub agreed: Option<Arc<Options>>,
+    pub shares: Vec<super::Share>,
 }
 
 impl<'a> Solver<'a> {
@@ -68,6 +71,8 @@ impl<'a> Solver<'a> {
             earlier: Stats::default(),
             announced: u64::MAX,
             journal: None,
+            agreed: None,
+            shares: Vec::new(),
         }
     }
 
@@ -87,7 +92,9 @@ impl<'a> Solver<'a> {
         if reason.is_none() && Referee::new(model).is_avoided(&model.start)? {
             reason = Some("The start is one of the states that `[avoid]` rules out.".to_owned());
         }
-        let searched = if reason.is_some() {
+        let searched = if self.options.has_ranks() {
+            self.search_on_ranks(&choices, reason.is_some())
+        } else if reason.is_some() {
             Err(Setback::Stopped(Status::Unsolvable))
         } else {
             self.climb(&choices).and_then(|found| self.fall_back(&mut choices, found))
@@ -137,6 +144,7 @@ impl<'a> Solver<'a> {
             solutions: Vec::new(),
             report: Vec::new(),
             stats: Stats { elapsed: self.search_time(), ..stats },
+            shares: std::mem::take(&mut self.shares),
             load_time: self.began_searching.unwrap_or_else(Instant::now) - began,
             warnings: Vec::new(),
             is_heuristic_suspect: !is_admissible,
@@ -286,7 +294,7 @@ impl<'a> Solver<'a> {
     }
 }
 
-fn cost_overflow(model: &Model) -> Diagnostic {
+pub fn cost_overflow(model: &Model) -> Diagnostic {
     let most = Amount::new(MAX_COST, model);
     let error = Diagnostic::new(
         Code::Overflow,

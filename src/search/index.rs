@@ -28,6 +28,15 @@ pub struct Vacancy {
     tag: u32,
 }
 
+/// A search that is taken in stages, so that many can wait for memory together.
+#[derive(Clone, Copy, Default)]
+pub struct Probe {
+    slot: usize,
+    tag: u32,
+    /// Of the table that it began in. Growing always changes them.
+    bits: u32,
+}
+
 impl Index {
     pub fn new(state_bits: u32, budget: &mut Budget) -> Result<Self, OutOfMemory> {
         Self::with_bits(FIRST_BITS, state_bits, budget)
@@ -52,6 +61,14 @@ impl Index {
         })
     }
 
+    /// Lets an empty index take this many nodes without growing.
+    pub fn make_room(&mut self, nodes: u64, budget: &mut Budget) -> Result<(), OutOfMemory> {
+        let bits = (nodes / 3).saturating_mul(4).saturating_add(3).ilog2() + 1;
+        budget.release(size_of_val(&*self.slots));
+        *self = Self::with_bits(bits.max(FIRST_BITS), self.state_bits, budget)?;
+        Ok(())
+    }
+
     /// The state's first slot, and its tag.
     #[inline(always)]
     fn home(&self, state: &[u64]) -> (usize, u32) {
@@ -69,10 +86,53 @@ impl Index {
         prefetch(&self.slots[self.home(state).0]);
     }
 
+    /// Begins a search for the state, and starts loading its first slots.
+    #[inline(always)]
+    pub fn probe(&self, state: &[u64]) -> Probe {
+        const USUAL_RUN: usize = 6;
+        let (slot, tag) = self.home(state);
+        prefetch(&self.slots[slot]);
+        self.slots.get(slot + USUAL_RUN).inspect(|slot| prefetch(*slot));
+        Probe { slot, tag, bits: self.bits }
+    }
+
+    /// Moves on to the first node that may hold the state, and starts loading it.
+    #[inline(always)]
+    pub fn advance<const W: usize>(&self, probe: &mut Probe, nodes: &Nodes<W>) {
+        let slots = &*self.slots;
+        while let entry @ 1.. = slots[probe.slot] {
+            if entry & !self.id_mask == probe.tag {
+                return nodes.prefetch((entry & self.id_mask) - 1);
+            }
+            probe.slot = (probe.slot + 1) & (slots.len() - 1);
+        }
+    }
+
+    /// Ends the search. Other states may have been entered since it began.
+    #[inline(always)]
+    pub fn finish<const W: usize>(
+        &self,
+        probe: Probe,
+        state: &[u64],
+        nodes: &Nodes<W>,
+    ) -> Result<NodeId, Vacancy> {
+        let from = if probe.bits == self.bits { (probe.slot, probe.tag) } else { self.home(state) };
+        self.find_from(from, state, nodes)
+    }
+
     #[inline(always)]
     pub fn find<const W: usize>(&self, state: &[u64], nodes: &Nodes<W>) -> Result<NodeId, Vacancy> {
+        self.find_from(self.home(state), state, nodes)
+    }
+
+    #[inline(always)]
+    fn find_from<const W: usize>(
+        &self,
+        (mut slot, tag): (usize, u32),
+        state: &[u64],
+        nodes: &Nodes<W>,
+    ) -> Result<NodeId, Vacancy> {
         let slots = &*self.slots;
-        let (mut slot, tag) = self.home(state);
         loop {
             let entry = slots[slot];
             if entry == 0 {

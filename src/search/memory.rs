@@ -27,11 +27,19 @@ pub struct Budget {
     limit: u64,
     limit_is_final: bool,
     elsewhere: u64,
+    /// The processes that divide the free memory between them.
+    sharers: u64,
 }
 
 impl Budget {
     pub fn new(limit: Option<u64>) -> Self {
+        Budget::among(1, limit)
+    }
+
+    /// For one of several processes on a machine.
+    pub fn among(sharers: usize, limit: Option<u64>) -> Self {
         Budget {
+            sharers: sharers.max(1) as u64,
             used: 0,
             peak: 0,
             limit: limit.unwrap_or(ASSUMED_FREE),
@@ -86,7 +94,8 @@ impl Budget {
     fn raise_limit(&mut self, wanted: u64) -> Result<(), OutOfMemory> {
         if !self.limit_is_final {
             self.limit_is_final = true;
-            self.limit = self.used + available_bytes().unwrap_or(u64::MAX / 2) / 5 * 4;
+            self.limit =
+                self.used + available_bytes().unwrap_or(u64::MAX / 2) / 5 * 4 / self.sharers;
         }
         if wanted > self.limit { Err(OutOfMemory) } else { Ok(()) }
     }

@@ -61,6 +61,14 @@ impl Open {
         }
     }
 
+    /// The f of the best entry.
+    pub fn lowest_f(&mut self, budget: &mut Budget) -> Option<u64> {
+        match self {
+            Open::Buckets(buckets) => buckets.lowest_f(budget),
+            Open::Heap(heap) => heap.peek().map(|(Reverse(f), ..)| *f),
+        }
+    }
+
     /// The best entry, if its f is at most `most_f`.
     #[inline(always)]
     pub fn pop(&mut self, most_f: u64, budget: &mut Budget) -> Option<Entry> {
@@ -142,6 +150,19 @@ impl Buckets {
         Ok(true)
     }
 
+    fn lowest_f(&mut self, budget: &mut Budget) -> Option<u64> {
+        loop {
+            let layer = self.layers.front_mut()?;
+            while layer.by_h.get(layer.lowest_h).is_some_and(Vec::is_empty) {
+                layer.lowest_h += 1;
+            }
+            if layer.lowest_h < layer.by_h.len() {
+                return Some(self.lowest_f);
+            }
+            self.retire_layer(budget);
+        }
+    }
+
     #[inline(always)]
     fn pop(&mut self, most_f: u64, budget: &mut Budget) -> Option<Entry> {
         loop {
@@ -194,6 +215,7 @@ mod tests {
                 waiting.push((Reverse(f), Reverse(h), node));
                 if random.bool() {
                     waiting.sort();
+                    assert_eq!(open.lowest_f(&mut budget), waiting.last().map(|it| it.0.0));
                     let popped = open.pop(u64::MAX, &mut budget).unwrap();
                     assert_eq!(popped.node, waiting.pop().unwrap().2);
                 }

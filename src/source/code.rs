@@ -69,6 +69,8 @@ codes! {
     Unused = "unused",
     IdleMove = "idle_move",
     Interpreted = "interpreted",
+    Cluster = "cluster",
+    Checkpoint = "checkpoint",
     Internal = "internal",
 }
 

@@ -15,7 +15,7 @@ use crate::search::{Limits, Status};
 use crate::source::{Code, Diagnostic, Error};
 
 /// How many of the farthest states are kept.
-const EXAMPLES: usize = 100;
+pub(super) const EXAMPLES: usize = 100;
 
 /// What [`Puzzle::explore`] found.
 #[derive(Debug, Clone)]
@@ -80,17 +80,15 @@ impl Puzzle {
         observer: impl FnMut(Event) + Send,
     ) -> Result<Exploration, Error> {
         self.with_solver(options, observer, |mut solver| {
-            let chart =
-                Chart::new(&mut solver, at_goal, &options.limits).map_err(
-                    |fault| {
-                        match at_goal {
-                    AtGoal::GoOn => fault.help(
-                        "if the rules are not meant to go on from a goal, pass `--stop-at-goal`",
-                    ),
-                    AtGoal::Stop => fault,
-                }
-                    },
-                )?;
+            let hint = |fault: Diagnostic| match at_goal {
+                AtGoal::GoOn => fault
+                    .help("if the rules are not meant to go on from a goal, pass `--stop-at-goal`"),
+                AtGoal::Stop => fault,
+            };
+            if options.cluster_size().is_some() {
+                return super::explore_on_ranks::explore(&mut solver, at_goal, hint);
+            }
+            let chart = Chart::new(&mut solver, at_goal, &options.limits).map_err(hint)?;
             let (atlas, model) = (&chart.atlas, solver.model);
             let mut cut_short = atlas.cut_short;
             let mut if_room = |costs: Result<Vec<u64>, OutOfMemory>| {
@@ -153,13 +151,22 @@ impl Chart {
 }
 
 fn layers(costs: &[u64], model: &Model) -> Result<Vec<Layer>, Diagnostic> {
-    if costs.contains(&MAX_COST) {
-        let message = format!("overflow: a path costs {} or more", Amount::new(MAX_COST, model));
-        return Err(Diagnostic::new(Code::Overflow, message).help("use smaller costs"));
-    }
+    tally(costs.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u64)), model)
+}
+
+/// Adds up costs, each with a number of states.
+pub(super) fn tally(
+    runs: impl Iterator<Item = (u64, u64)>,
+    model: &Model,
+) -> Result<Vec<Layer>, Diagnostic> {
     let mut counts = BTreeMap::new();
-    for run in costs.chunk_by(|a, b| a == b).filter(|run| run[0] != DEAD_END) {
-        *counts.entry(Amount::new(run[0], model)).or_insert(0) += run.len() as u64;
+    for (cost, states) in runs.filter(|&(cost, _)| cost != DEAD_END) {
+        if cost == MAX_COST {
+            let message =
+                format!("overflow: a path costs {} or more", Amount::new(MAX_COST, model));
+            return Err(Diagnostic::new(Code::Overflow, message).help("use smaller costs"));
+        }
+        *counts.entry(Amount::new(cost, model)).or_insert(0) += states;
     }
     Ok(counts.into_iter().map(|(cost, states)| Layer { cost, states }).collect())
 }

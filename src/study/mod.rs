@@ -14,6 +14,7 @@ mod blame;
 mod certain;
 mod data;
 mod explore;
+mod explore_on_ranks;
 mod game;
 mod generate;
 mod move_list;
