@@ -40,6 +40,7 @@ impl Outcome {
         lines.extend(
             self.report
                 .iter()
+                .skip(self.is_scored.into())
                 .map(|(name, value)| printable(&format!("{name} = {value}")).into_owned()),
         );
         lines.extend(self.counts().map(|line| painter.paint(FAINT, &line)));
@@ -72,7 +73,11 @@ impl Outcome {
         rows.extend(self.steps.iter().enumerate().map(|(index, step)| {
             (
                 format!("{:digits$}. {}", index + 1, printable(&step.name)),
-                format!("{:+}", step.cost),
+                if self.is_scored {
+                    format!("{:+}", step.cost.score())
+                } else {
+                    format!("{:+}", step.cost)
+                },
                 &step.state,
             )
         }));
@@ -97,6 +102,14 @@ impl Outcome {
     /// How the search ended, in a sentence or two.
     pub fn headline(&self) -> String {
         match (stoppage(self.status), self.cost) {
+            (Some(why), _) if self.is_scored => {
+                let best = self.cost.map(|cost| format!(" Best score so far: {}.", cost.score()));
+                let bound = self.lower_bound.map(|it| format!(" Upper bound: {}.", it.score()));
+                format!("{why}.{}{}", best.unwrap_or_default(), bound.unwrap_or_default())
+            }
+            (None, Some(cost)) if self.is_scored => {
+                format!("Solved: score {} in {}.", cost.score(), count(self.steps.len(), "move"))
+            }
             (Some(why), _) => {
                 let best = self.cost.map(|cost| format!(" Best solution so far: {cost}."));
                 let bound = self.lower_bound.map(|bound| format!(" Lower bound: {bound}."));
@@ -113,14 +126,18 @@ impl Outcome {
     /// How far the headline is established.
     pub fn qualification(&self) -> String {
         let heuristic = printable(&self.heuristic);
+        let (better, best, errs, beats) = match self.is_scored {
+            true => ("better", "best", "underestimates", "scores more"),
+            false => ("cheaper", "cheapest", "overestimates", "costs less"),
+        };
         match (self.status, self.optimal) {
             _ if self.was_overestimate_seen => {
-                format!("A cheaper solution may exist: the heuristic `{heuristic}` overestimates.")
+                format!("A {better} solution may exist: the heuristic `{heuristic}` {errs}.")
             }
             _ if let Some(reason) = &self.reason => printable(reason).into_owned(),
             (Status::Solved, Optimal::Proved) => "Optimal (proved).".to_owned(),
             (Status::Solved, Optimal::Assumed) => {
-                format!("Optimal if the heuristic `{heuristic}` never overestimates (assumed).")
+                format!("Optimal if the heuristic `{heuristic}` never {errs} (assumed).")
             }
             (Status::Solved, _) => match self.weight {
                 Some(weight) if self.is_heuristic_suspect => {
@@ -130,7 +147,7 @@ impl Outcome {
                 }
                 Some(weight) => format!("At most {weight} times the cheapest cost."),
                 None => format!(
-                    "A cheaper solution may exist: `{}` does not look for the cheapest.",
+                    "A {better} solution may exist: `{}` does not look for the {best}.",
                     self.algorithm
                 ),
             },
@@ -140,9 +157,9 @@ impl Outcome {
             (Status::Unsolvable, _) => format!(
                 "Unsolvable if the heuristic `{heuristic}` gives `inf` only at dead ends (assumed)."
             ),
-            (_, Optimal::Proved) => "No solution costs less (proved).".to_owned(),
+            (_, Optimal::Proved) => format!("No solution {beats} (proved)."),
             _ => format!(
-                "No solution costs less if the heuristic `{heuristic}` never overestimates (assumed)."
+                "No solution {beats} if the heuristic `{heuristic}` never {errs} (assumed)."
             ),
         }
     }

@@ -60,6 +60,8 @@ pub struct Outcome {
     pub warnings: Vec<Diagnostic>,
     pub(crate) is_heuristic_suspect: bool,
     pub(crate) was_overestimate_seen: bool,
+    /// Whether people know its costs as scores.
+    pub(crate) is_scored: bool,
     pub(crate) scenery: Scenery,
     pub(crate) record: Option<Record>,
 }
@@ -164,6 +166,11 @@ impl Amount {
     /// The amount, if it is a whole number and not negative.
     pub fn as_integer(self) -> Option<u64> {
         self.whole.try_into().ok().filter(|_| self.billionths == 0)
+    }
+
+    /// The score that a cost stands for. Scores are whole.
+    pub(crate) fn score(self) -> i64 {
+        -self.whole
     }
 
     /// The sum of two amounts.

@@ -149,6 +149,7 @@ impl<'a> Solver<'a> {
             warnings: Vec::new(),
             is_heuristic_suspect: !is_admissible,
             was_overestimate_seen: false,
+            is_scored: model.horizon.is_some(),
             scenery: Scenery::of(model),
             record: None,
         };
@@ -281,16 +282,24 @@ impl<'a> Solver<'a> {
                 )
             })
         } else {
-            let team = Team { size: self.options.team_size(), recruit: &|| Rules::new(model, kit) };
+            let size = match strategy {
+                Strategy::BestFirst(_) => self.crew_size(limits),
+                _ => self.options.team_size(),
+            };
+            let team = Team { size, recruit: &|| Rules::new(model, kit) };
             self.with_watch(layout, limits, |watch| {
                 engine::search(&mut rules, team, &start, strategy, watch.keeping(journal.as_mut()))
             })
         };
         self.journal = journal.map(|journal| (journal, layout.clone()));
-        verdict.map_err(|error| match error {
+        let mut verdict = verdict.map_err(|error| match error {
             engine::Error::Fault(fault) => fault,
             engine::Error::CostOverflow => cost_overflow(model),
-        })
+        })?;
+        match verdict.findings.unfinished.take() {
+            Some(unfinished) => self.finish_on_threads(kit, limits, unfinished, verdict),
+            None => Ok(verdict),
+        }
     }
 }
 

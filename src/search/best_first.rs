@@ -1,5 +1,7 @@
 //! A*, and the searches that differ from it only in which open state they take next.
 
+use std::time::Duration;
+
 use super::engine::{Findings, Halt};
 use super::index::Index;
 use super::journal::{Arrival, Fate};
@@ -14,6 +16,27 @@ use super::space::{DEAD_END, FORBIDDEN, MAX_COST, NOT_ESTIMATED, Space, Successo
 const BATCH: usize = 16;
 /// With fewer nodes than this, states are expanded strictly one by one.
 const FITS_IN_CACHE: u32 = 1 << 16;
+/// A team gains nothing on a search that is brief, or that has few states to choose from.
+/// Unit tests hand over at once, so that their small puzzles reach the team too.
+const TEAM_AFTER: Duration = Duration::from_millis(if cfg!(test) { 0 } else { 250 });
+const TEAM_OPEN_STATES: u64 = if cfg!(test) { 2 } else { 1 << 15 };
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Aim {
+    Solve,
+    /// The same, unless the search grows large enough for a team. It then stops, [`Unfinished`].
+    HandOver,
+    /// Counts the cheapest solutions, and lists up to this many.
+    Count {
+        listed: usize,
+    },
+}
+
+pub struct Unfinished {
+    pub nodes: Nodes<0>,
+    /// The best first.
+    pub open: Vec<Entry>,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Order {
@@ -76,8 +99,9 @@ struct Search<'a, 'w, S, const W: usize> {
     space: &'a mut S,
     findings: &'a mut Findings,
     order: Order,
-    /// Whether paths that tie with the best solution are wanted too.
-    counts_solutions: bool,
+    aim: Aim,
+    /// From this time on the watch, the search may be handed over.
+    team_time: Duration,
     watch: Watch<'w>,
     budget: Budget,
     nodes: Nodes<W>,
@@ -91,12 +115,11 @@ struct Search<'a, 'w, S, const W: usize> {
     has_narrowed: bool,
 }
 
-/// With `listed`, it counts the cheapest solutions, and lists up to that many.
 pub fn run<S: Space, const W: usize>(
     space: &mut S,
     start: &[u64],
     order: Order,
-    listed: Option<usize>,
+    aim: Aim,
     watch: Watch,
     findings: &mut Findings,
 ) -> (Result<(), Halt<S::Fault>>, Stats) {
@@ -109,17 +132,18 @@ pub fn run<S: Space, const W: usize>(
         too_dear: u64::MAX,
         layer: (0, 0),
         has_narrowed: false,
-        counts_solutions: listed.is_some(),
+        team_time: watch.elapsed() + TEAM_AFTER,
+        aim,
         space,
         findings,
         order,
         watch,
     };
-    (search.run(start, listed), search.stats())
+    (search.run(start), search.stats())
 }
 
 impl<S: Space, const W: usize> Search<'_, '_, S, W> {
-    fn run(&mut self, start: &[u64], listed: Option<usize>) -> Result<(), Halt<S::Fault>> {
+    fn run(&mut self, start: &[u64]) -> Result<(), Halt<S::Fault>> {
         let estimate = self.space.estimate(start).map_err(Halt::Fault)?;
         if estimate == FORBIDDEN {
             return Ok(());
@@ -131,7 +155,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         self.exhaust(&mut index)?;
 
         let best = self.findings.solution.as_ref().map(|(_, cost)| *cost);
-        if let Some((listed, best)) = listed.zip(best) {
+        if let (Aim::Count { listed }, Some(best)) = (self.aim, best) {
             let (stats, Self { space, nodes, watch, budget, .. }) = (self.stats(), &mut *self);
             let mut keep_going = || watch.check(best, || stats);
             let graph = solutions::Graph::of(*space, nodes, &index, best, budget, &mut keep_going)?;
@@ -157,9 +181,27 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
                 self.budget.hold_elsewhere(buffers + self.space.bytes())?;
                 let stats = self.stats();
                 self.watch.look(self.findings.bound, stats).map_err(Halt::Stopped)?;
+                if self.calls_for_team(stats) {
+                    self.hand_over();
+                    return Err(Limit::Nodes.into());
+                }
             }
         }
         Ok(())
+    }
+
+    /// While the team copies the stores there are two of each, and a list of where each node goes.
+    fn calls_for_team(&mut self, stats: Stats) -> bool {
+        self.aim == Aim::HandOver
+            && stats.elapsed >= self.team_time
+            && stats.distinct + stats.reopened >= stats.expanded + TEAM_OPEN_STATES
+            && self.budget.allows_times(4)
+    }
+
+    fn hand_over(&mut self) {
+        let open = std::iter::from_fn(|| self.open.pop(u64::MAX, &mut self.budget)).collect();
+        let nodes = std::mem::replace(&mut self.nodes, Nodes::new(self.space.width()));
+        self.findings.unfinished = Some(Unfinished { nodes: nodes.of_any_width(), open });
     }
 
     /// Takes the best entries, which share one key, and says how many.
@@ -241,6 +283,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     #[cold]
     fn accept(&mut self, goal: NodeId) -> bool {
         let cost = self.nodes.cost(goal);
+        let counts_solutions = matches!(self.aim, Aim::Count { .. });
         let improves = matches!(self.order, Order::Anytime(_) | Order::BranchAndBound);
         if self.findings.solution.as_ref().is_none_or(|(_, best)| cost < *best) {
             let path = self.nodes.path_to(goal);
@@ -248,9 +291,9 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
                 self.watch.announce(&path);
             }
             self.findings.solution = Some((path, cost));
-            self.too_dear = cost + u64::from(self.counts_solutions);
+            self.too_dear = cost + u64::from(counts_solutions);
         }
-        !improves && !self.counts_solutions
+        !improves && !counts_solutions
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! The searches, behind one entry point.
 
-use super::best_first::{self, Order};
+use super::best_first::{self, Aim, Order, Unfinished};
 use super::limits::{Limit, Stats, Status, Watch};
 use super::memory::OutOfMemory;
 use super::solutions::Solutions;
@@ -34,6 +34,8 @@ pub struct Findings {
     pub trusted_dead_ends: bool,
     /// Whether a path was dropped because its cost was too large to hold.
     pub overflowed: bool,
+    /// What an A* that stopped in favour of a team leaves to it.
+    pub unfinished: Option<Unfinished>,
 }
 
 pub struct Verdict {
@@ -133,18 +135,16 @@ fn run<S: Space, const W: usize>(
     watch: Watch,
     findings: &mut Findings,
 ) -> (Result<(), Halt<S::Fault>>, Stats) {
-    match strategy {
-        Strategy::BestFirst(order) => {
-            best_first::run::<S, W>(space, start, order, None, watch, findings)
+    let (order, aim) = match strategy {
+        Strategy::BestFirst(Order::Cheapest) if team.size > 1 && watch.journal.is_none() => {
+            (Order::Cheapest, Aim::HandOver)
         }
-        Strategy::Count { listed } => {
-            best_first::run::<S, W>(space, start, Order::Cheapest, Some(listed), watch, findings)
-        }
-        Strategy::Bidirectional => {
-            best_first::run::<S, W>(space, start, Order::Cheapest, None, watch, findings)
-        }
+        Strategy::BestFirst(order) => (order, Aim::Solve),
+        Strategy::Count { listed } => (Order::Cheapest, Aim::Count { listed }),
+        Strategy::Bidirectional => (Order::Cheapest, Aim::Solve),
         Strategy::IterativeDeepening { floor } => {
-            deepening::run::<S, W>(space, team, start, floor, watch, findings)
+            return deepening::run::<S, W>(space, team, start, floor, watch, findings);
         }
-    }
+    };
+    best_first::run::<S, W>(space, start, order, aim, watch, findings)
 }

@@ -74,6 +74,11 @@ impl Budget {
         self.peak.max(self.used)
     }
 
+    /// Whether there is room for this many times what is held.
+    pub fn allows_times(&mut self, times: u64) -> bool {
+        self.raise_limit(self.used.saturating_mul(times)).is_ok()
+    }
+
     /// Makes room for one more item.
     #[inline]
     pub fn reserve<T>(&mut self, items: &mut Vec<T>) -> Result<(), OutOfMemory> {

@@ -140,6 +140,12 @@ impl<const W: usize> Nodes<W> {
         Ok(())
     }
 
+    /// The same nodes, for code that is not made for one width.
+    pub fn of_any_width(self) -> Nodes<0> {
+        let Nodes { width, chunks, chunk_bits, len, high_costs } = self;
+        Nodes { width, chunks, chunk_bits, len, high_costs }
+    }
+
     /// The states from the start to `last`.
     pub fn path_to(&self, last: NodeId) -> Path {
         let parent = |&id: &NodeId| Some(self.parent(id)).filter(|&parent| parent != id);

@@ -65,7 +65,7 @@ impl Open {
     pub fn lowest_f(&mut self, budget: &mut Budget) -> Option<u64> {
         match self {
             Open::Buckets(buckets) => buckets.lowest_f(budget),
-            Open::Heap(heap) => heap.peek().map(|(Reverse(f), ..)| *f),
+            Open::Heap(heap) => heap.peek().map(|best| best.0.f),
         }
     }
 

@@ -37,6 +37,14 @@ pub fn each_member<S, T: Send>(
     team: Team<S>,
     work: impl Fn(&mut S) -> T + Sync,
 ) -> Result<Vec<T>, OutOfMemory> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(team.size).stack_size(STACK_BYTES);
-    Ok(pool.build().map_err(|_| OutOfMemory)?.broadcast(|_| work(&mut (team.recruit)())))
+    on_threads(team.size, |_| work(&mut (team.recruit)()))
+}
+
+/// Runs `work` on this many threads at once, and tells each its number.
+pub fn on_threads<T: Send>(
+    count: usize,
+    work: impl Fn(usize) -> T + Sync,
+) -> Result<Vec<T>, OutOfMemory> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES);
+    Ok(pool.build().map_err(|_| OutOfMemory)?.broadcast(|thread| work(thread.index())))
 }

@@ -81,7 +81,7 @@ pub struct SaveTimes {
 pub struct Leg<'a, 'w> {
     work: &'a mut dyn Work,
     link: &'a mut dyn Link,
-    watch: Watch<'w>,
+    watch: &'a mut Watch<'w>,
     save_times: Option<SaveTimes>,
     /// The expansions that this rank may still make.
     allowance: u64,
@@ -116,7 +116,7 @@ pub fn run(
     before: &Standings,
     expansions: u64,
     save_times: Option<SaveTimes>,
-    watch: Watch,
+    watch: &mut Watch,
 ) -> Result<Standings, Diagnostic> {
     let seat = link.seat();
     *work.too_dear() = before.too_dear();

@@ -27,6 +27,11 @@ impl<'a> Vetter<'a> {
         vetter
     }
 
+    /// For states that never left this process.
+    pub fn trusting(layout: &Layout) -> Self {
+        Vetter { padding: vec![0; layout.width()], narrow: Vec::new() }
+    }
+
     /// Whether it has the right size, which is enough to look it up.
     #[inline(always)]
     pub fn fits(&self, state: &[u64]) -> bool {

@@ -76,7 +76,7 @@ impl Expedition<'_, '_> {
         let node_limit = self.link.least(limits.nodes.unwrap_or(u64::MAX))?;
         let (standings, stop) = self.pursue(&mut survey, node_limit)?;
         if let Some((_, rank, state)) = standings.fault() {
-            return Err(hint(self.solver.meet_fault(self.link, self.kit, rank, state)).into());
+            return Err(hint(self.kit.meet_fault(self.solver.model, self.link, rank, state)).into());
         }
 
         let mut region = survey.into_region();
@@ -114,8 +114,8 @@ impl Expedition<'_, '_> {
                 return Ok((standings, Some(stop)));
             }
             let limits = &self.solver.options.limits;
-            standings = self.solver.with_watch(&self.kit.layout, limits, |watch| {
-                leg::run(work, self.link, &standings, left, None, watch)
+            standings = self.solver.with_watch(&self.kit.layout, limits, |mut watch| {
+                leg::run(work, self.link, &standings, left, None, &mut watch)
             })?;
         }
         Ok((standings, None))

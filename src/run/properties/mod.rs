@@ -210,6 +210,19 @@ fn check_against_true_distances(puzzle: &Puzzle, model: &Model, text: &str) -> b
         });
         assert_eq!(native, interpreted, "{algorithm}\n{text}");
     }
+
+    for (algorithm, threads) in [(Algorithm::AStar, 2), (Algorithm::Dijkstra, 3)] {
+        let (heuristic, algorithm) = (Some("auto".into()), Some(algorithm));
+        let options = Options {
+            heuristic,
+            algorithm,
+            threads: NonZeroUsize::new(threads),
+            ..Options::default()
+        };
+        let outcome = puzzle.solve(&options).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        let expected = (best.map(|best| Amount::new(best, model)), Optimal::Proved);
+        assert_eq!((outcome.cost, outcome.optimal), expected, "{threads} threads\n{text}");
+    }
     distances.len() > 3
 }
 

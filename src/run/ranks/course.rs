@@ -5,6 +5,7 @@ use std::io;
 
 use super::{Party, Share};
 use crate::heuristics::Setback;
+use crate::model::Model;
 use crate::run::reuse::Kit;
 use crate::run::solver::{Solver, cost_overflow};
 use crate::run::spaces::Rules;
@@ -62,22 +63,24 @@ impl Solver<'_> {
         }
         self.in_all(Stats { distinct: stats.distinct.max(1), ..stats })
     }
+}
 
+impl Kit {
     /// Meets the fault that a rank has reported, so that every rank can explain it.
     pub fn meet_fault(
         &self,
+        model: &Model,
         link: &mut dyn Link,
-        kit: &Kit,
         rank: usize,
         state: &[u64],
     ) -> Diagnostic {
-        let mut rules = Rules::new(self.model, kit);
+        let mut rules = Rules::new(model, self);
         let mut try_it = || {
             let estimate = rules.estimate(state).map_err(Failure::Fault)?;
             rules.is_goal(state).map_err(Failure::Fault)?;
             rules.expand(state, estimate, &mut Successors::default())
         };
-        match Vetter::new(self.model, &kit.layout).passes(state).then(&mut try_it) {
+        match Vetter::new(model, &self.layout).passes(state).then(&mut try_it) {
             Some(Err(Failure::Fault(fault))) => fault,
             _ => link.reject(rank),
         }
@@ -111,7 +114,7 @@ impl<'a> Course<'a, '_> {
         };
         let link = &mut *self.party.link;
         if let Some((_, rank, state)) = standings.fault().filter(|_| stop.is_none()) {
-            return Err(self.solver.meet_fault(link, self.kit, rank, state).into());
+            return Err(self.kit.meet_fault(self.solver.model, link, rank, state).into());
         }
         let trusted_dead_ends = standings.any(|it| it.trusted_dead_ends);
         let ending = Ending { trail: shard.trace(link, &standings)?, trusted_dead_ends };
@@ -185,8 +188,8 @@ impl<'a> Course<'a, '_> {
         let Party { link, saver, .. } = &mut *self.party;
         let times = saver.as_ref().map(|it| it.times).filter(|_| link.seat().rank == 0);
         let limits = &self.solver.options.limits;
-        self.solver.with_watch(&self.kit.layout, limits, |watch| {
-            leg::run(shard, &mut **link, before, left, times, watch)
+        self.solver.with_watch(&self.kit.layout, limits, |mut watch| {
+            leg::run(shard, &mut **link, before, left, times, &mut watch)
         })
     }
 

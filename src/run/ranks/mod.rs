@@ -1,9 +1,10 @@
-//! A* that is shared between processes, or that saves itself, or both.
+//! A* that is shared between threads or processes, or that saves itself.
 
 mod course;
 mod rungs;
 #[cfg(test)]
 mod tests;
+mod threads;
 
 use std::sync::Arc;
 use std::time::Instant;
