@@ -171,8 +171,7 @@ fn a_closed_pipe_ends_the_run_quietly() {
 fn an_interrupt_ends_the_run_with_130() {
     let solved: String = (0..16).map(|tile| format!("{tile} ")).collect();
     let mut child = command(&format!("{HARD} --input - --json")).spawn().unwrap();
-    write!(child.stdin.take().unwrap(), "{solved}\n{}", "15 14 13 12 11 10 9 8 7 6 5 4 3 2 1 0")
-        .unwrap();
+    write!(child.stdin.take().unwrap(), "{solved}\n15 14 13 12 11 10 9 8 7 6 5 4 3 2 1 0").unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
     assert!(lines.next().unwrap().unwrap().contains("\"solved\""));
     std::process::Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap();

@@ -12,7 +12,7 @@ const SUDOKU: &str =
     ".2.4.6.8.4.6.8...37.9.2.4...3.5..8.15.7...2.48.1..4.6...5.7.9.26...1.3.5.1.3.5.7.";
 const LEVELS: &str = "#####\n#@$.#\n#####\n\n ######\n## +$ #\n#   * #\n#     #\n#######\n";
 const SCENARIOS: &str =
-    "version 1\n0\tmaps/pond.map\t6\t4\t0\t0\t3\t0\t7\n0\tpond.map\t6\t4\t4\t2\t5\t1\t2\n";
+    "version 1\n0\tmaps/pond.map\t6\t4\t0\t0\t3\t0\t6.41421356\n0\tpond.map\t6\t4\t4\t2\t5\t1\t2\n";
 
 /// The costs on one line. The data lies beside a map.
 fn costs(puzzle: &str, data: &str) -> (String, common::Run) {
@@ -57,7 +57,7 @@ fn each_format_gives_the_clean_answers_however_it_was_saved() {
         ("sudoku", format!("Grid 01\n{}Grid 02\n{ruled}", rows(SUDOKU, 9, "")), "45 45"),
         ("sokoban-pushes", LEVELS.to_owned(), "1 1"),
         ("sokoban", LEVELS.to_owned(), "1 7"),
-        ("movingai", SCENARIOS.to_owned(), "7 2"),
+        ("movingai", SCENARIOS.to_owned(), "6.414213562 2"),
     ] {
         for saved in [
             data.clone(),

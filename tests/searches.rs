@@ -204,8 +204,8 @@ fn astar_on_threads_keeps_the_cost_the_limits_and_the_faults() {
     let solved = run(KORF_2).json();
     assert_eq!((solved["cost"].as_u64(), solved["optimal"].as_str()), (Some(55), Some("proved")));
 
-    let stopped = run(&format!("{KORF_2} --node-limit 2000000")).json();
-    assert_eq!(stopped["stats"]["expanded"], 2_000_000);
+    let stopped = run(&format!("{KORF_2} --node-limit 1000000")).json();
+    assert_eq!(stopped["stats"]["expanded"], 1_000_000);
     assert_eq!(
         (stopped["limit"].as_str(), stopped["lower_bound"].as_u64()),
         (Some("nodes"), Some(53))

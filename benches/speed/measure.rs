@@ -26,7 +26,6 @@ pub enum Target {
 impl Run {
     pub fn of(command: &mut Command) -> Run {
         let (mut output, began) = (tempfile::tempfile().unwrap(), Instant::now());
-        #[expect(clippy::zombie_processes, reason = "`wait4` waits for it")]
         let ended = command.stdout(output.try_clone().unwrap()).spawn().unwrap().wait4().unwrap();
         let (seconds, mut text) = (began.elapsed().as_secs_f64(), String::new());
         assert!(matches!(ended.status.code(), Some(0 | 1 | 3)), "{command:?}: {}", ended.status);

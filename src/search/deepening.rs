@@ -39,9 +39,9 @@ pub fn run<S: Space, const W: usize>(
     *findings = Findings {
         solution,
         bound: search.bound,
-        all: None,
         trusted_dead_ends: met_dead_end,
         overflowed,
+        ..Findings::default()
     };
     (ending, stats)
 }

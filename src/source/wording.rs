@@ -3,15 +3,17 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-/// The candidate that `name` is most likely a slip for.
+/// The candidate that `name` is most likely a slip for, or short for.
 pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let (name, length) = (name.to_lowercase(), name.chars().count());
     let allowed = (length + 1) / 3;
+    let stem = name.strip_suffix('s').unwrap_or(&name);
+    let is_short_for = |candidate: &str| stem.len() >= 3 && candidate.starts_with(stem);
     candidates
         .into_iter()
         .filter(|candidate| length < 64 && candidate.len() < 256)
         .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
-        .filter(|(distance, _)| *distance <= allowed)
+        .filter(|(distance, candidate)| *distance <= allowed || is_short_for(candidate))
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, candidate)| candidate)
 }
@@ -33,7 +35,7 @@ pub fn suggest<'a>(
 
 /// "`a`, `b` and `c`", cut short if there are many.
 pub fn listing(items: impl IntoIterator<Item = impl Display>) -> String {
-    const SHOWN: usize = 16;
+    const SHOWN: usize = 24;
     let mut items: Vec<_> = items.into_iter().take(SHOWN + 1).map(|x| format!("`{x}`")).collect();
     if items.len() > SHOWN {
         items[SHOWN] = "more".to_owned();

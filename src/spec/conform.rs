@@ -208,9 +208,15 @@ fn wrong_value(node: &Node, choices: &[&Json], what: &str) -> Diagnostic {
             error.help("a table's header has single brackets")
         }
         Kind::Table(_) => error,
-Kind::Other(_) if node.span.text().contains("inf") => error.help("`inf` exists only in expressions: put the list in `[define]`, or rule a move out with `when`"),
+        Kind::Other(_) if node.span.text().contains("inf") => error.help(
+            "`inf` exists only in expressions: put the list in `[define]`, \
+             or rule a move out with `when`",
+        ),
         _ if types.contains(&"string") && !node.span.text().contains(['"', '\n']) => {
             error.help(format!("put it in quotes: `\"{}\"`", node.span.text()))
+        }
+        Kind::Array(_) if types == ["string"] => {
+            error.help("write one string; a list in an expression goes inside it: `\"[a, b]\"`")
         }
         _ => match choices.iter().find_map(|choice| choice["properties"].as_object()) {
             Some(known) => error.help(format!("its keys are {}", listing(known.keys()))),

@@ -152,6 +152,8 @@ impl Alphabet {
             Type::Int if cell.parse::<f64>().is_ok() => error.help(
                 "a param holds fractions if the file gives it as a number or an array that has one",
             ),
+            Type::Int if cell.len() > 1 && cell.contains(['[', '(']) => error
+                .help("a string here is a board; a variable's `start_from` takes an expression"),
             Type::Int if cell.chars().count() == 1 && !cell.contains(char::is_alphanumeric) => {
                 error.help(format!("to give it a meaning, add `legend = {{ \"{cell}\" = 0 }}`"))
             }

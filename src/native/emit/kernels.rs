@@ -32,7 +32,10 @@ impl Emitter<'_> {
         let slot = self.builder.create_sized_stack_slot(slot);
         let words = self.builder.ins().stack_addr(I64, slot, 0);
         for index in 0..end {
-            let value = if index < count { self.value(arguments[index]) } else { self.int(0) };
+            let value = match arguments.get(index) {
+                Some(&argument) => self.value(argument),
+                None => self.int(0),
+            };
             self.builder.ins().store(flags, value, words, (index * WORD) as i32);
         }
         let mut signature = Signature::new(self.builder.func.signature.call_conv);

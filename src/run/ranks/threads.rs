@@ -83,7 +83,7 @@ impl Shift<'_> {
         link: &mut dyn Link,
         watch: &mut Watch,
     ) -> Result<Verdict, Setback<Diagnostic>> {
-        let (Shift { model, kit, limits, so_far, .. }, seat) = (*self, link.seat());
+        let (&Shift { model, kit, limits, so_far, .. }, seat) = (self, link.seat());
         let vetter = Vetter::trusting(&kit.layout);
         let memory = limits.memory.map(|limit| limit / seat.ranks as u64);
         let shard = Shard::<_, W>::new(Rules::new(model, kit), &vetter, seat, memory).and_then(
