@@ -1,6 +1,7 @@
 //! Costs and estimates as whole numbers of units, so that sums are exact.
 
 use crate::lang::value::Value;
+use crate::search::grain::Grain;
 use crate::search::space::{BILLION, DEAD_END, MAX_COST};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -9,11 +10,12 @@ pub enum Scale {
     /// `shortfall` is the largest share of a cost that rounding can take away.
     Billionths {
         shortfall: f64,
+        grain: Option<Grain>,
     },
 }
 
 /// Assumed when a fractional cost depends on the state. It covers costs from 0.0005 up.
-pub const UNKNOWN_SHORTFALL: f64 = 1e-6;
+const UNKNOWN_SHORTFALL: f64 = 1e-6;
 
 /// Stands for every cost that is too large, and cannot itself overflow a sum.
 pub const TOO_DEAR: u64 = MAX_COST + 1;
@@ -52,7 +54,9 @@ impl Scale {
     pub fn estimate_factor_and_offset(self) -> (f64, f64) {
         match self {
             Scale::Whole => (1.0 - 1e-12, 1e-9),
-            Scale::Billionths { shortfall } => (BILLION as f64 * (1.0 - shortfall - 1e-14), 0.5),
+            Scale::Billionths { shortfall, .. } => {
+                (BILLION as f64 * (1.0 - shortfall - 1e-14), 0.5)
+            }
         }
     }
 
@@ -65,10 +69,11 @@ impl Scale {
         }
     }
 
-    /// The share of `cost` that rounding takes away.
-    pub fn shortfall(cost: f64) -> f64 {
-        let exact = cost * BILLION as f64;
-        ((exact - exact.round_ties_even()) / exact).max(0.0)
+    pub fn grain(self) -> Option<Grain> {
+        match self {
+            Scale::Whole => None,
+            Scale::Billionths { grain, .. } => grain,
+        }
     }
 
     /// A total, as a `[report]` sees it.
@@ -77,5 +82,40 @@ impl Scale {
             Scale::Whole => Value::Int(units),
             Scale::Billionths { .. } => Value::Float(units as f64 / BILLION as f64),
         }
+    }
+}
+
+/// Finds the scale for a puzzle that has fractional costs, from all that its moves can cost.
+#[derive(Default)]
+pub struct Tariff {
+    shortfall: f64,
+    /// The greatest common divisor of the costs that need no rounding.
+    exact: u64,
+    rounded: Option<u64>,
+    /// Whether costs may be rounded in more than one way.
+    is_irregular: bool,
+}
+
+impl Tariff {
+    pub fn add(&mut self, cost: f64) {
+        let billionths = cost * BILLION as f64;
+        let (lost, units) =
+            (billionths - billionths.round_ties_even(), billionths.round_ties_even() as u64);
+        self.shortfall = self.shortfall.max(lost / billionths);
+        if lost.abs() < 1e-4 {
+            self.exact = num_integer::gcd(self.exact, units);
+        } else {
+            self.is_irregular |= self.rounded.replace(units).is_some_and(|other| other != units);
+        }
+    }
+
+    pub fn add_unknown(&mut self) {
+        (self.shortfall, self.is_irregular) = (self.shortfall.max(UNKNOWN_SHORTFALL), true);
+    }
+
+    pub fn scale(self) -> Scale {
+        let rounded = self.rounded.filter(|_| !self.is_irregular);
+        let grain = rounded.and_then(|rounded| Grain::new(self.exact, rounded));
+        Scale::Billionths { shortfall: self.shortfall, grain }
     }
 }

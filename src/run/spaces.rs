@@ -6,6 +6,7 @@ use crate::heuristics::Heuristic;
 use crate::model::play::Referee;
 use crate::model::{Model, Role, State};
 use crate::native::Compiled;
+use crate::search::grain::Grain;
 use crate::search::space::{Dive, Dived, FORBIDDEN, Failure, NOT_ESTIMATED, Space, Successors};
 use crate::source::Diagnostic;
 
@@ -108,6 +109,10 @@ impl Space for Rules<'_> {
 
     fn state_bits(&self) -> u32 {
         self.plain.state_bits()
+    }
+
+    fn grain(&self) -> Option<Grain> {
+        self.plain.referee.model.scale.grain()
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::engine::{Findings, Halt};
+use super::grain::Grain;
 use super::index::Index;
 use super::journal::{Arrival, Fate};
 use super::limits::{Limit, Stats, Watch};
@@ -34,7 +35,7 @@ pub enum Aim {
 
 pub struct Unfinished {
     pub nodes: Nodes<0>,
-    /// The best first.
+    /// The best first, each with its cost plus its estimate.
     pub open: Vec<Entry>,
 }
 
@@ -42,6 +43,8 @@ pub struct Unfinished {
 pub enum Order {
     /// A*.
     Cheapest,
+    /// A*, which treats costs that differ only by rounding as ties.
+    Leaning(Grain),
     /// Counts the estimate this many times.
     Weighted(f64),
     /// The same, but goes on looking for better solutions until there can be none.
@@ -60,6 +63,7 @@ impl Order {
     fn key(self, parent_key: u64, cost: u64, estimate: u64) -> u64 {
         match self {
             Order::Cheapest => cost + estimate,
+            Order::Leaning(grain) => cost + estimate + grain.lean(estimate),
             Order::Weighted(weight) | Order::Anytime(weight) => {
                 let extra = ((weight - 1.0) * estimate as f64) as u64;
                 (cost + estimate).saturating_add(extra)
@@ -75,6 +79,7 @@ impl Order {
     fn bound(self, key: u64) -> u64 {
         match self {
             Order::Cheapest => key,
+            Order::Leaning(grain) => key - grain.lean(key),
             Order::Weighted(weight) | Order::Anytime(weight) => {
                 (key as f64 / weight * (1.0 - 1e-15)) as u64
             }
@@ -193,13 +198,16 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     /// While the team copies the stores there are two of each, and a list of where each node goes.
     fn calls_for_team(&mut self, stats: Stats) -> bool {
         self.aim == Aim::HandOver
+            && self.findings.solution.is_none()
             && stats.elapsed >= self.team_time
             && stats.distinct + stats.reopened >= stats.expanded + TEAM_OPEN_STATES
             && self.budget.allows_times(4)
     }
 
     fn hand_over(&mut self) {
-        let open = std::iter::from_fn(|| self.open.pop(u64::MAX, &mut self.budget)).collect();
+        let open = std::iter::from_fn(|| self.open.pop(u64::MAX, &mut self.budget));
+        let open =
+            open.map(|it| Entry { f: it.f - self.order.key(0, 0, it.h) + it.h, ..it }).collect();
         let nodes = std::mem::replace(&mut self.nodes, Nodes::new(self.space.width()));
         self.findings.unfinished = Some(Unfinished { nodes: nodes.of_any_width(), open });
     }
@@ -232,13 +240,14 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         }
         if expansion.cost + estimate >= self.too_dear || self.falls_outside_beam(key) {
             self.note_taken(expansion, Fate::Dropped);
-            return Ok(self.order == Order::Cheapest);
+            return Ok(self.is_settled(key));
         }
         self.findings.bound = self.findings.bound.max(self.order.bound(key).min(self.too_dear));
         let state = self.nodes.state(node);
         if self.space.is_goal(state).map_err(Halt::Fault)? {
             self.note_taken(expansion, Fate::Goal);
-            return Ok(self.accept(node));
+            self.accept(node);
+            return Ok(self.is_settled(key));
         }
         if self.stats.expanded >= self.node_limit {
             return Err(Limit::Nodes.into());
@@ -249,10 +258,10 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         self.stats.expanded += 1;
         self.nodes.mark_expanded(node);
         self.note_taken(expansion, Fate::Expanded);
-        expansion
-            .successors
-            .records(self.nodes.width())
-            .for_each(|(_, _, child)| index.prefetch(child));
+        if self.nodes.len() >= FITS_IN_CACHE {
+            let records = expansion.successors.records(self.nodes.width());
+            records.for_each(|(_, _, child)| index.prefetch(child));
+        }
         Ok(false)
     }
 
@@ -279,21 +288,31 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         self.layer.1 > width
     }
 
-    /// Records a solution, and says whether that ends the search.
     #[cold]
-    fn accept(&mut self, goal: NodeId) -> bool {
+    fn accept(&mut self, goal: NodeId) {
         let cost = self.nodes.cost(goal);
-        let counts_solutions = matches!(self.aim, Aim::Count { .. });
-        let improves = matches!(self.order, Order::Anytime(_) | Order::BranchAndBound);
         if self.findings.solution.as_ref().is_none_or(|(_, best)| cost < *best) {
             let path = self.nodes.path_to(goal);
-            if improves {
+            if matches!(self.order, Order::Anytime(_) | Order::BranchAndBound) {
                 self.watch.announce(&path);
             }
             self.findings.solution = Some((path, cost));
-            self.too_dear = cost + u64::from(counts_solutions);
+            self.too_dear = match (self.aim, self.order) {
+                (Aim::Count { .. }, _) => cost + 1,
+                (_, Order::Leaning(grain)) => (cost + 1).saturating_sub(grain.least_saving(cost)),
+                _ => cost,
+            };
         }
-        !improves && !counts_solutions
+    }
+
+    /// Whether the search is over, when no open entry has a lower key than this.
+    #[cold]
+    fn is_settled(&self, key: u64) -> bool {
+        match self.order {
+            Order::Cheapest | Order::Leaning(_) => self.order.bound(key) >= self.too_dear,
+            Order::Anytime(_) | Order::BranchAndBound => false,
+            _ => self.findings.solution.is_some(),
+        }
     }
 
     #[inline(always)]

@@ -136,9 +136,10 @@ fn run<S: Space, const W: usize>(
     findings: &mut Findings,
 ) -> (Result<(), Halt<S::Fault>>, Stats) {
     let (order, aim) = match strategy {
-        Strategy::BestFirst(Order::Cheapest) if team.size > 1 && watch.journal.is_none() => {
-            (Order::Cheapest, Aim::HandOver)
-        }
+        Strategy::BestFirst(Order::Cheapest) => (
+            space.grain().map_or(Order::Cheapest, Order::Leaning),
+            if team.size > 1 && watch.journal.is_none() { Aim::HandOver } else { Aim::Solve },
+        ),
         Strategy::BestFirst(order) => (order, Aim::Solve),
         Strategy::Count { listed } => (Order::Cheapest, Aim::Count { listed }),
         Strategy::Bidirectional => (Order::Cheapest, Aim::Solve),

@@ -10,6 +10,8 @@ use super::nodes::{NodeId, Nodes};
 const FIRST_BITS: u32 = 10;
 /// An array with a slot for every state is worth up to 2^3 times the table's memory.
 const ARRAY_ALLOWANCE_BITS: u32 = 3;
+/// And one this small is worth having as soon as the first table is full.
+const SMALL_ARRAY_BITS: u32 = 18;
 
 /// A slot is 0, or a node's id plus one. The bits that ids do not need yet hold
 /// part of the hash, so that a probe seldom has to load the wrong node.
@@ -43,7 +45,9 @@ impl Index {
     }
 
     fn with_bits(bits: u32, state_bits: u32, budget: &mut Budget) -> Result<Self, OutOfMemory> {
-        let is_array = state_bits < u32::BITS && state_bits <= bits + ARRAY_ALLOWANCE_BITS;
+        let small = if bits > FIRST_BITS { SMALL_ARRAY_BITS } else { 0 };
+        let is_array =
+            state_bits < u32::BITS && state_bits <= small.max(bits + ARRAY_ALLOWANCE_BITS);
         let bits = if is_array { state_bits } else { bits };
         if bits > u32::BITS {
             return Err(OutOfMemory);

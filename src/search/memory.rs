@@ -1,8 +1,8 @@
 //! Memory for the stores: counted against a limit, and never an abort when it runs out.
 
 use std::collections::TryReserveError;
-use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
+use std::ptr::NonNull;
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
@@ -121,42 +121,70 @@ pub fn available_bytes() -> Option<u64> {
     on_machine.into_iter().chain(in_container).min()
 }
 
-/// A zeroed array straight from the system, which costs nothing until it is touched.
+/// A zeroed array. A large one comes straight from the system, and costs nothing until it is touched.
 pub struct Pages<T> {
-    map: MmapMut,
-    item: PhantomData<T>,
+    /// Inside the `owner`. Finding them there at each use would slow every search.
+    items: NonNull<[T]>,
+    owner: Owner<T>,
+}
+
+enum Owner<T> {
+    /// The allocator uses its pages again, which spares a batch of small searches their faults.
+    Heap(#[expect(dead_code, reason = "it is held to be dropped")] Vec<T>),
+    Map(MmapMut),
 }
 
 impl<T: Pod> Pages<T> {
     pub fn zeroed(len: usize) -> Result<Self, OutOfMemory> {
+        const LARGEST_ON_HEAP: usize = 256 << 10;
         let bytes = len.checked_mul(size_of::<T>()).ok_or(OutOfMemory)?;
-        let map = MmapMut::map_anon(bytes).map_err(|_| OutOfMemory)?;
-        Ok(Pages { map, item: PhantomData })
+        if bytes <= LARGEST_ON_HEAP {
+            let mut items = Vec::new();
+            items.try_reserve_exact(len)?;
+            items.resize(len, T::zeroed());
+            return Ok(Pages { items: items.as_mut_slice().into(), owner: Owner::Heap(items) });
+        }
+        let mut map = MmapMut::map_anon(bytes).map_err(|_| OutOfMemory)?;
+        Ok(Pages { items: bytemuck::cast_slice_mut(&mut map).into(), owner: Owner::Map(map) })
     }
 
     /// Random access to a large store spends most of its time translating addresses.
     pub fn with_huge_pages(self) -> Self {
         #[cfg(target_os = "linux")]
-        let _only_advice = self.map.advise(memmap2::Advice::HugePage);
+        if let Owner::Map(map) = &self.owner {
+            let _only_advice = map.advise(memmap2::Advice::HugePage);
+        }
         self
     }
 }
 
-impl<T: Pod> Deref for Pages<T> {
+#[allow(unsafe_code)]
+impl<T> Deref for Pages<T> {
     type Target = [T];
 
-    #[inline]
+    #[inline(always)]
     fn deref(&self) -> &[T] {
-        bytemuck::cast_slice(&self.map)
+        // SAFETY: the owner keeps the items in place for as long as `self` lives, and is never
+        // used to reach them.
+        unsafe { self.items.as_ref() }
     }
 }
 
-impl<T: Pod> DerefMut for Pages<T> {
-    #[inline]
+#[allow(unsafe_code)]
+impl<T> DerefMut for Pages<T> {
+    #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
-        bytemuck::cast_slice_mut(&mut self.map)
+        // SAFETY: as above, and `self` is borrowed exclusively.
+        unsafe { self.items.as_mut() }
     }
 }
+
+// SAFETY: it owns its items, as a `Vec` does.
+#[allow(unsafe_code)]
+unsafe impl<T: Send> Send for Pages<T> {}
+// SAFETY: a shared `Pages` gives only shared items.
+#[allow(unsafe_code)]
+unsafe impl<T: Sync> Sync for Pages<T> {}
 
 /// Starts loading `item` into the cache.
 #[inline]

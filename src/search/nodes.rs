@@ -23,12 +23,17 @@ pub struct Nodes<const W: usize> {
     high_costs: Vec<u32>,
 }
 
+#[inline(always)]
+fn chunk_bits(width: usize) -> u32 {
+    (CHUNK_WORDS / (width + 1)).max(1).ilog2()
+}
+
 impl<const W: usize> Nodes<W> {
     pub fn new(width: usize) -> Self {
         Nodes {
             width,
             chunks: Vec::new(),
-            chunk_bits: (CHUNK_WORDS / (width + 1)).max(1).ilog2(),
+            chunk_bits: chunk_bits(width),
             len: 0,
             high_costs: Vec::new(),
         }
@@ -45,20 +50,20 @@ impl<const W: usize> Nodes<W> {
 
     #[inline(always)]
     fn locate(&self, id: NodeId) -> (usize, usize) {
-        let within = id as usize & ((1 << self.chunk_bits) - 1);
-        (id as usize >> self.chunk_bits, within * (self.width() + 1))
+        let bits = if W == 0 { self.chunk_bits } else { chunk_bits(W) };
+        (id as usize >> bits, (id as usize & ((1 << bits) - 1)) * (self.width() + 1))
     }
 
     #[inline(always)]
     fn record(&self, id: NodeId) -> &[u64] {
         let (chunk, at) = self.locate(id);
-        &self.chunks[chunk][at..][..=self.width()]
+        &self.chunks[chunk][at..at + self.width() + 1]
     }
 
     #[inline(always)]
     fn record_mut(&mut self, id: NodeId) -> &mut [u64] {
         let ((chunk, at), width) = (self.locate(id), self.width());
-        &mut self.chunks[chunk][at..][..=width]
+        &mut self.chunks[chunk][at..at + width + 1]
     }
 
     #[inline(always)]

@@ -1,10 +1,10 @@
 //! The open list: lowest f first, then lowest h, then newest.
 
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::VecDeque;
 
 use super::memory::{Budget, OutOfMemory};
 use super::nodes::NodeId;
-use super::ranked::Ranked;
+use super::radix::Radix;
 
 #[derive(Clone, Copy, Default)]
 pub struct Entry {
@@ -16,7 +16,7 @@ pub struct Entry {
 /// Buckets while the costs are small integers, and a heap from the moment they are not.
 pub enum Open {
     Buckets(Buckets),
-    Heap(BinaryHeap<Ranked>),
+    Heap(Box<Radix>),
 }
 
 impl Open {
@@ -26,46 +26,34 @@ impl Open {
 
     #[inline(always)]
     pub fn push(&mut self, entry: Entry, budget: &mut Budget) -> Result<(), OutOfMemory> {
-        if let Open::Buckets(buckets) = self
-            && let Some(bucket) = buckets.bucket(entry.f, entry.h)
-        {
-            budget.reserve(bucket)?;
-            bucket.push(entry.node);
-            return Ok(());
+        match self {
+            Open::Buckets(buckets) => match buckets.bucket(entry.f, entry.h) {
+                Some(bucket) => budget.reserve(bucket).map(|()| bucket.push(entry.node)),
+                None => self.push_beyond(entry, budget),
+            },
+            Open::Heap(heap) => heap.push(entry, budget),
         }
-        self.push_slowly(entry, budget)
     }
 
-    fn push_slowly(&mut self, entry: Entry, budget: &mut Budget) -> Result<(), OutOfMemory> {
-        match self {
-            Open::Buckets(buckets) => {
-                if !buckets.extend_to(entry.f, entry.h, budget)? {
-                    let mut buckets = std::mem::take(buckets);
-                    *self = Open::Heap(BinaryHeap::new());
-                    while let Some(waiting) = buckets.pop(u64::MAX, budget) {
-                        self.push(waiting, budget)?;
-                    }
-                }
-                self.push(entry, budget)
-            }
-            Open::Heap(heap) => {
-                let item = Ranked(entry);
-                if heap.len() == heap.capacity() {
-                    let more = (heap.len() / 4).max(64);
-                    budget.claim(more * size_of_val(&item))?;
-                    heap.try_reserve_exact(more)?;
-                }
-                heap.push(item);
-                Ok(())
+    /// For an entry that has no bucket yet.
+    fn push_beyond(&mut self, entry: Entry, budget: &mut Budget) -> Result<(), OutOfMemory> {
+        if let Open::Buckets(buckets) = self
+            && !buckets.extend_to(entry.f, entry.h, budget)?
+        {
+            let mut buckets = std::mem::take(buckets);
+            *self = Open::Heap(Box::new(Radix::new()));
+            while let Some(waiting) = buckets.pop(u64::MAX, budget) {
+                self.push(waiting, budget)?;
             }
         }
+        self.push(entry, budget)
     }
 
     /// The f of the best entry.
     pub fn lowest_f(&mut self, budget: &mut Budget) -> Option<u64> {
         match self {
             Open::Buckets(buckets) => buckets.lowest_f(budget),
-            Open::Heap(heap) => heap.peek().map(|best| best.0.f),
+            Open::Heap(heap) => heap.lowest_f(),
         }
     }
 
@@ -74,10 +62,7 @@ impl Open {
     pub fn pop(&mut self, most_f: u64, budget: &mut Budget) -> Option<Entry> {
         match self {
             Open::Buckets(buckets) => buckets.pop(most_f, budget),
-            Open::Heap(heap) => {
-                heap.peek().filter(|best| best.0.f <= most_f)?;
-                heap.pop().map(|best| best.0)
-            }
+            Open::Heap(heap) => heap.pop(most_f),
         }
     }
 }

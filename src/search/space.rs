@@ -1,5 +1,6 @@
 //! What the engine searches: states packed into words, and costs in whole units.
 
+use super::grain::Grain;
 use super::memory::OutOfMemory;
 
 /// The dearest path that can be represented.
@@ -84,6 +85,10 @@ pub trait Space {
     /// Every state, read as a number, is below two to this power.
     fn state_bits(&self) -> u32 {
         u32::MAX
+    }
+
+    fn grain(&self) -> Option<Grain> {
+        None
     }
 
     fn is_goal(&mut self, state: &[u64]) -> Result<bool, Self::Fault>;

@@ -7,7 +7,7 @@ use crate::lang::syntax::{self, Piece};
 use crate::lang::types::Type;
 use crate::lang::value::{Items, Value};
 use crate::lang::{parse_binding, parse_loops, parse_statements, parse_template};
-use crate::model::cost::{Scale, UNKNOWN_SHORTFALL};
+use crate::model::cost::{Scale, Tariff};
 use crate::model::eval::{self, GO_ON};
 use crate::model::play::negative_cost;
 use crate::model::{Parameter, Role, Rule};
@@ -334,26 +334,30 @@ impl Builder<'_> {
     }
 
     pub(super) fn scale(&mut self, rules: &[Rule]) -> Scale {
-        let mut shortfall = None::<f64>;
-        for rule in rules.iter().filter(|rule| rule.cost.ty == Type::Float) {
-            let worst = shortfall.get_or_insert(0.0);
+        let (fractional, whole): (Vec<_>, Vec<_>) =
+            rules.iter().partition(|rule| rule.cost.ty == Type::Float);
+        if fractional.is_empty() {
+            return Scale::Whole;
+        }
+        let mut tariff = Tariff::default();
+        // Whatever a whole cost comes to, it is a multiple of one.
+        whole.iter().for_each(|_| tariff.add(1.0));
+        for rule in fractional {
             if rule.cost.stage != Stage::Constant {
-                *worst = worst.max(UNKNOWN_SHORTFALL);
+                tariff.add_unknown();
                 continue;
             }
             let (mut evaluator, mut frame) = (self.evaluator(), eval::frame(rule.frame_size));
             for index in 0..rule.move_count {
                 rule.bind(index, &mut frame);
                 match evaluator.eval(&rule.cost, &mut frame) {
-                    Ok(cost) => *worst = worst.max(Scale::shortfall(cost.float())),
+                    Ok(cost) => tariff.add(cost.float()),
                     // Any other fault may be one that the guard rules out.
-                    Err(fault) if fault.kind() == Code::Limit => {
-                        *worst = worst.max(UNKNOWN_SHORTFALL)
-                    }
+                    Err(fault) if fault.kind() == Code::Limit => tariff.add_unknown(),
                     Err(_) => {}
                 }
             }
         }
-        shortfall.map_or(Scale::Whole, |shortfall| Scale::Billionths { shortfall })
+        tariff.scale()
     }
 }

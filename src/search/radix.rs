@@ -1,0 +1,153 @@
+//! A priority queue for costs that are spread too thinly for a bucket each.
+//!
+//! Only the best few entries are kept in order. The rest wait unsorted, in a list for the first
+//! digit in which their f differs from those.
+
+use std::collections::BinaryHeap;
+
+use super::memory::{Budget, OutOfMemory};
+use super::nodes::NodeId;
+use super::open::Entry;
+use super::ranked::Ranked;
+
+const DIGIT_BITS: u32 = 6;
+const DIGITS: usize = 1 << DIGIT_BITS;
+const PLACES: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
+/// A list this short is not worth dividing.
+const FEW: u32 = 8;
+
+#[derive(Clone, Copy)]
+struct Link {
+    f: u64,
+    h: u64,
+    node: NodeId,
+    next: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct List {
+    first: u32,
+    len: u32,
+}
+
+pub struct Radix {
+    /// Every entry with an f of at most `edge`. It has room for all, so that taking never allocates.
+    near: BinaryHeap<Ranked>,
+    edge: u64,
+    /// The most entries of `near` that the budget has been charged for.
+    near_charged: usize,
+    lists: [List; PLACES * DIGITS],
+    /// For each place, a bit for each list that has entries.
+    filled: [u64; PLACES],
+    links: Vec<Link>,
+    unused: List,
+}
+
+impl Radix {
+    pub fn new() -> Radix {
+        Radix {
+            near: BinaryHeap::new(),
+            edge: 0,
+            near_charged: 0,
+            lists: [List::default(); PLACES * DIGITS],
+            filled: [0; PLACES],
+            links: Vec::new(),
+            unused: List::default(),
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, entry: Entry, budget: &mut Budget) -> Result<(), OutOfMemory> {
+        if self.unused.len == 0 || self.near.len() >= self.near_charged {
+            self.make_room(budget)?;
+        }
+        if entry.f <= self.edge {
+            self.near.push(Ranked(entry));
+        } else {
+            let at = self.unused.take(&self.links);
+            self.links[at as usize] = Link { f: entry.f, h: entry.h, node: entry.node, next: 0 };
+            self.file(at);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn make_room(&mut self, budget: &mut Budget) -> Result<(), OutOfMemory> {
+        const AT_ONCE: usize = 64;
+        if self.near.len() >= self.near_charged {
+            budget.claim((self.near.len() + AT_ONCE - self.near_charged) * size_of::<Ranked>())?;
+            self.near_charged = self.near.len() + AT_ONCE;
+        }
+        for _ in self.unused.len as usize..AT_ONCE {
+            let at = u32::try_from(self.links.len()).map_err(|_| OutOfMemory)?;
+            budget.reserve(&mut self.links)?;
+            self.links.push(Link { f: 0, h: 0, node: 0, next: 0 });
+            self.unused.add(at, &mut self.links);
+        }
+        Ok(self.near.try_reserve(self.near_charged + self.links.len() - self.near.len())?)
+    }
+
+    #[inline(always)]
+    fn file(&mut self, at: u32) {
+        let f = self.links[at as usize].f;
+        let place = (f ^ self.edge).ilog2() / DIGIT_BITS;
+        let digit = (f >> (place * DIGIT_BITS)) as usize % DIGITS;
+        self.filled[place as usize] |= 1 << digit;
+        self.lists[place as usize * DIGITS + digit].add(at, &mut self.links);
+    }
+
+    /// The f of the best entry.
+    #[inline]
+    pub fn lowest_f(&mut self) -> Option<u64> {
+        if self.near.is_empty() {
+            self.advance()?;
+        }
+        self.near.peek().map(|best| best.0.f)
+    }
+
+    #[inline]
+    pub fn pop(&mut self, most_f: u64) -> Option<Entry> {
+        self.lowest_f().filter(|&f| f <= most_f)?;
+        self.near.pop().map(|best| best.0)
+    }
+
+    /// Moves the edge into the lowest list, and deals that out again.
+    fn advance(&mut self) -> Option<()> {
+        let place = self.filled.iter().position(|&digits| digits != 0)?;
+        let digit = self.filled[place].trailing_zeros() as usize;
+        self.filled[place] &= !(1 << digit);
+        let mut list = std::mem::take(&mut self.lists[place * DIGITS + digit]);
+        let (mut rest, mut least, mut most) = (list, u64::MAX, 0);
+        while rest.len > 0 {
+            let f = self.links[rest.take(&self.links) as usize].f;
+            (least, most) = (least.min(f), most.max(f));
+        }
+        self.edge = if list.len <= FEW { most } else { least };
+        while list.len > 0 {
+            let at = list.take(&self.links);
+            let Link { f, h, node, .. } = self.links[at as usize];
+            if f <= self.edge {
+                self.near.push(Ranked(Entry { f, h, node }));
+                self.unused.add(at, &mut self.links);
+            } else {
+                self.file(at);
+            }
+        }
+        Some(())
+    }
+}
+
+impl List {
+    #[inline(always)]
+    fn add(&mut self, at: u32, links: &mut [Link]) {
+        links[at as usize].next = self.first;
+        *self = List { first: at, len: self.len + 1 };
+    }
+
+    #[inline(always)]
+    fn take(&mut self, links: &[Link]) -> u32 {
+        let at = self.first;
+        *self = List { first: links[at as usize].next, len: self.len - 1 };
+        at
+    }
+}
