@@ -229,3 +229,48 @@ fn astar_on_threads_keeps_the_cost_the_limits_and_the_faults() {
         cube("x * y == 41", "1 + 1 // (140 - x - y - z - w)").stderr.contains("division by zero")
     );
 }
+
+/// A square map whose diagonal steps cost `diagonal`, with an estimate that is exact without walls.
+fn across(side: usize, diagonal: &str, mut is_wall: impl FnMut() -> bool) -> puzzle_solve::Puzzle {
+    let cell = |at: usize| if is_wall() && at > 0 { "1" } else { "0" };
+    let cells: Vec<_> = (0..side * side).map(cell).collect();
+    let rows: Vec<_> = cells.chunks(side).map(|row| row.concat()).collect();
+    let text = format!(
+        r#"
+        params.map = "{}"
+        state.at = {{ values = "cells(map)", start_from = "(0, 0)" }}
+        define = {{ down = "abs({side} // 2 - at.row)", along = "{side} - 1 - at.col" }}
+        goal.when = "down + along == 0"
+        heuristics.open = "abs(down - along) + ({diagonal}) * min(down, along)"
+        [[moves]]
+        for = "d in orthogonal + diagonal"
+        when = "inside(map, at + d) and map[at + d] == 0"
+        do = "at += d"
+        cost = "1.0 if d.row * d.col == 0 else {diagonal}"
+        "#,
+        rows.join("/")
+    );
+    puzzle_solve::Puzzle::from_toml("map.toml", &text).unwrap()
+}
+
+#[test]
+fn paths_that_tie_but_for_rounding_are_not_all_expanded() {
+    for diagonal in ["sqrt(2)", "sqrt(3)", "(1 + sqrt(5)) / 2"] {
+        let outcome = across(200, diagonal, || false).solve(&Default::default()).unwrap();
+        assert_eq!((outcome.steps.len(), outcome.stats.expanded), (199, 199), "{diagonal}");
+    }
+}
+
+#[test]
+fn rounded_costs_give_the_total_of_dijkstra_to_the_last_billionth() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut dijkstra = puzzle_solve::Options::default();
+    dijkstra.algorithm = Some(puzzle_solve::Algorithm::Dijkstra);
+    // Three steps of 4/3 come to one billionth less than four steps of 1.
+    for diagonal in ["sqrt(2)", "4 / 3", "5 / 3", "1.0000000014"].repeat(15) {
+        let puzzle = across(24, diagonal, || random.f64() < 0.35);
+        let [astar, dijkstra] =
+            [&Default::default(), &dijkstra].map(|it| puzzle.solve(it).unwrap());
+        assert_eq!(astar.cost, dijkstra.cost, "{diagonal}");
+    }
+}

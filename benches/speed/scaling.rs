@@ -12,7 +12,7 @@ fn tiles(bench: &Bench, number: usize, options: &str) -> Option<impl Fn(&str) ->
 
 /// The second side of each row is one thread.
 pub fn threads(bench: &Bench) -> Option<()> {
-    for (name, number, algorithm, target) in [("IDA*", 49, "idastar", 1.8), ("A*", 7, "astar", 1.5)]
+    for (name, number, algorithm, target) in [("IDA*", 49, "idastar", 1.8), ("A*", 3, "astar", 1.5)]
     {
         let run = tiles(bench, number, &format!("--algorithm {algorithm}"))?;
         let runs = bench.repeat(|| {

@@ -6,6 +6,7 @@ use std::sync::{Mutex, RwLock};
 use std::time::{Duration, Instant};
 
 use super::instances::Numbered;
+use super::stack::on_large_stack;
 use super::{Event, Instances, Options, Outcome};
 use crate::search::memory::available_bytes;
 use crate::search::team::lock;
@@ -23,22 +24,31 @@ impl Instances {
     /// Solves every instance, and hands its number and its outcome to `each`, in order, until that
     /// breaks. Instances run side by side unless there is a memory limit or only one thread.
     pub fn solve_each(
-        mut self,
+        self,
         options: &Options,
         observer: impl Fn(Event) + Sync,
-        mut each: impl FnMut(usize, Result<Outcome, Error>) -> ControlFlow<()>,
+        mut each: impl FnMut(usize, Result<Outcome, Error>) -> ControlFlow<()> + Send,
+    ) {
+        on_large_stack(|| self.one_by_one(options, &observer, &mut each));
+    }
+
+    fn one_by_one(
+        mut self,
+        options: &Options,
+        observer: &(dyn Fn(Event) + Sync),
+        each: &mut dyn FnMut(usize, Solved) -> ControlFlow<()>,
     ) {
         let (began, threads) = (Instant::now(), options.thread_count());
         while let Some((number, puzzle)) = self.next_numbered() {
             let own = options.for_instance(number);
-            if each(number, puzzle.and_then(|it| it.solve_with(&own, &observer))).is_break() {
+            if each(number, puzzle.and_then(|it| it.solve_with(&own, observer))).is_break() {
                 return;
             }
             if options.allows_side_by_side()
                 && began.elapsed() > ALONE
                 && let workers @ 2.. = self.look_ahead(threads)
             {
-                return self.side_by_side(workers, options, &observer, &mut each);
+                return self.side_by_side(workers, options, observer, each);
             }
         }
     }
@@ -62,13 +72,14 @@ impl Instances {
                     let next = waiting.next_numbered()?;
                     queue.send((next.clone(), receiver)).ok().map(|()| (next.1, sender))
                 };
-                scope.spawn(move || {
+                let work = move || {
                     while let Some((puzzle, sender)) = take() {
                         let _beside_others = machine.read();
                         let _unless_given_up =
                             sender.send(puzzle.and_then(|it| it.solve_with(shared, observer)));
                     }
-                });
+                };
+                scope.spawn(|| on_large_stack(work));
             }
             for ((number, puzzle), receiver) in turns {
                 let Ok(mut solved) = receiver.recv() else { break };

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::Puzzle;
-use super::puzzle::on_large_stack;
+use super::stack::on_large_stack;
 use crate::input::{Layout, Reader};
 use crate::source::wording::count;
 use crate::source::{self, Code, Diagnostic, Error, Source, limits};

@@ -19,6 +19,7 @@ mod reuse;
 mod scramble;
 mod solver;
 mod spaces;
+mod stack;
 
 pub use audit::{Audit, Finding};
 pub use instances::Instances;
@@ -27,4 +28,4 @@ pub(crate) use outcome::Scenery;
 pub use outcome::{Amount, Optimal, Outcome, State, Step, Value};
 pub use puzzle::Puzzle;
 pub use ranks::Share;
-pub(crate) use {puzzle::on_large_stack, reuse::Kit, reuse::Shelf, solver::Solver, spaces::Rules};
+pub(crate) use {reuse::Kit, reuse::Shelf, solver::Solver, spaces::Rules, stack::on_large_stack};

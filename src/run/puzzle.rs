@@ -9,6 +9,7 @@ use super::choices::check_names;
 use super::reuse::Shelf;
 use super::scramble::scrambled;
 use super::solver::Solver;
+use super::stack::on_large_stack;
 use super::{Audit, Event, Options, Outcome};
 use crate::heuristics;
 use crate::input::Layout;
@@ -16,7 +17,6 @@ use crate::lang::syntax::Name;
 use crate::model::build::{Replacement, Replacements, build};
 use crate::model::play::Referee;
 use crate::model::{Model, Role};
-use crate::search::team::STACK_BYTES;
 use crate::source::{self, Code, Diagnostic, Error, Reporter, Source, Text, limits};
 use crate::spec::{self, Document, Syntax};
 
@@ -260,18 +260,4 @@ impl std::fmt::Debug for Puzzle {
             .field("file", &self.document.root.span.source.name)
             .finish_non_exhaustive()
     }
-}
-
-pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    let mut work = Some(work);
-    let mut run = || work.take().expect("the work runs once")();
-    let threaded = std::thread::scope(|scope| {
-        let thread =
-            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &mut run);
-        thread
-            .ok()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    });
-    // Without room for such a stack, most puzzles still fit on the caller's.
-    threaded.unwrap_or_else(run)
 }

@@ -366,7 +366,8 @@ impl Generator {
         if self.random.bool() {
             lines.push(format!("when = \"{}\"", self.expression(Sort::Bool, depth)));
         }
-        let cost = self.pick(&["1", "1", "0", "2", "3", "abs($i)", "$i", "$x", "abs($f)", "0.3"]);
+        let cost = self
+            .pick(&["1", "1", "0", "2", "3", "abs($i)", "$i", "$x", "abs($f)", "0.3", "sqrt(2)"]);
         lines.push(format!("cost = \"{}\"", self.fill(cost, depth - 1)));
         self.names.clear();
         lines.join("\n")

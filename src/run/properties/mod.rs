@@ -7,10 +7,10 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet, VecDeque};
 use std::num::NonZeroUsize;
 
-use super::puzzle::on_large_stack;
 use super::reuse::Shelf;
 use super::solver::Solver;
 use super::spaces::Interpreted;
+use super::stack::on_large_stack;
 use crate::analysis::ground::{EFFORTS, Ground};
 use crate::analysis::layout::Layout;
 use crate::heuristics::Heuristic;
