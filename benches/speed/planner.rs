@@ -87,11 +87,11 @@ pub fn run(bench: &Bench) -> Option<()> {
         );
     }
     compare(
-        "BBWWE, 11 of each colour",
+        "BBWWE, 10 of each colour",
         "bbwwe.toml",
-        &format!("--start {}", bbwwe_row(11)),
+        &format!("--start {}", bbwwe_row(10)),
         0,
-        vec![tasks::bbwwe(&bbwwe_row(11))],
+        vec![tasks::bbwwe(&bbwwe_row(10))],
     );
     compare(
         "Hanoi, 12 discs on 4 pegs",
