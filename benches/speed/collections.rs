@@ -41,7 +41,7 @@ fn cube(bench: &Bench) -> Option<()> {
     let mut random = fastrand::Rng::with_seed(0);
     let mut turn =
         || ["U", "R", "F"][random.usize(..3)].to_owned() + ["", "2", "'"][random.usize(..3)];
-    let mut scrambles = vec!["F U' F2 R F' U2 R' F U' R2 U2".to_owned()];
+    let mut scrambles = vec!["U2 R2 U' F U2 F R2 F R' F2 R2".to_owned()];
     scrambles.extend((0..100).map(|_| (0..40).map(|_| turn()).collect::<Vec<_>>().join(" ")));
     let cache = bench.scratch.path().join("cube");
     let run = |moves: &String| {

@@ -35,7 +35,7 @@ use crate::shard::post::Parcel;
 use crate::source::{Code, Diagnostic};
 
 /// How many turns a rank may be ahead of the slowest reader, which bounds the parcels in flight.
-const LEAD: u64 = 32;
+const LEAD: u64 = 16;
 /// A rank with nothing to do still has its limits to look at.
 const LONGEST_SLEEP: Duration = Duration::from_millis(20);
 

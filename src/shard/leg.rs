@@ -13,9 +13,10 @@ use crate::search::limits::Watch;
 use crate::search::memory::OutOfMemory;
 use crate::source::Diagnostic;
 
-/// How long a rank works between two exchanges, for every few ranks that it has to write to.
-const STINT: Duration = Duration::from_millis(1);
-const RANKS_PER_STINT: usize = 8;
+/// How long a rank works between two exchanges, for each so many ranks that it has to write to.
+/// An exchange wakes the network's threads, which take the core from the search.
+const STINT: Duration = Duration::from_millis(3);
+const RANKS_PER_STINT: usize = 24;
 
 pub trait Work {
     /// The lowest f that is waiting and of use, or [`IDLE`].

@@ -18,7 +18,21 @@ pub struct Parcel {
     pub too_dear: u64,
     pub is_pausing: bool,
     pub counts: Counts,
+    #[serde(with = "as_bytes")]
     pub records: Vec<u64>,
+}
+
+/// One copy for all the words, where serde would visit each.
+mod as_bytes {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(words: &[u64], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(bytemuck::cast_slice(words))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u64>, D::Error> {
+        <&[u8]>::deserialize(deserializer).map(bytemuck::pod_collect_to_vec)
+    }
 }
 
 /// The rank that a state belongs to. The hash is the same on every machine and in every build.
