@@ -8,7 +8,8 @@ use crate::measure::{Run, input, report, solve, speed_up};
 use crate::workloads::{both, sudoku_files};
 
 pub fn run(bench: &Bench) -> Option<()> {
-    for part in [klotski, cube, target_sudoku, rush_hour, microban, maps] {
+    // Microban's output is large, and a program's peak memory starts from that of its parent.
+    for part in [klotski, cube, target_sudoku, rush_hour, maps, microban] {
         part(bench);
     }
     Some(())
