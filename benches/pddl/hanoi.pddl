@@ -1,7 +1,8 @@
-; There is an action for each disc, which names the smaller ones.
+; There is an action for each disc, which names the smaller ones. `off` is a fact of its own, since
+; the translator would multiply out every negated `on`.
 (define (domain puzzle)
-  (:requirements :strips :negative-preconditions :action-costs)
+  (:requirements :strips :action-costs)
   (:constants CONSTANTS)
-  (:predicates (on ?disc ?peg) (differ ?a ?b))
+  (:predicates (on ?disc ?peg) (off ?disc ?peg) (differ ?a ?b))
   (:functions (total-cost))
   ACTIONS)

@@ -97,14 +97,14 @@ pub fn hanoi(discs: usize) -> Task {
     for disc in 0..discs {
         task.facts.push(format!("(on o-d{disc} o-p0)"));
         task.goals.push(format!("(on o-d{disc} o-p3)"));
-        let clear: String = (0..disc)
-            .map(|it| format!("(not (on o-d{it} ?from)) (not (on o-d{it} ?to))"))
-            .collect();
+        task.facts.extend((1..4).map(|peg| format!("(off o-d{disc} o-p{peg})")));
+        let clear: String =
+            (0..disc).map(|it| format!("(off o-d{it} ?from) (off o-d{it} ?to)")).collect();
         let (before, after) = (format!("(on o-d{disc} ?from)"), format!("(on o-d{disc} ?to)"));
         task.add_action(
             "?from ?to",
             &format!("(differ ?from ?to) {before} {clear}"),
-            &format!("{after} (not {before})"),
+            &format!("{after} (not {before}) (off o-d{disc} ?from) (not (off o-d{disc} ?to))"),
             1,
         );
     }

@@ -27,6 +27,18 @@ pub const LEVELS: [Level; 7] = [
     Level { states: 600_000_000, due: 1_000_000_000 },
 ];
 
+/// Surveyed tables that outgrow the processor's cache take as long as this many expansions.
+const LARGE_SURVEY_DUE: u64 = 16_000_000;
+
+/// What is known of a level's tables before they are built.
+pub struct Preview {
+    /// Tells them from all others.
+    pub fingerprint: u128,
+    /// The expansions after which they are worth building.
+    pub due: u64,
+    pub cached_bytes: Option<u64>,
+}
+
 /// The states in each table of `pattern-db`, if the file names no groups.
 const PATTERN_STATES: u64 = 1_200_000;
 
@@ -136,9 +148,15 @@ impl<'a> Recipe<'a> {
         Plan::new(self.model, self.unrolled()?, patterns, self.workshop.table_bytes)
     }
 
-    /// What tells this level's tables from all others, and their size if they are in the cache.
-    pub fn preview(&self) -> Option<(u128, Option<u64>)> {
-        Some(self.plan(Patterns::Chosen(LEVELS[self.level].states)).ok()?.preview(self.workshop))
+    pub fn preview(&self) -> Option<Preview> {
+        let Level { states, due } = LEVELS[self.level];
+        let plan = self.plan(Patterns::Chosen(states)).ok()?;
+        let is_slow = plan.is_surveyed() && states > PATTERN_STATES;
+        Some(Preview {
+            fingerprint: plan.fingerprint(),
+            due: if is_slow { due.max(LARGE_SURVEY_DUE) } else { due },
+            cached_bytes: plan.cached_bytes(self.workshop),
+        })
     }
 
     fn auto(&self) -> Result<Heuristic, Setback> {

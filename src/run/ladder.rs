@@ -141,10 +141,13 @@ impl Solver<'_> {
         let mut kit = self.kit(choices, climb.level)?;
         if climb.dues.is_none() && climb.effort >= LEVELS[FIRST_SHORTCUT].due {
             let due = |level: usize| {
-                let bytes = (level > FIRST_SHORTCUT)
-                    .then(|| self.with_recipe(level, |it| it.preview())?.1)
+                let preview = (level > FIRST_SHORTCUT)
+                    .then(|| self.with_recipe(level, |it| it.preview()))
                     .flatten();
-                LEVELS[level].due.min(bytes.map_or(u64::MAX, |bytes| bytes / BYTES_PER_EXPANSION))
+                preview.map_or(LEVELS[level].due, |it| {
+                    it.due
+                        .min(it.cached_bytes.map_or(u64::MAX, |bytes| bytes / BYTES_PER_EXPANSION))
+                })
             };
             climb.dues = Some((0..LEVELS.len()).map(due).collect());
         }
@@ -152,8 +155,7 @@ impl Solver<'_> {
             return Ok(kit);
         };
         climb.tried = level;
-        let fingerprint =
-            self.with_recipe(level, |it| it.preview()).map(|(fingerprint, _)| fingerprint);
+        let fingerprint = self.with_recipe(level, |it| it.preview()).map(|it| it.fingerprint);
         if fingerprint.is_some()
             && std::mem::replace(&mut climb.fingerprint, fingerprint) == fingerprint
         {

@@ -125,9 +125,16 @@ impl<'a> Plan<'a> {
         workshop.cache.into_iter().flat_map(entries).collect()
     }
 
-    /// What tells the tables from all others, and their size if they are in the cache.
-    pub fn preview(&self, workshop: &Workshop) -> (u128, Option<u64>) {
-        (self.fingerprint.digest128(), self.entries(workshop).first().and_then(cache::Entry::bytes))
+    pub fn is_surveyed(&self) -> bool {
+        matches!(self.method, Method::General { .. })
+    }
+
+    pub fn fingerprint(&self) -> u128 {
+        self.fingerprint.digest128()
+    }
+
+    pub fn cached_bytes(&self, workshop: &Workshop) -> Option<u64> {
+        self.entries(workshop).first().and_then(cache::Entry::bytes)
     }
 
     pub fn carry_out(mut self, workshop: &Workshop) -> Result<Lookups, Setback> {

@@ -34,8 +34,8 @@ impl Solver<'_> {
         let (mut misses, mut bound) = (0, 0);
         loop {
             let next = grows.then(|| self.next_level(rung)).flatten();
-            let next = party.link.follow(&next)?.filter(|&level| level < LEVELS.len());
-            let due = next.map_or(u64::MAX, |level| LEVELS[level].due);
+            let next = party.link.follow(&next)?.filter(|&(level, _)| level < LEVELS.len());
+            let due = next.map_or(u64::MAX, |(_, due)| due);
             let mut verdict = self.run_course(party, &kit, rung, due, saved.take())?;
             bound = verdict.findings.bound.max(bound);
             (verdict.findings.bound, self.earlier) = (bound, verdict.stats);
@@ -43,7 +43,7 @@ impl Solver<'_> {
             let is_due = verdict.status == Status::Limit(Limit::Nodes)
                 && verdict.stats.expanded < party.node_limit;
             let is_cramped = verdict.status == Status::Limit(Limit::Memory);
-            let Some(level) = next.filter(|_| is_due || is_cramped) else {
+            let Some((level, _)) = next.filter(|_| is_due || is_cramped) else {
                 return Ok((kit, verdict));
             };
             match self.common_kit(&mut *party.link, choices, level) {
@@ -60,12 +60,14 @@ impl Solver<'_> {
         }
     }
 
-    /// The lowest untried level whose tables would be other than the last.
-    fn next_level(&mut self, rung: Rung) -> Option<usize> {
-        let mut tables = |level| Some(self.with_recipe(level, |it| it.preview())?.0);
+    /// The lowest untried level whose tables would be other than the last, and when it is due.
+    fn next_level(&mut self, rung: Rung) -> Option<(usize, u64)> {
+        let mut tables = |level| self.with_recipe(level, |it| it.preview());
         let last = (1..LEVELS.len()).contains(&rung.tried).then(|| tables(rung.tried)).flatten();
-        (rung.tried.saturating_add(1)..LEVELS.len())
-            .find(|&level| tables(level).is_some_and(|it| Some(it) != last))
+        let last = last.map(|it| it.fingerprint);
+        (rung.tried.saturating_add(1)..LEVELS.len()).find_map(|level| {
+            Some((level, tables(level).filter(|it| Some(it.fingerprint) != last)?.due))
+        })
     }
 
     fn common_kit(
