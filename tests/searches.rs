@@ -126,6 +126,41 @@ fn idastar_ends_on_a_small_unsolvable_puzzle() {
     );
 }
 
+/// The dial's moves are free, and the dear moves hide how often they meet. A long walk before it
+/// leaves the dial to the threads.
+#[test]
+fn idastar_does_not_try_every_path_among_free_moves() {
+    for (walk, threads) in [(0, 1), (20, 1), (20, 2)] {
+        let text = format!(
+            "state.walked = {{ values = 'range({walk} + 1)', start = 0 }}
+            state.turns = {{ values = 'range(2**20)', start = 0 }}
+            state.dial = {{ values = 'range(17)', start = 0 }}
+            state.bell = {{ values = 'range(201)', start = 0 }}
+            goal.when = 'bell == 1'
+            [[moves]]
+            for = 'side in range(2)'
+            when = 'walked < {walk}'
+            do = ['walked += 1', 'turns = 2 * turns + side']
+            [[moves]]
+            for = 'to in range(17)'
+            when = 'turns == 2**{walk} - 1 and to != dial'
+            do = 'dial = to'
+            cost = 0
+            [[moves]]
+            for = 'to in range(1, 201)'
+            when = 'turns == 2**{walk} - 1'
+            do = 'bell = to'
+            cost = 'to'"
+        );
+        let mut options = puzzle_solve::Options::default();
+        options.algorithm = Some(puzzle_solve::Algorithm::IdaStar);
+        (options.threads, options.limits.nodes) =
+            (std::num::NonZeroUsize::new(threads), Some(20_000_000));
+        let outcome = puzzle_solve::Puzzle::from_toml("dial", &text).unwrap().solve(&options);
+        assert_eq!(common::answer(&outcome.unwrap()), (walk + 1).to_string());
+    }
+}
+
 #[test]
 fn solutions_are_counted_exactly() {
     assert_eq!(run("puzzles/queens.toml --count --print solutions").stdout, "92\n");

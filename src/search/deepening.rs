@@ -110,6 +110,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
 
         let (waiting, is_over, before) =
             (Mutex::new(subtrees.iter()), AtomicBool::new(false), self.descent.stats());
+        let memory = watch.limits().memory.map(|limit| limit / self.team.size as u64);
         let (counts, watch) = ([(); 2].map(|()| AtomicU64::new(0)), Mutex::new(watch));
         let work = |space: &mut S| {
             let (mut descent, mut told) = (Descent::<S, W>::new(space, Budget::new(None)), [0; 2]);
@@ -130,7 +131,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
                     look(&mut lock(&watch), bound, stats)
                 }
             };
-            let (mut ending, next) = (Ok(()), || lock(&waiting).next());
+            let (mut ending, next) = (descent.watch_free_moves(memory), || lock(&waiting).next());
             while let Some(subtree) =
                 next().filter(|_| ending.is_ok() && descent.tally.solution.is_none())
             {

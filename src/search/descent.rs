@@ -87,6 +87,13 @@ impl<'a, S: Space, const W: usize> Descent<'a, S, W> {
         }
     }
 
+    /// Gives it a table that only free moves bring into use.
+    pub fn watch_free_moves(&mut self, memory: Option<u64>) -> Result<(), Halt<S::Fault>> {
+        let (width, bits) = (self.space.width(), self.space.state_bits());
+        self.table.insert(Table::new(width, bits, memory, &mut self.budget)?).is_used = false;
+        Ok(())
+    }
+
     pub fn stats(&self) -> Stats {
         let Tally { expanded, generated, .. } = self.tally;
         let distinct = self.table.as_ref().map_or(0, Table::len).max(1);
@@ -144,9 +151,12 @@ impl<'a, S: Space, const W: usize> Descent<'a, S, W> {
                 continue;
             }
             let is_within_bound = cost + estimate <= bound;
-            if let Some(table) = self.table.as_mut().filter(|table| table.is_used)
+            if let Some(table) = self.table.as_mut().filter(|table| table.is_used || step == 0)
                 && table.covers(&child[..width], cost, is_within_bound, &mut self.budget)?
             {
+                if step == 0 {
+                    table.keep();
+                }
                 continue;
             }
             if !is_within_bound {

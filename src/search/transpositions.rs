@@ -21,6 +21,8 @@ pub struct Table<const W: usize> {
     look_ups: u64,
     hits: u64,
     trial: u64,
+    /// Free moves have met, and no bound limits the paths among them.
+    is_needed: bool,
     pub is_used: bool,
 }
 
@@ -34,7 +36,16 @@ impl<const W: usize> Table<W> {
         let bytes = MOST_BYTES.min(memory.map_or(u64::MAX, |limit| limit / 4));
         let (nodes, index) = (Nodes::new(width), Index::new(state_bits, budget)?);
         let capacity = (bytes / (8 * (width as u64 + 2))) as u32;
-        Ok(Table { nodes, index, capacity, look_ups: 0, hits: 0, trial: 0, is_used: true })
+        Ok(Table {
+            nodes,
+            index,
+            capacity,
+            look_ups: 0,
+            hits: 0,
+            trial: 0,
+            is_needed: false,
+            is_used: true,
+        })
     }
 
     pub fn len(&self) -> u64 {
@@ -50,6 +61,11 @@ impl<const W: usize> Table<W> {
             .try_for_each(|node| self.nodes.link(node, node, self.nodes.cost(node), budget))
     }
 
+    /// Keeps the table in use for the rest of the search.
+    pub fn keep(&mut self) {
+        (self.is_needed, self.is_used) = (true, true);
+    }
+
     /// Whether this round has been, or will be, at `state` for no more than `cost`.
     /// If not, and the state `is_within_bound`, notes that it is there now.
     #[inline]
@@ -62,7 +78,8 @@ impl<const W: usize> Table<W> {
     ) -> Result<bool, OutOfMemory> {
         let nodes = &mut self.nodes;
         self.look_ups += 1;
-        self.is_used = self.look_ups < self.trial || self.hits * WORTHWHILE > self.look_ups;
+        self.is_used =
+            self.is_needed || self.look_ups < self.trial || self.hits * WORTHWHILE > self.look_ups;
         let node = match self.index.find(state, nodes) {
             Ok(known) if nodes.cost(known) < cost + u64::from(nodes.was_expanded(known)) => {
                 self.hits += 1;
