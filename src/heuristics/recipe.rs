@@ -15,20 +15,19 @@ pub struct Level {
     states: u64,
     /// The expansions after which it is worth building.
     pub due: u64,
+    /// The same for surveyed tables, which are slow to build once they outgrow the processor's cache.
+    survey_due: u64,
 }
 
 pub const LEVELS: [Level; 7] = [
-    Level { states: 0, due: 0 },
-    Level { states: 20_000, due: 500 },
-    Level { states: 160_000, due: 8_000 },
-    Level { states: 1_200_000, due: 80_000 },
-    Level { states: 9_000_000, due: 2_000_000 },
-    Level { states: 72_000_000, due: 100_000_000 },
-    Level { states: 600_000_000, due: 1_000_000_000 },
+    Level { states: 0, due: 0, survey_due: 0 },
+    Level { states: 20_000, due: 500, survey_due: 500 },
+    Level { states: 160_000, due: 8_000, survey_due: 8_000 },
+    Level { states: 1_200_000, due: 80_000, survey_due: 80_000 },
+    Level { states: 9_000_000, due: 2_000_000, survey_due: 16_000_000 },
+    Level { states: 72_000_000, due: 100_000_000, survey_due: 100_000_000 },
+    Level { states: 600_000_000, due: 1_000_000_000, survey_due: 1_000_000_000 },
 ];
-
-/// Surveyed tables that outgrow the processor's cache take as long as this many expansions.
-const LARGE_SURVEY_DUE: u64 = 16_000_000;
 
 /// What is known of a level's tables before they are built.
 pub struct Preview {
@@ -149,12 +148,11 @@ impl<'a> Recipe<'a> {
     }
 
     pub fn preview(&self) -> Option<Preview> {
-        let Level { states, due } = LEVELS[self.level];
+        let Level { states, due, survey_due } = LEVELS[self.level];
         let plan = self.plan(Patterns::Chosen(states)).ok()?;
-        let is_slow = plan.is_surveyed() && states > PATTERN_STATES;
         Some(Preview {
             fingerprint: plan.fingerprint(),
-            due: if is_slow { due.max(LARGE_SURVEY_DUE) } else { due },
+            due: if plan.is_surveyed() { survey_due } else { due },
             cached_bytes: plan.cached_bytes(self.workshop),
         })
     }

@@ -334,15 +334,16 @@ impl Builder<'_> {
     }
 
     pub(super) fn scale(&mut self, rules: &[Rule]) -> Scale {
-        let (fractional, whole): (Vec<_>, Vec<_>) =
-            rules.iter().partition(|rule| rule.cost.ty == Type::Float);
-        if fractional.is_empty() {
+        if rules.iter().all(|rule| rule.cost.ty != Type::Float) {
             return Scale::Whole;
         }
         let mut tariff = Tariff::default();
-        // Whatever a whole cost comes to, it is a multiple of one.
-        whole.iter().for_each(|_| tariff.add(1.0));
-        for rule in fractional {
+        for rule in rules {
+            if rule.cost.ty != Type::Float {
+                // Whatever a whole cost comes to, it is a multiple of one.
+                tariff.add(1.0);
+                continue;
+            }
             if rule.cost.stage != Stage::Constant {
                 tariff.add_unknown();
                 continue;
