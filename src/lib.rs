@@ -27,22 +27,24 @@ mod lang;
 mod model;
 mod native;
 mod output;
-mod run;
 pub mod search;
 mod shard;
+mod solver;
 mod source;
 mod spec;
 pub mod study;
+mod task;
+mod tools;
 
 #[cfg(feature = "cluster")]
 pub use cluster::Cluster;
 pub use output::{Page, Trace};
-pub use run::Share;
-pub use run::{
+pub use shard::checkpoint::Checkpoint;
+pub use solver::Share;
+pub use solver::{
     Algorithm, Amount, Audit, Backend, Event, Finding, Instances, Optimal, Options, Outcome,
     Progress, Puzzle, State, Step, Value,
 };
-pub use shard::checkpoint::Checkpoint;
 pub use source::{Diagnostic, Error};
 
 /// The JSON Schema of a puzzle file.

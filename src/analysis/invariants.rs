@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::flow::{Shift, shifts};
-use super::ground::Ground;
-use super::term::Term;
 use crate::model::{Model, Variable};
+use crate::task::flow::{Shift, shifts};
+use crate::task::ground::Ground;
+use crate::task::term::Term;
 
 /// Why the goal cannot be reached, in a sentence, if an invariant shows that it cannot.
 pub fn obstruction(model: &Model, ground: &Ground, start: &[u64]) -> Option<String> {

@@ -10,9 +10,9 @@ use super::lookups::{Address, Key, Lookups, Probe, Weight, narrow};
 use super::sliding::{Piece, Sliding};
 use super::tally::{Charge, Tally};
 use super::{Heuristic, Obstacle, Setback};
-use crate::analysis::ground::Ground;
 use crate::model::Model;
 use crate::search::space::MAX_COST;
+use crate::task::ground::Ground;
 
 /// A line's table has an entry for each way to fill it. A longer line is taken in parts.
 const LONGEST_LINE: usize = 5;

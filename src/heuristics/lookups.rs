@@ -6,12 +6,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::patterns::perfect_hash::PerfectHash;
-use crate::analysis::ground::Ground;
-use crate::analysis::operations::Binary;
-use crate::analysis::table::{Large, Table};
-use crate::analysis::term::Term;
 use crate::search::memory::OutOfMemory;
 use crate::search::space::{DEAD_END, MAX_COST};
+use crate::task::ground::Ground;
+use crate::task::operations::Binary;
+use crate::task::table::{Large, Table};
+use crate::task::term::Term;
 
 /// A larger distance is stored as this one, so that no sum overflows.
 const FARTHEST: u64 = MAX_COST >> 12;

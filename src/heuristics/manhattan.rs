@@ -5,12 +5,12 @@ use std::collections::BinaryHeap;
 
 use super::tally::{Charge, Tally, common_multiple, share};
 use super::{Obstacle, goal_codes};
-use crate::analysis::flow::{Shift, shifts};
-use crate::analysis::ground::{Ground, Move};
-use crate::analysis::term::{Node, Term, Terms};
-use crate::analysis::{Rewriter, Substitution};
 use crate::model::{Model, Variable};
 use crate::search::space::{DEAD_END, MAX_COST};
+use crate::task::flow::{Shift, shifts};
+use crate::task::ground::{Ground, Move};
+use crate::task::term::{Node, Term, Terms};
+use crate::task::{Rewriter, Substitution};
 
 /// Cells times values, in one variable.
 const MOST_ENTRIES: u64 = 1 << 22;

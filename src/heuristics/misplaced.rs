@@ -2,9 +2,9 @@
 
 use super::tally::{Charge, Tally, common_multiple, share};
 use super::{Obstacle, goal_codes};
-use crate::analysis::ground::Ground;
 use crate::model::Model;
 use crate::search::space::DEAD_END;
+use crate::task::ground::Ground;
 
 pub(super) fn derive(model: &Model, ground: &Ground) -> Result<Tally, Obstacle> {
     let mut goal = goal_codes(model, ground)?;

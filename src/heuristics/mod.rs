@@ -17,9 +17,6 @@ pub use naming::{default_name, names, resolve};
 pub use recipe::{LEVELS, Recipe};
 pub use workshop::{Report, Workshop};
 
-use crate::analysis::ground::{Fallible, Ground, TooLarge};
-use crate::analysis::operations::Binary;
-use crate::analysis::term::Term;
 use crate::lang::expr::Function;
 use crate::model::eval::Evaluated;
 use crate::model::play::Referee;
@@ -28,6 +25,9 @@ use crate::search::Status;
 use crate::search::memory::OutOfMemory;
 use crate::search::space::{DEAD_END, MAX_COST};
 use crate::source::Span;
+use crate::task::ground::{Fallible, Ground, TooLarge};
+use crate::task::operations::Binary;
+use crate::task::term::Term;
 use lookups::Lookups;
 use tally::Tally;
 

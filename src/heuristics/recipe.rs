@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::patterns::{Patterns, Plan};
 use super::{Heuristic, Obstacle, Setback, Workshop, conflicts, manhattan, misplaced};
-use crate::analysis::ground::{Fallible, Ground};
-use crate::analysis::term::Term;
 use crate::model::{Declared, Model};
 use crate::source::{Code, Diagnostic, Span};
+use crate::task::ground::{Fallible, Ground};
+use crate::task::term::Term;
 
 /// One of the ever larger sets of tables that `auto` moves on to.
 pub struct Level {

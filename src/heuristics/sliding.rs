@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::Obstacle;
 use super::manhattan::least_cost;
-use crate::analysis::flow::shifts;
-use crate::analysis::ground::Ground;
-use crate::analysis::term::Term;
 use crate::model::Model;
 use crate::spec::board::Shape;
+use crate::task::flow::shifts;
+use crate::task::ground::Ground;
+use crate::task::term::Term;
 
 /// Cells are numbered among those that a move can change.
 pub struct Sliding {

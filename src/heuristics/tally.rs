@@ -1,9 +1,9 @@
 //! An estimate that adds up one charge for each slot.
 
-use crate::analysis::ground::Ground;
-use crate::analysis::operations::Binary;
-use crate::analysis::term::Term;
 use crate::search::space::{DEAD_END, MAX_COST};
+use crate::task::ground::Ground;
+use crate::task::operations::Binary;
+use crate::task::term::Term;
 
 pub struct Tally {
     charges: Vec<(usize, Charge)>,

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::plan::Step;
-use crate::analysis::ground::{Ground, Move};
-use crate::analysis::term::{Node, Term, Terms};
 use crate::search::space::NOT_ESTIMATED;
+use crate::task::ground::{Ground, Move};
+use crate::task::term::{Node, Term, Terms};
 
 /// With up to this many arms in its one switch, a dive has a routine for each arm.
 const MOST_ROUTINES: usize = 64;

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
-use crate::analysis::ground::{Fallible, Ground, Move};
-use crate::analysis::operations::Binary;
-use crate::analysis::term::{Node, Term, Terms};
-use crate::analysis::{Rewriter, Substitution};
+use crate::task::ground::{Fallible, Ground, Move};
+use crate::task::operations::Binary;
+use crate::task::term::{Node, Term, Terms};
+use crate::task::{Rewriter, Substitution};
 
 const MOST_ADDENDS: usize = 4096;
 const MOST_NEW_TERMS: usize = 20_000;

@@ -5,9 +5,9 @@ use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{AbiParam, InstBuilder, MemFlagsData, Signature, Value};
 use cranelift_frontend::FunctionBuilder;
 
-use crate::analysis::operations::{Binary, Unary};
-use crate::analysis::table::Table;
 use crate::lang::syntax::Operator;
+use crate::task::operations::{Binary, Unary};
+use crate::task::table::Table;
 
 /// The operations that have no instruction, which generated code calls back for.
 const CALLED: [Binary; 6] = [

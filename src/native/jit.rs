@@ -14,13 +14,13 @@ use cranelift_module::{FuncId, Module, default_libcall_names};
 use super::diving::{self, Diver};
 use super::emit::{BAILED, FULL, emit};
 use super::plan::{Plan, Step, plan};
-use crate::analysis::ground::{Fallible, Ground, TooLarge};
-use crate::analysis::kernel::Call;
-use crate::analysis::layout::Layout;
-use crate::analysis::table::Table;
-use crate::analysis::term::Terms;
 use crate::search::memory::OutOfMemory;
 use crate::search::space::{Dive, Dived, Successors};
+use crate::task::ground::{Fallible, Ground, TooLarge};
+use crate::task::kernel::Call;
+use crate::task::layout::Layout;
+use crate::task::table::Table;
+use crate::task::term::Terms;
 
 /// Address space for the code. Only what is used takes memory.
 const CODE_BYTES: usize = 32 << 20;

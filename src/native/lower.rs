@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::analysis::ground::Store;
-use crate::analysis::layout::{Field, Layout, Place};
-use crate::analysis::operations::{Binary, Unary};
-use crate::analysis::term::{Node, Term, Terms};
-use crate::analysis::{Memo, Rewriter};
+use crate::task::ground::Store;
+use crate::task::layout::{Field, Layout, Place};
+use crate::task::operations::{Binary, Unary};
+use crate::task::term::{Node, Term, Terms};
+use crate::task::{Memo, Rewriter};
 
 pub struct Lowering<'a> {
     layout: &'a Layout,

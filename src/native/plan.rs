@@ -7,12 +7,12 @@ use foldhash::HashMap;
 use super::lower::{Lowering, Patch};
 use super::tabulate::Tabulator;
 use super::{dive, incremental};
-use crate::analysis::Rewriter;
-use crate::analysis::ground::{Fallible, Ground, Move, Repeat, Store};
-use crate::analysis::layout::Layout;
-use crate::analysis::operations::Unary;
-use crate::analysis::term::{Node, Term, Terms};
 use crate::search::space::{FORBIDDEN, NOT_ESTIMATED};
+use crate::task::Rewriter;
+use crate::task::ground::{Fallible, Ground, Move, Repeat, Store};
+use crate::task::layout::Layout;
+use crate::task::operations::Unary;
+use crate::task::term::{Node, Term, Terms};
 
 #[derive(Debug, Clone)]
 pub enum Step {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::plan::Step;
-use crate::analysis::term::{LOOP_WEIGHT, Node, Term, Terms};
+use crate::task::term::{LOOP_WEIGHT, Node, Term, Terms};
 
 /// A term this light is computed again wherever it is needed, which spares a register.
 const RECOMPUTED_WEIGHT: u32 = 3;

@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 
-use crate::analysis::operations::{Binary, Unary};
-use crate::analysis::term::{Node, Term, Terms};
-use crate::analysis::{Memo, Rewriter};
+use crate::task::operations::{Binary, Unary};
+use crate::task::term::{Node, Term, Terms};
+use crate::task::{Memo, Rewriter};
 
 const LONGEST_TABLE: u64 = 1024;
 /// A look-up is worth it in place of this many instructions.

@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{CHANGED, Painter, on_color};
 use crate::model::Look;
-use crate::run::{Scenery, State, Value};
+use crate::solver::{Scenery, State, Value};
 use crate::source::wording::printable;
 
 const GAP: &str = "·";

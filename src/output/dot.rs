@@ -1,9 +1,9 @@
 //! A recorded search as a graph for Graphviz.
 
 use super::trace::or_inf;
-use crate::run::Outcome;
+use crate::solver::Outcome;
 use crate::source::wording::{printable, shortened};
-use crate::study::record::{Entry, Record};
+use crate::tools::record::{Entry, Record};
 
 const KEY: [&str; 2] = [
     "Filled: expanded. Dashed box: not expanded. Double box: goal.",

@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 use super::json::{self, Variables, number};
 use super::text::{stoppage, time};
 use crate::source::wording::{count, grouped};
-use crate::study::{Exploration, Layer};
+use crate::tools::{Exploration, Layer};
 
 #[derive(Serialize)]
 struct Line<'a> {

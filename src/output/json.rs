@@ -5,8 +5,8 @@ use serde::Serialize;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
-use crate::run::{Amount, Optimal, Outcome, State, Value};
 use crate::search::{Limit, Status};
+use crate::solver::{Amount, Optimal, Outcome, State, Value};
 use crate::source::wording::is_control;
 
 pub type Variables<'a> = IndexMap<&'a str, Json>;
@@ -84,7 +84,7 @@ pub fn state(of: &State) -> Variables<'_> {
     of.iter().map(|(name, held)| (name, value(held))).collect()
 }
 
-fn steps(of: &[crate::run::Step]) -> Vec<Step<'_>> {
+fn steps(of: &[crate::solver::Step]) -> Vec<Step<'_>> {
     of.iter()
         .map(|it| Step { name: &it.name, cost: number(it.cost), state: state(&it.state) })
         .collect()

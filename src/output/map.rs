@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{CHANGED, FAINT, Ground, Painter, on_color};
 use crate::model::Looks;
-use crate::run::{Outcome, Scenery, State, Value};
+use crate::solver::{Outcome, Scenery, State, Value};
 use crate::source::wording::printable;
 
 /// A map with a longer side than this is scaled down.

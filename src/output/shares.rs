@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::run::Share;
+use crate::solver::Share;
 
 #[derive(Serialize)]
 pub struct Line {

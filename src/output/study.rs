@@ -8,9 +8,9 @@ use super::Painter;
 use super::board::Boards;
 use super::json::{self, Variables, number};
 use super::map;
-use crate::run::{Puzzle, State, Value};
+use crate::solver::{Puzzle, State, Value};
 use crate::source::wording::{count, printable, shortened};
-use crate::study::{Game, Generated, Verification};
+use crate::tools::{Game, Generated, Verification};
 
 impl Game {
     /// The state, with the cells that the last move changed in brackets.

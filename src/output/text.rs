@@ -7,8 +7,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::board::Boards;
 use super::{FAINT, Painter, STRONG, map};
-use crate::run::{Algorithm, Optimal, Outcome};
 use crate::search::{Limit, Status};
+use crate::solver::{Algorithm, Optimal, Outcome};
 use crate::source::wording::{count, grouped, printable};
 
 /// A longer name pushes its own row along, and not all the others.

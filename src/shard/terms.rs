@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::analysis::layout::Layout;
 use crate::model::Model;
 use crate::model::play::describe;
+use crate::task::layout::Layout;
 
 /// Marks a value that would mean nothing to a reader.
 const DIGEST: char = '#';

@@ -1,9 +1,9 @@
 //! Checks states that come from a peer or a file. Generated code trusts every state that it is given.
 
-use crate::analysis::layout::{Field, Layout, Place};
 use crate::lang::types::Type;
 use crate::model::Model;
 use crate::model::domain::Domain;
+use crate::task::layout::{Field, Layout, Place};
 
 pub struct Vetter<'a> {
     /// For each word, the bits that belong to no field.

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
 use super::super::lookups::Lookups;
-use crate::analysis::table::{Large, Table};
+use crate::task::table::{Large, Table};
 
 const EXTENSION: &str = "solve-tables";
 /// Past either of these, the files that were used longest ago are removed.

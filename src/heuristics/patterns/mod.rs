@@ -15,9 +15,9 @@ use super::lookups::Lookups;
 use super::sliding::Sliding;
 use super::workshop::{Job, Workshop};
 use super::{Obstacle, Setback};
-use crate::analysis::ground::Ground;
 use crate::model::{Group, Model};
 use crate::source::wording::grouped;
+use crate::task::ground::Ground;
 use parts::{Part, Parts};
 
 /// Raised whenever a stored table would be read differently, or built differently.

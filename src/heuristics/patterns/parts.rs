@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use petgraph::unionfind::UnionFind;
 
-use crate::analysis::abstraction::{MOST_CODES, View};
-use crate::analysis::effects::Effect;
-use crate::analysis::flow::shifts;
-use crate::analysis::ground::Ground;
-use crate::analysis::operations::Binary;
-use crate::analysis::term::{Node, Term};
 use crate::model::Model;
+use crate::task::abstraction::{MOST_CODES, View};
+use crate::task::effects::Effect;
+use crate::task::flow::shifts;
+use crate::task::ground::Ground;
+use crate::task::operations::Binary;
+use crate::task::term::{Node, Term};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Part {

@@ -3,10 +3,10 @@
 //! Keys fall into buckets. Largest first, each bucket gets the first "pilot" that sends all its
 //! keys to free indices, as in Pibiri and Trani, "PTHash" (2021).
 
-use crate::analysis::operations::Binary;
-use crate::analysis::table::{Large, Table};
-use crate::analysis::term::{Term, Terms};
 use crate::search::memory::OutOfMemory;
+use crate::task::operations::Binary;
+use crate::task::table::{Large, Table};
+use crate::task::term::{Term, Terms};
 
 const KEYS_PER_BUCKET: usize = 3;
 const MIX_PILOT: u64 = 0x9E37_79B9_7F4A_7C15;

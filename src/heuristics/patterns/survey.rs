@@ -12,15 +12,15 @@ use super::super::lookups::{Address, Key, Lookups, Probe, Scale, Weight, narrow}
 use super::super::workshop::Job;
 use super::parts::{Part, Parts};
 use super::perfect_hash::PerfectHash;
-use crate::analysis::abstraction::{View, abstracted};
-use crate::analysis::effects::Effect;
-use crate::analysis::ground::Fallible;
-use crate::analysis::table::{Large, Table};
-use crate::analysis::term::Term;
 use crate::native::{Compiled, Unchecked};
 use crate::search::atlas::{AtGoal, Atlas};
 use crate::search::limits::{News, Watch};
 use crate::search::{Limit, Limits, Status};
+use crate::task::abstraction::{View, abstracted};
+use crate::task::effects::Effect;
+use crate::task::ground::Fallible;
+use crate::task::table::{Large, Table};
+use crate::task::term::Term;
 
 /// About what a finished table takes for each state: its key, its distance and its pilot.
 pub const STATE_BYTES: u64 = 13;

@@ -13,10 +13,10 @@ use bytemuck::Pod;
 use super::super::lookups::{Scale, common_divisor};
 use super::super::sliding::Sliding;
 use super::super::workshop::Job;
-use crate::analysis::table::{Large, Table};
 use crate::search::Status;
 use crate::search::memory::{Budget, Pages};
 use crate::search::space::MAX_COST;
+use crate::task::table::{Large, Table};
 
 /// A set of cells is one word.
 pub const MOST_CELLS: usize = 64;

@@ -10,8 +10,8 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{AbiParam, Block, InstBuilder, MemFlagsData, Signature, Value};
 
 use super::{BAILED, Emitter, WORD};
-use crate::analysis::term::Term;
 use crate::search::space::{DEAD_END, FORBIDDEN, MAX_COST, Successors};
+use crate::task::term::Term;
 
 /// A dive's result if it was told to stop. Otherwise it is 0, or the address of a goal state.
 pub const STOPPED: u64 = u64::MAX - 5;

@@ -9,7 +9,7 @@ use cranelift_codegen::ir::{
 };
 
 use super::{Emitter, WORD};
-use crate::analysis::kernel::{Call, Kernel};
+use crate::task::kernel::{Call, Kernel};
 
 /// `words` holds `count` arguments, and then room for the results, which has been filled.
 unsafe extern "C" fn run(kernel: &Kernel, words: *mut i64, count: usize) {

@@ -21,10 +21,10 @@ use super::instructions;
 use super::lower::Patch;
 use super::plan::Step;
 use super::schedule::{Point, Region, Schedule};
-use crate::analysis::ground::Repeat;
-use crate::analysis::term::{TableId, Term, Terms};
 use crate::search::space::Successors;
 use crate::source::limits;
+use crate::task::ground::Repeat;
+use crate::task::term::{TableId, Term, Terms};
 
 /// A routine's result if the plain evaluator has to take over.
 pub const BAILED: u64 = u64::MAX - 3;

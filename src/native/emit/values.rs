@@ -5,9 +5,9 @@ use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
 
 use super::{Emitter, Tallies};
-use crate::analysis::operations::{Binary, Unary};
-use crate::analysis::term::{Loop, Node, TableId, Term};
 use crate::native::instructions;
+use crate::task::operations::{Binary, Unary};
+use crate::task::term::{Loop, Node, TableId, Term};
 
 impl Emitter<'_> {
     pub(super) fn value(&mut self, term: Term) -> Value {

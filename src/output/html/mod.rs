@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::json;
-use crate::run::Outcome;
+use crate::solver::Outcome;
 use crate::source::wording::{count, printable};
 
 /// Each comes after those that it imports.

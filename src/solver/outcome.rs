@@ -1,0 +1,89 @@
+//! What a run found.
+
+use std::time::Duration;
+
+use super::{Algorithm, Amount, Backend, Scenery, State, Value};
+use crate::search::{Stats, Status};
+use crate::source::Diagnostic;
+use crate::tools::record::Record;
+
+/// The result of solving one instance.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The puzzle's name.
+    pub puzzle: String,
+    /// How the search ended.
+    pub status: Status,
+    /// Why there is no solution, if that could be told without searching.
+    pub reason: Option<String>,
+    /// The solution's total cost, if there is one.
+    pub cost: Option<Amount>,
+    /// If the search was stopped, a cost below which there is no solution.
+    pub lower_bound: Option<Amount>,
+    /// How sure it is that the solution is a cheapest one, that there is none, or that the bound holds.
+    pub optimal: Optimal,
+    /// The algorithm that ran.
+    pub algorithm: Algorithm,
+    /// For a weighted search: the solution costs at most this many times the cheapest, unless the heuristic overestimates.
+    pub weight: Option<f64>,
+    /// The name of the heuristic that it used.
+    pub heuristic: String,
+    /// What ran the rules.
+    pub backend: Backend,
+    /// The state at the start.
+    pub start: State,
+    /// The solution, which has been replayed on the plain evaluator.
+    pub steps: Vec<Step>,
+    /// The number of cheapest solutions, in decimal, if they were counted.
+    pub solution_count: Option<String>,
+    /// The cheapest solutions, if they were listed.
+    pub solutions: Vec<Vec<Step>>,
+    /// The file's `[report]`, on the final state. Empty unless solved.
+    pub report: Vec<(String, Value)>,
+    /// The work that the search did.
+    pub stats: Stats,
+    /// What each rank did, if several processes shared the search.
+    pub shares: Vec<super::Share>,
+    /// Time spent reading, checking and compiling.
+    pub load_time: Duration,
+    /// What looked wrong.
+    pub warnings: Vec<Diagnostic>,
+    pub(crate) is_heuristic_suspect: bool,
+    pub(crate) was_overestimate_seen: bool,
+    /// Whether people know its costs as scores.
+    pub(crate) is_scored: bool,
+    pub(crate) scenery: Scenery,
+    pub(crate) record: Option<Record>,
+}
+
+/// How far a result is established.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Optimal {
+    /// It rests on no heuristic that could overestimate.
+    Proved,
+    /// It holds if the file's own heuristic never overestimates.
+    Assumed,
+    /// The algorithm does not promise it, or the heuristic was caught overestimating.
+    No,
+}
+
+/// One move of a solution.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Step {
+    /// The move's name, with its holes filled.
+    pub name: String,
+    /// What it costs.
+    pub cost: Amount,
+    /// The state after it.
+    pub state: State,
+}
+
+impl Outcome {
+    /// The start, and then the state after each move.
+    pub(crate) fn states(&self) -> impl DoubleEndedIterator<Item = &State> {
+        [&self.start].into_iter().chain(self.steps.iter().map(|step| &step.state))
+    }
+}

@@ -1,0 +1,186 @@
+//! A puzzle file, and the values that replace its own.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::Options;
+use super::choices::check_names;
+use super::reuse::Shelf;
+use super::scramble::scrambled;
+use super::stack::on_large_stack;
+use crate::input::Layout;
+use crate::lang::syntax::Name;
+use crate::model::build::{Replacement, Replacements, build};
+use crate::model::play::Referee;
+use crate::model::{Model, Role};
+use crate::source::{self, Code, Diagnostic, Error, Reporter, Source, Text, limits};
+use crate::spec::{self, Document, Syntax};
+
+/// A puzzle file that has been read, with anything that replaces its values.
+///
+/// Types and shapes depend on the replacements, so expressions are checked by
+/// [`check`](Self::check) and [`solve`](Self::solve), not by loading.
+#[derive(Clone)]
+pub struct Puzzle {
+    pub(crate) document: Arc<Document>,
+    pub(super) default_name: String,
+    pub(crate) replacements: Replacements,
+    pub(super) warnings: Vec<Diagnostic>,
+    pub(super) read_time: Duration,
+    /// Shared by the instances of a batch.
+    pub(crate) shelf: Option<Arc<Shelf>>,
+    /// The numbers of the instances to read, if not all.
+    pub(super) selection: Vec<RangeInclusive<usize>>,
+}
+
+impl Puzzle {
+    /// Reads a file whose name ends in `.toml` or `.ron`.
+    pub fn load(path: impl AsRef<Path>) -> Result<Puzzle, Error> {
+        let (path, began) = (path.as_ref(), Instant::now());
+        let source = Source::open(path, limits::PUZZLE_BYTES);
+        let syntax = match path.extension().map(|it| it.to_string_lossy().to_lowercase()).as_deref()
+        {
+            Some("toml") => Syntax::Toml,
+            Some("ron") => Syntax::Ron,
+            _ => {
+                let message = format!("`{}` is not a puzzle file", path.display());
+                let error = source.err().unwrap_or_else(|| Diagnostic::new(Code::Usage, message));
+                return Err(error.help("a puzzle file's name ends in `.toml` or `.ron`").into());
+            }
+        };
+        Puzzle::read(&source?, syntax, began)
+    }
+
+    /// Reads TOML text. Diagnostics call it `name`.
+    pub fn from_toml(name: &str, text: &str) -> Result<Puzzle, Error> {
+        Puzzle::read(&Source::new(name, text), Syntax::Toml, Instant::now())
+    }
+
+    /// Reads RON text. Diagnostics call it `name`.
+    pub fn from_ron(name: &str, text: &str) -> Result<Puzzle, Error> {
+        Puzzle::read(&Source::new(name, text), Syntax::Ron, Instant::now())
+    }
+
+    fn read(source: &Arc<Source>, syntax: Syntax, began: Instant) -> Result<Puzzle, Error> {
+        source::check_size(&source.name, source.text.len(), limits::PUZZLE_BYTES)?;
+        let (document, warnings) = on_large_stack(|| {
+            let mut reporter = Reporter::default();
+            let document = spec::read(source, syntax, &mut reporter);
+            // Loading is about to fail, so the errors in the expressions are found now as well.
+            if let Some(document) = document.as_ref().ok().filter(|it| it.has_strays) {
+                let _only_for_its_errors =
+                    build(document, "", &Replacements::default(), &mut reporter);
+                check_names(document, &Options::default(), &mut reporter);
+            }
+            reporter.finish(document)
+        })?;
+        Ok(Puzzle {
+            document: Arc::new(document),
+            default_name: Path::new(&source.name)
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
+            replacements: Replacements::default(),
+            warnings,
+            read_time: began.elapsed(),
+            shelf: None,
+            selection: Vec::new(),
+        })
+    }
+
+    /// Replaces a param or a variable's start by a number, a boolean, a board or an array.
+    pub fn set(&mut self, name: &str, value: &str) -> &mut Self {
+        let source = Source::new("--set", &format!("{name}={value}"));
+        let value = Text::verbatim(source.span(name.len() + 1..source.text.len()));
+        self.replace(name, &source, value)
+    }
+
+    /// Like [`set`](Self::set), with the value read from a file.
+    pub fn set_from_file(
+        &mut self,
+        name: &str,
+        path: impl AsRef<Path>,
+    ) -> Result<&mut Self, Error> {
+        let value = Text::of(&Source::open(path.as_ref(), limits::DATA_BYTES)?);
+        let option = Source::new("--set", &format!("{name}=@{}", path.as_ref().display()));
+        Ok(self.replace(name, &option, value))
+    }
+
+    fn replace(&mut self, name: &str, option: &Arc<Source>, value: Text) -> &mut Self {
+        let name = Name { text: name.trim().to_owned(), span: option.span(0..name.len()) };
+        self.replacements.named.push((name, Replacement::Written(value)));
+        self
+    }
+
+    /// Replaces the main board.
+    pub fn set_start(&mut self, board: &str) -> &mut Self {
+        self.replacements.start = Some(Text::of(&Source::new("--start", board)));
+        self
+    }
+
+    /// Like [`set_start`](Self::set_start), with the board read from a file.
+    pub fn set_start_from_file(&mut self, path: impl AsRef<Path>) -> Result<&mut Self, Error> {
+        self.replacements.start = Some(Text::of(&Source::open(path.as_ref(), limits::DATA_BYTES)?));
+        Ok(self)
+    }
+
+    /// Replaces the whole goal by a board for the main variable.
+    pub fn set_goal(&mut self, board: &str) -> &mut Self {
+        self.replacements.goal = Some(Text::of(&Source::new("--goal", board)));
+        self
+    }
+
+    /// Like [`set_goal`](Self::set_goal), with the board read from a file.
+    pub fn set_goal_from_file(&mut self, path: impl AsRef<Path>) -> Result<&mut Self, Error> {
+        self.replacements.goal = Some(Text::of(&Source::open(path.as_ref(), limits::DATA_BYTES)?));
+        Ok(self)
+    }
+
+    /// The file's `name`, or else the stem of its file name.
+    pub fn name(&self) -> &str {
+        self.document.file.name.as_deref().unwrap_or(&self.default_name)
+    }
+
+    /// The names in the file's `[report]`, after `score` if it maximises one.
+    pub fn report_names(&self) -> impl Iterator<Item = &str> {
+        let file = &self.document.file;
+        file.maximise.iter().map(|_| "score").chain(file.report.keys().map(String::as_str))
+    }
+
+    /// Starts from the goal, after the moves of these names.
+    pub fn set_scramble(&mut self, moves: &str) -> &mut Self {
+        self.replacements.scramble = Some(Text::of(&Source::new("--scramble", moves)));
+        self
+    }
+
+    pub(crate) fn model(&self, options: &Options) -> Result<(Model, Vec<Diagnostic>), Error> {
+        let mut reporter = Reporter::default();
+        for warning in &self.warnings {
+            reporter.report(warning.clone());
+        }
+        let model = build(&self.document, &self.default_name, &self.replacements, &mut reporter);
+        if let Some(Err(error)) = Layout::of(&self.document, &self.replacements) {
+            reporter.report(error);
+        }
+        check_names(&self.document, options, &mut reporter);
+        let (mut model, warnings) = reporter.finish(model)?;
+        if let Some(moves) = &self.replacements.scramble {
+            model.start = scrambled(&model, moves)?;
+        }
+        let mut referee = Referee::new(&model);
+        let shown_start = referee.normalised(Role::Shown, model.start.clone())?;
+        let start = referee.normalised(Role::Unshown, shown_start.clone())?;
+        Ok((Model { start, shown_start, ..model }, warnings))
+    }
+}
+
+impl std::fmt::Debug for Puzzle {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Puzzle")
+            .field("file", &self.document.root.span.source.name)
+            .finish_non_exhaustive()
+    }
+}

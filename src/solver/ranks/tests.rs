@@ -1,0 +1,41 @@
+//! What a shard does with records that no honest rank would send.
+
+use crate::heuristics::Heuristic;
+use crate::shard::leg::{Refusal, Work};
+use crate::shard::link::Seat;
+use crate::shard::post::Record;
+use crate::shard::{Shard, Vetter};
+use crate::solver::spaces::Interpreted;
+use crate::solver::{Options, Puzzle};
+use crate::task::layout::Layout;
+
+/// Three bits for `x`, and below them in `p` two for a column and one for a row.
+const PUZZLE: &str = r#"
+    state.x = { start = 0, values = "range(5)" }
+    state.p = { start_from = "(0, 0)", values = "[(0, 0), (0, 2), (1, 1)]" }
+    moves = [{ when = "x < 4", do = "x += 1" }]
+    goal.when = "x == 4"
+"#;
+
+#[test]
+fn only_states_of_the_puzzle_are_taken_in() {
+    let (model, _) = Puzzle::from_toml("test", PUZZLE).unwrap().model(&Options::default()).unwrap();
+    let layout = Layout::new(&model, |_| true);
+    let vetter = Vetter::new(&model, &layout);
+    let (space, seat) = (
+        Interpreted::new(&model, &layout, &Heuristic::Zero),
+        Seat { rank: 0, ranks: 2, neighbours: 1 },
+    );
+    let mut shard = Shard::<_, 1>::new(space, &vetter, seat, None).unwrap();
+    let mut words = Vec::new();
+    let mut is_taken = |state: u64| {
+        words.clear();
+        Record { state: &[state], ..Record::default() }.write(&mut words);
+        assert_eq!(shard.absorb(1, &words[..1]), Err(Refusal::Malformed));
+        shard.absorb(1, &words).is_ok()
+    };
+    let taken: Vec<_> = (0..1024).chain([1 << 63, u64::MAX]).filter(|&it| is_taken(it)).collect();
+    let states = [0b000, 0b010, 0b101].map(|p| [0, 1, 2, 3, 4].map(|x| p << 3 | x));
+    assert_eq!(taken, states.as_flattened());
+    assert_eq!(shard.counts().distinct, 15);
+}

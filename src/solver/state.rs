@@ -1,0 +1,119 @@
+//! States and values as callers see them.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::lang::types::Type;
+use crate::lang::value::{self, DIRECTIONS, Symbols};
+use crate::model::{self, Model};
+
+/// The value of each variable, in the order of the file.
+#[derive(Debug, Clone, PartialEq)]
+pub struct State {
+    names: Arc<[String]>,
+    values: Vec<Value>,
+}
+
+/// The value of a variable or a report.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// `true` or `false`.
+    Bool(bool),
+    /// A whole number.
+    Int(i64),
+    /// A fraction, or `inf`.
+    Float(f64),
+    /// A symbol, without quotes.
+    Symbol(String),
+    /// A row and a column, counted from 0.
+    Cell(i64, i64),
+    /// A step down and a step to the right.
+    Direction(i64, i64),
+    /// A list. A grid is a list of rows.
+    List(Vec<Value>),
+}
+
+impl State {
+    pub(crate) fn of_start(model: &Model) -> State {
+        State::of(model, &model.shown_start)
+    }
+
+    pub(crate) fn of(model: &Model, state: &model::State) -> State {
+        let names = model.variables.iter().map(|variable| variable.name.text.clone()).collect();
+        State { names, values: Vec::new() }.with(model, state)
+    }
+
+    /// Another state of the same puzzle.
+    pub(crate) fn with(&self, model: &Model, state: &model::State) -> State {
+        let values = model
+            .variables
+            .iter()
+            .zip(state)
+            .map(|(it, value)| Value::new(value, &it.ty, &model.symbols));
+        State { names: Arc::clone(&self.names), values: values.collect() }
+    }
+
+    /// The value of the variable with this name.
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.iter().find(|(known, _)| *known == name).map(|(_, value)| value)
+    }
+
+    /// Each variable's name and value.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.names.iter().map(String::as_str).zip(&self.values)
+    }
+}
+
+impl Value {
+    pub(crate) fn new(value: &value::Value, ty: &Type, symbols: &Symbols) -> Value {
+        match *value {
+            value::Value::Bool(value) => Value::Bool(value),
+            value::Value::Int(value) => Value::Int(value),
+            value::Value::Float(value) => Value::Float(value),
+            value::Value::Symbol(symbol) => Value::Symbol(symbols.name(symbol).to_owned()),
+            value::Value::Cell(row, col) if *ty == Type::Direction => Value::Direction(row, col),
+            value::Value::Cell(row, col) => Value::Cell(row, col),
+            value::Value::Seq(ref seq) => {
+                let mut items = seq.iter().map(|item| Value::new(&item, ty.of_cell(), symbols));
+                let rows = |cols| {
+                    (0..seq.size().0)
+                        .map(|_| Value::List(items.by_ref().take(cols).collect()))
+                        .collect()
+                };
+                Value::List(seq.cols.map(rows).unwrap_or_else(|| items.collect()))
+            }
+        }
+    }
+
+    /// Its cells, row by row. A list is one row, and so is a single value.
+    pub(crate) fn rows(&self) -> Vec<&[Value]> {
+        fn row(value: &Value) -> &[Value] {
+            if let Value::List(cells) = value { cells } else { std::slice::from_ref(value) }
+        }
+        match row(self) {
+            all @ [Value::List(_), ..] => all.iter().map(row).collect(),
+            only => vec![only],
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Value::Bool(value) => value.fmt(f),
+            Value::Int(value) => value.fmt(f),
+            Value::Float(value) => value.fmt(f),
+            Value::Symbol(name) => name.fmt(f),
+            Value::Direction(row, col)
+                if let Some(named) = DIRECTIONS.iter().find(|it| (it.1, it.2) == (*row, *col)) =>
+            {
+                named.0.fmt(f)
+            }
+            Value::Cell(row, col) | Value::Direction(row, col) => write!(f, "({row}, {col})"),
+            Value::List(items) => {
+                write!(f, "[{}]", items.iter().map(Value::to_string).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+}

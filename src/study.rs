@@ -1,0 +1,16 @@
+//! Other questions about a puzzle than its cheapest solution.
+//!
+//! ```
+//! use puzzle_solve::study::AtGoal;
+//! use puzzle_solve::{Options, Puzzle};
+//!
+//! let puzzle = Puzzle::load("puzzles/hanoi.toml")?;
+//! let space = puzzle.explore(&Options::default(), AtGoal::GoOn, |_| ())?;
+//! assert_eq!(space.states, 243);
+//! # Ok::<(), puzzle_solve::Error>(())
+//! ```
+
+pub use crate::tools::{
+    AtGoal, Choice, Exploration, Game, Generated, Layer, Lookup, Prospects, Saved, Test, Verdict,
+    Verification,
+};

@@ -1,0 +1,306 @@
+//! A rule as moves: each a guard, stores and a cost.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::folds::{Carrying, bounds_of};
+use super::lists::List;
+use super::{Frame, Specialiser, Sym};
+use crate::lang::expr::{Statement, Write};
+use crate::lang::value::{Items, Seq};
+use crate::model::Rule;
+use crate::task::ground::{Fallible, Move, Repeat, Store};
+use crate::task::operations::{Binary, Bounds};
+use crate::task::term::Term;
+
+/// Beyond this, Cranelift takes too long to allocate registers for a loop.
+const MOST_CARRIED: usize = 1024;
+
+/// What the statements so far have written to one variable.
+#[derive(Default)]
+struct Edits {
+    /// The new values at known positions, until a write to an unknown one.
+    fixed: IndexMap<usize, Sym>,
+    later: Vec<Edit>,
+}
+
+struct Edit {
+    position: Term,
+    when: Term,
+    value: Sym,
+}
+
+/// Takes what is carried, the condition on which a write happens, and the write with its
+/// position and its value.
+type WriteStep<'s, S> = &'s mut dyn FnMut(&mut S, Vec<Term>, Term, &Write, Term, Sym) -> Vec<Term>;
+
+impl Specialiser<'_> {
+    /// One move for each combination.
+    pub fn unrolled_moves(&mut self, number: usize) -> Vec<Move> {
+        let rule = &self.model.rules[number];
+        let mut moves = Vec::new();
+        for index in 0..rule.move_count {
+            if self.gave_up() {
+                break;
+            }
+            let mut frame = vec![Sym::Scalar(Term::ZERO); rule.frame_size];
+            for (parameter, value) in rule.parameters.iter().zip(rule.arguments_of(index)) {
+                frame[parameter.slot] = self.constant(value, &parameter.ty);
+            }
+            moves.extend(self.one_move(number, rule, &mut frame));
+        }
+        moves
+    }
+
+    /// One move that stands for all the combinations, which it reads from tables.
+    pub fn repeated_move(&mut self, number: usize) -> Vec<Move> {
+        let rule = &self.model.rules[number];
+        let id = self.terms.new_loop_id(self.level);
+        let counter = self.terms.inner(id, 0, Bounds::below(rule.move_count as u64), false);
+        self.level += 1;
+        let mut frame = vec![Sym::Scalar(Term::ZERO); rule.frame_size];
+        for (place, parameter) in rule.parameters.iter().enumerate() {
+            let values = (0..rule.move_count).map(|index| rule.arguments_of(index)[place].clone());
+            let column = Arc::new(Seq { items: Items::Values(values.collect()), cols: None });
+            frame[parameter.slot] =
+                self.item_at(&Rc::new(List::Constant(column)), counter, &parameter.ty);
+        }
+        let repeat = Some(Repeat { counter, count: rule.move_count });
+        let found = self.one_move(number, rule, &mut frame).filter(|_| rule.move_count > 0);
+        self.level -= 1;
+        found.map(|found| Move { repeat, ..found }).into_iter().collect()
+    }
+
+    fn one_move(&mut self, number: usize, rule: &Rule, frame: &mut Frame) -> Option<Move> {
+        let (guard, fault) = self.apart(|this| {
+            rule.guard.iter().fold(Term::TRUE, |so_far, condition| match so_far {
+                Term::FALSE => so_far,
+                _ => {
+                    let holds = this.guarded(so_far, |this| this.eval(condition, frame)).term();
+                    this.terms.and(so_far, holds)
+                }
+            })
+        });
+        if guard == Term::FALSE && fault == Term::FALSE {
+            return None;
+        }
+        let (stores, store_fault) = self.apart(|this| this.stores(rule, frame));
+        let (cost, cost_fault) = self.apart(|this| {
+            let cost = this.eval(&rule.cost, frame).term();
+            this.cost_units(cost)
+        });
+        Some(Move {
+            rule: number,
+            stage: self.model.stage(number),
+            repeat: None,
+            case: None,
+            guard: Fallible { value: guard, fault },
+            stores,
+            store_fault: self.terms.given(guard, store_fault),
+            cost: Fallible { value: cost, fault: self.terms.given(guard, cost_fault) },
+        })
+    }
+
+    fn stores(&mut self, rule: &Rule, frame: &mut Frame) -> Vec<Store> {
+        let (level, mut is_unrolled) = (self.level, true);
+        let mut edits = IndexMap::<usize, Edits>::new();
+        let ((), fault) = self.apart(|this| {
+            this.statements(
+                &rule.statements,
+                frame,
+                Carrying::NOTHING,
+                Vec::new(),
+                Term::TRUE,
+                &mut |this, carried, when, write, position, value| {
+                    is_unrolled &= this.level == level;
+                    this.record(
+                        edits.entry(write.variable).or_default(),
+                        write,
+                        Edit { position, when, value },
+                    );
+                    carried
+                },
+            );
+        });
+        if is_unrolled {
+            self.raise(fault);
+        } else {
+            edits = self.carry_every_cell(rule, frame, edits.keys().copied().collect());
+        }
+        edits.into_iter().flat_map(|(variable, edits)| self.commit(variable, edits)).collect()
+    }
+
+    fn statements(
+        &mut self,
+        statements: &[Statement],
+        frame: &mut Frame,
+        carrying: Carrying,
+        mut carried: Vec<Term>,
+        when: Term,
+        step: WriteStep<Self>,
+    ) -> Vec<Term> {
+        for statement in statements {
+            carried = match statement {
+                Statement::Write(write) => {
+                    let position = write.place.as_ref().map_or(Term::ZERO, |place| {
+                        let (place, variable) =
+                            (self.eval(place, frame), &self.model.variables[write.variable]);
+                        self.position(
+                            &Rc::new(List::Variable(write.variable)),
+                            &variable.ty,
+                            &place,
+                        )
+                    });
+                    let len = self.terms.extents[write.variable].len;
+                    let (position, value) =
+                        (self.terms.clamp(position, len as u64), self.eval(&write.value, frame));
+                    if len == 0 {
+                        carried
+                    } else {
+                        step(self, carried, when, write, position, value)
+                    }
+                }
+                Statement::Block(header, body) => {
+                    self.is_in_statement = true;
+                    self.clauses(
+                        std::slice::from_ref(header),
+                        frame,
+                        carrying,
+                        carried,
+                        when,
+                        &mut |this, carried, when, frame| {
+                            this.statements(body, frame, carrying, carried, when, step)
+                        },
+                    )
+                }
+            };
+        }
+        carried
+    }
+
+    /// What earlier writes have left at a position.
+    fn current(&mut self, edits: &Edits, write: &Write, position: Term) -> Sym {
+        let mut value = self.read(write.variable, position);
+        let overwrite = |this: &mut Self, value: &Sym, at: Term, when: Term, new: &Sym| {
+            let is_here = this.terms.equal(at, position);
+            let is_here = this.terms.and(when, is_here);
+            this.spend(1);
+            this.choose(is_here, new, value, &write.ty)
+        };
+        match self.terms.constant(position) {
+            Some(known) => value = edits.fixed.get(&(known as usize)).cloned().unwrap_or(value),
+            None => {
+                for (&at, new) in &edits.fixed {
+                    let at = self.terms.int(at as i64);
+                    value = overwrite(self, &value, at, Term::TRUE, new);
+                }
+            }
+        }
+        edits.later.iter().fold(value, |value, edit| {
+            overwrite(self, &value, edit.position, edit.when, &edit.value)
+        })
+    }
+
+    fn record(&mut self, edits: &mut Edits, write: &Write, mut edit: Edit) {
+        if let Some(operator) = write.update {
+            let current = self.current(edits, write, edit.position);
+            edit.value = self.arithmetic(operator, &current, &edit.value, &write.ty);
+        }
+        match self.terms.constant(edit.position) {
+            Some(known) if edits.later.is_empty() => {
+                let current = self.current(edits, write, edit.position);
+                let value = self.choose(edit.when, &edit.value, &current, &write.ty);
+                edits.fixed.insert(known as usize, value);
+            }
+            _ => edits.later.push(edit),
+        }
+    }
+
+    /// A loop that is not unrolled may write anywhere, so it carries every cell that it could.
+    fn carry_every_cell(
+        &mut self,
+        rule: &Rule,
+        frame: &mut Frame,
+        variables: Vec<usize>,
+    ) -> IndexMap<usize, Edits> {
+        let (mut first, mut bounds, mut starts) = (Vec::new(), Vec::new(), IndexMap::new());
+        for variable in variables {
+            starts.insert(variable, first.len());
+            for position in 0..self.terms.extents[variable].len {
+                let position = self.terms.int(position as i64);
+                first.extend(self.read(variable, position).parts());
+                bounds.extend(bounds_of(self.model.variables[variable].ty.of_cell()));
+            }
+        }
+        if first.len() > MOST_CARRIED {
+            self.spend(usize::MAX);
+        }
+        let unpack = |this: &Self, carried: &[Term], variable: usize| {
+            let ty = this.model.variables[variable].ty.of_cell();
+            let cells = carried[starts[&variable]..]
+                .chunks(bounds_of(ty).len())
+                .take(this.terms.extents[variable].len);
+            Edits {
+                fixed: cells.map(|parts| Sym::from_parts(ty, parts)).enumerate().collect(),
+                later: Vec::new(),
+            }
+        };
+        let last = self.statements(
+            &rule.statements,
+            frame,
+            Carrying::of(&bounds),
+            first,
+            Term::TRUE,
+            &mut |this, mut carried, when, write, position, mut value| {
+                if this.gave_up() {
+                    return carried;
+                }
+                let cells = unpack(this, &carried, write.variable);
+                if let Some(operator) = write.update {
+                    let current = this.current(&cells, write, position);
+                    value = this.arithmetic(operator, &current, &value, &write.ty);
+                }
+                for (at, old) in cells.fixed {
+                    let is_here = this.terms.with(Binary::Eq, position, at as i64);
+                    let is_here = this.terms.and(when, is_here);
+                    let new = this.choose(is_here, &value, &old, &write.ty).parts();
+                    carried[starts[&write.variable] + at * new.len()..][..new.len()]
+                        .copy_from_slice(&new);
+                }
+                carried
+            },
+        );
+        starts.keys().map(|&variable| (variable, unpack(self, &last, variable))).collect()
+    }
+
+    /// Encodes the edits. Only a value that no later edit covers has to be one of the `values`.
+    fn commit(&mut self, variable: usize, edits: Edits) -> Vec<Store> {
+        let fixed_count = edits.fixed.len();
+        let fixed = edits.fixed.into_iter().map(|(at, value)| Edit {
+            position: self.terms.int(at as i64),
+            when: Term::TRUE,
+            value,
+        });
+        let all: Vec<_> = fixed.chain(edits.later).collect();
+        let mut stores = Vec::new();
+        for (index, &Edit { position, when, ref value }) in all.iter().enumerate() {
+            let (code, is_value) = self.encode(variable, value);
+            let mut is_bad = self.terms.not(is_value);
+            for later in &all[fixed_count.max(index + 1)..] {
+                if is_bad == Term::FALSE || self.gave_up() {
+                    break;
+                }
+                let is_covered = self.terms.equal(later.position, position);
+                let is_covered = self.terms.and(later.when, is_covered);
+                is_bad = self.terms.select(is_covered, Term::FALSE, is_bad);
+            }
+            let is_bad = self.terms.and_given(when, is_bad);
+            self.raise(is_bad);
+            let code = self.terms.clamp(code, self.terms.extents[variable].code_count);
+            stores.push(Store { variable, position, when, code });
+        }
+        stores
+    }
+}

@@ -1,0 +1,309 @@
+//! `sorted`, `matching`, and walks over cells.
+//!
+//! These need their lists item by item. If that cannot be had, the attempt is given up.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::folds::Carrying;
+use super::lists::List;
+use super::{Frame, Specialiser, Sym};
+use crate::lang::expr::{Expr, Routine};
+use crate::lang::types::Type;
+use crate::lang::value::Seq;
+use crate::model::matching::{BARRED, LARGEST_COST};
+use crate::model::terrain::Terrain;
+use crate::task::kernel::{Call, Kernel};
+use crate::task::operations::Binary;
+use crate::task::term::{Node, TableId, Term};
+
+const LONGEST_LIST: i64 = 4096;
+/// Up to this many constant cells get a table of the distance between every two.
+const MOST_PAIRED: usize = 1024;
+
+/// The terrains made of constant lists, which are kept so that their addresses stay their own.
+#[derive(Default, Clone)]
+pub struct Terrains(HashMap<[usize; 2], ([Arc<Seq>; 2], Numbering)>);
+
+#[derive(Clone)]
+struct Numbering {
+    terrain: Arc<Terrain>,
+    /// The terrain's `numbers`.
+    table: TableId,
+}
+
+/// What `reachable` gives.
+pub struct Region {
+    numbering: Numbering,
+    first: Term,
+    words: Vec<Term>,
+}
+
+impl Specialiser<'_> {
+    pub(super) fn routine(
+        &mut self,
+        routine: Routine,
+        operands: &[Expr],
+        ty: &Type,
+        frame: &mut Frame,
+    ) -> Sym {
+        let longest = std::mem::replace(&mut self.effort.longest_unrolled, LONGEST_LIST);
+        let values: Vec<_> = operands.iter().map(|it| self.eval(it, frame)).collect();
+        let result = match (routine, &values[..]) {
+            (Routine::Sorted, [list]) => self.sorted(list.list(), ty),
+            (Routine::Matching, [rows]) => self.matching(rows.list(), operands[0].ty.of_cell()),
+            (Routine::Reachable, [from, cells, steps]) => {
+                self.reachable(from, cells.list(), steps.list())
+            }
+            (Routine::Distance, [from, to, cells, steps]) => {
+                self.distance([from, to], cells.list(), steps.list())
+            }
+            _ => None,
+        };
+        self.effort.longest_unrolled = longest;
+        result.filter(|_| !self.gave_up()).unwrap_or_else(|| {
+            self.spend(usize::MAX);
+            self.anything(ty)
+        })
+    }
+
+    /// Each item, after the condition on which it is there. `None` if that takes a loop.
+    pub(super) fn items(&mut self, list: &Rc<List>, item: &Type) -> Option<Vec<(Term, Sym)>> {
+        let (level, mut items) = (self.level, Some(Vec::new()));
+        self.each(
+            list,
+            item,
+            Carrying::NOTHING,
+            Vec::new(),
+            Term::TRUE,
+            &mut |this, carried, is_there, item| {
+                items.take_if(|_| this.level != level);
+                items.iter_mut().for_each(|items| items.push((is_there, item.clone())));
+                carried
+            },
+        );
+        items
+    }
+
+    /// Batcher's merge exchange, with the items that are not there going last.
+    fn sorted(&mut self, list: &Rc<List>, ty: &Type) -> Option<Sym> {
+        let (item, mut items) = (ty.of_cell(), self.items(list, ty.of_cell())?);
+        let halves = |from: usize| {
+            std::iter::successors(Some(from), |it| Some(it / 2)).take_while(|&it| it > 0)
+        };
+        let top = items.len().next_power_of_two() / 2;
+        for bit in halves(top) {
+            let merges = halves(top).take_while(|&it| it > bit).map(|it| (it - bit, bit));
+            for (gap, wanted) in [(bit, 0)].into_iter().chain(merges) {
+                for low in (0..items.len().saturating_sub(gap)).filter(|low| low & bit == wanted) {
+                    let (a, b) = (items[low].clone(), items[low + gap].clone());
+                    let is_before = self.is_before(&b.1, &a.1, item);
+                    let is_before = self.terms.select(a.0, is_before, Term::TRUE);
+                    let swaps = self.terms.and(b.0, is_before);
+                    items[low] = (self.terms.or(a.0, b.0), self.choose(swaps, &b.1, &a.1, item));
+                    items[low + gap] =
+                        (self.terms.and(a.0, b.0), self.choose(swaps, &a.1, &b.1, item));
+                }
+                (!self.gave_up()).then_some(())?;
+            }
+        }
+        Some(self.list_of(items, ty))
+    }
+
+    fn is_before(&mut self, a: &Sym, b: &Sym, ty: &Type) -> Term {
+        match (a, b) {
+            (&Sym::Cell(row, col), &Sym::Cell(other_row, other_col)) => {
+                let (is_level, is_left) =
+                    (self.terms.equal(row, other_row), self.terms.less(col, other_col));
+                let is_above = self.terms.less(row, other_row);
+                self.terms.select(is_level, is_left, is_above)
+            }
+            _ if *ty == Type::Symbol => {
+                let [a, b] = [a, b].map(|symbol| self.rank(symbol.term()));
+                self.terms.less(a, b)
+            }
+            _ => self.less(a, b),
+        }
+    }
+
+    fn set_of(&mut self, members: &[Term]) -> Vec<Term> {
+        let words = members.chunks(64).map(|members| {
+            (0..).zip(members).fold(Term::ZERO, |word, (place, &is_member)| {
+                let bit = self.terms.with(Binary::Shl, is_member, place);
+                self.terms.binary(Binary::Or, word, bit)
+            })
+        });
+        words.collect()
+    }
+
+    fn call_kernel(&mut self, kernel: Kernel, arguments: Vec<Term>) -> Vec<Term> {
+        self.spend(arguments.len());
+        let (count, call) = (
+            kernel.result_count(),
+            self.terms.add_call(Call { kernel: Arc::new(kernel), arguments }),
+        );
+        (0..count).map(|index| self.terms.intern(Node::Outcome(call, index))).collect()
+    }
+
+    fn matching(&mut self, rows: &Rc<List>, row: &Type) -> Option<Sym> {
+        let (barred, mut present, mut table) = (self.terms.int(BARRED), Vec::new(), Vec::new());
+        for (is_there, costs) in self.items(rows, row)? {
+            let mut entries = Vec::new();
+            for (is_listed, cost) in self.items(costs.list(), row.of_cell())? {
+                let ((cost, is_inf), _) = (cost.pair(), (is_listed == Term::TRUE).then_some(())?);
+                let raised = self.terms.with(Binary::Max, cost, -LARGEST_COST);
+                let held = self.terms.with(Binary::Min, raised, LARGEST_COST);
+                let fits = self.terms.equal(held, cost);
+                self.guarded(is_there, |this| {
+                    let fits = this.terms.or(is_inf, fits);
+                    this.require(fits)
+                });
+                entries.push(self.terms.select(is_inf, barred, held));
+            }
+            present.push(is_there);
+            table.push(entries);
+        }
+        let cols = table.iter().map(Vec::len).max().unwrap_or(0);
+        table.iter_mut().for_each(|entries| entries.resize(cols, barred));
+        let (mut arguments, table) = (self.set_of(&present), table.concat());
+        let costs: Option<Vec<_>> = table.iter().map(|&cost| self.terms.constant(cost)).collect();
+        arguments.extend(table.iter().filter(|_| costs.is_none()));
+        let results =
+            self.call_kernel(Kernel::Matching { rows: present.len(), cols, costs }, arguments);
+        Some(Sym::OrInf(results[1], results[0]))
+    }
+
+    /// The cells that may be listed, and the set of those that are, unless all always are.
+    fn terrain(
+        &mut self,
+        cells: &Rc<List>,
+        steps: &List,
+    ) -> Option<(Numbering, Option<Vec<Term>>)> {
+        let List::Constant(steps) = steps else { return None };
+        if let List::Constant(cells) = &**cells {
+            let key = [cells, steps].map(|list| Arc::as_ptr(list).addr());
+            if !self.cache.terrains.0.contains_key(&key) {
+                let numbering = self
+                    .numbering(&cells.iter().map(|cell| cell.cell()).collect::<Vec<_>>(), steps)?;
+                self.cache.terrains.0.insert(key, ([cells, steps].map(Arc::clone), numbering));
+            }
+            return Some((self.cache.terrains.0[&key].1.clone(), None));
+        }
+        let items = self.items(cells, &Type::Cell)?;
+        let known = |(_, cell): &(Term, Sym)| {
+            self.terms.constant(cell.pair().0).zip(self.terms.constant(cell.pair().1))
+        };
+        let listed: Vec<_> = items.iter().map(known).collect::<Option<_>>()?;
+        let numbering = self.numbering(&listed, steps)?;
+        let mut members = vec![Term::FALSE; numbering.terrain.cells.len()];
+        for (cell, (is_there, _)) in listed.into_iter().zip(items) {
+            let member = &mut members[numbering.terrain.number(cell)?];
+            *member = self.terms.or(*member, is_there);
+        }
+        Some((numbering, Some(self.set_of(&members))))
+    }
+
+    fn numbering(&mut self, cells: &[(i64, i64)], steps: &Seq) -> Option<Numbering> {
+        let terrain = Arc::new(Terrain::new(cells, steps)?);
+        let table =
+            self.terms.add_table(&terrain.numbers.iter().map(|&it| it.into()).collect::<Vec<_>>());
+        Some(Numbering { terrain, table })
+    }
+
+    /// A cell's number, or else the number of cells.
+    fn number(&mut self, Numbering { terrain, table }: &Numbering, cell: &Sym) -> Term {
+        let (row, is_row) =
+            self.encode_in_range(cell.pair().0, terrain.corner.0, 1, terrain.size.0 as u64);
+        let (col, is_col) =
+            self.encode_in_range(cell.pair().1, terrain.corner.1, 1, terrain.size.1 as u64);
+        let before = self.terms.with(Binary::Mul, row, terrain.size.1);
+        let (position, is_inside) = (self.terms.add(before, col), self.terms.and(is_row, is_col));
+        let (number, none) =
+            (self.terms.lookup(*table, position), self.terms.int(terrain.cells.len() as i64));
+        self.terms.select(is_inside, number, none)
+    }
+
+    fn reachable(&mut self, from: &Sym, cells: &Rc<List>, steps: &List) -> Option<Sym> {
+        let (numbering, open) = self.terrain(cells, steps)?;
+        let count = Some(numbering.terrain.cells.len())
+            .filter(|&count| count <= 16 * LONGEST_LIST as usize)?;
+        let open = open.unwrap_or_else(|| vec![self.terms.int(-1); count.div_ceil(64)]);
+        let arguments = [vec![self.number(&numbering, from)], open].concat();
+        let mut words = self.call_kernel(Kernel::Flood(Arc::clone(&numbering.terrain)), arguments);
+        Some(List::Region(Region { numbering, first: words.remove(0), words }).into())
+    }
+
+    fn distance(&mut self, ends: [&Sym; 2], cells: &Rc<List>, steps: &List) -> Option<Sym> {
+        let (numbering, open) = self.terrain(cells, steps)?;
+        let ([from, to], terrain) =
+            (ends.map(|end| self.number(&numbering, end)), numbering.terrain);
+        // Each row of a table ends with an entry for a cell that is not listed.
+        let row =
+            |terrain: &Terrain, from: i64| terrain.distances(from as usize).into_iter().chain([-1]);
+        let count = terrain.cells.len() as i64;
+        let tabled = match (self.terms.constant(from), self.terms.constant(to)) {
+            _ if open.is_some() => None,
+            (Some(from), _) => Some((row(&terrain, from).collect(), to)),
+            (_, Some(to)) => Some((row(&terrain.reversed(), to).collect(), from)),
+            _ if terrain.cells.len() <= MOST_PAIRED => {
+                let before = self.terms.with(Binary::Mul, from, count + 1);
+                Some((
+                    (0..=count).flat_map(|from| row(&terrain, from)).collect::<Vec<_>>(),
+                    self.terms.add(before, to),
+                ))
+            }
+            _ => None,
+        };
+        let steps = match tabled {
+            Some((entries, index)) => {
+                self.spend(entries.len() / 64);
+                self.terms.tabulated(&entries, index)
+            }
+            None => self.call_kernel(
+                Kernel::Distance(terrain),
+                [vec![from, to], open.unwrap_or_default()].concat(),
+            )[0],
+        };
+        Some(Sym::OrInf(self.terms.with(Binary::Max, steps, 0), self.terms.less(steps, Term::ZERO)))
+    }
+
+    pub(super) fn is_in_region(&mut self, region: &Region, cell: &Sym) -> Term {
+        let number = self.number(&region.numbering, cell);
+        let (index, place) =
+            (self.terms.with(Binary::Shr, number, 6), self.terms.with(Binary::And, number, 63));
+        let word = (0..).zip(&region.words).fold(Term::ZERO, |otherwise, (at, &word)| {
+            let is_it = self.terms.with(Binary::Eq, index, at);
+            self.terms.select(is_it, word, otherwise)
+        });
+        let shifted = self.terms.binary(Binary::ShrUnsigned, word, place);
+        let is_member = self.terms.with(Binary::And, shifted, 1);
+        let is_listed =
+            self.terms.with(Binary::Less, number, region.numbering.terrain.cells.len() as i64);
+        self.terms.and(is_listed, is_member)
+    }
+
+    pub(super) fn region_size(&mut self, region: &Region) -> Term {
+        region.words.iter().fold(Term::ZERO, |sum, &word| {
+            let count = self.terms.unary(crate::task::operations::Unary::Popcount, word);
+            self.terms.add(sum, count)
+        })
+    }
+
+    pub(super) fn first_in_region(&mut self, region: &Region) -> Sym {
+        let (rows, cols): (Vec<_>, Vec<_>) = region.numbering.terrain.cells.iter().copied().unzip();
+        Sym::Cell(
+            self.terms.tabulated(&rows, region.first),
+            self.terms.tabulated(&cols, region.first),
+        )
+    }
+
+    pub(super) fn region_items(&mut self, region: &Region) -> List {
+        let items = region.numbering.terrain.cells.iter().map(|&(row, col)| {
+            let cell = Sym::Cell(self.terms.int(row), self.terms.int(col));
+            (self.is_in_region(region, &cell), cell)
+        });
+        List::Items(items.collect())
+    }
+}

@@ -1,0 +1,115 @@
+//! Turns a move that writes to computed positions into one move for each position.
+//!
+//! `tiles[gap] = tiles[gap + d]` then looks just like the same rule written as a rewrite.
+
+use super::{Ground, Move, UNROLLED_MOVES};
+use crate::model::Model;
+use crate::task::Substitution;
+use crate::task::term::{Node, Term, Terms};
+
+const MOST_CASES: u64 = 256;
+const MOST_WORK: usize = 100_000;
+
+pub fn split_moves(ground: &mut Ground, model: &Model) {
+    let (mut moves, mut work) = (Vec::new(), 0);
+    for whole in &ground.moves {
+        let Some(pivot) = pivot(&ground.terms, whole) else {
+            moves.push(whole.clone());
+            continue;
+        };
+        for value in 0..=ground.terms.bounds(pivot).high {
+            let terms = &mut ground.terms;
+            let pins = Vec::from_iter(terms.pinned_by_case(pivot, value));
+            let mut known = Substitution::of_pins(terms, &pins);
+            known.insert(pivot, terms.int(value));
+            let case = Move { case: Some((pivot, value)), ..whole.rewritten(terms, &mut known) };
+            moves.extend(Some(case).filter(Move::is_possible));
+            work += known.work();
+            if work > MOST_WORK || moves.len() > UNROLLED_MOVES {
+                return;
+            }
+        }
+    }
+    ground.moves = moves;
+    pin_cells_under_pointers(ground, model);
+}
+
+/// The one small unknown on which all of a move's positions depend.
+fn pivot(terms: &Terms, whole: &Move) -> Option<Term> {
+    let is_unknown = |term| {
+        matches!(
+            terms.node(term),
+            Node::Slot(_) | Node::Find(..) | Node::SlotAt(..) | Node::Loop(_) | Node::Call(_)
+        )
+    };
+    let mut unknowns = terms.cone(whole.stores.iter().map(|store| store.position), is_unknown);
+    unknowns.retain(|&term| is_unknown(term));
+    let [only] = unknowns[..] else { return None };
+    let is_plain = matches!(terms.node(only), Node::Slot(_) | Node::Find(..));
+    (is_plain && whole.repeat.is_none() && terms.bounds(only).spread() <= MOST_CASES)
+        .then_some(only)
+}
+
+/// The slot of `board` that the `pointer` slot names when it holds `code`.
+pub fn pointee(model: &Model, pointer: usize, board: usize, code: u64) -> Option<usize> {
+    let (owner, cells) = (model.owner(pointer), model.start[board].as_seq());
+    let is_place = owner.ty.of_cell().is_cell() == cells.cols.is_some();
+    let position = is_place.then(|| cells.position(&owner.decode(code)))??;
+    Some(model.variables[board].first_slot + position)
+}
+
+/// If a variable such as `gap` always points at the same code in a board, the guards may say so.
+fn pin_cells_under_pointers(ground: &mut Ground, model: &Model) {
+    let Some(first) = ground.moves.iter().find(|it| it.case.is_some()) else { return };
+    let Some((pivot, Node::Slot(pointer))) = first.case.map(|(it, _)| (it, ground.terms.node(it)))
+    else {
+        return;
+    };
+    let boards = first.stores.iter().map(|store| store.variable);
+    let Some(board) = boards.into_iter().find(|&it| model.variables[it].ty.item().is_some()) else {
+        return;
+    };
+    let target = |code: u64| pointee(model, pointer, board, code);
+    let Some(code) = target(ground.start[pointer]).map(|slot| ground.start[slot]) else { return };
+
+    let terms = &mut ground.terms;
+    let keeps_it = |candidate: &Move| -> Option<bool> {
+        let mut relevant = candidate
+            .stores
+            .iter()
+            .filter(|it| it.variable == board || it.reach(terms).contains(&pointer));
+        let Some((_, value)) = candidate.case.filter(|(it, _)| *it == pivot) else {
+            return Some(relevant.next().is_none());
+        };
+        let Some(before) = target(value as u64) else { return Some(true) };
+        let stored: Vec<_> = relevant
+            .map(|it| Some((it.slot(terms)?, it.code)).filter(|_| it.when == Term::TRUE))
+            .collect::<Option<_>>()?;
+        let new_code =
+            |slot| stored.iter().rfind(|(at, _)| *at == slot).map(|(_, code)| terms.node(*code));
+        let after = match new_code(pointer) {
+            None => before,
+            Some(Node::Int(moved)) => target(moved as u64)?,
+            Some(_) => return None,
+        };
+        let held = new_code(after).unwrap_or(Node::Slot(after));
+        Some(held == Node::Int(code as i64) || held == Node::Slot(before))
+    };
+    if !ground.moves.iter().all(|it| it.guard.value == Term::FALSE || keeps_it(it) == Some(true)) {
+        return;
+    }
+    ground.pointer = Some((pointer, board));
+    // No reachable state has the pointer off the board.
+    ground.moves.retain(|it| {
+        it.case.is_none_or(|(of, value)| of != pivot || target(value as u64).is_some())
+    });
+    for case in &mut ground.moves {
+        if let Some(slot) =
+            case.case.filter(|(it, _)| *it == pivot).and_then(|(_, value)| target(value as u64))
+        {
+            let (cell, code) = (terms.slot(slot), terms.int(code as i64));
+            let holds = terms.equal(cell, code);
+            case.guard.value = terms.and(holds, case.guard.value);
+        }
+    }
+}

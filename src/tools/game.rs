@@ -1,0 +1,140 @@
+//! A puzzle played by hand, one move at a time.
+
+use std::time::Instant;
+
+use super::position::{Legal, Position, spelled};
+use super::refusal::{explain_goal, explain_refusal};
+use crate::model::play::Referee;
+use crate::model::{Model, Role};
+use crate::solver::{
+    Amount, Event, Options, Outcome, Puzzle, Scenery, Shelf, Solver, State, Step, on_large_stack,
+};
+use crate::source::{Diagnostic, Error};
+
+/// A game in progress. Its moves run on the plain evaluator.
+pub struct Game {
+    /// Its start is wherever the last hint was asked for.
+    model: Model,
+    /// The start, and then the position after each move.
+    history: Vec<Position>,
+    warnings: Vec<Diagnostic>,
+    shelf: Shelf,
+    pub(crate) scenery: Scenery,
+}
+
+/// A move that is legal where it was offered.
+pub struct Choice {
+    /// Its name, its cost, and the state that it leads to.
+    pub step: Step,
+    next: Position,
+}
+
+/// What a move's name stands for in one position.
+#[non_exhaustive]
+pub enum Lookup {
+    /// The legal moves of that name. There is at least one.
+    Legal(Vec<Choice>),
+    /// Why there is none.
+    Illegal(Diagnostic),
+}
+
+impl Puzzle {
+    /// Starts a game. Of the `options`, it checks only the names.
+    pub fn play(&self, options: &Options) -> Result<Game, Error> {
+        let (model, warnings) = on_large_stack(|| self.model(options))?;
+        let (history, scenery) = (vec![Position::start(&model)], Scenery::of(&model));
+        Ok(Game { model, history, warnings, shelf: Shelf::default(), scenery })
+    }
+}
+
+impl Game {
+    /// The puzzle's name.
+    pub fn puzzle(&self) -> &str {
+        &self.model.name
+    }
+
+    /// What looked wrong in the file.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    fn now(&self) -> &Position {
+        self.history.last().expect("the start is never undone")
+    }
+
+    /// The state now.
+    pub fn state(&self) -> State {
+        State::of(&self.model, &self.now().state)
+    }
+
+    /// The state before the last move, or else the start.
+    pub(crate) fn state_before(&self) -> State {
+        State::of(&self.model, &self.history[self.length().saturating_sub(1)].state)
+    }
+
+    /// What the moves so far have cost.
+    pub fn cost(&self) -> Amount {
+        Amount::new(self.now().paid, &self.model)
+    }
+
+    /// How many moves have been made.
+    pub fn length(&self) -> usize {
+        self.history.len() - 1
+    }
+
+    /// Why the state is not a goal, or `None` if it is one.
+    pub fn why_unsolved(&self) -> Result<Option<Diagnostic>, Error> {
+        Ok(on_large_stack(|| explain_goal(&self.model, self.now(), None))?)
+    }
+
+    /// The legal moves, in the order of the file.
+    pub fn moves(&self) -> Result<Vec<Choice>, Error> {
+        let moves = on_large_stack(|| self.now().moves(&mut Referee::new(&self.model)))?;
+        Ok(moves.into_iter().map(|legal| self.choice(legal)).collect())
+    }
+
+    fn choice(&self, Legal { name, cost, next, .. }: Legal) -> Choice {
+        let (cost, state) = (Amount::new(cost, &self.model), State::of(&self.model, &next.state));
+        Choice { step: Step { name, cost, state }, next }
+    }
+
+    /// The moves with this name. Letter case and spacing count only where they tell moves apart.
+    pub fn look_up(&self, name: &str) -> Result<Lookup, Error> {
+        Ok(on_large_stack(|| {
+            let (model, now) = (&self.model, self.now());
+            let referee = &mut Referee::new(model);
+            let names = now.names(referee);
+            let meant = spelled(name, names.iter().map(|(_, name)| name.as_str()));
+            let mut moves = now.moves(referee)?;
+            moves.retain(|legal| meant.contains(&legal.name.as_str()));
+            Ok::<_, Diagnostic>(match moves.is_empty() {
+                true => Lookup::Illegal(explain_refusal(model, now, name, None)?),
+                false => Lookup::Legal(moves.into_iter().map(|it| self.choice(it)).collect()),
+            })
+        })?)
+    }
+
+    /// Makes a move that was offered since the last one was made or undone.
+    pub fn make(&mut self, choice: Choice) {
+        self.history.push(choice.next);
+    }
+
+    /// Takes back the last move, and says whether there was one.
+    pub fn undo(&mut self) -> bool {
+        self.length() > 0 && self.history.pop().is_some()
+    }
+
+    /// Searches from the state now. `[[require]]` applies only to the first state.
+    pub fn solve(
+        &mut self,
+        options: &Options,
+        mut observer: impl FnMut(Event) + Send,
+    ) -> Result<Outcome, Error> {
+        self.model.shown_start = self.now().state.clone();
+        Ok(on_large_stack(|| {
+            let here = self.model.shown_start.clone();
+            self.model.start = Referee::new(&self.model).normalised(Role::Unshown, here)?;
+            Solver::new(&self.model, options, &self.shelf, &mut observer).solve(Instant::now())
+        })?)
+    }
+}
