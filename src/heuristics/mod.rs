@@ -19,7 +19,7 @@ pub use workshop::{Report, Workshop};
 
 use crate::lang::expr::Function;
 use crate::model::eval::Evaluated;
-use crate::model::play::Referee;
+use crate::model::play::Interpreter;
 use crate::model::{Declared, Model, State};
 use crate::search::Status;
 use crate::search::memory::OutOfMemory;
@@ -80,12 +80,12 @@ impl Heuristic {
     }
 
     /// The estimate on the plain evaluator, in the model's units.
-    pub fn estimate(&self, referee: &mut Referee, state: &State) -> Evaluated<u64> {
-        let model = referee.model;
+    pub fn estimate(&self, interpreter: &mut Interpreter, state: &State) -> Evaluated<u64> {
+        let model = interpreter.model;
         let codes = || model.encode(state).collect::<Vec<_>>();
         Ok(match self {
             Heuristic::Zero => 0,
-            Heuristic::Formula(index) => model.scale.estimate(&referee.evaluate(
+            Heuristic::Formula(index) => model.scale.estimate(&interpreter.evaluate(
                 formula(model, *index),
                 Vec::new(),
                 state,
@@ -95,7 +95,7 @@ impl Heuristic {
             Heuristic::Sum(parts) | Heuristic::Max(parts) => {
                 let combine =
                     if matches!(self, Heuristic::Sum(_)) { u64::saturating_add } else { u64::max };
-                let mut estimates = parts.iter().map(|part| part.estimate(referee, state));
+                let mut estimates = parts.iter().map(|part| part.estimate(interpreter, state));
                 match estimates.try_fold(0, |so_far, estimate| Ok(combine(so_far, estimate?)))? {
                     DEAD_END => DEAD_END,
                     estimate => estimate.min(MAX_COST),

@@ -21,8 +21,8 @@ pub struct Node {
     pub span: Span,
     pub height: usize,
     pub size: usize,
-    /// A bit for each of the model's givens that it reads.
-    pub givens: u64,
+    /// A bit for each of the model's run-time params that it reads.
+    pub runtime_params: u64,
     /// The lowest slot of the frame that it reads without having set it.
     lowest_local: Option<usize>,
 }
@@ -201,7 +201,7 @@ pub fn leaf(kind: Kind, ty: Type, stage: Stage, span: &Span) -> Expr {
         span: span.clone(),
         height: 1,
         size: 1,
-        givens: 0,
+        runtime_params: 0,
         lowest_local,
     })
 }
@@ -240,7 +240,7 @@ pub fn branch(kind: Kind, ty: Type, span: &Span) -> Expr {
         _ if children.iter().all(|child| child.stage == Stage::Constant) => Stage::Constant,
         _ => Stage::Varying,
     };
-    let givens = children.iter().fold(0, |all, child| all | child.givens);
+    let runtime_params = children.iter().fold(0, |all, child| all | child.runtime_params);
     let lowest_local = match &kind {
         Kind::Call(_, arguments) => arguments.iter().filter_map(|it| it.lowest_local).min(),
         // Slots are given out in order, so those from its first loop's on are its own.
@@ -256,7 +256,17 @@ pub fn branch(kind: Kind, ty: Type, span: &Span) -> Expr {
     };
     static LAST_ID: AtomicUsize = AtomicUsize::new(0);
     let id = LAST_ID.fetch_add(1, Ordering::Relaxed) + 1;
-    Arc::new(Node { id, kind, ty, stage, span: span.clone(), height, size, givens, lowest_local })
+    Arc::new(Node {
+        id,
+        kind,
+        ty,
+        stage,
+        span: span.clone(),
+        height,
+        size,
+        runtime_params,
+        lowest_local,
+    })
 }
 
 pub fn apply<const N: usize>(op: Op, operands: [&Expr; N], ty: Type, span: &Span) -> Expr {
@@ -271,9 +281,9 @@ pub fn not(condition: &Expr, span: &Span) -> Expr {
     apply(Op::Not, [condition], Type::Bool, span)
 }
 
-/// A constant as the given of this index.
-pub fn given(constant: &Expr, index: usize) -> Expr {
-    Arc::new(Node { givens: 1 << index, ..Node::clone(constant) })
+/// A constant as the run-time param of this index.
+pub fn runtime_param(constant: &Expr, index: usize) -> Expr {
+    Arc::new(Node { runtime_params: 1 << index, ..Node::clone(constant) })
 }
 
 /// The same expression, with a type that holds its own.

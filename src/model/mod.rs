@@ -27,8 +27,8 @@ use domain::Domain;
 /// The value of each variable.
 pub type State = Vec<Value>;
 
-/// Every given is below this.
-pub const GIVEN_LIMIT: u64 = 1 << 24;
+/// Every run-time param is below this.
+pub const RUNTIME_PARAM_LIMIT: u64 = 1 << 24;
 
 pub const BUILT_IN_HEURISTICS: [&str; 6] =
     ["zero", "misplaced", "manhattan", "linear-conflict", "pattern-db", "auto"];
@@ -36,12 +36,12 @@ pub const BUILT_IN_HEURISTICS: [&str; 6] =
 pub struct Model {
     pub name: String,
     pub description: Option<String>,
-    /// The value of each param, apart from the free givens.
+    /// The value of each param, apart from the free run-time params.
     pub params: Vec<Option<Value>>,
     /// The small natural numbers that a data file gave to params.
-    pub givens: Vec<i64>,
-    /// A bit for each given that no move reads, so that instances can share code though it differs.
-    pub free_givens: u64,
+    pub runtime_params: Vec<i64>,
+    /// A bit for each run-time param that no move reads, so that instances can share code though it differs.
+    pub free_params: u64,
     pub symbols: Symbols,
     pub variables: Vec<Variable>,
     /// Where the search starts.

@@ -26,7 +26,7 @@ pub struct Successor {
     pub state: State,
 }
 
-pub struct Referee<'m> {
+pub struct Interpreter<'m> {
     pub model: &'m Model,
     constants: Memo,
     normalising_constants: Memo,
@@ -35,9 +35,9 @@ pub struct Referee<'m> {
 /// A cell that a move has written, and the statement that did it.
 type Written<'a> = (usize, usize, &'a Span);
 
-impl<'m> Referee<'m> {
+impl<'m> Interpreter<'m> {
     pub fn new(model: &'m Model) -> Self {
-        Referee { model, constants: Memo::default(), normalising_constants: Memo::default() }
+        Interpreter { model, constants: Memo::default(), normalising_constants: Memo::default() }
     }
 
     pub fn evaluate(

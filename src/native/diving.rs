@@ -38,8 +38,13 @@ impl Diver {
     ///
     /// # Safety
     ///
-    /// The code must still be there, and the `givens` must be all that it reads.
-    pub unsafe fn dive(&self, dive: Dive, givens: &[i64], records: &mut Vec<u64>) -> Option<Dived> {
+    /// The code must still be there, and the `runtime_params` must be all that it reads.
+    pub unsafe fn dive(
+        &self,
+        dive: Dive,
+        runtime_params: &[i64],
+        records: &mut Vec<u64>,
+    ) -> Option<Dived> {
         let (depth, stride) = (
             Some(dive.left / self.least_cost).filter(|&it| it <= DEEPEST)?,
             Successors::STATE + self.width,
@@ -53,7 +58,7 @@ impl Diver {
             generated: 0,
             least_excess: u64::MAX,
             met_dead_end: 0,
-            givens: givens.as_ptr(),
+            runtime_params: runtime_params.as_ptr(),
             look,
         };
         let mut watched = Watched { tallies, granted: 0, look: dive.look };

@@ -59,7 +59,7 @@ type Routine = unsafe extern "C" fn(*const u64, u64, *mut u64, *mut u64, *const 
 /// evaluator, which is how a fault gets its message.
 ///
 /// The states given to it must have come from its layout or from its own `expand`: the code
-/// trusts that every field holds a code of its variable, and that the givens are a model's.
+/// trusts that every field holds a code of its variable, and that the run-time params are a model's.
 pub struct Compiled {
     pub layout: Layout,
     is_goal: Routine,
@@ -67,7 +67,7 @@ pub struct Compiled {
     expand: Routine,
     stages: Vec<Routine>,
     diver: Option<Diver>,
-    given_count: usize,
+    param_count: usize,
     /// Only held, so the lock is never taken. It lets threads share the code.
     module: Mutex<ManuallyDrop<JITModule>>,
     /// The code holds their addresses.
@@ -134,7 +134,7 @@ impl Compiled {
             expand,
             stages,
             diver,
-            given_count: ground.terms.given_count(),
+            param_count: ground.terms.param_count(),
             module: Mutex::new(ManuallyDrop::new(module)),
             _tables,
             _calls: ground.terms.calls().iter().cloned().collect(),
@@ -146,52 +146,59 @@ impl Compiled {
         &self,
         routine: Routine,
         state: &[u64],
-        givens: &[i64],
+        runtime_params: &[i64],
         estimate: u64,
         buffer: &mut [u64],
     ) -> Option<u64> {
         assert!(
             state.len() * 64 >= self.layout.bits.max(1) as usize
-                && givens.len() >= self.given_count
+                && runtime_params.len() >= self.param_count
         );
         let buffer = buffer.as_mut_ptr_range();
-        // SAFETY: a routine reads one state and the givens, which are there, and its own tables, at
+        // SAFETY: a routine reads one state and the run-time params, which are there, and its own tables, at
         // indices that the terms' bounds keep inside. It checks the buffer's end before it writes.
-        let result =
-            unsafe { routine(state.as_ptr(), estimate, buffer.start, buffer.end, givens.as_ptr()) };
+        let result = unsafe {
+            routine(state.as_ptr(), estimate, buffer.start, buffer.end, runtime_params.as_ptr())
+        };
         (result != BAILED).then_some(result)
     }
 
     /// `records` is room to work in.
-    pub fn dive(&self, dive: Dive, givens: &[i64], records: &mut Vec<u64>) -> Option<Dived> {
-        assert!(givens.len() >= self.given_count);
-        // SAFETY: the code lives as long as this value does, and the givens have just been counted.
-        unsafe { self.diver.as_ref()?.dive(dive, givens, records) }
+    pub fn dive(
+        &self,
+        dive: Dive,
+        runtime_params: &[i64],
+        records: &mut Vec<u64>,
+    ) -> Option<Dived> {
+        assert!(runtime_params.len() >= self.param_count);
+        // SAFETY: the code lives as long as this value does, and the run-time params have just been counted.
+        unsafe { self.diver.as_ref()?.dive(dive, runtime_params, records) }
     }
 
     #[inline]
-    pub fn is_goal(&self, state: &[u64], givens: &[i64]) -> Option<bool> {
-        self.call(self.is_goal, state, givens, 0, &mut []).map(|result| result != 0)
+    pub fn is_goal(&self, state: &[u64], runtime_params: &[i64]) -> Option<bool> {
+        self.call(self.is_goal, state, runtime_params, 0, &mut []).map(|result| result != 0)
     }
 
     #[inline]
-    pub fn estimate(&self, state: &[u64], givens: &[i64]) -> Option<u64> {
-        self.call(self.estimate, state, givens, 0, &mut [])
+    pub fn estimate(&self, state: &[u64], runtime_params: &[i64]) -> Option<u64> {
+        self.call(self.estimate, state, runtime_params, 0, &mut [])
     }
 
     #[inline]
     pub fn expand(
         &self,
         state: &[u64],
-        givens: &[i64],
+        runtime_params: &[i64],
         estimate: u64,
         out: &mut Successors,
     ) -> Option<Result<(), OutOfMemory>> {
         loop {
-            let bytes = match self.call(self.expand, state, givens, estimate, out.buffer())? {
-                bytes if bytes == FULL || self.stages.is_empty() => bytes,
-                bytes => self.normalise(out.buffer(), bytes, givens)?,
-            };
+            let bytes =
+                match self.call(self.expand, state, runtime_params, estimate, out.buffer())? {
+                    bytes if bytes == FULL || self.stages.is_empty() => bytes,
+                    bytes => self.normalise(out.buffer(), bytes, runtime_params)?,
+                };
             match bytes {
                 FULL if out.grow().is_ok() => {}
                 FULL => return Some(Err(OutOfMemory)),
@@ -204,13 +211,13 @@ impl Compiled {
     }
 
     /// Normalises the successors in the first `bytes` of the buffer, working in the rest of it.
-    fn normalise(&self, buffer: &mut [u64], bytes: u64, givens: &[i64]) -> Option<u64> {
+    fn normalise(&self, buffer: &mut [u64], bytes: u64, runtime_params: &[i64]) -> Option<u64> {
         let (records, spare) = buffer.split_at_mut(bytes as usize / size_of::<u64>());
         let stride = Successors::STATE + self.layout.width();
         for state in records.chunks_exact_mut(stride).map(|record| &mut record[Successors::STATE..])
         {
             for &stage in &self.stages {
-                match self.call(stage, state, givens, 0, spare)? {
+                match self.call(stage, state, runtime_params, 0, spare)? {
                     0 => {}
                     FULL => return Some(FULL),
                     _ => state.copy_from_slice(&spare[Successors::STATE..stride]),

@@ -25,7 +25,7 @@ impl Terms {
         Terms(IndexMap::new())
             .with("the version of `solve`", env!("CARGO_PKG_VERSION"))
             .with("the puzzle file", digest(&file))
-            .with("a param", digest(&(&model.params, &model.givens)))
+            .with("a param", digest(&(&model.params, &model.runtime_params)))
             .with("the start", shown)
             .with("the goal", digest(&(&model.goal.cells, model.goal.when.is_some())))
     }

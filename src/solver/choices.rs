@@ -102,7 +102,7 @@ impl<'a> Choices<'a> {
     }
 
     /// Whether nothing is derived from the goal, so that numbers in it can be left to run time.
-    pub fn allows_givens(&self, model: &Model) -> bool {
+    pub fn allows_runtime_params(&self, model: &Model) -> bool {
         let is_plain = |(name, _): (&str, _)| {
             model
                 .heuristics

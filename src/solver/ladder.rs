@@ -9,7 +9,7 @@ use super::reuse::Kit;
 use super::run::Solver;
 use crate::heuristics::{LEVELS, Recipe, Setback};
 use crate::model::State;
-use crate::model::play::Referee;
+use crate::model::play::Interpreter;
 use crate::search::engine::{Strategy, Verdict};
 use crate::search::space::MAX_COST;
 use crate::search::team::lock;
@@ -177,20 +177,21 @@ impl Solver<'_> {
     /// Whether one kit's estimates are higher than another's, along a random walk from the start.
     pub fn is_better(&self, kit: &Kit, than: &Kit) -> bool {
         const STEPS: usize = 40;
-        let (mut referee, mut random) = (Referee::new(self.model), fastrand::Rng::with_seed(0));
+        let (mut interpreter, mut random) =
+            (Interpreter::new(self.model), fastrand::Rng::with_seed(0));
         let (mut state, mut totals) = (self.model.start.clone(), [0u128; 2]);
         for _ in 0..STEPS {
             for (total, kit) in totals.iter_mut().zip([kit, than]) {
                 *total += u128::from(
-                    kit.heuristic.estimate(&mut referee, &state).unwrap_or(0).min(MAX_COST),
+                    kit.heuristic.estimate(&mut interpreter, &state).unwrap_or(0).min(MAX_COST),
                 );
             }
             let mut next = Vec::<State>::new();
-            let _a_fault_is_for_the_search = referee.each_move(&state, &mut |it| {
+            let _a_fault_is_for_the_search = interpreter.each_move(&state, &mut |it| {
                 next.push(it.state);
                 next.len() < 100
             });
-            next.retain(|it| referee.is_avoided(it).is_ok_and(|is_avoided| !is_avoided));
+            next.retain(|it| interpreter.is_avoided(it).is_ok_and(|is_avoided| !is_avoided));
             state = random.choice(next).unwrap_or_else(|| self.model.start.clone());
         }
         totals[0] > totals[1]

@@ -3,7 +3,7 @@
 use super::choices::Choices;
 use super::run::Solver;
 use crate::heuristics::Heuristic;
-use crate::model::play::Referee;
+use crate::model::play::Interpreter;
 use crate::model::{Declared, Role};
 use crate::source::{Code, Diagnostic, limits};
 use crate::spec::Document;
@@ -19,11 +19,11 @@ impl Solver<'_> {
         {
             heuristic = self.with_recipe(0, |recipe| recipe.check(name, asked_at))?;
         }
-        let (start, mut referee) = (&self.model.start, Referee::new(self.model));
-        if !referee.is_avoided(start)? {
-            heuristic.estimate(&mut referee, start)?;
-            if !referee.is_goal(start)? {
-                referee.each_move(start, &mut |_| true)?;
+        let (start, mut interpreter) = (&self.model.start, Interpreter::new(self.model));
+        if !interpreter.is_avoided(start)? {
+            heuristic.estimate(&mut interpreter, start)?;
+            if !interpreter.is_goal(start)? {
+                interpreter.each_move(start, &mut |_| true)?;
             }
         }
         Ok(())

@@ -13,7 +13,7 @@ use super::stack::on_large_stack;
 use crate::input::Layout;
 use crate::lang::syntax::Name;
 use crate::model::build::{Replacement, Replacements, build};
-use crate::model::play::Referee;
+use crate::model::play::Interpreter;
 use crate::model::{Model, Role};
 use crate::source::{self, Code, Diagnostic, Error, Reporter, Source, Text, limits};
 use crate::spec::{self, Document, Syntax};
@@ -170,9 +170,9 @@ impl Puzzle {
         if let Some(moves) = &self.replacements.scramble {
             model.start = scrambled(&model, moves)?;
         }
-        let mut referee = Referee::new(&model);
-        let shown_start = referee.normalised(Role::Shown, model.start.clone())?;
-        let start = referee.normalised(Role::Unshown, shown_start.clone())?;
+        let mut interpreter = Interpreter::new(&model);
+        let shown_start = interpreter.normalised(Role::Shown, model.start.clone())?;
+        let start = interpreter.normalised(Role::Unshown, shown_start.clone())?;
         Ok((Model { start, shown_start, ..model }, warnings))
     }
 }

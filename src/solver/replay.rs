@@ -1,7 +1,7 @@
 //! Plays a path again on the plain evaluator, which names its moves and vouches for it.
 
 use super::{Amount, State, Step, Value};
-use crate::model::play::{Referee, Successor, describe};
+use crate::model::play::{Interpreter, Successor, describe};
 use crate::model::{self, Model, Report, Role};
 use crate::search::space::{DEAD_END, Path, Space};
 use crate::source::{Code, Diagnostic, Span};
@@ -23,7 +23,7 @@ pub fn replay(
     path: &Path,
     start: &State,
 ) -> Result<Replayed, Diagnostic> {
-    let [mut referee, mut normaliser] = [(); 2].map(|()| Referee::new(model));
+    let [mut interpreter, mut normaliser] = [(); 2].map(|()| Interpreter::new(model));
     let (mut state, mut steps, mut paid, mut cost) =
         (model.shown_start.clone(), Vec::new(), vec![0], 0u64);
     let mut last = None;
@@ -33,18 +33,18 @@ pub fn replay(
         let enough = claimed.saturating_sub(cost);
         let again = last
             .filter(|_| path.repeats.len() > LONG_PATH && !path.is_one_of_many)
-            .and_then(|id| referee.attempt(id, &state));
+            .and_then(|id| interpreter.attempt(id, &state));
         let again = again.filter(|it| {
             it.state == next
                 && it.cost == enough
-                && referee.is_avoided(&next).is_ok_and(|is_avoided| !is_avoided)
+                && interpreter.is_avoided(&next).is_ok_and(|is_avoided| !is_avoided)
         });
         let Successor { id, cost: step_cost, state: next } = match again {
             Some(again) => again,
-            None => find_move([&mut referee, &mut normaliser], &state, &next, enough, repeat)?,
+            None => find_move([&mut interpreter, &mut normaliser], &state, &next, enough, repeat)?,
         };
         last = Some(id);
-        let name = referee.name(id, &state)?;
+        let name = interpreter.name(id, &state)?;
         steps.push(Step {
             name,
             cost: Amount::new(step_cost, model),
@@ -53,7 +53,7 @@ pub fn replay(
         (state, cost) = (next, cost.saturating_add(step_cost));
         paid.push(cost);
     }
-    if referee.is_avoided(&model.start)? || !referee.is_goal(&state)? {
+    if interpreter.is_avoided(&model.start)? || !interpreter.is_goal(&state)? {
         return Err(mismatch(model, &state, "the path found is not a solution"));
     }
     let mut report =
@@ -61,8 +61,11 @@ pub fn replay(
     for (name, entry) in &model.reports {
         let value = match entry {
             Report::Formula(function) => {
-                let value =
-                    referee.evaluate(function, vec![model.scale.value(model.net(cost))], &state)?;
+                let value = interpreter.evaluate(
+                    function,
+                    vec![model.scale.value(model.net(cost))],
+                    &state,
+                )?;
                 model::eval::check_printable(&value, &function.body.span)?;
                 Value::new(&value, &function.body.ty, &model.symbols)
             }
@@ -78,14 +81,14 @@ pub fn replay(
 /// The first legal move between two states that costs no more than `enough`, or else the cheapest,
 /// after some that are `passed_over`.
 fn find_move(
-    [referee, normaliser]: [&mut Referee; 2],
+    [interpreter, normaliser]: [&mut Interpreter; 2],
     from: &model::State,
     to: &model::State,
     enough: u64,
     mut passed_over: u32,
 ) -> Result<Successor, Diagnostic> {
-    let (model, mut best) = (referee.model, None::<Successor>);
-    referee.each_move(from, &mut |next| {
+    let (model, mut best) = (interpreter.model, None::<Successor>);
+    interpreter.each_move(from, &mut |next| {
         let arrives =
             normaliser.normalised(Role::Unshown, next.state.clone()).is_ok_and(|it| it == *to);
         if arrives && next.cost <= enough && passed_over > 0 {
@@ -97,7 +100,7 @@ fn find_move(
     })?;
     let is_unshown = model.rules.last().is_some_and(|rule| rule.role == Role::Unshown);
     match best.filter(|best| best.cost <= enough || !is_unshown) {
-        Some(best) if !referee.is_avoided(&best.state)? => Ok(best),
+        Some(best) if !interpreter.is_avoided(&best.state)? => Ok(best),
         _ => Err(mismatch(model, from, "the path found has a step that the rules do not allow")),
     }
 }

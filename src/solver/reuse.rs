@@ -28,8 +28,8 @@ pub struct Shelf(Mutex<VecDeque<Arc<Prepared>>>);
 /// The work that all instances of one layout share.
 pub struct Prepared {
     likeness: Likeness,
-    /// `None` if the code reads the givens as data.
-    givens: Option<Vec<i64>>,
+    /// `None` if the code reads the run-time params as data.
+    runtime_params: Option<Vec<i64>>,
     pub ground: Result<Ground, TooLarge>,
     pub kits: Mutex<HashMap<(Method, usize), Arc<Kit>>>,
     pub climbs: Mutex<HashMap<Method, Climb>>,
@@ -62,8 +62,13 @@ struct Likeness {
 }
 
 impl Shelf {
-    /// Only a heuristic that is not derived from the goal `allows_givens` to be left open.
-    pub fn prepare(&self, model: &Model, start: &[u64], allows_givens: bool) -> Arc<Prepared> {
+    /// Only a heuristic that is not derived from the goal `allows_runtime_params` to be left open.
+    pub fn prepare(
+        &self,
+        model: &Model,
+        start: &[u64],
+        allows_runtime_params: bool,
+    ) -> Arc<Prepared> {
         let likeness = Likeness {
             params: model.params.clone(),
             variables: model.variables.iter().map(|it| (it.shape, it.domain.clone())).collect(),
@@ -75,22 +80,26 @@ impl Shelf {
             it.likeness == likeness
                 && it.ground.as_ref().is_ok_and(|ground| ground.suits(model, start))
         };
-        let has_givens = |it: &Arc<Prepared>| {
-            it.givens.as_ref().map_or(allows_givens, |givens| *givens == model.givens)
+        let has_runtime_params = |it: &Arc<Prepared>| {
+            it.runtime_params.as_ref().map_or(allows_runtime_params, |runtime_params| {
+                *runtime_params == model.runtime_params
+            })
         };
-        if let Some(found) =
-            kept.iter().position(|it| has_givens(it) && is_like(it)).and_then(|at| kept.remove(at))
+        if let Some(found) = kept
+            .iter()
+            .position(|it| has_runtime_params(it) && is_like(it))
+            .and_then(|at| kept.remove(at))
         {
             kept.push_front(Arc::clone(&found));
             return found;
         }
         // A lone instance gains from having its numbers folded in. The second shows that they change.
-        let is_open = allows_givens && kept.iter().any(is_like);
+        let is_open = allows_runtime_params && kept.iter().any(is_like);
         drop(kept);
 
         let prepared = Arc::new(Prepared {
             likeness,
-            givens: (!is_open).then(|| model.givens.clone()),
+            runtime_params: (!is_open).then(|| model.runtime_params.clone()),
             ground: Ground::new(model, is_open),
             kits: Mutex::default(),
             climbs: Mutex::default(),

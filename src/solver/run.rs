@@ -13,7 +13,7 @@ use super::{
 };
 use crate::analysis::invariants;
 use crate::heuristics::Setback;
-use crate::model::play::Referee;
+use crate::model::play::Interpreter;
 use crate::model::{Declared, Model};
 use crate::native::Unchecked;
 use crate::search::engine::{self, Findings, Strategy, Verdict};
@@ -58,9 +58,10 @@ impl<'a> Solver<'a> {
         observer: &'a mut (dyn FnMut(Event) + Send),
     ) -> Self {
         let start: Vec<_> = model.encode(&model.start).collect();
-        let allows_givens = Choices::new(model, options).is_ok_and(|it| it.allows_givens(model));
+        let allows_runtime_params =
+            Choices::new(model, options).is_ok_and(|it| it.allows_runtime_params(model));
         Solver {
-            prepared: shelf.prepare(model, &start, allows_givens),
+            prepared: shelf.prepare(model, &start, allows_runtime_params),
             model,
             options,
             observer,
@@ -89,7 +90,7 @@ impl<'a> Solver<'a> {
             ground.and_then(|ground| invariants::obstruction(model, ground, &self.start));
         let is_breadth_enough = choices.algorithm == Algorithm::BreadthFirst
             && ground.is_some_and(Ground::has_equal_costs);
-        if reason.is_none() && Referee::new(model).is_avoided(&model.start)? {
+        if reason.is_none() && Interpreter::new(model).is_avoided(&model.start)? {
             reason = Some("The start is one of the states that `[avoid]` rules out.".to_owned());
         }
         let searched = if self.options.has_ranks() {

@@ -1,6 +1,6 @@
 //! `--scramble`: the state that named moves lead to from the goal.
 
-use crate::model::play::{Referee, describe};
+use crate::model::play::{Interpreter, describe};
 use crate::model::{Model, State};
 use crate::source::wording::suggest;
 use crate::source::{Code, Diagnostic, Text};
@@ -8,18 +8,18 @@ use crate::spec::board::is_separator;
 use crate::task::ground::Ground;
 
 pub fn scrambled(model: &Model, moves: &Text) -> Result<State, Diagnostic> {
-    let mut referee = Referee::new(model);
-    let mut state = goal_state(&mut referee)?;
+    let mut interpreter = Interpreter::new(model);
+    let mut state = goal_state(&mut interpreter)?;
     let mut rest = moves.value.trim_start_matches(is_separator);
     while !rest.is_empty() {
         let (mut successors, mut named) = (Vec::new(), Vec::new());
-        referee.each_move(&state, &mut |next| {
+        interpreter.each_move(&state, &mut |next| {
             successors.push(next);
             true
         })?;
         for next in successors {
-            if !referee.is_avoided(&next.state)? {
-                named.push((referee.name(next.id, &state)?, next.state));
+            if !interpreter.is_avoided(&next.state)? {
+                named.push((interpreter.name(next.id, &state)?, next.state));
             }
         }
         // A name may have spaces in it, so the longest that fits is meant.
@@ -52,8 +52,8 @@ fn written_length(name: &str, text: &str) -> Option<usize> {
 }
 
 /// The start, with each cell that the goal fixes put right.
-fn goal_state(referee: &mut Referee) -> Result<State, Diagnostic> {
-    let model = referee.model;
+fn goal_state(interpreter: &mut Interpreter) -> Result<State, Diagnostic> {
+    let model = interpreter.model;
     let mut codes: Vec<_> = model.encode(&model.start).collect();
     model.goal.cells.iter().for_each(|&(slot, code)| codes[slot] = code);
     let mut is_fixed = vec![false; codes.len()];
@@ -70,7 +70,7 @@ fn goal_state(referee: &mut Referee) -> Result<State, Diagnostic> {
     let is_whole = model.variables.iter().enumerate().all(|(index, it)| {
         it.slots().all(|slot| is_fixed[slot]) || state[index] == model.start[index]
     });
-    if is_whole && referee.is_goal(&state)? {
+    if is_whole && interpreter.is_goal(&state)? {
         return Ok(state);
     }
     Err(Diagnostic::new(Code::Scramble, "a scramble needs one goal state to start from")

@@ -2,7 +2,7 @@
 
 use super::reuse::Kit;
 use crate::heuristics::Heuristic;
-use crate::model::play::Referee;
+use crate::model::play::Interpreter;
 use crate::model::{Model, Role, State};
 use crate::native::Compiled;
 use crate::search::grain::Grain;
@@ -11,8 +11,8 @@ use crate::source::Diagnostic;
 use crate::task::layout::Layout;
 
 pub struct Interpreted<'a> {
-    referee: Referee<'a>,
-    normaliser: Referee<'a>,
+    interpreter: Interpreter<'a>,
+    normaliser: Interpreter<'a>,
     layout: &'a Layout,
     heuristic: &'a Heuristic,
 }
@@ -20,15 +20,15 @@ pub struct Interpreted<'a> {
 impl<'a> Interpreted<'a> {
     pub fn new(model: &'a Model, layout: &'a Layout, heuristic: &'a Heuristic) -> Self {
         Interpreted {
-            referee: Referee::new(model),
-            normaliser: Referee::new(model),
+            interpreter: Interpreter::new(model),
+            normaliser: Interpreter::new(model),
             layout,
             heuristic,
         }
     }
 
     fn unpack(&self, state: &[u64]) -> State {
-        self.layout.unpack(self.referee.model, state)
+        self.layout.unpack(self.interpreter.model, state)
     }
 }
 
@@ -45,16 +45,16 @@ impl Space for Interpreted<'_> {
 
     #[inline(never)]
     fn is_goal(&mut self, state: &[u64]) -> Result<bool, Diagnostic> {
-        self.referee.is_goal(&self.unpack(state))
+        self.interpreter.is_goal(&self.unpack(state))
     }
 
     #[inline(never)]
     fn estimate(&mut self, state: &[u64]) -> Result<u64, Diagnostic> {
         let state = self.unpack(state);
-        if self.referee.is_avoided(&state)? {
+        if self.interpreter.is_avoided(&state)? {
             return Ok(FORBIDDEN);
         }
-        self.heuristic.estimate(&mut self.referee, &state)
+        self.heuristic.estimate(&mut self.interpreter, &state)
     }
 
     #[inline(never)]
@@ -64,9 +64,9 @@ impl Space for Interpreted<'_> {
         _: u64,
         out: &mut Successors,
     ) -> Result<(), Failure<Diagnostic>> {
-        let (model, layout, mut room) = (self.referee.model, self.layout, Ok(()));
+        let (model, layout, mut room) = (self.interpreter.model, self.layout, Ok(()));
         out.clear();
-        let each = self.referee.each_move(&self.unpack(state), &mut |next| {
+        let each = self.interpreter.each_move(&self.unpack(state), &mut |next| {
             room = self
                 .normaliser
                 .normalised(Role::Unshown, next.state)
@@ -84,7 +84,7 @@ impl Space for Interpreted<'_> {
 /// a fault; the evaluator then meets it again, and explains it.
 pub struct Rules<'a> {
     code: Option<&'a Compiled>,
-    givens: &'a [i64],
+    runtime_params: &'a [i64],
     plain: Interpreted<'a>,
     records: Vec<u64>,
 }
@@ -93,7 +93,7 @@ impl<'a> Rules<'a> {
     pub fn new(model: &'a Model, kit: &'a Kit) -> Self {
         Rules {
             code: kit.code.as_ref(),
-            givens: &model.givens,
+            runtime_params: &model.runtime_params,
             records: Vec::new(),
             plain: Interpreted::new(model, &kit.layout, &kit.heuristic),
         }
@@ -112,25 +112,25 @@ impl Space for Rules<'_> {
     }
 
     fn grain(&self) -> Option<Grain> {
-        self.plain.referee.model.scale.grain()
+        self.plain.interpreter.model.scale.grain()
     }
 
     #[inline]
     fn is_goal(&mut self, state: &[u64]) -> Result<bool, Diagnostic> {
         self.code
-            .and_then(|code| code.is_goal(state, self.givens))
+            .and_then(|code| code.is_goal(state, self.runtime_params))
             .map_or_else(|| self.plain.is_goal(state), Ok)
     }
 
     #[inline]
     fn estimate(&mut self, state: &[u64]) -> Result<u64, Diagnostic> {
         self.code
-            .and_then(|code| code.estimate(state, self.givens))
+            .and_then(|code| code.estimate(state, self.runtime_params))
             .map_or_else(|| self.plain.estimate(state), Ok)
     }
 
     fn dive(&mut self, dive: Dive) -> Option<Dived> {
-        self.code?.dive(dive, self.givens, &mut self.records)
+        self.code?.dive(dive, self.runtime_params, &mut self.records)
     }
 
     #[inline]
@@ -140,7 +140,7 @@ impl Space for Rules<'_> {
         estimate: u64,
         out: &mut Successors,
     ) -> Result<(), Failure<Diagnostic>> {
-        match self.code.and_then(|code| code.expand(state, self.givens, estimate, out)) {
+        match self.code.and_then(|code| code.expand(state, self.runtime_params, estimate, out)) {
             Some(result) => Ok(result?),
             None => self.plain.expand(state, estimate, out),
         }

@@ -29,7 +29,7 @@ pub trait Rewriter {
     fn rebuild(&mut self, terms: &mut Terms, term: Term) -> Term {
         match terms.node(term) {
             Node::Int(_) | Node::Float(_) | Node::Slot(_) | Node::Find(..) => term,
-            Node::Word(_) | Node::AtMost(..) | Node::Estimate | Node::Given(_) => term,
+            Node::Word(_) | Node::AtMost(..) | Node::Estimate | Node::Param(_) => term,
             Node::SlotAt(variable, position) => {
                 let position = self.rewrite(terms, position);
                 terms.slot_at(variable, position)

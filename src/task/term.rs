@@ -11,7 +11,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::kernel::Call;
 use super::operations::{Binary, Bounds, Unary, to_bits};
 use super::table::Table;
-use crate::model::{GIVEN_LIMIT, Model};
+use crate::model::{Model, RUNTIME_PARAM_LIMIT};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Term(u32);
@@ -49,8 +49,8 @@ pub enum Node {
     AtMost(Term, i64),
     /// The estimate of the state being expanded.
     Estimate,
-    /// A number that differs from instance to instance, below [`GIVEN_LIMIT`].
-    Given(usize),
+    /// A number that differs from instance to instance, below [`RUNTIME_PARAM_LIMIT`].
+    Param(usize),
     Lookup(TableId, Term),
     Unary(Unary, Term),
     Binary(Binary, Term, Term),
@@ -203,11 +203,11 @@ impl Terms {
             .collect()
     }
 
-    pub fn given_count(&self) -> usize {
+    pub fn param_count(&self) -> usize {
         let counts = self
             .nodes
             .iter()
-            .map(|(node, _)| if let Node::Given(index) = node { index + 1 } else { 0 });
+            .map(|(node, _)| if let Node::Param(index) = node { index + 1 } else { 0 });
         counts.max().unwrap_or(0)
     }
 
@@ -292,7 +292,7 @@ impl Terms {
                 (Bounds::below(self.extents[variable].len as u64 + 1), false, 8)
             }
             Node::Word(_) | Node::Estimate => (Bounds::ANY, false, 0),
-            Node::Given(_) => (Bounds::below(GIVEN_LIMIT), false, 1),
+            Node::Param(_) => (Bounds::below(RUNTIME_PARAM_LIMIT), false, 1),
             Node::AtMost(_, high) => (Bounds { low: 0, high }, false, 0),
             Node::Lookup(table, _) => (self.tables[table.0], false, 1),
             Node::Unary(op, a) => (op.bounds(self.bounds(a)), op.gives_float(), 1),

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::position::{Legal, Position, spelled};
 use super::refusal::{explain_goal, explain_refusal};
-use crate::model::play::Referee;
+use crate::model::play::Interpreter;
 use crate::model::{Model, Role};
 use crate::solver::{
     Amount, Event, Options, Outcome, Puzzle, Scenery, Shelf, Solver, State, Step, on_large_stack,
@@ -89,7 +89,7 @@ impl Game {
 
     /// The legal moves, in the order of the file.
     pub fn moves(&self) -> Result<Vec<Choice>, Error> {
-        let moves = on_large_stack(|| self.now().moves(&mut Referee::new(&self.model)))?;
+        let moves = on_large_stack(|| self.now().moves(&mut Interpreter::new(&self.model)))?;
         Ok(moves.into_iter().map(|legal| self.choice(legal)).collect())
     }
 
@@ -102,10 +102,10 @@ impl Game {
     pub fn look_up(&self, name: &str) -> Result<Lookup, Error> {
         Ok(on_large_stack(|| {
             let (model, now) = (&self.model, self.now());
-            let referee = &mut Referee::new(model);
-            let names = now.names(referee);
+            let interpreter = &mut Interpreter::new(model);
+            let names = now.names(interpreter);
             let meant = spelled(name, names.iter().map(|(_, name)| name.as_str()));
-            let mut moves = now.moves(referee)?;
+            let mut moves = now.moves(interpreter)?;
             moves.retain(|legal| meant.contains(&legal.name.as_str()));
             Ok::<_, Diagnostic>(match moves.is_empty() {
                 true => Lookup::Illegal(explain_refusal(model, now, name, None)?),
@@ -133,7 +133,7 @@ impl Game {
         self.model.shown_start = self.now().state.clone();
         Ok(on_large_stack(|| {
             let here = self.model.shown_start.clone();
-            self.model.start = Referee::new(&self.model).normalised(Role::Unshown, here)?;
+            self.model.start = Interpreter::new(&self.model).normalised(Role::Unshown, here)?;
             Solver::new(&self.model, options, &self.shelf, &mut observer).solve(Instant::now())
         })?)
     }

@@ -1,7 +1,7 @@
 //! A state reached by hand, and its moves by name.
 
 use crate::model::eval::Evaluated;
-use crate::model::play::{MoveId, Referee};
+use crate::model::play::{Interpreter, MoveId};
 use crate::model::{Model, Role, State};
 use crate::search::space::MAX_COST;
 use crate::solver::Amount;
@@ -26,20 +26,20 @@ impl Position {
     }
 
     /// An avoided start has none.
-    pub fn moves(&self, referee: &mut Referee) -> Evaluated<Vec<Legal>> {
-        let (model, mut successors) = (referee.model, Vec::new());
-        if !referee.is_avoided(&self.state)? {
-            referee.each_move(&self.state, &mut |next| {
+    pub fn moves(&self, interpreter: &mut Interpreter) -> Evaluated<Vec<Legal>> {
+        let (model, mut successors) = (interpreter.model, Vec::new());
+        if !interpreter.is_avoided(&self.state)? {
+            interpreter.each_move(&self.state, &mut |next| {
                 successors.push(next);
                 true
             })?;
         }
         let mut moves = Vec::new();
         for next in successors {
-            if referee.is_avoided(&next.state)? {
+            if interpreter.is_avoided(&next.state)? {
                 continue;
             }
-            let (name, paid) = (referee.name(next.id, &self.state)?, self.paid + next.cost);
+            let (name, paid) = (interpreter.name(next.id, &self.state)?, self.paid + next.cost);
             if paid > MAX_COST {
                 let most = Amount::new(MAX_COST, model);
                 let message = format!("overflow: `{name}` would take the total past {most}");
@@ -52,12 +52,12 @@ impl Position {
     }
 
     /// Every move that has a name here, legal or not. Only a legal move's name is sure to have one.
-    pub fn names(&self, referee: &mut Referee) -> Vec<(MoveId, String)> {
-        let model = referee.model;
+    pub fn names(&self, interpreter: &mut Interpreter) -> Vec<(MoveId, String)> {
+        let model = interpreter.model;
         let all = model.rules.iter().enumerate().filter(|(_, it)| it.role == Role::Move).flat_map(
             |(rule, family)| (0..family.move_count).map(move |index| MoveId { rule, index }),
         );
-        all.filter_map(|id| Some((id, referee.name(id, &self.state).ok()?))).collect()
+        all.filter_map(|id| Some((id, interpreter.name(id, &self.state).ok()?))).collect()
     }
 }
 

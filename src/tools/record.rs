@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::model::play::Referee;
+use crate::model::play::Interpreter;
 use crate::model::{Model, Role};
 use crate::search::best_first::Order;
 use crate::search::engine::Strategy;
@@ -78,7 +78,7 @@ type Rank = (u64, u64, Reverse<usize>);
 
 /// Plays the journal's turns again, to tell what the open list held after each.
 struct Reader<'a> {
-    referee: Referee<'a>,
+    interpreter: Interpreter<'a>,
     layout: &'a Layout,
     states: Vec<&'a [u64]>,
     /// Whether f is the key that the search went by, and not the plain sum.
@@ -101,7 +101,7 @@ impl Record {
         let (states, (open, known, openings)) =
             (journal.states.chunks(layout.width()).collect(), Default::default());
         let mut reader = Reader {
-            referee: Referee::new(model),
+            interpreter: Interpreter::new(model),
             layout,
             states,
             is_weighted,
@@ -177,24 +177,26 @@ impl Reader<'_> {
     fn turn(&mut self, turn: &Turn) -> Result<Option<Expansion>, Diagnostic> {
         let (rank, taken, paid) = self.known[turn.node as usize];
         self.open.remove(&rank);
-        let (model, referee, mut moves) = (self.referee.model, &mut self.referee, Vec::new());
+        let (model, interpreter, mut moves) =
+            (self.interpreter.model, &mut self.interpreter, Vec::new());
         let state = self.layout.unpack(model, self.states[taken.node]);
         let mut successors = Vec::new();
         if turn.fate == Fate::Expanded {
-            referee.each_move(&state, &mut |next| {
+            interpreter.each_move(&state, &mut |next| {
                 successors.push(next);
                 true
             })?;
         }
         for next in successors {
-            let searched = referee.normalised(Role::Unshown, next.state)?;
+            let searched = interpreter.normalised(Role::Unshown, next.state)?;
             moves.push((self.layout.pack(model, &searched), next.cost, next.id));
         }
         let mut edges = Vec::new();
         for arrival in &turn.arrivals {
             let (to, cost) = (arrival.node as usize, arrival.cost - paid);
             let made = moves.iter().position(|it| it.0 == self.states[to] && it.1 == cost);
-            let name = made.map(|at| self.referee.name(moves.remove(at).2, &state)).transpose()?;
+            let name =
+                made.map(|at| self.interpreter.name(moves.remove(at).2, &state)).transpose()?;
             let (name, cost) = (name.unwrap_or_default(), Amount::new(cost, model));
             edges.push(Edge { to, name, cost, opened: self.arrive(arrival) });
         }
@@ -211,7 +213,7 @@ impl Reader<'_> {
 
     fn arrive(&mut self, arrival: &Arrival) -> Option<Entry> {
         let ((estimate, key), node, model) =
-            (arrival.opening?, arrival.node as usize, self.referee.model);
+            (arrival.opening?, arrival.node as usize, self.interpreter.model);
         let (g, h) = (Amount::new(arrival.cost, model), finite(estimate, model));
         let f =
             h.map(|h| if self.is_weighted { Amount::new(key, model) } else { g.saturating_add(h) });

@@ -9,7 +9,7 @@ use super::position::{Position, folded, spelled};
 use crate::lang::syntax::Piece;
 use crate::lang::value::Value;
 use crate::model::eval::{self, Evaluated, Evaluator, Memo};
-use crate::model::play::{MoveId, Referee, describe};
+use crate::model::play::{Interpreter, MoveId, describe};
 use crate::model::{Model, Rule, State};
 use crate::source::wording::{closest, count, listing, shortened};
 use crate::source::{Code, Diagnostic, Span};
@@ -42,7 +42,7 @@ pub fn explain_refusal(
         }
         None => Diagnostic::new(Code::IllegalMove, message),
     };
-    let (names, shown) = (now.names(&mut Referee::new(model)), shortened(typed, 100));
+    let (names, shown) = (now.names(&mut Interpreter::new(model)), shortened(typed, 100));
     if let Some(causes) = avoidance(model, &now.state)? {
         let error = error("no move is legal, because `[avoid]` rules out the start".to_owned());
         return Ok(in_state(with_causes(error, causes), model, &now.state));
@@ -105,7 +105,7 @@ fn conditions_met(model: &Model, state: &State, id: MoveId) -> Evaluated<usize> 
 
 fn result(model: &Model, state: &State, id: MoveId) -> Evaluated<Option<State>> {
     let mut found = None;
-    Referee::new(model).each_move(state, &mut |next| {
+    Interpreter::new(model).each_move(state, &mut |next| {
         found = Some(next.state).filter(|_| next.id == id);
         found.is_none()
     })?;
@@ -114,7 +114,7 @@ fn result(model: &Model, state: &State, id: MoveId) -> Evaluated<Option<State>> 
 
 /// Why `[avoid]` rules a state out, if it does.
 fn avoidance(model: &Model, state: &State) -> Evaluated<Option<Vec<Cause>>> {
-    let is_avoided = Referee::new(model).is_avoided(state)?;
+    let is_avoided = Interpreter::new(model).is_avoided(state)?;
     model
         .avoid
         .as_ref()
@@ -131,7 +131,7 @@ fn unknown(
     names: &[(MoveId, String)],
 ) -> Evaluated<Diagnostic> {
     let legal: IndexSet<_> =
-        now.moves(&mut Referee::new(model))?.into_iter().map(|it| it.name).collect();
+        now.moves(&mut Interpreter::new(model))?.into_iter().map(|it| it.name).collect();
     if let Some(rule) = model.rules.iter().find(|rule| could_name(rule, typed, names, model)) {
         let label = "none of this rule's moves has that name here; \
             `for` may leave it out, or it may not fit on the board";
@@ -178,7 +178,7 @@ pub fn explain_goal(model: &Model, now: &Position, cited: Cited) -> Evaluated<Op
         let error = with_causes(error("`[avoid]` rules out the start"), causes);
         return Ok(Some(in_state(error, model, state)));
     }
-    if Referee::new(model).is_goal(state)? {
+    if Interpreter::new(model).is_goal(state)? {
         return Ok(None);
     }
     let error = error(match cited {

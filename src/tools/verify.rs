@@ -10,7 +10,7 @@ use super::refusal::{explain_goal, explain_refusal};
 use super::saved::{Claim, Moves};
 use crate::model::Model;
 use crate::model::eval::Evaluated;
-use crate::model::play::{Referee, describe};
+use crate::model::play::{Interpreter, describe};
 use crate::output::state_as_json;
 use crate::solver::{Amount, Options, Puzzle, State, on_large_stack};
 use crate::source::wording::{count, grouped};
@@ -35,7 +35,7 @@ pub struct Verification {
 
 struct Replay<'m> {
     model: &'m Model,
-    referee: Referee<'m>,
+    interpreter: Interpreter<'m>,
     /// Where the moves so far may have led, the cheapest first.
     readings: Vec<Position>,
     length: usize,
@@ -54,7 +54,7 @@ impl Puzzle {
             let readings = vec![Position::start(&model)];
             let mut replay = Replay {
                 model: &model,
-                referee: Referee::new(&model),
+                interpreter: Interpreter::new(&model),
                 readings,
                 length: 0,
                 last: saved.span.clone(),
@@ -114,7 +114,7 @@ impl Replay<'_> {
         let mut list = MoveList::new(&saved.span);
         loop {
             let names: Vec<_> =
-                self.readings.iter().flat_map(|it| it.names(&mut self.referee)).collect();
+                self.readings.iter().flat_map(|it| it.names(&mut self.interpreter)).collect();
             let names = names.iter().map(|(_, name)| name.as_str());
             let claim = match &saved.moves {
                 Moves::Text => list.next(names.clone()),
@@ -138,7 +138,7 @@ impl Replay<'_> {
         for reading in &self.readings {
             moves.extend(
                 reading
-                    .moves(&mut self.referee)?
+                    .moves(&mut self.interpreter)?
                     .into_iter()
                     .filter(|it| meant.contains(&&*it.name)),
             );

@@ -6,7 +6,7 @@
 use super::generate::{End, Generator};
 use super::position::Position;
 use crate::model::Model;
-use crate::model::play::Referee;
+use crate::model::play::Interpreter;
 use crate::search::{Limits, Status};
 use crate::solver::{Algorithm, Amount, Optimal, Options, Outcome, State};
 use crate::source::Error;
@@ -112,13 +112,13 @@ impl Generator<'_> {
         let (model, _) = self.puzzle.starting_from(&base.state).model(&options)?;
         let missing = (self.cost.as_f64() - base.cost.as_f64()).max(0.0);
         let (mut here, mut extra) = (Position::start(&model), self.random.usize(1..=4));
-        let mut referee = Referee::new(&model);
+        let mut interpreter = Interpreter::new(&model);
         let mut visited = foldhash::HashSet::<Vec<u64>>::default();
         while extra > 0 && visited.len() < LONGEST_WALK {
             visited.insert(model.encode(&here.state).collect());
             // A goal is never expanded by a search, so its rules may fault.
-            let mut moves = match here.moves(&mut referee) {
-                Err(_) if referee.is_goal(&here.state).is_ok_and(|it| it) => break,
+            let mut moves = match here.moves(&mut interpreter) {
+                Err(_) if interpreter.is_goal(&here.state).is_ok_and(|it| it) => break,
                 moves => moves.map_err(Error::from)?,
             };
             moves.retain(|it| !visited.contains(&model.encode(&it.next.state).collect::<Vec<_>>()));

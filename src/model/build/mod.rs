@@ -55,9 +55,9 @@ struct Builder<'a> {
     replaced: IndexMap<String, Replacement>,
     maps: Vec<params::GridParam>,
     params: Vec<Expr>,
-    givens: Vec<i64>,
-    /// A bit for each given that a move or `[avoid]` reads.
-    fixed_givens: u64,
+    runtime_params: Vec<i64>,
+    /// A bit for each run-time param that a move or `[avoid]` reads.
+    fixed_params: u64,
     variables: Vec<variables::Progress>,
     /// The variables being resolved, outermost first.
     resolving: Vec<usize>,
@@ -79,8 +79,8 @@ impl<'a> Builder<'a> {
             replaced: IndexMap::new(),
             maps: Vec::new(),
             params: Vec::new(),
-            givens: Vec::new(),
-            fixed_givens: 0,
+            runtime_params: Vec::new(),
+            fixed_params: 0,
             variables: (0..count).map(|_| variables::Progress::Waiting).collect(),
             resolving: Vec::new(),
             start: vec![Value::Bool(false); count],
@@ -159,7 +159,7 @@ impl<'a> Builder<'a> {
             return self.fail(error.at(&value.span, "this does"));
         }
         let mut frame = super::eval::frame(self.checker.frame_size());
-        self.fixed_givens |= value.givens;
+        self.fixed_params |= value.runtime_params;
         let value = self.evaluator().eval(value, &mut frame);
         self.check(value)
     }
@@ -200,17 +200,18 @@ impl<'a> Builder<'a> {
             value.clone().map(|text| Name { text, span })
         };
         let avoid = avoid.transpose()?;
-        let free_givens = !avoid.iter().fold(self.fixed_givens, |all, it| all | it.body.givens);
+        let free_params =
+            !avoid.iter().fold(self.fixed_params, |all, it| all | it.body.runtime_params);
         let params = self.params.iter().map(|param| match &param.kind {
-            Kind::Constant(value) if param.givens & free_givens == 0 => Some(value.clone()),
+            Kind::Constant(value) if param.runtime_params & free_params == 0 => Some(value.clone()),
             _ => None,
         });
         Ok(Model {
             params: params.chain(self.read_from_start.drain(..).map(Some)).collect(),
             horizon: horizon?,
             shown_start: self.start.clone(),
-            givens: std::mem::take(&mut self.givens),
-            free_givens,
+            runtime_params: std::mem::take(&mut self.runtime_params),
+            free_params,
             name: file.name.as_deref().unwrap_or(default_name).to_owned(),
             map: self.map(&variables),
             description: file.description.clone(),

@@ -51,14 +51,14 @@ impl Draft {
     }
 }
 
-fn givens_in(statements: &[Statement]) -> u64 {
+fn runtime_params_in(statements: &[Statement]) -> u64 {
     let each = statements.iter().map(|statement| match statement {
         Statement::Write(write) => {
-            write.value.givens | write.place.as_ref().map_or(0, |it| it.givens)
+            write.value.runtime_params | write.place.as_ref().map_or(0, |it| it.runtime_params)
         }
-        Statement::Block(header, body) => header.operand().givens | givens_in(body),
+        Statement::Block(header, body) => header.operand().runtime_params | runtime_params_in(body),
     });
-    each.fold(0, |all, givens| all | givens)
+    each.fold(0, |all, runtime_params| all | runtime_params)
 }
 
 fn lines(lines: &Option<Lines>, node: &Node) -> Vec<Text> {
@@ -104,7 +104,8 @@ impl Builder<'_> {
         let frame_size = self.checker.leave_frame(outer);
         let (Draft { clauses, parameters, guard, statements, .. }, cost, name) = parts?;
         let read = clauses.iter().map(Clause::operand).chain(&guard).chain([&cost]);
-        self.fixed_givens |= read.fold(givens_in(&statements), |all, expr| all | expr.givens);
+        self.fixed_params |=
+            read.fold(runtime_params_in(&statements), |all, expr| all | expr.runtime_params);
         let mut rule = Rule {
             role,
             span: node.span.clone(),

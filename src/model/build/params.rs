@@ -10,7 +10,7 @@ use crate::lang::syntax::Name;
 use crate::lang::types::Type;
 use crate::lang::value::{Seq, Value};
 use crate::model::domain::Domain;
-use crate::model::{GIVEN_LIMIT, Map, Variable, shaped};
+use crate::model::{Map, RUNTIME_PARAM_LIMIT, Variable, shaped};
 use crate::source::{Code, Diagnostic};
 use crate::spec::board::{Board, Shape};
 use crate::spec::{Kind, Node, Param, read_array};
@@ -79,10 +79,12 @@ impl Builder<'_> {
         let constant = expr::constant(value.clone(), ty, &name.span);
         match value {
             Value::Int(number)
-                if is_from_data && (number as u64) < GIVEN_LIMIT && self.givens.len() < 64 =>
+                if is_from_data
+                    && (number as u64) < RUNTIME_PARAM_LIMIT
+                    && self.runtime_params.len() < 64 =>
             {
-                self.givens.push(number);
-                Ok(expr::given(&constant, self.givens.len() - 1))
+                self.runtime_params.push(number);
+                Ok(expr::runtime_param(&constant, self.runtime_params.len() - 1))
             }
             _ => Ok(constant),
         }

@@ -25,7 +25,7 @@ pub struct Tallies {
     /// The least by which a child that was cut off went over the bound.
     pub least_excess: u64,
     pub met_dead_end: u64,
-    pub givens: *const i64,
+    pub runtime_params: *const i64,
     /// Gives a new allowance, or 0 to stop.
     pub look: unsafe extern "C" fn(*mut Tallies) -> u64,
 }
@@ -147,9 +147,12 @@ impl Emitter<'_> {
     }
 
     fn estimate_of(&mut self, child: Value, skip: Block) -> Value {
-        let (unused, givens) = (self.int(0), self.tally(offset_of!(Tallies, givens)));
-        let call =
-            self.builder.ins().call(self.callees[0], &[child, unused, unused, unused, givens]);
+        let (unused, runtime_params) =
+            (self.int(0), self.tally(offset_of!(Tallies, runtime_params)));
+        let call = self
+            .builder
+            .ins()
+            .call(self.callees[0], &[child, unused, unused, unused, runtime_params]);
         let estimate = self.builder.inst_results(call)[0];
         for (special, otherwise) in [(BAILED, self.bail), (FORBIDDEN, skip)] {
             let is_it = self.compare(IntCC::Equal, estimate, special);

@@ -36,7 +36,7 @@ const WORD: usize = size_of::<u64>();
 const WIDEST_INLINE: usize = 8;
 
 /// Writes a routine that takes a state, its estimate, the start and the end of a buffer for
-/// successors, and the givens. Unless a step returns, it gives the number of bytes that it filled.
+/// successors, and the run-time params. Unless a step returns, it gives the number of bytes that it filled.
 ///
 /// With `callees`, it is part of a dive, and takes a state, its estimate, what is left of the bound,
 /// and the [`Tallies`]. The callees are the routine that estimates, and then those of the dive.

@@ -18,10 +18,11 @@ impl Emitter<'_> {
             Node::Int(value) => return self.builder.ins().iconst(I64, value),
             Node::Float(bits) => return self.builder.ins().f64const(f64::from_bits(bits as u64)),
             Node::Estimate => return self.arguments[1],
-            Node::Given(index) => {
+            Node::Param(index) => {
                 let index = self.int(index);
-                let in_dive =
-                    self.is_dive().then(|| self.tally(std::mem::offset_of!(Tallies, givens)));
+                let in_dive = self
+                    .is_dive()
+                    .then(|| self.tally(std::mem::offset_of!(Tallies, runtime_params)));
                 self.word_at(in_dive.unwrap_or(self.arguments[4]), index)
             }
             Node::AtMost(inner, _) => return self.value(inner),

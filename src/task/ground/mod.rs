@@ -188,7 +188,7 @@ impl Hash for Ground {
 }
 
 impl Ground {
-    /// If it `is_open`, the model's givens are read at run time and not folded in.
+    /// If it `is_open`, the model's run-time params are read at run time and not folded in.
     pub fn new(model: &Model, is_open: bool) -> Result<Ground, TooLarge> {
         Ground::with_efforts(model, is_open, &EFFORTS, UNROLLED_MOVES)
     }
@@ -209,7 +209,7 @@ impl Ground {
             is_frozen: vec![false; model.slot_count()],
             efforts,
             pointer: None,
-            cache: Cache::new(if is_open { model.free_givens } else { 0 }),
+            cache: Cache::new(if is_open { model.free_params } else { 0 }),
         };
         ground.specialise_rules(model, unrolled_moves)?;
         split::split_moves(&mut ground, model);

@@ -104,7 +104,7 @@ pub struct Specialiser<'a> {
 /// What stays valid from one attempt to the next.
 #[derive(Default, Clone)]
 pub struct Cache {
-    /// A bit for each given that is read at run time.
+    /// A bit for each run-time param that is read at run time.
     open: u64,
     constants: Memo,
     /// The constants that fault, by id.
@@ -194,8 +194,8 @@ impl<'a> Specialiser<'a> {
         self.spend(1);
         match &node.kind {
             _ if self.gave_up() => self.anything(&node.ty),
-            Kind::Constant(_) if node.givens & self.cache.open != 0 => Sym::Scalar(
-                self.terms.intern(TermNode::Given(node.givens.trailing_zeros() as usize)),
+            Kind::Constant(_) if node.runtime_params & self.cache.open != 0 => Sym::Scalar(
+                self.terms.intern(TermNode::Param(node.runtime_params.trailing_zeros() as usize)),
             ),
             Kind::Constant(value) => self.constant(value, &node.ty),
             _ if self.is_worth_evaluating(node) => {
@@ -251,7 +251,7 @@ impl<'a> Specialiser<'a> {
     }
 
     fn is_worth_evaluating(&self, node: &Node) -> bool {
-        node.is_closed() && node.givens & self.cache.open == 0
+        node.is_closed() && node.runtime_params & self.cache.open == 0
     }
 
     /// The plain evaluator makes a constant, however large, without leaving terms behind.
