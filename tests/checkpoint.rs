@@ -75,6 +75,17 @@ fn ctrl_c_saves_all_the_work() {
 }
 
 #[test]
+fn a_second_signal_does_not_abandon_the_save() {
+    let site = Site::new(0);
+    let all = site.start_endless("--json");
+    // While it is stopped, both signals wait, and so they arrive together.
+    ["STOP", "HUP", "TERM", "CONT"].into_iter().for_each(|signal| all[0].signal(signal));
+    let stopped = finish_alike(all);
+    let resumed = format!("$DIR/field.toml {ENDLESS} {SAVE} --resume --json --node-limit 5");
+    assert_eq!(expanded(&site.run(&resumed)), expanded(&stopped) + 5);
+}
+
+#[test]
 fn a_finished_search_keeps_its_result_until_another_begins() {
     for site in sites() {
         for options in ["", "--set target=-1"] {

@@ -181,3 +181,40 @@ fn a_detour_is_valid_but_not_cheapest() {
         (1, "Valid: cost 3 in 3 moves.\nA cheaper solution costs 1.\n")
     );
 }
+
+/// Sokoban by pushes, in which walking is part of a move.
+const PUSHES: &str = r#"
+    params.map = "#######/#.....#/#..#..#/#.....#/#######"
+    define.free = "[p for p in cells(map) if map[p] != '#' and p not in boxes]"
+    state.boxes = { values = "cells(map)", start_from = "[(1, 4), (3, 3)]" }
+    state.man = { values = "cells(map)", start_from = "(3, 5)" }
+    goal.when = "sorted(boxes) == [(1, 1), (3, 1)]"
+    [[moves]]
+    for = "b in cells(boxes), d in orthogonal"
+    when = "boxes[b] + d in free and boxes[b] - d in reachable(man, free)"
+    do = "man = boxes[b]; boxes[b] += d"
+    path = { from = "man", to = "boxes[b] - d", over = "free", then = "[d]" }
+"#;
+
+#[test]
+fn moves_with_a_path_may_be_written_as_steps_that_walk_any_way() {
+    let puzzle = puzzle_solve::Puzzle::from_toml("pushes.toml", PUSHES).unwrap();
+    let check = |text: &str| {
+        let saved = puzzle_solve::study::Saved::read("steps", text.as_bytes()).unwrap();
+        let checked = puzzle.verify(&saved[0])?;
+        Ok::<_, puzzle_solve::Error>((checked.length, checked.flaw.map(|it| it.to_string())))
+    };
+    for valid in
+        ["uuLLLrrddLL", "# Level 1\r\nuulll\r\nrrddll\r\n", "2u3L2r2d2L", "3(ud)uuLLLrrrddlLLr"]
+    {
+        assert_eq!(check(valid).unwrap(), (5, None), "{valid}");
+    }
+    for (wrong, length, flaw) in [
+        ("uuLLLrdddLL", 3, "step 7: no legal move has this step in its path"),
+        ("uuLLLL", 3, "step 6: no legal move has this step in its path"),
+        ("uuLLLrrddL", 4, "every move is legal, but the goal is not reached"),
+    ] {
+        assert_eq!(check(wrong).unwrap(), (length, Some(flaw.to_owned())), "{wrong}");
+    }
+    assert_eq!(common::code_of(&check("9999(9999(lr))").unwrap_err()), "solve::limit");
+}

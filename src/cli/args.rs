@@ -1,5 +1,6 @@
 //! The arguments, and how they turn into a puzzle and options.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -189,8 +190,8 @@ pub struct LimitArgs {
     /// The most memory for pattern databases [default: 1GiB]
     #[arg(long, value_name = "SIZE", help_heading = "Tables")]
     table_memory: Option<ByteSize>,
-    /// Where pattern databases are kept between runs [default: `solve` in your cache folder]
-    #[arg(long, value_name = "DIR", env = "SOLVE_CACHE_DIR", help_heading = "Tables")]
+    /// Where pattern databases are kept between runs [default: $SOLVE_CACHE_DIR, or `solve` in your cache folder]
+    #[arg(long, value_name = "DIR", help_heading = "Tables")]
     cache_dir: Option<PathBuf>,
     /// Neither read nor write the cache
     #[arg(long, help_heading = "Tables")]
@@ -201,6 +202,11 @@ pub struct LimitArgs {
 enum BackendName {
     Native,
     Interpreter,
+}
+
+/// An environment variable. One that is empty counts as unset.
+pub fn variable(name: &str) -> Option<OsString> {
+    std::env::var_os(name).filter(|value| !value.is_empty())
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -297,8 +303,10 @@ impl LimitArgs {
         options.limits.nodes = self.node_limit;
         (options.threads, options.table_memory) =
             (self.threads, self.table_memory.map(|size| size.as_u64()));
+        let named = || variable("SOLVE_CACHE_DIR").map(PathBuf::from);
         let usual = || Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("solve"));
-        options.cache = self.cache_dir.clone().or_else(usual).filter(|_| !self.no_cache);
+        options.cache =
+            self.cache_dir.clone().or_else(named).or_else(usual).filter(|_| !self.no_cache);
         options
     }
 }

@@ -29,7 +29,11 @@ fn check(
     args: &CheckArgs,
     console: &mut Console,
 ) -> Result<Exit, Error> {
-    puzzle.check()?.iter().for_each(|warning| console.show(warning));
+    match puzzle.check() {
+        // The audit takes every heuristic, so none has to be chosen. It repeats any other error.
+        Err(error) if args.heuristics && is_ambiguous(&error) => {}
+        checked => checked?.iter().for_each(|warning| console.show(warning)),
+    }
     if !args.heuristics {
         console.print(&format!("{name}: ok\n"));
         return Ok(Exit::Success);
@@ -52,6 +56,10 @@ fn check(
     } else {
         Exit::Success
     })
+}
+
+fn is_ambiguous(error: &Error) -> bool {
+    miette::Diagnostic::code(error).is_some_and(|code| code.to_string() == "solve::ambiguous")
 }
 
 fn summary(name: &str, audit: &Audit) -> String {

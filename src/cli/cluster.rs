@@ -6,7 +6,7 @@ use std::time::Duration;
 use puzzle_solve::{Cluster, Options};
 
 use super::Exit;
-use super::args::duration;
+use super::args::{duration, variable};
 use super::console::Console;
 
 /// The variables in which launchers give a process its rank, and the number of ranks. Open MPI comes
@@ -63,10 +63,11 @@ impl ClusterArgs {
 /// The rank, and the number of ranks if that is known.
 fn from_launcher(console: &mut Console) -> Result<(usize, Option<usize>), Exit> {
     let number = |text: String| text.trim().parse().ok();
-    let launcher = LAUNCHERS.iter().find_map(|it| Some((it, std::env::var(it.0).ok()?)));
+    let text_of = |name| Some(variable(name)?.to_string_lossy().into_owned());
+    let launcher = LAUNCHERS.iter().find_map(|it| Some((it, text_of(it.0)?)));
     let message = match launcher {
         Some(((name, size), text)) => match number(text.clone()) {
-            Some(rank) => return Ok((rank, std::env::var(size).ok().and_then(number))),
+            Some(rank) => return Ok((rank, text_of(size).and_then(number))),
             None => format!("`{name}` is `{text}`, which is not a rank"),
         },
         None => "`--hosts` needs to know which rank this process is".to_owned(),

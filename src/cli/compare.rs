@@ -11,7 +11,7 @@ use super::args::CompareArgs;
 use super::console::{Console, plain};
 use super::saving::Target;
 use super::session::{Session, exit_for, instances};
-use super::table::aligned;
+use super::table::{aligned, without_formulas};
 
 /// One way to search, with its figures summed over the instances.
 #[derive(Serialize)]
@@ -209,10 +209,7 @@ fn charts(title: &str, rows: &[Row]) -> String {
 fn csv(rows: Vec<Row>) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
     for mut row in rows {
-        // A spreadsheet would take such a name for a formula.
-        if row.heuristic.trim_start().starts_with(['=', '+', '-', '@']) {
-            row.heuristic.insert(0, '\'');
-        }
+        row.heuristic = without_formulas(&row.heuristic);
         writer.serialize(row).expect("a row is flat, and memory takes any bytes");
     }
     String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()

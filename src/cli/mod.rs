@@ -15,6 +15,7 @@ mod manual;
 mod play;
 mod saving;
 mod session;
+mod signals;
 mod solve;
 mod table;
 mod test;

@@ -2,14 +2,14 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
 
 use puzzle_solve::search::Status;
 use puzzle_solve::{Error, Event, Instances, Options, Outcome, Puzzle};
 
-use super::Exit;
 use super::console::Console;
+use super::{Exit, signals};
 
 /// The instances in the `input`, or else the puzzle as it is.
 pub fn instances(
@@ -36,16 +36,6 @@ pub fn exit_for(status: Status) -> Exit {
     }
 }
 
-/// The first Ctrl-C asks the search to stop and report. The second ends the program.
-static INTERRUPT: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
-    let _ends_the_program_if_not_caught = ctrlc::set_handler(|| {
-        if INTERRUPT.swap(true, Ordering::Relaxed) {
-            std::process::exit(Exit::Interrupted as i32);
-        }
-    });
-    Arc::default()
-});
-
 pub struct Session {
     pub options: Options,
     interrupt: Arc<AtomicBool>,
@@ -53,7 +43,7 @@ pub struct Session {
 
 impl Session {
     pub fn new(mut options: Options) -> Session {
-        let interrupt = Arc::clone(&INTERRUPT);
+        let interrupt = signals::interrupt(options.checkpoint.is_some());
         options.limits.interrupt = Some(Arc::clone(&interrupt));
         Session { options, interrupt }
     }

@@ -24,14 +24,26 @@ pub fn aligned(
     rows.iter().map(line).collect()
 }
 
-/// One record. Text that a spreadsheet would run as a formula gets an apostrophe in front.
+/// A spreadsheet begins a cell after any of these, if that is its separator, and heeds no quote
+/// that stands in the middle of one.
+const OTHER_SEPARATORS: [char; 4] = [';', '\t', '\r', '\n'];
+
+/// Puts an apostrophe in front of whatever a spreadsheet would run as a formula.
+pub fn without_formulas(cell: &str) -> String {
+    if cell.parse::<f64>().is_ok() {
+        return cell.to_owned();
+    }
+    let parts = cell.split_inclusive(OTHER_SEPARATORS).flat_map(|part| {
+        let text = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
+        [if text.starts_with(['=', '+', '-', '@']) { "'" } else { "" }, part]
+    });
+    parts.collect()
+}
+
+/// One record.
 pub fn csv_line(cells: impl IntoIterator<Item = String>) -> String {
-    let is_formula = |cell: &str| {
-        cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err()
-    };
-    let cells =
-        cells.into_iter().map(|cell| if is_formula(&cell) { format!("'{cell}") } else { cell });
     let mut writer = csv::Writer::from_writer(Vec::new());
+    let cells = cells.into_iter().map(|cell| without_formulas(&cell));
     writer.write_record(cells).expect("memory takes any bytes");
     String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
 }

@@ -41,7 +41,7 @@ pub type Memo = HashMap<usize, Value>;
 
 /// Evaluates expressions on one state.
 pub struct Evaluator<'a> {
-    pub(super) symbols: &'a Symbols,
+    pub symbols: &'a Symbols,
     state: &'a [Value],
     /// Expressions that are the same in every state.
     constants: &'a mut Memo,

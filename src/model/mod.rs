@@ -3,10 +3,12 @@
 pub mod arithmetic;
 pub mod build;
 pub mod cost;
+pub mod display;
 pub mod domain;
 pub mod eval;
 pub mod matching;
 mod numbers;
+pub mod path;
 pub mod play;
 mod routines;
 pub mod terrain;
@@ -60,7 +62,7 @@ pub struct Model {
     pub default_heuristic: Option<Name>,
     pub default_algorithm: Option<Name>,
     pub map: Option<Map>,
-    pub looks: Looks,
+    pub display: Arc<display::Display>,
 }
 
 #[derive(Clone)]
@@ -91,6 +93,7 @@ pub struct Rule {
     pub statements: Vec<Statement>,
     pub cost: Expr,
     pub name: Vec<Piece<Expr>>,
+    pub path: Option<Path>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,6 +110,22 @@ pub enum Report {
     Formula(Arc<Function>),
     /// The names of the moves, with this between them.
     Moves(String),
+}
+
+/// The steps that a move takes.
+pub struct Path {
+    pub walk: Option<Walk>,
+    /// The directions after the walk.
+    pub then: Option<Expr>,
+}
+
+/// The part of a path that may go any way.
+pub struct Walk {
+    pub from: Expr,
+    pub to: Expr,
+    pub over: Expr,
+    /// The directions of a shortest way.
+    pub route: Expr,
 }
 
 pub struct Parameter {
@@ -153,16 +172,6 @@ impl Declared {
             Declared::Patterns(_, span) | Declared::Max(_, span) => span,
         }
     }
-}
-
-/// `[display]`, by the value as it prints or by a variable's name.
-pub type Looks = IndexMap<String, Look>;
-
-#[derive(Debug, Clone, Default)]
-pub struct Look {
-    pub glyph: Option<String>,
-    /// Red, green and blue.
-    pub color: Option<[u8; 3]>,
 }
 
 /// A constant grid that a variable walks across.

@@ -5,6 +5,7 @@ use serde_json::value::RawValue;
 
 use super::json::{self, Variables, number};
 use super::text::{stoppage, time};
+use crate::solver::State;
 use crate::source::wording::{count, grouped};
 use crate::tools::{Exploration, Layer};
 
@@ -62,7 +63,7 @@ impl Exploration {
             to_goal: prospects.map(|it| bars(&it.to_goal)),
             farthest: prospects.and_then(|it| {
                 let last = it.to_goal.last()?;
-                let starts = it.farthest.iter().map(json::state).collect();
+                let starts = it.farthest.iter().map(State::to_json).collect();
                 Some(Farthest { cost: number(last.cost), count: last.states, starts })
             }),
             seconds: self.elapsed.as_secs_f64(),

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
 use crate::search::{Limit, Status};
-use crate::solver::{Amount, Optimal, Outcome, State, Value};
+use crate::solver::{Amount, Optimal, Outcome};
 use crate::source::wording::is_control;
 
 pub type Variables<'a> = IndexMap<&'a str, Json>;
@@ -65,28 +65,9 @@ pub fn number(amount: Amount) -> Box<RawValue> {
     RawValue::from_string(amount.to_string()).expect("an amount prints as a JSON number")
 }
 
-fn value(of: &Value) -> Json {
-    match of {
-        Value::Bool(value) => (*value).into(),
-        Value::Int(value) => (*value).into(),
-        Value::Float(value) if value.is_finite() => (*value).into(),
-        Value::Float(_) | Value::Symbol(_) => of.to_string().into(),
-        Value::Cell(row, col) | Value::Direction(row, col) => [*row, *col].into(),
-        Value::List(items) => items.iter().map(value).collect(),
-    }
-}
-
-pub fn state_as_json(of: &State) -> Json {
-    state(of).into_iter().collect()
-}
-
-pub fn state(of: &State) -> Variables<'_> {
-    of.iter().map(|(name, held)| (name, value(held))).collect()
-}
-
 fn steps(of: &[crate::solver::Step]) -> Vec<Step<'_>> {
     of.iter()
-        .map(|it| Step { name: &it.name, cost: number(it.cost), state: state(&it.state) })
+        .map(|it| Step { name: &it.name, cost: number(it.cost), state: it.state.to_json() })
         .collect()
 }
 
@@ -105,13 +86,17 @@ impl Outcome {
             algorithm: self.algorithm.name(),
             heuristic: &self.heuristic,
             backend: self.backend.to_string(),
-            start: state(&self.start),
+            start: self.start.to_json(),
             steps: steps(&self.steps),
             reason: self.reason.as_deref(),
             weight: self.weight,
             solutions: self.solution_count.as_deref(),
             all: self.solutions.iter().map(|it| steps(it)).collect(),
-            report: self.report.iter().map(|(name, found)| (name.as_str(), value(found))).collect(),
+            report: self
+                .report
+                .iter()
+                .map(|(name, found)| (name.as_str(), found.to_json()))
+                .collect(),
             ranks: super::shares::lines(&self.shares),
             stats: Stats {
                 expanded: self.stats.expanded,

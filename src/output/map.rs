@@ -5,9 +5,8 @@ use std::collections::HashMap;
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::{CHANGED, FAINT, Ground, Painter, on_color};
-use crate::model::Looks;
-use crate::solver::{Outcome, Scenery, State, Value};
+use super::{CHANGED, FAINT, Painter, on_color};
+use crate::solver::{Backdrop, Outcome, Scenery, State, Value};
 use crate::source::wording::printable;
 
 /// A map with a longer side than this is scaled down.
@@ -17,12 +16,12 @@ const ARROWS: [[&str; 3]; 3] = [["↖", "↑", "↗"], ["←", "•", "→"], ["
 /// What is drawn over the map, by row and column after scaling.
 type Marks = HashMap<(usize, usize), (Style, String)>;
 
-fn scale(ground: &Ground) -> usize {
+fn scale(ground: &Backdrop) -> usize {
     let (rows, cols) = ground.grid.size();
     rows.max(cols).div_ceil(LONGEST_SIDE)
 }
 
-fn place(cell: &Value, ground: &Ground) -> Option<(usize, usize)> {
+fn place(cell: &Value, ground: &Backdrop) -> Option<(usize, usize)> {
     let &Value::Cell(row, col) = cell else { return None };
     Some((row as usize / scale(ground), col as usize / scale(ground)))
 }
@@ -40,27 +39,27 @@ pub fn path(outcome: &Outcome, painter: Painter) -> Option<Vec<String>> {
     });
     let marks = arrows.chain([(*path.first()?, "S"), (*path.last()?, "G")]);
     let marks = marks.map(|(at, mark)| (at, (CHANGED, mark.to_owned()))).collect();
-    Some(draw(ground, &outcome.scenery.looks, &marks, painter))
+    Some(draw(ground, &outcome.scenery, &marks, painter))
 }
 
 /// Each variable that holds positions is its glyph, or else its initial.
 pub fn positions(scenery: &Scenery, state: &State, painter: Painter) -> Option<Vec<String>> {
     let (ground, mut marks) = (scenery.ground.as_ref()?, Marks::new());
     for (name, value) in state.iter() {
-        let look = scenery.looks.get(name).cloned().unwrap_or_default();
+        let look = scenery.display.looks.get(name).cloned().unwrap_or_default();
         let initial = || printable(&name.chars().take(1).collect::<String>()).to_uppercase();
         let mark = (look.color.map_or(CHANGED, on_color), look.glyph.unwrap_or_else(initial));
         let places = value.rows().into_iter().flatten().filter_map(|cell| place(cell, ground));
         marks.extend(places.map(|at| (at, mark.clone())));
     }
-    Some(draw(ground, &scenery.looks, &marks, painter))
+    Some(draw(ground, scenery, &marks, painter))
 }
 
-fn draw(ground: &Ground, looks: &Looks, marks: &Marks, painter: Painter) -> Vec<String> {
+fn draw(ground: &Backdrop, scenery: &Scenery, marks: &Marks, painter: Painter) -> Vec<String> {
     let ((rows, cols), scale) = (ground.grid.size(), scale(ground));
     let terrain = |row: usize, col: usize| {
         let value = ground.value(row * scale * cols + col * scale);
-        let look = looks.get(&value).cloned().unwrap_or_default();
+        let look = scenery.display.looks.get(&value).cloned().unwrap_or_default();
         (
             look.color.map_or(FAINT, on_color),
             look.glyph.unwrap_or_else(|| printable(ground.glyph(&value)).into_owned()),

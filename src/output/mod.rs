@@ -3,7 +3,6 @@
 mod board;
 mod dot;
 mod exploration;
-mod ground;
 mod html;
 mod json;
 mod map;
@@ -14,9 +13,7 @@ mod trace;
 
 use anstyle::{Ansi256Color, RgbColor, Style};
 
-pub use ground::Ground;
 pub use html::Page;
-pub use json::state_as_json;
 pub use trace::Trace;
 
 /// Applies styles, or leaves text plain.

@@ -91,11 +91,11 @@ struct Instance<'a> {
 impl Generated {
     /// The lines that `solve generate --json` prints, for the puzzle that these were made for.
     pub fn to_json(&self, puzzle: &Puzzle) -> String {
-        let line = |start| {
+        let line = |start: &State| {
             json::line(&Instance {
                 cost: number(self.cost),
                 optimal: json::optimal(self.optimal),
-                start: json::state(start),
+                start: start.to_json(),
                 set: puzzle.settings(start).into_iter().collect(),
             })
         };

@@ -9,10 +9,11 @@ use super::board::Boards;
 use super::{FAINT, Painter, STRONG, map};
 use crate::search::{Limit, Status};
 use crate::solver::{Algorithm, Optimal, Outcome};
-use crate::source::wording::{count, grouped, printable};
+use crate::source::wording::{count, grouped, printable, shortened};
 
 /// A longer name pushes its own row along, and not all the others.
 const WIDEST_NAME: usize = 40;
+const LONGEST_CONDITION: usize = 300;
 
 impl Outcome {
     /// What `solve` prints: each move and the board after it, then the total and the counts.
@@ -32,6 +33,9 @@ impl Outcome {
         if let Some(map) = self.cost.and_then(|_| map::path(self, painter)) {
             lines.extend(map);
             lines.push(String::new());
+        }
+        if self.status == Status::Unsolvable {
+            lines.extend(self.start_and_goal(painter));
         }
         lines.push(painter.paint(STRONG, &self.headline()));
         lines.push(self.qualification());
@@ -96,6 +100,33 @@ impl Outcome {
             lines.extend(below.iter().map(|row| format!("{:digits$}  {row}", "")));
             before = state;
         }
+        lines
+    }
+
+    /// The usual cause of "Unsolvable" is a start or a goal that was meant in another way.
+    fn start_and_goal(&self, painter: Painter) -> Vec<String> {
+        let (scenery, goal) = (&self.scenery, self.scenery.goal(&self.start));
+        let boards = Boards::new(scenery, [&self.start, &goal].into_iter(), painter);
+        let is_fixed = |variable: usize| {
+            let slots = scenery.variables[variable].slots();
+            scenery.goal_cells.iter().any(|(slot, _)| slots.contains(slot))
+        };
+        let (start, mut grids) = boards.lines(&self.start, &self.start);
+        grids.extend(map::positions(scenery, &self.start, painter).into_iter().flatten());
+        let (fixed, goal_grids) = boards.lines_of(&goal, &goal, is_fixed);
+        let condition = scenery.goal_condition.as_ref().map(|when| {
+            let words: Vec<_> = when.text().split_whitespace().collect();
+            let joint = if scenery.goal_cells.is_empty() { "" } else { "and " };
+            format!(" {joint}{}", printable(&shortened(&words.join(" "), LONGEST_CONDITION)))
+        });
+        let is_bare = fixed.is_empty() && goal_grids.is_empty();
+        let (fixed, condition) =
+            if is_bare { (condition.unwrap_or_default(), None) } else { (fixed, condition) };
+        let indented = |lines: Vec<String>| lines.into_iter().map(|line| format!("   {line}"));
+        let mut lines = vec![format!("start  {start}")];
+        lines.extend(indented(grids).chain([String::new(), format!("goal   {fixed}")]));
+        lines.extend(indented(goal_grids.into_iter().chain(condition).collect()));
+        lines.push(String::new());
         lines
     }
 

@@ -6,7 +6,8 @@ use std::ptr::NonNull;
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+use super::free_memory::available_bytes;
 
 #[derive(Debug, Clone, Copy)]
 pub struct OutOfMemory;
@@ -104,21 +105,6 @@ impl Budget {
         }
         if wanted > self.limit { Err(OutOfMemory) } else { Ok(()) }
     }
-}
-
-/// Free memory on the machine, or in the container if that has less.
-pub fn available_bytes() -> Option<u64> {
-    let mut system = System::new().ok()?;
-    system.refresh_memory();
-    let in_container = sysinfo::get_current_pid().ok().and_then(|pid| {
-        let this_process = ProcessesToUpdate::Some(&[pid]);
-        system.refresh_processes_specifics(this_process, false, ProcessRefreshKind::nothing());
-        let limits = system.process(pid)?.cgroup_limits()?;
-        // Its own figure for free memory counts the file cache as taken.
-        Some(limits.total_memory.saturating_sub(limits.rss))
-    });
-    let on_machine = Some(system.available_memory()).filter(|&bytes| bytes > 0);
-    on_machine.into_iter().chain(in_container).min()
 }
 
 /// A zeroed array. A large one comes straight from the system, and costs nothing until it is touched.

@@ -36,6 +36,7 @@ mod bidirectional;
 mod deepening;
 mod descent;
 pub(crate) mod engine;
+pub(crate) mod free_memory;
 pub(crate) mod grain;
 pub(crate) mod index;
 pub(crate) mod journal;

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::instances::Numbered;
 use super::stack::on_large_stack;
 use super::{Event, Instances, Options, Outcome};
-use crate::search::memory::available_bytes;
+use crate::search::free_memory::available_bytes;
 use crate::search::team::lock;
 use crate::search::{Limit, Status};
 use crate::source::Error;

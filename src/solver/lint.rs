@@ -68,6 +68,7 @@ impl Solver<'_> {
             "goal",
             "heuristics",
             "report",
+            "display",
         ] {
             root.find(section).into_iter().for_each(|node| node.add_words(&mut used));
         }

@@ -32,6 +32,6 @@ pub use options::{Algorithm, Backend, Event, Options, Progress};
 pub use outcome::{Optimal, Outcome, Step};
 pub use puzzle::Puzzle;
 pub use ranks::Share;
-pub(crate) use scenery::Scenery;
+pub(crate) use scenery::{Backdrop, Scenery};
 pub use state::{State, Value};
 pub(crate) use {reuse::Kit, reuse::Shelf, run::Solver, spaces::Rules, stack::on_large_stack};

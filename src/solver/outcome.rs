@@ -79,6 +79,8 @@ pub struct Step {
     pub cost: Amount,
     /// The state after it.
     pub state: State,
+    /// The directions of the move's `path`, if it has one.
+    pub(crate) path: Vec<(i64, i64)>,
 }
 
 impl Outcome {

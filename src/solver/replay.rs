@@ -1,6 +1,7 @@
 //! Plays a path again on the plain evaluator, which names its moves and vouches for it.
 
 use super::{Amount, State, Step, Value};
+use crate::model::path::Paths;
 use crate::model::play::{Interpreter, Successor, describe};
 use crate::model::{self, Model, Report, Role};
 use crate::search::space::{DEAD_END, Path, Space};
@@ -26,7 +27,7 @@ pub fn replay(
     let [mut interpreter, mut normaliser] = [(); 2].map(|()| Interpreter::new(model));
     let (mut state, mut steps, mut paid, mut cost) =
         (model.shown_start.clone(), Vec::new(), vec![0], 0u64);
-    let mut last = None;
+    let (mut last, mut paths) = (None, Paths::new(model));
     for ((packed, claimed), &repeat) in path.iter().zip(&path.repeats).skip(1) {
         let next = layout.unpack(model, packed);
         // A long path mostly goes straight on.
@@ -49,6 +50,7 @@ pub fn replay(
             name,
             cost: Amount::new(step_cost, model),
             state: start.with(model, &next),
+            path: paths.steps(id, &state)?,
         });
         (state, cost) = (next, cost.saturating_add(step_cost));
         paid.push(cost);

@@ -3,6 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+use serde_json::Value as Json;
+
 use crate::lang::types::Type;
 use crate::lang::value::{self, DIRECTIONS, Symbols};
 use crate::model::{self, Model};
@@ -54,6 +57,25 @@ impl State {
         State { names: Arc::clone(&self.names), values: values.collect() }
     }
 
+    /// The same variables, with what `cell` gives for each slot.
+    pub(crate) fn with_cells(&self, cell: impl Fn(usize) -> Value) -> State {
+        fn fill(value: &Value, next: &mut impl FnMut() -> Value) -> Value {
+            match value {
+                Value::List(items) => Value::List(items.iter().map(|it| fill(it, next)).collect()),
+                _ => next(),
+            }
+        }
+        let mut cells = (0..).map(cell);
+        let mut next = || cells.next().expect("it is endless");
+        let values = self.values.iter().map(|value| fill(value, &mut next)).collect();
+        State { names: Arc::clone(&self.names), values }
+    }
+
+    /// As results give it, and as saved solutions are checked against it.
+    pub(crate) fn to_json(&self) -> IndexMap<&str, Json> {
+        self.iter().map(|(name, value)| (name, value.to_json())).collect()
+    }
+
     /// The value of the variable with this name.
     pub fn get(&self, name: &str) -> Option<&Value> {
         self.iter().find(|(known, _)| *known == name).map(|(_, value)| value)
@@ -83,6 +105,17 @@ impl Value {
                 };
                 Value::List(seq.cols.map(rows).unwrap_or_else(|| items.collect()))
             }
+        }
+    }
+
+    pub(crate) fn to_json(&self) -> Json {
+        match self {
+            Value::Bool(value) => (*value).into(),
+            Value::Int(value) => (*value).into(),
+            Value::Float(value) if value.is_finite() => (*value).into(),
+            Value::Float(_) | Value::Symbol(_) => self.to_string().into(),
+            Value::Cell(row, col) | Value::Direction(row, col) => [*row, *col].into(),
+            Value::List(items) => items.iter().map(Value::to_json).collect(),
         }
     }
 

@@ -5,8 +5,8 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Node;
-use crate::source::Text;
+use super::display::{Look, MovePath};
+use super::scalars::{Formula, Lines, Scalar};
 
 /// A puzzle: a state, moves with costs, a goal and heuristics.
 #[derive(Deserialize, JsonSchema)]
@@ -54,7 +54,7 @@ pub struct PuzzleFile {
     /// Named expressions to print about the final state, in which `cost` is the total.
     #[serde(default)]
     pub report: IndexMap<String, Report>,
-    /// How values are shown. A key is a value, or the name of a variable that holds positions.
+    /// How values are shown. A key is a value, or the name of a variable that holds positions. `layers` draws a picture.
     #[serde(default)]
     pub display: IndexMap<String, Look>,
     /// What `solve test` expects.
@@ -98,29 +98,6 @@ pub struct DrawnParam {
 pub enum Literal {
     Scalar(Scalar),
     Array(Vec<Literal>),
-}
-
-/// The value of one cell.
-#[derive(Deserialize, JsonSchema)]
-#[serde(untagged)]
-pub enum Scalar {
-    Boolean(bool),
-    Integer(i64),
-    Float(f64),
-    Text(String),
-}
-
-/// An expression, or the number or boolean that it would give.
-#[derive(Deserialize, JsonSchema)]
-#[serde(transparent)]
-pub struct Formula(pub Scalar);
-
-/// One line, or a list of them.
-#[derive(Deserialize, JsonSchema)]
-#[serde(untagged)]
-pub enum Lines {
-    One(String),
-    Many(Vec<String>),
 }
 
 /// An expression that gives a list, or the list itself.
@@ -236,6 +213,8 @@ pub struct Move {
     pub cost: Option<Formula>,
     /// With `[maximise]`, the integer that the move scores. By default, 0.
     pub score: Option<Formula>,
+    /// The steps that the move takes, for pictures and for `verify`: a list of directions, or a walk.
+    pub path: Option<MovePath>,
 }
 
 /// What counts as one move: a `step` to the next cell, a straight `run`, or any `path`.
@@ -349,24 +328,6 @@ pub struct Search {
     pub algorithm: Option<String>,
 }
 
-/// A glyph, or a glyph and a colour.
-#[derive(Deserialize, JsonSchema)]
-#[serde(untagged)]
-pub enum Look {
-    Glyph(String),
-    Styled(Style),
-}
-
-/// How a value is shown.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Style {
-    /// The text that stands for it.
-    pub glyph: Option<String>,
-    /// Its colour: a CSS name such as `teal`, or `#1b9e77`.
-    pub color: Option<String>,
-}
-
 /// An instance, and what solving it should give.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -390,27 +351,4 @@ pub struct Test {
     pub solutions: Option<i64>,
     /// Whether there is no solution.
     pub unsolvable: Option<bool>,
-}
-
-impl Lines {
-    /// Each line, tied to its place within the `node` that they were read from.
-    pub fn texts(&self, node: &Node) -> Vec<Text> {
-        let lines = match self {
-            Lines::One(line) => std::slice::from_ref(line),
-            Lines::Many(lines) => lines,
-        };
-        lines.iter().enumerate().map(|(index, line)| node.item(index).text(line)).collect()
-    }
-}
-
-impl Scalar {
-    /// The scalar as it would be written in a board or an expression.
-    pub fn written(&self) -> String {
-        match self {
-            Scalar::Boolean(value) => value.to_string(),
-            Scalar::Integer(value) => value.to_string(),
-            Scalar::Float(value) => format!("{value:?}"),
-            Scalar::Text(text) => text.clone(),
-        }
-    }
 }

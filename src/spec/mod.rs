@@ -2,14 +2,17 @@
 
 pub mod board;
 mod conform;
+pub mod display;
 mod file;
 mod ron_reader;
+mod scalars;
 mod toml_reader;
 mod tree;
 
 use std::sync::Arc;
 
 pub use file::*;
+pub use scalars::{Formula, Lines, Scalar};
 pub use toml_reader::read_array;
 pub use tree::{Kind, MOVES_LEFT, Node};
 

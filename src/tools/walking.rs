@@ -4,7 +4,7 @@
 //! the cost. Every state on a cheapest path has the rest of the path as its own cheapest cost.
 
 use super::generate::{End, Generator};
-use super::position::Position;
+use super::play::position::Position;
 use crate::model::Model;
 use crate::model::play::Interpreter;
 use crate::search::{Limits, Status};

@@ -1,25 +1,47 @@
-//! `[display]`: the glyphs and colours of values.
+//! `[display]`: the glyphs and colours of values, and the layers of the picture.
 
 use unicode_width::UnicodeWidthStr;
 
+use super::layers::variables_read;
 use super::{Builder, all};
 use crate::lang::check::Checked;
-use crate::model::{Look, Looks};
+use crate::model::Variable;
+use crate::model::display::{Display, Look, parse_color};
 use crate::source::wording::{closest, is_control};
 use crate::source::{Code, Diagnostic};
-use crate::spec::{self, Document, Node};
+use crate::spec::display::Look as Written;
+use crate::spec::{Document, Node, Scalar};
 
 /// Columns of a terminal.
 const WIDEST_GLYPH: usize = 8;
 
 impl Builder<'_> {
-    pub(super) fn display(&mut self) -> Checked<Looks> {
+    pub(super) fn display(&mut self, variables: &[Variable]) -> Checked<Display> {
         let Document { file, root, .. } = self.document;
-        all(file.display.iter().map(|(key, written)| {
-            self.warn_if_never_shown(key, root.get("display"));
-            let look = look(written, root.get("display").get(key));
-            Ok((key.clone(), self.check(look)?))
-        }))
+        let (table, mut display) = (root.get("display"), Display::default());
+        let () = all(file.display.iter().map(|(key, written)| {
+            let (glyph, color) = match written {
+                Written::Glyph(glyph) => (Some(glyph), None),
+                Written::Styled(style) => (style.glyph.as_ref(), style.color.as_ref()),
+                Written::Layers(layers) if key == "layers" => {
+                    display.layers = self.layers(layers, table.get(key), variables)?;
+                    return Ok(());
+                }
+                Written::Layers(_) => return self.fail(misnamed_layers(key, table)),
+            };
+            display.looks.insert(key.clone(), self.check(look(glyph, color, table.get(key)))?);
+            Ok(())
+        }))?;
+        display.looks.keys().for_each(|key| self.warn_if_never_shown(key, table));
+        display.drawn = variables_read(&display.layers);
+        for written in file.moves.iter().filter(|it| it.slide.is_some()) {
+            display.sliding.extend(variables.iter().position(|it| match &written.on {
+                Some(name) => it.name.text == *name,
+                None => it.ty.item().is_some(),
+            }));
+            display.walls.extend(written.walls.iter().flatten().map(Scalar::written));
+        }
+        Ok(display)
     }
 
     /// A replacement may lack some of the file's symbols, so only the file's own run can tell.
@@ -42,11 +64,13 @@ impl Builder<'_> {
     }
 }
 
-fn look(written: &spec::Look, node: &Node) -> Result<Look, Diagnostic> {
-    let (glyph, color) = match written {
-        spec::Look::Glyph(glyph) => (Some(glyph), None),
-        spec::Look::Styled(style) => (style.glyph.as_ref(), style.color.as_ref()),
-    };
+fn misnamed_layers(key: &str, table: &Node) -> Diagnostic {
+    Diagnostic::new(Code::WrongValue, format!("`{key}` must be a string or a table"))
+        .at(table.key(key), "this is an array")
+        .help("the layers of a picture are written `[[display.layers]]`")
+}
+
+fn look(glyph: Option<&String>, color: Option<&String>, node: &Node) -> Result<Look, Diagnostic> {
     if glyph.is_some_and(|it| it.contains(is_control) || it.width() > WIDEST_GLYPH || it.len() > 64)
     {
         let message = format!("a glyph is plain text, at most {WIDEST_GLYPH} columns wide");
@@ -54,18 +78,6 @@ fn look(written: &spec::Look, node: &Node) -> Result<Look, Diagnostic> {
             Diagnostic::new(Code::WrongValue, message).at(&node.get("glyph").span, "this is not");
         return Err(error.help("to give a colour, write `{ color = \"red\" }`"));
     }
-    let color = color.map(|name| match csscolorparser::parse(name) {
-        Ok(color) => {
-            let [red, green, blue, _] = color.to_rgba8();
-            Ok([red, green, blue])
-        }
-        Err(_) => {
-            let names = csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str());
-            let near = closest(name, names).map(|near| format!("did you mean `{near}`?"));
-            Err(Diagnostic::new(Code::WrongValue, format!("there is no colour `{name}`"))
-                .at(&node.get("color").span, "not a colour")
-                .help(near.as_deref().unwrap_or("write a CSS name such as `teal`, or `#1b9e77`")))
-        }
-    });
+    let color = color.map(|name| parse_color(name, &node.get("color").span));
     Ok(Look { glyph: glyph.cloned(), color: color.transpose()? })
 }

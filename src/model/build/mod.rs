@@ -6,9 +6,11 @@ mod display;
 mod goal;
 mod heuristics;
 mod interchange;
+mod layers;
 mod maximise;
 mod moves;
 mod params;
+mod path;
 mod replacements;
 mod rewrite;
 mod slide;
@@ -192,7 +194,7 @@ impl<'a> Builder<'a> {
         let reports = self.reports(scale);
         self.checker.check_unused_definitions();
         self.warn_of_impossible_symbols();
-        let looks = self.display();
+        let display = self.display(variables.as_deref().unwrap_or_default());
 
         let variables = variables?;
         let setting = |key: &str, value: &Option<String>| {
@@ -215,7 +217,7 @@ impl<'a> Builder<'a> {
             name: file.name.as_deref().unwrap_or(default_name).to_owned(),
             map: self.map(&variables),
             description: file.description.clone(),
-            looks: looks?,
+            display: Arc::new(display?),
             variables,
             rules: rules?,
             avoid,

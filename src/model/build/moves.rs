@@ -10,7 +10,7 @@ use crate::lang::{parse_binding, parse_loops, parse_statements, parse_template};
 use crate::model::cost::{Scale, Tariff};
 use crate::model::eval::{self, GO_ON};
 use crate::model::play::negative_cost;
-use crate::model::{Parameter, Role, Rule};
+use crate::model::{Parameter, Path, Role, Rule};
 use crate::source::wording::grouped;
 use crate::source::{Code, Diagnostic, Reported, Span, Text, limits};
 use crate::spec::{Lines, Move, Node, Scalar};
@@ -39,6 +39,7 @@ pub struct Draft {
     /// The name if the file gives none, and what follows it either way.
     pub default_name: Vec<Piece<Expr>>,
     pub name_suffix: Option<Expr>,
+    pub path: Option<Path>,
 }
 
 impl Draft {
@@ -102,7 +103,7 @@ impl Builder<'_> {
         let outer = self.checker.enter_frame();
         let parts = parts(self);
         let frame_size = self.checker.leave_frame(outer);
-        let (Draft { clauses, parameters, guard, statements, .. }, cost, name) = parts?;
+        let (Draft { clauses, parameters, guard, statements, path, .. }, cost, name) = parts?;
         let read = clauses.iter().map(Clause::operand).chain(&guard).chain([&cost]);
         self.fixed_params |=
             read.fold(runtime_params_in(&statements), |all, expr| all | expr.runtime_params);
@@ -117,6 +118,7 @@ impl Builder<'_> {
             statements,
             cost,
             name,
+            path,
         };
         self.enumerate(&mut rule, &clauses, &node.get("for").span)?;
         Ok(rule)
@@ -165,6 +167,7 @@ impl Builder<'_> {
             None => self.cost(written, node),
         };
         let name = written.name.as_ref().map(|name| self.template(&node.get("name").text(name)));
+        draft.path = written.path.as_ref().map(|it| self.path(it, node.get("path"))).transpose()?;
         draft.guard.extend(when.transpose()?);
         draft.statements.extend(statements?);
         let mut name = name.transpose()?.unwrap_or(std::mem::take(&mut draft.default_name));
@@ -299,7 +302,7 @@ impl Builder<'_> {
         }
     }
 
-    fn template(&mut self, text: &Text) -> Checked<Vec<Piece<Expr>>> {
+    pub(super) fn template(&mut self, text: &Text) -> Checked<Vec<Piece<Expr>>> {
         let pieces = self.check(parse_template(text))?;
         all(pieces.into_iter().map(|piece| match piece {
             Piece::Text(text) => Ok(Piece::Text(text)),

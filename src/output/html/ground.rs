@@ -4,14 +4,14 @@ use indexmap::IndexSet;
 use serde_json::{Value as Json, json};
 
 use crate::lang::value::Value;
-use crate::output::Ground;
+use crate::solver::Backdrop;
 
 /// A map with a longer side than this is scaled down.
 const LONGEST_SIDE: usize = 1024;
 
 /// `visited` are cells that something stands on, and `footprints` those that were expanded.
 pub fn describe(
-    ground: &Ground,
+    ground: &Backdrop,
     visited: impl Iterator<Item = (i64, i64)>,
     footprints: &[(i64, i64)],
 ) -> Json {

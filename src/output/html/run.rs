@@ -31,7 +31,7 @@ fn cell(value: &Value) -> Json {
 pub fn describe(outcome: &Outcome) -> Json {
     let (nothing, scenery, stats) = (Record::default(), &outcome.scenery, &outcome.stats);
     let record = outcome.record.as_ref().unwrap_or(&nothing);
-    let looks = scenery.looks.iter().map(|(key, look)| {
+    let looks = scenery.display.looks.iter().map(|(key, look)| {
         let color = look.color.map(|[red, green, blue]| format!("#{red:02x}{green:02x}{blue:02x}"));
         json!([key, {"glyph": look.glyph, "color": color, "isLight": look.color.is_some_and(is_light)}])
     });
@@ -113,7 +113,7 @@ fn frames(outcome: &Outcome, record: &Record) -> Vec<Json> {
         g = g.saturating_add(step.cost);
         frames.push(json!({
             "name": printable(&step.name), "cost": step.cost.to_string(), "g": g.to_string(),
-            "h": estimate(frames.len()), "changes": changes.collect::<Vec<_>>(),
+            "h": estimate(frames.len()), "path": step.path, "changes": changes.collect::<Vec<_>>(),
         }));
     }
     frames

@@ -15,6 +15,7 @@ pub struct Position {
 }
 
 pub struct Legal {
+    pub id: MoveId,
     pub name: String,
     pub cost: u64,
     pub next: Position,
@@ -46,7 +47,12 @@ impl Position {
                 let error = Diagnostic::new(Code::Overflow, message);
                 return Err(error.at(&model.rules[next.id.rule].cost.span, "with this cost"));
             }
-            moves.push(Legal { name, cost: next.cost, next: Position { state: next.state, paid } });
+            moves.push(Legal {
+                id: next.id,
+                name,
+                cost: next.cost,
+                next: Position { state: next.state, paid },
+            });
         }
         Ok(moves)
     }

@@ -95,7 +95,7 @@ impl Game {
 
     fn choice(&self, Legal { name, cost, next, .. }: Legal) -> Choice {
         let (cost, state) = (Amount::new(cost, &self.model), State::of(&self.model, &next.state));
-        Choice { step: Step { name, cost, state }, next }
+        Choice { step: Step { name, cost, state, path: Vec::new() }, next }
     }
 
     /// The moves with this name. Letter case and spacing count only where they tell moves apart.

@@ -7,7 +7,6 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::move_list::is_remark;
 use crate::source::{Code, Diagnostic, Error, Source, Span, limits, offset_in};
 
 /// A solution that someone has written down, for [`Puzzle::verify`](crate::Puzzle::verify).
@@ -88,6 +87,11 @@ impl Saved {
     fn bare(span: Span, moves: Moves) -> Saved {
         Saved { span, moves, start: None, cost: None, length: None, failure: None }
     }
+}
+
+/// A comment, or the fence around a block of Markdown.
+pub fn is_remark(line: &str) -> bool {
+    ["#", "//", "```"].iter().any(|sign| line.starts_with(sign))
 }
 
 /// The JSON between any remarks. A move's name may begin with a bracket too.

@@ -2,9 +2,9 @@
 
 use foldhash::HashSet;
 
-use super::position::folded;
-use super::saved::Claim;
+use super::saved::{Claim, is_remark};
 use crate::source::{Span, offset_in};
+use crate::tools::play::position::folded;
 
 const SEPARATORS: [char; 3] = [',', ';', '\t'];
 
@@ -15,11 +15,6 @@ pub struct MoveList<'a> {
 
 fn is_gap(character: char) -> bool {
     character.is_whitespace() || SEPARATORS.contains(&character)
-}
-
-/// A comment, or the fence around a block of Markdown.
-pub fn is_remark(line: &str) -> bool {
-    ["#", "//", "```"].iter().any(|sign| line.starts_with(sign))
 }
 
 impl<'a> MoveList<'a> {

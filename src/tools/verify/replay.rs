@@ -3,18 +3,17 @@
 use indexmap::IndexMap;
 use serde_json::Value as Json;
 
-use super::Saved;
+use super::lurd::Steps;
 use super::move_list::MoveList;
-use super::position::{Legal, Position, spelled};
-use super::refusal::{explain_goal, explain_refusal};
-use super::saved::{Claim, Moves};
+use super::saved::{Claim, Moves, Saved};
 use crate::model::Model;
 use crate::model::eval::Evaluated;
 use crate::model::play::{Interpreter, describe};
-use crate::output::state_as_json;
 use crate::solver::{Amount, Options, Puzzle, State, on_large_stack};
 use crate::source::wording::{count, grouped};
 use crate::source::{Code, Diagnostic, Error, Span};
+use crate::tools::play::position::{Legal, Position, spelled};
+use crate::tools::play::refusal::{explain_goal, explain_refusal};
 
 /// Where moves share a name, every reading of the list is followed, up to this many at once.
 const MOST_READINGS: usize = 100_000;
@@ -111,6 +110,22 @@ fn mistake(message: &str) -> Diagnostic {
 
 impl Replay<'_> {
     fn judge(&mut self, saved: &Saved) -> Judged {
+        let flaw = self.judge_names(saved)?;
+        let has_paths = self.model.rules.iter().any(|rule| rule.path.is_some());
+        let may_be_steps = flaw.is_some() && has_paths && matches!(saved.moves, Moves::Text);
+        let Some(steps) = may_be_steps.then(|| Steps::read(&saved.span)).flatten() else {
+            return Ok(flaw);
+        };
+        let (reading, other_flaw) = steps?.follow(&mut self.interpreter)?;
+        // Names that got further say more about what is wrong.
+        if other_flaw.is_some() && reading.moves < self.length {
+            return Ok(flaw);
+        }
+        (self.readings, self.length) = (vec![reading.position], reading.moves);
+        Ok(other_flaw)
+    }
+
+    fn judge_names(&mut self, saved: &Saved) -> Judged {
         let mut list = MoveList::new(&saved.span);
         loop {
             let names: Vec<_> =
@@ -210,7 +225,7 @@ impl Replay<'_> {
     }
 
     fn is_state(&self, json: &Span, position: &Position) -> bool {
-        let actual = state_as_json(&State::of(self.model, &position.state));
+        let actual = Json::from_iter(State::of(self.model, &position.state).to_json());
         serde_json::from_str::<Json>(json.text()).is_ok_and(|claimed| is_alike(&claimed, &actual))
     }
 

@@ -26,23 +26,23 @@ pub fn causes(
 ) -> Evaluated<Vec<Cause>> {
     let mut constants = Memo::default();
     let evaluator = Evaluator::new(&model.symbols, state, &mut constants);
-    let mut inquiry = Inquiry { model, evaluator, causes: Vec::new() };
-    inquiry.blame(condition, condition, frame)?;
-    inquiry.causes.truncate(MOST_CAUSES);
-    Ok(inquiry.causes)
+    let mut explainer = Explainer { model, evaluator, causes: Vec::new() };
+    explainer.blame(condition, condition, frame)?;
+    explainer.causes.truncate(MOST_CAUSES);
+    Ok(explainer.causes)
 }
 
 pub fn causes_of(model: &Model, state: &State, function: &Function) -> Evaluated<Vec<Cause>> {
     causes(model, state, &function.body, &mut eval::frame(function.slots))
 }
 
-struct Inquiry<'a> {
+struct Explainer<'a> {
     model: &'a Model,
     evaluator: Evaluator<'a>,
     causes: Vec<Cause>,
 }
 
-impl Inquiry<'_> {
+impl Explainer<'_> {
     fn holds(&mut self, condition: &Expr, frame: &mut [Value]) -> Evaluated<bool> {
         Ok(self.evaluator.eval(condition, frame)?.is_true())
     }
@@ -68,7 +68,7 @@ impl Inquiry<'_> {
             }
             Kind::Call(function, arguments) if function.is_definition => {
                 let mut inner = self.frame_for(function, arguments, frame)?;
-                self.accuse(written, frame)?;
+                self.add_cause(written, frame)?;
                 self.blame(&function.body, &function.body, &mut inner)
             }
             Kind::Reduce { reducer: reducer @ (Reducer::Any | Reducer::All), list, .. }
@@ -78,14 +78,14 @@ impl Inquiry<'_> {
                 if self.seek(clauses, item, *reducer == Reducer::Any, frame)? {
                     self.blame(item, item, frame)
                 } else {
-                    self.accuse(written, frame)
+                    self.add_cause(written, frame)
                 }
             }
             _ if let Some(cause) = self.wrong_cell(node, frame)? => {
                 self.causes.push(cause);
                 Ok(())
             }
-            _ => self.accuse(written, frame),
+            _ => self.add_cause(written, frame),
         }
     }
 
@@ -167,7 +167,7 @@ impl Inquiry<'_> {
         Ok(search?.is_break())
     }
 
-    fn accuse(&mut self, written: &Expr, frame: &mut [Value]) -> Evaluated<()> {
+    fn add_cause(&mut self, written: &Expr, frame: &mut [Value]) -> Evaluated<()> {
         let (verdict, mut facts) = (self.holds(written, frame)?, Vec::new());
         self.gather(written, frame, &mut facts);
         let separator = if facts.is_empty() { "" } else { ": " };

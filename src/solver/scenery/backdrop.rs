@@ -13,7 +13,7 @@ use crate::model::{Model, Variable};
 const LONGEST_BARE_SIDE: usize = 64;
 
 #[derive(Debug, Clone)]
-pub struct Ground {
+pub struct Backdrop {
     pub grid: Arc<Seq>,
     /// The variable that crosses it, if the state has just one position.
     pub walker: Option<usize>,
@@ -29,10 +29,10 @@ fn extent(variable: &Variable) -> Option<(usize, usize)> {
     end(area.top, area.rows).zip(end(area.left, area.cols))
 }
 
-impl Ground {
+impl Backdrop {
     /// The map, or a grid param of the right size, or else bare cells.
-    pub fn of(model: &Model) -> Option<Ground> {
-        let ground = |grid: &Arc<Seq>, walker, glyphs| Ground {
+    pub fn of(model: &Model) -> Option<Backdrop> {
+        let ground = |grid: &Arc<Seq>, walker, glyphs| Backdrop {
             grid: Arc::clone(grid),
             walker,
             symbols: model.symbols.clone(),
@@ -65,7 +65,7 @@ impl Ground {
             None => {
                 let mut symbols = Symbols::default();
                 let items = Items::Values(vec![Value::Symbol(symbols.intern("·")); rows * cols]);
-                Some(Ground {
+                Some(Backdrop {
                     symbols,
                     ..ground(&Arc::new(Seq { items, cols: Some(cols) }), None, IndexMap::new())
                 })

@@ -1,0 +1,120 @@
+//! What drawing a solution needs beside its states.
+
+mod backdrop;
+
+use std::sync::Arc;
+
+pub use backdrop::Backdrop;
+
+use super::state::{State, Value};
+use crate::lang::value::{self, Items, Symbols};
+use crate::model::display::{Display, Look};
+use crate::model::{self, Model, Variable, shaped};
+use crate::source::Span;
+use crate::source::wording::printable;
+
+const GAP: &str = "·";
+
+#[derive(Clone, Default)]
+pub struct Scenery {
+    /// The blank of each variable.
+    pub blanks: Vec<Option<Value>>,
+    pub ground: Option<Backdrop>,
+    pub display: Arc<Display>,
+    pub description: Option<String>,
+    pub variables: Vec<Variable>,
+    pub symbols: Symbols,
+    /// The slots that the goal fixes, with their codes, and its condition as it is written.
+    pub goal_cells: Vec<(usize, u64)>,
+    pub goal_condition: Option<Span>,
+}
+
+impl Scenery {
+    pub fn of(model: &Model) -> Scenery {
+        let blank =
+            |it: &Variable| Some(Value::new(it.blank.as_ref()?, it.ty.of_cell(), &model.symbols));
+        Scenery {
+            ground: Backdrop::of(model),
+            description: model.description.clone(),
+            display: Arc::clone(&model.display),
+            blanks: model.variables.iter().map(blank).collect(),
+            variables: model.variables.clone(),
+            symbols: model.symbols.clone(),
+            goal_cells: model.goal.cells.clone(),
+            goal_condition: model.goal.when.as_ref().map(|when| when.body.span.clone()),
+        }
+    }
+
+    pub fn look(&self, cell: &Value) -> Option<&Look> {
+        let looks = &self.display.looks;
+        if looks.is_empty() { None } else { looks.get(&cell.to_string()) }
+    }
+
+    pub fn glyph(&self, variable: usize, cell: &Value) -> String {
+        match self.look(cell).and_then(|look| look.glyph.clone()) {
+            Some(glyph) => glyph,
+            None if Some(cell) == self.blanks[variable].as_ref() => GAP.to_owned(),
+            None => printable(&cell.to_string()).into_owned(),
+        }
+    }
+
+    /// A state in few characters: `BB·WW`, `1 10 3/4 · 6`, or `TFT | (2, 3)`.
+    pub fn label(&self, state: &State) -> String {
+        let variables = state.iter().enumerate().map(|(variable, (_, value))| {
+            let glyph = |cell: &Value| match (cell, self.glyph(variable, cell)) {
+                (Value::Bool(_), glyph) if glyph == cell.to_string() => glyph[..1].to_uppercase(),
+                (_, glyph) => glyph,
+            };
+            let rows: Vec<Vec<_>> =
+                value.rows().into_iter().map(|row| row.iter().map(glyph).collect()).collect();
+            let is_number_list = matches!(value.rows()[..], [[Value::Int(_), ..]]);
+            let is_tight =
+                !is_number_list && rows.iter().flatten().all(|it| it.chars().count() == 1);
+            let rows: Vec<_> =
+                rows.iter().map(|row| row.join(if is_tight { "" } else { " " })).collect();
+            rows.join("/")
+        });
+        variables.collect::<Vec<_>>().join(" | ")
+    }
+
+    /// The goal in the shape of the `start`, with `?` for a cell that may hold anything.
+    pub fn goal(&self, start: &State) -> State {
+        let fixed: foldhash::HashMap<_, _> = self.goal_cells.iter().copied().collect();
+        let value = |slot| {
+            let owner =
+                &self.variables[self.variables.partition_point(|it| it.slots().end <= slot)];
+            Some(Value::new(&owner.decode(*fixed.get(&slot)?), owner.ty.of_cell(), &self.symbols))
+        };
+        start.with_cells(|slot| value(slot).unwrap_or_else(|| Value::Symbol("?".to_owned())))
+    }
+
+    /// The state as expressions read it. `None` if it is not one of this puzzle's.
+    #[expect(dead_code, reason = "nothing draws the layers yet")]
+    pub fn values(&self, state: &State) -> Option<model::State> {
+        let cell = |variable: &Variable, cell: &Value| {
+            let cell = match *cell {
+                Value::Bool(it) => value::Value::Bool(it),
+                Value::Int(it) => value::Value::Int(it),
+                Value::Symbol(ref name) => value::Value::Symbol(self.symbols.find(name)?),
+                Value::Cell(row, col) | Value::Direction(row, col) => value::Value::Cell(row, col),
+                Value::Float(_) | Value::List(_) => return None,
+            };
+            let is_of_type =
+                std::mem::discriminant(&cell) == std::mem::discriminant(&variable.decode(0));
+            (is_of_type && variable.domain.encode(&cell).is_some()).then_some(cell)
+        };
+        let whole = |variable: &Variable| {
+            let cells = state.get(&variable.name.text)?.rows().into_iter().flatten();
+            let cells = cells.map(|it| cell(variable, it)).collect::<Option<Vec<_>>>()?;
+            (cells.len() == variable.shape.cell_count())
+                .then(|| shaped(variable.shape, Items::Values(cells)))
+        };
+        self.variables.iter().map(whole).collect()
+    }
+}
+
+impl std::fmt::Debug for Scenery {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Scenery").field("display", &self.display).finish_non_exhaustive()
+    }
+}

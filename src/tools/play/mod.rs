@@ -1,0 +1,8 @@
+//! Playing by hand: the legal moves, and why any other is not.
+
+mod blame;
+mod game;
+pub(super) mod position;
+pub(super) mod refusal;
+
+pub use game::{Choice, Game, Lookup};
