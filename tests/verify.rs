@@ -184,7 +184,7 @@ fn a_detour_is_valid_but_not_cheapest() {
 
 /// Sokoban by pushes, in which walking is part of a move.
 const PUSHES: &str = r#"
-    params.map = "#######/#.....#/#..#..#/#.....#/#######"
+    params.map = '#######/#.....#/#..#..#/#.....#/#######'
     define.free = "[p for p in cells(map) if map[p] != '#' and p not in boxes]"
     state.boxes = { values = "cells(map)", start_from = "[(1, 4), (3, 3)]" }
     state.man = { values = "cells(map)", start_from = "(3, 5)" }
