@@ -19,19 +19,19 @@
 #![warn(missing_docs)]
 
 mod analysis;
+mod backend;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod heuristics;
 mod input;
 mod lang;
 mod model;
-mod native;
 mod output;
 pub mod search;
-mod shard;
 mod solver;
 mod source;
 mod spec;
+mod strategy;
 pub mod study;
 mod task;
 mod tools;
@@ -39,13 +39,14 @@ mod tools;
 #[cfg(feature = "cluster")]
 pub use cluster::Cluster;
 pub use output::{Page, Trace};
-pub use shard::checkpoint::Checkpoint;
+pub use search::parallel::checkpoint::Checkpoint;
 pub use solver::Share;
 pub use solver::{
-    Algorithm, Amount, Audit, Backend, Event, Finding, Instances, Optimal, Options, Outcome,
-    Progress, Puzzle, State, Step, Value,
+    Algorithm, Amount, Assumption, Backend, Event, Instances, Optimal, Options, Outcome, Progress,
+    Puzzle, State, Step, Value,
 };
 pub use source::{Diagnostic, Error};
+pub use tools::{Audit, Finding};
 
 /// The JSON Schema of a puzzle file.
 pub fn schema() -> String {

@@ -2,21 +2,25 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{Model, Variable};
 use crate::task::flow::{Shift, shifts};
-use crate::task::ground::Ground;
 use crate::task::term::Term;
+use crate::task::{Task, Variable};
 
 /// Why the goal cannot be reached, in a sentence, if an invariant shows that it cannot.
-pub fn obstruction(model: &Model, ground: &Ground, start: &[u64]) -> Option<String> {
-    let goal = ground.goal_codes(model);
-    model.variables.iter().enumerate().find_map(|(index, variable)| {
+/// `show` spells a code of the variable with some index.
+pub fn obstruction(
+    task: &Task,
+    start: &[u64],
+    show: impl Fn(usize, u64) -> String,
+) -> Option<String> {
+    let goal = task.goal_codes();
+    task.variables.iter().enumerate().find_map(|(index, variable)| {
         let (start, goal) = (&start[variable.slots()], &goal[variable.slots()]);
-        let moves = ground.moves.iter().filter(|it| it.guard.value != Term::FALSE);
+        let moves = task.operators.iter().filter(|it| it.guard.value != Term::FALSE);
         goal.iter().flatten().next().filter(|_| start.len() > 1)?;
         let moves: Vec<_> =
-            moves.map(|it| shifts(&ground.terms, it, index)).collect::<Option<_>>()?;
-        let show = |code| model.symbols.show(&variable.decode(code), variable.ty.of_cell());
+            moves.map(|it| shifts(&task.terms, it, index)).collect::<Option<_>>()?;
+        let show = |code| show(index, code);
         shortage(variable, start, goal, &show)
             .or_else(|| parity(variable, start, goal, &moves, &show))
     })
@@ -32,7 +36,7 @@ fn shortage(
     start.iter().for_each(|&code| counts.entry(code).or_default().0 += 1);
     goal.iter().flatten().for_each(|&code| counts.entry(code).or_default().1 += 1);
     let (&code, (held, wanted)) = counts.iter().find(|(_, (held, wanted))| held < wanted)?;
-    let (name, value) = (&variable.name.text, show(code));
+    let (name, value) = (&variable.label, show(code));
     Some(format!(
         "Moves only rearrange `{name}`. The goal has {wanted} of `{value}`, but the start has {held}."
     ))
@@ -70,7 +74,7 @@ fn parity(
     }
     let needs_odd = is_odd(now.iter().map(|(code, &at)| (at, home[code])));
     let flips = |shifts: &[Shift]| is_odd(shifts.iter().map(|shift| (shift.from, shift.to)));
-    let (name, word) = (&variable.name.text, |is_odd| if is_odd { "odd" } else { "even" });
+    let (name, word) = (&variable.label, |is_odd| if is_odd { "odd" } else { "even" });
     if !moves.iter().any(|shifts| flips(shifts)) {
         return needs_odd.then(|| format!("Every move amounts to an even number of swaps in `{name}`, but the goal is an odd number of swaps from the start."));
     }
@@ -96,7 +100,7 @@ fn parity(
                 Some(_) => {}
             }
         }
-        let piece = if Some(code) == variable.blank_code() { "the blank".to_owned() } else { format!("`{}`", show(code)) };
+        let piece = if Some(code) == variable.blank { "the blank".to_owned() } else { format!("`{}`", show(code)) };
         colors[home[&code]].filter(|&takes_odd| takes_odd != needs_odd).map(|takes_odd| {
             format!(
                 "Any moves that take {piece} to its goal cell make an {} number of swaps in `{name}`, \

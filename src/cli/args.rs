@@ -181,8 +181,8 @@ pub struct LimitArgs {
     /// Stop after expanding this many states
     #[arg(long, value_name = "N", value_parser = count)]
     node_limit: Option<u64>,
-    /// What runs the rules; both give the same answers
-    #[arg(long, value_enum, default_value_t = BackendName::Native, ignore_case = true)]
+    /// What runs the rules; all give the same answers
+    #[arg(long, value_enum, default_value_t = BackendName::Auto, ignore_case = true)]
     backend: BackendName,
     /// How many threads may work [default: one for each core]
     #[arg(long, value_name = "N")]
@@ -200,7 +200,9 @@ pub struct LimitArgs {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum BackendName {
+    Auto,
     Native,
+    Portable,
     Interpreter,
 }
 
@@ -295,6 +297,8 @@ impl LimitArgs {
     pub fn options(&self) -> Options {
         let mut options = Options::default();
         options.backend = match self.backend {
+            BackendName::Auto => Backend::Auto,
+            BackendName::Portable => Backend::Portable,
             BackendName::Native => Backend::Native,
             BackendName::Interpreter => Backend::Interpreter,
         };

@@ -1,8 +1,8 @@
-//! The link between ranks, as two `timely` dataflows: a loop that carries each leg's parcels, and a
-//! broadcast for what the ranks tell each other between legs.
+//! The transport between ranks, as two `timely` dataflows: a loop that carries each epoch's messages, and a
+//! broadcast for what the ranks tell each other between epochs.
 //!
-//! A timestamp in the loop is a band and then a logical clock. A rank holds one capability, for the
-//! earliest band in which it has work, and so the loop's frontier is the earliest band with work
+//! A timestamp in the loop is a layer and then a logical clock. A rank holds one capability, for the
+//! earliest layer in which it has work, and so the loop's frontier is the earliest layer with work
 //! anywhere. The clock gives the loop the progress that `timely` requires of one, and shows how far
 //! behind the slowest reader is.
 
@@ -28,24 +28,24 @@ use timely::scheduling::Activator;
 use timely::worker::Worker;
 
 use super::Cluster;
-use super::muster::{Muster, no_means};
+use super::rendezvous::{Rendezvous, no_means};
 use super::wire::End;
-use crate::shard::link::{IDLE, Link, Seat};
-use crate::shard::post::Parcel;
+use crate::search::parallel::message::Message;
+use crate::search::parallel::transport::{IDLE, Membership, Transport};
 use crate::source::{Code, Diagnostic};
 
-/// How many turns a rank may be ahead of the slowest reader, which bounds the parcels in flight.
+/// How many turns a rank may be ahead of the slowest reader, which bounds the messages in flight.
 const LEAD: u64 = 16;
 /// A rank with nothing to do still has its limits to look at.
 const LONGEST_SLEEP: Duration = Duration::from_millis(20);
 
 type Time = u128;
 
-fn time(band: u64, clock: u64) -> Time {
-    Time::from(band) << u64::BITS | Time::from(clock)
+fn time(layer: u64, clock: u64) -> Time {
+    Time::from(layer) << u64::BITS | Time::from(clock)
 }
 
-fn band_of(time: Time) -> u64 {
+fn layer_of(time: Time) -> u64 {
     (time >> u64::BITS) as u64
 }
 
@@ -56,8 +56,8 @@ fn clock_of(time: Time) -> u64 {
 /// What the search shares with the loop's operator.
 #[derive(Default)]
 struct Trays {
-    incoming: VecDeque<(Capability<Time>, Parcel)>,
-    outgoing: Vec<(Capability<Time>, Parcel)>,
+    incoming: VecDeque<(Capability<Time>, Message)>,
+    outgoing: Vec<(Capability<Time>, Message)>,
     frontier: Option<Time>,
 }
 
@@ -73,20 +73,20 @@ type Note = (u64, usize, Vec<u8>);
 
 /// The fields are dropped in this order, since the network's threads outlast the worker.
 pub struct Dataflow {
-    leg: Option<Loop>,
+    epoch: Option<Loop>,
     notes_out: InputHandleVec<u64, Note>,
     notes_in: Rc<RefCell<Vec<Note>>>,
     notes_probe: ProbeHandle<u64>,
     worker: Worker,
     _threads: CommsGuard,
-    muster: Muster,
+    rendezvous: Rendezvous,
     cluster: Cluster,
 }
 
 impl Dataflow {
-    pub fn new(cluster: Cluster, muster: Muster) -> Result<Dataflow, Diagnostic> {
+    pub fn new(cluster: Cluster, rendezvous: Rendezvous) -> Result<Dataflow, Diagnostic> {
         let (hooks, ends) =
-            (Hooks::default(), muster.wires.iter().map(|it| it.as_ref().map(End::of)));
+            (Hooks::default(), rendezvous.wires.iter().map(|it| it.as_ref().map(End::of)));
         let one_thread = ProcessBuilder::new_typed_vector(1, hooks.refill.clone(), None);
         let (mut builders, _threads) =
             initialize_networking_from_sockets(one_thread, ends.collect(), cluster.rank, 1, hooks)
@@ -104,41 +104,41 @@ impl Dataflow {
             notes.map(move |note| heard.borrow_mut().push(note)).probe_with(&notes_probe);
         });
         Ok(Dataflow {
-            leg: None,
+            epoch: None,
             notes_out,
             notes_in,
             notes_probe,
             worker,
             _threads,
-            muster,
+            rendezvous,
             cluster,
         })
     }
 
-    fn leg(&mut self) -> &mut Loop {
-        self.leg.as_mut().expect("a leg is open")
+    fn epoch(&mut self) -> &mut Loop {
+        self.epoch.as_mut().expect("an epoch is open")
     }
 
     fn step(&mut self, may_sleep: bool) -> Result<(), Diagnostic> {
         self.worker.step_or_park(Some(if may_sleep { LONGEST_SLEEP } else { Duration::ZERO }));
-        match self.muster.alarm.loss.get() {
+        match self.rendezvous.alarm.loss.get() {
             Some(loss) => Err(self.lose(loss)),
             None => Ok(()),
         }
     }
 
     fn lose(&self, loss: &str) -> Diagnostic {
-        self.muster.hang_up(loss);
+        self.rendezvous.hang_up(loss);
         self.cluster.fail(Diagnostic::new(Code::Cluster, loss).help(
             "the search cannot go on without that rank; with `--checkpoint` it can be resumed",
         ))
     }
 }
 
-impl Link for Dataflow {
-    fn seat(&self) -> Seat {
+impl Transport for Dataflow {
+    fn membership(&self) -> Membership {
         let (rank, ranks) = (self.cluster.rank, self.cluster.size());
-        Seat { rank, ranks, neighbours: self.muster.neighbours }
+        Membership { rank, ranks, neighbours: self.rendezvous.neighbours }
     }
 
     fn name(&self, rank: usize) -> String {
@@ -161,25 +161,25 @@ impl Link for Dataflow {
         (0..self.cluster.size()).map(take).collect()
     }
 
-    fn open_leg(&mut self) {
+    fn open_epoch(&mut self) {
         let trays = Rc::new(RefCell::new(Trays { frontier: Some(0), ..Trays::default() }));
         let (shared, mut made) = (Rc::clone(&trays), None);
         self.worker.dataflow::<Time, _, _>(|scope| {
-            let (back, parcels) = scope.feedback::<Vec<Parcel>>(time(0, 1));
-            let to_owner = Exchange::new(|parcel: &Parcel| parcel.to as u64);
-            let sent = parcels.unary_frontier::<CapacityContainerBuilder<_>, _, _, _>(
+            let (back, messages) = scope.feedback::<Vec<Message>>(time(0, 1));
+            let to_owner = Exchange::new(|message: &Message| message.to as u64);
+            let sent = messages.unary_frontier::<CapacityContainerBuilder<_>, _, _, _>(
                 to_owner,
                 "Rank",
                 |held, info| {
                     made = Some((held, scope.activator_for(info.address)));
                     move |(input, frontier), output| {
                         let mut trays = shared.borrow_mut();
-                        input.for_each(|stamp, parcels| {
-                            let stamped = |parcel| Some((stamp.retain_least(0)?, parcel));
-                            trays.incoming.extend(parcels.drain(..).filter_map(stamped));
+                        input.for_each(|stamp, messages| {
+                            let stamped = |message| Some((stamp.retain_least(0)?, message));
+                            trays.incoming.extend(messages.drain(..).filter_map(stamped));
                         });
-                        for (capability, parcel) in trays.outgoing.drain(..) {
-                            output.session(&capability).give_container(&mut vec![parcel]);
+                        for (capability, message) in trays.outgoing.drain(..) {
+                            output.session(&capability).give_container(&mut vec![message]);
                         }
                         trays.frontier = frontier.frontier().first().copied();
                     }
@@ -187,64 +187,65 @@ impl Link for Dataflow {
             );
             sent.connect_loop(back);
         });
-        self.leg = made.map(|(held, operator)| Loop { trays, held, clock: 0, operator });
+        self.epoch = made.map(|(held, operator)| Loop { trays, held, clock: 0, operator });
     }
 
-    fn send(&mut self, parcel: Parcel) {
-        let leg = self.leg();
-        leg.trays.borrow_mut().outgoing.push((leg.held.clone(), parcel));
-        leg.operator.activate();
+    fn send(&mut self, message: Message) {
+        let epoch = self.epoch();
+        epoch.trays.borrow_mut().outgoing.push((epoch.held.clone(), message));
+        epoch.operator.activate();
     }
 
-    fn hold(&mut self, band: u64) {
-        let leg = self.leg();
-        leg.clock += u64::from(!leg.trays.borrow().outgoing.is_empty());
-        let later = time(band.max(band_of(*leg.held.time())), leg.clock);
-        if later != *leg.held.time() {
-            leg.held.downgrade(&later);
-            leg.operator.activate();
+    fn hold(&mut self, layer: u64) {
+        let epoch = self.epoch();
+        epoch.clock += u64::from(!epoch.trays.borrow().outgoing.is_empty());
+        let later = time(layer.max(layer_of(*epoch.held.time())), epoch.clock);
+        if later != *epoch.held.time() {
+            epoch.held.downgrade(&later);
+            epoch.operator.activate();
         }
     }
 
     fn exchange(&mut self, may_sleep: bool) -> Result<u64, Diagnostic> {
-        // A parcel takes one step to leave the operator, and another to go round the loop.
+        // A message takes one step to leave the operator, and another to go round the loop.
         self.step(may_sleep)?;
         self.step(false)?;
-        let trays = self.leg().trays.borrow();
-        Ok(trays.frontier.map_or(IDLE, band_of))
+        let trays = self.epoch().trays.borrow();
+        Ok(trays.frontier.map_or(IDLE, layer_of))
     }
 
-    fn receive(&mut self) -> Option<Parcel> {
+    fn receive(&mut self) -> Option<Message> {
         let ranks = self.cluster.size();
-        let leg = self.leg();
-        let (capability, parcel) = leg.trays.borrow_mut().incoming.pop_front()?;
-        leg.clock = leg.clock.max(clock_of(*capability.time()));
-        if band_of(*capability.time()) < band_of(*leg.held.time()) {
-            leg.held = capability;
+        let epoch = self.epoch();
+        let (capability, message) = epoch.trays.borrow_mut().incoming.pop_front()?;
+        epoch.clock = epoch.clock.max(clock_of(*capability.time()));
+        if layer_of(*capability.time()) < layer_of(*epoch.held.time()) {
+            epoch.held = capability;
         }
-        leg.operator.activate();
-        if parcel.from >= ranks || parcel.from == self.cluster.rank {
-            self.muster.alarm.raise("a rank sent a parcel under a false name".to_owned());
+        epoch.operator.activate();
+        if message.from >= ranks || message.from == self.cluster.rank {
+            self.rendezvous.alarm.raise("a rank sent a message under a false name".to_owned());
             return None;
         }
-        Some(parcel)
+        Some(message)
     }
 
     fn is_ahead(&self) -> bool {
-        self.leg.as_ref().is_some_and(|leg| {
-            leg.trays
+        self.epoch.as_ref().is_some_and(|epoch| {
+            epoch
+                .trays
                 .borrow()
                 .frontier
-                .is_some_and(|it| leg.clock.saturating_sub(clock_of(it)) > LEAD)
+                .is_some_and(|it| epoch.clock.saturating_sub(clock_of(it)) > LEAD)
         })
     }
 
-    fn close_leg(&mut self) -> Result<(), Diagnostic> {
-        let Some(Loop { trays, held, operator, .. }) = self.leg.take() else { return Ok(()) };
+    fn close_epoch(&mut self) -> Result<(), Diagnostic> {
+        let Some(Loop { trays, held, operator, .. }) = self.epoch.take() else { return Ok(()) };
         drop(held);
         operator.activate();
         while trays.borrow().frontier.is_some() {
-            // Only news can still come, and the standings will repeat it.
+            // Only news can still come, and the reports will repeat it.
             if trays.borrow_mut().incoming.drain(..).count() > 0 {
                 operator.activate();
             }
@@ -258,11 +259,11 @@ impl Link for Dataflow {
     }
 
     fn alarm(&self) -> Option<Arc<AtomicBool>> {
-        (self.cluster.size() > 1).then(|| Arc::clone(&self.muster.alarm.flag))
+        (self.cluster.size() > 1).then(|| Arc::clone(&self.rendezvous.alarm.flag))
     }
 
     fn sent_bytes(&self) -> u64 {
-        self.muster.wires.iter().flatten().map(|it| it.sent_bytes.load(Ordering::Relaxed)).sum()
+        self.rendezvous.wires.iter().flatten().map(|it| it.sent_bytes.load(Ordering::Relaxed)).sum()
     }
 }
 
@@ -270,7 +271,7 @@ impl Link for Dataflow {
 impl Drop for Dataflow {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            self.muster.hang_up(&format!("{} has crashed", self.name(self.cluster.rank)));
+            self.rendezvous.hang_up(&format!("{} has crashed", self.name(self.cluster.rank)));
         }
     }
 }

@@ -9,8 +9,8 @@ use hmac::{Hmac, KeyInit, Mac};
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
-use crate::shard::frame::{receive_json, send_json};
-use crate::shard::terms::Terms;
+use crate::search::parallel::frame::{receive_json, send_json};
+use crate::search::parallel::signature::Signature;
 
 const MOST_BYTES: u64 = 1 << 14;
 
@@ -24,7 +24,7 @@ pub enum Role {
 pub struct Credentials {
     pub rank: usize,
     pub secret: Vec<u8>,
-    pub terms: Terms,
+    pub signature: Signature,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,7 +37,7 @@ pub struct Introduction {
     /// The rank that it says it is.
     pub rank: usize,
     /// `None` if the two have different secrets.
-    pub terms: Option<Terms>,
+    pub signature: Option<Signature>,
 }
 
 impl Credentials {
@@ -56,8 +56,9 @@ impl Credentials {
             true => self.seal(role, &mine, &theirs).finalize().into_bytes().to_vec(),
             false => Vec::new(),
         })?;
-        let terms = is_proof(&proof).then(|| trade(socket, role, |_| &self.terms)).transpose()?;
-        Ok(Introduction { rank: theirs.rank, terms })
+        let signature =
+            is_proof(&proof).then(|| trade(socket, role, |_| &self.signature)).transpose()?;
+        Ok(Introduction { rank: theirs.rank, signature })
     }
 
     /// It covers the role and both nonces, so it is of no use on any other connection.

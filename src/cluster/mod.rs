@@ -1,10 +1,10 @@
-//! Joins the ranks of a search over TCP. `timely` moves the parcels and tracks progress; what is
+//! Joins the ranks of a search over TCP. `timely` moves the messages and tracks progress; what is
 //! here opens the connections for it, and notices when one of them fails.
 
 mod dataflow;
 mod handshake;
 mod hosts;
-mod muster;
+mod rendezvous;
 mod wire;
 
 use std::fmt;
@@ -14,10 +14,10 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use crate::heuristics::Setback;
 use crate::search::Limits;
-use crate::shard::link::Link;
-use crate::shard::terms::Terms;
+use crate::search::limits::Setback;
+use crate::search::parallel::signature::Signature;
+use crate::search::parallel::transport::Transport;
 use crate::source::wording::count;
 use crate::source::{Code, Diagnostic, Error};
 use dataflow::Dataflow;
@@ -93,18 +93,19 @@ impl Cluster {
         format!("rank {rank} ({})", self.hosts[rank].address)
     }
 
-    /// Connects to all the others, which must have the same `terms`.
+    /// Connects to all the others, which must have the same `signature`.
     pub(crate) fn join(
         &self,
-        terms: &Terms,
+        signature: &Signature,
         limits: &Limits,
         warn: &mut dyn FnMut(Diagnostic),
-    ) -> Result<Box<dyn Link>, Setback<Diagnostic>> {
+    ) -> Result<Box<dyn Transport>, Setback<Diagnostic>> {
         if let Some(failure) = self.failure.get() {
             return Err(Setback::Refused(failure.clone()));
         }
-        let joined = muster::muster(self, terms, limits, warn)
-            .and_then(|muster| Dataflow::new(self.clone(), muster).map_err(Setback::Refused));
+        let joined = rendezvous::rendezvous(self, signature, limits, warn).and_then(|rendezvous| {
+            Dataflow::new(self.clone(), rendezvous).map_err(Setback::Refused)
+        });
         match joined {
             Ok(dataflow) => Ok(Box::new(dataflow)),
             Err(Setback::Refused(error)) => Err(Setback::Refused(self.fail(error))),

@@ -14,8 +14,8 @@ use std::time::Duration;
 use timely::communication::allocator::zero_copy::stream::Stream;
 use timely::communication::networking::MessageHeader;
 
-use crate::search::team::lock;
-use crate::shard::frame::{self, Frame};
+use crate::search::parallel::frame::{self, Frame};
+use crate::search::threads::lock;
 
 const HEARTBEAT: Duration = Duration::from_millis(100);
 const LEAST_TIMEOUT: Duration = Duration::from_secs(1);

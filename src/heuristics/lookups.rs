@@ -5,13 +5,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::patterns::perfect_hash::PerfectHash;
+use super::Heuristic;
+use super::perfect_hash::PerfectHash;
 use crate::search::memory::OutOfMemory;
 use crate::search::space::{DEAD_END, MAX_COST};
-use crate::task::ground::Ground;
 use crate::task::operations::Binary;
 use crate::task::table::{Large, Table};
-use crate::task::term::Term;
+use crate::task::term::{Term, Terms};
 
 /// A larger distance is stored as this one, so that no sum overflows.
 const FARTHEST: u64 = MAX_COST >> 12;
@@ -109,10 +109,10 @@ impl Key {
         self.weights.iter().map(weight).fold(self.first, u64::wrapping_add)
     }
 
-    fn term(&self, ground: &mut Ground) -> Term {
-        let first = ground.terms.int(self.first as i64);
+    fn term(&self, terms: &mut Terms) -> Term {
+        let first = terms.int(self.first as i64);
         self.weights.iter().fold(first, |sum, (slot, weight)| {
-            let (held, terms) = (ground.cell(*slot), &mut ground.terms);
+            let held = terms.slot(*slot);
             let weight = match weight {
                 Weight::Times(factor) => terms.with(Binary::Mul, held, *factor as i64),
                 Weight::ByCode(weights) => {
@@ -131,47 +131,29 @@ impl Lookups {
         self.tables.len() - 1
     }
 
-    pub fn bytes(&self) -> u64 {
-        self.tables.iter().map(|table| table.bytes().0.len() as u64).sum()
-    }
-
     fn perfect_hash(&self, probe: &Probe, pilots: usize) -> PerfectHash {
         PerfectHash { pilots: self.tables[pilots].clone(), len: self.tables[probe.table].len() }
     }
+}
 
-    fn index(&self, probe: &Probe, key: u64) -> i64 {
-        match probe.address {
-            Address::Field { shift, bits } => (key >> shift & ((1 << bits) - 1)) as i64,
-            Address::Hashed { pilots, .. } => self.perfect_hash(probe, pilots).index(key) as i64,
-        }
-    }
-
-    /// Whether the tables hold this state, and therefore every state that it leads to.
-    pub fn covers(&self, codes: &[u64]) -> bool {
+impl Heuristic for Lookups {
+    /// Tables that hold a state hold every state that it leads to.
+    fn covers(&self, codes: &[u64]) -> bool {
         self.sums.iter().flatten().all(|probe| {
-            let Address::Hashed { members, .. } = probe.address else { return true };
+            let Address::Hashed { members, pilots } = probe.address else { return true };
             let key = self.keys[probe.key].of(|slot| codes[slot]);
-            self.tables[members].get(self.index(probe, key)) == key as i64
+            let index = self.perfect_hash(probe, pilots).index(key);
+            self.tables[members].get(index as i64) == key as i64
         })
     }
 
-    pub fn estimate(&self, codes: &[u64]) -> u64 {
-        let keys: Vec<_> = self.keys.iter().map(|key| key.of(|slot| codes[slot])).collect();
-        let distance = |probe: &Probe| {
-            let table = &self.tables[probe.table];
-            match table.get(self.index(probe, keys[probe.key])) {
-                entry if probe.scale.has_dead_ends && entry == table.all_ones() => DEAD_END,
-                entry => entry as u64 * probe.scale.unit,
-            }
-        };
-        let sums =
-            self.sums.iter().map(|probes| probes.iter().map(distance).fold(0, u64::saturating_add));
-        sums.max().unwrap_or(0)
+    fn table_bytes(&self) -> u64 {
+        self.tables.iter().map(|table| table.bytes().0.len() as u64).sum()
     }
 
-    pub fn term(&self, ground: &mut Ground) -> Term {
-        let keys: Vec<_> = self.keys.iter().map(|key| key.term(ground)).collect();
-        let (terms, mut greatest, mut is_dead) = (&mut ground.terms, Term::ZERO, Term::FALSE);
+    fn term(&self, terms: &mut Terms) -> Term {
+        let keys: Vec<_> = self.keys.iter().map(|key| key.term(terms)).collect();
+        let (mut greatest, mut is_dead) = (Term::ZERO, Term::FALSE);
         for probes in &self.sums {
             let mut sum = Term::ZERO;
             for probe in probes {

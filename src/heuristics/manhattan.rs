@@ -1,16 +1,14 @@
 //! Each piece is charged its cheapest way to a goal cell, as if no other piece were in the way.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::sync::Arc;
 
+use super::obstacle::{Obstacle, goal_codes};
 use super::tally::{Charge, Tally, common_multiple, share};
-use super::{Obstacle, goal_codes};
-use crate::model::{Model, Variable};
-use crate::search::space::{DEAD_END, MAX_COST};
+use super::{Derived, Request};
+use crate::search::dijkstra;
 use crate::task::flow::{Shift, shifts};
-use crate::task::ground::{Ground, Move};
 use crate::task::term::{Node, Term, Terms};
-use crate::task::{Rewriter, Substitution};
+use crate::task::{Operator, Rewriter, Substitution, Task, Variable};
 
 /// Cells times values, in one variable.
 const MOST_ENTRIES: u64 = 1 << 22;
@@ -18,27 +16,28 @@ const MOST_ENTRIES: u64 = 1 << 22;
 /// One piece's part in one move.
 struct Hop<'a> {
     shift: Shift,
-    by: &'a Move,
+    by: &'a Operator,
     /// How many pieces the move may shift.
     pieces: usize,
     /// Whether the guard or the cost asks which piece it is.
     reads_piece: bool,
 }
 
-pub(super) fn derive(model: &Model, ground: &mut Ground) -> Result<Tally, Obstacle> {
-    let goal = goal_codes(model, ground)?;
-    let Ground { terms, moves, start, .. } = ground;
+pub fn derive(request: &Request) -> Derived {
+    let task = &mut request.unrolled()?;
+    let goal = goal_codes(task)?;
+    let Task { terms, operators: moves, start, variables, .. } = task;
     let (mut boards, mut obstacle) = (Vec::new(), None);
-    for (index, variable) in model.variables.iter().enumerate() {
+    for (index, variable) in variables.iter().enumerate() {
         if variable.slots().any(|slot| goal[slot].is_some()) {
-            match piece_shifts(model, terms, moves, index) {
+            match piece_shifts(terms, moves, index, variable) {
                 Ok(shifts) => boards.push((variable, shifts)),
                 Err(found) => obstacle = obstacle.or(Some(found)),
             }
         }
     }
     if let Some(obstacle) = obstacle.filter(|_| boards.is_empty()) {
-        return Err(obstacle);
+        return Err(obstacle.into());
     }
     let pieces: Vec<usize> = (0..moves.len())
         .map(|it| boards.iter().map(|(_, shifts)| shifts[it].len()).sum())
@@ -59,14 +58,19 @@ pub(super) fn derive(model: &Model, ground: &mut Ground) -> Result<Tally, Obstac
                 });
             }
         }
-        let mut amounts = vec![vec![0; variable.domain.code_count() as usize]; arriving.len()];
+        let mut amounts = vec![vec![0; variable.code_count as usize]; arriving.len()];
         let mut present: Vec<_> = start[variable.slots()].to_vec();
         present.sort_unstable();
-        for pieces in
-            present.chunk_by(|a, b| a == b).filter(|same| Some(same[0]) != variable.blank_code())
+        for pieces in present.chunk_by(|a, b| a == b).filter(|same| Some(same[0]) != variable.blank)
         {
             let homes = homes(&goal[variable.slots()], pieces[0], pieces.len());
-            let distances = distances(terms, variable, &arriving, pieces[0], &homes, divisor);
+            let distances = dijkstra::distances(arriving.len(), homes, |position| {
+                let hops = arriving[position].iter().filter_map(|hop| {
+                    let cost = share(hop.least_cost(terms, pieces[0])?, hop.pieces, divisor);
+                    Some((hop.shift.from - variable.first_slot, cost))
+                });
+                hops.collect::<Vec<_>>()
+            })?;
             amounts
                 .iter_mut()
                 .zip(distances)
@@ -74,34 +78,33 @@ pub(super) fn derive(model: &Model, ground: &mut Ground) -> Result<Tally, Obstac
         }
         charges.extend(variable.slots().zip(amounts.into_iter().map(Charge::ByCode)));
     }
-    Ok(Tally::new(charges, divisor))
+    Ok(Arc::new(Tally::new(charges, divisor)))
 }
 
 /// For each move, the shifts of the variable's pieces. The blank is not a piece.
 fn piece_shifts(
-    model: &Model,
     terms: &Terms,
-    moves: &[Move],
+    moves: &[Operator],
     index: usize,
+    variable: &Variable,
 ) -> Result<Vec<Vec<Shift>>, Obstacle> {
-    let variable = &model.variables[index];
-    let name = &variable.name.text;
-    let of_move = |candidate: &Move| {
+    let name = &variable.label;
+    let of_move = |candidate: &Operator| {
         if candidate.guard.value == Term::FALSE {
             return Ok(Vec::new());
         }
-        let mut shifts = shifts(terms, candidate, index).ok_or_else(|| Obstacle {
-            why: format!("a move does more to `{name}` than shift its values between known cells"),
-            span: model.rules[candidate.rule].span.clone(),
-            label: "this move",
+        let mut shifts = shifts(terms, candidate, index).ok_or_else(|| {
+            let why =
+                format!("a move does more to `{name}` than shift its values between known cells");
+            Obstacle::in_operator(candidate.id, why)
         })?;
-        shifts.retain(|shift| shift.code.is_none() || shift.code != variable.blank_code());
+        shifts.retain(|shift| shift.code.is_none() || shift.code != variable.blank);
         Ok(shifts)
     };
     let shifts = moves.iter().map(of_move).collect::<Result<_, _>>()?;
-    if variable.domain.code_count().saturating_mul(variable.slots().len() as u64) > MOST_ENTRIES {
+    if variable.code_count.saturating_mul(variable.slots().len() as u64) > MOST_ENTRIES {
         let why = format!("`{name}` has too many cells and values");
-        return Err(Obstacle { why, span: variable.name.span.clone(), label: "this variable" });
+        return Err(Obstacle::in_variable(index, why));
     }
     Ok(shifts)
 }
@@ -112,38 +115,7 @@ fn homes(goal: &[Option<u64>], code: u64, count: usize) -> Vec<usize> {
     (0..goal.len()).filter(|&at| goal[at].map_or(has_spare, |wanted| wanted == code)).collect()
 }
 
-/// Dijkstra's algorithm, backwards from the homes.
-fn distances(
-    terms: &mut Terms,
-    variable: &Variable,
-    arriving: &[Vec<Hop>],
-    code: u64,
-    homes: &[usize],
-    divisor: u64,
-) -> Vec<u64> {
-    let mut distances = vec![DEAD_END; arriving.len()];
-    let mut open: BinaryHeap<_> = homes.iter().map(|&home| Reverse((0, home))).collect();
-    while let Some(Reverse((distance, position))) = open.pop() {
-        if distances[position] != DEAD_END {
-            continue;
-        }
-        distances[position] = distance;
-        for hop in &arriving[position] {
-            let from = hop.shift.from - variable.first_slot;
-            if distances[from] == DEAD_END
-                && let Some(cost) = hop.least_cost(terms, code)
-            {
-                open.push(Reverse((
-                    (distance + share(cost, hop.pieces, divisor)).min(MAX_COST),
-                    from,
-                )));
-            }
-        }
-    }
-    distances
-}
-
-fn reads(terms: &Terms, by: &Move, slot: usize) -> bool {
+fn reads(terms: &Terms, by: &Operator, slot: usize) -> bool {
     terms
         .cone([by.guard.value, by.cost.value], |_| false)
         .iter()
@@ -151,7 +123,7 @@ fn reads(terms: &Terms, by: &Move, slot: usize) -> bool {
 }
 
 /// The least that a move costs if it shifts this piece, or `None` if it cannot.
-pub(super) fn least_cost(terms: &mut Terms, by: &Move, shift: Shift, code: u64) -> Option<u64> {
+pub(super) fn least_cost(terms: &mut Terms, by: &Operator, shift: Shift, code: u64) -> Option<u64> {
     Hop { shift, by, pieces: 1, reads_piece: reads(terms, by, shift.from) }.least_cost(terms, code)
 }
 

@@ -1,19 +1,21 @@
 //! Each cell that lacks its goal value is charged the cheapest share of a move that could set it.
 
-use super::tally::{Charge, Tally, common_multiple, share};
-use super::{Obstacle, goal_codes};
-use crate::model::Model;
-use crate::search::space::DEAD_END;
-use crate::task::ground::Ground;
+use std::sync::Arc;
 
-pub(super) fn derive(model: &Model, ground: &Ground) -> Result<Tally, Obstacle> {
-    let mut goal = goal_codes(model, ground)?;
+use super::obstacle::goal_codes;
+use super::tally::{Charge, Tally, common_multiple, share};
+use super::{Derived, Request};
+use crate::search::space::DEAD_END;
+
+pub fn derive(request: &Request) -> Derived {
+    let task = request.task?;
+    let mut goal = goal_codes(task)?;
     for (slot, code) in goal.iter_mut().enumerate() {
-        code.take_if(|code| Some(*code) == model.owner(slot).blank_code());
+        code.take_if(|code| Some(*code) == task.owner(slot).blank);
     }
-    let terms = &ground.terms;
+    let terms = &task.terms;
     // For each move, the cells that it could put right, and how many of them at once.
-    let repairs = ground.moves.iter().map(|candidate| {
+    let repairs = task.operators.iter().map(|candidate| {
         let by_store = candidate.stores.iter().map(|store| {
             let could_fit = |slot: &usize| {
                 goal[*slot].is_some_and(|code| terms.bounds(store.code).contains(code as i64))
@@ -32,5 +34,5 @@ pub(super) fn derive(model: &Model, ground: &Ground) -> Result<Tally, Obstacle> 
     let charges = goal.iter().zip(amounts).enumerate().filter_map(|(slot, (code, amount))| {
         Some((slot, Charge::Unless { code: (*code)?, amount }))
     });
-    Ok(Tally::new(charges.collect(), divisor))
+    Ok(Arc::new(Tally::new(charges.collect(), divisor)))
 }

@@ -2,16 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::Obstacle;
 use super::manhattan::least_cost;
-use crate::model::Model;
-use crate::spec::board::Shape;
+use super::obstacle::{Culprit, Obstacle, goal_codes};
+use crate::task::Task;
 use crate::task::flow::shifts;
-use crate::task::ground::Ground;
 use crate::task::term::Term;
 
 /// Cells are numbered among those that a move can change.
 pub struct Sliding {
+    pub variable: usize,
     pub slots: Vec<usize>,
     /// The row and the column of each cell.
     pub places: Vec<(usize, usize)>,
@@ -35,16 +34,16 @@ const MOST_CELLS: usize = 400;
 
 impl Sliding {
     /// The first such board that the goal speaks of. The moves must have been unrolled.
-    pub fn of(model: &Model, ground: &mut Ground) -> Result<Sliding, Obstacle> {
-        let goal = super::goal_codes(model, ground)?;
+    pub fn of(task: &mut Task) -> Result<Sliding, Obstacle> {
+        let goal = goal_codes(task)?;
         let mut obstacle = Obstacle {
             why: "its goal fixes no cell of a list or a grid".into(),
-            span: model.goal.span.clone(),
+            culprit: Culprit::Goal,
             label: "this goal",
         };
-        for (index, variable) in model.variables.iter().enumerate().rev() {
+        for (index, variable) in task.variables.clone().iter().enumerate().rev() {
             if variable.slots().len() > 1 && goal[variable.slots()].iter().any(Option::is_some) {
-                match Sliding::of_variable(model, ground, index, &goal) {
+                match Sliding::of_variable(task, index, &goal) {
                     Ok(sliding) => return Ok(sliding),
                     Err(found) => obstacle = found,
                 }
@@ -54,15 +53,14 @@ impl Sliding {
     }
 
     fn of_variable(
-        model: &Model,
-        ground: &mut Ground,
+        task: &mut Task,
         index: usize,
         goal: &[Option<u64>],
     ) -> Result<Sliding, Obstacle> {
-        let (variable, Ground { terms, moves, start, .. }) = (&model.variables[index], ground);
-        let name = &variable.name.text;
-        let about_variable =
-            |why| Obstacle { why, span: variable.name.span.clone(), label: "this variable" };
+        let Task { terms, operators: moves, start, variables, .. } = task;
+        let variable = &variables[index];
+        let name = &variable.label;
+        let about_variable = |why| Obstacle::in_variable(index, why);
 
         let (mut swaps, mut blanks) = (Vec::new(), None::<Vec<u64>>);
         for by in moves.iter().filter(|it| it.guard.value != Term::FALSE) {
@@ -78,11 +76,7 @@ impl Sliding {
                 _ => {
                     let why =
                         format!("a move does more to `{name}` than swap one piece with the blank");
-                    return Err(Obstacle {
-                        why,
-                        span: model.rules[by.rule].span.clone(),
-                        label: "this move",
-                    });
+                    return Err(Obstacle::in_operator(by.id, why));
                 }
             }
         }
@@ -90,12 +84,12 @@ impl Sliding {
             swaps.iter().flat_map(|(_, swap)| swap.map(|shift| shift.from)).collect();
         slots.sort_unstable();
         slots.dedup();
-        if slots.len() > MOST_CELLS || variable.domain.code_count() > 1 << 12 {
+        if slots.len() > MOST_CELLS || variable.code_count > 1 << 12 {
             return Err(about_variable(format!("`{name}` has too many cells or values")));
         }
         let count = |code: u64| slots.iter().filter(|&&slot| start[slot] == code).count();
         let blanks = blanks.into_iter().flatten().filter(|&code| count(code) == 1);
-        let blank = blanks.max_by_key(|&code| Some(code) == variable.blank_code());
+        let blank = blanks.max_by_key(|&code| Some(code) == variable.blank);
         let blank = blank
             .ok_or_else(|| about_variable(format!("`{name}` does not have exactly one blank")))?;
 
@@ -123,11 +117,12 @@ impl Sliding {
             |wanted| (0..slots.len()).filter(|&at| goal[slots[at]] == wanted).collect::<Vec<_>>();
         let blank_homes =
             Some(holding(Some(blank))).filter(|it| !it.is_empty()).unwrap_or_else(|| holding(None));
-        let cols = if let Shape::Grid(_, cols) = variable.shape { cols } else { usize::MAX };
+        let cols = variable.cols.unwrap_or(usize::MAX);
         let positions = slots.iter().map(|slot| slot - variable.first_slot);
         Ok(Sliding {
+            variable: index,
             places: positions.map(|at| (at / cols, at % cols)).collect(),
-            code_count: variable.domain.code_count() as usize,
+            code_count: variable.code_count as usize,
             ways: hops().map(|(_, shift)| (cell(shift.from), cell(shift.to))).collect(),
             slots,
             blank_homes,

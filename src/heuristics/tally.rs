@@ -1,9 +1,9 @@
 //! An estimate that adds up one charge for each slot.
 
+use super::Heuristic;
 use crate::search::space::{DEAD_END, MAX_COST};
-use crate::task::ground::Ground;
 use crate::task::operations::Binary;
-use crate::task::term::Term;
+use crate::task::term::{Term, Terms};
 
 pub struct Tally {
     charges: Vec<(usize, Charge)>,
@@ -32,21 +32,6 @@ pub fn share(cost: u64, parts: usize, divisor: u64) -> u64 {
     (u128::from(cost) * u128::from(divisor) / parts as u128).min(MAX_COST.into()) as u64
 }
 
-impl Charge {
-    fn amount(&self, held: u64) -> u64 {
-        match *self {
-            Charge::ByCode(ref amounts) => amounts[held as usize],
-            Charge::Unless { code, amount } => {
-                if held == code {
-                    0
-                } else {
-                    amount
-                }
-            }
-        }
-    }
-}
-
 impl Tally {
     pub fn new(mut charges: Vec<(usize, Charge)>, divisor: u64) -> Tally {
         // Lowering a charge is always sound, and keeps the sum from overflowing.
@@ -60,21 +45,14 @@ impl Tally {
             .for_each(|amount| *amount = most.min(*amount));
         Tally { charges, divisor }
     }
+}
 
+impl Heuristic for Tally {
     /// True costs are whole, so the sum may be rounded up.
-    pub fn estimate(&self, codes: &[u64]) -> u64 {
-        let amounts = self.charges.iter().map(|(slot, charge)| charge.amount(codes[*slot]));
-        match amounts.fold(0, u64::saturating_add) {
-            DEAD_END => DEAD_END,
-            sum => sum.div_ceil(self.divisor),
-        }
-    }
-
-    pub fn term(&self, ground: &mut Ground) -> Term {
+    fn term(&self, terms: &mut Terms) -> Term {
         let (mut sum, mut is_dead) = (Term::ZERO, Term::FALSE);
         for (slot, charge) in &self.charges {
-            let held = ground.cell(*slot);
-            let terms = &mut ground.terms;
+            let held = terms.slot(*slot);
             let mut of = |part: fn(u64) -> i64| match *charge {
                 Charge::ByCode(ref amounts) => {
                     terms.tabulated(&amounts.iter().map(|&it| part(it)).collect::<Vec<_>>(), held)
@@ -91,7 +69,6 @@ impl Tally {
             );
             (sum, is_dead) = (terms.add(sum, amount), terms.or(is_dead, is_fatal));
         }
-        let terms = &mut ground.terms;
         let raised = terms.with(Binary::Add, sum, self.divisor as i64 - 1);
         let (units, dead_end) =
             (terms.with(Binary::Quotient, raised, self.divisor as i64), terms.int(DEAD_END as i64));

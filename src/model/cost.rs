@@ -1,7 +1,7 @@
 //! Costs and estimates as whole numbers of units, so that sums are exact.
 
 use crate::lang::value::Value;
-use crate::search::grain::Grain;
+use crate::search::resolution::Resolution;
 use crate::search::space::{BILLION, DEAD_END, MAX_COST};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -10,7 +10,7 @@ pub enum Scale {
     /// `shortfall` is the largest share of a cost that rounding can take away.
     Billionths {
         shortfall: f64,
-        grain: Option<Grain>,
+        resolution: Option<Resolution>,
     },
 }
 
@@ -69,10 +69,10 @@ impl Scale {
         }
     }
 
-    pub fn grain(self) -> Option<Grain> {
+    pub fn resolution(self) -> Option<Resolution> {
         match self {
             Scale::Whole => None,
-            Scale::Billionths { grain, .. } => grain,
+            Scale::Billionths { resolution, .. } => resolution,
         }
     }
 
@@ -115,7 +115,7 @@ impl Tariff {
 
     pub fn scale(self) -> Scale {
         let rounded = self.rounded.filter(|_| !self.is_irregular);
-        let grain = rounded.and_then(|rounded| Grain::new(self.exact, rounded));
-        Scale::Billionths { shortfall: self.shortfall, grain }
+        let resolution = rounded.and_then(|rounded| Resolution::new(self.exact, rounded));
+        Scale::Billionths { shortfall: self.shortfall, resolution }
     }
 }

@@ -32,9 +32,6 @@ pub type State = Vec<Value>;
 /// Every run-time param is below this.
 pub const RUNTIME_PARAM_LIMIT: u64 = 1 << 24;
 
-pub const BUILT_IN_HEURISTICS: [&str; 6] =
-    ["zero", "misplaced", "manhattan", "linear-conflict", "pattern-db", "auto"];
-
 pub struct Model {
     pub name: String,
     pub description: Option<String>,
@@ -54,6 +51,8 @@ pub struct Model {
     pub horizon: Option<i64>,
     /// The moves, and then the rules that normalise, in the order in which they apply.
     pub rules: Vec<Rule>,
+    /// Whether `[normalise]` merges states in the search alone, which rests on the file's word.
+    pub merges_on_trust: bool,
     pub avoid: Option<Arc<Function>>,
     pub goal: Goal,
     pub scale: Scale,
@@ -239,10 +238,6 @@ impl Model {
     /// The number of a rule's stage: 0 for a move, and then from 1 in the order of normalising.
     pub fn stage(&self, rule: usize) -> usize {
         (rule + 1).saturating_sub(self.rules.partition_point(|it| it.role == Role::Move))
-    }
-
-    pub fn normalises(&self) -> bool {
-        self.rules.last().is_some_and(|rule| rule.role != Role::Move)
     }
 
     /// A total in units, without the tolls that maximising adds to it.

@@ -2,8 +2,8 @@
 
 use super::trace::or_inf;
 use crate::solver::Outcome;
+use crate::solver::record::{Entry, Record};
 use crate::source::wording::{printable, shortened};
-use crate::tools::record::{Entry, Record};
 
 const KEY: [&str; 2] = [
     "Filled: expanded. Dashed box: not expanded. Double box: goal.",

@@ -24,6 +24,8 @@ struct Line<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     lower_bound: Option<Box<RawValue>>,
     optimal: &'a str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    assumptions: Vec<&'a str>,
     algorithm: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     weight: Option<f64>,
@@ -83,6 +85,7 @@ impl Outcome {
             length: self.cost.map(|_| self.steps.len()),
             lower_bound: self.lower_bound.map(number),
             optimal: optimal(self.optimal),
+            assumptions: self.assumptions.iter().map(|it| it.name()).collect(),
             algorithm: self.algorithm.name(),
             heuristic: &self.heuristic,
             backend: self.backend.to_string(),

@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::board::Boards;
 use super::{FAINT, Painter, STRONG, map};
 use crate::search::{Limit, Status};
-use crate::solver::{Algorithm, Optimal, Outcome};
+use crate::solver::{Algorithm, Assumption, Optimal, Outcome};
 use crate::source::wording::{count, grouped, printable, shortened};
 
 /// A longer name pushes its own row along, and not all the others.
@@ -161,22 +161,34 @@ impl Outcome {
             true => ("better", "best", "underestimates", "scores more"),
             false => ("cheaper", "cheapest", "overestimates", "costs less"),
         };
+        let phrase = |assumption: &Assumption| match (assumption, self.status) {
+            (Assumption::Normalise, _) => {
+                "the states that `[normalise]` merges play alike".to_owned()
+            }
+            (_, Status::Unsolvable) => {
+                format!("the heuristic `{heuristic}` gives `inf` only at dead ends")
+            }
+            _ => format!("the heuristic `{heuristic}` never {errs}"),
+        };
+        let granted = self.assumptions.iter().map(phrase).collect::<Vec<_>>().join(" and ");
+        let grounds =
+            if granted.is_empty() { "(proved)".into() } else { format!("if {granted} (assumed)") };
         match (self.status, self.optimal) {
             _ if self.was_overestimate_seen => {
                 format!("A {better} solution may exist: the heuristic `{heuristic}` {errs}.")
             }
-            _ if let Some(reason) = &self.reason => printable(reason).into_owned(),
-            (Status::Solved, Optimal::Proved) => "Optimal (proved).".to_owned(),
-            (Status::Solved, Optimal::Assumed) => {
-                format!("Optimal if the heuristic `{heuristic}` never {errs} (assumed).")
+            (_, Optimal::Proved) if let Some(reason) = &self.reason => {
+                printable(reason).into_owned()
             }
+            _ if let Some(reason) = &self.reason => {
+                format!("{} Unsolvable {grounds}.", printable(reason))
+            }
+            (Status::Solved, Optimal::Proved | Optimal::Assumed) => format!("Optimal {grounds}."),
             (Status::Solved, _) => match self.weight {
-                Some(weight) if self.is_heuristic_suspect => {
-                    format!(
-                        "At most {weight} times the cheapest cost, if the heuristic `{heuristic}` never overestimates."
-                    )
+                Some(weight) if granted.is_empty() => {
+                    format!("At most {weight} times the cheapest cost.")
                 }
-                Some(weight) => format!("At most {weight} times the cheapest cost."),
+                Some(weight) => format!("At most {weight} times the cheapest cost, if {granted}."),
                 None => format!(
                     "A {better} solution may exist: `{}` does not look for the {best}.",
                     self.algorithm
@@ -185,13 +197,8 @@ impl Outcome {
             (Status::Unsolvable, Optimal::Proved) => {
                 "No sequence of moves reaches the goal (proved).".to_owned()
             }
-            (Status::Unsolvable, _) => format!(
-                "Unsolvable if the heuristic `{heuristic}` gives `inf` only at dead ends (assumed)."
-            ),
-            (_, Optimal::Proved) => format!("No solution {beats} (proved)."),
-            _ => format!(
-                "No solution {beats} if the heuristic `{heuristic}` never {errs} (assumed)."
-            ),
+            (Status::Unsolvable, _) => format!("Unsolvable {grounds}."),
+            _ => format!("No solution {beats} {grounds}."),
         }
     }
 

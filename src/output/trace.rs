@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use crate::solver::record::{Entry, Record};
 use crate::solver::{Amount, Outcome};
 use crate::source::wording::{count, grouped, printable};
-use crate::tools::record::{Entry, Record};
 
 /// Entries of the open list in one row.
 const MOST_OPEN: usize = 12;

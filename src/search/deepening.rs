@@ -3,13 +3,13 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use super::descent::{Descent, Look, Subtree, Tally};
-use super::engine::{Findings, Halt};
-use super::limits::{Limit, Stats, Status, Watch};
+use super::bounded::{Bounded, Look, Subtree, Tally};
+use super::limits::{Ending, Stats, Status, Watch};
 use super::memory::Budget;
 use super::space::{DEAD_END, FORBIDDEN, MAX_COST, Space};
-use super::team::{self, Team, lock};
+use super::threads::{Workers, lock, on_threads};
 use super::transpositions::Table;
+use super::verdict::{Findings, Halt, Verdict};
 
 /// Threads join in once a round has generated this many states.
 const WORTH_SHARING: u64 = 400_000;
@@ -17,45 +17,44 @@ const WORTH_SHARING: u64 = 400_000;
 const SUBTREES_PER_THREAD: usize = 2000;
 
 struct Search<'a, 'w, S, const W: usize> {
-    descent: Descent<'a, S, W>,
-    team: Team<'a, S>,
+    bounded: Bounded<'a, S, W>,
+    workers: Workers<'a, S>,
     watch: Watch<'w>,
     bound: u64,
 }
 
 pub fn run<S: Space, const W: usize>(
     space: &mut S,
-    team: Team<S>,
+    workers: Workers<S>,
     start: &[u64],
     floor: u64,
     watch: Watch,
-    findings: &mut Findings,
-) -> (Result<(), Halt<S::Fault>>, Stats) {
-    let descent = Descent::new(space, Budget::new(watch.limits().memory));
-    let mut search = Search::<S, W> { descent, team, watch, bound: 0 };
+) -> Result<Verdict, S::Fault> {
+    let bounded = Bounded::new(space, Budget::new(watch.limits().memory));
+    let mut search = Search::<S, W> { bounded, workers, watch, bound: 0 };
     let ending = search.run(start, floor);
-    let stats = Stats { elapsed: search.watch.elapsed(), ..search.descent.stats() };
-    let Tally { solution, met_dead_end, overflowed, .. } = search.descent.tally;
-    *findings = Findings {
+    let stats = Stats { elapsed: search.watch.elapsed(), ..search.bounded.stats() };
+    let Tally { solution, met_dead_end, overflowed, .. } = search.bounded.tally;
+    let findings = Findings {
         solution,
         bound: search.bound,
         trusted_dead_ends: met_dead_end,
         overflowed,
         ..Findings::default()
     };
-    (ending, stats)
+    Verdict::new(ending, findings, stats)
 }
 
 /// How many more states may be expanded before looking again.
-fn look(watch: &mut Watch, bound: u64, stats: Stats) -> Result<u64, Status> {
-    let left = watch.limits().nodes.map_or(u64::MAX, |limit| limit.saturating_sub(stats.expanded));
+fn look(watch: &mut Watch, bound: u64, stats: Stats) -> Result<u64, Ending> {
+    let left = watch.quota.left(stats.expanded);
     watch.look(bound, stats)?;
-    if left == 0 { Err(Status::Limit(Limit::Nodes)) } else { Ok(left.min(watch.stride())) }
+    if left == 0 { Err(watch.quota.ending()) } else { Ok(left.min(watch.stride())) }
 }
 
 impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     fn run(&mut self, start: &[u64], floor: u64) -> Result<(), Halt<S::Fault>> {
-        let Descent { space, budget, tally, table, .. } = &mut self.descent;
+        let Bounded { space, budget, tally, table, .. } = &mut self.bounded;
         let estimate = space.estimate(start).map_err(Halt::Fault)?;
         tally.met_dead_end = estimate == DEAD_END;
         tally.next_bound = if estimate == FORBIDDEN { DEAD_END } else { estimate.max(floor) };
@@ -68,8 +67,8 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         )?);
 
         let (root, mut last_round) = (Subtree::root(start, estimate), 0);
-        while self.descent.tally.next_bound != DEAD_END && self.descent.tally.solution.is_none() {
-            let Descent { budget, tally, table: Some(table), .. } = &mut self.descent else {
+        while self.bounded.tally.next_bound != DEAD_END && self.bounded.tally.solution.is_none() {
+            let Bounded { budget, tally, table: Some(table), .. } = &mut self.bounded else {
                 break;
             };
             self.bound = std::mem::replace(&mut tally.next_bound, DEAD_END);
@@ -77,17 +76,17 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             table.start_round(before, budget)?;
             table.covers(start, 0, true, budget)?;
             // A round that is shared still tries the table first, and keeps to one thread if it pays.
-            let is_shared = self.team.size > 1 && last_round >= WORTH_SHARING && !was_used;
-            let expanded_before = self.descent.stats().expanded;
+            let is_shared = self.workers.count > 1 && last_round >= WORTH_SHARING && !was_used;
+            let expanded_before = self.bounded.stats().expanded;
             let (watch, bound) = (&mut self.watch, self.bound);
-            self.descent.leaves_subtrees = is_shared;
+            self.bounded.leaves_subtrees = is_shared;
             let subtrees =
-                self.descent.search(&root, bound, &mut |stats| look(watch, bound, stats))?;
+                self.bounded.search(&root, bound, &mut |stats| look(watch, bound, stats))?;
             self.share(subtrees)?;
             if let Some(journal) = &mut self.watch.journal {
-                journal.count(bound, self.descent.stats().expanded - expanded_before);
+                journal.count(bound, self.bounded.stats().expanded - expanded_before);
             }
-            last_round = self.descent.tally.generated - before;
+            last_round = self.bounded.tally.generated - before;
         }
         Ok(())
     }
@@ -95,25 +94,28 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     /// Splits the `subtrees` until there are enough, and has every thread take them in turn.
     fn share(&mut self, mut subtrees: Vec<Subtree>) -> Result<(), Halt<S::Fault>> {
         let (watch, bound) = (&mut self.watch, self.bound);
-        while (1..SUBTREES_PER_THREAD * self.team.size).contains(&subtrees.len())
-            && self.descent.tally.solution.is_none()
+        while (1..SUBTREES_PER_THREAD * self.workers.count).contains(&subtrees.len())
+            && self.bounded.tally.solution.is_none()
         {
             for subtree in std::mem::take(&mut subtrees) {
                 subtrees.extend(
-                    self.descent.split(&subtree, bound, &mut |stats| look(watch, bound, stats))?,
+                    self.bounded.split(&subtree, bound, &mut |stats| look(watch, bound, stats))?,
                 );
             }
         }
-        if subtrees.is_empty() || self.descent.tally.solution.is_some() {
+        if subtrees.is_empty() || self.bounded.tally.solution.is_some() {
             return Ok(());
         }
 
         let (waiting, is_over, before) =
-            (Mutex::new(subtrees.iter()), AtomicBool::new(false), self.descent.stats());
-        let memory = watch.limits().memory.map(|limit| limit / self.team.size as u64);
+            (Mutex::new(subtrees.iter()), AtomicBool::new(false), self.bounded.stats());
+        let (&Workers { count, space }, held) = (&self.workers, self.bounded.budget.used());
+        let memory = watch.limits().memory.map(|limit| limit.saturating_sub(held) / count as u64);
         let (counts, watch) = ([(); 2].map(|()| AtomicU64::new(0)), Mutex::new(watch));
-        let work = |space: &mut S| {
-            let (mut descent, mut told) = (Descent::<S, W>::new(space, Budget::new(None)), [0; 2]);
+        let work = |_| {
+            let space = &mut space();
+            let (mut bounded, mut told) =
+                (Bounded::<S, W>::new(space, Budget::among(count, memory)), [0; 2]);
             let look: Look = &mut |own| {
                 let mut add = |at: usize, count: u64| {
                     let new = count - std::mem::replace(&mut told[at], count);
@@ -126,27 +128,33 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
                     ..before
                 };
                 if is_over.load(Relaxed) {
-                    Err(Status::Solved)
+                    Err(Status::Solved.into())
                 } else {
                     look(&mut lock(&watch), bound, stats)
                 }
             };
-            let (mut ending, next) = (descent.watch_free_moves(memory), || lock(&waiting).next());
+            let (mut ending, next) = (bounded.watch_free_moves(memory), || lock(&waiting).next());
             while let Some(subtree) =
-                next().filter(|_| ending.is_ok() && descent.tally.solution.is_none())
+                next().filter(|_| ending.is_ok() && bounded.tally.solution.is_none())
             {
-                ending = descent.search(subtree, bound, look).map(drop);
+                ending = bounded.search(subtree, bound, look).map(drop);
             }
-            is_over.fetch_or(ending.is_err() || descent.tally.solution.is_some(), Relaxed);
-            (descent.tally, ending)
+            is_over.fetch_or(ending.is_err() || bounded.tally.solution.is_some(), Relaxed);
+            (bounded.tally, bounded.budget.peak(), ending)
         };
-        let mut ending = Ok(());
-        for (tally, result) in team::each_member(self.team, work)? {
-            self.descent.tally.add(tally);
+        let (mut ending, mut their_bytes) = (Ok(()), 0);
+        for (tally, bytes, result) in on_threads(count, work)? {
+            their_bytes += bytes;
+            self.bounded.tally.add(tally);
             ending = ending.and(result.or_else(|halt| {
-                if let Halt::Stopped(Status::Solved) = halt { Ok(()) } else { Err(halt) }
+                if let Halt::Stopped(Ending::Over(Status::Solved)) = halt {
+                    Ok(())
+                } else {
+                    Err(halt)
+                }
             }));
         }
-        if self.descent.tally.solution.is_some() { Ok(()) } else { ending }
+        self.bounded.budget.note_passing(their_bytes);
+        if self.bounded.tally.solution.is_some() { Ok(()) } else { ending }
     }
 }

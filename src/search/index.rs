@@ -4,8 +4,9 @@ use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::FixedState;
 
-use super::memory::{Budget, OutOfMemory, Pages, prefetch};
+use super::memory::{Budget, OutOfMemory};
 use super::nodes::{NodeId, Nodes};
+use super::pages::{Pages, prefetch};
 
 const FIRST_BITS: u32 = 10;
 /// An array with a slot for every state is worth up to 2^3 times the table's memory.

@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::journal::Journal;
+use super::memory::OutOfMemory;
 use super::space::Path;
+use crate::source::Diagnostic;
 
 /// When to stop a search early. By default only memory is limited.
 #[derive(Debug, Clone, Default)]
@@ -69,6 +73,81 @@ pub struct Stats {
     pub elapsed: Duration,
 }
 
+/// Why a search has come back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Over(Status),
+    /// It has done as much as it was given to do, and its caller is to choose what comes next.
+    Paused,
+}
+
+/// Why something that a search needs could not be made.
+pub enum Setback<Why> {
+    Refused(Why),
+    Stopped(Status),
+}
+
+impl Ending {
+    /// For a search that was not told to pause, or that has been taken up again since.
+    pub fn status(self) -> Status {
+        match self {
+            Ending::Over(status) => status,
+            Ending::Paused => unreachable!("whoever pauses a search takes it up again"),
+        }
+    }
+}
+
+impl From<Status> for Ending {
+    fn from(status: Status) -> Self {
+        Ending::Over(status)
+    }
+}
+
+impl From<OutOfMemory> for Status {
+    fn from(_: OutOfMemory) -> Self {
+        Status::Limit(Limit::Memory)
+    }
+}
+
+impl<Why> From<Status> for Setback<Why> {
+    fn from(status: Status) -> Self {
+        Setback::Stopped(status)
+    }
+}
+
+impl<Why> From<OutOfMemory> for Setback<Why> {
+    fn from(full: OutOfMemory) -> Self {
+        Setback::Stopped(full.into())
+    }
+}
+
+impl From<Diagnostic> for Setback<Diagnostic> {
+    fn from(error: Diagnostic) -> Self {
+        Setback::Refused(error)
+    }
+}
+
+/// The expansions after which a search meets [`Limits::nodes`], and after which it pauses.
+#[derive(Debug, Clone, Copy)]
+pub struct Quota {
+    pub limit: u64,
+    pub pause: u64,
+}
+
+impl Quota {
+    pub const UNLIMITED: Quota = Quota { limit: u64::MAX, pause: u64::MAX };
+
+    #[inline(always)]
+    pub fn left(self, expanded: u64) -> u64 {
+        self.limit.min(self.pause).saturating_sub(expanded)
+    }
+
+    /// How a search ends when none are left.
+    pub fn ending(self) -> Ending {
+        if self.pause < self.limit { Ending::Paused } else { Status::Limit(Limit::Nodes).into() }
+    }
+}
+
 pub enum News<'a> {
     /// The lower bound and the counts, many times a second.
     Progress(u64, Stats),
@@ -86,6 +165,7 @@ pub struct Watch<'a> {
     last_look: Duration,
     stride: u32,
     countdown: u32,
+    pub quota: Quota,
     pub journal: Option<&'a mut Journal>,
 }
 
@@ -103,6 +183,7 @@ impl<'a> Watch<'a> {
             last_look: began.elapsed(),
             stride: 1,
             countdown: 1,
+            quota: Quota { limit: limits.nodes.unwrap_or(u64::MAX), pause: u64::MAX },
             journal: None,
         }
     }
@@ -112,7 +193,12 @@ impl<'a> Watch<'a> {
     where
         'a: 'j,
     {
-        Watch { journal, ..Watch::since(self.began, self.limits, self.observer) }
+        Watch { journal, quota: self.quota, ..Watch::since(self.began, self.limits, self.observer) }
+    }
+
+    pub fn pausing_after(mut self, expansions: u64) -> Self {
+        self.quota.pause = expansions;
+        self
     }
 
     pub fn limits(&self) -> &'a Limits {

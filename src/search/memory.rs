@@ -1,11 +1,6 @@
 //! Memory for the stores: counted against a limit, and never an abort when it runs out.
 
 use std::collections::TryReserveError;
-use std::ops::{Deref, DerefMut};
-use std::ptr::NonNull;
-
-use bytemuck::Pod;
-use memmap2::MmapMut;
 
 use super::free_memory::available_bytes;
 
@@ -71,6 +66,15 @@ impl Budget {
         self.used -= bytes as u64;
     }
 
+    pub fn used(&self) -> u64 {
+        self.used
+    }
+
+    /// Counts towards the peak what others held for a while, beside what is held now.
+    pub fn note_passing(&mut self, bytes: u64) {
+        self.peak = self.peak.max(self.used + bytes);
+    }
+
     pub fn peak(&self) -> u64 {
         self.peak.max(self.used)
     }
@@ -107,81 +111,10 @@ impl Budget {
     }
 }
 
-/// A zeroed array. A large one comes straight from the system, and costs nothing until it is touched.
-pub struct Pages<T> {
-    /// Inside the `owner`. Finding them there at each use would slow every search.
-    items: NonNull<[T]>,
-    owner: Owner<T>,
-}
-
-enum Owner<T> {
-    /// The allocator uses its pages again, which spares a batch of small searches their faults.
-    Heap(#[expect(dead_code, reason = "it is held to be dropped")] Vec<T>),
-    Map(MmapMut),
-}
-
-impl<T: Pod> Pages<T> {
-    pub fn zeroed(len: usize) -> Result<Self, OutOfMemory> {
-        const LARGEST_ON_HEAP: usize = 256 << 10;
-        let bytes = len.checked_mul(size_of::<T>()).ok_or(OutOfMemory)?;
-        if bytes <= LARGEST_ON_HEAP {
-            let mut items = Vec::new();
-            items.try_reserve_exact(len)?;
-            items.resize(len, T::zeroed());
-            return Ok(Pages { items: items.as_mut_slice().into(), owner: Owner::Heap(items) });
-        }
-        let mut map = MmapMut::map_anon(bytes).map_err(|_| OutOfMemory)?;
-        Ok(Pages { items: bytemuck::cast_slice_mut(&mut map).into(), owner: Owner::Map(map) })
-    }
-
-    /// Random access to a large store spends most of its time translating addresses.
-    pub fn with_huge_pages(self) -> Self {
-        #[cfg(target_os = "linux")]
-        if let Owner::Map(map) = &self.owner {
-            let _only_advice = map.advise(memmap2::Advice::HugePage);
-        }
-        self
-    }
-}
-
-#[allow(unsafe_code)]
-impl<T> Deref for Pages<T> {
-    type Target = [T];
-
-    #[inline(always)]
-    fn deref(&self) -> &[T] {
-        // SAFETY: the owner keeps the items in place for as long as `self` lives, and is never
-        // used to reach them.
-        unsafe { self.items.as_ref() }
-    }
-}
-
-#[allow(unsafe_code)]
-impl<T> DerefMut for Pages<T> {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut [T] {
-        // SAFETY: as above, and `self` is borrowed exclusively.
-        unsafe { self.items.as_mut() }
-    }
-}
-
-// SAFETY: it owns its items, as a `Vec` does.
-#[allow(unsafe_code)]
-unsafe impl<T: Send> Send for Pages<T> {}
-// SAFETY: a shared `Pages` gives only shared items.
-#[allow(unsafe_code)]
-unsafe impl<T: Sync> Sync for Pages<T> {}
-
-/// Starts loading `item` into the cache.
-#[inline]
-#[allow(unsafe_code)]
-pub fn prefetch<T>(item: &T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has SSE, and a prefetch changes nothing.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(item).cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = item;
+/// Like `vec![item; len]`, but never an abort.
+pub fn filled<T: Clone>(len: usize, item: T) -> Result<Vec<T>, OutOfMemory> {
+    let mut items = Vec::new();
+    items.try_reserve_exact(len)?;
+    items.resize(len, item);
+    Ok(items)
 }

@@ -1,6 +1,7 @@
 //! Cheapest paths through any state space.
 //!
-//! Implement [`Problem`] and call [`astar`]. Puzzle files run on the same engine.
+//! Implement [`Problem`] and call [`astar`], or [`run`] with any [`Algorithm`].
+//! Puzzle files run on the same engine.
 //!
 //! ```
 //! use puzzle_solve::search::{Limits, Problem, Status, astar};
@@ -30,27 +31,38 @@
 //! # Ok::<(), puzzle_solve::search::CostError>(())
 //! ```
 
-pub(crate) mod atlas;
-pub(crate) mod best_first;
+mod algorithm;
+mod best_first;
 mod bidirectional;
+mod bounded;
+mod cost;
 mod deepening;
-mod descent;
+pub(crate) mod dijkstra;
 pub(crate) mod engine;
+#[cfg_attr(target_family = "wasm", path = "free_memory_wasm.rs")]
 pub(crate) mod free_memory;
-pub(crate) mod grain;
-pub(crate) mod index;
+mod frontier;
+mod index;
 pub(crate) mod journal;
 pub(crate) mod limits;
 pub(crate) mod memory;
-pub(crate) mod nodes;
-pub(crate) mod open;
+mod nodes;
+mod open;
+pub(crate) mod order;
+pub(crate) mod pages;
+pub(crate) mod parallel;
 mod problem;
 mod radix;
 mod ranked;
+pub(crate) mod resolution;
 mod solutions;
 pub(crate) mod space;
-pub(crate) mod team;
+pub(crate) mod state_graph;
+pub(crate) mod threads;
 mod transpositions;
+pub(crate) mod verdict;
 
+pub use algorithm::Algorithm;
+pub use cost::{Cost, CostError};
 pub use limits::{Limit, Limits, Stats, Status};
-pub use problem::{Cost, CostError, Found, Problem, astar};
+pub use problem::{Found, Method, Problem, Reversible, SearchError, astar, bidirectional, run};

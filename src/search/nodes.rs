@@ -1,6 +1,7 @@
 //! Every state seen, once, with the cheapest known way to it.
 
-use super::memory::{Budget, OutOfMemory, Pages, prefetch};
+use super::memory::{Budget, OutOfMemory};
+use super::pages::{Pages, prefetch};
 use super::space::Path;
 
 pub type NodeId = u32;
@@ -10,7 +11,8 @@ pub type NodeId = u32;
 const PARENT_SHIFT: u32 = 32;
 const LOW_COST_BITS: u32 = 31;
 const EXPANDED: u64 = 1 << LOW_COST_BITS;
-const CHUNK_WORDS: usize = 1 << 20;
+/// Without memory maps, a chunk takes its room before it is used.
+const CHUNK_WORDS: usize = if cfg!(target_family = "wasm") { 1 << 15 } else { 1 << 20 };
 
 /// `W` is the width of a state in words, or 0 if that is known only at run time.
 pub struct Nodes<const W: usize> {

@@ -5,13 +5,7 @@ use std::collections::VecDeque;
 use super::memory::{Budget, OutOfMemory};
 use super::nodes::NodeId;
 use super::radix::Radix;
-
-#[derive(Clone, Copy, Default)]
-pub struct Entry {
-    pub f: u64,
-    pub h: u64,
-    pub node: NodeId,
-}
+pub use super::ranked::Entry;
 
 /// Buckets while the costs are small integers, and a heap from the moment they are not.
 pub enum Open {

@@ -1,16 +1,20 @@
 //! The public face of the engine, for successor functions written in Rust.
 
+use std::cell::RefCell;
 use std::fmt;
 use std::hash::Hash;
 
 use indexmap::IndexSet;
 
-use super::best_first::Order;
-use super::engine::{self, Strategy, Verdict};
-use super::limits::{Limits, Stats, Status, Watch};
+use super::algorithm::Algorithm;
+use super::cost::{Cost, CostError, Units};
+use super::engine::{self, DEFAULT_WEIGHT, DEFAULT_WIDTH, Procedure};
+use super::limits::{Limits, News, Stats, Status, Watch};
 use super::memory::OutOfMemory;
-use super::space::{BILLION, DEAD_END, Failure, MAX_COST, NOT_ESTIMATED, Space, Successors};
-use super::team::Team;
+use super::order::Order;
+use super::space::{DEAD_END, Failure, MAX_COST, Space, Successors};
+use super::threads::Workers;
+use super::verdict::Verdict;
 
 /// A space to search for a cheapest path.
 pub trait Problem {
@@ -36,60 +40,61 @@ pub trait Problem {
     }
 }
 
-/// A type of cost. An `f64` is rounded to the nearest billionth, so that sums are exact.
-pub trait Cost: Copy + Default + units::Units {}
+/// A problem that can be searched from its goals too.
+pub trait Reversible: Problem {
+    /// Every state in which the path may end.
+    fn goals(&self) -> impl Iterator<Item = Self::State>;
 
-mod units {
-    pub trait Units: Sized {
-        /// `None` if negative or not a number.
-        fn to_units(self) -> Option<u64>;
-        fn from_units(units: u64) -> Option<Self>;
+    /// Adds to `out` each state from which one move leads to `state`, with the move's cost.
+    fn predecessors(&self, state: &Self::State, out: &mut Vec<(Self::State, Self::Cost)>);
+}
 
-        /// An estimate, lowered to cover any rounding of the costs.
-        fn estimate_units(self) -> u64 {
-            self.to_units().unwrap_or(0)
+/// An algorithm, with its settings.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Method {
+    /// Which one.
+    pub algorithm: Algorithm,
+    /// For `Weighted` and `Anytime`, how many times the estimate counts. The default is 1.5.
+    pub weight: f64,
+    /// For `Beam`, the states kept at each depth. The default is 1,000.
+    pub width: u64,
+}
+
+impl From<Algorithm> for Method {
+    fn from(algorithm: Algorithm) -> Method {
+        Method { algorithm, weight: DEFAULT_WEIGHT, width: DEFAULT_WIDTH }
+    }
+}
+
+/// Why [`run`] has no result.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SearchError {
+    /// A cost cannot be worked with.
+    Cost(CostError),
+    /// The method cannot be used, for this reason.
+    Method(&'static str),
+}
+
+impl fmt::Display for SearchError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            SearchError::Cost(error) => error.fmt(f),
+            SearchError::Method(why) => f.write_str(why),
         }
     }
 }
-use units::Units;
 
-macro_rules! whole_costs {
-    ($($integer:ty),*) => {$(
-        impl Cost for $integer {}
+impl std::error::Error for SearchError {}
 
-        impl Units for $integer {
-            fn to_units(self) -> Option<u64> {
-                self.try_into().ok()
-            }
-            fn from_units(units: u64) -> Option<Self> {
-                units.try_into().ok()
-            }
-        }
-    )*};
-}
-whole_costs!(u8, u16, u32, u64, usize, i32, i64);
-
-impl Cost for f64 {}
-
-impl Units for f64 {
-    fn to_units(self) -> Option<u64> {
-        (self >= 0.0).then(|| (self * BILLION as f64).round() as u64)
-    }
-    fn from_units(units: u64) -> Option<Self> {
-        Some(units as f64 / BILLION as f64)
-    }
-    fn estimate_units(self) -> u64 {
-        (self * (BILLION - 1000) as f64) as u64
-    }
-}
-
-/// What [`astar`] found.
+/// What a search found.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Found<State, Cost> {
     /// How the search ended.
     pub status: Status,
-    /// The states from the start to a goal. Empty unless solved.
+    /// The states from the start to a goal. Empty unless one was found.
     pub path: Vec<State>,
     /// The cost of the path, if there is one.
     pub cost: Option<Cost>,
@@ -99,27 +104,6 @@ pub struct Found<State, Cost> {
     pub stats: Stats,
 }
 
-/// A cost that the engine cannot work with.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum CostError {
-    /// A move's cost is below zero, or not a number.
-    Negative,
-    /// A path costs more than its type holds, or than 2^62 (billionths, for `f64`).
-    Overflow,
-}
-
-impl fmt::Display for CostError {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            CostError::Negative => "a move's cost is negative or not a number",
-            CostError::Overflow => "a path's cost is too large",
-        })
-    }
-}
-
-impl std::error::Error for CostError {}
-
 /// Finds a cheapest path from the start to a goal. Ties break the same way on every run.
 ///
 /// The memory limit counts the size of each state, but not what a state owns on the heap.
@@ -127,34 +111,90 @@ pub fn astar<P: Problem>(
     problem: &P,
     limits: &Limits,
 ) -> Result<Found<P::State, P::Cost>, CostError> {
-    let mut space = Numbered { problem, states: IndexSet::default(), moves: Vec::new() };
-    space.states.insert(problem.start());
-    let strategy = Strategy::BestFirst(Order::Cheapest);
-    let verdict =
-        engine::search(&mut space, Team::alone(), &[0], strategy, Watch::new(limits, &mut |_| ()));
-    let Verdict { status, findings, stats } = verdict.map_err(|error| match error {
-        engine::Error::Fault(error) => error,
-        engine::Error::CostOverflow => CostError::Overflow,
-    })?;
-    let amount = |units| P::Cost::from_units(units).ok_or(CostError::Overflow);
-    let is_stopped = matches!(status, Status::Limit(_) | Status::Interrupted);
-    let lower_bound = is_stopped.then(|| amount(findings.bound)).transpose()?;
-    let (path, cost) = findings.solution.unzip();
-    let path =
-        path.unwrap_or_default().iter().map(|(number, _)| space.state(number).clone()).collect();
-    Ok(Found { status, path, cost: cost.map(amount).transpose()?, lower_bound, stats })
+    forwards(problem, Procedure::BestFirst(Order::Cheapest), true, limits)
 }
+
+/// Searches with any algorithm. The path is a cheapest one if [`Algorithm::is_optimal`] says so.
+///
+/// `Bidirectional` needs more than a [`Problem`] has: call [`bidirectional`] for that. `IdaStar`
+/// numbers the states that it meets as the others do, so here it saves no memory.
+pub fn run<P: Problem>(
+    problem: &P,
+    method: impl Into<Method>,
+    limits: &Limits,
+) -> Result<Found<P::State, P::Cost>, SearchError> {
+    let Method { algorithm, weight, width } = method.into();
+    match Procedure::new(algorithm, weight, width).map_err(SearchError::Method)? {
+        Procedure::Bidirectional => {
+            Err(SearchError::Method("to search from both ends, call `bidirectional`"))
+        }
+        procedure => forwards(problem, procedure, algorithm.uses_heuristic(), limits)
+            .map_err(SearchError::Cost),
+    }
+}
+
+/// Finds a cheapest path by searching from the start and from the goals, with no estimate.
+pub fn bidirectional<P: Reversible>(
+    problem: &P,
+    limits: &Limits,
+) -> Result<Found<P::State, P::Cost>, CostError> {
+    let states = &RefCell::new(IndexSet::from_iter([problem.start()]));
+    let mut spaces = [P::successors, P::predecessors].map(|neighbours| Numbered {
+        problem,
+        states,
+        neighbours,
+        uses_estimate: false,
+        moves: Vec::new(),
+    });
+    let mut goals =
+        problem.goals().map(|goal| vec![states.borrow_mut().insert_full(goal).0 as u64]);
+    let mut unheard = |_: News| ();
+    let watch = Watch::new(limits, &mut unheard);
+    let verdict = engine::search_both_ways(spaces.each_mut(), &[0], &mut goals, watch)?;
+    spaces[0].found(verdict)
+}
+
+fn forwards<P: Problem>(
+    problem: &P,
+    procedure: Procedure,
+    uses_estimate: bool,
+    limits: &Limits,
+) -> Result<Found<P::State, P::Cost>, CostError> {
+    let (states, neighbours) =
+        (&RefCell::new(IndexSet::from_iter([problem.start()])), P::successors);
+    let mut space = Numbered { problem, states, neighbours, uses_estimate, moves: Vec::new() };
+    let verdict = engine::search(
+        &mut space,
+        Workers::alone(),
+        &[0],
+        procedure,
+        Watch::new(limits, &mut |_| ()),
+    )?;
+    space.found(verdict)
+}
+
+type Moves<P> = Vec<(<P as Problem>::State, <P as Problem>::Cost)>;
 
 /// Packs any state into one word, by numbering states as they turn up.
 struct Numbered<'a, P: Problem> {
     problem: &'a P,
-    states: IndexSet<P::State, foldhash::fast::RandomState>,
-    moves: Vec<(P::State, P::Cost)>,
+    states: &'a RefCell<IndexSet<P::State, foldhash::fast::RandomState>>,
+    neighbours: fn(&P, &P::State, &mut Moves<P>),
+    uses_estimate: bool,
+    moves: Moves<P>,
 }
 
 impl<P: Problem> Numbered<'_, P> {
-    fn state(&self, number: &[u64]) -> &P::State {
-        &self.states[number[0] as usize]
+    fn found(&self, verdict: Verdict) -> Result<Found<P::State, P::Cost>, CostError> {
+        let status = verdict.status().ok_or(CostError::Overflow)?;
+        let Verdict { findings, stats, .. } = verdict;
+        let amount = |units| P::Cost::from_units(units).ok_or(CostError::Overflow);
+        let is_stopped = matches!(status, Status::Limit(_) | Status::Interrupted);
+        let lower_bound = is_stopped.then(|| amount(findings.bound)).transpose()?;
+        let ((path, cost), states) = (findings.solution.unzip(), self.states.borrow());
+        let path = path.unwrap_or_default();
+        let path = path.iter().map(|(number, _)| states[number[0] as usize].clone()).collect();
+        Ok(Found { status, path, cost: cost.map(amount).transpose()?, lower_bound, stats })
     }
 }
 
@@ -166,31 +206,36 @@ impl<P: Problem> Space for Numbered<'_, P> {
     }
 
     fn is_goal(&mut self, state: &[u64]) -> Result<bool, CostError> {
-        Ok(self.problem.is_goal(self.state(state)))
+        Ok(self.problem.is_goal(&self.states.borrow()[state[0] as usize]))
     }
 
     fn estimate(&mut self, state: &[u64]) -> Result<u64, CostError> {
-        let estimate = self.problem.estimate(self.state(state));
+        if !self.uses_estimate {
+            return Ok(0);
+        }
+        let estimate = self.problem.estimate(&self.states.borrow()[state[0] as usize]);
         Ok(estimate.map_or(DEAD_END, |cost| cost.estimate_units().min(MAX_COST)))
     }
 
+    /// A move's place among those of its state stands for its operator.
     fn expand(
         &mut self,
         state: &[u64],
         _: u64,
         out: &mut Successors,
     ) -> Result<(), Failure<CostError>> {
-        self.problem.successors(&self.states[state[0] as usize], &mut self.moves);
-        self.states.try_reserve(self.moves.len()).map_err(|_| OutOfMemory)?;
+        let mut states = self.states.borrow_mut();
+        (self.neighbours)(self.problem, &states[state[0] as usize], &mut self.moves);
+        states.try_reserve(self.moves.len()).map_err(|_| OutOfMemory)?;
         out.clear();
-        for (next, cost) in self.moves.drain(..) {
+        for (place, (next, cost)) in self.moves.drain(..).enumerate() {
             let cost = cost.to_units().ok_or(Failure::Fault(CostError::Negative))?;
-            out.push(cost, NOT_ESTIMATED, &[self.states.insert_full(next).0 as u64])?;
+            out.push(place, cost, &[states.insert_full(next).0 as u64])?;
         }
         Ok(())
     }
 
     fn bytes(&self) -> u64 {
-        (self.states.capacity() * size_of::<(P::State, usize, usize)>()) as u64
+        (self.states.borrow().capacity() * size_of::<(P::State, usize, usize)>()) as u64
     }
 }

@@ -7,8 +7,7 @@ use std::collections::BinaryHeap;
 
 use super::memory::{Budget, OutOfMemory};
 use super::nodes::NodeId;
-use super::open::Entry;
-use super::ranked::Ranked;
+use super::ranked::{Entry, Ranked};
 
 const DIGIT_BITS: u32 = 6;
 const DIGITS: usize = 1 << DIGIT_BITS;

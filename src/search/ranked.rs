@@ -2,7 +2,14 @@
 
 use std::cmp::Ordering;
 
-use super::open::Entry;
+use super::nodes::NodeId;
+
+#[derive(Clone, Copy, Default)]
+pub struct Entry {
+    pub f: u64,
+    pub h: u64,
+    pub node: NodeId,
+}
 
 /// The best entry is the greatest: lowest f, then lowest h, then newest.
 pub struct Ranked(pub Entry);

@@ -7,22 +7,17 @@ use num_bigint::BigUint;
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::{Dfs, Reversed};
 
-use super::engine::Halt;
 use super::index::Index;
 use super::limits::{Limit, Status};
 use super::memory::Budget;
 use super::nodes::{NodeId, Nodes};
 use super::space::{Path, Space, Successors};
+use super::verdict::{Halt, Solutions};
 
 /// Steps spent on ways through loops of free moves, of which there can be astronomically many.
 const MOST_LOOP_STEPS: u64 = 50_000_000;
 /// A little over what a node or an edge takes, in the graph and beside it.
 const ITEM_BYTES: usize = 64;
-
-pub struct Solutions {
-    pub count: BigUint,
-    pub listed: Vec<Path>,
-}
 
 type KeepGoing<'a> = &'a mut dyn FnMut() -> Result<(), Status>;
 
@@ -47,7 +42,7 @@ impl Graph {
         while let Some(&node) = graph.node_weight(NodeIndex::new(next)) {
             let from = NodeIndex::new(next);
             next += 1;
-            keep_going().map_err(Halt::Stopped)?;
+            keep_going()?;
             if !nodes.was_expanded(node) {
                 if nodes.cost(node) == best
                     && space.is_goal(nodes.state(node)).map_err(Halt::Fault)?

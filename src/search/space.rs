@@ -1,7 +1,7 @@
 //! What the engine searches: states packed into words, and costs in whole units.
 
-use super::grain::Grain;
 use super::memory::OutOfMemory;
+use super::resolution::Resolution;
 
 /// The dearest path that can be represented.
 pub const MAX_COST: u64 = 1 << 62;
@@ -56,17 +56,17 @@ impl<E> From<OutOfMemory> for Failure<E> {
 }
 
 /// A subtree to search depth first, in the order of the successors, never going straight back.
-pub struct Dive<'a> {
+pub struct DepthFirst<'a> {
     pub parent: &'a [u64],
     pub state: &'a [u64],
     pub estimate: u64,
     /// The most that the cost from here plus the estimate may be.
     pub left: u64,
-    /// Told the states expanded and generated, it says how many more may be expanded. 0 stops the dive.
+    /// Told the states expanded and generated, it says how many more may be expanded. 0 stops the search.
     pub look: &'a mut dyn FnMut(u64, u64) -> u64,
 }
 
-pub struct Dived {
+pub struct Searched {
     pub expanded: u64,
     pub generated: u64,
     /// The least by which a state that was cut off went over, or `u64::MAX`.
@@ -87,7 +87,7 @@ pub trait Space {
         u32::MAX
     }
 
-    fn grain(&self) -> Option<Grain> {
+    fn resolution(&self) -> Option<Resolution> {
         None
     }
 
@@ -105,7 +105,7 @@ pub trait Space {
     ) -> Result<(), Failure<Self::Fault>>;
 
     /// `None` if the engine has to search the subtree itself.
-    fn dive(&mut self, _: Dive) -> Option<Dived> {
+    fn depth_first(&mut self, _: DepthFirst) -> Option<Searched> {
         None
     }
 
@@ -115,7 +115,7 @@ pub trait Space {
     }
 }
 
-/// Records of a cost, an estimate and a state, laid out for generated code to fill.
+/// Records of an operator's id, a cost, an estimate and a state, laid out for generated code to fill.
 #[derive(Default)]
 pub struct Successors {
     buffer: Vec<u64>,
@@ -123,22 +123,25 @@ pub struct Successors {
 }
 
 impl Successors {
-    pub const COST: usize = 0;
-    pub const ESTIMATE: usize = 1;
-    pub const STATE: usize = 2;
+    pub const OPERATOR: usize = 0;
+    pub const COST: usize = 1;
+    pub const ESTIMATE: usize = 2;
+    pub const STATE: usize = 3;
 
     pub fn clear(&mut self) {
         self.filled = 0;
     }
 
-    pub fn push(&mut self, cost: u64, estimate: u64, state: &[u64]) -> Result<(), OutOfMemory> {
+    /// Adds one that is [`NOT_ESTIMATED`].
+    pub fn push(&mut self, operator: usize, cost: u64, state: &[u64]) -> Result<(), OutOfMemory> {
         let end = self.filled + Self::STATE + state.len();
         while end > self.buffer.len() {
             self.grow()?;
         }
         let record = &mut self.buffer[self.filled..end];
         record[Self::COST] = cost;
-        record[Self::ESTIMATE] = estimate;
+        record[Self::ESTIMATE] = NOT_ESTIMATED;
+        record[Self::OPERATOR] = operator as u64;
         record[Self::STATE..].copy_from_slice(state);
         self.filled = end;
         Ok(())
@@ -165,6 +168,12 @@ impl Successors {
     pub fn records(&self, width: usize) -> impl Iterator<Item = (u64, u64, &[u64])> {
         let records = self.buffer[..self.filled].chunks_exact(Self::STATE + width);
         records.map(|record| (record[Self::COST], record[Self::ESTIMATE], &record[Self::STATE..]))
+    }
+
+    /// The id of each successor's operator.
+    pub fn operators(&self, width: usize) -> impl Iterator<Item = usize> {
+        let records = self.buffer[..self.filled].chunks_exact(Self::STATE + width);
+        records.map(|record| record[Self::OPERATOR] as usize)
     }
 
     pub fn bytes(&self) -> u64 {

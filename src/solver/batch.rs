@@ -3,13 +3,15 @@
 use std::ops::ControlFlow;
 use std::sync::mpsc::{Receiver, channel, sync_channel};
 use std::sync::{Mutex, RwLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::instances::Numbered;
 use super::stack::on_large_stack;
 use super::{Event, Instances, Options, Outcome};
 use crate::search::free_memory::available_bytes;
-use crate::search::team::lock;
+use crate::search::threads::lock;
 use crate::search::{Limit, Status};
 use crate::source::Error;
 

@@ -1,19 +1,15 @@
 //! Settles how to search, from the options and the file's `[search]`.
 
-use super::reuse::Method;
-use super::{Algorithm, Options};
-use crate::heuristics;
+use super::cache::Method;
+use super::{Algorithm, Options, naming};
 use crate::model::{Declared, Model};
-use crate::search::best_first::Order;
-use crate::search::engine::Strategy;
+use crate::search::engine::{DEFAULT_WEIGHT, DEFAULT_WIDTH, Procedure};
+use crate::search::order::Order;
 use crate::source::wording::suggest;
 use crate::source::{Code, Diagnostic, Reporter, Span};
-use crate::spec::Document;
+use crate::spec::{Document, Heuristic};
 
-const DEFAULT_WEIGHT: f64 = 1.5;
-const DEFAULT_WIDTH: u64 = 1000;
-
-/// Checks the names in `[search]`, which need no model and so can be reported beside its errors.
+/// Checks the names in `[search]` and in each `max`, which need no model and so can be reported beside its errors.
 pub fn check_names(document: &Document, options: &Options, reporter: &mut Reporter) {
     let (search, node) = (&document.file.search, document.root.get("search"));
     if let Some(name) = search.algorithm.as_ref().filter(|name| Algorithm::named(name).is_none()) {
@@ -28,13 +24,26 @@ pub fn check_names(document: &Document, options: &Options, reporter: &mut Report
     for (name, span) in
         written.into_iter().chain(options.heuristic.as_ref().map(|name| (name, None)))
     {
-        let _reported = reporter.check(heuristics::resolve(name, span, declared()));
+        let _reported = reporter.check(naming::resolve(name, span, declared()));
+    }
+    for (whole, heuristic) in &document.file.heuristics {
+        let Heuristic::Derived(derivation) = heuristic else { continue };
+        let (node, known) = (document.root.get("heuristics").get(whole), naming::names(declared()));
+        for (index, name) in derivation.of.iter().flatten().enumerate() {
+            if known.clone().all(|it| it != name) {
+                reporter.report(naming::unknown(
+                    name,
+                    Some(&node.get("of").item(index).span),
+                    known.clone(),
+                ));
+            }
+        }
     }
 }
 
 pub struct Choices<'a> {
     pub algorithm: Algorithm,
-    pub strategy: Strategy,
+    pub procedure: Procedure,
     /// The heuristic's name and where it is asked for, if the algorithm uses one.
     pub heuristic: Option<(&'a str, Option<&'a Span>)>,
 }
@@ -51,32 +60,22 @@ impl<'a> Choices<'a> {
         let (weight, width) =
             (options.weight.unwrap_or(DEFAULT_WEIGHT), options.width.unwrap_or(DEFAULT_WIDTH));
         let misuse = |message: &str| Err(Diagnostic::new(Code::Usage, message));
-        if !(1.0..=1e6).contains(&weight) || width == 0 {
-            return misuse("a weight must be from 1 to 1,000,000, and a width at least 1");
-        }
+        let plain = Procedure::new(algorithm, weight, width)
+            .map_err(|why| Diagnostic::new(Code::Usage, why))?;
         if model.horizon.is_some() && algorithm == Algorithm::Weighted {
             return misuse("`weighted` bounds a cost, and cannot bound a score; use `anytime`");
         }
-        let strategy = match (algorithm, listed) {
-            (Algorithm::AStar | Algorithm::Dijkstra, Some(listed)) => Strategy::Count { listed },
+        let procedure = match (algorithm, listed) {
+            (Algorithm::AStar | Algorithm::Dijkstra, Some(listed)) => Procedure::Count { listed },
             (_, Some(_)) => {
                 return misuse("only `astar` and `dijkstra` can count or list solutions");
             }
-            (Algorithm::Bidirectional, _) => Strategy::Bidirectional,
-            (Algorithm::IdaStar, _) => Strategy::IterativeDeepening { floor: 0 },
-            (Algorithm::AStar | Algorithm::Dijkstra, _) => Strategy::BestFirst(Order::Cheapest),
-            (Algorithm::BreadthFirst, _) => Strategy::BestFirst(Order::Shallowest),
-            (Algorithm::DepthFirst, _) => Strategy::BestFirst(Order::Deepest),
-            (Algorithm::Greedy, _) => Strategy::BestFirst(Order::Nearest),
-            (Algorithm::Weighted, _) => Strategy::BestFirst(Order::Weighted(weight)),
-            (Algorithm::Anytime, _) => Strategy::BestFirst(Order::Anytime(weight)),
-            (Algorithm::BranchAndBound, _) => Strategy::BestFirst(Order::BranchAndBound),
-            (Algorithm::Beam, _) => Strategy::BestFirst(Order::Beam(width)),
+            (_, None) => plain,
         };
         if options.fallback
             && !matches!(
-                strategy,
-                Strategy::BestFirst(Order::Cheapest) | Strategy::IterativeDeepening { .. }
+                procedure,
+                Procedure::BestFirst(Order::Cheapest) | Procedure::IterativeDeepening { .. }
             )
         {
             return misuse(
@@ -87,13 +86,10 @@ impl<'a> Choices<'a> {
             let (name, span) = options
                 .heuristic
                 .as_deref()
-                .map_or_else(|| heuristics::default_name(model), |name| Ok((name, None)))?;
-            Ok((
-                heuristics::resolve(name, span, model.heuristics.keys().map(String::as_str))?,
-                span,
-            ))
+                .map_or_else(|| naming::default_name(model), |name| Ok((name, None)))?;
+            Ok((naming::resolve(name, span, model.heuristics.keys().map(String::as_str))?, span))
         });
-        Ok(Choices { algorithm, strategy, heuristic: heuristic.transpose()? })
+        Ok(Choices { algorithm, procedure, heuristic: heuristic.transpose()? })
     }
 
     pub fn method(&self, options: &Options) -> Method {
@@ -114,8 +110,8 @@ impl<'a> Choices<'a> {
 
     /// How many times the cheapest cost a weighted search's solution may be.
     pub fn weight(&self) -> Option<f64> {
-        match self.strategy {
-            Strategy::BestFirst(Order::Weighted(weight)) => Some(weight),
+        match self.procedure {
+            Procedure::BestFirst(Order::Weighted(weight)) => Some(weight),
             _ => None,
         }
     }

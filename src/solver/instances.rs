@@ -6,7 +6,8 @@ use std::io::Read;
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::Puzzle;
 use super::stack::on_large_stack;
@@ -60,7 +61,7 @@ impl Puzzle {
         let reader = Some(Reader::new(layout, &source, path));
         let puzzle = Puzzle {
             read_time: self.read_time + began.elapsed(),
-            shelf: Some(Arc::default()),
+            tasks: Some(Arc::default()),
             ..self.clone()
         };
         Ok(Instances { puzzle, reader, count: 0, ahead: VecDeque::new() })

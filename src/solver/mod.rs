@@ -1,37 +1,47 @@
-//! One run: bind an instance, choose how to search, search, replay, and say what is proved.
+//! A puzzle and options in, an outcome out: bind an instance, ground it, run the strategy, replay
+//! the path, and say what is proved.
 
 mod amount;
-mod audit;
 mod batch;
-mod both_ways;
+mod cache;
 mod choices;
+mod claim;
+mod estimator;
+mod event;
 mod instances;
-mod kits;
-mod ladder;
-mod lint;
+mod interpreted;
+pub(crate) mod joining;
+pub(crate) mod naming;
 mod options;
 mod outcome;
 #[cfg(test)]
 mod properties;
 mod puzzle;
-mod ranks;
+pub(crate) mod record;
 mod replay;
-mod reuse;
-mod run;
 mod scenery;
 mod scramble;
-mod solving;
-mod spaces;
+mod solve;
+#[expect(clippy::module_inception, reason = "the folder is named for the type")]
+mod solver;
 mod stack;
 mod state;
 
 pub use amount::Amount;
-pub use audit::{Audit, Finding};
+pub use claim::{Assumption, Optimal};
+pub use event::{Event, Progress};
 pub use instances::Instances;
-pub use options::{Algorithm, Backend, Event, Options, Progress};
-pub use outcome::{Optimal, Outcome, Step};
+pub use options::{Backend, Options};
+pub use outcome::{Outcome, Step};
 pub use puzzle::Puzzle;
-pub use ranks::Share;
-pub(crate) use scenery::{Backdrop, Scenery};
 pub use state::{State, Value};
-pub(crate) use {reuse::Kit, reuse::Shelf, run::Solver, spaces::Rules, stack::on_large_stack};
+pub(crate) use {cache::TaskCache, solve::solve, solver::Solver, stack::on_large_stack};
+pub(crate) use {
+    choices::Choices,
+    claim::Pruning,
+    interpreted::formula,
+    scenery::{Backdrop, Scenery},
+};
+
+pub use crate::search::Algorithm;
+pub use crate::strategy::Share;

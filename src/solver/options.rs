@@ -1,15 +1,18 @@
-//! What a caller chooses, and what it is told while it waits.
+//! What a caller chooses.
 
 use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use super::{Amount, Step};
-use crate::search::{Limits, Stats};
-use crate::source::Diagnostic;
+use web_time::Instant;
 
-/// How to solve a puzzle. The default is what the file says, on native code.
+use crate::backend::Jit;
+use crate::heuristics::Resources;
+use crate::search::parallel::checkpoint::Checkpoint;
+use crate::search::{Algorithm, Limits};
+
+/// How to solve a puzzle. The default is what the file says.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Options {
@@ -43,19 +46,59 @@ pub struct Options {
     pub(crate) neighbours: usize,
     /// The other processes that share the search.
     #[cfg(feature = "cluster")]
-    pub cluster: Option<crate::Cluster>,
+    pub cluster: Option<crate::cluster::Cluster>,
     /// Where the search saves itself.
-    pub checkpoint: Option<crate::Checkpoint>,
+    pub checkpoint: Option<Checkpoint>,
 }
 
 impl Options {
+    /// Whether the search runs on ranks, be it only one.
+    pub(crate) fn has_ranks(&self) -> bool {
+        self.checkpoint.is_some() || self.cluster_size().is_some()
+    }
+
+    /// Whether the file's own choice of algorithm can stand.
+    pub(super) fn allows(&self, algorithm: Algorithm) -> bool {
+        !self.has_ranks() || matches!(algorithm, Algorithm::AStar | Algorithm::Dijkstra)
+    }
+
+    /// Each instance of a batch after the first saves into a folder of its own.
+    pub(super) fn for_instance(&self, number: usize) -> Options {
+        let mut options = self.clone();
+        if let Some(checkpoint) = options.checkpoint.as_mut().filter(|_| number > 1) {
+            checkpoint.folder.push(format!("instance-{number}"));
+        }
+        options
+    }
+
+    pub(crate) fn cluster_size(&self) -> Option<usize> {
+        cfg_select! {
+            feature = "cluster" => self.cluster.as_ref().map(crate::cluster::Cluster::size),
+            _ => None,
+        }
+    }
+
+    /// For work whose time limit counts from `began`.
+    pub(crate) fn resources(&self, began: Instant) -> Resources {
+        const DEFAULT_TABLE_BYTES: u64 = 1 << 30;
+        let share_of_limit = self.limits.memory.map_or(u64::MAX, |limit| limit / 2);
+        Resources {
+            limits: self.limits.clone(),
+            began,
+            table_bytes: self.table_memory.unwrap_or(DEFAULT_TABLE_BYTES).min(share_of_limit),
+            cache: self.cache.clone(),
+            threads: self.thread_count(),
+            jit: self.backend.jit(),
+        }
+    }
+
     /// A memory limit is for the whole run, so one instance may need all of it.
     pub(crate) fn allows_side_by_side(&self) -> bool {
         self.limits.memory.is_none() && !self.has_ranks()
     }
 
     /// The threads that one search may use.
-    pub(crate) fn team_size(&self) -> usize {
+    pub(crate) fn threads_for_one(&self) -> usize {
         (self.thread_count() / (self.neighbours + 1)).max(1)
     }
 
@@ -63,110 +106,34 @@ impl Options {
         const MOST: usize = 1024;
         static CORES: LazyLock<Option<NonZeroUsize>> =
             LazyLock::new(|| std::thread::available_parallelism().ok());
-        self.threads.or_else(|| *CORES).map_or(1, NonZeroUsize::get).min(MOST)
+        let most = if cfg!(target_family = "wasm") { 1 } else { MOST };
+        self.threads.or_else(|| *CORES).map_or(1, NonZeroUsize::get).min(most)
     }
 }
 
-/// A way to search.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Algorithm {
-    /// A*: cheapest first, counting the heuristic's estimate.
-    #[default]
-    AStar,
-    /// IDA*: the same answer in little memory, by searching again under a rising bound.
-    IdaStar,
-    /// Cheapest first, with no heuristic.
-    Dijkstra,
-    /// Fewest moves first. Optimal only if all moves cost the same.
-    BreadthFirst,
-    /// Newest first. Any solution will do.
-    DepthFirst,
-    /// Lowest estimate first.
-    Greedy,
-    /// A* with the estimate multiplied by [`Options::weight`], which bounds how much dearer its solution is.
-    Weighted,
-    /// Weighted A* that goes on finding better solutions until the last is a cheapest one.
-    Anytime,
-    /// Depth first, going on until no cheaper solution is left.
-    BranchAndBound,
-    /// Breadth first, keeping only [`Options::width`] states at each depth.
-    Beam,
-    /// Cheapest first from the start and from the goal, with no heuristic, until the two meet.
-    Bidirectional,
-}
-
-impl Algorithm {
-    /// Every algorithm.
-    pub const ALL: &[Algorithm] = &[
-        Algorithm::AStar,
-        Algorithm::IdaStar,
-        Algorithm::Dijkstra,
-        Algorithm::BreadthFirst,
-        Algorithm::DepthFirst,
-        Algorithm::Greedy,
-        Algorithm::Weighted,
-        Algorithm::Anytime,
-        Algorithm::BranchAndBound,
-        Algorithm::Beam,
-        Algorithm::Bidirectional,
-    ];
-
-    /// Its name in a puzzle file and on the command line.
-    pub fn name(self) -> &'static str {
-        match self {
-            Algorithm::AStar => "astar",
-            Algorithm::IdaStar => "idastar",
-            Algorithm::Dijkstra => "dijkstra",
-            Algorithm::BreadthFirst => "bfs",
-            Algorithm::DepthFirst => "dfs",
-            Algorithm::Greedy => "greedy",
-            Algorithm::Weighted => "weighted",
-            Algorithm::Anytime => "anytime",
-            Algorithm::BranchAndBound => "branch-and-bound",
-            Algorithm::Beam => "beam",
-            Algorithm::Bidirectional => "bidirectional",
-        }
-    }
-
-    /// Whether it finds a cheapest solution whatever the costs, given a sound heuristic.
-    pub fn is_optimal(self) -> bool {
-        use Algorithm::*;
-        matches!(self, AStar | IdaStar | Dijkstra | Anytime | BranchAndBound | Bidirectional)
-    }
-
-    /// Whether the heuristic has any effect on it.
-    pub fn uses_heuristic(self) -> bool {
-        !matches!(
-            self,
-            Algorithm::Dijkstra
-                | Algorithm::BreadthFirst
-                | Algorithm::DepthFirst
-                | Algorithm::Bidirectional
-        )
-    }
-
-    /// The algorithm of this name, in any letter case.
-    pub fn named(name: &str) -> Option<Algorithm> {
-        let name = name.to_lowercase().replace('*', "star").replace('_', "-");
-        Algorithm::ALL.iter().copied().find(|algorithm| algorithm.name() == name)
-    }
-}
-
-/// What runs the rules. Both give the same answers and the same counts.
+/// What runs the rules. All give the same answers and the same counts.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
-    /// Machine code made at load time. Where none can be made, the interpreter stands in.
-    #[default]
+    /// Machine code made at load time. Where none can be made, `Portable` stands in.
     Native,
     /// The plain evaluator.
     Interpreter,
+    /// Bytecode, which is ready at once and runs anywhere.
+    Portable,
+    /// `Portable` at first, and `Native` once the work so far would have paid for compiling.
+    #[default]
+    Auto,
 }
 
-impl fmt::Display for Algorithm {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.name())
+impl Backend {
+    /// The tasks that are derived for tables and `bidirectional` have no evaluator to run on.
+    pub(crate) fn jit(self) -> Jit {
+        match self {
+            Backend::Native => Jit::AtOnce,
+            Backend::Portable => Jit::Never,
+            Backend::Auto | Backend::Interpreter => Jit::WhenItPays,
+        }
     }
 }
 
@@ -175,36 +142,8 @@ impl fmt::Display for Backend {
         f.write_str(match self {
             Backend::Native => "native",
             Backend::Interpreter => "interpreter",
+            Backend::Portable => "portable",
+            Backend::Auto => "auto",
         })
     }
-}
-
-/// Something that happens during [`Puzzle::solve_with`](super::Puzzle::solve_with).
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum Event<'a> {
-    /// Something looks wrong, but the run goes on. The outcome lists these too.
-    Warning(&'a Diagnostic),
-    /// Sent many times a second while searching.
-    Progress(Progress),
-    /// Sent while pattern databases are being built.
-    #[non_exhaustive]
-    Tables {
-        /// The states that are done.
-        done: u64,
-        /// About how many there are.
-        total: u64,
-    },
-    /// A better solution and its cost, from a search that goes on looking.
-    Solution(Amount, &'a [Step]),
-}
-
-/// How far a search has got.
-#[derive(Debug, Clone, Copy)]
-#[non_exhaustive]
-pub struct Progress {
-    /// No solution costs less, unless the heuristic overestimates.
-    pub lower_bound: Amount,
-    /// The work so far.
-    pub stats: Stats,
 }

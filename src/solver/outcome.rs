@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::{Algorithm, Amount, Backend, Scenery, State, Value};
+use super::record::Record;
+use super::{Algorithm, Amount, Assumption, Backend, Optimal, Scenery, Share, State, Value};
 use crate::search::{Stats, Status};
 use crate::source::Diagnostic;
-use crate::tools::record::Record;
 
 /// The result of solving one instance.
 #[derive(Debug, Clone)]
@@ -23,13 +23,15 @@ pub struct Outcome {
     pub lower_bound: Option<Amount>,
     /// How sure it is that the solution is a cheapest one, that there is none, or that the bound holds.
     pub optimal: Optimal,
+    /// What that rests on, and what a weighted search's bound does. Nothing, if it is proved.
+    pub assumptions: Vec<Assumption>,
     /// The algorithm that ran.
     pub algorithm: Algorithm,
     /// For a weighted search: the solution costs at most this many times the cheapest, unless the heuristic overestimates.
     pub weight: Option<f64>,
     /// The name of the heuristic that it used.
     pub heuristic: String,
-    /// What ran the rules.
+    /// What ran the rules at the end, which is never `Auto`.
     pub backend: Backend,
     /// The state at the start.
     pub start: State,
@@ -44,29 +46,16 @@ pub struct Outcome {
     /// The work that the search did.
     pub stats: Stats,
     /// What each rank did, if several processes shared the search.
-    pub shares: Vec<super::Share>,
+    pub shares: Vec<Share>,
     /// Time spent reading, checking and compiling.
     pub load_time: Duration,
     /// What looked wrong.
     pub warnings: Vec<Diagnostic>,
-    pub(crate) is_heuristic_suspect: bool,
     pub(crate) was_overestimate_seen: bool,
     /// Whether people know its costs as scores.
     pub(crate) is_scored: bool,
     pub(crate) scenery: Scenery,
     pub(crate) record: Option<Record>,
-}
-
-/// How far a result is established.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Optimal {
-    /// It rests on no heuristic that could overestimate.
-    Proved,
-    /// It holds if the file's own heuristic never overestimates.
-    Assumed,
-    /// The algorithm does not promise it, or the heuristic was caught overestimating.
-    No,
 }
 
 /// One move of a solution.

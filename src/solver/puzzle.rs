@@ -3,11 +3,13 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::Options;
+use super::cache::TaskCache;
 use super::choices::check_names;
-use super::reuse::Shelf;
 use super::scramble::scrambled;
 use super::stack::on_large_stack;
 use crate::input::Layout;
@@ -30,7 +32,7 @@ pub struct Puzzle {
     pub(super) warnings: Vec<Diagnostic>,
     pub(super) read_time: Duration,
     /// Shared by the instances of a batch.
-    pub(crate) shelf: Option<Arc<Shelf>>,
+    pub(crate) tasks: Option<Arc<TaskCache>>,
     /// The numbers of the instances to read, if not all.
     pub(super) selection: Vec<RangeInclusive<usize>>,
 }
@@ -86,7 +88,7 @@ impl Puzzle {
             replacements: Replacements::default(),
             warnings,
             read_time: began.elapsed(),
-            shelf: None,
+            tasks: None,
             selection: Vec::new(),
         })
     }

@@ -1,14 +1,26 @@
 //! Plays a path again on the plain evaluator, which names its moves and vouches for it.
 
+use std::time::Duration;
+
+use web_time::Instant;
+
 use super::{Amount, State, Step, Value};
+use crate::backend::Runner;
 use crate::model::path::Paths;
 use crate::model::play::{Interpreter, Successor, describe};
 use crate::model::{self, Model, Report, Role};
-use crate::search::space::{DEAD_END, Path, Space};
+use crate::search::limits::Setback;
+use crate::search::space::{DEAD_END, Path, Space, Successors};
+use crate::search::{Limit, Limits, Status};
 use crate::source::{Code, Diagnostic, Span};
 use crate::task::layout::Layout;
 
-const LONG_PATH: usize = 64;
+/// A search that meets its time limit may still have a solution to show.
+const GRACE: Duration = Duration::from_millis(250);
+/// Solutions that take less than this are shown whatever the memory limit.
+const ALWAYS_AFFORDED: u64 = 4 << 20;
+/// A step's state, and about as much again to print it.
+const BYTES_PER_STEP: (u64, u64) = (600, 3 * size_of::<Value>() as u64);
 
 pub struct Replayed {
     pub steps: Vec<Step>,
@@ -18,66 +30,154 @@ pub struct Replayed {
     paid: Vec<u64>,
 }
 
-pub fn replay(
-    model: &Model,
-    layout: &Layout,
-    path: &Path,
-    start: &State,
-) -> Result<Replayed, Diagnostic> {
-    let [mut interpreter, mut normaliser] = [(); 2].map(|()| Interpreter::new(model));
-    let (mut state, mut steps, mut paid, mut cost) =
-        (model.shown_start.clone(), Vec::new(), vec![0], 0u64);
-    let (mut last, mut paths) = (None, Paths::new(model));
-    for ((packed, claimed), &repeat) in path.iter().zip(&path.repeats).skip(1) {
-        let next = layout.unpack(model, packed);
-        // A long path mostly goes straight on.
-        let enough = claimed.saturating_sub(cost);
-        let again = last
-            .filter(|_| path.repeats.len() > LONG_PATH && !path.is_one_of_many)
-            .and_then(|id| interpreter.attempt(id, &state));
-        let again = again.filter(|it| {
-            it.state == next
-                && it.cost == enough
-                && interpreter.is_avoided(&next).is_ok_and(|is_avoided| !is_avoided)
-        });
-        let Successor { id, cost: step_cost, state: next } = match again {
-            Some(again) => again,
-            None => find_move([&mut interpreter, &mut normaliser], &state, &next, enough, repeat)?,
-        };
-        last = Some(id);
-        let name = interpreter.name(id, &state)?;
-        steps.push(Step {
-            name,
-            cost: Amount::new(step_cost, model),
-            state: start.with(model, &next),
-            path: paths.steps(id, &state)?,
-        });
-        (state, cost) = (next, cost.saturating_add(step_cost));
-        paid.push(cost);
+pub struct Replayer<'a> {
+    interpreter: Interpreter<'a>,
+    normaliser: Interpreter<'a>,
+    layout: &'a Layout,
+    /// Says which move to try first, which spares the evaluator all the others.
+    space: Runner<'a>,
+    successors: Successors,
+    deadline: Option<Instant>,
+    steps_left: u64,
+}
+
+impl<'a> Replayer<'a> {
+    /// The time limit counts from `began`.
+    pub fn new(
+        model: &'a Model,
+        layout: &'a Layout,
+        space: Runner<'a>,
+        (limits, began): (&Limits, Instant),
+    ) -> Self {
+        let [interpreter, normaliser] = [(); 2].map(|()| Interpreter::new(model));
+        let step_bytes = BYTES_PER_STEP.0 + BYTES_PER_STEP.1 * model.slot_count() as u64;
+        let deadline = limits.time.and_then(|limit| began.checked_add(limit));
+        Replayer {
+            deadline: deadline.and_then(|it| it.max(Instant::now()).checked_add(GRACE)),
+            steps_left: limits.memory.map_or(u64::MAX, |it| it.max(ALWAYS_AFFORDED) / step_bytes),
+            successors: Successors::default(),
+            interpreter,
+            normaliser,
+            layout,
+            space,
+        }
     }
-    if interpreter.is_avoided(&model.start)? || !interpreter.is_goal(&state)? {
-        return Err(mismatch(model, &state, "the path found is not a solution"));
-    }
-    let mut report =
-        Vec::from_iter(model.horizon.map(|_| ("score".to_owned(), Value::Int(-model.net(cost)))));
-    for (name, entry) in &model.reports {
-        let value = match entry {
-            Report::Formula(function) => {
-                let value = interpreter.evaluate(
-                    function,
-                    vec![model.scale.value(model.net(cost))],
-                    &state,
-                )?;
-                model::eval::check_printable(&value, &function.body.span)?;
-                Value::new(&value, &function.body.ty, &model.symbols)
+
+    pub fn replay(&mut self, path: &Path) -> Result<Replayed, Setback<Diagnostic>> {
+        let (model, start) = (self.interpreter.model, State::of_start(self.interpreter.model));
+        let left = self.steps_left.checked_sub(path.repeats.len() as u64);
+        self.steps_left = left.ok_or(Status::Limit(Limit::Memory))?;
+        let (mut state, mut paid, mut cost) = (model.shown_start.clone(), vec![0], 0u64);
+        let (mut steps, mut paths) = (Vec::with_capacity(path.repeats.len()), Paths::new(model));
+        let moves = path.iter().zip(path.iter().zip(&path.repeats).skip(1));
+        for ((from, _), ((to, claimed), &repeat)) in moves {
+            if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                return Err(Status::Limit(Limit::Time).into());
             }
-            Report::Moves(between) => Value::Symbol(
-                steps.iter().map(|step| &*step.name).collect::<Vec<_>>().join(between),
-            ),
-        };
-        report.push((name.clone(), value));
+            let (next, enough) = (self.layout.unpack(model, to), claimed.saturating_sub(cost));
+            let suggested =
+                (!path.is_one_of_many).then(|| self.suggestion(from, to, enough)).flatten();
+            let suggested = suggested.and_then(|id| self.attempt(id, &state, &next, enough));
+            let both = [&mut self.interpreter, &mut self.normaliser];
+            let made =
+                suggested.map_or_else(|| find_move(both, &state, &next, enough, repeat), Ok)?;
+            steps.push(Step {
+                name: self.interpreter.name(made.id, &state)?,
+                cost: Amount::new(made.cost, model),
+                state: start.with(model, &made.state),
+                path: paths.steps(made.id, &state)?,
+            });
+            (state, cost) = (made.state, cost.saturating_add(made.cost));
+            paid.push(cost);
+        }
+        if self.interpreter.is_avoided(&model.start)? || !self.interpreter.is_goal(&state)? {
+            return Err(mismatch(model, &state, "the path found is not a solution").into());
+        }
+        Ok(Replayed { report: self.report(&state, &steps, cost)?, steps, cost, paid })
     }
-    Ok(Replayed { steps, cost, report, paid })
+
+    /// The first operator between two packed states that costs no more than `enough`.
+    fn suggestion(&mut self, from: &[u64], to: &[u64], enough: u64) -> Option<usize> {
+        self.space.expand(from, 0, &mut self.successors).ok()?;
+        let mut each = self.successors.records(to.len()).zip(self.successors.operators(to.len()));
+        each.find(|&((cost, _, state), _)| state == to && cost <= enough).map(|(_, id)| id)
+    }
+
+    /// Makes the move of this number, if that is legal and does what the path says.
+    fn attempt(
+        &mut self,
+        id: usize,
+        from: &model::State,
+        to: &model::State,
+        enough: u64,
+    ) -> Option<Successor> {
+        let made = self.interpreter.attempt(self.interpreter.model.move_numbered(id), from)?;
+        let arrives = made.state == *to
+            || self.normaliser.normalised(Role::Unshown, made.state.clone()).ok()? == *to;
+        let is_legal = !self.interpreter.is_avoided(&made.state).ok()?;
+        (arrives && is_legal && made.cost <= enough).then_some(made)
+    }
+
+    fn report(
+        &mut self,
+        state: &model::State,
+        steps: &[Step],
+        cost: u64,
+    ) -> Result<Vec<(String, Value)>, Diagnostic> {
+        let (model, interpreter) = (self.interpreter.model, &mut self.interpreter);
+        let mut report = Vec::from_iter(
+            model.horizon.map(|_| ("score".to_owned(), Value::Int(-model.net(cost)))),
+        );
+        for (name, entry) in &model.reports {
+            let value = match entry {
+                Report::Formula(function) => {
+                    let value = interpreter.evaluate(
+                        function,
+                        vec![model.scale.value(model.net(cost))],
+                        &state,
+                    )?;
+                    model::eval::check_printable(&value, &function.body.span)?;
+                    Value::new(&value, &function.body.ty, &model.symbols)
+                }
+                Report::Moves(between) => Value::Symbol(
+                    steps.iter().map(|step| &*step.name).collect::<Vec<_>>().join(between),
+                ),
+            };
+            report.push((name.clone(), value));
+        }
+        Ok(report)
+    }
+
+    /// A warning, if somewhere on the path the `heuristic` claims more than the rest of it costs.
+    pub fn overestimate(
+        &mut self,
+        path: &Path,
+        replayed: &Replayed,
+        heuristic: &Span,
+    ) -> Result<Option<Diagnostic>, Diagnostic> {
+        let (model, layout) = (self.interpreter.model, self.layout);
+        for ((packed, _), paid) in path.iter().zip(&replayed.paid).rev() {
+            let (estimate, left) = (self.space.estimate(packed)?, replayed.cost - paid);
+            if estimate > left {
+                let claimed = if estimate == DEAD_END {
+                    "inf".into()
+                } else {
+                    Amount::new(estimate, model).to_string()
+                };
+                let label = format!(
+                    "this gives {claimed} where a path of cost {} is left",
+                    Amount::new(left, model)
+                );
+                let message = "the heuristic overestimates, so a cheaper solution may exist";
+                let warning = Diagnostic::warning(Code::Overestimate, message).at(heuristic, label);
+                return Ok(Some(warning.help(format!(
+                    "in the state {}",
+                    describe(model, &layout.unpack(model, packed))
+                ))));
+            }
+        }
+        Ok(None)
+    }
 }
 
 /// The first legal move between two states that costs no more than `enough`, or else the cheapest,
@@ -116,40 +216,6 @@ fn mismatch(model: &Model, state: &model::State, what: &str) -> Diagnostic {
         .at(&rule.span, "the solution found holds only with this")
         .help("they must have the same moves, costs and goal; to make normalising a rule of the game, leave out `show = false`")
         .help(format!("in the state {}", describe(model, state)))
-}
-
-impl Replayed {
-    /// A warning, if somewhere on the path the `heuristic` claims more than the rest of it costs.
-    pub fn overestimate(
-        &self,
-        model: &Model,
-        layout: &Layout,
-        path: &Path,
-        space: &mut impl Space<Fault = Diagnostic>,
-        heuristic: &Span,
-    ) -> Result<Option<Diagnostic>, Diagnostic> {
-        for ((packed, _), paid) in path.iter().zip(&self.paid).rev() {
-            let (estimate, left) = (space.estimate(packed)?, self.cost - paid);
-            if estimate > left {
-                let claimed = if estimate == DEAD_END {
-                    "inf".into()
-                } else {
-                    Amount::new(estimate, model).to_string()
-                };
-                let label = format!(
-                    "this gives {claimed} where a path of cost {} is left",
-                    Amount::new(left, model)
-                );
-                let message = "the heuristic overestimates, so a cheaper solution may exist";
-                let warning = Diagnostic::warning(Code::Overestimate, message).at(heuristic, label);
-                return Ok(Some(warning.help(format!(
-                    "in the state {}",
-                    describe(model, &layout.unpack(model, packed))
-                ))));
-            }
-        }
-        Ok(None)
-    }
 }
 
 pub fn bug(what: &str) -> Diagnostic {

@@ -5,7 +5,7 @@ use crate::model::{Model, State};
 use crate::source::wording::suggest;
 use crate::source::{Code, Diagnostic, Text};
 use crate::spec::board::is_separator;
-use crate::task::ground::Ground;
+use crate::task::ground::Grounding;
 
 pub fn scrambled(model: &Model, moves: &Text) -> Result<State, Diagnostic> {
     let mut interpreter = Interpreter::new(model);
@@ -59,11 +59,11 @@ fn goal_state(interpreter: &mut Interpreter) -> Result<State, Diagnostic> {
     let mut is_fixed = vec![false; codes.len()];
     model.goal.cells.iter().for_each(|&(slot, _)| is_fixed[slot] = true);
     if model.goal.when.is_some()
-        && let Ok(ground) = Ground::new(model, false)
+        && let Ok(Grounding { task, .. }) = Grounding::new(model, false)
     {
-        for (slot, code) in ground.goal_codes(model).into_iter().enumerate() {
+        for (slot, code) in task.goal_codes().into_iter().enumerate() {
             (codes[slot], is_fixed[slot]) =
-                (code.unwrap_or(codes[slot]), code.is_some() || ground.is_frozen[slot]);
+                (code.unwrap_or(codes[slot]), code.is_some() || task.is_frozen[slot]);
         }
     }
     let state = model.decode(|slot| codes[slot]);

@@ -10,9 +10,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::effects::Effect;
-use super::ground::{Fallible, Ground, TooLarge, UNROLLED_MOVES};
 use super::operations::{Binary, Bounds, Unary};
 use super::term::{Node, Term, Terms};
+use super::{Fallible, Task, TooLarge, UNROLLED_OPERATORS};
 
 /// Ways in which one move may turn out.
 const MOST_OUTCOMES: usize = 64;
@@ -39,13 +39,9 @@ impl View {
 }
 
 /// The puzzle with these `effects`, as it looks through the `views`.
-pub fn abstracted(
-    mut ground: Ground,
-    effects: &[Effect],
-    views: &[View],
-) -> Result<Ground, TooLarge> {
+pub fn abstracted(mut task: Task, effects: &[Effect], views: &[View]) -> Result<Task, TooLarge> {
     let mut blur = Blur {
-        terms: &mut ground.terms,
+        terms: &mut task.terms,
         views,
         supports: HashMap::default(),
         ranges: HashMap::default(),
@@ -54,21 +50,21 @@ pub fn abstracted(
     for effect in effects {
         for it in blur.outcomes(effect)? {
             if seen.insert((it.applies, it.writes.clone(), it.cost)) {
-                moves.push(it.into_move(blur.terms));
+                moves.push(it.into_operator(blur.terms));
             }
         }
-        if moves.len() > UNROLLED_MOVES {
+        if moves.len() > UNROLLED_OPERATORS {
             return Err(TooLarge);
         }
     }
-    ground.goal = Fallible::safe(blur.range(ground.goal.value).1);
-    ground.avoid = Fallible::safe(blur.range(ground.avoid.value).0);
-    ground.moves = moves;
+    task.goal = Fallible::safe(blur.range(task.goal.value).1);
+    task.avoid = Fallible::safe(blur.range(task.avoid.value).0);
+    task.operators = moves;
     for (slot, view) in views.iter().enumerate() {
-        ground.start[slot] = view.of(ground.start[slot]);
-        ground.is_frozen[slot] |= *view == View::Hidden;
+        task.start[slot] = view.of(task.start[slot]);
+        task.is_frozen[slot] |= *view == View::Hidden;
     }
-    Ok(ground)
+    Ok(task)
 }
 
 /// What a term depends on.
@@ -92,7 +88,7 @@ impl Blur<'_> {
     fn outcomes(&mut self, effect: &Effect) -> Result<Vec<Effect>, TooLarge> {
         let (applies, cost) = (self.range(effect.applies).1, self.range(effect.cost).0);
         let cost = self.terms.with(Binary::Max, cost, 0);
-        let mut outcomes = vec![Effect { applies, writes: BTreeMap::new(), cost }];
+        let mut outcomes = vec![Effect { id: effect.id, applies, writes: BTreeMap::new(), cost }];
         for (&slot, &code) in &effect.writes {
             if self.views[slot] == View::Hidden || applies == Term::FALSE {
                 continue;

@@ -3,10 +3,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Substitution;
-use super::ground::{Fallible, Ground, Move, Store, TooLarge};
 use super::operations::Binary;
 use super::term::{Node, Term, Terms};
+use super::{Fallible, Operator, Store, Substitution, Task, TooLarge};
 
 const MOST_MOVES: usize = 100_000;
 const MOST_WORK: usize = 4_000_000;
@@ -15,6 +14,8 @@ const MOST_SPELLED_OUT: usize = 1024;
 
 #[derive(Clone)]
 pub struct Effect {
+    /// That of the operator that it comes from.
+    pub id: usize,
     /// True where the move applies without a fault.
     pub applies: Term,
     pub writes: BTreeMap<usize, Term>,
@@ -22,7 +23,7 @@ pub struct Effect {
 }
 
 impl Effect {
-    pub fn into_move(self, terms: &mut Terms) -> Move {
+    pub fn into_operator(self, terms: &mut Terms) -> Operator {
         let stores = self.writes.into_iter().map(|(slot, code)| {
             let variable = terms.owner(slot);
             let extent = terms.extents[variable];
@@ -34,8 +35,8 @@ impl Effect {
                 code: terms.clamp(code, extent.code_count),
             }
         });
-        Move {
-            rule: 0,
+        Operator {
+            id: self.id,
             stage: 0,
             repeat: None,
             case: None,
@@ -47,41 +48,51 @@ impl Effect {
     }
 }
 
-impl Ground {
+impl Task {
+    /// The task as analyses take it, in which every operator can be made at any time.
+    pub fn unrolled(mut self) -> Result<Task, TooLarge> {
+        if self.normalises() {
+            // A state is avoided only once it has been normalised.
+            self.avoid = Fallible::safe(Term::FALSE);
+        }
+        self.unroll().map(|()| self)
+    }
+
     /// Writes out each move that stands for many, if they are not too many.
-    pub fn unroll(&mut self) -> Result<(), TooLarge> {
-        let count = |it: &Move| it.repeat.map_or(1, |repeat| repeat.count);
-        if self.moves.iter().map(count).sum::<usize>() > MOST_MOVES {
+    fn unroll(&mut self) -> Result<(), TooLarge> {
+        let count = |it: &Operator| it.repeat.map_or(1, |repeat| repeat.count);
+        if self.operators.iter().map(count).sum::<usize>() > MOST_MOVES {
             return Err(TooLarge);
         }
-        if self.moves.iter().all(|it| it.repeat.is_none()) {
+        if self.operators.iter().all(|it| it.repeat.is_none()) {
             return Ok(());
         }
         let (terms, mut moves, mut work) = (&mut self.terms, Vec::new(), 0);
-        for whole in &self.moves {
+        for whole in &self.operators {
             for number in 0..count(whole) {
                 let mut known = Substitution::default();
                 if let Some(repeat) = whole.repeat {
                     known.insert(repeat.counter, terms.int(number as i64));
                 }
-                let one = Move { repeat: None, ..whole.clone() }.rewritten(terms, &mut known);
-                moves.extend(Some(one).filter(Move::is_possible));
+                let one = Operator { id: whole.id + number, repeat: None, ..whole.clone() }
+                    .rewritten(terms, &mut known);
+                moves.extend(Some(one).filter(Operator::is_possible));
                 work += known.work();
                 if work > MOST_WORK {
                     return Err(TooLarge);
                 }
             }
         }
-        self.moves = moves;
+        self.operators = moves;
         self.sharpen(MOST_WORK);
         Ok(())
     }
 
     /// One effect for each move, which must have been unrolled.
     pub fn effects(&mut self) -> Result<Vec<Effect>, TooLarge> {
-        let (moves, most_terms) = (self.moves.clone(), self.terms.len() + MOST_WORK / 8);
+        let (moves, most_terms) = (self.operators.clone(), self.terms.len() + MOST_WORK / 8);
         let counts = self.piece_counts();
-        let effect = |candidate: &Move| {
+        let effect = |candidate: &Operator| {
             let terms = &mut self.terms;
             let mut applies = match candidate.case {
                 // A piece that occurs once is first found wherever it is.
@@ -101,7 +112,12 @@ impl Ground {
                 applies = terms.select(fault, Term::FALSE, applies);
             }
             let writes = writes(terms, &candidate.stores).filter(|_| terms.len() < most_terms);
-            Ok(Effect { applies, writes: writes.ok_or(TooLarge)?, cost: candidate.cost.value })
+            Ok(Effect {
+                id: candidate.id,
+                applies,
+                writes: writes.ok_or(TooLarge)?,
+                cost: candidate.cost.value,
+            })
         };
         moves.iter().map(effect).collect()
     }
@@ -151,44 +167,12 @@ impl Terms {
 
     /// The one slot that a term depends on, if there is just one.
     pub fn sole_slot(&self, term: Term) -> Option<usize> {
-        self.slots_read(term).filter(|slots| slots.len() == 1).map(|slots| slots[0])
-    }
-
-    /// The value of `term`, which depends on `source` alone, for each of the `inputs`.
-    pub fn column(&self, term: Term, source: Term, inputs: &[i64]) -> Vec<i64> {
-        const AT_ONCE: usize = 4096;
-        let parts = self.cone([term], |part| part == source);
-        inputs.chunks(AT_ONCE).flat_map(|inputs| self.last_column(&parts, source, inputs)).collect()
-    }
-
-    /// The value of `term`, which depends on `slot` alone, for each code of the slot.
-    pub fn by_code(&mut self, term: Term, slot: usize) -> Vec<i64> {
-        let codes: Vec<_> = (0..self.extents[self.owner(slot)].code_count as i64).collect();
-        let source = self.slot(slot);
-        self.column(term, source, &codes)
-    }
-
-    fn last_column(&self, parts: &[Term], source: Term, inputs: &[i64]) -> Vec<i64> {
-        let mut columns = Vec::<Vec<i64>>::with_capacity(parts.len());
-        for &part in parts {
-            let of = |operand| &columns[parts.partition_point(|&earlier| earlier < operand)];
-            let column = match self.node(part) {
-                _ if part == source => inputs.to_vec(),
-                Node::Int(value) | Node::Float(value) => vec![value; inputs.len()],
-                Node::Lookup(table, index) => {
-                    of(index).iter().map(|&at| self.table(table).get(at)).collect()
-                }
-                Node::Unary(op, a) => of(a).iter().map(|&a| op.apply(a)).collect(),
-                Node::Binary(op, a, b) => {
-                    of(a).iter().zip(of(b)).map(|(&a, &b)| op.apply(a, b)).collect()
-                }
-                Node::Select(test, yes, no) => (of(test).iter().zip(of(yes)).zip(of(no)))
-                    .map(|((&test, &yes), &no)| if test != 0 { yes } else { no })
-                    .collect(),
-                _ => unreachable!("only the source varies"),
-            };
-            columns.push(column);
+        let parts = self.cone([term], |_| false);
+        let mut unknowns =
+            parts.iter().map(|&part| self.node(part)).filter(|node| !node.is_plain());
+        match (unknowns.next(), unknowns.next()) {
+            (Some(Node::Slot(slot)), None) => Some(slot),
+            _ => None,
         }
-        columns.pop().unwrap_or_default()
     }
 }

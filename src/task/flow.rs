@@ -4,10 +4,8 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::ground::split::pointee;
-use super::ground::{Ground, Move};
 use super::term::{Node, Term, Terms};
-use crate::model::{Model, Variable};
+use super::{Operator, Pointer, Task, Variable};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Shift {
@@ -18,7 +16,7 @@ pub struct Shift {
 }
 
 /// How a move permutes a variable's cells, or `None` if it may do anything else to them.
-pub fn shifts(terms: &Terms, candidate: &Move, variable: usize) -> Option<Vec<Shift>> {
+pub fn shifts(terms: &Terms, candidate: &Operator, variable: usize) -> Option<Vec<Shift>> {
     let mut written = Vec::<(usize, Term)>::new();
     for store in candidate.stores.iter().rev().filter(|store| store.variable == variable) {
         written.push((store.slot(terms).filter(|_| store.when == Term::TRUE)?, store.code));
@@ -39,7 +37,7 @@ pub fn shifts(terms: &Terms, candidate: &Move, variable: usize) -> Option<Vec<Sh
     written.iter().map(shift).collect()
 }
 
-impl Ground {
+impl Task {
     /// How often each code occurs, by variable, in the lists and grids that moves only rearrange.
     pub fn piece_counts(&self) -> BTreeMap<(usize, u64), usize> {
         let mut counts = BTreeMap::new();
@@ -52,55 +50,31 @@ impl Ground {
         counts
     }
 
-    /// Each search for a piece that is always there, with the result that would mean that it is not.
-    pub fn sure_searches(&self) -> Vec<(Term, i64)> {
-        let mut searches = self.terms.searches();
-        if !searches.is_empty() {
-            let counts = self.piece_counts();
-            searches.retain(|(_, piece)| counts.contains_key(piece));
-        }
-        searches
-            .into_iter()
-            .map(|(search, (variable, _))| (search, self.terms.extents[variable].len as i64))
-            .collect()
-    }
-
-    /// Such a search cannot fault, and a move that cannot fault can be searched by generated code alone.
-    pub fn drop_failed_searches(&mut self) {
-        let sure = self.sure_searches();
-        if !sure.is_empty() {
-            let mut known = self.certainties();
-            self.moves.retain(|it| it.case.is_none_or(|case| !sure.contains(&case)));
-            let moves = self.moves.iter().map(|it| it.rewritten(&mut self.terms, &mut known));
-            self.moves = moves.filter(Move::is_possible).collect();
-        }
-    }
-
     /// Whether all that was deduced from the start holds for this other start too.
-    pub fn suits(&self, model: &Model, start: &[u64]) -> bool {
+    pub fn suits(&self, start: &[u64]) -> bool {
         let sorted = |codes: &[u64]| {
             let mut codes = codes.to_vec();
             codes.sort_unstable();
             codes
         };
-        let is_rolled_up = self.moves.iter().any(|it| it.repeat.is_some());
+        let is_rolled_up = self.operators.iter().any(|it| it.repeat.is_some());
         let has_same_pieces = |(index, variable): (usize, &Variable)| {
             variable.slots().len() == 1
                 || sorted(&start[variable.slots()]) == sorted(&self.start[variable.slots()])
                 || !(is_rolled_up || self.conserves(index))
         };
         let pointed_at = |start: &[u64]| {
-            self.pointer
-                .map(|(slot, board)| pointee(model, slot, board, start[slot]).map(|at| start[at]))
+            let target = |Pointer { slot, targets }: &Pointer| targets[start[*slot] as usize];
+            self.pointer.as_ref().and_then(target).map(|at| start[at])
         };
         (0..start.len()).all(|slot| !self.is_frozen[slot] || start[slot] == self.start[slot])
-            && model.variables.iter().enumerate().all(has_same_pieces)
+            && self.variables.iter().enumerate().all(has_same_pieces)
             && pointed_at(start) == pointed_at(&self.start)
     }
 
     /// Whether every move keeps the count of each of the variable's values.
     pub fn conserves(&self, variable: usize) -> bool {
-        self.moves
+        self.operators
             .iter()
             .all(|it| it.guard.value == Term::FALSE || shifts(&self.terms, it, variable).is_some())
     }

@@ -5,15 +5,8 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::operations::Bounds;
-use super::term::Term;
 use crate::model::matching::{self, LARGEST_COST};
 use crate::model::terrain::Terrain;
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Call {
-    pub kernel: Arc<Kernel>,
-    pub arguments: Vec<Term>,
-}
 
 /// A set travels as words with a bit for each member, and a cell as its number.
 #[derive(Debug, PartialEq, Eq, Hash)]

@@ -1,6 +1,9 @@
 //! Where each slot lies in a packed state.
 
-use crate::model::{Model, State};
+use super::term::Node;
+use super::{Fallible, Operator, Task, Variable};
+use crate::search::parallel::Validator;
+use crate::search::parallel::signature::digest;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Place {
@@ -25,6 +28,11 @@ impl Field {
         self.offset % u64::BITS
     }
 
+    #[inline]
+    pub fn read(self, words: &[u64]) -> u64 {
+        words[self.word()] >> self.shift() & self.mask()
+    }
+
     /// The mask before it is shifted into place.
     pub fn mask(self) -> u64 {
         (1 << self.bits) - 1
@@ -38,11 +46,12 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(model: &Model, is_stored: impl Fn(usize) -> bool) -> Layout {
+    /// A slot is stored unless it has only one code, or one is `implied` for it.
+    pub fn new(variables: &[Variable], implied: impl Fn(usize) -> Option<u64>) -> Layout {
         let mut end = 0;
-        let places = model.encode(&model.start).enumerate().map(|(slot, code)| {
-            let bits = model.owner(slot).domain.bits();
-            if bits == 0 || !is_stored(slot) {
+        let slots = variables.iter().flat_map(|it| it.slots().map(|slot| (slot, it.bits())));
+        let places = slots.map(|(slot, bits)| {
+            if let Some(code) = implied(slot).or((bits == 0).then_some(0)) {
                 return Place::Implied(code);
             }
             let offset = if end % u64::BITS + bits > u64::BITS {
@@ -61,10 +70,6 @@ impl Layout {
         self.bits.div_ceil(u64::BITS).max(1) as usize
     }
 
-    pub fn pack(&self, model: &Model, state: &State) -> Vec<u64> {
-        self.pack_codes(model.encode(state))
-    }
-
     pub fn pack_codes(&self, codes: impl IntoIterator<Item = u64>) -> Vec<u64> {
         let mut words = vec![0; self.width()];
         for (place, code) in self.places.iter().zip(codes) {
@@ -77,12 +82,53 @@ impl Layout {
 
     pub fn code(&self, words: &[u64], slot: usize) -> u64 {
         match self.places[slot] {
-            Place::Stored(field) => words[field.word()] >> field.shift() & field.mask(),
+            Place::Stored(field) => field.read(words),
             Place::Implied(code) => code,
         }
     }
 
-    pub fn unpack(&self, model: &Model, words: &[u64]) -> State {
-        model.decode(|slot| self.code(words, slot))
+    pub fn validator<'a>(&self, variables: &'a [Variable]) -> Validator<'a> {
+        // In a narrow field, not every pattern of bits is a code.
+        let (mut padding, mut narrow) = (vec![u64::MAX; self.width()], Vec::new());
+        for variable in variables {
+            for place in &self.places[variable.slots()] {
+                let &Place::Stored(field) = place else { continue };
+                padding[field.word()] &= !(field.mask() << field.shift());
+                if variable.gaps.is_some() || variable.code_count <= field.mask() {
+                    narrow.push((field, variable));
+                }
+            }
+        }
+        Validator::new(padding, move |state| narrow.iter().all(|(at, it)| it.holds(at.read(state))))
+    }
+
+    /// A fingerprint of how states are packed. The order of bytes decides who owns one.
+    pub fn digest(&self) -> String {
+        digest(&(&self.places, 1u16.to_ne_bytes()))
+    }
+
+    pub fn codes(&self, words: &[u64]) -> Vec<u64> {
+        (0..self.places.len()).map(|slot| self.code(words, slot)).collect()
+    }
+}
+
+impl Task {
+    /// A layout without the slots that need no place, if `also` is computed too.
+    pub fn layout(&self, also: Fallible) -> Layout {
+        let conditions =
+            [self.goal, self.avoid, also].into_iter().flat_map(|it| [it.value, it.fault]);
+        let roots = self.operators.iter().flat_map(Operator::terms).chain(conditions);
+        let mut is_whole = vec![false; self.terms.extents.len()];
+        for term in self.terms.cone(roots, |_| false) {
+            if let Node::SlotAt(variable, _) | Node::Find(variable, _) = self.terms.node(term) {
+                is_whole[variable] = true;
+            }
+        }
+        for store in self.operators.iter().flat_map(|it| &it.stores) {
+            is_whole[store.variable] |= store.slot(&self.terms).is_none();
+        }
+        Layout::new(&self.variables, |slot| {
+            (self.is_frozen[slot] && !is_whole[self.terms.owner(slot)]).then(|| self.start[slot])
+        })
     }
 }

@@ -1,16 +1,107 @@
-//! The ground task: cells, numbered operators, a goal and a start, as terms.
+//! The ground task: slots with finite domains, numbered operators, a goal and a start.
+//!
+//! Planners call it a SAS+ task; here it has terms in place of plain facts. `ground` makes one from
+//! a model, and nothing else here sees a model. `abstraction` and `reverse` make one from another.
 
 pub mod abstraction;
 mod algebra;
 pub mod effects;
+mod evaluate;
 pub mod flow;
 pub mod ground;
 pub mod kernel;
 pub mod layout;
 pub mod operations;
+mod operator;
 pub mod reverse;
 mod rewriting;
+mod simplify;
 pub mod table;
 pub mod term;
+mod variable;
 
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+pub use algebra::Literal;
+pub use evaluate::Formula;
+pub use operator::{Fallible, Operator, Repeat, Store};
 pub use rewriting::{Memo, Rewriter, Substitution};
+use term::{Term, Terms};
+pub use variable::Variable;
+
+/// Operators that get code of their own.
+pub const UNROLLED_OPERATORS: usize = 4096;
+
+#[derive(Clone)]
+pub struct Task {
+    pub variables: Arc<[Variable]>,
+    pub terms: Terms,
+    /// The moves in the order of the file, and then the operators that normalise.
+    pub operators: Vec<Operator>,
+    pub goal: Fallible,
+    /// Slots, each with a code that the goal names for it. Frozen ones are here too.
+    pub goal_cells: Vec<(usize, u64)>,
+    /// True in a state that may not be entered.
+    pub avoid: Fallible,
+    /// The code in each slot at the start.
+    pub start: Vec<u64>,
+    /// Whether each slot keeps that code in every reachable state.
+    pub is_frozen: Vec<bool>,
+    pub pointer: Option<Pointer>,
+}
+
+/// A slot that always names a slot with the same code, as a variable for the gap does.
+#[derive(Clone)]
+pub struct Pointer {
+    pub slot: usize,
+    /// The slot that each of its codes names.
+    pub targets: Vec<Option<usize>>,
+}
+
+/// The task would be too large to make.
+#[derive(Debug, Clone, Copy)]
+pub struct TooLarge;
+
+/// Of the start, only what no operator changes counts.
+impl Hash for Task {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.terms, &self.operators, self.goal, self.avoid, self.piece_counts()).hash(hasher);
+        self.goal_cells.hash(hasher);
+        self.variables.iter().for_each(|it| (it.cols, it.blank).hash(hasher));
+        let cells = self.start.iter().zip(&self.is_frozen);
+        cells.for_each(|(code, is_frozen)| is_frozen.then_some(code).hash(hasher));
+    }
+}
+
+impl Task {
+    pub fn owner(&self, slot: usize) -> &Variable {
+        &self.variables[self.terms.owner(slot)]
+    }
+
+    /// The code in a slot.
+    pub fn cell(&mut self, slot: usize) -> Term {
+        match self.is_frozen[slot] {
+            true => self.terms.int(self.start[slot] as i64),
+            false => self.terms.slot(slot),
+        }
+    }
+
+    pub fn normalises(&self) -> bool {
+        self.operators.last().is_some_and(|last| last.stage > 0)
+    }
+
+    /// The code that the goal requires of each slot, if it requires one.
+    pub fn goal_codes(&self) -> Vec<Option<u64>> {
+        let mut codes = vec![None; self.start.len()];
+        let pins = self.goal_cells.iter().copied().chain(self.terms.pins(self.goal.value));
+        pins.for_each(|(slot, code)| codes[slot] = Some(code));
+        codes
+    }
+
+    pub fn has_equal_costs(&self) -> bool {
+        let moves = self.operators.iter().filter(|it| it.stage == 0);
+        let mut costs = moves.map(|it| self.terms.constant(it.cost.value));
+        costs.next().is_none_or(|first| first.is_some() && costs.all(|cost| cost == first))
+    }
+}

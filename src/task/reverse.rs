@@ -6,45 +6,42 @@
 use std::collections::BTreeMap;
 
 use super::effects::Effect;
-use super::ground::{Fallible, Ground, TooLarge, UNROLLED_MOVES};
 use super::operations::Binary;
 use super::term::{Node, Term, Terms};
-use super::{Memo, Rewriter};
-use crate::model::Model;
+use super::{Fallible, Memo, Rewriter, Task, TooLarge, UNROLLED_OPERATORS, Variable};
 
 /// Earlier states to try for one move.
 const MOST_GUESSES: usize = 1024;
 /// Codes of a slot whose change is undone by a table.
 const MOST_CODES: u64 = 1 << 23;
 
-pub fn reversed(model: &Model, mut ground: Ground) -> Result<Ground, TooLarge> {
-    if model.normalises() {
+pub fn reversed(task: Task) -> Result<Task, TooLarge> {
+    if task.normalises() {
         return Err(TooLarge);
     }
-    ground.unroll()?;
+    let mut task = task.unrolled()?;
     let mut moves = Vec::new();
-    for effect in ground.effects()? {
-        let terms = &mut ground.terms;
-        for earlier in earlier_states(model, terms, &effect)? {
+    for effect in task.effects()? {
+        let terms = &mut task.terms;
+        for earlier in earlier_states(&task.variables, terms, &effect)? {
             let undoing = undo(terms, &effect, earlier)?;
-            moves.extend((undoing.applies != Term::FALSE).then(|| undoing.into_move(terms)));
+            moves.extend((undoing.applies != Term::FALSE).then(|| undoing.into_operator(terms)));
         }
-        if moves.len() > UNROLLED_MOVES {
+        if moves.len() > UNROLLED_OPERATORS {
             return Err(TooLarge);
         }
     }
-    ground.moves = moves;
+    task.operators = moves;
     // No path leads through a state on which a rule faults.
-    let is_avoided = ground.terms.or(ground.avoid.fault, ground.avoid.value);
-    ground.avoid = Fallible::safe(is_avoided);
-    ground.goal =
-        Fallible::safe(ground.terms.select(ground.goal.fault, Term::FALSE, ground.goal.value));
-    Ok(ground)
+    let is_avoided = task.terms.or(task.avoid.fault, task.avoid.value);
+    task.avoid = Fallible::safe(is_avoided);
+    task.goal = Fallible::safe(task.terms.select(task.goal.fault, Term::FALSE, task.goal.value));
+    Ok(task)
 }
 
 /// What the written slots may have held, as terms over the state after the move.
 fn earlier_states(
-    model: &Model,
+    variables: &[Variable],
     terms: &mut Terms,
     effect: &Effect,
 ) -> Result<Vec<BTreeMap<usize, Term>>, TooLarge> {
@@ -58,7 +55,7 @@ fn earlier_states(
             .sole_slot(code)
             .filter(|it| effect.writes.contains_key(it) && !known.contains_key(it));
         if let Some(source) = source
-            && let Some(before) = inverse(model, terms, effect, source, slot)
+            && let Some(before) = inverse(variables, terms, effect, source, slot)
         {
             known.insert(source, before);
         }
@@ -66,8 +63,8 @@ fn earlier_states(
 
     let mut states = vec![known.clone()];
     for &slot in effect.writes.keys().filter(|slot| !known.contains_key(slot)) {
-        let domain = &model.owner(slot).domain;
-        if domain.code_count().saturating_mul(states.len() as u64) > MOST_GUESSES as u64 {
+        let domain = &variables[terms.owner(slot)];
+        if domain.code_count.saturating_mul(states.len() as u64) > MOST_GUESSES as u64 {
             return Err(TooLarge);
         }
         let guesses: Vec<_> = domain.codes().map(|code| terms.int(code as i64)).collect();
@@ -84,7 +81,7 @@ fn earlier_states(
 
 /// What `source` held, if the code that the move wrote to `target` tells.
 fn inverse(
-    model: &Model,
+    variables: &[Variable],
     terms: &mut Terms,
     effect: &Effect,
     source: usize,
@@ -94,8 +91,8 @@ fn inverse(
     if terms.node(code) == Node::Slot(source) && terms.owner(source) == terms.owner(target) {
         return Some(written);
     }
-    let [from, to] = [source, target].map(|slot| &model.owner(slot).domain);
-    if from.code_count().max(to.code_count()) > MOST_CODES {
+    let [from, to] = [source, target].map(|slot| &variables[terms.owner(slot)]);
+    if from.code_count.max(to.code_count) > MOST_CODES {
         return None;
     }
     let mut applies = Term::TRUE;
@@ -106,7 +103,7 @@ fn inverse(
         }
     }
     let (applies, results) = (terms.by_code(applies, source), terms.by_code(code, source));
-    let mut causes = vec![None; to.code_count() as usize];
+    let mut causes = vec![None; to.code_count as usize];
     for before in from.codes().filter(|&it| applies[it as usize] != 0) {
         if causes[results[before as usize] as usize].replace(before).is_some() {
             return None;
@@ -130,7 +127,7 @@ fn undo(
         applies = terms.and(agrees, applies);
     }
     let cost = before.rewrite(terms, effect.cost);
-    before.is_exact.then_some(Effect { applies, writes, cost }).ok_or(TooLarge)
+    before.is_exact.then_some(Effect { id: effect.id, applies, writes, cost }).ok_or(TooLarge)
 }
 
 /// Reads a term in the state before the move.

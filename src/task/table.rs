@@ -4,7 +4,8 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::operations::Bounds;
-use crate::search::memory::{OutOfMemory, Pages};
+use crate::search::memory::OutOfMemory;
+use crate::search::pages::Pages;
 
 /// Entries are stored in the narrowest type that holds them all.
 #[derive(Clone, PartialEq, Eq, Hash)]

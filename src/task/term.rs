@@ -4,14 +4,16 @@
 //! dropped freely. A term's operands are always older than it is.
 
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
 
-use super::kernel::Call;
+use super::kernel::Kernel;
 use super::operations::{Binary, Bounds, Unary, to_bits};
 use super::table::Table;
-use crate::model::{Model, RUNTIME_PARAM_LIMIT};
+use super::variable::Variable;
+use crate::model::RUNTIME_PARAM_LIMIT;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Term(u32);
@@ -21,6 +23,11 @@ impl Term {
     pub const TRUE: Term = Term(1);
     pub const ZERO: Term = Term::FALSE;
     pub const ONE: Term = Term::TRUE;
+
+    /// Terms are numbered from 0, oldest first.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -66,6 +73,14 @@ pub enum Node {
     Outcome(Term, usize),
 }
 
+impl Node {
+    /// Whether its value follows from those of its operands alone.
+    pub fn is_plain(self) -> bool {
+        use Node::*;
+        matches!(self, Int(_) | Float(_) | Lookup(..) | Unary(..) | Binary(..) | Select(..))
+    }
+}
+
 #[derive(Debug, Clone, Hash)]
 pub struct Loop {
     pub id: LoopId,
@@ -81,6 +96,12 @@ pub struct Carried {
     pub inner: Term,
     pub first: Term,
     pub next: Term,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Call {
+    pub kernel: Arc<Kernel>,
+    pub arguments: Vec<Term>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -122,11 +143,9 @@ impl Hash for Terms {
 }
 
 impl Terms {
-    pub fn new(model: &Model) -> Terms {
-        let extents = model.variables.iter().map(|variable| Extent {
-            first_slot: variable.first_slot,
-            len: variable.shape.cell_count(),
-            code_count: variable.domain.code_count(),
+    pub fn new(variables: &[Variable]) -> Terms {
+        let extents = variables.iter().map(|&Variable { first_slot, len, code_count, .. }| {
+            Extent { first_slot, len, code_count }
         });
         let mut terms = Terms {
             nodes: Vec::new(),
@@ -143,6 +162,11 @@ impl Terms {
 
     pub fn len(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// Every term, oldest first.
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = Term> + use<> {
+        (0..self.nodes.len() as u32).map(Term)
     }
 
     pub fn node(&self, term: Term) -> Node {

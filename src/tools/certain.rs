@@ -1,7 +1,7 @@
 //! Costs that other answers rest on, which should not rest on a heuristic that may be wrong.
 
 use crate::search::Status;
-use crate::solver::{Algorithm, Event, Optimal, Options, Outcome, Puzzle};
+use crate::solver::{Algorithm, Assumption, Event, Optimal, Options, Outcome, Puzzle};
 use crate::source::Error;
 
 /// States that a second search may expand to bear out the first.
@@ -20,7 +20,7 @@ impl Puzzle {
             options.algorithm = Some(Algorithm::AStar);
         }
         let first = self.solve_with(&options, &mut *observer)?;
-        if first.optimal == Optimal::Proved || first.lower_bound.is_some() {
+        if !first.assumptions.contains(&Assumption::Heuristic) || first.lower_bound.is_some() {
             return Ok(first);
         }
         let declared = &self.document.file.heuristics;

@@ -1,18 +1,17 @@
 //! A file or a folder for each question about a puzzle, other than its cheapest solution.
 
 mod certain;
+mod check;
 mod data;
 mod explore;
-mod explore_on_ranks;
 mod generate;
 mod play;
-pub(crate) mod record;
 mod restart;
 mod test;
 mod verify;
-mod walking;
 
-pub use crate::search::atlas::AtGoal;
+pub use crate::search::state_graph::AtGoal;
+pub use check::{Audit, Finding};
 pub use explore::{Exploration, Layer, Prospects};
 pub use generate::Generated;
 pub use play::{Choice, Game, Lookup};

@@ -7,6 +7,11 @@ use std::process::{Command, Stdio};
 
 use puzzle_solve::{Backend, Error, Options, Outcome, Puzzle};
 
+thread_local! {
+    /// Each test has a thread, and so a cache, of its own.
+    static CACHE: tempfile::TempDir = tempfile::tempdir().unwrap();
+}
+
 pub struct Run {
     pub code: i32,
     pub stdout: String,
@@ -24,7 +29,7 @@ impl Run {
 pub fn command(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_solve"));
     command.args(shlex::split(arguments).unwrap()).env_remove("CLICOLOR_FORCE");
-    command.env("SOLVE_CACHE_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
+    CACHE.with(|folder| command.env("SOLVE_CACHE_DIR", folder.path()));
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }
@@ -53,9 +58,10 @@ pub fn puzzle_files(folder: &str) -> Vec<PathBuf> {
     files
 }
 
-/// Solves on both back ends, which must agree, and gives the native outcome.
+/// Solves on every back end, which must all agree, and gives the native outcome.
 pub fn solve_with(puzzle: &Puzzle, options: &Options) -> Result<Outcome, Error> {
-    let [native, interpreted] = [Backend::Native, Backend::Interpreter].map(|backend| {
+    let backends = [Backend::Native, Backend::Portable, Backend::Interpreter];
+    let [native, portable, interpreted] = backends.map(|backend| {
         let mut options = options.clone();
         options.backend = backend;
         puzzle.solve(&options).inspect(|outcome| assert_eq!(outcome.backend, backend))
@@ -68,6 +74,7 @@ pub fn solve_with(puzzle: &Puzzle, options: &Options) -> Result<Outcome, Error> 
         Err(error) => error.to_string(),
     };
     assert_eq!(summary(&native), summary(&interpreted));
+    assert_eq!(summary(&portable), summary(&interpreted));
     native
 }
 

@@ -7,11 +7,11 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
-use super::super::lookups::Lookups;
+use crate::heuristics::lookups::Lookups;
+use crate::search::threads::map_on_threads;
 use crate::task::table::{Large, Table};
 
 const EXTENSION: &str = "solve-tables";
@@ -55,7 +55,7 @@ impl Entry {
     }
 
     /// `None` unless the file is there, whole and undamaged.
-    pub fn load(&self) -> Option<Lookups> {
+    pub fn load(&self, threads: usize) -> Option<Lookups> {
         let mut file = File::open(&self.path).ok()?;
         let (mut sum, mut length, mut json) = ([0; 16], [0; 8], Vec::new());
         file.read_exact(&mut sum).and_then(|()| file.read_exact(&mut length)).ok()?;
@@ -80,7 +80,7 @@ impl Entry {
             })
             .collect();
         (file.metadata().ok()?.len() == end).then_some(())?;
-        let read = |(section, start): (&Section, u64)| {
+        let read = |&(section, start): &(&Section, u64)| {
             let mut table = Large::zeroed(section.len, section.entry_bytes).ok()?;
             let mut file = File::open(&self.path).ok()?;
             file.seek(SeekFrom::Start(start))
@@ -88,7 +88,9 @@ impl Entry {
                 .ok()?;
             Some(table.into()).filter(|table| checksum(table) == section.checksum)
         };
-        let tables = header.tables.par_iter().zip(starts).map(read).collect::<Option<_>>()?;
+        let sections: Vec<_> = header.tables.iter().zip(starts).collect();
+        let tables =
+            map_on_threads(threads, &sections, read).ok()?.into_iter().collect::<Option<_>>()?;
         let _only_delays_its_removal = file.set_modified(std::time::SystemTime::now());
         Some(Lookups { tables, ..header.lookups })
     }

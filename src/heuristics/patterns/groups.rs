@@ -1,9 +1,9 @@
 //! Additive tables for sliding pieces: which pieces share one, and how it is entered.
 
-use super::super::lookups::{Address, Key, Lookups, Probe, Weight};
-use super::super::sliding::Sliding;
-use super::super::workshop::Job;
 use super::sweep::{self, placements};
+use crate::heuristics::builder::Builder;
+use crate::heuristics::lookups::{Address, Key, Lookups, Probe, Weight};
+use crate::heuristics::sliding::Sliding;
 use crate::search::Status;
 
 /// A table has an entry for each way to put its pieces on cells, even several on one.
@@ -73,12 +73,16 @@ pub fn choose(board: &Sliding, size: usize) -> Vec<Vec<usize>> {
 }
 
 /// The `groups` share no piece. If the board has a symmetry, its mirror image is looked up too.
-pub fn tables(board: &Sliding, groups: &[Vec<usize>], job: &Job) -> Result<Lookups, Status> {
+pub fn tables(
+    board: &Sliding,
+    groups: &[Vec<usize>],
+    builder: &Builder,
+) -> Result<Lookups, Status> {
     let cell_count = board.slots.len();
-    job.expect(groups.iter().map(|group| placements(cell_count, group.len())).sum());
+    builder.expect(groups.iter().map(|group| placements(cell_count, group.len())).sum());
     let (mut lookups, mut scales) = (Lookups::default(), Vec::new());
     for group in groups {
-        let (table, scale) = sweep::table(board, group, job)?;
+        let (table, scale) = sweep::table(board, group, builder)?;
         scales.push((lookups.add_table(table), scale));
     }
 

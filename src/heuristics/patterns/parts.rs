@@ -4,11 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use petgraph::unionfind::UnionFind;
 
-use crate::model::Model;
+use crate::task::Task;
 use crate::task::abstraction::{MOST_CODES, View};
 use crate::task::effects::Effect;
 use crate::task::flow::shifts;
-use crate::task::ground::Ground;
 use crate::task::operations::Binary;
 use crate::task::term::{Node, Term};
 
@@ -19,9 +18,8 @@ pub enum Part {
     Piece(usize, Vec<u64>),
 }
 
-pub struct Parts<'a> {
-    pub model: &'a Model,
-    pub ground: Ground,
+pub struct Parts {
+    pub task: Task,
     pub effects: Vec<Effect>,
     /// What every pattern keeps, since every move hinges on it: a blank, a boat, a player.
     pub context: Vec<Part>,
@@ -30,32 +28,20 @@ pub struct Parts<'a> {
     pub others: Vec<Part>,
 }
 
-impl<'a> Parts<'a> {
-    /// The `ground` has been unrolled. A variable with fewer kinds of piece is taken cell by cell.
-    pub fn new(
-        model: &'a Model,
-        ground: Ground,
-        effects: Vec<Effect>,
-        fewest_kinds: usize,
-    ) -> Parts<'a> {
-        let mut parts = Parts {
-            model,
-            ground,
-            effects,
-            context: Vec::new(),
-            wanted: Vec::new(),
-            others: Vec::new(),
-        };
-        let (is_read, goal) = (parts.read_by_goal(), parts.ground.goal_codes(model));
-        for (index, variable) in model.variables.iter().enumerate().rev() {
+impl Parts {
+    /// The `task` has been unrolled. A variable with fewer kinds of piece is taken cell by cell.
+    pub fn new(task: Task, effects: Vec<Effect>, fewest_kinds: usize) -> Parts {
+        let mut parts =
+            Parts { task, effects, context: Vec::new(), wanted: Vec::new(), others: Vec::new() };
+        let (is_read, goal) = (parts.read_by_goal(), parts.task.goal_codes());
+        for (index, variable) in parts.task.variables.clone().iter().enumerate().rev() {
             let slots: Vec<_> =
-                variable.slots().filter(|&slot| !parts.ground.is_frozen[slot]).collect();
+                variable.slots().filter(|&slot| !parts.task.is_frozen[slot]).collect();
             let Some(kinds) =
                 parts.kinds(index, &slots).filter(|kinds| kinds.len() >= fewest_kinds)
             else {
                 for slot in slots.into_iter().rev() {
-                    let is_small =
-                        variable.slots().len() == 1 && variable.domain.code_count() <= 256;
+                    let is_small = variable.slots().len() == 1 && variable.code_count <= 256;
                     let list = if is_read[slot] {
                         &mut parts.wanted
                     } else if is_small {
@@ -75,7 +61,7 @@ impl<'a> Parts<'a> {
             kinds.sort();
             for (home, kind) in kinds.into_iter().rev() {
                 let is_blank = kind.iter().any(|&code| {
-                    Some(code) == variable.blank_code() || parts.is_always_pinned(index, code)
+                    Some(code) == variable.blank || parts.is_always_pinned(index, code)
                 });
                 let is_wanted =
                     home.is_some() || (!is_fixed && slots.iter().any(|&slot| is_read[slot]));
@@ -93,12 +79,12 @@ impl<'a> Parts<'a> {
     }
 
     fn read_by_goal(&self) -> Vec<bool> {
-        let (terms, mut is_read) = (&self.ground.terms, vec![false; self.model.slot_count()]);
-        for term in terms.cone([self.ground.goal.value], |_| false) {
+        let (terms, mut is_read) = (&self.task.terms, vec![false; self.task.start.len()]);
+        for term in terms.cone([self.task.goal.value], |_| false) {
             match terms.node(term) {
                 Node::Slot(slot) => is_read[slot] = true,
                 Node::Find(variable, _) | Node::SlotAt(variable, _) => {
-                    is_read[self.model.variables[variable].slots()].fill(true)
+                    is_read[self.task.variables[variable].slots()].fill(true)
                 }
                 _ => {}
             }
@@ -108,7 +94,7 @@ impl<'a> Parts<'a> {
 
     /// The kinds of piece in a variable, if moves only carry its values about and turn them over.
     fn kinds(&mut self, variable: usize, slots: &[usize]) -> Option<Vec<Vec<u64>>> {
-        let terms = &mut self.ground.terms;
+        let terms = &mut self.task.terms;
         let code_count =
             Some(terms.extents[variable].code_count).filter(|&count| count <= MOST_CODES)?;
         let (mut alike, mut is_carried) = (UnionFind::<usize>::new(code_count as usize), false);
@@ -129,19 +115,19 @@ impl<'a> Parts<'a> {
                     .for_each(|(before, after)| _ = alike.union(before, after as usize));
             }
         }
-        if slots.len() < 2 || !(is_carried || self.ground.conserves(variable)) {
+        if slots.len() < 2 || !(is_carried || self.task.conserves(variable)) {
             return None;
         }
         let mut kinds = BTreeMap::<usize, Vec<u64>>::new();
         (0..code_count)
             .for_each(|code| kinds.entry(alike.find(code as usize)).or_default().push(code));
         let is_present =
-            |kind: &Vec<u64>| slots.iter().any(|&slot| kind.contains(&self.ground.start[slot]));
+            |kind: &Vec<u64>| slots.iter().any(|&slot| kind.contains(&self.task.start[slot]));
         Some(kinds.into_values().filter(is_present).collect())
     }
 
     fn is_always_pinned(&self, variable: usize, code: u64) -> bool {
-        let terms = &self.ground.terms;
+        let terms = &self.task.terms;
         let is_its = |slot: usize| terms.owner(slot) == variable;
         let mut moving =
             self.effects.iter().filter(|it| it.writes.keys().any(|&slot| is_its(slot)));
@@ -156,12 +142,12 @@ impl<'a> Parts<'a> {
 
     /// How each slot looks in a pattern. A piece that the pattern leaves out looks like all the others.
     pub fn views(&self, pattern: &[Part]) -> Vec<View> {
-        let mut views = vec![View::Hidden; self.model.slot_count()];
-        for (index, variable) in self.model.variables.iter().enumerate() {
+        let mut views = vec![View::Hidden; self.task.start.len()];
+        for (index, variable) in self.task.variables.iter().enumerate() {
             let is_kept = |code: &u64| {
                 self.kept(pattern).any(|part| matches!(part, Part::Piece(of, codes) if *of == index && codes.contains(code)))
             };
-            let codes = 0..variable.domain.code_count().min(MOST_CODES);
+            let codes = 0..variable.code_count.min(MOST_CODES);
             if self.kept(pattern).any(|part| matches!(part, Part::Piece(of, _) if *of == index)) {
                 let view = match codes.clone().filter(|code| !is_kept(code)).collect::<Vec<_>>()[..]
                 {
@@ -174,8 +160,7 @@ impl<'a> Parts<'a> {
             }
         }
         for (slot, view) in views.iter_mut().enumerate() {
-            if self.ground.is_frozen[slot]
-                || self.kept(pattern).any(|part| *part == Part::Slot(slot))
+            if self.task.is_frozen[slot] || self.kept(pattern).any(|part| *part == Part::Slot(slot))
             {
                 *view = View::Exact;
             }
@@ -185,15 +170,15 @@ impl<'a> Parts<'a> {
 
     /// At most how many states a pattern has, if moves keep the number of each piece.
     pub fn size(&self, pattern: &[Part]) -> f64 {
-        let mut placed = vec![0; self.model.variables.len()];
+        let mut placed = vec![0; self.task.variables.len()];
         let ways = |part: &Part| match part {
-            Part::Slot(slot) => self.model.owner(*slot).domain.code_count() as f64,
+            Part::Slot(slot) => self.task.owner(*slot).code_count as f64,
             Part::Piece(variable, codes) => {
-                let slots = self.model.variables[*variable]
+                let slots = self.task.variables[*variable]
                     .slots()
-                    .filter(|&slot| !self.ground.is_frozen[slot]);
+                    .filter(|&slot| !self.task.is_frozen[slot]);
                 let count =
-                    slots.clone().filter(|&slot| codes.contains(&self.ground.start[slot])).count();
+                    slots.clone().filter(|&slot| codes.contains(&self.task.start[slot])).count();
                 let free = slots.count() - placed[*variable];
                 placed[*variable] += count;
                 (0..count)
@@ -211,9 +196,9 @@ impl<'a> Parts<'a> {
         if all.iter().collect::<foldhash::HashSet<_>>().len() < all.len() {
             return None;
         }
-        let terms = &mut self.ground.terms;
+        let terms = &mut self.task.terms;
         let mut charges = Vec::new();
-        for (by, effect) in self.ground.moves.iter().zip(&self.effects) {
+        for (by, effect) in self.task.operators.iter().zip(&self.effects) {
             // The ways in which this move can touch a pattern, each with the condition for every pattern.
             let mut touches = BTreeSet::<Vec<Term>>::new();
             let mut boards = BTreeSet::new();

@@ -10,12 +10,14 @@ use std::sync::Mutex;
 
 use bytemuck::Pod;
 
-use super::super::lookups::{Scale, common_divisor};
-use super::super::sliding::Sliding;
-use super::super::workshop::Job;
+use crate::heuristics::builder::Builder;
+use crate::heuristics::lookups::{Scale, common_divisor};
+use crate::heuristics::sliding::Sliding;
 use crate::search::Status;
-use crate::search::memory::{Budget, Pages};
+use crate::search::memory::Budget;
+use crate::search::pages::Pages;
 use crate::search::space::MAX_COST;
+use crate::search::threads::on_threads;
 use crate::task::table::{Large, Table};
 
 /// A set of cells is one word.
@@ -52,13 +54,17 @@ pub fn entry_bytes(board: &Sliding) -> usize {
     if costs.all(|cost| Some(cost) == first) { 1 } else { 2 }
 }
 
-pub fn table(board: &Sliding, group: &[usize], job: &Job) -> Result<(Table, Scale), Status> {
+pub fn table(
+    board: &Sliding,
+    group: &[usize],
+    builder: &Builder,
+) -> Result<(Table, Scale), Status> {
     match (board.slots.len(), entry_bytes(board)) {
-        (..=16, 1) => fill::<u16, u8>(board, group, job),
-        (..=32, 1) => fill::<u32, u8>(board, group, job),
-        (_, 1) => fill::<u64, u8>(board, group, job),
-        (..=16, _) => fill::<u16, u16>(board, group, job),
-        _ => fill::<u64, u16>(board, group, job),
+        (..=16, 1) => fill::<u16, u8>(board, group, builder),
+        (..=32, 1) => fill::<u32, u8>(board, group, builder),
+        (_, 1) => fill::<u64, u8>(board, group, builder),
+        (..=16, _) => fill::<u16, u16>(board, group, builder),
+        _ => fill::<u64, u16>(board, group, builder),
     }
 }
 
@@ -82,7 +88,7 @@ words!(u8, u16, u32, u64);
 fn fill<Cells: Word, Entry: Word>(
     board: &Sliding,
     group: &[usize],
-    job: &Job,
+    builder: &Builder,
 ) -> Result<(Table, Scale), Status> {
     let costs = || {
         group
@@ -96,8 +102,9 @@ fn fill<Cells: Word, Entry: Word>(
 
     let count = placements(board.slots.len(), group.len());
     let mail_bytes = 8 * count as usize;
-    Budget::new(job.workshop.limits.memory)
-        .claim(len * (size_of::<Cells>() + size_of::<Entry>()) + mail_bytes)?;
+    let bytes = len * (size_of::<Cells>() + size_of::<Entry>()) + mail_bytes;
+    Budget::new(builder.resources.limits.memory).claim(bytes)?;
+    builder.has_held(bytes as u64);
     let mut settled = Pages::<Cells>::zeroed(len)?.with_huge_pages();
     let mut table = Large::zeroed(len, size_of::<Entry>())?;
     table.bytes.fill(u8::MAX);
@@ -115,7 +122,7 @@ fn fill<Cells: Word, Entry: Word>(
         let blocks = settled.chunks_mut(1 << BLOCK_BITS).zip(entries.chunks_mut(1 << BLOCK_BITS));
         let blocks = Mutex::new(blocks.enumerate());
         let entry = Entry::low_bits((Entry::ALL_ONES - 1).min(distance));
-        let work = || {
+        let work = |_| {
             let (mut outbox, mut found) = (vec![Mail::new(); MOST_UNITS as usize + 1], 0);
             let next_block = || blocks.lock().ok()?.next();
             while let Some((number, (settled, entries))) = next_block() {
@@ -123,14 +130,12 @@ fn fill<Cells: Word, Entry: Word>(
                 let new = sweep.settle(number, letters, settled, (entries, entry), &mut outbox);
                 found += new;
                 if new > 0 {
-                    job.advance(new)?;
+                    builder.advance(new)?;
                 }
             }
             Ok::<_, Status>((outbox, found))
         };
-        for result in
-            if sweep.block_count > 1 { rayon::broadcast(|_| work()) } else { vec![work()] }
-        {
+        for result in on_threads(builder.resources.threads.min(sweep.block_count), work)? {
             let (outbox, found) = result?;
             reached += found;
             for (units, mail) in (0..).zip(outbox).filter(|(_, mail)| !mail.is_empty()) {

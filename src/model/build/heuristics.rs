@@ -5,8 +5,7 @@ use indexmap::IndexMap;
 use super::{Builder, all};
 use crate::lang::check::Checked;
 use crate::lang::syntax::Name;
-use crate::model::{BUILT_IN_HEURISTICS, Declared, Group, Member};
-use crate::source::wording::suggest;
+use crate::model::{Declared, Group, Member};
 use crate::source::{Code, Diagnostic, Span, limits};
 use crate::spec::{Derivation, DerivationKind, Heuristic, Node, Scalar};
 
@@ -86,21 +85,11 @@ impl Builder<'_> {
                     .help("list them, as in `of = [\"manhattan\", \"pattern-db\"]`"),
             );
         };
-        let known =
-            self.document.file.heuristics.keys().map(String::as_str).chain(BUILT_IN_HEURISTICS);
-        all(names.iter().enumerate().map(|(index, text)| {
-            let span = node.get("of").item(index).span.clone();
-            if known.clone().any(|name| name == text) {
-                return Ok(Name { text: text.clone(), span });
-            }
-            let error =
-                Diagnostic::new(Code::UnknownName, format!("there is no heuristic `{text}`"));
-            self.fail(error.at(&span, "unknown heuristic").help(suggest(
-                text,
-                "heuristics",
-                known.clone(),
-            )))
-        }))
+        let name = |(index, text): (usize, &String)| Name {
+            text: text.clone(),
+            span: node.get("of").item(index).span.clone(),
+        };
+        Ok(names.iter().enumerate().map(name).collect())
     }
 
     /// Whether a member is a value or an index depends on the moves, so both readings are kept.

@@ -220,6 +220,7 @@ impl<'a> Builder<'a> {
             display: Arc::new(display?),
             variables,
             rules: rules?,
+            merges_on_trust: file.normalise.as_ref().is_some_and(|it| it.show == Some(false)),
             avoid,
             goal: goal?,
             scale,

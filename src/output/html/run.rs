@@ -7,9 +7,9 @@ use super::ground;
 use crate::output::is_light;
 use crate::output::text::time;
 use crate::output::trace::or_inf;
+use crate::solver::record::{Edge, Entry, Expansion, Record};
 use crate::solver::{Algorithm, Amount, Outcome, State, Value};
 use crate::source::wording::{count, grouped, printable};
-use crate::tools::record::{Edge, Entry, Expansion, Record};
 
 const MOST_MOVES: usize = 100_000;
 /// What a browser can draw as a tree, step after step.

@@ -2,40 +2,40 @@
 //!
 //! `tiles[gap] = tiles[gap + d]` then looks just like the same rule written as a rewrite.
 
-use super::{Ground, Move, UNROLLED_MOVES};
 use crate::model::Model;
-use crate::task::Substitution;
 use crate::task::term::{Node, Term, Terms};
+use crate::task::{Operator, Pointer, Substitution, Task, UNROLLED_OPERATORS};
 
 const MOST_CASES: u64 = 256;
 const MOST_WORK: usize = 100_000;
 
-pub fn split_moves(ground: &mut Ground, model: &Model) {
+pub fn split_moves(task: &mut Task, model: &Model) {
     let (mut moves, mut work) = (Vec::new(), 0);
-    for whole in &ground.moves {
-        let Some(pivot) = pivot(&ground.terms, whole) else {
+    for whole in &task.operators {
+        let Some(pivot) = pivot(&task.terms, whole) else {
             moves.push(whole.clone());
             continue;
         };
-        for value in 0..=ground.terms.bounds(pivot).high {
-            let terms = &mut ground.terms;
+        for value in 0..=task.terms.bounds(pivot).high {
+            let terms = &mut task.terms;
             let pins = Vec::from_iter(terms.pinned_by_case(pivot, value));
             let mut known = Substitution::of_pins(terms, &pins);
             known.insert(pivot, terms.int(value));
-            let case = Move { case: Some((pivot, value)), ..whole.rewritten(terms, &mut known) };
-            moves.extend(Some(case).filter(Move::is_possible));
+            let case =
+                Operator { case: Some((pivot, value)), ..whole.rewritten(terms, &mut known) };
+            moves.extend(Some(case).filter(Operator::is_possible));
             work += known.work();
-            if work > MOST_WORK || moves.len() > UNROLLED_MOVES {
+            if work > MOST_WORK || moves.len() > UNROLLED_OPERATORS {
                 return;
             }
         }
     }
-    ground.moves = moves;
-    pin_cells_under_pointers(ground, model);
+    task.operators = moves;
+    pin_cells_under_pointers(task, model);
 }
 
 /// The one small unknown on which all of a move's positions depend.
-fn pivot(terms: &Terms, whole: &Move) -> Option<Term> {
+fn pivot(terms: &Terms, whole: &Operator) -> Option<Term> {
     let is_unknown = |term| {
         matches!(
             terms.node(term),
@@ -51,7 +51,7 @@ fn pivot(terms: &Terms, whole: &Move) -> Option<Term> {
 }
 
 /// The slot of `board` that the `pointer` slot names when it holds `code`.
-pub fn pointee(model: &Model, pointer: usize, board: usize, code: u64) -> Option<usize> {
+fn pointee(model: &Model, pointer: usize, board: usize, code: u64) -> Option<usize> {
     let (owner, cells) = (model.owner(pointer), model.start[board].as_seq());
     let is_place = owner.ty.of_cell().is_cell() == cells.cols.is_some();
     let position = is_place.then(|| cells.position(&owner.decode(code)))??;
@@ -59,9 +59,9 @@ pub fn pointee(model: &Model, pointer: usize, board: usize, code: u64) -> Option
 }
 
 /// If a variable such as `gap` always points at the same code in a board, the guards may say so.
-fn pin_cells_under_pointers(ground: &mut Ground, model: &Model) {
-    let Some(first) = ground.moves.iter().find(|it| it.case.is_some()) else { return };
-    let Some((pivot, Node::Slot(pointer))) = first.case.map(|(it, _)| (it, ground.terms.node(it)))
+fn pin_cells_under_pointers(task: &mut Task, model: &Model) {
+    let Some(first) = task.operators.iter().find(|it| it.case.is_some()) else { return };
+    let Some((pivot, Node::Slot(pointer))) = first.case.map(|(it, _)| (it, task.terms.node(it)))
     else {
         return;
     };
@@ -70,10 +70,10 @@ fn pin_cells_under_pointers(ground: &mut Ground, model: &Model) {
         return;
     };
     let target = |code: u64| pointee(model, pointer, board, code);
-    let Some(code) = target(ground.start[pointer]).map(|slot| ground.start[slot]) else { return };
+    let Some(code) = target(task.start[pointer]).map(|slot| task.start[slot]) else { return };
 
-    let terms = &mut ground.terms;
-    let keeps_it = |candidate: &Move| -> Option<bool> {
+    let terms = &mut task.terms;
+    let keeps_it = |candidate: &Operator| -> Option<bool> {
         let mut relevant = candidate
             .stores
             .iter()
@@ -95,15 +95,17 @@ fn pin_cells_under_pointers(ground: &mut Ground, model: &Model) {
         let held = new_code(after).unwrap_or(Node::Slot(after));
         Some(held == Node::Int(code as i64) || held == Node::Slot(before))
     };
-    if !ground.moves.iter().all(|it| it.guard.value == Term::FALSE || keeps_it(it) == Some(true)) {
+    if !task.operators.iter().all(|it| it.guard.value == Term::FALSE || keeps_it(it) == Some(true))
+    {
         return;
     }
-    ground.pointer = Some((pointer, board));
+    let targets = (0..task.variables[terms.owner(pointer)].code_count).map(target).collect();
+    task.pointer = Some(Pointer { slot: pointer, targets });
     // No reachable state has the pointer off the board.
-    ground.moves.retain(|it| {
+    task.operators.retain(|it| {
         it.case.is_none_or(|(of, value)| of != pivot || target(value as u64).is_some())
     });
-    for case in &mut ground.moves {
+    for case in &mut task.operators {
         if let Some(slot) =
             case.case.filter(|(it, _)| *it == pivot).and_then(|(_, value)| target(value as u64))
         {

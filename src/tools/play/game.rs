@@ -1,13 +1,14 @@
 //! A puzzle played by hand, one move at a time.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use super::position::{Legal, Position, spelled};
 use super::refusal::{explain_goal, explain_refusal};
 use crate::model::play::Interpreter;
 use crate::model::{Model, Role};
 use crate::solver::{
-    Amount, Event, Options, Outcome, Puzzle, Scenery, Shelf, Solver, State, Step, on_large_stack,
+    Amount, Event, Options, Outcome, Puzzle, Scenery, Solver, State, Step, TaskCache,
+    on_large_stack, solve,
 };
 use crate::source::{Diagnostic, Error};
 
@@ -18,7 +19,7 @@ pub struct Game {
     /// The start, and then the position after each move.
     history: Vec<Position>,
     warnings: Vec<Diagnostic>,
-    shelf: Shelf,
+    tasks: TaskCache,
     pub(crate) scenery: Scenery,
 }
 
@@ -43,7 +44,7 @@ impl Puzzle {
     pub fn play(&self, options: &Options) -> Result<Game, Error> {
         let (model, warnings) = on_large_stack(|| self.model(options))?;
         let (history, scenery) = (vec![Position::start(&model)], Scenery::of(&model));
-        Ok(Game { model, history, warnings, shelf: Shelf::default(), scenery })
+        Ok(Game { model, history, warnings, tasks: TaskCache::default(), scenery })
     }
 }
 
@@ -134,7 +135,7 @@ impl Game {
         Ok(on_large_stack(|| {
             let here = self.model.shown_start.clone();
             self.model.start = Interpreter::new(&self.model).normalised(Role::Unshown, here)?;
-            Solver::new(&self.model, options, &self.shelf, &mut observer).solve(Instant::now())
+            solve(&Solver::new(&self.model, options, &self.tasks, &mut observer, Instant::now()))
         })?)
     }
 }

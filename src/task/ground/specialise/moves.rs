@@ -11,9 +11,9 @@ use super::{Frame, Specialiser, Sym};
 use crate::lang::expr::{Statement, Write};
 use crate::lang::value::{Items, Seq};
 use crate::model::Rule;
-use crate::task::ground::{Fallible, Move, Repeat, Store};
 use crate::task::operations::{Binary, Bounds};
 use crate::task::term::Term;
+use crate::task::{Fallible, Operator, Repeat, Store};
 
 /// Beyond this, Cranelift takes too long to allocate registers for a loop.
 const MOST_CARRIED: usize = 1024;
@@ -38,7 +38,7 @@ type WriteStep<'s, S> = &'s mut dyn FnMut(&mut S, Vec<Term>, Term, &Write, Term,
 
 impl Specialiser<'_> {
     /// One move for each combination.
-    pub fn unrolled_moves(&mut self, number: usize) -> Vec<Move> {
+    pub fn unrolled_moves(&mut self, number: usize) -> Vec<Operator> {
         let rule = &self.model.rules[number];
         let mut moves = Vec::new();
         for index in 0..rule.move_count {
@@ -49,13 +49,14 @@ impl Specialiser<'_> {
             for (parameter, value) in rule.parameters.iter().zip(rule.arguments_of(index)) {
                 frame[parameter.slot] = self.constant(value, &parameter.ty);
             }
-            moves.extend(self.one_move(number, rule, &mut frame));
+            let found = self.one_move(number, rule, &mut frame);
+            moves.extend(found.map(|it| Operator { id: it.id + index, ..it }));
         }
         moves
     }
 
     /// One move that stands for all the combinations, which it reads from tables.
-    pub fn repeated_move(&mut self, number: usize) -> Vec<Move> {
+    pub fn repeated_move(&mut self, number: usize) -> Vec<Operator> {
         let rule = &self.model.rules[number];
         let id = self.terms.new_loop_id(self.level);
         let counter = self.terms.inner(id, 0, Bounds::below(rule.move_count as u64), false);
@@ -70,10 +71,10 @@ impl Specialiser<'_> {
         let repeat = Some(Repeat { counter, count: rule.move_count });
         let found = self.one_move(number, rule, &mut frame).filter(|_| rule.move_count > 0);
         self.level -= 1;
-        found.map(|found| Move { repeat, ..found }).into_iter().collect()
+        found.map(|found| Operator { repeat, ..found }).into_iter().collect()
     }
 
-    fn one_move(&mut self, number: usize, rule: &Rule, frame: &mut Frame) -> Option<Move> {
+    fn one_move(&mut self, number: usize, rule: &Rule, frame: &mut Frame) -> Option<Operator> {
         let (guard, fault) = self.apart(|this| {
             rule.guard.iter().fold(Term::TRUE, |so_far, condition| match so_far {
                 Term::FALSE => so_far,
@@ -91,8 +92,8 @@ impl Specialiser<'_> {
             let cost = this.eval(&rule.cost, frame).term();
             this.cost_units(cost)
         });
-        Some(Move {
-            rule: number,
+        Some(Operator {
+            id: self.model.first_move(number),
             stage: self.model.stage(number),
             repeat: None,
             case: None,

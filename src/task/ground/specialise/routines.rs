@@ -15,8 +15,9 @@ use crate::lang::types::Type;
 use crate::lang::value::Seq;
 use crate::model::matching::{BARRED, LARGEST_COST};
 use crate::model::terrain::Terrain;
-use crate::task::kernel::{Call, Kernel};
+use crate::task::kernel::Kernel;
 use crate::task::operations::Binary;
+use crate::task::term::Call;
 use crate::task::term::{Node, TableId, Term};
 
 const LONGEST_LIST: i64 = 4096;

@@ -1,0 +1,139 @@
+//! The instructions of the portable machine. It has as many registers as a routine needs.
+
+use crate::task::operations::{Binary, Unary};
+
+pub type Register = u32;
+/// The index of an instruction.
+pub type Address = u32;
+
+/// A run of items in one of a program's lists.
+#[derive(Debug, Clone, Copy)]
+pub struct Run {
+    pub first: u32,
+    pub end: u32,
+}
+
+/// Bits of the state, which index a table that begins at `table` among the entries.
+#[derive(Debug, Clone, Copy)]
+pub struct Probe {
+    pub word: u32,
+    pub shift: u32,
+    pub mask: u32,
+    pub table: u32,
+}
+
+/// A successor's word gets the `bits`, and keeps what it had where `keep` has a bit.
+#[derive(Debug, Clone, Copy)]
+pub struct Write {
+    pub word: Register,
+    pub keep: Register,
+    pub bits: Register,
+}
+
+/// An instruction that computes names the register for its result first.
+#[derive(Debug, Clone, Copy)]
+pub enum Instruction {
+    Copy(Register, Register),
+    /// The word of the state whose index is in a register.
+    Word(Register, Register),
+    Field {
+        to: Register,
+        word: u32,
+        shift: u8,
+        mask: Register,
+    },
+    /// From a table that begins at this place among the entries.
+    Entry(Register, u32, Register),
+    /// From the large table of this index.
+    LargeEntry(Register, u32, Register),
+    /// The sum of a register and the entries that some probes give.
+    AddEntries(Register, Register, Run),
+    AndEntries(Register, Register, Run),
+    Add(Register, Register, Register),
+    Sub(Register, Register, Register),
+    Mul(Register, Register, Register),
+    And(Register, Register, Register),
+    Or(Register, Register, Register),
+    Shl(Register, Register, Register),
+    ShrUnsigned(Register, Register, Register),
+    Eq(Register, Register, Register),
+    Less(Register, Register, Register),
+    Max(Register, Register, Register),
+    MinUnsigned(Register, Register, Register),
+    /// Any operation. Those above are frequent enough to be spared a second dispatch.
+    Binary(Binary, Register, Register, Register),
+    Unary(Unary, Register, Register),
+    Select {
+        to: Register,
+        test: Register,
+        yes: Register,
+        no: Register,
+    },
+    /// Its arguments are in a run of registers, and its results go into those that follow.
+    Call {
+        kernel: u32,
+        arguments: Run,
+    },
+
+    Jump(Address),
+    /// These jump if whether the two are equal, or the first is less, is as `when` says.
+    JumpOnEq {
+        a: Register,
+        b: Register,
+        when: bool,
+        to: Address,
+    },
+    JumpOnLess {
+        a: Register,
+        b: Register,
+        when: bool,
+        to: Address,
+    },
+    JumpUnlessMasked {
+        word: u32,
+        mask: Register,
+        bits: Register,
+        to: Address,
+    },
+    /// Jumps to one of some targets. It goes on if the register is past them.
+    Switch(Register, Run),
+    /// Clears the lowest bit that is set, and jumps to its target. It goes on if there is none.
+    NextBit(Register, Run),
+    /// Takes a loop's turns from those that are left, or bails out.
+    Spend(Register),
+
+    /// Writes a successor's state, and jumps if that is no other than this one.
+    Build(Run, Address),
+    /// Completes the successor.
+    Keep {
+        operator: Register,
+        cost: Register,
+        estimate: Register,
+    },
+    Return(Register),
+    /// Returns the bytes that the successors fill.
+    Finish,
+}
+
+impl Instruction {
+    /// Where it may jump to, if it has one such place.
+    pub fn target(&mut self) -> Option<&mut Address> {
+        use Instruction::*;
+        match self {
+            Jump(to) | JumpOnEq { to, .. } | JumpOnLess { to, .. } => Some(to),
+            JumpUnlessMasked { to, .. } | Build(_, to) => Some(to),
+            _ => None,
+        }
+    }
+}
+
+impl Run {
+    pub fn between(first: usize, end: usize) -> Run {
+        Run { first: first as u32, end: end as u32 }
+    }
+
+    #[inline(always)]
+    pub fn of<T>(self, items: &[T]) -> &[T] {
+        &items[self.first as usize..self.end as usize]
+    }
+}

@@ -1,0 +1,9 @@
+//! The native back end: a plan as machine code, through Cranelift.
+
+mod compile;
+mod depth_first;
+mod emit;
+mod instructions;
+mod search_plan;
+
+pub use compile::Native;

@@ -1,0 +1,22 @@
+//! Runs a task, on bytecode at once and as machine code once that pays.
+//!
+//! `plan` arranges a task's terms into routines, with `tabulate` and `lower` turning them into
+//! look-ups and operations on packed words. `schedule` decides where each term is computed. Both
+//! back ends, `bytecode` and `jit`, are made from such a plan, and `runner` calls whichever is ready.
+
+mod bytecode;
+mod filter;
+mod incremental;
+#[cfg_attr(target_family = "wasm", path = "no_jit.rs")]
+mod jit;
+mod lower;
+mod plan;
+mod program;
+mod routine;
+mod runner;
+mod schedule;
+mod step;
+mod tabulate;
+
+pub use program::{Jit, Program};
+pub use runner::Runner;

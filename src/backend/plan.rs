@@ -1,0 +1,257 @@
+//! The routines of a task, as steps over terms that are ready to emit.
+
+use foldhash::HashMap;
+
+use super::filter::{self, Filters};
+use super::incremental;
+use super::lower::Lowering;
+use super::step::Step;
+use super::tabulate::Tabulator;
+use crate::search::space::FORBIDDEN;
+use crate::task::layout::Layout;
+use crate::task::operations::{Binary, Unary};
+use crate::task::term::{Node, Term, Terms};
+use crate::task::{Fallible, Literal, Operator, Repeat, Rewriter, Store, Task};
+
+/// A term with few values, and the one value at which an operator can apply.
+pub type Case = (Term, i64);
+
+pub struct Plan {
+    /// In the order of their [numbers](super::routine).
+    pub routines: Vec<Vec<Step>>,
+    /// For each operator.
+    pub cases: Vec<Option<Case>>,
+}
+
+/// A few operators are better tried one by one, and so are those that would leave a table mostly empty.
+fn is_worth_a_switch(terms: &Terms, pivot: Term, count: usize) -> bool {
+    count >= 6 && terms.bounds(pivot).spread() <= 64 * count as u64
+}
+
+pub fn plan(task: &mut Task, layout: &Layout, estimate: Fallible) -> Plan {
+    let (sums, estimates) = incremental::estimates(task, estimate);
+    let literals = |it: &Operator| task.terms.literals(it.guard.value, usize::MAX);
+    let mut guards: Vec<_> = task.operators.iter().map(literals).collect();
+    let cases = cases(task, &guards);
+    let Task { terms, operators, goal, avoid, .. } = task;
+    let mut planner = Planner {
+        terms,
+        operators,
+        estimates,
+        tabulator: Tabulator::default(),
+        lowering: Lowering::new(layout),
+        filters: Filters::default(),
+    };
+
+    let is_goal = vec![
+        planner.bail(goal.fault),
+        planner.return_if(goal.value, Term::TRUE),
+        Step::Return(Term::FALSE),
+    ];
+    let forbidden = planner.terms.int(FORBIDDEN as i64);
+    let estimate = vec![
+        planner.bail(avoid.fault),
+        planner.return_if(avoid.value, forbidden),
+        planner.bail(estimate.fault),
+        Step::Return(planner.lower(estimate.value)),
+    ];
+    let mut stages = vec![Vec::new(); 1 + operators.last().map_or(0, |last| last.stage)];
+    stages[0].extend(sums.into_iter().map(|sum| Step::Compute(planner.lower(sum))));
+
+    // Successors come in the order of the file, so only neighbours can share a switch.
+    let indices: Vec<_> = (0..operators.len()).collect();
+    let pivot = |index: usize| cases[index].map(|(pivot, _)| pivot);
+    let mut switches = vec![None; indices.len()];
+    let same_stage = |a: usize, b: usize| operators[a].stage == operators[b].stage;
+    for run in indices.chunk_by(|&a, &b| pivot(a) == pivot(b) && same_stage(a, b)) {
+        let worthy = pivot(run[0]).filter(|&it| is_worth_a_switch(planner.terms, it, run.len()));
+        run.iter().for_each(|&index| switches[index] = worthy);
+    }
+    for run in indices.chunk_by(|&a, &b| switches[a] == switches[b] && same_stage(a, b)) {
+        let (first, steps) = (run[0], &mut stages[operators[run[0]].stage]);
+        let guards = &mut guards[first..][..run.len()];
+        match switches[first] {
+            Some(pivot) => steps.push(planner.switch(pivot, first, guards, &cases)),
+            None => {
+                for (nth, guards) in guards.chunks_mut(filter::MOST_OPERATORS).enumerate() {
+                    steps.extend(planner.one_by_one(first + nth * filter::MOST_OPERATORS, guards));
+                }
+            }
+        }
+    }
+    Plan { routines: [is_goal, estimate].into_iter().chain(stages).collect(), cases }
+}
+
+fn cases(task: &mut Task, guards: &[Vec<Literal>]) -> Vec<Option<Case>> {
+    const MOST_ARMS: u64 = 1 << 15;
+    // A code that occurs once, as a blank often does, is at one position in every state.
+    let mut occurrences = task.piece_counts();
+    occurrences.retain(|&(variable, _), _| {
+        let extent = task.terms.extents[variable];
+        !task.is_frozen[extent.first_slot..][..extent.len].contains(&true)
+    });
+    let terms = &mut task.terms;
+    let options =
+        task.operators.iter().zip(guards).map(|(candidate, guard)| match candidate.case {
+            Some(case) => vec![case],
+            None if candidate.guard.fault != Term::FALSE || candidate.repeat.is_some() => {
+                Vec::new()
+            }
+            None => guard
+                .iter()
+                .filter_map(|&literal| {
+                    let (slot, code) = terms.pinned_by(literal)?;
+                    let (variable, extent) = (terms.owner(slot), terms.extents[terms.owner(slot)]);
+                    let case = match occurrences.get(&(variable, code)) {
+                        Some(1) => (
+                            terms.intern(Node::Find(variable, code)),
+                            (slot - extent.first_slot) as i64,
+                        ),
+                        _ if extent.len == 1 => (terms.slot(slot), code as i64),
+                        _ => return None,
+                    };
+                    Some(case).filter(|(pivot, _)| terms.bounds(*pivot).spread() < MOST_ARMS)
+                })
+                .collect(),
+        });
+    let options: Vec<Vec<_>> = options.collect();
+    let mut votes = HashMap::<Term, u64>::default();
+    options
+        .iter()
+        .flatten()
+        .for_each(|(pivot, _)| *votes.entry(*pivot).or_default() += terms.bounds(*pivot).spread());
+    options
+        .iter()
+        .map(|cases| cases.iter().copied().max_by_key(|(pivot, _)| (votes[pivot], *pivot)))
+        .collect()
+}
+
+struct Planner<'a> {
+    terms: &'a mut Terms,
+    operators: &'a [Operator],
+    /// For each operator, its successor's.
+    estimates: Vec<Term>,
+    tabulator: Tabulator,
+    lowering: Lowering<'a>,
+    filters: Filters,
+}
+
+impl Planner<'_> {
+    fn lower(&mut self, term: Term) -> Term {
+        if self.terms.constant(term).is_some() {
+            return term;
+        }
+        let tabulated = self.tabulator.rewrite(self.terms, term);
+        self.lowering.rewrite(self.terms, tabulated)
+    }
+
+    fn bail(&mut self, fault: Term) -> Step {
+        Step::Bail(self.lower(fault))
+    }
+
+    fn return_if(&mut self, condition: Term, result: Term) -> Step {
+        let mut steps = self.require(&self.terms.literals(condition, usize::MAX));
+        steps.push(Step::Return(result));
+        Step::Block(steps)
+    }
+
+    /// Tests a condition part by part, so that the first to fail skips the rest.
+    fn require(&mut self, literals: &[Literal]) -> Vec<Step> {
+        let pins: Vec<_> = literals.iter().filter_map(|&it| self.terms.pinned_by(it)).collect();
+        let tests = self.lowering.pin_tests(self.terms, &pins);
+        let mut steps: Vec<_> = tests.into_iter().map(|test| Step::Require(test, true)).collect();
+
+        // Neighbouring parts that read one slot are left together, to become one look-up.
+        let mut others = literals.to_vec();
+        others.retain(|&literal| self.terms.pinned_by(literal).is_none());
+        let sources: Vec<_> =
+            others.iter().map(|&(term, _)| self.tabulator.small_source(self.terms, term)).collect();
+        let others: Vec<_> = others.into_iter().zip(sources).collect();
+        for run in others.chunk_by(|a, b| a.1.is_some() && a.1 == b.1) {
+            let test = run.iter().fold(Term::TRUE, |all, &((term, wanted), _)| {
+                let holds = if wanted { term } else { self.terms.not(term) };
+                self.terms.and(all, holds)
+            });
+            let test = self.lower(test);
+            steps.push(match self.terms.node(test) {
+                Node::Unary(Unary::Not, opposite) => Step::Require(opposite, false),
+                _ => Step::Require(test, true),
+            });
+        }
+        steps
+    }
+
+    /// Jumps to the operators for the `pivot`'s value. The `guards` are those from the `first` on.
+    fn switch(
+        &mut self,
+        pivot: Term,
+        first: usize,
+        guards: &mut [Vec<Literal>],
+        cases: &[Option<Case>],
+    ) -> Step {
+        let mut arms = vec![Vec::new(); self.terms.bounds(pivot).high as usize + 1];
+        for (index, guard) in (first..).zip(guards) {
+            let value = cases[index].map_or(0, |(_, value)| value);
+            if let known @ Some(_) = self.terms.pinned_by_case(pivot, value) {
+                guard.retain(|&literal| self.terms.pinned_by(literal) != known);
+            }
+            arms[value as usize].push(self.operator(index, None, guard));
+        }
+        Step::Switch(self.lower(pivot), arms)
+    }
+
+    /// Tries each operator from the `first` on, or those that a filter lets through.
+    fn one_by_one(&mut self, first: usize, guards: &mut [Vec<Literal>]) -> Vec<Step> {
+        let operators = &self.operators[first..][..guards.len()];
+        let may_filter = operators.iter().all(|it| it.guard.fault == Term::FALSE);
+        let tables = may_filter.then(|| self.filters.tables(self.terms, guards)).flatten();
+        let each = (first..).zip(operators).zip(&*guards);
+        let steps: Vec<_> =
+            each.map(|((index, it), guard)| self.operator(index, it.case, guard)).collect();
+        let Some(tables) = tables else { return steps };
+        let mut left = self.terms.int(-1);
+        for (slot, sets) in tables {
+            let (table, slot) = (self.terms.add_table(&sets), self.terms.slot(slot));
+            let code = self.lower(slot);
+            let set = self.terms.lookup(table, code);
+            left = self.terms.binary(Binary::And, left, set);
+        }
+        let arms = steps.into_iter().map(|step| match step {
+            Step::Block(steps) => steps,
+            other => vec![other],
+        });
+        vec![Step::EachBit(left, arms.collect())]
+    }
+
+    /// The `case` and the `guard` are what is still to be tested.
+    fn operator(&mut self, index: usize, case: Option<Case>, guard: &[Literal]) -> Step {
+        let (candidate, mut steps) = (&self.operators[index], Vec::with_capacity(8));
+        if let Some((pivot, value)) = case {
+            let applies = self.terms.with(Binary::Eq, pivot, value);
+            steps.extend(self.require(&self.terms.literals(applies, usize::MAX)));
+        }
+        steps.push(self.bail(candidate.guard.fault));
+        steps.extend(self.require(guard));
+        steps.push(self.bail(candidate.store_fault));
+
+        let stores = candidate.stores.iter().map(|&Store { variable, position, when, code }| {
+            let [position, when, code] = [position, when, code].map(|term| self.lower(term));
+            Store { variable, position, when, code }
+        });
+        let stores: Vec<_> = stores.collect();
+        let (words, patches) = self.lowering.new_words(self.terms, &stores);
+        steps.extend([Step::Build(words, patches), self.bail(candidate.cost.fault)]);
+
+        let counter = candidate.repeat.map_or(Term::ZERO, |repeat| repeat.counter);
+        let operator = self.terms.with(Binary::Add, counter, candidate.id as i64);
+        let [operator, cost, estimate] =
+            [operator, candidate.cost.value, self.estimates[index]].map(|term| self.lower(term));
+        steps.push(Step::Keep { index, operator, cost, estimate });
+        match candidate.repeat {
+            Some(repeat) => {
+                Step::Repeat(Repeat { counter: self.lower(repeat.counter), ..repeat }, steps)
+            }
+            None => Step::Block(steps),
+        }
+    }
+}

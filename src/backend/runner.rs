@@ -1,0 +1,191 @@
+//! A program as a space for the engine, on whichever back end is ready.
+
+use super::bytecode::Machine;
+use super::jit::Native;
+use super::program::Program;
+use super::routine::{BAILED, ESTIMATE, EXPAND, FULL, IS_GOAL};
+use crate::search::resolution::Resolution;
+use crate::search::space::{DepthFirst, Failure, Searched, Space, Successors};
+use crate::source::{Code, Diagnostic};
+
+/// Instructions of bytecode between two thoughts of compiling.
+const REPORTED_AT_ONCE: u64 = 1 << 14;
+
+/// A back end only notices a fault, or a loop that is too long. This then goes over the same
+/// state, and either explains the fault or gives the answer.
+pub type Evaluator<'a> = Box<dyn Space<Fault = Diagnostic> + 'a>;
+
+/// One thread's view of a program.
+pub struct Runner<'a> {
+    /// `None` leaves everything to the evaluator.
+    portable: Option<(&'a Program, Machine<'a>)>,
+    native: Option<&'a Native>,
+    stages: std::ops::Range<usize>,
+    params: &'a [i64],
+    evaluator: Evaluator<'a>,
+    width: usize,
+    /// Room for a depth-first search.
+    records: Vec<u64>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(program: Option<&'a Program>, params: &'a [i64], evaluator: Evaluator<'a>) -> Self {
+        Runner {
+            portable: program.map(|it| (it, it.bytecode.machine(params))),
+            native: program.and_then(Program::native),
+            stages: program.map_or(0..0, Program::stages),
+            width: evaluator.width(),
+            records: Vec::new(),
+            params,
+            evaluator,
+        }
+    }
+
+    /// For a task that was derived from another, and so has no evaluator. A bail-out is an error.
+    pub fn derived(program: &'a Program) -> Self {
+        Runner::new(Some(program), &[], Box::new(NoEvaluator(program)))
+    }
+
+    #[inline(always)]
+    fn run(&mut self, routine: usize, state: &[u64], estimate: u64, buffer: &mut [u64]) -> u64 {
+        match self.native {
+            Some(native) => native.run(routine, state, self.params, estimate, buffer),
+            None => self.run_bytecode(routine, state, estimate, buffer),
+        }
+    }
+
+    #[inline(never)]
+    fn run_bytecode(
+        &mut self,
+        routine: usize,
+        state: &[u64],
+        estimate: u64,
+        to: &mut [u64],
+    ) -> u64 {
+        let Some((program, machine)) = &mut self.portable else { return BAILED };
+        let result = machine.run(routine, state, estimate, to);
+        if machine.executed >= REPORTED_AT_ONCE {
+            self.native = program.after(std::mem::take(&mut machine.executed));
+        }
+        result
+    }
+
+    /// Normalises the successors in the first `bytes` of the buffer, working in the rest of it.
+    fn normalise(&mut self, buffer: &mut [u64], bytes: u64) -> u64 {
+        let (records, spare) = buffer.split_at_mut(bytes as usize / size_of::<u64>());
+        let stride = Successors::STATE + self.width;
+        for record in records.chunks_exact_mut(stride) {
+            for stage in self.stages.clone() {
+                let (state, estimate) =
+                    (&record[Successors::STATE..], record[Successors::ESTIMATE]);
+                match self.run(stage, state, estimate, spare) {
+                    0 => {}
+                    failure @ (FULL | BAILED) => return failure,
+                    _ => record[Successors::ESTIMATE..]
+                        .copy_from_slice(&spare[Successors::ESTIMATE..stride]),
+                }
+            }
+        }
+        bytes
+    }
+}
+
+/// In a batch of brief searches, no one of them may do enough to report.
+impl Drop for Runner<'_> {
+    fn drop(&mut self) {
+        self.portable.iter().for_each(|(program, machine)| program.count(machine.executed));
+    }
+}
+
+impl Space for Runner<'_> {
+    type Fault = Diagnostic;
+
+    fn width(&self) -> usize {
+        self.width
+    }
+
+    fn state_bits(&self) -> u32 {
+        self.evaluator.state_bits()
+    }
+
+    fn resolution(&self) -> Option<Resolution> {
+        self.evaluator.resolution()
+    }
+
+    #[inline]
+    fn is_goal(&mut self, state: &[u64]) -> Result<bool, Diagnostic> {
+        match self.run(IS_GOAL, state, 0, &mut []) {
+            BAILED => self.evaluator.is_goal(state),
+            result => Ok(result != 0),
+        }
+    }
+
+    #[inline]
+    fn estimate(&mut self, state: &[u64]) -> Result<u64, Diagnostic> {
+        match self.run(ESTIMATE, state, 0, &mut []) {
+            BAILED => self.evaluator.estimate(state),
+            estimate => Ok(estimate),
+        }
+    }
+
+    #[inline]
+    fn expand(
+        &mut self,
+        state: &[u64],
+        estimate: u64,
+        out: &mut Successors,
+    ) -> Result<(), Failure<Diagnostic>> {
+        loop {
+            let mut bytes = self.run(EXPAND, state, estimate, out.buffer());
+            if !self.stages.is_empty() && bytes != FULL && bytes != BAILED {
+                bytes = self.normalise(out.buffer(), bytes);
+            }
+            match bytes {
+                FULL => out.grow()?,
+                BAILED => return self.evaluator.expand(state, estimate, out),
+                _ => {
+                    out.set_filled(bytes as usize / size_of::<u64>());
+                    return Ok(());
+                }
+            }
+        }
+    }
+
+    fn depth_first(&mut self, subtree: DepthFirst) -> Option<Searched> {
+        self.native?.depth_first(subtree, self.params, &mut self.records)
+    }
+}
+
+struct NoEvaluator<'a>(&'a Program);
+
+fn too_many_steps() -> Diagnostic {
+    Diagnostic::new(
+        Code::Limit,
+        "the rules derived from this puzzle take too many steps in a state",
+    )
+    .help("use `astar`, with a heuristic that needs no tables")
+}
+
+impl Space for NoEvaluator<'_> {
+    type Fault = Diagnostic;
+
+    fn width(&self) -> usize {
+        self.0.layout.width()
+    }
+
+    fn state_bits(&self) -> u32 {
+        self.0.layout.bits
+    }
+
+    fn is_goal(&mut self, _: &[u64]) -> Result<bool, Diagnostic> {
+        Err(too_many_steps())
+    }
+
+    fn estimate(&mut self, _: &[u64]) -> Result<u64, Diagnostic> {
+        Err(too_many_steps())
+    }
+
+    fn expand(&mut self, _: &[u64], _: u64, _: &mut Successors) -> Result<(), Failure<Diagnostic>> {
+        Err(Failure::Fault(too_many_steps()))
+    }
+}

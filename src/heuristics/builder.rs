@@ -1,0 +1,68 @@
+//! What building tables may use, and how it reports.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use web_time::Instant;
+
+use crate::backend::Jit;
+use crate::search::{Limits, Status};
+
+#[derive(Clone)]
+pub struct Resources {
+    /// The time limit counts from `began`. The memory limit is for the work of building.
+    pub limits: Limits,
+    pub began: Instant,
+    /// The most that the finished tables may take.
+    pub table_bytes: u64,
+    pub cache: Option<PathBuf>,
+    pub threads: usize,
+    pub jit: Jit,
+}
+
+pub enum Report {
+    /// How many states are done, of about how many.
+    Progress {
+        done: u64,
+        total: u64,
+    },
+    NotCached(std::io::Error),
+}
+
+/// One round of building, which several threads may share.
+pub struct Builder<'a> {
+    pub resources: &'a Resources,
+    /// If so, whatever would need tables is only checked, and comes out as zero.
+    pub is_dry_run: bool,
+    pub(super) tell: &'a (dyn Fn(Report) + Sync),
+    done: AtomicU64,
+    total: AtomicU64,
+    peak_bytes: AtomicU64,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(resources: &'a Resources, tell: &'a (dyn Fn(Report) + Sync)) -> Self {
+        let (done, total, peak_bytes) = Default::default();
+        Builder { resources, is_dry_run: false, tell, done, total, peak_bytes }
+    }
+
+    /// The most memory that the work has held.
+    pub fn peak_bytes(&self) -> u64 {
+        self.peak_bytes.load(Relaxed)
+    }
+
+    pub(super) fn has_held(&self, bytes: u64) {
+        self.peak_bytes.fetch_max(bytes, Relaxed);
+    }
+
+    pub(super) fn expect(&self, states: u64) {
+        self.total.fetch_add(states, Relaxed);
+    }
+
+    /// Counts finished states, and says whether to stop.
+    pub(super) fn advance(&self, states: u64) -> Result<(), Status> {
+        let done = self.done.fetch_add(states, Relaxed) + states;
+        (self.tell)(Report::Progress { done, total: self.total.load(Relaxed).max(done) });
+        self.resources.limits.check(self.resources.began.elapsed())
+    }
+}

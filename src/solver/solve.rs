@@ -1,0 +1,289 @@
+//! From an instance to its outcome.
+
+use web_time::Instant;
+
+use super::choices::Choices;
+use super::claim::Pruning;
+use super::joining::{join, signature};
+use super::record::Record;
+use super::replay::bug;
+use super::solver::Solver;
+use super::{Algorithm, Amount, Backend, Event, Optimal, Options, Outcome, Puzzle};
+use super::{Scenery, Share, State, estimator};
+use crate::analysis::invariants;
+use crate::heuristics::Resources;
+use crate::heuristics::auto::{self, Preview};
+use crate::model::play::Interpreter;
+use crate::model::{Declared, Model};
+use crate::search::engine::Procedure;
+use crate::search::journal::Journal;
+use crate::search::limits::Setback;
+use crate::search::order::Order;
+use crate::search::space::MAX_COST;
+use crate::search::verdict::{Findings, Verdict};
+use crate::search::{Limit, Stats, Status};
+use crate::source::{Code, Diagnostic, Error};
+use crate::strategy::{
+    Compiled, Compiler, Estimator, Instance, Local, Ranks, Run, Searched, escalate,
+};
+use crate::task::Task;
+use crate::task::layout::Layout;
+
+impl Puzzle {
+    /// Searches for a cheapest solution.
+    pub fn solve(&self, options: &Options) -> Result<Outcome, Error> {
+        self.solve_with(options, |_| ())
+    }
+
+    /// Like [`solve`](Self::solve), telling `observer` of warnings and progress as they come.
+    pub fn solve_with(
+        &self,
+        options: &Options,
+        observer: impl FnMut(Event) + Send,
+    ) -> Result<Outcome, Error> {
+        let outcome = self.with_solver(options, observer, solve)?;
+        Ok(Outcome { load_time: outcome.load_time + self.read_time, ..outcome })
+    }
+}
+
+pub fn solve(solver: &Solver) -> Result<Outcome, Diagnostic> {
+    Solving { solver, choices: Choices::new(solver.model, solver.options)?, shares: Vec::new() }
+        .solve()
+}
+
+struct Solving<'a, 's> {
+    solver: &'a Solver<'s>,
+    choices: Choices<'a>,
+    shares: Vec<Share>,
+}
+
+impl Compiler for Solving<'_, '_> {
+    fn grows(&self) -> bool {
+        self.choices.heuristic.is_some_and(|(name, _)| estimator::grows(self.solver.model, name))
+    }
+
+    fn compile(
+        &self,
+        level: usize,
+        resources: &Resources,
+    ) -> Result<Compiled, Setback<Diagnostic>> {
+        let estimator = match self.choices.heuristic {
+            Some((name, at)) => {
+                self.solver.deriving(level, Some(resources), |it| it.named(name, at))?
+            }
+            None => Estimator::default(),
+        };
+        // The two directions must pack a state alike.
+        let is_two_way = self.choices.algorithm == Algorithm::Bidirectional;
+        Ok(self.solver.compile(estimator, is_two_way.then(|| Layout::whole(self.solver.model))))
+    }
+
+    fn preview(&self, level: usize, resources: &Resources) -> Option<Preview> {
+        self.solver.deriving(level, Some(resources), |it| auto::preview(&it.request))
+    }
+}
+
+impl Solving<'_, '_> {
+    fn solve(mut self) -> Result<Outcome, Diagnostic> {
+        let solver @ &Solver { model, options, began, .. } = self.solver;
+        let (reason, mut run) = (obstruction(solver)?, solver.run());
+        run.journal = options.record.map(|most| Journal::new(most, model.map.is_some()));
+        let (compiled, verdict) = match self.search(&mut run, reason.is_some()) {
+            Ok((compiled, verdict)) => (Some(compiled), verdict),
+            Err(Setback::Stopped(status)) => (None, Verdict::of(status)),
+            Err(Setback::Refused(error)) => return Err(error),
+        };
+        let status = verdict.status().ok_or_else(|| cost_overflow(model))?;
+        let (Verdict { findings, stats, .. }, choices) = (verdict, &self.choices);
+        let is_breadth_enough = choices.algorithm == Algorithm::BreadthFirst
+            && solver.task().is_ok_and(Task::has_equal_costs);
+        let pruning = Pruning {
+            is_greedy: !(choices.algorithm.is_optimal()
+                || is_breadth_enough
+                || choices.weight() == Some(1.0)),
+            has_own_heuristic: compiled
+                .as_ref()
+                .is_some_and(|it| !it.estimator.formulas.is_empty()),
+            met_dead_end: findings.trusted_dead_ends,
+            ..Pruning::exhaustive(model)
+        };
+        let has_none =
+            matches!(choices.procedure, Procedure::Count { .. }) && status == Status::Unsolvable;
+        let mut outcome = Outcome {
+            reason,
+            weight: choices.weight(),
+            heuristic: choices.method(options).heuristic,
+            solution_count: has_none.then(|| "0".into()),
+            stats: Stats { elapsed: run.search_time(), ..stats },
+            shares: std::mem::take(&mut self.shares),
+            load_time: run.began_searching.unwrap_or_else(Instant::now) - began,
+            ..Outcome::unsolved(model, choices.algorithm, options.backend)
+        };
+        outcome.end(status, Amount::bound(findings.bound, model), &pruning);
+        if let Some(compiled) = compiled {
+            outcome.backend = solver.backend_of(&compiled);
+            if let Some(journal) = &run.journal {
+                outcome.record =
+                    Some(Record::new(model, &compiled.layout, journal, choices.procedure)?);
+            }
+            match self.add_solutions(&mut outcome, &compiled, &findings, &pruning) {
+                Ok(()) => {}
+                Err(Setback::Stopped(status)) => {
+                    outcome.end(status, Amount::bound(findings.bound, model), &pruning)
+                }
+                Err(Setback::Refused(error)) => return Err(error),
+            }
+        }
+        Ok(Outcome { warnings: solver.take_warnings(), ..outcome })
+    }
+
+    /// A puzzle that `is_obstructed` needs no search, but ranks must still be sure that they have
+    /// the same one.
+    fn search(&mut self, run: &mut Run, is_obstructed: bool) -> Searched {
+        let (options, method) = (self.solver.options, self.choices.method(self.solver.options));
+        let ranks = options.has_ranks().then(|| self.ranks(run)).transpose()?;
+        if is_obstructed {
+            return Err(Status::Unsolvable.into());
+        }
+        let escalation = self.solver.grounded.escalation(method);
+        if let Some(mut ranks) = ranks {
+            let searched = ranks.solve(run, options.checkpoint.as_ref(), &escalation, self);
+            self.shares.extend(ranks.shares.iter().filter(|_| options.cluster_size().is_some()));
+            return searched;
+        }
+        let (compiled, so_far) =
+            escalate(run, &escalation, self, &mut Local::new(self.choices.procedure))?;
+        let is_cramped = so_far.ending == Status::Limit(Limit::Memory).into();
+        if !(is_cramped && options.fallback && self.choices.algorithm != Algorithm::IdaStar) {
+            return Ok((compiled, so_far));
+        }
+        let procedure = Procedure::IterativeDeepening { floor: so_far.findings.bound };
+        (self.choices.algorithm, self.choices.procedure) = (Algorithm::IdaStar, procedure);
+        let mut verdict =
+            run.search(&compiled, procedure, &run.limits_left(&compiled), u64::MAX)?;
+        verdict.findings.trusted_dead_ends |= so_far.findings.trusted_dead_ends;
+        run.conclude(&compiled, &mut verdict);
+        Ok((compiled, verdict))
+    }
+
+    fn ranks(&self, run: &mut Run) -> Result<Ranks, Setback<Diagnostic>> {
+        let (options, choices) = (self.solver.options, &self.choices);
+        if choices.procedure != Procedure::BestFirst(Order::Cheapest) || options.fallback {
+            let message =
+                "`--hosts` and `--checkpoint` find one solution, with `astar` or `dijkstra`";
+            let help = "leave out `--count`, `--all`, `--fallback` and any other `--algorithm`";
+            return Err(Diagnostic::new(Code::Usage, message).help(help).into());
+        }
+        run.journal = None;
+        let signature = signature(self.solver, "solve")
+            .with("the algorithm", choices.algorithm)
+            .with("the heuristic", choices.method(options).heuristic);
+        Ok(Ranks::new(join(run, options, &signature)?, signature))
+    }
+
+    /// Replays what was found.
+    fn add_solutions(
+        &self,
+        outcome: &mut Outcome,
+        compiled: &Compiled,
+        findings: &Findings,
+        pruning: &Pruning,
+    ) -> Result<(), Setback<Diagnostic>> {
+        let Some((path, claimed)) = &findings.solution else { return Ok(()) };
+        let (model, mut replayer) = (self.solver.model, self.solver.replayer(compiled));
+        let replayed = replayer.replay(path)?;
+        // A path is cheaper than the search thought if its beginning was improved later.
+        let is_undercut =
+            replayed.cost < *claimed && !pruning.is_greedy && outcome.status == Status::Solved;
+        let is_trusted = pruning.has_own_heuristic;
+        if replayed.cost > *claimed || (is_undercut && !is_trusted) {
+            return Err(bug("the path found does not cost what the search said").into());
+        }
+        let overestimate = match model.heuristics.get(&outcome.heuristic).map(Declared::span) {
+            Some(span) if is_trusted => replayer.overestimate(path, &replayed, span)?,
+            _ => None,
+        };
+        if overestimate.is_some() || is_undercut {
+            (outcome.optimal, outcome.was_overestimate_seen) = (Optimal::No, true);
+        }
+        overestimate.into_iter().for_each(|warning| self.solver.warn(warning));
+        if let Some(record) = &mut outcome.record {
+            record.add_estimates(model, path, &mut self.solver.space(compiled))?;
+        }
+        outcome.cost = Some(Amount::new(replayed.cost, model));
+        outcome.lower_bound = outcome.lower_bound.min(outcome.cost);
+        (outcome.steps, outcome.report) = (replayed.steps, replayed.report);
+        if let Some(all) = &findings.all {
+            outcome.solution_count = Some(all.count.to_string());
+            for path in &all.listed {
+                outcome.solutions.push(replayer.replay(path)?.steps);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Outcome {
+    /// One that has found nothing yet.
+    fn unsolved(model: &Model, algorithm: Algorithm, backend: Backend) -> Outcome {
+        Outcome {
+            puzzle: model.name.clone(),
+            status: Status::Interrupted,
+            reason: None,
+            cost: None,
+            lower_bound: None,
+            optimal: Optimal::No,
+            assumptions: Vec::new(),
+            algorithm,
+            weight: None,
+            heuristic: String::new(),
+            backend: if backend == Backend::Auto { Backend::Portable } else { backend },
+            start: State::of_start(model),
+            steps: Vec::new(),
+            solution_count: None,
+            solutions: Vec::new(),
+            report: Vec::new(),
+            stats: Stats::default(),
+            shares: Vec::new(),
+            load_time: Default::default(),
+            warnings: Vec::new(),
+            was_overestimate_seen: false,
+            is_scored: model.horizon.is_some(),
+            scenery: Scenery::of(model),
+            record: None,
+        }
+    }
+
+    fn end(&mut self, status: Status, bound: Amount, pruning: &Pruning) {
+        let is_stopped = matches!(status, Status::Limit(_) | Status::Interrupted);
+        (self.status, self.lower_bound) = (status, is_stopped.then_some(bound));
+        (self.optimal, self.assumptions) = pruning.claim(status);
+    }
+}
+
+/// Why there is no solution, if that can be told without a search.
+fn obstruction(solver: &Solver) -> Result<Option<String>, Diagnostic> {
+    let model = solver.model;
+    let show = |variable: usize, code| {
+        let variable = &model.variables[variable];
+        model.symbols.show(&variable.decode(code), variable.ty.of_cell())
+    };
+    let broken =
+        solver.task().ok().and_then(|it| invariants::obstruction(it, solver.start(), show));
+    if broken.is_none() && Interpreter::new(model).is_avoided(&model.start)? {
+        return Ok(Some("The start is one of the states that `[avoid]` rules out.".to_owned()));
+    }
+    Ok(broken)
+}
+
+fn cost_overflow(model: &Model) -> Diagnostic {
+    let most = Amount::new(MAX_COST, model);
+    let error = Diagnostic::new(
+        Code::Overflow,
+        format!("overflow: no solution costs {most} or less, and no total can be higher"),
+    );
+    let costs = model.rules.iter().map(|rule| &rule.cost.span).take(3);
+    costs
+        .fold(error, |error, span| error.at(span, "costs from here add up past it"))
+        .help("use smaller costs")
+}

@@ -1,0 +1,219 @@
+//! One instance of a puzzle, with its task, and with whoever is listening.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+
+use web_time::Instant;
+
+use super::cache::{Grounded, TaskCache};
+use super::choices::Choices;
+use super::estimator::Deriver;
+use super::interpreted::{Interpreted, formula};
+use super::replay::Replayer;
+use super::stack::on_large_stack;
+use super::{Algorithm, Amount, Backend, Event, Options, Progress, Puzzle};
+use crate::backend::{Program, Runner};
+use crate::heuristics::{self, Builder, Heuristic, Report, Request, Resources};
+use crate::model::Model;
+use crate::search::limits::News;
+use crate::search::threads::lock;
+use crate::source::{Code, Diagnostic, Error, Span};
+use crate::strategy::{Compiled, Estimator, Instance, Run};
+use crate::task::ground::{Grounding, variables};
+use crate::task::layout::Layout;
+use crate::task::term::Term;
+use crate::task::{Fallible, Task, TooLarge, Variable};
+
+type Observer<'a> = &'a mut (dyn FnMut(Event) + Send);
+
+pub struct Solver<'a> {
+    pub model: &'a Model,
+    pub options: &'a Options,
+    pub(super) grounded: Arc<Grounded>,
+    variables: Arc<[Variable]>,
+    start: Vec<u64>,
+    /// The time limit counts from here.
+    pub began: Instant,
+    observer: Mutex<Observer<'a>>,
+    warnings: Mutex<Vec<Diagnostic>>,
+    /// The cost of the best solution announced.
+    announced: AtomicU64,
+}
+
+impl Puzzle {
+    pub(crate) fn with_solver<T: Send>(
+        &self,
+        options: &Options,
+        mut observer: impl FnMut(Event) + Send,
+        work: impl FnOnce(&Solver) -> Result<T, Diagnostic> + Send,
+    ) -> Result<T, Error> {
+        on_large_stack(|| {
+            let (began, (model, warnings)) = (Instant::now(), self.model(options)?);
+            let tasks = self.tasks.clone().unwrap_or_default();
+            let solver = Solver::new(&model, options, &tasks, &mut observer, began);
+            warnings.into_iter().for_each(|warning| solver.warn(warning));
+            Ok(work(&solver)?)
+        })
+    }
+}
+
+impl<'a> Solver<'a> {
+    pub fn new(
+        model: &'a Model,
+        options: &'a Options,
+        tasks: &TaskCache,
+        observer: Observer<'a>,
+        began: Instant,
+    ) -> Self {
+        let start: Vec<_> = model.encode(&model.start).collect();
+        let is_open = Choices::new(model, options).is_ok_and(|it| it.allows_runtime_params(model));
+        Solver {
+            grounded: tasks.prepare(model, &start, is_open),
+            variables: variables(model),
+            observer: Mutex::new(observer),
+            warnings: Mutex::default(),
+            announced: AtomicU64::new(u64::MAX),
+            model,
+            options,
+            start,
+            began,
+        }
+    }
+
+    pub fn run(&self) -> Run<'_> {
+        Run::new(self, self.options.resources(self.began), self.options.threads_for_one())
+    }
+
+    pub fn take_warnings(&self) -> Vec<Diagnostic> {
+        std::mem::take(&mut lock(&self.warnings))
+    }
+
+    /// Runs `work` with the means to derive heuristics, `auto` standing for this `level`. With no
+    /// `resources`, no table is built.
+    pub fn deriving<T>(
+        &self,
+        level: usize,
+        resources: Option<&Resources>,
+        work: impl FnOnce(&Deriver) -> T,
+    ) -> T {
+        let own = self.options.resources(self.began);
+        let tell = |report| match report {
+            Report::Progress { done, total } => lock(&self.observer)(Event::Tables { done, total }),
+            Report::NotCached(error) => {
+                let folder = own.cache.clone().unwrap_or_default();
+                let message = format!("tables cannot be kept in `{}`: {error}", folder.display());
+                let warning = Diagnostic::warning(Code::Io, message);
+                self.warn(warning.help("choose a folder with `--cache-dir`, or pass `--no-cache`"));
+            }
+        };
+        let mut builder = Builder::new(resources.unwrap_or(&own), &tell);
+        builder.is_dry_run = resources.is_none();
+        let request = Request { task: self.task(), start: &self.start, builder: &builder, level };
+        work(&Deriver { model: self.model, request })
+    }
+
+    /// Without a `layout`, it chooses the smallest.
+    pub fn compile(&self, estimator: Estimator, layout: Option<Layout>) -> Compiled {
+        let is_wanted = self.options.backend != Backend::Interpreter;
+        let program = is_wanted.then(|| self.program(&estimator, layout.clone()).ok()).flatten();
+        let layout = program.as_ref().map(|it| it.layout.clone()).or(layout);
+        let layout = layout.unwrap_or_else(|| Layout::whole(self.model));
+        let compiled = Compiled { estimator, layout, program };
+        self.backend_of(&compiled);
+        compiled
+    }
+
+    fn program(&self, estimator: &Estimator, layout: Option<Layout>) -> Result<Program, TooLarge> {
+        let (task, estimate) =
+            with_estimate(self.grounded.grounding.clone()?, self.model, estimator)?;
+        let layout = layout.unwrap_or_else(|| task.layout(estimate));
+        let is_depth_first = Choices::new(self.model, self.options)
+            .is_ok_and(|it| it.algorithm == Algorithm::IdaStar || self.options.fallback);
+        Ok(Program::new(task, estimate, layout, self.options.backend.jit(), is_depth_first))
+    }
+
+    /// What runs the rules now. It warns, once, if that is the interpreter and another was wanted.
+    pub fn backend_of(&self, compiled: &Compiled) -> Backend {
+        if let Some(program) = &compiled.program {
+            return if program.is_native() { Backend::Native } else { Backend::Portable };
+        }
+        if self.options.backend != Backend::Interpreter
+            && lock(&self.warnings).iter().all(|it| it.kind() != Code::Interpreted)
+        {
+            let warning =
+                Diagnostic::warning(Code::Interpreted, "the rules are too large to compile");
+            self.warn(warning.help("the slower interpreter runs them instead"));
+        }
+        Backend::Interpreter
+    }
+
+    pub(super) fn replayer<'r>(&'r self, compiled: &'r Compiled) -> Replayer<'r> {
+        let limits = (&self.options.limits, self.began);
+        Replayer::new(self.model, &compiled.layout, self.space(compiled), limits)
+    }
+}
+
+/// The task, and the estimator as one of its terms.
+pub(super) fn with_estimate(
+    mut grounding: Grounding,
+    model: &Model,
+    estimator: &Estimator,
+) -> Result<(Task, Fallible), TooLarge> {
+    let (mut estimates, mut fault) = (Vec::new(), Term::FALSE);
+    for &index in &estimator.formulas {
+        let own = grounding.estimate(model, formula(model, index))?;
+        fault = grounding.task.terms.or(fault, own.fault);
+        estimates.push(own.value);
+    }
+    let mut task = grounding.task;
+    let derived = estimator.derived.term(&mut task.terms);
+    estimates.push(task.simplified(derived));
+    let estimate = Fallible { value: heuristics::greatest(&mut task.terms, estimates), fault };
+    Ok((task, estimate))
+}
+
+impl Instance for Solver<'_> {
+    fn task(&self) -> Result<&Task, TooLarge> {
+        self.grounded.grounding.as_ref().map(|it| &it.task).map_err(|it| *it)
+    }
+
+    fn variables(&self) -> &[Variable] {
+        &self.variables
+    }
+
+    fn start(&self) -> &[u64] {
+        &self.start
+    }
+
+    fn goal_span(&self) -> &Span {
+        &self.model.goal.span
+    }
+
+    fn space<'a>(&'a self, Compiled { estimator, layout, program }: &'a Compiled) -> Runner<'a> {
+        let evaluator = Interpreted::new(self.model, layout, estimator);
+        Runner::new(program.as_ref(), &self.model.runtime_params, Box::new(evaluator))
+    }
+
+    /// A solution is replayed first, as every one is.
+    fn tell(&self, news: News, compiled: &Compiled) {
+        match news {
+            News::Progress(bound, stats) => {
+                let lower_bound = Amount::bound(bound, self.model);
+                lock(&self.observer)(Event::Progress(Progress { lower_bound, stats }));
+            }
+            News::Solution(path) => {
+                if let Ok(replayed) = self.replayer(compiled).replay(path)
+                    && replayed.cost < self.announced.fetch_min(replayed.cost, Ordering::Relaxed)
+                {
+                    let cost = Amount::new(replayed.cost, self.model);
+                    lock(&self.observer)(Event::Solution(cost, &replayed.steps));
+                }
+            }
+        }
+    }
+
+    fn warn(&self, warning: Diagnostic) {
+        lock(&self.observer)(Event::Warning(&warning));
+        lock(&self.warnings).push(warning);
+    }
+}

@@ -1,0 +1,128 @@
+//! The searches of one instance, which share its limits and add up their counts.
+
+use std::time::Duration;
+
+use web_time::Instant;
+
+use super::both_ways::Backward;
+use super::{Compiled, Instance};
+use crate::backend::Runner;
+use crate::heuristics::Resources;
+use crate::search::engine::{self, Procedure};
+use crate::search::journal::Journal;
+use crate::search::limits::{News, Watch};
+use crate::search::parallel::handover::finish_on_threads;
+use crate::search::threads::Workers;
+use crate::search::verdict::Verdict;
+use crate::search::{Limits, Stats};
+use crate::source::Diagnostic;
+
+/// A thread's stack, messages and half-used pages are not counted, so its share must dwarf them.
+const LEAST_BYTES_PER_THREAD: u64 = 64 << 20;
+
+pub struct Run<'a> {
+    pub instance: &'a dyn Instance,
+    /// For building tables. Ranks settle these between them.
+    pub resources: Resources,
+    pub limits: Limits,
+    /// The threads that one search may use.
+    pub threads: usize,
+    /// The work of the searches that are over.
+    pub earlier: Stats,
+    /// When the first search began.
+    pub began_searching: Option<Instant>,
+    /// If there is one, each search starts it afresh.
+    pub journal: Option<Journal>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(instance: &'a dyn Instance, resources: Resources, threads: usize) -> Self {
+        let (limits, earlier) = (resources.limits.clone(), Stats::default());
+        Run { instance, resources, limits, threads, earlier, began_searching: None, journal: None }
+    }
+
+    pub fn search_time(&self) -> Duration {
+        self.began_searching.map_or(Duration::ZERO, |began| began.elapsed())
+    }
+
+    /// What the earlier searches and the tables leave for the next.
+    pub fn limits_left(&self, compiled: &Compiled) -> Limits {
+        let nodes = self.limits.nodes.map(|limit| limit.saturating_sub(self.earlier.expanded));
+        let memory = self.limits.memory.map(|limit| limit.saturating_sub(compiled.table_bytes()));
+        Limits { nodes, memory, ..self.limits.clone() }
+    }
+
+    /// Adds a search's counts to those before it, and gives it the sum.
+    pub fn conclude(&mut self, compiled: &Compiled, verdict: &mut Verdict) {
+        let peak_bytes = compiled.estimator.build_bytes.max(verdict.stats.peak_bytes);
+        self.earlier = self.in_all(Stats { peak_bytes, ..verdict.stats });
+        verdict.stats = self.earlier;
+    }
+
+    fn in_all(&self, stats: Stats) -> Stats {
+        Stats {
+            expanded: self.earlier.expanded + stats.expanded,
+            generated: self.earlier.generated + stats.generated,
+            distinct: self.earlier.distinct.max(stats.distinct),
+            reopened: self.earlier.reopened + stats.reopened,
+            peak_bytes: self.earlier.peak_bytes.max(stats.peak_bytes),
+            elapsed: self.search_time(),
+        }
+    }
+
+    /// A watch for work that the time limit covers, and that counts as searching.
+    pub fn with_watch<T>(
+        &mut self,
+        compiled: &Compiled,
+        limits: &Limits,
+        work: impl FnOnce(Watch) -> T,
+    ) -> T {
+        self.began_searching.get_or_insert_with(Instant::now);
+        let mut relay = |news: News| match news {
+            News::Progress(bound, stats) => {
+                self.instance.tell(News::Progress(bound, self.in_all(stats)), compiled)
+            }
+            News::Solution(_) => self.instance.tell(news, compiled),
+        };
+        work(Watch::since(self.resources.began, limits, &mut relay))
+    }
+
+    /// One search in this process, which pauses after so many expansions.
+    pub fn search(
+        &mut self,
+        compiled: &Compiled,
+        procedure: Procedure,
+        limits: &Limits,
+        pause: u64,
+    ) -> Result<Verdict, Diagnostic> {
+        let instance = self.instance;
+        let start = compiled.pack(instance.start());
+        let mut journal = self.journal.take().map(Journal::emptied);
+        let verdict = if procedure == Procedure::Bidirectional {
+            let backward = Backward::new(instance, &compiled.layout, self.resources.jit)?;
+            let spaces = [&mut instance.space(compiled), &mut Runner::derived(&backward.program)];
+            let goals = &mut backward.goals();
+            self.with_watch(compiled, limits, |watch| {
+                engine::search_both_ways(spaces, &start, goals, watch.pausing_after(pause))
+            })
+        } else {
+            let afforded = limits.memory.filter(|_| matches!(procedure, Procedure::BestFirst(_)));
+            let afforded = afforded.map_or(u64::MAX, |limit| limit / LEAST_BYTES_PER_THREAD);
+            let count = afforded.clamp(1, self.threads as u64) as usize;
+            let own_space = || instance.space(compiled);
+            let workers = || Workers { count, space: &own_space };
+            let so_far = self.with_watch(compiled, limits, |watch| {
+                let watch = watch.pausing_after(pause).keeping(journal.as_mut());
+                engine::search(&mut own_space(), workers(), &start, procedure, watch)
+            })?;
+            self.with_watch(compiled, limits, |watch| {
+                finish_on_threads(workers(), so_far, watch.pausing_after(pause))
+            })
+        };
+        self.journal = journal;
+        verdict.map(|mut verdict| {
+            verdict.stats.peak_bytes += compiled.table_bytes();
+            verdict
+        })
+    }
+}

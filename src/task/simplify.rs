@@ -1,0 +1,92 @@
+//! Simplifies a task by what holds in every state that can be reached from its start.
+
+use super::operations::Binary;
+use super::term::Term;
+use super::{Operator, Rewriter, Substitution, Task};
+
+impl Task {
+    /// Finds the slots that no move can ever write: a move is held back for as long as its guard
+    /// asks a slot that is still frozen for another code.
+    pub fn freeze(&mut self) {
+        let mut held_by = vec![Vec::new(); self.start.len()];
+        let mut waiting: Vec<_> = (0..self.operators.len()).collect();
+        self.is_frozen.fill(true);
+        while let Some(index) = waiting.pop() {
+            let mut pins = self.operators[index].pins(&self.terms).into_iter();
+            if let Some((slot, _)) =
+                pins.find(|&(slot, code)| self.is_frozen[slot] && self.start[slot] != code)
+            {
+                held_by[slot].push(index);
+                continue;
+            }
+            for slot in
+                self.operators[index].stores.iter().flat_map(|store| store.reach(&self.terms))
+            {
+                self.is_frozen[slot] = false;
+                waiting.append(&mut held_by[slot]);
+            }
+        }
+        for index in held_by.into_iter().flatten() {
+            let held = &mut self.operators[index];
+            (held.guard.value, held.stores) = (Term::FALSE, Vec::new());
+        }
+        if self.is_frozen.contains(&true) {
+            let mut frozen = self.certainties();
+            let moves = self.operators.iter().map(|it| it.rewritten(&mut self.terms, &mut frozen));
+            self.operators = moves.filter(Operator::is_possible).collect();
+        }
+    }
+
+    /// Puts what each guard has established into the move's stores and cost.
+    pub fn sharpen(&mut self, mut work_left: usize) {
+        for candidate in self.operators.iter_mut().filter(|it| it.repeat.is_none()) {
+            let pins = candidate.pins(&self.terms);
+            if !pins.is_empty() && work_left > 0 {
+                let mut known = Substitution::of_pins(&mut self.terms, &pins);
+                *candidate = candidate.with_effects_rewritten(&mut self.terms, &mut known);
+                work_left = work_left.saturating_sub(known.work());
+            }
+        }
+    }
+
+    /// What holds in every reachable state.
+    fn certainties(&mut self) -> Substitution {
+        let frozen = (0..self.start.len()).filter(|&slot| self.is_frozen[slot]);
+        let pins: Vec<_> = frozen.map(|slot| (slot, self.start[slot])).collect();
+        let mut known = Substitution::of_pins(&mut self.terms, &pins);
+        for (search, len) in self.sure_searches() {
+            known.insert(self.terms.with(Binary::Less, search, len), Term::TRUE);
+        }
+        known
+    }
+
+    /// Each search for a piece that is always there, with the result that would mean that it is not.
+    fn sure_searches(&self) -> Vec<(Term, i64)> {
+        let mut searches = self.terms.searches();
+        if !searches.is_empty() {
+            let counts = self.piece_counts();
+            searches.retain(|(_, piece)| counts.contains_key(piece));
+        }
+        searches
+            .into_iter()
+            .map(|(search, (variable, _))| (search, self.terms.extents[variable].len as i64))
+            .collect()
+    }
+
+    /// Such a search cannot fault, and a move that cannot fault can be searched by generated code alone.
+    pub fn drop_failed_searches(&mut self) {
+        let sure = self.sure_searches();
+        if !sure.is_empty() {
+            let mut known = self.certainties();
+            self.operators.retain(|it| it.case.is_none_or(|case| !sure.contains(&case)));
+            let moves = self.operators.iter().map(|it| it.rewritten(&mut self.terms, &mut known));
+            self.operators = moves.filter(Operator::is_possible).collect();
+        }
+    }
+
+    /// The term, simplified by those certainties.
+    pub fn simplified(&mut self, term: Term) -> Term {
+        let mut known = self.certainties();
+        if known.work() == 0 { term } else { known.rewrite(&mut self.terms, term) }
+    }
+}

@@ -1,0 +1,179 @@
+//! Holds a file's heuristics against the true distances.
+
+use crate::model::Declared;
+use crate::model::play::describe;
+use crate::search::engine::Procedure;
+use crate::search::limits::Setback;
+use crate::search::order::Order;
+use crate::search::space::{DEAD_END, Space};
+use crate::search::state_graph::{AtGoal, StateGraph};
+use crate::search::{Limits, Status};
+use crate::solver::{Amount, Solver, naming};
+use crate::source::{Code, Diagnostic};
+use crate::strategy::{Compiled, Estimator, Instance, Run};
+use crate::task::layout::Layout;
+
+/// Without a memory limit, a space larger than this is sampled.
+const DEFAULT_BYTES: u64 = 1 << 30;
+
+/// What [`Puzzle::audit`](crate::Puzzle::audit) found.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Audit {
+    /// How many states were checked.
+    pub states: u64,
+    /// What cut the check short, if those are not all the reachable states. They are then the
+    /// states nearest to the start and to one solution, and only a failure is conclusive.
+    pub cut_short: Option<Status>,
+    /// The file's heuristics, then the built-in ones that apply.
+    pub heuristics: Vec<Finding>,
+}
+
+/// How one heuristic fared.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Finding {
+    /// Its name.
+    pub name: String,
+    /// An error that shows the state nearest a goal in which it overestimates, if there is one.
+    pub overestimate: Option<Diagnostic>,
+    /// A warning that shows a move across which it falls by more than the move costs, if there is one.
+    pub inconsistency: Option<Diagnostic>,
+    /// The sum of its estimates over the sum of the true costs, in the states that can reach a goal.
+    pub closeness: Option<f64>,
+}
+
+struct Sample {
+    layout: Layout,
+    graph: StateGraph,
+    distances: Vec<u64>,
+}
+
+pub fn audit(solver: &Solver) -> Result<Audit, Diagnostic> {
+    let (model, layout) = (solver.model, Layout::whole(solver.model));
+    let mut run = solver.run();
+    let mut candidates = Vec::new();
+    for name in naming::names(model.heuristics.keys().map(String::as_str)) {
+        // The others are listed to show how close a heuristic can come for nothing.
+        let is_declared = model.heuristics.contains_key(name);
+        if is_declared || !["zero", "auto", "pattern-db"].contains(&name) {
+            match solver.deriving(0, Some(&run.resources), |it| it.named(name, None)) {
+                Ok(heuristic) => {
+                    candidates.push((name, solver.compile(heuristic, Some(layout.clone()))))
+                }
+                Err(Setback::Refused(error)) if is_declared => return Err(error),
+                Err(_) => {}
+            }
+        }
+    }
+    let sample = sample(solver, &mut run, layout, candidates.iter().map(|(_, compiled)| compiled))?;
+    let heuristics = candidates
+        .iter()
+        .map(|(name, compiled)| examine(solver, name, compiled, &sample))
+        .collect::<Result<_, _>>()?;
+    Ok(Audit {
+        states: sample.graph.len() as u64,
+        cut_short: sample.graph.stopped_by(),
+        heuristics,
+    })
+}
+
+fn sample<'k>(
+    solver: &Solver,
+    run: &mut Run,
+    layout: Layout,
+    guides: impl Iterator<Item = &'k Compiled>,
+) -> Result<Sample, Diagnostic> {
+    let (model, given) = (solver.model, &solver.options.limits);
+    let limits = Limits { memory: given.memory.or(Some(DEFAULT_BYTES)), ..given.clone() };
+    // In a sample, only states near a goal have known distances, so one solution is added.
+    let (brief, mut solution) = (Limits { nodes: Some(300_000), ..limits.clone() }, None);
+    for guide in guides {
+        if solution.is_none() {
+            solution = run
+                .search(guide, Procedure::BestFirst(Order::Weighted(2.0)), &brief, u64::MAX)?
+                .findings
+                .solution;
+        }
+    }
+    let (start, blind) = (
+        layout.pack(model, &model.start),
+        solver.compile(Estimator::default(), Some(layout.clone())),
+    );
+    let seeds = solution
+        .iter()
+        .flat_map(|(path, _)| path.iter().map(|(state, _)| state))
+        .chain([&start[..]]);
+    let mut rules = solver.space(&blind);
+    let graph = run.with_watch(&blind, &limits, |watch| {
+        StateGraph::explore(&mut rules, seeds, AtGoal::Stop, watch)
+    })?;
+    let distances = graph.distances().map_err(|_| {
+        Diagnostic::new(Code::Limit, "the memory ran out")
+            .help("check a sample, with `--memory-limit`")
+    })?;
+    Ok(Sample { distances, layout, graph })
+}
+
+fn examine(
+    solver: &Solver,
+    name: &str,
+    compiled: &Compiled,
+    sample: &Sample,
+) -> Result<Finding, Diagnostic> {
+    let (model, Sample { layout, graph, distances }) = (solver.model, sample);
+    let (all, mut rules) = (|| 0..graph.len(), solver.space(compiled));
+    let estimates: Vec<_> =
+        all().map(|at| rules.estimate(graph.state(at))).collect::<Result<_, _>>()?;
+    let place = model.heuristics.get(name).map(Declared::span);
+    let amount = |units| {
+        if units == DEAD_END { "inf".to_owned() } else { Amount::new(units, model).to_string() }
+    };
+    let state = |at| describe(model, &layout.unpack(model, graph.state(at)));
+
+    let too_high =
+        all().filter(|&at| estimates[at] > distances[at]).min_by_key(|&at| distances[at]);
+    let overestimate = too_high.map(|at| {
+        let at_most = if graph.cut_short.is_some() { "at most " } else { "" };
+        let label = format!(
+            "this gives {}, but the true cost is {at_most}{}",
+            amount(estimates[at]),
+            amount(distances[at])
+        );
+        Diagnostic::new(Code::Overestimate, format!("the heuristic `{name}` overestimates"))
+            .at_if_known(place, label)
+            .help(format!("in the state {}", state(at)))
+    });
+
+    let too_steep = graph.moves().filter(|&(from, cost, to)| {
+        estimates[from] > estimates[to].saturating_add(cost)
+            && (estimates[from] != DEAD_END || distances[from] != DEAD_END)
+    });
+    let inconsistency =
+        too_steep.min_by_key(|&(from, ..)| distances[from]).map(|(from, cost, to)| {
+            let label = format!(
+                "this falls from {} to {} across a move that costs {}",
+                amount(estimates[from]),
+                amount(estimates[to]),
+                amount(cost)
+            );
+            Diagnostic::warning(
+                Code::Inconsistent,
+                format!("the heuristic `{name}` is inconsistent, so states may be expanded twice"),
+            )
+            .at_if_known(place, label)
+            .help(format!("from the state {}", state(from)))
+            .help(format!("to the state {}", state(to)))
+        });
+    let alive = all().filter(|&at| distances[at] != DEAD_END);
+    let (estimated, actual) = alive.fold((0.0, 0.0), |(estimated, actual), at| {
+        let estimate = if estimates[at] == DEAD_END { distances[at] } else { estimates[at] };
+        (estimated + estimate as f64, actual + distances[at] as f64)
+    });
+    Ok(Finding {
+        name: name.to_owned(),
+        overestimate,
+        inconsistency,
+        closeness: (actual > 0.0).then(|| estimated / actual),
+    })
+}

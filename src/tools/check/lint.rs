@@ -1,0 +1,85 @@
+//! What `check` finds beyond the errors of loading.
+
+use crate::model::play::Interpreter;
+use crate::model::{Declared, Role};
+use crate::search::limits::Setback;
+use crate::solver::{Choices, Solver, formula};
+use crate::source::{Code, Diagnostic, limits};
+use crate::spec::Document;
+use crate::strategy::{Estimator, Instance};
+
+/// Runs every rule once, on the start.
+pub fn try_start(solver: &Solver) -> Result<(), Diagnostic> {
+    let (model, chosen) = (solver.model, Choices::new(solver.model, solver.options)?.heuristic);
+    let derived = model.heuristics.iter().filter(|(_, it)| !matches!(it, Declared::Formula(_)));
+    let mut estimator = Estimator::default();
+    for (name, asked_at) in derived.map(|(name, it)| (name.as_str(), Some(it.span()))).chain(chosen)
+    {
+        estimator = match solver.deriving(0, None, |it| it.named(name, asked_at)) {
+            Err(Setback::Refused(error)) => return Err(error),
+            derived => derived.unwrap_or_default(),
+        };
+    }
+    let (start, mut interpreter) = (&solver.model.start, Interpreter::new(solver.model));
+    if !interpreter.is_avoided(start)? {
+        for &index in &estimator.formulas {
+            interpreter.evaluate(formula(model, index), Vec::new(), start)?;
+        }
+        if !interpreter.is_goal(start)? {
+            interpreter.each_move(start, &mut |_| true)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn warn_of_idle_rules(solver: &Solver) {
+    let Ok(task) = solver.task() else { return };
+    let mut is_idle = Vec::from_iter(solver.model.rules.iter().map(|rule| rule.role == Role::Move));
+    task.operators.iter().for_each(|it| is_idle[solver.model.move_numbered(it.id).rule] = false);
+    for (rule, _) in solver
+        .model
+        .rules
+        .iter()
+        .zip(is_idle)
+        .filter(|(_, is_idle)| *is_idle)
+        .take(limits::DIAGNOSTICS)
+    {
+        let why = match rule.move_count {
+            0 => "its `for` is empty, or its rewrite fits nowhere on the board",
+            _ => "its condition is false in every state that the moves can reach",
+        };
+        solver.warn(
+            Diagnostic::warning(Code::IdleMove, "this move can never apply").at(&rule.span, why),
+        );
+    }
+}
+
+pub fn warn_of_unused_names(solver: &Solver, document: &Document) {
+    let Document { file, root, .. } = document;
+    let mut used = foldhash::HashSet::default();
+    for section in [
+        "input",
+        "define",
+        "state",
+        "require",
+        "moves",
+        "normalise",
+        "maximise",
+        "avoid",
+        "goal",
+        "heuristics",
+        "report",
+        "display",
+    ] {
+        root.find(section).into_iter().for_each(|node| node.add_words(&mut used));
+    }
+    let params = file.params.keys().map(|key| ("params", key));
+    let declared = params.chain(file.define.keys().map(|key| ("define", key)));
+    let named = declared.map(|(section, key)| {
+        (key.split('(').next().unwrap_or(key).trim(), root.get(section).key(key))
+    });
+    for (name, span) in named.filter(|(name, _)| !used.contains(name)).take(limits::DIAGNOSTICS) {
+        let warning = Diagnostic::warning(Code::Unused, format!("`{name}` is never used"));
+        solver.warn(warning.at(span, "declared here").help("use it, or remove it"));
+    }
+}

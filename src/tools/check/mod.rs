@@ -1,0 +1,53 @@
+//! `check`: what can be said of a puzzle without solving it.
+
+mod audit;
+mod lint;
+
+pub use audit::{Audit, Finding};
+
+use crate::solver::{Algorithm, Event, Options, Puzzle, naming};
+use crate::source::{Code, Diagnostic, Error};
+
+impl Puzzle {
+    /// Checks everything that can be checked without searching, and gives the warnings.
+    pub fn check(&self) -> Result<Vec<Diagnostic>, Error> {
+        self.with_solver(&Options::default(), ignore, |solver| {
+            lint::try_start(solver)?;
+            lint::warn_of_unused_names(solver, &self.document);
+            lint::warn_of_idle_rules(solver);
+            Ok(solver.take_warnings())
+        })
+    }
+
+    /// The file's heuristics, then the built-in ones that can be derived from its rules.
+    pub fn usable_heuristics(&self) -> Result<Vec<String>, Error> {
+        self.with_solver(&Options::default(), ignore, |solver| {
+            let names = naming::names(self.document.file.heuristics.keys().map(String::as_str));
+            let is_usable =
+                |name: &&str| solver.deriving(0, None, |it| it.named(name, None)).is_ok();
+            Ok(names.filter(is_usable).map(str::to_owned).collect())
+        })
+    }
+
+    /// Holds each heuristic against the true distances, in as many reachable states as the
+    /// limits allow. Without a memory limit, it uses up to 1 GiB.
+    pub fn audit(
+        &self,
+        options: &Options,
+        observer: impl FnMut(Event) + Send,
+    ) -> Result<Audit, Error> {
+        self.with_solver(options, observer, audit::audit)
+    }
+
+    /// An error unless the search would keep the one open list that a trace or a graph shows.
+    pub fn check_traceable(&self, options: &Options) -> Result<(), Error> {
+        let algorithm = self.algorithm(options);
+        if !matches!(algorithm, Algorithm::IdaStar | Algorithm::Bidirectional) {
+            return Ok(());
+        }
+        let message = format!("`{algorithm}` has no single open list to show");
+        Err(Diagnostic::new(Code::Usage, message).help("add `--algorithm astar`").into())
+    }
+}
+
+fn ignore(_: Event) {}
