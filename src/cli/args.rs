@@ -53,6 +53,9 @@ pub struct CheckArgs {
     /// Hold each heuristic against the true distances; exit with 1 if one overestimates
     #[arg(long)]
     pub heuristics: bool,
+    /// Draw the start of the one file; - is standard output
+    #[arg(long, value_name = "PATH")]
+    pub svg: Option<PathBuf>,
     #[command(flatten)]
     pub instance: InstanceArgs,
     #[command(flatten)]

@@ -1,15 +1,21 @@
 //! `solve check FILE...`.
 
+use std::path::Path;
+
 use indicatif::HumanCount;
 use puzzle_solve::{Audit, Error, Puzzle};
 
 use super::Exit;
 use super::args::CheckArgs;
 use super::console::{Console, plain};
+use super::saving::Target;
 use super::session::Session;
 use super::table::aligned;
 
 pub fn run(args: &CheckArgs, console: &mut Console) -> Exit {
+    if let Some(path) = &args.svg {
+        return draw(args, path, console).unwrap_or_else(|exit| exit);
+    }
     let mut exit = Exit::Success;
     for file in &args.files {
         let name = plain(&file.display().to_string());
@@ -23,6 +29,21 @@ pub fn run(args: &CheckArgs, console: &mut Console) -> Exit {
     exit
 }
 
+fn draw(args: &CheckArgs, path: &Path, console: &mut Console) -> Result<Exit, Exit> {
+    let [file] = &args.files[..] else {
+        return Err(console.complain("solve::usage", "`--svg` draws one file at a time", None));
+    };
+    let read: Vec<_> = args.instance.files().chain([file.clone()]).collect();
+    let target = Target::new(path, &read, console)?;
+    console.print_aside(target.is_standard_output());
+    let drawn = args.instance.load(file).and_then(|puzzle| {
+        Ok((check(&plain(&file.display().to_string()), &puzzle, args, console)?, puzzle.to_svg()?))
+    });
+    console.print_aside(false);
+    let (exit, picture) = drawn.map_err(|error| console.fail(&error))?;
+    target.write(&picture, console).map(|()| exit)
+}
+
 fn check(
     name: &str,
     puzzle: &Puzzle,
@@ -34,6 +55,7 @@ fn check(
         Err(error) if args.heuristics && is_ambiguous(&error) => {}
         checked => checked?.iter().for_each(|warning| console.show(warning)),
     }
+    let _only_to_try_its_layers = puzzle.to_svg()?;
     if !args.heuristics {
         console.print(&format!("{name}: ok\n"));
         return Ok(Exit::Success);

@@ -30,6 +30,9 @@ struct Row {
     peak_bytes: u64,
     above_best: bool,
     overestimates: bool,
+    /// Whether the cost is minus a score.
+    #[serde(skip)]
+    is_scored: bool,
 }
 
 pub fn run(args: &CompareArgs, console: &mut Console) -> Exit {
@@ -136,9 +139,13 @@ impl Row {
             generated: sum(|it| it.stats.generated),
             branching_factor: (!factors.is_empty())
                 .then(|| factors.iter().sum::<f64>() / factors.len() as f64),
-            seconds: outcomes.iter().map(|it| it.stats.elapsed.as_secs_f64()).sum(),
+            seconds: outcomes
+                .iter()
+                .map(|it| (it.load_time + it.stats.elapsed).as_secs_f64())
+                .sum(),
             peak_bytes: outcomes.iter().map(|it| it.stats.peak_bytes).max().unwrap_or(0),
             above_best,
+            is_scored: outcomes.iter().any(|it| it.score().is_some()),
             overestimates: (above_best || was_caught) && algorithm.is_optimal(),
         }
     }
@@ -173,7 +180,7 @@ fn table(rows: &[Row]) -> String {
     let header = [
         "algorithm",
         "heuristic",
-        "cost",
+        if rows.iter().any(|row| row.is_scored) { "score" } else { "cost" },
         "expanded",
         "generated",
         "branching",
@@ -185,7 +192,11 @@ fn table(rows: &[Row]) -> String {
         vec![
             row.algorithm.to_owned(),
             row.heuristic.clone(),
-            row.cost.as_ref().map_or("-".to_owned(), ToString::to_string),
+            match (&row.cost, row.is_scored) {
+                (Some(cost), true) => cost.as_i64().map(|it| (-it).to_string()).unwrap_or_default(),
+                (Some(cost), false) => cost.to_string(),
+                (None, _) => "-".to_owned(),
+            },
             HumanCount(row.expanded).to_string(),
             HumanCount(row.generated).to_string(),
             row.branching_factor.map_or("-".to_owned(), |factor| format!("{factor:.2}")),
@@ -201,6 +212,7 @@ fn charts(title: &str, rows: &[Row]) -> String {
     let noted = rows.iter().map(|row| {
         let mut fields = serde_json::json!(row);
         fields["note"] = row.note().into();
+        fields["isScored"] = row.is_scored.into();
         fields
     });
     Page::comparison(title, &noted.collect::<Vec<_>>()).to_html()

@@ -132,6 +132,11 @@ impl Console {
         Exit::BadInput
     }
 
+    pub fn warn(&mut self, message: &str, help: &str) {
+        let diagnostic = miette::MietteDiagnostic::new(message).with_code("solve::usage");
+        self.show(&diagnostic.with_severity(miette::Severity::Warning).with_help(help));
+    }
+
     pub fn observe(&mut self, event: Event) {
         match event {
             Event::Warning(warning) => self.show(warning),

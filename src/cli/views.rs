@@ -1,4 +1,4 @@
-//! `--html`, `--trace` and `--dot`: ways to see a solution and its search.
+//! `--html`, `--svg`, `--trace` and `--dot`: ways to see a solution and its search.
 
 use std::path::PathBuf;
 
@@ -16,6 +16,12 @@ pub struct ViewArgs {
     /// Write a page that replays the solution and shows the search; - is standard output
     #[arg(long, value_name = "PATH")]
     html: Option<PathBuf>,
+    /// Draw the solution as a strip of pictures, or the start if there is none; - is standard output
+    #[arg(long, value_name = "PATH")]
+    svg: Option<PathBuf>,
+    /// The most pictures in that strip, evenly spaced; 1 draws only the start
+    #[arg(long, value_name = "N", default_value_t = 60, requires = "svg", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1000))]
+    frames: usize,
     /// Print a row for each expansion, with the open list
     #[arg(long, conflicts_with_all = ["hosts", "checkpoint"])]
     trace: bool,
@@ -31,6 +37,10 @@ pub struct ViewArgs {
 pub struct Views {
     page: Option<(Target, Page)>,
     graphs: Option<(Target, String)>,
+    /// The strip is of the first instance.
+    strip: Option<(Target, Option<String>)>,
+    frames: usize,
+    exit: Exit,
     has_trace: bool,
     /// Whether standard output is for a program, so that a trace has to go elsewhere.
     is_for_program: bool,
@@ -58,29 +68,50 @@ impl ViewArgs {
         let mut target = |path: &Option<PathBuf>| {
             path.as_ref().map(|it| Target::new(it, read, console)).transpose()
         };
-        let (html, dot) = (target(&self.html)?, target(&self.dot)?);
-        if html.as_ref().zip(dot.as_ref()).is_some_and(|(html, dot)| html.is_same(dot)) {
-            return Err(console.complain(
-                "solve::usage",
-                "`--html` and `--dot` name the same file",
-                None,
-            ));
+        let (html, dot, svg) = (target(&self.html)?, target(&self.dot)?, target(&self.svg)?);
+        let all = [("--html", &html), ("--dot", &dot), ("--svg", &svg)];
+        let all: Vec<_> = all.iter().filter_map(|(name, it)| Some((name, it.as_ref()?))).collect();
+        for (index, (second, target)) in all.iter().enumerate() {
+            if let Some((first, _)) = all[..index].iter().find(|(_, it)| it.is_same(target)) {
+                let message = format!("`{first}` and `{second}` name the same file");
+                return Err(console.complain("solve::usage", &message, None));
+            }
         }
-        if html.iter().chain(&dot).any(Target::is_standard_output) {
+        if all.iter().any(|(_, target)| target.is_standard_output()) {
             console.print_aside(true);
         }
         let (page, graphs) =
             (html.map(|it| (it, Page::default())), dot.map(|it| (it, String::new())));
-        Ok(Views { page, graphs, has_trace: self.trace, is_for_program, is_empty: true })
+        let (strip, frames, exit) = (svg.map(|it| (it, None)), self.frames, Exit::Success);
+        Ok(Views {
+            page,
+            graphs,
+            strip,
+            frames,
+            exit,
+            has_trace: self.trace,
+            is_for_program,
+            is_empty: true,
+        })
     }
 }
 
 impl Views {
     /// Prints the trace, and keeps the rest for [`save`](Self::save).
     pub fn add(&mut self, outcome: &Outcome, console: &mut Console) {
+        let number = self.page.as_ref().map_or(0, |_| 1);
+        match &mut self.strip {
+            Some((_, strip)) if self.is_empty => {
+                *strip =
+                    outcome.to_svg(self.frames).map_err(|it| self.exit = console.fail(&it)).ok()
+            }
+            Some(_) => console
+                .warn("`--svg` draws only the first instance", "choose one with `--instance`"),
+            None => {}
+        }
         self.is_empty = false;
-        if let Some((_, page)) = &mut self.page {
-            page.add(outcome);
+        if let Some(fault) = self.page.as_mut().and_then(|it| it.1.add_instance(number, outcome)) {
+            self.exit = console.fail(&fault.into());
         }
         if let Some((_, graphs)) = &mut self.graphs {
             *graphs += &outcome.to_dot();
@@ -107,10 +138,10 @@ impl Views {
         console.print_aside(false);
         let is_wanted = !self.is_empty && !console.is_hushed;
         let page = self.page.map(|(target, page)| (target, page.to_html()));
-        let files = page.into_iter().chain(self.graphs).filter(|_| is_wanted);
+        let strip = self.strip.and_then(|(target, strip)| Some((target, strip?)));
+        let files = page.into_iter().chain(self.graphs).chain(strip).filter(|_| is_wanted);
         files
             .filter_map(|(target, text)| target.write(&text, console).err())
-            .max()
-            .unwrap_or(Exit::Success)
+            .fold(self.exit, Exit::max)
     }
 }

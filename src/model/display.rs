@@ -1,6 +1,6 @@
 //! `[display]`, checked: how values look, and the marks that each layer makes in a state.
-#![expect(dead_code, reason = "nothing draws the layers yet")]
 
+use std::f64::consts::TAU;
 use std::ops::ControlFlow;
 
 use indexmap::IndexMap;
@@ -55,6 +55,7 @@ pub struct Layer {
     pub blank: Option<(Expr, Value)>,
     pub place: Place,
     pub to: Option<Expr>,
+    pub around: Option<Expr>,
     pub size: Option<Expr>,
     pub value: Option<Expr>,
     pub text: Option<Template>,
@@ -114,6 +115,17 @@ impl Layer {
         Ok(marks)
     }
 
+    fn place(&self, at: &Expr, evaluator: &mut Evaluator, frame: &mut [Value]) -> Evaluated<Point> {
+        let mut place = evaluator.eval(at, frame)?;
+        if let Some(count) = &self.around {
+            let count = evaluator.eval(count, frame)?.float().max(1.0);
+            let (angle, radius) = (TAU * place.float() / count, (1.25 * count / TAU).max(1.2));
+            place =
+                Value::list([-angle.cos(), angle.sin()].map(|it| Value::Float(radius * it)).into());
+        }
+        point(&place, &at.span)
+    }
+
     fn add_marks(
         &self,
         evaluator: &mut Evaluator,
@@ -128,14 +140,14 @@ impl Layer {
         let mut fill = |template| filled(template, evaluator, frame);
         let text = self.text.as_ref().map(&mut fill).transpose()?;
         let glyph = self.glyph.as_ref().map(&mut fill).transpose()?;
-        let color = self.color.as_ref().map(|(name, span)| parse_color(&fill(name)?, span));
+        let color = self.color.as_ref().map(|(name, span)| fill(name).map(|name| (name, span)));
+        let color = color.transpose()?.filter(|(name, _)| !name.is_empty());
+        let color = color.map(|(name, span)| parse_color(&name, span));
         let mut mark = Mark { text, glyph, color: color.transpose()?, ..Mark::default() };
         if let Some(value) = &self.value {
             mark.value = Some(evaluator.symbols.show(&evaluator.eval(value, frame)?, &value.ty));
         }
-        if let Some(to) = &self.to {
-            mark.to = Some(point(&evaluator.eval(to, frame)?, &to.span)?);
-        }
+        mark.to = self.to.as_ref().map(|to| self.place(to, evaluator, frame)).transpose()?;
         if let Some(size) = &self.size {
             let pair = match evaluator.eval(size, frame)? {
                 pair @ (Value::Seq(_) | Value::Cell(..)) => pair,
@@ -144,9 +156,7 @@ impl Layer {
             mark.size = Some(point(&pair, &size.span)?.map(f64::abs));
         }
         match &self.place {
-            Place::At(at) => {
-                marks.push(Mark { at: point(&evaluator.eval(at, frame)?, &at.span)?, ..mark })
-            }
+            Place::At(at) => marks.push(Mark { at: self.place(at, evaluator, frame)?, ..mark }),
             Place::Beside(side, list) => {
                 let all = evaluator.eval(list, frame)?;
                 marks.extend(clues(all, *side).take(MOST_MARKS + 1).map(|(at, clue)| Mark {

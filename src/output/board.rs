@@ -2,7 +2,9 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{CHANGED, Painter, on_color};
+use super::color::{CHANGED, Painter, on_color};
+use super::map;
+use super::picture::{Picture, to_lines};
 use crate::solver::{Scenery, State, Value};
 use crate::source::wording::printable;
 
@@ -12,6 +14,12 @@ pub struct Boards<'a> {
     /// The width of a cell of each variable.
     widths: Vec<usize>,
     painter: Painter,
+}
+
+/// The picture that a file's layers give, if it has any.
+pub fn layered<'a>(scenery: &'a Scenery, start: &State) -> Option<Picture<'a>> {
+    let has_layers = !scenery.display.layers.is_empty();
+    has_layers.then(|| Picture::new(scenery, &[start], &[]).ok()).flatten()
 }
 
 impl<'a> Boards<'a> {
@@ -56,6 +64,35 @@ impl<'a> Boards<'a> {
             }
         }
         (inline.join("  "), below)
+    }
+
+    /// The same from the layers of a `picture`, unless a terminal has no room for it.
+    pub fn drawn(
+        &self,
+        picture: &mut Picture,
+        state: &State,
+        before: &State,
+    ) -> Option<(String, Vec<String>)> {
+        let (now, old) = (picture.items(state).ok()?, picture.items(before).ok()?);
+        let mut lines = to_lines(&picture.fixed, &now, &old, self.painter)?;
+        let (inline, below) = self.lines_of(state, before, |it| !picture.shows_first(it));
+        lines.extend(below);
+        Some((inline, lines))
+    }
+
+    /// One state by itself, with its picture or its map.
+    pub fn whole(&self, [start, before, state]: [&State; 3]) -> (String, Vec<String>) {
+        let (inline, mut below) = self.lines(state, before);
+        match layered(self.scenery, start).and_then(|mut it| self.drawn(&mut it, state, before)) {
+            Some((_, picture)) if below.is_empty() => (inline, picture),
+            Some(drawn) => drawn,
+            None => {
+                below.extend(
+                    map::positions(self.scenery, state, self.painter).into_iter().flatten(),
+                );
+                (inline, below)
+            }
+        }
     }
 
     fn row(&self, variable: usize, row: &[Value], old: &[Value]) -> String {

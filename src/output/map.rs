@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::{CHANGED, FAINT, Painter, on_color};
+use super::color::{CHANGED, FAINT, Painter, on_color};
 use crate::solver::{Backdrop, Outcome, Scenery, State, Value};
 use crate::source::wording::printable;
 

@@ -4,11 +4,10 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::Painter;
 use super::board::Boards;
+use super::color::Painter;
 use super::json::{self, Variables, number};
-use super::map;
-use crate::solver::{Puzzle, State, Value};
+use crate::solver::{Puzzle, State, Value, on_large_stack};
 use crate::source::wording::{count, printable, shortened};
 use crate::tools::{Game, Generated, Verification};
 
@@ -16,11 +15,10 @@ impl Game {
     /// The state, with the cells that the last move changed in brackets.
     pub fn to_text(&self, has_color: bool) -> String {
         let (painter, now, before) = (Painter { has_color }, self.state(), self.state_before());
-        let (inline, below) =
-            Boards::new(&self.scenery, [&now].into_iter(), painter).lines(&now, &before);
-        let mut lines: Vec<_> =
+        let boards = Boards::new(&self.scenery, [&now].into_iter(), painter);
+        let (inline, below) = on_large_stack(|| boards.whole([&self.start(), &before, &now]));
+        let lines: Vec<_> =
             Some(inline).filter(|it| !it.is_empty()).into_iter().chain(below).collect();
-        lines.extend(map::positions(&self.scenery, &now, painter).into_iter().flatten());
         lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect()
     }
 

@@ -5,10 +5,11 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use unicode_width::UnicodeWidthStr;
 
-use super::board::Boards;
-use super::{FAINT, Painter, STRONG, map};
+use super::board::{Boards, layered};
+use super::color::{FAINT, Painter, STRONG};
+use super::map;
 use crate::search::{Limit, Status};
-use crate::solver::{Algorithm, Assumption, Optimal, Outcome};
+use crate::solver::{Algorithm, Assumption, Optimal, Outcome, on_large_stack};
 use crate::source::wording::{count, grouped, printable, shortened};
 
 /// A longer name pushes its own row along, and not all the others.
@@ -18,7 +19,13 @@ const LONGEST_CONDITION: usize = 300;
 impl Outcome {
     /// What `solve` prints: each move and the board after it, then the total and the counts.
     pub fn to_text(&self, has_color: bool) -> String {
-        let painter = Painter { has_color };
+        match self.scenery.display.layers.is_empty() {
+            true => self.text(Painter { has_color }),
+            false => on_large_stack(|| self.text(Painter { has_color })),
+        }
+    }
+
+    fn text(&self, painter: Painter) -> String {
         let mut lines = vec![painter.paint(STRONG, &printable(&self.puzzle)), String::new()];
         for (index, steps) in self.solutions.iter().enumerate() {
             let names: Vec<_> = steps.iter().map(|step| printable(&step.name)).collect();
@@ -49,6 +56,11 @@ impl Outcome {
         );
         lines.extend(self.counts().map(|line| painter.paint(FAINT, &line)));
         lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect()
+    }
+
+    /// The solution's score, if the puzzle maximises one.
+    pub fn score(&self) -> Option<i64> {
+        self.cost.filter(|_| self.is_scored).map(|cost| cost.score())
     }
 
     /// The line that `solve --print` gives for `cost`, `length` or a `[report]` name: `-1` if
@@ -89,9 +101,14 @@ impl Outcome {
             rows.iter().map(|row| row.0.width()).filter(|&it| it <= WIDEST_NAME).max().unwrap_or(0);
         let cost_width = rows.iter().map(|row| row.1.len()).max().unwrap_or(0);
 
+        let mut picture = layered(&self.scenery, &self.start);
         let (mut lines, mut before) = (Vec::new(), &self.start);
         for (index, (name, cost, state)) in rows.into_iter().enumerate() {
-            let (inline, below) = boards.lines(state, before);
+            // A state that fits beside its move stays there.
+            let plain = boards.lines(state, before);
+            let drawn = picture.as_mut().filter(|_| !plain.1.is_empty());
+            let (inline, below) =
+                drawn.and_then(|it| boards.drawn(it, state, before)).unwrap_or(plain);
             if index > 0 && !below.is_empty() {
                 lines.push(String::new());
             }
@@ -111,8 +128,7 @@ impl Outcome {
             let slots = scenery.variables[variable].slots();
             scenery.goal_cells.iter().any(|(slot, _)| slots.contains(slot))
         };
-        let (start, mut grids) = boards.lines(&self.start, &self.start);
-        grids.extend(map::positions(scenery, &self.start, painter).into_iter().flatten());
+        let (start, grids) = boards.whole([&self.start; 3]);
         let (fixed, goal_grids) = boards.lines_of(&goal, &goal, is_fixed);
         let condition = scenery.goal_condition.as_ref().map(|when| {
             let words: Vec<_> = when.text().split_whitespace().collect();

@@ -49,6 +49,8 @@ pub struct Layer {
     pub at: Option<String>,
     /// The other end of a `line` or an `arrow`, the cell across a `wall`, or the far corner of any other shape.
     pub to: Option<String>,
+    /// How many places a circle has. `at` and `to` are then numbers, counted clockwise from 0 at the top.
+    pub around: Option<Formula>,
     /// Its size in cells: a number, or `[height, width]`.
     pub size: Option<Formula>,
     /// Whether shapes with the same `at` pile up from there, the first at the bottom.
@@ -59,7 +61,7 @@ pub struct Layer {
     pub text: Option<String>,
     /// What a terminal shows in place of `text`, with `{expression}` holes.
     pub glyph: Option<String>,
-    /// A CSS colour, with `{expression}` holes.
+    /// A CSS colour, with `{expression}` holes. Empty, it is the usual one.
     pub color: Option<String>,
     /// Whether the layer's one shape follows the `path` of each move, and has its route drawn.
     pub walks: Option<bool>,

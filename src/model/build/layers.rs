@@ -16,13 +16,14 @@ use crate::spec::display::{self as written, Figure, Side};
 use crate::spec::{Formula, Node};
 
 /// Keys that cannot be in one layer.
-const RIVALS: [(&str, &str); 7] = [
+const RIVALS: [(&str, &str); 8] = [
     ("board", "clues"),
     ("for", "clues"),
     ("at", "clues"),
     ("to", "clues"),
     ("value", "clues"),
     ("stack", "clues"),
+    ("around", "clues"),
     ("stack", "to"),
 ];
 
@@ -91,6 +92,7 @@ impl Builder<'_> {
             blank: None,
             place: Place::At(expr::integer(0, &node.span)),
             to: None,
+            around: None,
             size: None,
             value: None,
             text: None,
@@ -128,6 +130,12 @@ impl Builder<'_> {
             .map(|(key, text)| text.as_ref().map(|it| self.template(&node.get(key).text(it))));
         let color = written.color.as_ref().map(|it| self.color_template(it, node.get("color")));
 
+        let around = written.around.as_ref().map(|Formula(count)| {
+            let complaint = "`around` must be a number";
+            self.typed(&count.written(), node.get("around"), Type::is_number, complaint)
+        });
+
+        layer.around = around.transpose()?;
         loops.clauses.extend(when.transpose()?.map(Clause::If));
         // A square is the ground of a cell, which is there even if nothing is on it.
         let blank =
@@ -137,7 +145,14 @@ impl Builder<'_> {
         (layer.place, layer.to, layer.size) = (place?, to.transpose()?, size.transpose()?);
         (layer.text, layer.glyph) = (text.transpose()?, glyph.transpose()?);
         (layer.value, layer.color) = (value.transpose()?.or(shown), color.transpose()?);
-        Ok(layer)
+        let (Place::At(at) | Place::Beside(_, at)) = &layer.place;
+        let cell = [at].into_iter().chain(&layer.to).find(|it| !it.ty.is_number());
+        match cell {
+            Some(place) if layer.around.is_some() => {
+                self.fail(mismatch(place, "with `around`, a place must be a number"))
+            }
+            _ => Ok(layer),
+        }
     }
 
     fn loop_over_board(
@@ -254,7 +269,7 @@ fn expressions(layer: &Layer) -> impl Iterator<Item = &Expr> {
     (layer.clauses.iter().map(Clause::operand))
         .chain(layer.blank.iter().map(|(cell, _)| cell))
         .chain([place])
-        .chain([&layer.to, &layer.size, &layer.value].into_iter().flatten())
+        .chain([&layer.to, &layer.around, &layer.size, &layer.value].into_iter().flatten())
         .chain(holes)
 }
 

@@ -3,42 +3,30 @@
 use bytesize::ByteSize;
 use serde_json::{Value as Json, json};
 
-use super::ground;
-use crate::output::is_light;
+use super::scenes::{Scene, Scenes};
+use crate::model::eval::Evaluated;
+use crate::output::picture::Picture;
 use crate::output::text::time;
-use crate::output::trace::or_inf;
+use crate::search::Status;
+use crate::solver::{Algorithm, Amount, Outcome, Scenery};
+use crate::source::wording::{count, grouped, printable, shortened};
 use crate::solver::record::{Edge, Entry, Expansion, Record};
-use crate::solver::{Algorithm, Amount, Outcome, State, Value};
-use crate::source::wording::{count, grouped, printable};
 
 const MOST_MOVES: usize = 100_000;
 /// What a browser can draw as a tree, step after step.
 const MOST_EXPANSIONS: usize = 1000;
 const MOST_EDGES: usize = 5000;
+/// Costs such as `sqrt(2)` are rounded, so values of f that are this close are one.
+const ROUNDING: f64 = 1e-5;
 
-fn cells(state: &State) -> impl Iterator<Item = &Value> {
-    state.iter().flat_map(|(_, value)| value.rows().into_iter().flatten())
-}
-
-/// A position stays a pair, to be placed. Anything else is shown as it prints.
-fn cell(value: &Value) -> Json {
-    match value {
-        Value::Cell(row, col) => json!([row, col]),
-        _ => printable(&value.to_string()).into(),
-    }
-}
-
-pub fn describe(outcome: &Outcome) -> Json {
-    let (nothing, scenery, stats) = (Record::default(), &outcome.scenery, &outcome.stats);
+/// The `scenery` is the outcome's own, or a plainer one if that cannot be drawn.
+pub fn describe(outcome: &Outcome, scenery: &Scenery, number: usize) -> Evaluated<Json> {
+    let (nothing, stats) = (Record::default(), &outcome.stats);
     let record = outcome.record.as_ref().unwrap_or(&nothing);
-    let looks = scenery.display.looks.iter().map(|(key, look)| {
-        let color = look.color.map(|[red, green, blue]| format!("#{red:02x}{green:02x}{blue:02x}"));
-        json!([key, {"glyph": look.glyph, "color": color, "isLight": look.color.is_some_and(is_light)}])
-    });
-    let visited = outcome.states().flat_map(cells).filter_map(|cell| match *cell {
-        Value::Cell(row, col) => Some((row, col)),
-        _ => None,
-    });
+    let states: Vec<_> = outcome.states().collect();
+    let mut scenes = Scenes::new(Picture::new(scenery, &states, &record.footprints)?);
+    let frames = frames(outcome, record, &mut scenes)?;
+    let search = search(outcome, record, &mut scenes)?;
     let reports = outcome.report.iter().map(|(name, value)| [name.clone(), value.to_string()]);
     let figures = [
         ["expanded", &grouped(stats.expanded)],
@@ -50,90 +38,112 @@ pub fn describe(outcome: &Outcome) -> Json {
     .map(|pair| pair.map(str::to_owned));
     let solutions =
         outcome.solution_count.clone().map(|count| ["cheapest solutions".to_owned(), count]);
-    let layers = record
-        .layers
-        .iter()
-        .map(|(lowest, highest, expanded)| json!([lowest.as_f64(), highest.as_f64(), expanded]));
-    json!({
+    Ok(json!({
+        "number": number,
         "description": scenery.description,
         "isSolved": outcome.cost.is_some(),
+        "isScored": scenery.is_scored,
         "headline": outcome.headline(),
         "qualification": outcome.qualification(),
         "method": format!("{} with {}", outcome.algorithm, printable(&outcome.heuristic)),
         "figures": reports.chain(solutions).chain(figures).collect::<Vec<_>>(),
-        "variables": variables(outcome),
-        "looks": looks.collect::<Vec<_>>(),
-        "ground": scenery.ground.as_ref().map(|it| ground::describe(it, visited, &record.footprints)),
-        "start": cells(&outcome.start).map(cell).collect::<Vec<_>>(),
-        "frames": frames(outcome, record),
-        "layers": layers.collect::<Vec<_>>(),
-        "search": search(outcome, record),
-        "notes": notes(outcome, record),
-    })
+        "variables": outcome.variable_names(),
+        "start": shortened(&scenery.label(&outcome.start), 500),
+        "picture": scenes.to_json(&record.footprints),
+        "layers": layers(scenery, record),
+        "search": search,
+        "notes": notes(outcome, record, frames.len() - 1),
+        "frames": frames,
+    }))
 }
 
-fn notes(outcome: &Outcome, record: &Record) -> Json {
+/// The lowest and the highest f of each layer, from low to high, and its expansions.
+fn layers(scenery: &Scenery, record: &Record) -> Vec<(f64, f64, u64)> {
+    let mut layers = Vec::<(f64, f64, u64)>::new();
+    for &(lowest, highest, expanded) in &record.layers {
+        let (lowest, highest) = (lowest.as_f64(), highest.as_f64());
+        match layers.last_mut() {
+            Some(last) if (highest - last.1).abs() < ROUNDING => last.2 += expanded,
+            _ if highest - lowest < ROUNDING => layers.push((lowest, lowest, expanded)),
+            _ => layers.push((lowest, highest, expanded)),
+        }
+    }
+    if scenery.is_scored {
+        layers.iter_mut().for_each(|it| *it = (0.0 - it.1, 0.0 - it.0, it.2));
+    }
+    layers.sort_by(|a, b| a.0.total_cmp(&b.0));
+    layers
+}
+
+fn notes(outcome: &Outcome, record: &Record, shown: usize) -> Json {
     let (moves, shaded) = (outcome.steps.len(), record.footprints.len());
     let in_layers: u64 = record.layers.iter().map(|(.., expanded)| expanded).sum();
     let of_all =
         |part: u64| format!("{} of {}", grouped(part), count(outcome.stats.expanded, "expansion"));
+    let is_stopped = matches!(outcome.status, Status::Limit(_) | Status::Interrupted);
+    let layers = [
+        (outcome.algorithm == Algorithm::IdaStar).then(|| {
+            let last = if is_stopped { " The last round was not finished." } else { "" };
+            format!("Each bar is one round, under that bound on f.{last}")
+        }),
+        outcome.weight.map(|weight| format!("Here f is g + {weight} h, which the search went by.")),
+        (in_layers < outcome.stats.expanded)
+            .then(|| format!("The last search made {}.", of_all(in_layers))),
+    ];
     json!({
-        "moves": (moves > MOST_MOVES).then(|| format!("Cut after {} of {}.", grouped(MOST_MOVES), count(moves, "move"))),
+        "moves": (moves > shown).then(|| format!("Cut after {} of {}.", grouped(shown), count(moves, "move"))),
         "ground": (1..outcome.stats.expanded).contains(&(shaded as u64)).then(|| format!("The shading covers {}.", of_all(shaded as u64))),
-        "layers": match outcome.algorithm {
-            Algorithm::IdaStar => Some("Each bar is one round, under that bound on f.".to_owned()),
-            _ => (in_layers < outcome.stats.expanded).then(|| format!("The last search made {}.", of_all(in_layers))),
-        },
+        "layers": layers.into_iter().flatten().collect::<Vec<_>>().join(" "),
+        "picture": null,
     })
 }
 
-fn variables(outcome: &Outcome) -> Vec<Json> {
-    let described =
-        outcome.start.iter().zip(&outcome.scenery.blanks).map(|((name, value), blank)| {
-            let rows = value.rows();
-            json!({
-                "name": name, "rows": rows.len(), "cols": rows[0].len(),
-                "isScalar": !matches!(value, Value::List(_)), "blank": blank.as_ref().map(cell),
-            })
-        });
-    described.collect()
+/// A dead end has no estimate: its cost is infinite, and so its score is the reverse.
+fn estimate(scenery: &Scenery, amount: Option<Amount>) -> String {
+    let endless = if scenery.is_scored { "-inf" } else { "inf" };
+    amount.map_or(endless.to_owned(), |amount| scenery.signed(amount))
 }
 
-/// The start and each move, with the cells that it changes.
-fn frames(outcome: &Outcome, record: &Record) -> Vec<Json> {
-    let estimate = |index: usize| record.estimates.get(index).map(|&h| or_inf(h));
-    let mut frames =
-        vec![json!({"name": "start", "cost": "", "g": "0", "h": estimate(0), "changes": []})];
-    let mut g = Amount::ZERO;
-    for (step, before) in outcome.steps.iter().zip(outcome.states()).take(MOST_MOVES) {
-        let pairs = cells(&step.state).zip(cells(before)).enumerate();
-        let changes = pairs
-            .filter(|(_, (new, old))| new != old)
-            .map(|(slot, (new, _))| json!([slot, cell(new)]));
-        g = g.saturating_add(step.cost);
+/// The start and each move.
+fn frames(outcome: &Outcome, record: &Record, scenes: &mut Scenes) -> Evaluated<Vec<Json>> {
+    let (scenery, mut frames) = (&outcome.scenery, Vec::new());
+    let (mut g, mut before) = (Amount::ZERO, Scene::default());
+    for step in [None].into_iter().chain(outcome.steps.iter().take(MOST_MOVES).map(Some)) {
+        let scene = scenes.add(step.map_or(&outcome.start, |step| &step.state))?;
+        g = step.map_or(g, |step| g.saturating_add(step.cost));
         frames.push(json!({
-            "name": printable(&step.name), "cost": step.cost.to_string(), "g": g.to_string(),
-            "h": estimate(frames.len()), "path": step.path, "changes": changes.collect::<Vec<_>>(),
+            "name": printable(step.map_or("start", |step| &step.name)),
+            "cost": step.map(|step| scenery.signed(step.cost)),
+            "g": scenery.signed(g),
+            "h": record.estimates.get(frames.len()).map(|&h| estimate(scenery, h)),
+            "change": scenes.change(&before, &scene, step),
         }));
+        before = scene;
+        if !scenes.has_room() {
+            break;
+        }
     }
-    frames
+    Ok(frames)
 }
 
-fn entry(entry: &Entry) -> Json {
-    json!([entry.node, entry.g.to_string(), or_inf(entry.h), or_inf(entry.f)])
-}
-
-fn search(outcome: &Outcome, record: &Record) -> Option<Json> {
-    let mut edges = 0;
+fn search(outcome: &Outcome, record: &Record, scenes: &mut Scenes) -> Evaluated<Option<Json>> {
+    let (scenery, mut edges) = (&outcome.scenery, 0);
     let fits = |it: &&Expansion| {
         edges += it.edges.len();
         edges <= MOST_EDGES
     };
     let shown: Vec<_> = record.expansions.iter().take(MOST_EXPANSIONS).take_while(fits).collect();
+    let Some(start) = record.start.as_ref().filter(|_| !shown.is_empty()) else { return Ok(None) };
     let last_node = shown.iter().flat_map(|it| &it.edges).map(|edge| edge.to).max();
-    let nodes = record.nodes.iter().take(last_node.unwrap_or(0) + 1).map(|node| {
-        json!({"label": node.label, "cells": node.state.as_ref().map(|it| cells(it).map(cell).collect::<Vec<_>>())})
-    });
+    let mut nodes = Vec::new();
+    for node in record.nodes.iter().take(last_node.unwrap_or(0) + 1) {
+        let state = node.state.as_ref().filter(|_| scenes.has_room());
+        let scene = state.map(|state| scenes.add(state)).transpose()?;
+        nodes.push(json!({"label": node.label, "shapes": scene.map(|it| it.0)}));
+    }
+    let entry = |it: &Entry| {
+        json!([it.node, scenery.signed(it.g), estimate(scenery, it.h), estimate(scenery, it.f)])
+    };
     let edge =
         |it: &Edge| Some(json!({"name": printable(&it.name), "entry": entry(it.opened.as_ref()?)}));
     let turns = shown.iter().map(|it| {
@@ -143,9 +153,8 @@ fn search(outcome: &Outcome, record: &Record) -> Option<Json> {
             "open": it.open.iter().map(entry).collect::<Vec<_>>(), "openCount": it.open_count,
         })
     });
-    let start = record.start.as_ref().filter(|_| !shown.is_empty())?;
-    Some(json!({
-        "start": entry(start), "nodes": nodes.collect::<Vec<_>>(), "turns": turns.collect::<Vec<_>>(),
+    Ok(Some(json!({
+        "start": entry(start), "nodes": nodes, "turns": turns.collect::<Vec<_>>(),
         "note": outcome.cut_note(shown.len()),
-    }))
+    })))
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 pub use backdrop::Backdrop;
 
+use super::amount::Amount;
 use super::state::{State, Value};
 use crate::lang::value::{self, Items, Symbols};
 use crate::model::display::{Display, Look};
@@ -24,6 +25,8 @@ pub struct Scenery {
     pub description: Option<String>,
     pub variables: Vec<Variable>,
     pub symbols: Symbols,
+    /// Whether people know its costs as scores.
+    pub is_scored: bool,
     /// The slots that the goal fixes, with their codes, and its condition as it is written.
     pub goal_cells: Vec<(usize, u64)>,
     pub goal_condition: Option<Span>,
@@ -40,9 +43,22 @@ impl Scenery {
             blanks: model.variables.iter().map(blank).collect(),
             variables: model.variables.clone(),
             symbols: model.symbols.clone(),
+            is_scored: model.horizon.is_some(),
             goal_cells: model.goal.cells.clone(),
             goal_condition: model.goal.when.as_ref().map(|when| when.body.span.clone()),
         }
+    }
+
+    pub fn without_layers(&self) -> Scenery {
+        let Display { looks, sliding, walls, .. } = &*self.display;
+        let (looks, sliding, walls) = (looks.clone(), sliding.clone(), walls.clone());
+        let display = Arc::new(Display { looks, sliding, walls, ..Display::default() });
+        Scenery { display, ..self.clone() }
+    }
+
+    /// A cost, or the score that it stands for.
+    pub fn signed(&self, amount: Amount) -> String {
+        if self.is_scored { amount.score().to_string() } else { amount.to_string() }
     }
 
     pub fn look(&self, cell: &Value) -> Option<&Look> {
@@ -89,7 +105,6 @@ impl Scenery {
     }
 
     /// The state as expressions read it. `None` if it is not one of this puzzle's.
-    #[expect(dead_code, reason = "nothing draws the layers yet")]
     pub fn values(&self, state: &State) -> Option<model::State> {
         let cell = |variable: &Variable, cell: &Value| {
             let cell = match *cell {

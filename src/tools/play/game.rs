@@ -4,6 +4,7 @@ use web_time::Instant;
 
 use super::position::{Legal, Position, spelled};
 use super::refusal::{explain_goal, explain_refusal};
+use crate::model::path::{Cell, Paths};
 use crate::model::play::Interpreter;
 use crate::model::{Model, Role};
 use crate::solver::{
@@ -68,6 +69,10 @@ impl Game {
         State::of(&self.model, &self.now().state)
     }
 
+    pub(crate) fn start(&self) -> State {
+        State::of(&self.model, &self.history[0].state)
+    }
+
     /// The state before the last move, or else the start.
     pub(crate) fn state_before(&self) -> State {
         State::of(&self.model, &self.history[self.length().saturating_sub(1)].state)
@@ -90,13 +95,19 @@ impl Game {
 
     /// The legal moves, in the order of the file.
     pub fn moves(&self) -> Result<Vec<Choice>, Error> {
-        let moves = on_large_stack(|| self.now().moves(&mut Interpreter::new(&self.model)))?;
-        Ok(moves.into_iter().map(|legal| self.choice(legal)).collect())
+        on_large_stack(|| {
+            let (now, mut paths) = (self.now(), Paths::new(&self.model));
+            let choice = |legal: Legal| {
+                let path = paths.steps(legal.id, &now.state)?;
+                Ok(self.choice(legal, path))
+            };
+            now.moves(&mut Interpreter::new(&self.model))?.into_iter().map(choice).collect()
+        })
     }
 
-    fn choice(&self, Legal { name, cost, next, .. }: Legal) -> Choice {
+    fn choice(&self, Legal { name, cost, next, .. }: Legal, path: Vec<Cell>) -> Choice {
         let (cost, state) = (Amount::new(cost, &self.model), State::of(&self.model, &next.state));
-        Choice { step: Step { name, cost, state, path: Vec::new() }, next }
+        Choice { step: Step { name, cost, state, path }, next }
     }
 
     /// The moves with this name. Letter case and spacing count only where they tell moves apart.
@@ -110,7 +121,9 @@ impl Game {
             moves.retain(|legal| meant.contains(&legal.name.as_str()));
             Ok::<_, Diagnostic>(match moves.is_empty() {
                 true => Lookup::Illegal(explain_refusal(model, now, name, None)?),
-                false => Lookup::Legal(moves.into_iter().map(|it| self.choice(it)).collect()),
+                false => {
+                    Lookup::Legal(moves.into_iter().map(|it| self.choice(it, Vec::new())).collect())
+                }
             })
         })?)
     }

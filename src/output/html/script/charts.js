@@ -65,10 +65,10 @@ function heightAt(share) {
 const mark = (x, text) => svg("text", { x, y: BASELINE + 17, "text-anchor": "middle" }, text);
 
 /**
- * @param {Frame[]} frames
+ * @param {Run} run
  * @param {(index: number) => void} seek
  */
-export function createPathChart(frames, seek) {
+export function createPathChart({ frames, isScored }, seek) {
   const last = frames.length - 1;
   const sample = indices(frames.length).filter(
     (index) => index % Math.ceil(frames.length / MOST_POINTS) === 0 || index === last,
@@ -82,7 +82,7 @@ export function createPathChart(frames, seek) {
   const amounts = sample
     .flatMap((index) => Object.values(series).map((amount) => amount(frames[index])))
     .filter(Number.isFinite);
-  // Where a score is maximised, costs are below zero.
+  // Where a score is maximised, a move may score below zero.
   const [least, most] = [Math.min(0, ...amounts), Math.max(0, ...amounts)];
   const [, step] = ticks(most - least, amounts.every(Number.isInteger) ? 1 : 1e-9);
   const [lowest, highest] = [Math.floor(least / step), Math.ceil(most / step)];
@@ -122,7 +122,7 @@ export function createPathChart(frames, seek) {
   const stroke = (name) =>
     svg("svg", { width: 28, height: 8 }, svg("path", { class: `series ${name}`, d: "M2 4h24" }));
   const key = legend([
-    [stroke("g"), "g, paid so far"],
+    [stroke("g"), isScored ? "g, scored so far" : "g, paid so far"],
     [stroke("h"), "h, the estimate"],
     [stroke("f"), "f = g + h"],
   ]);
@@ -139,10 +139,16 @@ export function createLayerChart({ layers, notes }) {
     : ticks(most, 1);
   const measure = isLogarithmic ? Math.log10 : Number;
   const plot = chart("states expanded at each value of f", "f", levels, (width) => {
-    const pitch = width / layers.length;
-    const thickness = Math.min(0.8 * pitch, 56);
-    return layers.flatMap(([lowest, highest, expanded], index) => {
-      const x = (index + 0.5) * pitch;
+    // The axis is to scale, with room at each end for half of the least gap between two bars.
+    const [first, last] = [layers[0][0], layers[layers.length - 1][1]];
+    const gaps = layers.slice(1).map(([lowest], index) => lowest - layers[index][1]);
+    const gap = Math.max(Math.min(...gaps, last - first || 1), (last - first) / 200);
+    const pitch = (width * gap) / (last - first + gap);
+    const thickness = Math.max(1, Math.min(0.8 * pitch, 56));
+    /** @param {number} f */
+    const across = (f) => (pitch * (f - first)) / gap + pitch / 2;
+    const bars = layers.flatMap(([lowest, highest, expanded]) => {
+      const [x, extent] = [across(lowest), across(highest) - across(lowest)];
       const y = Math.min(
         BASELINE - 2,
         heightAt(measure(expanded) / measure(levels[levels.length - 1])),
@@ -153,15 +159,17 @@ export function createLayerChart({ layers, notes }) {
           : `f from ${rounded(lowest)} to ${rounded(highest)}`;
       const bar = svg(
         "rect",
-        { class: "bar", x: x - thickness / 2, y, width: thickness, height: BASELINE - y, rx: 2 },
+        { class: "bar", x: x - thickness / 2, y, width: thickness + extent, height: BASELINE - y },
         svg("title", {}, `${range}: ${rounded(expanded)} expanded`),
       );
-      const label =
-        index % Math.ceil(52 / pitch) === 0 ? [mark(x, rounded(Number(lowest.toFixed(2))))] : [];
-      const count =
-        pitch > 38 ? [svg("text", { x, y: y - 5, "text-anchor": "middle" }, brief(expanded))] : [];
-      return [bar, ...label, ...count];
+      const count = svg("text", { x, y: y - 5, "text-anchor": "middle" }, brief(expanded));
+      return pitch > 38 ? [bar, count] : [bar];
     });
+    const areWhole = layers.every(([lowest]) => Number.isInteger(lowest));
+    const [, step] = ticks(last - first, areWhole ? 1 : 1e-3);
+    const round = indices(7).map((index) => (Math.ceil(first / step) + index) * step);
+    const marked = pitch > 44 ? layers.map(([f]) => f) : round.filter((f) => f <= last);
+    return [...bars, ...marked.map((f) => mark(across(f), rounded(f)))];
   });
   const remarks = [
     isLogarithmic && "The scale is logarithmic.",

@@ -1,4 +1,4 @@
-// The JSON in the page, as `../mod.rs`, `../run.rs` and `../ground.rs` write it.
+// The JSON in the page, as `../mod.rs`, `../run.rs` and `../scenes.rs` write it.
 
 interface PageData {
   title: string;
@@ -7,65 +7,85 @@ interface PageData {
   comparison: ComparisonRow[] | null;
 }
 
-/** A value as it prints, or a row and a column. */
-type Cell = string | [number, number];
-
 interface Run {
+  /** Its number in the data. */
+  number: number;
   description: string | null;
   isSolved: boolean;
+  /** Whether the amounts are scores, of which the highest is best. */
+  isScored: boolean;
   headline: string;
   qualification: string;
   method: string;
   figures: [name: string, value: string][];
-  variables: Variable[];
-  looks: [key: string, Look][];
-  ground: Ground | null;
-  /** The cells of all the variables, in one run of slots. */
-  start: Cell[];
+  variables: string;
+  start: string;
+  picture: Picture;
   frames: Frame[];
   layers: [lowest: number, highest: number, expanded: number][];
   search: Search | null;
-  notes: Record<"moves" | "ground" | "layers", string | null>;
+  notes: Record<"moves" | "ground" | "layers" | "picture", string | null>;
 }
 
-interface Variable {
-  name: string;
-  rows: number;
-  cols: number;
-  isScalar: boolean;
-  blank: string | null;
-}
+type Place = [x: number, y: number];
+type View = [x: number, y: number, width: number, height: number];
 
-interface Look {
-  glyph: string | null;
-  color: string | null;
-  isLight: boolean;
-}
-
-interface Ground {
-  rows: number;
-  cols: number;
+/** What all the states of a run are drawn from. */
+interface Picture {
+  /** The side of a cell. */
+  unit: number;
   /** How many cells of the puzzle's map lie along the side of one here. */
   scale: number;
-  terrain: { value: string; glyph: string; isWalked: boolean }[];
-  runs: [terrain: number, length: number][];
-  expanded: [position: number, turn: number][];
+  /** Shapes of a lesser depth are the ground. */
+  surface: number;
+  panels: { title: string | null; view: View }[];
+  fixed: Shape[];
+  /** A state names these by number. */
+  shapes: Shape[];
+  expanded: [row: number, col: number, turn: number][];
+}
+
+interface Shape {
+  panel: number;
+  /** Deeper shapes lie on top. */
+  depth: number;
+  /** Shapes of one depth and identity are the same piece. Those with none do not move. */
+  identity: string | null;
+  at: Place;
+  bounds: [left: number, top: number, right: number, bottom: number];
+  /** The path and the label are relative to `at`. */
+  path: string;
+  fill: string;
+  stroke: string;
+  width: number;
+  text: string;
+  label: Place;
+  font: number;
+  ink: string;
+  walks: boolean;
+}
+
+/** What a move does to the shapes, and the places that the walker passes. */
+interface Change {
+  gone: number[];
+  added: number[];
+  via: Place[];
 }
 
 /** The start, or the state after a move. Amounts are strings, which keep all their digits. */
 interface Frame {
   name: string;
-  cost: string;
+  cost: string | null;
   g: string;
   h: string | null;
-  changes: [slot: number, Cell][];
+  change: Change;
 }
 
 type Entry = [node: number, g: string, h: string, f: string];
 
 interface Search {
   start: Entry;
-  nodes: { label: string; cells: Cell[] | null }[];
+  nodes: { label: string; shapes: number[] | null }[];
   turns: Turn[];
   note: string | null;
 }
@@ -91,29 +111,5 @@ interface ComparisonRow {
   seconds: number;
   peak_bytes: number;
   note: string;
+  isScored: boolean;
 }
-
-/** A part of the stage. */
-interface View {
-  element: Element;
-  show(cells: Cell[], progress: Progress): void;
-}
-
-interface Progress {
-  /** Moves of the solution that have been made, if the solution is what is shown. */
-  moves?: number;
-  /** Expansions that have been made, if the search is what is shown. */
-  expansions?: number;
-  /** The state that the last move was made in. */
-  before: Cell[];
-}
-
-/** How a value is drawn. The colours are CSS. */
-interface Paint {
-  text: string;
-  fill: string;
-  ink: string;
-}
-
-/** Whether a board's values are just the states of its cells, or pieces, or parts of rigid blocks. */
-type Motion = "none" | "pieces" | "blocks";

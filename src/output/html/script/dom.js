@@ -97,9 +97,14 @@ export function legend(entries) {
  * @param {number | string} amount
  */
 export function rounded(amount) {
-  if (amount === "inf") return "∞";
+  if (String(amount).endsWith("inf")) return String(amount).replace("inf", "∞");
   // A float would lose the last digits of a large whole cost.
   return (/^\d+$/.test(String(amount)) ? BigInt(amount) : Number(amount)).toLocaleString("en");
+}
+
+/** @param {string} amount */
+export function signed(amount) {
+  return `+${rounded(amount)}`.replace("+-", "−");
 }
 
 /** @param {number} length */

@@ -1,42 +1,8 @@
 // Puts the page together.
-import { createLayerChart } from "./charts.js";
 import { createComparison } from "./compare.js";
 import { html, note } from "./dom.js";
-import { forwardKeys } from "./player.js";
-import { createReplay } from "./replay.js";
-import { createSearch } from "./search.js";
-
-/**
- * @param {HTMLElement} place
- * @param {Run} run
- */
-function showRun(place, run) {
-  const figures = run.figures.map(([name, value]) =>
-    html("div", {}, html("dt", {}, name), html("dd", {}, value)),
-  );
-  const verdict = html(
-    "div",
-    {},
-    html("p", { class: "headline" }, run.headline),
-    html(
-      "p",
-      { class: "soft" },
-      run.qualification
-        .split("`")
-        .map((part, index) => (index % 2 ? html("code", {}, part) : part)),
-    ),
-    note(run.method),
-  );
-  const replay = createReplay(run);
-  const search = run.search && createSearch(run, run.search);
-  place.replaceChildren(
-    html("div", { class: "summary" }, verdict, html("dl", { class: "figures" }, figures)),
-    replay.element,
-    html("div", { class: "pair" }, replay.chart, run.layers.length > 0 && createLayerChart(run)),
-  );
-  if (search) place.append(search.element);
-  search?.start();
-}
+import { forwardKeys, onChosen } from "./player.js";
+import { showRun } from "./run.js";
 
 /** @param {PageData} data */
 function showPage({ title, runs, leftOut, comparison }) {
@@ -51,9 +17,9 @@ function showPage({ title, runs, leftOut, comparison }) {
     const choice = html(
       "select",
       { "aria-label": "Instance" },
-      runs.map((run, index) => html("option", {}, `Instance ${index + 1}. ${run.headline}`)),
+      runs.map((run) => html("option", {}, `Instance ${run.number}. ${run.headline}`)),
     );
-    choice.addEventListener("change", () => showRun(place, runs[choice.selectedIndex]));
+    onChosen(choice, () => showRun(place, runs[choice.selectedIndex]));
     main.append(html("div", {}, choice, note(leftOut)));
   }
   showRun(main.appendChild(place), runs[0]);

@@ -98,7 +98,13 @@ export function createPlayer(section, last, show) {
   };
   const toggle = button("Play", "play", playOrPause);
   slider.addEventListener("input", () => seek(Number(slider.value)));
+  onChosen(speed);
   section.tabIndex = -1;
+  // A clicked button would keep the focus, and Space would press it again.
+  section.addEventListener("click", ({ detail, target }) => {
+    if (detail > 0 && target instanceof Element && target.closest("button"))
+      section.focus({ preventScroll: true });
+  });
   section.addEventListener("keydown", (event) => {
     const { target } = event;
     const isTaken =
@@ -130,13 +136,33 @@ export function createPlayer(section, last, show) {
   return { element, seek };
 }
 
-/** With the focus nowhere, the keys go to the first player. */
+/**
+ * A menu that was used with the pointer gives the keys back.
+ * @param {HTMLSelectElement} menu
+ * @param {() => void} act
+ */
+export function onChosen(menu, act = () => {}) {
+  let isByKey = false;
+  menu.addEventListener("keydown", () => (isByKey = true));
+  menu.addEventListener("pointerdown", () => (isByKey = false));
+  menu.addEventListener("change", () => {
+    act();
+    if (!isByKey) menu.blur();
+  });
+}
+
+/** With the focus nowhere, the keys go to the player that was last clicked, or else to the first. */
 export function forwardKeys() {
+  /** @type {Element | null} */
+  let clicked = null;
+  document.addEventListener("pointerdown", ({ target }) => {
+    if (target instanceof Element) clicked = target.closest("section[tabindex]") ?? clicked;
+  });
   document.addEventListener("keydown", (event) => {
     if (event.target !== document.body) return;
     const { key, altKey, ctrlKey, metaKey } = event;
     const copy = new KeyboardEvent("keydown", { key, altKey, ctrlKey, metaKey, cancelable: true });
-    if (document.querySelector("section[tabindex]")?.dispatchEvent(copy) === false)
-      event.preventDefault();
+    const section = clicked?.isConnected ? clicked : document.querySelector("section[tabindex]");
+    if (section?.dispatchEvent(copy) === false) event.preventDefault();
   });
 }

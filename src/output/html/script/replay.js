@@ -1,6 +1,6 @@
 // The solution, move by move.
 import { createPathChart } from "./charts.js";
-import { card, html, indices, note, rounded } from "./dom.js";
+import { card, html, indices, note, rounded, signed } from "./dom.js";
 import { createPlayer } from "./player.js";
 import { createStage } from "./stage.js";
 
@@ -8,24 +8,23 @@ import { createStage } from "./stage.js";
 const WINDOW = 400;
 
 /**
- * Gives the state of any frame, by making or undoing the changes since the last one asked for.
+ * Gives the shapes of any frame, by making or undoing the changes since the last one asked for.
  * @param {Run} run
  */
-function createTimeline({ start, frames }) {
-  const cells = [...start];
-  /** @type {Frame["changes"][]} */
-  const undos = [];
-  /** @param {Frame["changes"]} changes */
-  const apply = (changes) => changes.forEach(([slot, cell]) => (cells[slot] = cell));
+function createTimeline({ picture, frames }) {
+  /** @type {Set<number>} */
+  const shown = new Set();
+  let current = -1;
+  /** @type {(gone: number[], added: number[]) => void} */
+  const apply = (gone, added) => {
+    for (const id of gone) shown.delete(id);
+    for (const id of added) shown.add(id);
+  };
   /** @param {number} index */
   return (index) => {
-    while (undos.length > index) apply(undos.pop() ?? []);
-    while (undos.length < index) {
-      const { changes } = frames[undos.length + 1];
-      undos.push(changes.map(([slot]) => [slot, cells[slot]]));
-      apply(changes);
-    }
-    return [...cells];
+    for (; current > index; current--) apply(frames[current].change.added, frames[current].change.gone);
+    while (current < index) apply(frames[++current].change.gone, frames[current].change.added);
+    return [...shown].map((id) => picture.shapes[id]);
   };
 }
 
@@ -45,7 +44,7 @@ function createMoveList(frames, seek) {
       { tabindex: -1 },
       html("span", { class: "soft" }, index > 0 && rounded(index)),
       html("span", {}, name),
-      html("span", { class: "soft" }, cost && `+${rounded(cost)}`.replace("+-", "−")),
+      html("span", { class: "soft" }, cost && signed(cost)),
     );
     button.addEventListener("click", () => seek(index));
     return button;
@@ -71,27 +70,32 @@ function createMoveList(frames, seek) {
  * @returns {{element: HTMLElement, chart: HTMLElement | null}}
  */
 export function createReplay(run) {
-  const { frames, start, notes } = run;
-  const stage = createStage(run, true);
+  const { frames, picture, notes } = run;
+  const [stage, shapesAt] = [createStage(picture, `from ${run.start}`), createTimeline(run)];
+  stage.shadeExpanded(Infinity);
   if (frames.length === 1) {
-    stage.show(start, { before: start });
+    stage.show(shapesAt(0));
     return { element: card("Start", stage.element, note(notes.ground)), chart: null };
   }
-  const [element, stateAt] = [card("Solution"), createTimeline(run)];
+  const [element, route] = [card("Solution"), frames.flatMap(({ change }) => change.via)];
+  let [length, shown] = [0, 0];
+  const passed = frames.map(({ change }) => (length += change.via.length));
   const [name, amounts] = [html("strong"), html("span", { class: "soft" })];
   const player = createPlayer(element, frames.length - 1, (index) => {
-    const before = stateAt(Math.max(0, index - 1));
-    stage.show(stateAt(index), { before, moves: index });
+    const { added, via } = frames[index].change;
+    const changed = new Set(index > 0 ? added.map((id) => picture.shapes[id]) : []);
+    stage.show(shapesAt(index), { changed, via: index === shown + 1 ? via : [] });
+    stage.trace(route, passed[(shown = index)]);
     const { g, h } = frames[index];
     name.textContent = frames[index].name;
     amounts.textContent =
       h === null
         ? `g = ${rounded(g)}`
-        : `g = ${rounded(g)} · h = ${rounded(h)} · f = ${rounded(h === "inf" ? h : Number(g) + Number(h))}`;
+        : `g = ${rounded(g)} · h = ${rounded(h)} · f = ${rounded(h.endsWith("inf") ? h : Number(g) + Number(h))}`;
     list.point(index);
     chart.point(index);
   });
-  const [list, chart] = [createMoveList(frames, player.seek), createPathChart(frames, player.seek)];
+  const [list, chart] = [createMoveList(frames, player.seek), createPathChart(run, player.seek)];
   const caption = html("p", { class: "caption", "aria-live": "polite" }, name, amounts);
   const keys = html("p", { class: "note keys" }, "Space plays, ← and → step, Home and End jump.");
   element.append(

@@ -72,7 +72,7 @@ function nodeShape(kind, width, text) {
 function drawTree(box, nodes, current, describe, inspect) {
   const { places, columns, levels } = layOut(nodes);
   const texts = nodes.map(({ entry: [, , , f] }) =>
-    f === "inf" ? "∞" : String(Number(Number(f).toFixed(1))),
+    f.endsWith("inf") ? rounded(f) : String(Number(Number(f).toFixed(1))),
   );
   const width = Math.max(NODE.height, 7 * Math.max(...texts.map((text) => text.length)) + 10);
   const pitch = Math.max(width + NODE.gap, Math.min(90, (box.clientWidth - 32) / columns));
@@ -96,11 +96,15 @@ function drawTree(box, nodes, current, describe, inspect) {
     });
   });
   const shapes = nodes.map(({ entry, isClosed }, node) => {
-    const kind = isClosed ? "closed" : entry[2] === "inf" ? "dead" : "open";
+    const kind = isClosed ? "closed" : entry[2].endsWith("inf") ? "dead" : "open";
     const shape = nodeShape(node === current ? `${kind} current` : kind, width, texts[node]);
     shape.setAttribute("transform", `translate(${points[node]})`);
     shape.append(svg("title", {}, describe(node)));
-    shape.addEventListener("click", () => inspect(node));
+    shape.addEventListener("click", () => {
+      box.querySelector(".chosen")?.classList.remove("chosen");
+      shape.classList.add("chosen");
+      inspect(node);
+    });
     return shape;
   });
   const size = { width: 32 + columns * pitch, height: 60 + (levels - 1) * level };
@@ -118,12 +122,24 @@ function drawTree(box, nodes, current, describe, inspect) {
   );
 }
 
-/** @param {Turn | undefined} turn */
-function commentary(turn) {
+/**
+ * The lists beside it are those after the turn, so it tells of what has happened.
+ * @param {Search} search
+ * @param {Turn | undefined} turn
+ */
+function commentary({ nodes }, turn) {
   if (!turn) return "The open list holds only the start.";
-  if (turn.isGoal) return "The first state of the open list is a goal.";
-  const successors = turn.generated === 1 ? "1 successor" : `${turn.generated} successors`;
-  return `Expanded the first state of the open list: ${successors}, ${turn.opened.length} new or reached more cheaply.`;
+  const took = `Took ${nodes[turn.taken[0]].label} off the open list`;
+  if (turn.isGoal) return `${took}. It is a goal.`;
+  const dead = turn.opened.filter(({ entry }) => entry[2].endsWith("inf")).length;
+  const opened = new Set(turn.opened.map(({ entry }) => entry[0])).size - dead;
+  const fates = Object.entries({
+    "put on the open list": opened,
+    "with no way to the goal": dead,
+    "reached as well before": turn.generated - opened - dead,
+  });
+  const told = fates.filter(([, count]) => count > 0).map(([fate, count]) => `${count} ${fate}`);
+  return `${took} and expanded it. Successors: ${told.join(", ") || "none"}.`;
 }
 
 /**
@@ -131,7 +147,7 @@ function commentary(turn) {
  * @param {Search} search
  */
 export function createSearch(run, search) {
-  const [element, stage] = [card("The search, step by step"), createStage(run, false)];
+  const [element, stage] = [card("The search, step by step"), createStage(run.picture, "the state that is marked")];
   stage.element.classList.add("small");
   const tree = html("div", { class: "tree scroll" });
   const [story, detail] = [html("p", { "aria-live": "polite" }), html("p", { class: "caption" })];
@@ -150,7 +166,7 @@ export function createSearch(run, search) {
       html(
         "div",
         { class: "scroll" },
-        table([run.variables.map(({ name }) => name).join(" | "), "g", "h", "f"], rows),
+        table([run.variables, "g", "h", "f"], rows),
         more,
       ),
     );
@@ -165,12 +181,11 @@ export function createSearch(run, search) {
         .join(" · ");
     /** @param {number} node */
     const inspect = (node) => {
-      const { cells } = search.nodes[node];
-      if (cells)
-        stage.show(cells, {
-          before: search.nodes[nodes[node].parent]?.cells ?? cells,
-          expansions: count,
-        });
+      const [now, before] = [node, Math.max(0, nodes[node].parent)].map((it) =>
+        (search.nodes[it].shapes ?? []).map((id) => run.picture.shapes[id]),
+      );
+      stage.show(now, { changed: new Set(now.filter((shape) => !before.includes(shape))) });
+      stage.shadeExpanded(count);
       detail.replaceChildren(
         html("strong", {}, nodes[node].move),
         html("span", { class: "soft" }, amounts(node)),
@@ -185,9 +200,9 @@ export function createSearch(run, search) {
       inspect,
     );
     inspect(current);
-    story.textContent = commentary(turn);
+    story.textContent = commentary(search, turn);
     const fresh = turn?.opened.map(({ entry }) => entry[0]) ?? [];
-    fill(open, "Open list, next first", turn?.open ?? [search.start], turn?.openCount ?? 1, fresh);
+    fill(open, "Open list now, next first", turn?.open ?? [search.start], turn?.openCount ?? 1, fresh);
     // A state that was opened again is closed only by its last expansion.
     const taken = new Map(search.turns.slice(0, count).map(({ taken }) => [taken[0], taken]));
     const entries = [...taken.values()].filter(([node]) => nodes[node].isClosed).reverse();
@@ -205,9 +220,10 @@ export function createSearch(run, search) {
     [sample("open"), "open"],
     [sample("closed"), "closed"],
     [sample("closed current"), "just taken"],
+    [sample("open chosen"), "clicked"],
     [sample("dead"), "dead end"],
   ]);
-  const hasBoards = search.nodes[0].cells !== null;
+  const hasBoards = search.nodes[0].shapes !== null;
   element.append(
     note(search.note),
     html(

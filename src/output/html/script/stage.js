@@ -1,206 +1,160 @@
-// A whole state: each variable as a board, a token on a map, or a plain value.
-import { html, indices, styled } from "./dom.js";
-import { createMap, createOverlay } from "./map.js";
-import { cellsByValue, createBoard, isShifted } from "./pieces.js";
+// Draws a picture's shapes, and lets them glide from one state to the next.
+import { html, legend, note, styled, svg } from "./dom.js";
+import { origins } from "./pairing.js";
 
-/** Light enough for dark text. A piece always shows its value too, so no one needs the colours. */
-const HUES = [
-  "#7dbcf0",
-  "#f5b549",
-  "#6fd0b0",
-  "#e7a1c8",
-  "#f2e87a",
-  "#f59a78",
-  "#b9a9f0",
-  "#c3cad6",
-];
-/** For symbols that are all initials of colours. */
-const INITIALS = new Map(
-  Object.entries({
-    R: "#f58a80",
-    O: "#f5a83c",
-    Y: "#f2e25c",
-    G: "#6fd09a",
-    B: "#7dbcf0",
-    P: "#c3a5f0",
-    W: "#fbfbfb",
-  }),
-);
-const DARK_INK = "#14181f";
-
-/** @param {Cell} cell */
-function textOf(cell) {
-  return typeof cell === "string" ? cell : `(${cell.join(", ")})`;
+/** @param {Shape} shape */
+export function partsOf({ path, fill, stroke, width, text, label: [x, y], font, ink }) {
+  const body = path && svg("path", { d: path, fill, stroke, "stroke-width": width });
+  const label = text && svg("text", { x, y, "font-size": font, fill: ink }, text);
+  return [body, label].filter((part) => part !== "");
 }
 
-/**
- * @param {Paint} usual
- * @param {Look | undefined} look
- * @returns {Paint}
- */
-function withLook(usual, look) {
-  const text = look?.glyph ?? usual.text;
-  return look?.color
-    ? { text, fill: look.color, ink: look.isLight ? DARK_INK : "#fff" }
-    : { ...usual, text };
-}
+/** @param {Place} place */
+export const translation = ([x, y]) => `${x}px ${y}px`;
 
 /**
- * Switches are lit or not, numbers run from pale to deep, and each symbol has a hue.
- * @param {string[]} seen The values that the variable takes, without its blank.
- * @returns {(value: string) => Paint}
+ * A rectangle for each run of cells that were expanded in the first `turns`.
+ * @param {Picture} picture
+ * @param {number} turns
  */
-function usualPaint(seen) {
-  const plain = { fill: "var(--card)", ink: "var(--soft)" };
-  if (seen.every((value) => ["true", "false", "0", "1"].includes(value))) {
-    return (text) =>
-      ["false", "0"].includes(text) ? { text, ...plain } : { text, fill: HUES[1], ink: DARK_INK };
+function shading({ expanded, unit, scale }, turns) {
+  /** @type {[row: number, col: number, length: number][]} */
+  const runs = [];
+  for (const [row, col, turn] of expanded) {
+    const last = runs.at(-1);
+    if (turn >= turns) continue;
+    if (last && last[0] === row && last[1] + last[2] === col) last[2]++;
+    else runs.push([row, col, 1]);
   }
-  if (seen.every((value) => /^-?\d+$/.test(value))) {
-    const sorted = seen.map(Number).sort((a, b) => a - b);
-    const [least, spread] = [sorted[0], sorted[sorted.length - 1] - sorted[0] || 1];
-    return (text) => {
-      const share = Math.min(1, Math.max(0, (Number(text) - least) / spread));
-      return { text, fill: `hsl(${198 + 20 * share} 85% ${88 - 22 * share}%)`, ink: DARK_INK };
-    };
-  }
-  const marks = seen.filter((value) => ![".", " ", "#"].includes(value));
-  const initials = marks.every((mark) => INITIALS.has(mark)) ? INITIALS : new Map();
-  return (text) => {
-    if (text === "#") return { text, fill: "#626a7e", ink: "#aab1c2" };
-    return marks.includes(text)
-      ? { text, fill: initials.get(text) ?? HUES[marks.indexOf(text) % HUES.length], ink: DARK_INK }
-      : { text, ...plain };
-  };
-}
-
-/**
- * The values that a variable takes in the solution, and how they seem to move.
- * @param {Run} run
- * @param {Variable} variable
- * @param {number[]} slots
- */
-function history({ start, frames }, { blank, cols }, slots) {
-  const now = slots.map((slot) => textOf(start[slot]));
-  const seen = new Set(now);
-  let [isConserved, areBlocks, hasLargeBlock] = [true, blank !== null, false];
-  for (const frame of frames) {
-    const changes = frame.changes.filter(([slot]) => slot - slots[0] in now);
-    const values = () => changes.map(([slot]) => now[slot - slots[0]]).sort();
-    const [taken, before] = [values(), areBlocks ? cellsByValue(now) : null];
-    for (const [slot, cell] of changes) seen.add((now[slot - slots[0]] = textOf(cell)));
-    isConserved &&= String(taken) === String(values());
-    for (const [value, to] of before ? cellsByValue(now) : []) {
-      if (value === blank || !taken.includes(value)) continue;
-      areBlocks &&= isShifted(before?.get(value) ?? [], to, cols);
-      hasLargeBlock ||= to.length > 1;
-    }
-  }
-  seen.delete(blank ?? "");
-  /** @type {Motion} */
-  const motion =
-    areBlocks && hasLargeBlock ? "blocks" : isConserved || blank !== null ? "pieces" : "none";
-  return { seen: [...seen], motion };
-}
-
-/**
- * @param {Variable} variable
- * @param {(cells: Cell[]) => string[]} read
- * @param {Map<string, Look>} looks
- * @returns {View}
- */
-function createChip({ name }, read, looks) {
-  const value = html("span", { class: "value" });
-  const element = html("div", { class: "chip" }, html("h3", {}, name), value);
-  return {
-    element,
-    show(cells, { before }) {
-      const [text] = read(cells);
-      const paint = withLook({ text, fill: "none", ink: "var(--ink)" }, looks.get(text));
-      styled(value, { fill: paint.fill, text: paint.ink }).textContent = paint.text;
-      element.classList.toggle("changed", text !== read(before)[0]);
-    },
-  };
-}
-
-/**
- * @param {Run} run
- * @param {Variable} variable
- * @param {number[]} slots
- * @returns {View & {board?: HTMLElement}}
- */
-function createVariable(run, variable, slots) {
-  const looks = new Map(run.looks);
-  /** @param {Cell[]} cells */
-  const read = (cells) => slots.map((slot) => textOf(cells[slot]));
-  if (variable.isScalar) return createChip(variable, read, looks);
-  const { seen, motion } = history(run, variable, slots);
-  const usual = usualPaint(seen);
-  /** @param {string} value */
-  const paint = (value) =>
-    value === variable.blank && !looks.has(value) ? null : withLook(usual(value), looks.get(value));
-  const view = createBoard(variable, read, paint, motion);
-  if (run.variables.length > 1) view.element.prepend(html("h3", {}, variable.name));
-  return view;
-}
-
-/**
- * @param {Run} run
- * @param {boolean} showsPath Whether a walker's route is drawn.
- * @returns {View}
- */
-export function createStage(run, showsPath) {
-  const looks = new Map(run.looks);
-  let next = 0;
-  const parts = run.variables
-    .map((variable) => ({
-      variable,
-      slots: indices(variable.rows * variable.cols).map(() => next++),
-    }))
-    .filter(({ slots }) => slots.length > 0);
-  const positions = parts.filter(({ slots }) => typeof run.start[slots[0]] !== "string");
-  const grid = run.ground
-    ? undefined
-    : parts.find((part) => part.variable.rows > 1 && !positions.includes(part));
-  const area = run.ground ?? (grid && { ...grid.variable, scale: 1 });
-  const placed = area ? positions : [];
-  const tokens = placed.flatMap(({ variable, slots }, index) => {
-    const usual =
-      variable.isScalar && placed.length === 1
-        ? { text: "", fill: "var(--accent)", ink: "var(--on-accent)" }
-        : { text: [...variable.name][0], fill: HUES[index % HUES.length], ink: DARK_INK };
-    return slots.map((slot) => ({
-      slot,
-      paint: withLook(usual, looks.get(variable.name)),
-      isRound: variable.isScalar,
-    }));
+  const side = unit * scale;
+  const rectangles = runs.map(([row, col, length]) => {
+    const corner = `${col * side - unit / 2} ${row * side - unit / 2}`;
+    return `M${corner}h${length * side}v${side}h-${length * side}z`;
   });
-  const walker = showsPath && run.isSolved && tokens.length === 1 ? tokens[0].slot : -1;
-  let here = run.start[walker];
-  const path =
-    walker < 0
-      ? []
-      : run.frames.map(
-          ({ changes }) => (here = changes.find(([slot]) => slot === walker)?.[1] ?? here),
-        );
-  const overlay = area && tokens.length > 0 ? createOverlay(area, tokens, path) : null;
+  return rectangles.join("");
+}
 
-  /** @type {View[]} */
-  const views = run.ground && overlay ? [createMap(run.ground, looks, overlay)] : [];
-  for (const part of parts.filter((part) => !placed.includes(part))) {
-    const view = createVariable(run, part.variable, part.slots);
-    if (part === grid && overlay) view.board?.append(overlay.element);
-    views.push(view);
+/** @param {string | null} title */
+function createPanel(title) {
+  const canvas = svg("svg", { class: "picture", role: "img" });
+  /** @type {Map<number, SVGGElement>} */
+  const groups = new Map();
+  /** @param {number} depth */
+  function layer(depth) {
+    const known = groups.get(depth);
+    if (known) return known;
+    const above = [...groups.keys()].filter((other) => other > depth).sort((a, b) => a - b);
+    const group = canvas.insertBefore(svg("g"), groups.get(above[0]) ?? null);
+    groups.set(depth, group);
+    return group;
   }
-  return {
-    element: html(
-      "div",
-      { class: "stage" },
-      views.map((view) => view.element),
-    ),
-    show(cells, progress) {
-      for (const view of views) view.show(cells, progress);
-      if (grid) overlay?.show(cells, progress);
-    },
-  };
+  const element = html("div", { class: "panel" }, title && html("h3", {}, title), canvas);
+  return { element, canvas, layer, view: /** @type {View | null} */ (null) };
+}
+
+/**
+ * @param {Picture} picture
+ * @param {string} description For those who cannot see it.
+ */
+export function createStage(picture, description) {
+  const panels = picture.panels.map(({ title }) => createPanel(title));
+  const [shade, ahead, behind] = [
+    svg("path", { class: "shading" }),
+    svg("polyline", { class: "route ahead" }),
+    svg("polyline", { class: "route" }),
+  ];
+  const origin = svg("circle", { class: "origin" });
+  /** @type {Map<Shape, SVGGElement>} */
+  let pieces = new Map();
+  let [shaded, isFirst] = [-1, true];
+
+  /** @type {(shape: Shape, kind: string) => SVGGElement} */
+  function enter(shape, kind) {
+    const piece = svg("g", { class: kind }, partsOf(shape));
+    piece.style.translate = translation(shape.at);
+    return panels[shape.panel].layer(shape.depth).appendChild(piece);
+  }
+
+  /** @param {Picture} picture Makes room for its shapes too. */
+  function fit({ panels: wanted, unit }) {
+    panels.forEach((panel, index) => {
+      const [a, b] = [wanted[index].view, panel.view ?? wanted[index].view];
+      const [x, y] = [0, 1].map((axis) => Math.min(a[axis], b[axis]));
+      const [right, bottom] = [0, 1].map((it) => Math.max(a[it] + a[it + 2], b[it] + b[it + 2]));
+      panel.view = [x, y, right - x, bottom - y];
+      panel.canvas.setAttribute("viewBox", panel.view.join(" "));
+      styled(panel.element, { cols: (right - x) / unit, rows: (bottom - y) / unit });
+      styled(panel.canvas, { thick: `${Math.max(14, (right - x) / 150, (bottom - y) / 150)}px` });
+    });
+  }
+
+  /**
+   * The walker takes its way round corners, and what it pushes waits for it.
+   * @param {SVGGElement} piece
+   * @param {Place[]} places
+   */
+  function walk(piece, places) {
+    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+    const duration = parseFloat(getComputedStyle(element).getPropertyValue("--glide"));
+    piece.animate({ translate: places.map(translation) }, 1.4 * duration);
+    styled(element, { wait: `${(1.4 * duration * (places.length - 2)) / (places.length - 1)}ms` });
+  }
+
+  /**
+   * @param {Shape[]} shapes
+   * @param {{changed?: Set<Shape>, via?: Place[]}} move What the last move changed, and its path.
+   */
+  function show(shapes, { changed, via = [] } = {}) {
+    const [found, leaving] = [origins([...pieces.keys()], shapes), new Set(pieces.values())];
+    /** @type {typeof pieces} */
+    const placed = new Map();
+    styled(element, { wait: "0ms" });
+    for (const shape of shapes) {
+      const old = found.get(shape);
+      const piece = (old && pieces.get(old)) ?? enter(shape, isFirst ? "piece" : "piece entering");
+      if (old && old !== shape) {
+        piece.replaceChildren(...partsOf(shape));
+        piece.style.translate = translation(shape.at);
+        if (shape.walks && via.length > 1) walk(piece, [old.at, ...via]);
+      }
+      piece.classList.toggle("walker", shape.walks && via.length > 1);
+      piece.classList.toggle("changed", changed?.has(shape) ?? false);
+      leaving.delete(piece);
+      placed.set(shape, piece);
+    }
+    for (const piece of leaving) {
+      piece.setAttribute("class", "piece leaving");
+      setTimeout(() => piece.remove(), 400);
+    }
+    [pieces, isFirst] = [placed, false];
+  }
+
+  /**
+   * @param {Place[]} places The walker's whole route.
+   * @param {number} passed How many of them are behind it.
+   */
+  function trace(places, passed) {
+    if (places.length < 2) return;
+    if (!ahead.hasAttribute("points")) ahead.setAttribute("points", places.join(" "));
+    behind.setAttribute("points", places.slice(0, passed).join(" "));
+    styled(origin, { radius: "calc(1.1 * var(--thick))" }).style.translate = translation(places[0]);
+  }
+
+  /** @param {number} turns */
+  function shadeExpanded(turns) {
+    if (turns !== shaded) shade.setAttribute("d", shading(picture, (shaded = turns)));
+  }
+
+  const element = html(
+    "div",
+    { class: "stage" },
+    panels.map((panel) => panel.element),
+    picture.expanded.length > 0 && legend([[html("span", { class: "swatch" }), "expanded"]]),
+    picture.scale > 1 && note(`One cell here is ${picture.scale} by ${picture.scale} of the map's.`),
+  );
+  for (const shape of picture.fixed) enter(shape, "fixed");
+  panels[0]?.layer(picture.surface - 0.5).append(shade, ahead, behind, origin);
+  for (const { canvas } of panels) canvas.setAttribute("aria-label", description);
+  fit(picture);
+  return { element, panels, show, trace, shadeExpanded, fit };
 }

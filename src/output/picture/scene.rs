@@ -1,0 +1,173 @@
+//! Which items a state has, and in which panels.
+
+use indexmap::IndexSet;
+
+use super::item::Item;
+use super::palette::Palette;
+use super::variables::{Board, tokens};
+use super::{layers, terrain};
+use crate::lang::types::Type;
+use crate::model::display::{Mark, Place};
+use crate::model::eval::{Evaluated, Evaluator, Memo};
+use crate::solver::{Scenery, State, Value};
+use crate::source::wording::printable;
+use crate::source::{Code, Diagnostic};
+use crate::spec::board::Shape;
+use crate::spec::display::Figure;
+
+/// Draws the states of one puzzle alike.
+pub struct Picture<'a> {
+    scenery: &'a Scenery,
+    /// The title of each panel. The layers are in the first.
+    pub titles: Vec<Option<String>>,
+    /// What is the same in every state.
+    pub fixed: Vec<Item>,
+    /// How many cells of a large map are drawn as one.
+    pub scale: usize,
+    /// The depth from which items lie on the ground, and are not part of it.
+    pub surface: usize,
+    boards: Vec<Board>,
+    /// The variables whose positions are tokens in the first panel.
+    positions: Vec<usize>,
+    /// For each layer.
+    palettes: Vec<Palette>,
+    /// The row and the column past the last of the first panel, clues apart.
+    end: [f64; 2],
+    constants: Memo,
+}
+
+impl<'a> Picture<'a> {
+    /// Walls and colours are guessed from the `states`, which begin with the start, and from the
+    /// cells that a search has `expanded`.
+    pub fn new(
+        scenery: &'a Scenery,
+        states: &[&State],
+        expanded: &[(i64, i64)],
+    ) -> Evaluated<Picture<'a>> {
+        let mut picture = Picture::without_layers(scenery, states, expanded);
+        let (layers, values) = (&scenery.display.layers, picture.values(states[0])?);
+        let mut evaluator = Evaluator::new(&scenery.symbols, &values, &mut picture.constants);
+        let marks =
+            layers.iter().map(|it| it.marks(&mut evaluator)).collect::<Evaluated<Vec<_>>>()?;
+        let palette =
+            |marks: &Vec<_>| Palette::of(marks.iter().filter_map(|it: &Mark| it.value.clone()));
+        picture.palettes = marks.iter().map(palette).collect();
+
+        let placed = layers.iter().zip(&marks).filter(|(it, _)| matches!(it.place, Place::At(_)));
+        let usual = picture.fixed.iter().filter(|it| it.panel == 0).flat_map(|item| {
+            let cells = item.cells.iter().map(|cell| cell.map(|it| it as f64));
+            cells.chain([item.at])
+        });
+        picture.end = (placed.flat_map(|(_, marks)| marks).map(|mark| mark.at).chain(usual))
+            .fold([0.0f64; 2], |end, at| [0, 1].map(|axis| end[axis].max(at[axis] + 1.0)));
+        for (number, marks) in marks.into_iter().enumerate().filter(|it| layers[it.0].is_constant) {
+            let items = picture.layer(number, marks);
+            picture.fixed.extend(items);
+        }
+        Ok(picture)
+    }
+
+    fn without_layers(scenery: &'a Scenery, states: &[&State], expanded: &[(i64, i64)]) -> Self {
+        let (display, variables) = (&scenery.display, &scenery.variables);
+        let (mut positions, mut others): (Vec<_>, Vec<_>) = (0..variables.len())
+            .filter(|it| !display.drawn.contains(it))
+            .partition(|&it| *variables[it].ty.of_cell() == Type::Cell);
+        let has_layers = !display.layers.is_empty();
+        let is_list = |&it: &usize| matches!(variables[it].shape, Shape::List(_));
+        let is_grid = |&it: &usize| matches!(variables[it].shape, Shape::Grid(..));
+        let is_decorated = has_layers && display.drawn.is_empty() && positions.is_empty();
+        let main = (others.iter().position(is_grid))
+            .or_else(|| others.iter().position(is_list).filter(|_| is_decorated))
+            .map(|at| others.remove(at));
+        let map = scenery.ground.as_ref().filter(|_| main.is_none() && !positions.is_empty());
+        let has_first = has_layers || main.is_some() || map.is_some();
+        if !has_first {
+            others.append(&mut positions);
+            others.sort_unstable();
+        }
+
+        let name = |it: usize| Some(printable(&variables[it].name.text).into_owned());
+        let is_named = |&it: &usize| has_first || others.len() > 1 || !is_list(&it);
+        let first =
+            has_first.then(|| main.filter(|_| !has_layers && !others.is_empty()).and_then(name));
+        let titles =
+            first.into_iter().chain(others.iter().map(|it| name(*it).filter(|_| is_named(it))));
+        let panels =
+            main.map(|it| (0, it)).into_iter().chain((has_first.into()..).zip(others.clone()));
+        let boards: Vec<_> =
+            panels.map(|(panel, it)| Board::new(scenery, it, panel, states)).collect();
+        let mut fixed: Vec<_> = boards.iter().filter_map(|board| board.slots(scenery)).collect();
+        if let Some(map) = map {
+            let values = states.iter().flat_map(|state| state.iter()).flat_map(|it| it.1.rows());
+            let cells = values.flatten().filter_map(|value| match *value {
+                Value::Cell(row, col) => Some((row, col)),
+                _ => None,
+            });
+            let visited: IndexSet<_> = cells.chain(expanded.iter().copied()).collect();
+            fixed.extend(terrain::items(map, display, &visited));
+        }
+        Picture {
+            scenery,
+            titles: titles.collect(),
+            fixed,
+            scale: map.map_or(1, terrain::scale),
+            surface: 1 + display.layers.iter().take_while(|it| it.is_constant).count(),
+            boards,
+            positions,
+            palettes: Vec::new(),
+            end: [0.0; 2],
+            constants: Memo::default(),
+        }
+    }
+
+    fn values(&self, state: &State) -> Evaluated<crate::model::State> {
+        let values = self.scenery.values(state);
+        values.ok_or_else(|| Diagnostic::new(Code::Usage, "this is not a state of this puzzle"))
+    }
+
+    /// The usual pieces lie on the constant layers that come first, and under all the others.
+    fn layer(&self, number: usize, marks: Vec<Mark>) -> Vec<Item> {
+        let (display, palette) = (&self.scenery.display, &self.palettes[number]);
+        let depth = if number + 1 < self.surface { number + 1 } else { number + 3 };
+        self.placed(layers::items(display, number, palette, marks, self.end), depth)
+    }
+
+    fn placed(&self, mut items: Vec<Item>, depth: usize) -> Vec<Item> {
+        use Figure::*;
+        // On a large map, a token of one cell would be too small to see.
+        let least = self.end[0].max(self.end[1]) / 40.0;
+        for item in &mut items {
+            item.depth = depth;
+            let is_token = matches!(item.figure, Circle | Ring | Diamond | Triangle | Star | Cross);
+            if least > 2.0 && is_token && item.size.or(item.to).is_none() {
+                item.size = Some([least; 2]);
+            }
+        }
+        items
+    }
+
+    /// The items of a state, beside the fixed ones.
+    pub fn items(&mut self, state: &State) -> Evaluated<Vec<Item>> {
+        let scenery = self.scenery;
+        let tiles = self.boards.iter().flat_map(|board| board.items(scenery, state)).collect();
+        let mut items = self.placed(tiles, self.surface);
+        items.extend(self.placed(tokens(scenery, &self.positions, state), self.surface + 1));
+        let values = self.values(state)?;
+        for (number, layer) in scenery.display.layers.iter().enumerate() {
+            if !layer.is_constant {
+                let marks = layer.marks(&mut Evaluator::new(
+                    &scenery.symbols,
+                    &values,
+                    &mut self.constants,
+                ))?;
+                items.extend(self.layer(number, marks));
+            }
+        }
+        Ok(items)
+    }
+
+    /// Whether the first panel shows this variable.
+    pub fn shows_first(&self, variable: usize) -> bool {
+        self.boards.iter().all(|board| board.variable != variable || board.panel == 0)
+    }
+}
