@@ -2,11 +2,11 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target"] },
+  { ignores: ["**/target"] },
   js.configs.recommended,
   {
-    files: ["src/**/*.js"],
-    languageOptions: { globals: globals.browser },
+    files: ["src/**/*.js", "playground/site/*.js"],
+    languageOptions: { globals: { ...globals.browser, GALLERY: false, WORKER_SOURCE: false } },
     rules: {
       // Users' text must stay text.
       "no-restricted-properties": [
@@ -16,7 +16,7 @@ export default [
     },
   },
   {
-    files: ["tests/**/*.js"],
+    files: ["tests/**/*.js", "playground/*.js"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
 ];

@@ -183,8 +183,10 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     #[inline(always)]
     fn note_taken(&mut self, expansion: &Expansion, fate: Fate) {
         if let Some(journal) = &mut self.watch.journal {
-            let Entry { node, h, .. } = expansion.entry;
-            journal.take(node, self.frontier.nodes.state(node), expansion.cost + h, fate);
+            let Entry { node, h, f: key } = expansion.entry;
+            let is_weighted = matches!(self.frontier.order, Order::Weighted(_) | Order::Anytime(_));
+            let f = if is_weighted { key } else { expansion.cost + h };
+            journal.take(node, self.frontier.nodes.state(node), f, fate);
         }
     }
 

@@ -81,11 +81,12 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             let (watch, bound) = (&mut self.watch, self.bound);
             self.bounded.leaves_subtrees = is_shared;
             let subtrees =
-                self.bounded.search(&root, bound, &mut |stats| look(watch, bound, stats))?;
-            self.share(subtrees)?;
+                self.bounded.search(&root, bound, &mut |stats| look(watch, bound, stats));
+            let round = subtrees.and_then(|subtrees| self.share(subtrees));
             if let Some(journal) = &mut self.watch.journal {
                 journal.count(bound, self.bounded.stats().expanded - expanded_before);
             }
+            round?;
             last_round = self.bounded.tally.generated - before;
         }
         Ok(())

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { deflateSync } from "node:zlib";
 
 import { chromium } from "playwright-core";
 
@@ -60,4 +61,12 @@ export async function open(browser, url, options = {}) {
   page.on("request", (request) => request.url() === url || troubles.push(request.url()));
   await page.goto(url);
   return { page, troubles };
+}
+
+/**
+ * A link that opens the playground at `url` on a game of a puzzle in TOML.
+ * @type {(url: string, text: string, start?: string) => string}
+ */
+export function linkTo(url, text, start = "") {
+  return `${url}#play=${deflateSync(JSON.stringify({ text, start })).toString("base64url")}`;
 }

@@ -1,6 +1,6 @@
 // The pages of `--html`, in a real browser. Screenshots are left in `target/pages`.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 
@@ -28,29 +28,34 @@ async function visit(url, check, options = { reducedMotion: "reduce" }) {
 const section = (page, name = "Solution") => page.getByRole("region", { name, exact: true });
 
 /**
- * The first board, read from where its pieces are on the screen.
+ * The first board, read from what is at the middle of each of its cells on the screen.
  * @param {Page} page
+ * @param {unknown[]} like A list or a grid of its shape.
  * @param {string} blank
  * @returns {Promise<string[]>}
  */
-function boardOnScreen(page, blank) {
+function boardOnScreen(page, like, blank) {
+  const rows = Array.isArray(like[0]) ? like : [like];
+  const cells = rows.flatMap((row, y) => row.map((_, x) => [100 * x, 100 * y]));
   return section(page)
-    .locator(".board")
+    .locator(".picture")
     .first()
-    .evaluate((board, blank) => {
-      const pieces = [...board.querySelectorAll(".piece:not(.leaving)")];
-      return [...board.querySelectorAll(".slot")].map((slot) => {
-        const { x, y } = slot.getBoundingClientRect();
-        const isHere = (/** @type {Element} */ piece) =>
-          Math.hypot(piece.getBoundingClientRect().x - x, piece.getBoundingClientRect().y - y) < 1;
-        return (
-          pieces
-            .filter(isHere)
-            .map((piece) => piece.textContent)
-            .join("") || blank
-        );
-      });
-    }, blank);
+    .evaluate(
+      (picture, [cells, blank]) =>
+        cells.map((cell) => {
+          const { x, y } = new DOMPoint(...cell).matrixTransform(picture.getScreenCTM());
+          const under = document.elementsFromPoint(x, y);
+          const piece = under.map((it) => it.closest(".piece:not(.leaving)")).find(Boolean);
+          return piece ? piece.textContent || "#" : blank;
+        }),
+      [cells, blank],
+    );
+}
+
+/** @type {(name: string, lines: string[]) => string} */
+function written(name, lines) {
+  writeFileSync(join(folder, name), lines.join("\n"));
+  return join(folder, name);
 }
 
 for (const [name, blank] of [
@@ -61,21 +66,22 @@ for (const [name, blank] of [
   ["pancakes", ""],
   ["rush-hour", "o"],
 ]) {
-  test(`${name}: each step shows the solution's state`, async () => {
+  test(`${name}: with no layers, each step shows the solution's state`, async () => {
+    const [rules] = readFileSync(`puzzles/${name}.toml`, "utf8").split("[[display.layers]]");
     const {
       url,
       results: [{ start, steps }],
-    } = solve(name, [`puzzles/${name}.toml`]);
-    const states = [start, ...steps.map((step) => step.state)].map((state) =>
-      Object.values(state)[0].flat().map(String),
-    );
+    } = solve(name, [written(`${name}.toml`, [rules])]);
+    const boards = [start, ...steps.map((step) => step.state)].map((it) => Object.values(it)[0]);
     await visit(url, async (page) => {
-      for (const state of states) {
-        assert.deepEqual(await boardOnScreen(page, blank), state);
+      const check = async (/** @type {unknown[]} */ board) =>
+        assert.deepEqual(await boardOnScreen(page, board, blank), board.flat().map(String));
+      for (const board of boards) {
+        await check(board);
         await page.keyboard.press("ArrowRight");
       }
       await section(page).getByRole("slider").fill("2");
-      assert.deepEqual(await boardOnScreen(page, blank), states[2]);
+      await check(boards[2]);
     });
   });
 }
@@ -116,6 +122,10 @@ test("the buttons, the keys and the list all move the replay", async () => {
       [() => page.clock.runFor(1400), 3],
       [() => press("Pause").then(() => page.clock.runFor(5000)), 3],
       [() => press("Back"), 2],
+      [() => page.keyboard.press(" "), 3],
+      [() => page.keyboard.press("ArrowLeft"), 2],
+      [() => solution.getByLabel("Speed").selectOption("2"), 2],
+      [() => page.keyboard.press("ArrowRight"), 3],
       [() => press("Play").then(() => page.clock.runFor(60000)), 7],
       [() => press("First"), 0],
       [() => solution.getByRole("listitem").nth(5).click(), 5],
@@ -123,7 +133,10 @@ test("the buttons, the keys and the list all move the replay", async () => {
       await act();
       assert.equal(await position(), expected, String(act));
     }
-    assert.equal(await solution.locator(".chip .value").textContent(), "true");
+    assert.equal(
+      await solution.locator("[aria-current]").textContent(),
+      `5${await solution.locator(".caption strong").textContent()}+1`,
+    );
   });
 });
 
@@ -162,18 +175,15 @@ test("a map shades just the cells that were expanded", async () => {
   } = solve("grid", ["puzzles/grid.toml", "--heuristic", "zero"]);
   await visit(url, async (page) => {
     const shaded = await section(page)
-      .locator("canvas.shading")
-      .evaluate(
-        (canvas) =>
-          canvas
-            .getContext("2d")
-            .getImageData(0, 0, canvas.width, canvas.height)
-            .data.filter((alpha, at) => at % 4 === 3 && alpha > 0).length,
-      );
+      .locator(".shading")
+      .evaluate((path) => {
+        const cells = Array.from({ length: 70 }, (_, at) => [at % 10, Math.floor(at / 10)]);
+        return cells.filter(([x, y]) => path.isPointInFill(new DOMPoint(100 * x, 100 * y))).length;
+      });
     assert.equal(shaded, stats.expanded);
     await page.keyboard.press("End");
     const [map, token] = await Promise.all(
-      [".map", ".token"].map((part) => section(page).locator(part).boundingBox()),
+      [".picture", ".piece"].map((part) => section(page).locator(part).boundingBox()),
     );
     const cell = [
       (7 * (token.y + token.height / 2 - map.y)) / map.height,
@@ -202,6 +212,20 @@ test("A* is stepped through with its tree and its lists", async () => {
       "4",
     ]);
     assert.equal(await section(page).getByRole("slider").inputValue(), "0");
+    assert.match(
+      await search.locator("p[aria-live]").textContent(),
+      /^Took BBWW· off the open list and expanded it. Successors: 3 put on the open list.$/,
+    );
+    for (const node of [1, 2]) {
+      await search.locator(".tree .node").nth(node).click();
+      const marks = await search
+        .locator(".tree .node")
+        .evaluateAll((all) => all.map((it) => it.matches(".chosen")));
+      assert.deepEqual(
+        marks,
+        [0, 1, 2, 3].map((it) => it === node),
+      );
+    }
   });
 });
 
@@ -229,12 +253,12 @@ test("names, symbols and glyphs stay text", async () => {
       );
       assert.equal(await page.locator("img, b, i").count(), 0);
       if (command.length > 0) return;
-      assert.deepEqual(await boardOnScreen(page, ""), [markup, "__proto__", "<i>&lt;"]);
+      assert.deepEqual(await boardOnScreen(page, [0, 0, 0], ""), [markup, "__proto__", "<i>&lt;"]);
       assert.equal(
         await section(page)
-          .locator(".face")
+          .locator(".piece path")
           .last()
-          .evaluate((face) => getComputedStyle(face).backgroundColor),
+          .evaluate((face) => getComputedStyle(face).fill),
         "rgb(16, 32, 48)",
       );
     });
@@ -252,6 +276,13 @@ test("a comparison has bars in proportion to its figures", async () => {
     const widths = await section(page, "States expanded")
       .locator(".fill")
       .evaluateAll((bars) => bars.map((bar) => bar.getBoundingClientRect().width));
+    const cells = await section(page, "The table")
+      .locator("tbody td:nth-child(2)")
+      .allTextContents();
+    const ratio = Number(cells[0].split("×")[1]) / (results[0].expanded / results[1].expanded);
+    assert.ok(Math.abs(ratio - 1) < 0.01 && !cells[1].includes("×"), String(cells));
+    const fastest = results[0].seconds < results[1].seconds ? results[0] : results[1];
+    assert.match(await page.locator("tr.best").textContent(), new RegExp(fastest.heuristic));
     assert.ok(Math.abs(widths[1] / widths[0] - results[1].expanded / results[0].expanded) < 0.005);
   });
 });
@@ -269,6 +300,105 @@ test("a batch has a page for each instance, solved or not", async () => {
       assert.equal(await page.locator(".headline").textContent(), headline);
     }
   });
+});
+
+test("the menu has the data's own numbers", async () => {
+  const path = written("batch.txt", Array(4).fill("1 2 0 0 1 1 1 2"));
+  const { url } = solve("batch", ["puzzles/grid.toml", "--input", path, "--instance", "2,4"]);
+  await visit(url, async (page) => {
+    const names = await page.getByLabel("Instance").locator("option").allTextContents();
+    assert.deepEqual(
+      names.map((name) => name.split(".")[0]),
+      ["Instance 2", "Instance 4"],
+    );
+  });
+});
+
+test("a score has its real sign", async () => {
+  await visit(solve("knapsack", ["puzzles/knapsack.toml"]).url, async (page) => {
+    await page.keyboard.press("End");
+    assert.match(await section(page).locator(".caption").textContent(), /g = 51 · h = 0 · f = 51/);
+    assert.doesNotMatch(await page.locator("main").textContent(), /[-−]\d/);
+  });
+  await visit(solve("knapsack", ["compare", "puzzles/knapsack.toml"]).url, async (page) => {
+    assert.equal(await section(page, "Score").locator(".amount").first().textContent(), "51");
+  });
+});
+
+/** @type {(page: Page) => Promise<{f: number, expanded: number, x: number}[]>} */
+async function barsOf(page) {
+  await page.waitForSelector(".bar");
+  return page.locator(".bar").evaluateAll((bars) =>
+    bars.map((bar) => {
+      const numbers = bar.textContent
+        .replaceAll(",", "")
+        .match(/[\d.]+/g)
+        .map(Number);
+      return { f: numbers[0], expanded: numbers.at(-1), x: bar.x.baseVal.value };
+    }),
+  );
+}
+
+test("fractional values of f are drawn to scale, each once", async () => {
+  const { url } = solve("layers", ["puzzles/movingai.toml", "--heuristic", "zero"]);
+  await visit(url, async (page) => {
+    const bars = await barsOf(page);
+    assert.equal(new Set(bars.map(({ f }) => f)).size, bars.length);
+    const slope = (/** @type {(typeof bars)[0]} */ bar) =>
+      (bar.x - bars[0].x) / (bar.f - bars[0].f);
+    assert.ok(bars.slice(1).every((bar) => Math.abs(slope(bar) / slope(bars[1]) - 1) < 0.01));
+  });
+});
+
+test("the layers of a weighted search count the weight", async () => {
+  const options = ["--algorithm", "weighted", "--weight", "3"];
+  await visit(solve("layers", ["puzzles/bbwwe.toml", ...options]).url, async (page) => {
+    assert.equal((await barsOf(page)).at(-1).f, 12);
+  });
+});
+
+test("the layers of a stopped idastar have its last round", async () => {
+  const options = ["--algorithm", "idastar", "--node-limit", "3000", "--threads", "1"];
+  const { url, results } = solve("layers", ["puzzles/eight.toml", ...options], 3);
+  await visit(url, async (page) => {
+    const bars = await barsOf(page);
+    assert.deepEqual(
+      [bars.at(-1).f, bars.reduce((sum, bar) => sum + bar.expanded, 0)],
+      [results[0].lower_bound, results[0].stats.expanded],
+    );
+  });
+});
+
+test("a route keeps to the floor", async () => {
+  await visit(solve("pushes", ["puzzles/sokoban-pushes.toml"]).url, async (page) => {
+    const route = await section(page).locator(".route.ahead").getAttribute("points");
+    const cells = route.split(" ").map((point) => point.split(",").map((it) => it / 100));
+    const level = readFileSync("puzzles/sokoban-pushes.toml", "utf8")
+      .split('board = """\n')[1]
+      .split("\n");
+    assert.ok(cells.length > 10);
+    cells.slice(1).forEach(([x, y], index) => {
+      assert.equal(Math.abs(x - cells[index][0]) + Math.abs(y - cells[index][1]), 1);
+      assert.notEqual(level[y][x], "#");
+    });
+  });
+});
+
+test("a large level fits the screen", async () => {
+  const row = (/** @type {string} */ start) => `#${start.padEnd(28)}#`;
+  const rows = ["#".repeat(30), row("@$."), ...Array(45).fill(row("")), "#".repeat(30)];
+  const { url } = solve("large", ["puzzles/sokoban.toml", "--input", written("large.xsb", rows)]);
+  for (const viewport of [
+    { width: 1200, height: 800 },
+    { width: 360, height: 740 },
+    { width: 740, height: 360 },
+  ]) {
+    const check = async (/** @type {Page} */ page) => {
+      const { x, width, height } = await section(page).locator(".stage").boundingBox();
+      assert.ok(x >= 0 && x + width <= viewport.width && height <= 0.75 * viewport.height);
+    };
+    await visit(url, check, { viewport });
+  }
 });
 
 const SCREENS = {

@@ -8,9 +8,9 @@ use crate::model::eval::Evaluated;
 use crate::output::picture::Picture;
 use crate::output::text::time;
 use crate::search::Status;
+use crate::solver::record::{Edge, Entry, Expansion, Record};
 use crate::solver::{Algorithm, Amount, Outcome, Scenery};
 use crate::source::wording::{count, grouped, printable, shortened};
-use crate::solver::record::{Edge, Entry, Expansion, Record};
 
 const MOST_MOVES: usize = 100_000;
 /// What a browser can draw as a tree, step after step.

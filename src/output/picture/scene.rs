@@ -12,6 +12,7 @@ use crate::model::eval::{Evaluated, Evaluator, Memo};
 use crate::solver::{Scenery, State, Value};
 use crate::source::wording::printable;
 use crate::source::{Code, Diagnostic};
+use crate::spec::MOVES_LEFT;
 use crate::spec::board::Shape;
 use crate::spec::display::Figure;
 
@@ -71,6 +72,7 @@ impl<'a> Picture<'a> {
         let (display, variables) = (&scenery.display, &scenery.variables);
         let (mut positions, mut others): (Vec<_>, Vec<_>) = (0..variables.len())
             .filter(|it| !display.drawn.contains(it))
+            .filter(|&it| !scenery.is_scored || variables[it].name.text != MOVES_LEFT)
             .partition(|&it| *variables[it].ty.of_cell() == Type::Cell);
         let has_layers = !display.layers.is_empty();
         let is_list = |&it: &usize| matches!(variables[it].shape, Shape::List(_));
@@ -148,11 +150,10 @@ impl<'a> Picture<'a> {
 
     /// The items of a state, beside the fixed ones.
     pub fn items(&mut self, state: &State) -> Evaluated<Vec<Item>> {
-        let scenery = self.scenery;
+        let (scenery, values) = (self.scenery, self.values(state)?);
         let tiles = self.boards.iter().flat_map(|board| board.items(scenery, state)).collect();
         let mut items = self.placed(tiles, self.surface);
         items.extend(self.placed(tokens(scenery, &self.positions, state), self.surface + 1));
-        let values = self.values(state)?;
         for (number, layer) in scenery.display.layers.iter().enumerate() {
             if !layer.is_constant {
                 let marks = layer.marks(&mut Evaluator::new(

@@ -131,7 +131,8 @@ impl Shape {
 
         let half = match item.figure {
             Wall => [dy, dx].map(|it| it.abs() * UNIT / 2.0 / dx.hypot(dy).max(1.0)),
-            Line | Arrow => [dx, dy].map(|it| it.abs() + 2.0 * width),
+            Line => [dx, dy].map(|it| it.abs() + width / 2.0),
+            Arrow => [dx, dy].map(|it| it.abs() + 2.0 * width),
             _ => [x, y],
         };
         let around = |&[row, col]: &Offset| {

@@ -19,7 +19,11 @@ const MEASURES = [
   { title: "States generated", of: (row) => row.generated, show: rounded },
   { title: "Memory", of: (row) => row.peak_bytes, show: size },
   { title: "Cost", of: (row) => (row.isScored ? null : row.cost), show: rounded },
-  { title: "Score", of: (row) => (row.isScored && row.cost !== null ? 0 - row.cost : null), show: rounded },
+  {
+    title: "Score",
+    of: (row) => (row.isScored && row.cost !== null ? 0 - row.cost : null),
+    show: rounded,
+  },
   {
     title: "Branching factor",
     of: (row) => row.branching_factor,
@@ -93,7 +97,11 @@ export function createComparison(rows) {
     card(
       "The table",
       html("div", { class: "scroll" }, whole),
-      note(rows.some((row) => row.note) ? "A row that was stopped or beaten has striped bars below, and is not counted as the best." : null),
+      note(
+        rows.some((row) => row.note)
+          ? "A row that was stopped or beaten has striped bars below, and is not counted as the best."
+          : null,
+      ),
     ),
     html("div", { class: "pair" }, charts),
   ];

@@ -22,7 +22,8 @@ function createTimeline({ picture, frames }) {
   };
   /** @param {number} index */
   return (index) => {
-    for (; current > index; current--) apply(frames[current].change.added, frames[current].change.gone);
+    for (; current > index; current--)
+      apply(frames[current].change.added, frames[current].change.gone);
     while (current < index) apply(frames[++current].change.gone, frames[current].change.added);
     return [...shown].map((id) => picture.shapes[id]);
   };

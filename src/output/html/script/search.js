@@ -147,7 +147,10 @@ function commentary({ nodes }, turn) {
  * @param {Search} search
  */
 export function createSearch(run, search) {
-  const [element, stage] = [card("The search, step by step"), createStage(run.picture, "the state that is marked")];
+  const [element, stage] = [
+    card("The search, step by step"),
+    createStage(run.picture, "the state that is marked"),
+  ];
   stage.element.classList.add("small");
   const tree = html("div", { class: "tree scroll" });
   const [story, detail] = [html("p", { "aria-live": "polite" }), html("p", { class: "caption" })];
@@ -163,12 +166,7 @@ export function createSearch(run, search) {
     const more = note(count > rows.length ? `and ${rounded(count - rows.length)} more` : null);
     list.replaceChildren(
       html("h3", {}, `${title} (${rounded(count)})`),
-      html(
-        "div",
-        { class: "scroll" },
-        table([run.variables, "g", "h", "f"], rows),
-        more,
-      ),
+      html("div", { class: "scroll" }, table([run.variables, "g", "h", "f"], rows), more),
     );
   };
 
@@ -202,7 +200,13 @@ export function createSearch(run, search) {
     inspect(current);
     story.textContent = commentary(search, turn);
     const fresh = turn?.opened.map(({ entry }) => entry[0]) ?? [];
-    fill(open, "Open list now, next first", turn?.open ?? [search.start], turn?.openCount ?? 1, fresh);
+    fill(
+      open,
+      "Open list now, next first",
+      turn?.open ?? [search.start],
+      turn?.openCount ?? 1,
+      fresh,
+    );
     // A state that was opened again is closed only by its last expansion.
     const taken = new Map(search.turns.slice(0, count).map(({ taken }) => [taken[0], taken]));
     const entries = [...taken.values()].filter(([node]) => nodes[node].isClosed).reverse();

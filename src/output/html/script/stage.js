@@ -150,7 +150,8 @@ export function createStage(picture, description) {
     { class: "stage" },
     panels.map((panel) => panel.element),
     picture.expanded.length > 0 && legend([[html("span", { class: "swatch" }), "expanded"]]),
-    picture.scale > 1 && note(`One cell here is ${picture.scale} by ${picture.scale} of the map's.`),
+    picture.scale > 1 &&
+      note(`One cell here is ${picture.scale} by ${picture.scale} of the map's.`),
   );
   for (const shape of picture.fixed) enter(shape, "fixed");
   panels[0]?.layer(picture.surface - 0.5).append(shade, ahead, behind, origin);
