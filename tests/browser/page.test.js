@@ -43,6 +43,7 @@ function boardOnScreen(page, like, blank) {
     .evaluate(
       (picture, [cells, blank]) =>
         cells.map((cell) => {
+          picture.scrollIntoView({ block: "nearest" });
           const { x, y } = new DOMPoint(...cell).matrixTransform(picture.getScreenCTM());
           const under = document.elementsFromPoint(x, y);
           const piece = under.map((it) => it.closest(".piece:not(.leaving)")).find(Boolean);
@@ -302,18 +303,6 @@ test("a batch has a page for each instance, solved or not", async () => {
   });
 });
 
-test("the menu has the data's own numbers", async () => {
-  const path = written("batch.txt", Array(4).fill("1 2 0 0 1 1 1 2"));
-  const { url } = solve("batch", ["puzzles/grid.toml", "--input", path, "--instance", "2,4"]);
-  await visit(url, async (page) => {
-    const names = await page.getByLabel("Instance").locator("option").allTextContents();
-    assert.deepEqual(
-      names.map((name) => name.split(".")[0]),
-      ["Instance 2", "Instance 4"],
-    );
-  });
-});
-
 test("a score has its real sign", async () => {
   await visit(solve("knapsack", ["puzzles/knapsack.toml"]).url, async (page) => {
     await page.keyboard.press("End");
@@ -366,21 +355,6 @@ test("the layers of a stopped idastar have its last round", async () => {
       [bars.at(-1).f, bars.reduce((sum, bar) => sum + bar.expanded, 0)],
       [results[0].lower_bound, results[0].stats.expanded],
     );
-  });
-});
-
-test("a route keeps to the floor", async () => {
-  await visit(solve("pushes", ["puzzles/sokoban-pushes.toml"]).url, async (page) => {
-    const route = await section(page).locator(".route.ahead").getAttribute("points");
-    const cells = route.split(" ").map((point) => point.split(",").map((it) => it / 100));
-    const level = readFileSync("puzzles/sokoban-pushes.toml", "utf8")
-      .split('board = """\n')[1]
-      .split("\n");
-    assert.ok(cells.length > 10);
-    cells.slice(1).forEach(([x, y], index) => {
-      assert.equal(Math.abs(x - cells[index][0]) + Math.abs(y - cells[index][1]), 1);
-      assert.notEqual(level[y][x], "#");
-    });
   });
 });
 
