@@ -96,24 +96,24 @@ fn a_level_may_be_written_in_every_way_that_the_format_allows() {
 fn a_bad_instance_is_reported_with_its_line_and_the_rest_are_solved() {
     let short = TILES[0].rsplit_once(' ').unwrap().0;
     for (puzzle, data, line, expected) in [
-        ("fifteen", format!("{}\n{short}\n{}\n", TILES[0], TILES[1]), 2, "1 2"),
-        ("fifteen", format!("{short}\n{short}\n{}\n", TILES[1]), 2, "2"),
-        ("fifteen", format!("{} 1 2 3\n{}\n", TILES[0], TILES[1]), 1, "2"),
-        ("fifteen", format!("{short} 14\n{}\n", TILES[1]), 1, "2"),
-        ("fifteen", format!("{}\n{}", rows(short, 4, " "), rows(TILES[1], 4, " ")), 4, "2"),
-        ("rush-hour", format!("{}\n{}\n{}\n", CARS[0], &CARS[0][1..], CARS[1]), 2, "1 3"),
-        ("rush-hour", format!("{}\n{}\n", CARS[1].replace('x', "O"), CARS[0]), 1, "1"),
+        ("fifteen", format!("{}\n{short}\n{}\n", TILES[0], TILES[1]), 2, "1 ? 2"),
+        ("fifteen", format!("{short}\n{short}\n{}\n", TILES[1]), 2, "? ? 2"),
+        ("fifteen", format!("{} 1 2 3\n{}\n", TILES[0], TILES[1]), 1, "? 2"),
+        ("fifteen", format!("{short} 14\n{}\n", TILES[1]), 1, "? 2"),
+        ("fifteen", format!("{}\n{}", rows(short, 4, " "), rows(TILES[1], 4, " ")), 4, "? 2"),
+        ("rush-hour", format!("{}\n{}\n{}\n", CARS[0], &CARS[0][1..], CARS[1]), 2, "1 ? 3"),
+        ("rush-hour", format!("{}\n{}\n", CARS[1].replace('x', "O"), CARS[0]), 1, "? 1"),
         (
             "sudoku",
-            format!("{}\n{SUDOKU}1\n{}\n{SUDOKU}", &SUDOKU[1..], SUDOKU.replace('9', "x")),
+            format!("{}\n{SUDOKU}1\n{}\n{SUDOKU}", &SUDOKU[1..], SUDOKU.replace('9', "z")),
             1,
-            "45",
+            "? ? ? 45",
         ),
-        ("sokoban", format!("#####\n#@!.#\n#####\n\n{LEVELS}"), 2, "1 7"),
-        ("sokoban-pushes", format!("#####\n# $.#\n#####\n\n{LEVELS}"), 1, "1 1"),
-        ("movingai", SCENARIOS.replace("\t0\t0\t3", "\t6\t0\t3"), 2, "2"),
-        ("movingai", SCENARIOS.replace("\t0\t0\t3", "\t2\t0\t3"), 2, "2"),
-        ("movingai", SCENARIOS.replace("maps/pond", "lake"), 2, "2"),
+        ("sokoban", format!("#####\n#@!.#\n#####\n\n{LEVELS}"), 2, "? 1 7"),
+        ("sokoban-pushes", format!("#####\n# $.#\n#####\n\n{LEVELS}"), 1, "? 1 1"),
+        ("movingai", SCENARIOS.replace("\t0\t0\t3", "\t6\t0\t3"), 2, "? 2"),
+        ("movingai", SCENARIOS.replace("\t0\t0\t3", "\t2\t0\t3"), 2, "? 2"),
+        ("movingai", SCENARIOS.replace("maps/pond", "lake"), 2, "? 2"),
     ] {
         let (found, run) = costs(puzzle, &data);
         assert_eq!((found.as_str(), run.code), (expected, 2), "{data}\n{}", run.stderr);
@@ -148,7 +148,9 @@ fn a_batch_prints_the_chosen_instances_as_a_table() {
     assert_eq!(print("--instance 2 --json").json()["instance"], 2);
     assert!(print("--instance 2").stdout.contains("Solved: cost 2"));
     let beyond = print("--instance 4-5 --print cost");
-    assert!(beyond.code == 2 && beyond.stdout == "1\n" && beyond.stderr.contains("no instance 5"));
+    assert!(
+        beyond.code == 2 && beyond.stdout == "1\n?\n" && beyond.stderr.contains("no instance 5")
+    );
 }
 
 #[test]

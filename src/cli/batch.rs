@@ -112,6 +112,7 @@ impl Printer<'_> {
         solved.iter().for_each(|outcome| self.views.add(outcome, self.console));
         let text = match (&solved, &self.args.print) {
             _ if self.args.csv || self.is_table() => self.row(number, solved.as_ref().ok()),
+            (Err(_), Some(_)) if self.args.input.is_some() => "?\n".to_owned(),
             (Err(_), _) => String::new(),
             (Ok(outcome), Some(field)) => outcome.field(field).unwrap_or_default() + "\n",
             (Ok(outcome), None) if self.args.json && self.args.input.is_some() => {

@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use crate::lang::parse_reads;
 use crate::lang::syntax::{Form, Operator, Read, Syntax};
 use crate::model::arithmetic;
-use crate::model::build::{Drawing, Replacement, Replacements};
+use crate::model::build::{Replacement, Replacements};
 use crate::source::wording::suggest;
 use crate::source::{Code, Diagnostic, Span, Text};
 use crate::spec::board::Shape;
-use crate::spec::{DataFormat, Document, Kind};
+use crate::spec::{DataFormat, Document, Drawing, Kind, Lines};
 
 pub struct Layout {
     pub format: DataFormat,
@@ -17,8 +17,14 @@ pub struct Layout {
     pub ways: Vec<Vec<Entry>>,
     /// Whether no size depends on the data.
     pub has_fixed_size: bool,
+    /// Whether some size is `*`.
+    pub has_open_size: bool,
     /// Characters that count as white space.
     pub ignored: String,
+    pub is_framed: bool,
+    pub has_whole_rows: bool,
+    /// If a line may be a record, the names that the instance's column may have.
+    pub columns: Option<Vec<String>>,
     /// The integer params, which a size may use.
     pub params: HashMap<String, i64>,
 }
@@ -27,6 +33,17 @@ pub struct Entry {
     pub read: Read,
     /// `None` for a local integer, or for `_`.
     pub target: Option<Drawing>,
+}
+
+impl Entry {
+    /// Whether it is a board that ends where its lines do.
+    pub fn is_open(&self) -> bool {
+        self.read.sizes.iter().any(is_open)
+    }
+}
+
+pub fn is_open(size: &Syntax) -> bool {
+    matches!(&size.form, Form::Name(name) if name == "*")
 }
 
 impl Layout {
@@ -41,6 +58,24 @@ impl Layout {
             replacements,
             read.texts(document.root.get("input").get("read")),
         ))
+    }
+
+    /// The main board in any size, if the file draws one.
+    pub fn implied(document: &Document) -> Option<Result<Layout, Diagnostic>> {
+        let Document { file, root, .. } = document;
+        let sizes = |name: &String| match Drawing::named(document, name)?.shape? {
+            Shape::Scalar => None,
+            Shape::List(_) => Some(format!("{name}[*]")),
+            Shape::Grid(..) => Some(format!("{name}[*, *]")),
+        };
+        let boards: Vec<_> = file.state.keys().filter(|name| sizes(name).is_some()).collect();
+        let (name, place) = match (&file.input.main, &boards[..]) {
+            (Some(main), _) => (main, &root.get("input").get("main").span),
+            (None, [only]) => (*only, root.get("state").key(only)),
+            _ => return None,
+        };
+        let read = Text::generated(&sizes(name)?, place.clone());
+        Some(Layout::new(document, &Replacements::default(), vec![read]))
     }
 
     /// How the file draws the first board, or the first value, that is read.
@@ -77,21 +112,28 @@ impl Layout {
         let has_fixed_size = sizes.all(|size| {
             evaluate(size, &|name| (!is_read(name)).then(|| params.get(name).copied())?).is_some()
         });
-        let (format, ignored) = (file.input.format, file.input.ignore.clone().unwrap_or_default());
-        let layout = Layout { format, ways, has_fixed_size, ignored, params };
+        let input = &file.input;
+        let layout = Layout {
+            format: input.format,
+            has_fixed_size,
+            has_open_size: ways.iter().flatten().any(Entry::is_open),
+            ways,
+            ignored: input.ignore.clone().unwrap_or_default(),
+            is_framed: input.framed,
+            has_whole_rows: input.whole_rows,
+            columns: input.column.as_ref().map(Lines::all).map(<[_]>::to_vec),
+            params,
+        };
         layout.check_format(&root.get("input").get("read").span).and(Ok(layout))
     }
 
     fn check_format(&self, read: &Span) -> Result<(), Diagnostic> {
+        let is_grid = |entry: &Entry| entry.read.sizes.len() == 2 && entry.target.is_some();
         let (wanted, help) = match self.format {
-            DataFormat::Values
-                if self.ways.len() == 1 || (self.has_fixed_size && !self.ways.is_empty()) =>
-            {
-                return Ok(());
-            }
-            DataFormat::Values => {
-                (0, "give one layout, or several whose sizes do not depend on the data")
-            }
+            _ if self.ways.is_empty() => (0, "give at least one layout"),
+            DataFormat::Values => return Ok(()),
+            DataFormat::Tsplib if self.ways[0].iter().any(is_grid) => return Ok(()),
+            DataFormat::Tsplib => (0, "name the grid that takes the distances: `n miles[n, n]`"),
             DataFormat::Xsb => (1, "name the one param or variable that takes a level"),
             DataFormat::Movingai => (
                 5,
@@ -123,7 +165,10 @@ fn entries(
     let mut entries = Vec::new();
     for read in reads {
         let (name, target) = (&read.name.text, Drawing::named(document, &read.name.text));
-        read.sizes.iter().try_for_each(|size| check_size(size, &known))?;
+        read.sizes
+            .iter()
+            .filter(|size| !is_open(size))
+            .try_for_each(|size| check_size(size, &known))?;
         if read.sizes.len() > 2 {
             let error = Diagnostic::new(Code::Shape, "a board has one size or two");
             return Err(error.at(&read.span, format!("this has {}", read.sizes.len())));

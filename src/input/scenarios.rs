@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use super::found::{Found, bad, take_line};
 use super::layout::Layout;
-use super::{Found, take_line};
 use crate::model::build::{Replacement, SharedBoard};
 use crate::source::wording::count;
 use crate::source::{Code, Diagnostic, Source, Span, Text, limits};
@@ -21,16 +21,17 @@ pub struct Scenarios {
     maps: HashMap<String, Result<Arc<SharedBoard>, Diagnostic>>,
 }
 
-fn bad(message: impl std::fmt::Display, span: &Span, label: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::new(Code::Input, message).at(span, label)
-}
-
 impl Scenarios {
     pub fn new(path: &Path) -> Scenarios {
         Scenarios { at: 0, path: path.to_owned(), maps: HashMap::new() }
     }
 
-    pub fn next(&mut self, layout: &Layout, text: &Arc<Text>) -> Option<Result<Found, Diagnostic>> {
+    pub fn next(
+        &mut self,
+        layout: &Layout,
+        text: &Arc<Text>,
+        skipped: &mut Option<Span>,
+    ) -> Option<Result<Found, Diagnostic>> {
         loop {
             let line = take_line(&text.value, &mut self.at)?.trim();
             let fields = line
@@ -46,10 +47,13 @@ impl Scenarios {
                 return Some(Err(error.help("give the `.scen` file; its map is found beside it")));
             }
             // The version, titles and comments have few numbers.
-            if fields.iter().filter(|field| field.parse::<f64>().is_ok()).count() > 2
-                && !line.starts_with('#')
-            {
+            let numbers = fields.iter().filter(|field| field.parse::<f64>().is_ok()).count();
+            let begins_with_bucket = fields.first().is_some_and(|it| it.parse::<u32>().is_ok());
+            if (numbers > 2 || begins_with_bucket) && !line.starts_with('#') {
                 return Some(self.scenario(layout, text, line, &fields));
+            }
+            if fields.first().is_some_and(|first| !first.eq_ignore_ascii_case("version")) {
+                skipped.get_or_insert_with(|| text.span_of(line));
             }
         }
     }
@@ -102,19 +106,34 @@ impl Scenarios {
             self.maps.clear();
         }
         let open = || {
-            let folder = self.path.parent().unwrap_or(Path::new(""));
-            let beside = folder.join(name.text().rsplit(['/', '\\']).next().unwrap_or_default());
-            let places = [folder.join(name.text()), beside.clone()];
+            let places = places_for(&self.path, name.text());
             let path = places.iter().find(|path| path.is_file()).ok_or_else(|| {
                 Diagnostic::new(Code::Io, format!("cannot find the map `{}`", name.text()))
                     .at(name, "named here")
-                    .help(format!("put it at `{}`", beside.display()))
+                    .help(format!(
+                        "put it at `{}`, or in a folder `maps` there or one level up",
+                        places[1].display()
+                    ))
             })?;
             let board = read_map(&Arc::new(Text::of(&Source::open(path, limits::DATA_BYTES)?)))?;
             Ok(Arc::new(SharedBoard { board: Arc::new(board), integers: OnceLock::new() }))
         };
         self.maps.entry(name.text().to_owned()).or_insert_with(open).clone()
     }
+}
+
+/// Where the map of this name may be, for the scenarios at `path`. The first two are beside them.
+fn places_for(path: &Path, name: &str) -> Vec<PathBuf> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let whole = std::path::absolute(path).unwrap_or_default();
+    let own = whole.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+    // The benchmarks unpack as `dao-scen` and `dao-map`, or as `scenarios/dao` and `maps/dao`.
+    let sibling = format!("../{}", own.replace("scenario", "map").replace("scen", "map"));
+    let folders = ["", "maps", "../maps", "..", &sibling, &format!("../../maps/{own}"), "../.."];
+    let (written, bare) =
+        (name.replace('\\', "/"), name.rsplit(['/', '\\']).next().unwrap_or(name));
+    let within = |other: &&str| [&*written, bare].map(|name| folder.join(other).join(name));
+    folders.iter().flat_map(within).collect()
 }
 
 fn wrong_fields(line: &Span, found: usize) -> Diagnostic {

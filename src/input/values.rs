@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::Found;
-use super::layout::{Entry, Layout, evaluate};
-use crate::model::build::{Drawing, Replacement};
+use super::found::{Found, bad};
+use super::layout::{Entry, Layout, evaluate, is_open};
+use crate::model::build::Replacement;
 use crate::source::wording::count;
 use crate::source::{Code, Diagnostic, Span, Text, offset_in};
-use crate::spec::Split;
 use crate::spec::board::{self, Board, Cells, PADDING, Shape, range_in};
+use crate::spec::{Drawing, Split};
 
 /// The values in a stretch of data.
 #[derive(Clone)]
@@ -17,14 +17,27 @@ pub struct Values<'a> {
     pub rest: &'a str,
     /// Spreadsheets put `;` and `"` around numbers, but among symbols those may be values.
     pub are_numbers: bool,
+    /// How the file draws what is being read.
+    pub drawing: Drawing,
     pub ignored: &'a str,
 }
 
 impl<'a> Values<'a> {
+    pub fn new(rest: &'a str, layout: &'a Layout) -> Values<'a> {
+        let drawing = layout.first_board();
+        Values { rest, are_numbers: !drawing.has_letters, drawing, ignored: &layout.ignored }
+    }
+
     pub fn is_separator(&self, character: char) -> bool {
-        board::is_separator(character)
-            || (self.are_numbers && matches!(character, ';' | '"'))
-            || self.ignored.contains(character)
+        match character {
+            ';' | '"' if self.are_numbers => true,
+            '[' | ']' | '(' | ')' | '{' | '}' | '\''
+                if self.drawing.is_numeric && !self.drawing.has_sign(character) =>
+            {
+                true
+            }
+            _ => board::is_separator(character) || self.ignored.contains(character),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -51,15 +64,31 @@ impl<'a> Iterator for Values<'a> {
 pub struct Cutter<'a> {
     pub layout: &'a Layout,
     pub text: &'a Arc<Text>,
+    /// Whether it takes two blank lines to end a board of open size.
+    pub is_double_spaced: bool,
 }
 
 impl Cutter<'_> {
     pub fn instance(&self, entries: &[Entry], values: &mut Values) -> Result<Found, Diagnostic> {
+        let (part, found) = (values.clone(), self.cut(entries, values)?);
+        if self.layout.has_whole_rows {
+            self.check_rows(&found, part, values)?;
+        }
+        Ok(found)
+    }
+
+    /// An instance, however it is spread over lines.
+    pub fn cut(&self, entries: &[Entry], values: &mut Values) -> Result<Found, Diagnostic> {
         let (mut found, mut scalars) = (Vec::new(), HashMap::new());
         for entry in entries {
             let name = &entry.read.name;
             values.are_numbers = !entry.target.is_some_and(|it| it.has_letters);
-            let board = self.board(entry, self.shape(entry, &scalars)?, values)?;
+            values.drawing = entry.target.unwrap_or(values.drawing);
+            let sizes = self.sizes(entry, &scalars)?;
+            let board = match entry.is_open() {
+                true => self.open_board(entry, &sizes, values)?,
+                false => self.board(entry, self.shape(entry, &sizes, &scalars)?, values)?,
+            };
             if board.shape == Shape::Scalar {
                 let value = board.cell(0).parse::<i64>().ok();
                 if value.is_none() && entry.target.is_none() && name.text != "_" {
@@ -79,17 +108,117 @@ impl Cutter<'_> {
         Ok(found)
     }
 
-    fn shape(
+    /// `whole_rows`. The instance lies between the start of `part` and that of `after`.
+    fn check_rows(&self, found: &Found, part: Values, after: &Values) -> Result<(), Diagnostic> {
+        let text = &*self.text.value;
+        let [start, end] = [part.rest, after.rest].map(|it| offset_in(text, it));
+        let is_one_line = |text: &str| !text.trim().contains('\n');
+        let is_bare =
+            |stretch: Option<&str>| Values { rest: stretch.unwrap_or(""), ..part }.is_empty();
+        for (name, value) in found {
+            let Replacement::Cut(board) = value else { continue };
+            let cols = match board.shape {
+                // All on one line leaves no doubt, unless other lines could be the rows of a grid.
+                Shape::List(_) if is_one_line(&text[start..end]) => continue,
+                Shape::Grid(..) if is_one_line(text) => continue,
+                Shape::List(cols @ 1..) | Shape::Grid(_, cols) => cols,
+                _ => continue,
+            };
+            let row = |first: usize| board.cell_span(first).to(&board.cell_span(first + cols - 1));
+            let broken =
+                (0..board.len()).step_by(cols).map(row).find(|row| row.text().contains('\n'));
+            let range = board.span.range();
+            let has_own_lines =
+                is_bare(text[start.min(range.start)..range.start].rsplit('\n').next())
+                    && is_bare(
+                        text[range.end..(end + after.rest.len()).max(range.end)].lines().next(),
+                    );
+            if broken.is_some() || !has_own_lines {
+                let what = if board.len() > cols { "each row of " } else { "" };
+                let message = format!("{what}`{}` needs a line of its own", name.text);
+                return Err(bad(
+                    message,
+                    broken.as_ref().unwrap_or(&board.span),
+                    "this is not one whole line",
+                )
+                .at(&name.span, format!("this takes {} from one line", count(cols, "value"))));
+            }
+        }
+        Ok(())
+    }
+
+    /// A list that takes the rest of its line, or a grid that takes lines up to a blank one.
+    fn open_board(
+        &self,
+        entry: &Entry,
+        sizes: &[Option<usize>],
+        values: &mut Values,
+    ) -> Result<Board, Diagnostic> {
+        let drawing = entry.target.unwrap_or_default();
+        let first = values.rest.split_inclusive('\n').find(|line| !line.trim().is_empty());
+        let Some(first) = first else { return Err(self.ends_early(entry, 1, 0, values)) };
+        let rest = &values.rest[offset_in(values.rest, first)..];
+        let most = if let [rows, _] = sizes { rows.unwrap_or(usize::MAX) } else { 1 };
+        let (mut rows, mut blanks, mut end) = (0, 0, 0);
+        for line in rest.split_inclusive('\n') {
+            blanks = if line.trim().is_empty() { blanks + 1 } else { 0 };
+            if rows == most
+                || blanks > usize::from(self.is_double_spaced)
+                || line.starts_with("```")
+            {
+                break;
+            }
+            if blanks == 0 {
+                (rows, end) = (rows + 1, offset_in(rest, line) + line.trim_end_matches('\n').len());
+            }
+        }
+        let text = self.text.part(&rest[..end]);
+        values.rest = &rest[end..];
+        let is_hidden = |_, it: char| {
+            values.ignored.contains(it)
+                || drawing.is_numeric && ";\"".contains(it) && !drawing.has_sign(it)
+        };
+        let board = match drawing.cut_array(&text) {
+            Some(array) if array.is_ok() || drawing.is_numeric => array?,
+            _ => drawing.cut(&text.masked(is_hidden))?,
+        };
+        let (rows, cols) = match board.shape {
+            Shape::Grid(rows, cols) => (rows, cols),
+            shape => (1, shape.cell_count()),
+        };
+        // One line of values is more likely another layout with a slip in it.
+        let least = if self.layout.ways.len() > 1 { 2 } else { 1 };
+        let fits = |size: &Option<usize>, found| size.is_none_or(|size| size == found);
+        match sizes {
+            [_] if rows == 1 => Ok(Board { shape: Shape::List(cols), ..board }),
+            [height, width]
+                if fits(height, rows) && fits(width, cols) && rows >= least && cols > 0 =>
+            {
+                Ok(Board { shape: Shape::Grid(rows, cols), ..board })
+            }
+            _ => {
+                let message = format!("this has the wrong shape for `{}`", entry.read.name.text);
+                Err(bad(message, &board.span, format!("this is {}", board.shape.describe()))
+                    .at(&entry.read.span, "read for this"))
+            }
+        }
+    }
+
+    /// `None` for a size that is open.
+    fn sizes(
         &self,
         entry: &Entry,
         scalars: &HashMap<&str, (Option<i64>, Span)>,
-    ) -> Result<Shape, Diagnostic> {
+    ) -> Result<Vec<Option<usize>>, Diagnostic> {
         let integer =
             |name: &str| scalars.get(name).map_or(self.layout.params.get(name).copied(), |it| it.0);
         let least = i64::from(entry.read.sizes.len() > 1);
         let sizes = entry.read.sizes.iter().map(|size| {
+            if is_open(size) {
+                return Ok(None);
+            }
             let value = evaluate(size, &integer).filter(|&value| value >= least);
-            value.map(|value| value as usize).ok_or_else(|| {
+            value.map(|value| Some(value as usize)).ok_or_else(|| {
                 let message = format!(
                     "a size of `{}` must be an integer from {least} up",
                     entry.read.name.text
@@ -99,9 +228,18 @@ impl Cutter<'_> {
                 error.at(&size.span, "the size")
             })
         });
-        let (shape, cells) = match sizes.collect::<Result<Vec<_>, _>>()?[..] {
-            [len] => (Shape::List(len), len),
-            [rows, cols] => (Shape::Grid(rows, cols), rows.saturating_mul(cols)),
+        sizes.collect()
+    }
+
+    fn shape(
+        &self,
+        entry: &Entry,
+        sizes: &[Option<usize>],
+        scalars: &HashMap<&str, (Option<i64>, Span)>,
+    ) -> Result<Shape, Diagnostic> {
+        let (shape, cells) = match *sizes {
+            [Some(len)] => (Shape::List(len), len),
+            [Some(rows), Some(cols)] => (Shape::Grid(rows, cols), rows.saturating_mul(cols)),
             _ => (entry.target.and_then(|it| it.shape).unwrap_or(Shape::Scalar), 1),
         };
         let given = entry.read.sizes.iter().find_map(|size| scalars.get(size.span.text()));
@@ -120,6 +258,10 @@ impl Cutter<'_> {
             while cells.len() < wanted
                 && let Some(piece) = values.next()
             {
+                let length = piece.chars().count();
+                if length > cols && length % cols != 0 {
+                    return Err(self.wrong_row(entry, piece, cols, wanted));
+                }
                 cells.extend(piece.matches(|_| true).map(|cell| range_in(self.text, cell)));
             }
             if cells.len() > wanted {
@@ -143,18 +285,7 @@ impl Cutter<'_> {
                     cells.resize(before + cols, PADDING);
                 }
                 if cells.len() != before + cols && (before, cells.len()) != (0, wanted) {
-                    return Err(Diagnostic::new(
-                        Code::Input,
-                        format!("a row of `{}` has the wrong length", entry.read.name.text),
-                    )
-                    .at(
-                        &self.text.span_of(row),
-                        format!("this has {}", count(cells.len() - before, "cell")),
-                    )
-                    .at(
-                        &entry.read.span,
-                        format!("this needs rows of {cols}, or {wanted} cells in one"),
-                    ));
+                    return Err(self.wrong_row(entry, row, cols, wanted));
                 }
             }
         } else {
@@ -167,6 +298,16 @@ impl Cutter<'_> {
             cells.iter().find(|&&cell| cell != PADDING).map_or(start, |cell| cell.0 as usize);
         let span = self.text.span(first..offset_in(&self.text.value, values.rest));
         Ok(Board { shape, span, cells: Cells::Drawn(Arc::clone(self.text), cells) })
+    }
+
+    fn wrong_row(&self, entry: &Entry, row: &str, cols: usize, cells: usize) -> Diagnostic {
+        let message = format!("a row of `{}` has the wrong length", entry.read.name.text);
+        bad(
+            message,
+            &self.text.span_of(row),
+            format!("this has {}", count(row.chars().count(), "cell")),
+        )
+        .at(&entry.read.span, format!("this needs rows of {cols}, or {cells} cells in one"))
     }
 
     fn ends_early(

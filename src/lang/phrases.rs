@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::lexer::{Token, tokens};
 use super::parser::{Parsed, Parser};
-use super::syntax::{Clause, Name, Operator, Piece, Read, Syntax};
+use super::syntax::{Clause, Form, Name, Operator, Piece, Read, Syntax};
 use crate::source::{Code, Diagnostic, Text};
 
 fn parse_all<T>(text: &Text, parse: impl FnOnce(&mut Parser) -> Parsed<T>) -> Parsed<T> {
@@ -122,9 +122,9 @@ pub fn parse_reads(text: &Text) -> Parsed<Vec<Read>> {
         let (name, mut sizes) = (parser.name()?, Vec::new());
         while parser.peek() == Token::OpenSquare {
             let open = parser.advance();
-            sizes.push(parser.expression()?);
+            sizes.push(parse_size(&mut parser)?);
             if parser.eat(Token::Comma) {
-                sizes.push(parser.expression()?);
+                sizes.push(parse_size(&mut parser)?);
             }
             parser.close(Token::CloseSquare, &open)?;
         }
@@ -132,4 +132,14 @@ pub fn parse_reads(text: &Text) -> Parsed<Vec<Read>> {
         parser.eat(Token::Comma);
     }
     Ok(reads)
+}
+
+/// `*`, a size that the data decides, is kept as a name.
+fn parse_size(parser: &mut Parser) -> Parsed<Syntax> {
+    match parser.peek() {
+        Token::Operator(Operator::Multiply) => {
+            Ok(Syntax { form: Form::Name("*".to_owned()), span: parser.advance() })
+        }
+        _ => parser.expression(),
+    }
 }

@@ -11,7 +11,7 @@ use web_time::Instant;
 
 use super::Puzzle;
 use super::stack::on_large_stack;
-use crate::input::{Layout, Reader};
+use crate::input::{Plan, Reader};
 use crate::source::wording::count;
 use crate::source::{self, Code, Diagnostic, Error, Source, limits};
 
@@ -50,15 +50,17 @@ impl Puzzle {
     }
 
     fn read_instances(&self, path: &Path, data: impl Read) -> Result<Instances, Error> {
-        let layout = on_large_stack(|| Layout::of(&self.document, &self.replacements))
+        let declared = || Plan::of(&self.document, &self.replacements);
+        let plan = on_large_stack(|| declared().or_else(|| Plan::implied(&self.document)))
             .unwrap_or_else(|| {
                 Err(Diagnostic::new(Code::MissingKey, "this puzzle does not say how to read data")
                     .help("add `read` to `[input]`, as in `read = \"n row[n]\"`")
                     .help("or replace one board with `--start` or `--set NAME=@PATH`"))
             })?;
         let began = Instant::now();
-        let source = Source::read(&path.display().to_string(), data, limits::DATA_BYTES)?;
-        let reader = Some(Reader::new(layout, &source, path));
+        let (source, has_stray_bytes) =
+            Source::decode(&path.display().to_string(), data, limits::DATA_BYTES)?;
+        let reader = Some(Reader::new(plan, &source, has_stray_bytes, path));
         let puzzle = Puzzle {
             read_time: self.read_time + began.elapsed(),
             tasks: Some(Arc::default()),

@@ -12,13 +12,13 @@ use super::cache::TaskCache;
 use super::choices::check_names;
 use super::scramble::scrambled;
 use super::stack::on_large_stack;
-use crate::input::Layout;
+use crate::input::{Plan, with_example};
 use crate::lang::syntax::Name;
 use crate::model::build::{Replacement, Replacements, build};
 use crate::model::play::Interpreter;
 use crate::model::{Model, Role};
 use crate::source::{self, Code, Diagnostic, Error, Reporter, Source, Text, limits};
-use crate::spec::{self, Document, Syntax};
+use crate::spec::{self, Document, Kind, Node, Syntax};
 
 /// A puzzle file that has been read, with anything that replaces its values.
 ///
@@ -69,7 +69,8 @@ impl Puzzle {
         source::check_size(&source.name, source.text.len(), limits::PUZZLE_BYTES)?;
         let (document, warnings) = on_large_stack(|| {
             let mut reporter = Reporter::default();
-            let document = spec::read(source, syntax, &mut reporter);
+            let document = spec::read(source, syntax, &mut reporter)
+                .and_then(|document| reporter.check(with_example(document)));
             // Loading is about to fail, so the errors in the expressions are found now as well.
             if let Some(document) = document.as_ref().ok().filter(|it| it.has_strays) {
                 let _only_for_its_errors =
@@ -164,18 +165,31 @@ impl Puzzle {
             reporter.report(warning.clone());
         }
         let model = build(&self.document, &self.default_name, &self.replacements, &mut reporter);
-        if let Some(Err(error)) = Layout::of(&self.document, &self.replacements) {
+        if let Some(Err(error)) = Plan::of(&self.document, &self.replacements) {
             reporter.report(error);
         }
         check_names(&self.document, options, &mut reporter);
         let (mut model, warnings) = reporter.finish(model)?;
         if let Some(moves) = &self.replacements.scramble {
-            model.start = scrambled(&model, moves)?;
+            let wider = self.with_scramble_moves()?;
+            model.start = scrambled(&model, wider.as_ref().unwrap_or(&model), moves)?;
         }
         let mut interpreter = Interpreter::new(&model);
         let shown_start = interpreter.normalised(Role::Shown, model.start.clone())?;
         let start = interpreter.normalised(Role::Unshown, shown_start.clone())?;
         Ok((Model { start, shown_start, ..model }, warnings))
+    }
+
+    /// The model in which `[[scramble]]` are moves too, if the file has any.
+    fn with_scramble_moves(&self) -> Result<Option<Model>, Error> {
+        let mut root = self.document.root.clone();
+        let Some(extra) = root.find("scramble") else { return Ok(None) };
+        let moves = root.find("moves").into_iter().chain([extra]).flat_map(Node::items);
+        let moves = Node { kind: Kind::Array(moves.cloned().collect()), span: extra.span.clone() };
+        root.insert("moves", moves);
+        let mut reporter = Reporter::default();
+        let model = build(&Document::new(root, false)?, "", &self.replacements, &mut reporter);
+        Ok(Some(reporter.finish(model)?.0))
     }
 }
 

@@ -39,21 +39,29 @@ impl Source {
 
     /// Reads UTF-8, or UTF-16 with a byte order mark.
     pub fn read(name: &str, from: impl Read, max_bytes: usize) -> Result<Arc<Source>, Diagnostic> {
+        let (source, is_malformed) = Source::decode(name, from, max_bytes)?;
+        match stray_byte(&source.whole()).filter(|_| is_malformed) {
+            Some(error) => Err(error),
+            None => Ok(source),
+        }
+    }
+
+    /// Like [`read`](Self::read), but a stray byte becomes U+FFFD. Also says whether there was one.
+    pub fn decode(
+        name: &str,
+        from: impl Read,
+        max_bytes: usize,
+    ) -> Result<(Arc<Source>, bool), Diagnostic> {
         let mut bytes = Vec::new();
         from.take(max_bytes as u64 + 1)
             .read_to_end(&mut bytes)
             .map_err(|error| unreadable(name, &error))?;
         check_size(name, bytes.len(), max_bytes)?;
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
         let source = Source::new(name, &text);
-        let stray = |c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER);
-        match source.text.match_indices(stray).next() {
-            Some((at, found)) => {
-                Err(Diagnostic::new(Code::Encoding, format!("`{name}` is not UTF-8 text"))
-                    .at(&source.span(at..at + found.len()), "this is not a UTF-8 character")
-                    .help("save the file as UTF-8"))
-            }
-            None => Ok(source),
+        match source.text.find('\0') {
+            Some(at) => Err(not_text(&source.span(at..at + 1))),
+            None => Ok((source, is_malformed)),
         }
     }
 
@@ -66,6 +74,18 @@ impl Source {
     pub fn whole(self: &Arc<Self>) -> Span {
         self.span(0..self.text.len())
     }
+}
+
+/// An error for the first byte within `span` that could not be decoded.
+pub fn stray_byte(span: &Span) -> Option<Diagnostic> {
+    let at = span.range().start + span.text().find(char::REPLACEMENT_CHARACTER)?;
+    Some(not_text(&span.source.span(at..at + 1)))
+}
+
+fn not_text(span: &Span) -> Diagnostic {
+    Diagnostic::new(Code::Encoding, format!("`{}` is not UTF-8 text", span.source.name))
+        .at(span, "this is not a UTF-8 character")
+        .help("save the file as UTF-8")
 }
 
 pub fn check_size(name: &str, bytes: usize, max_bytes: usize) -> Result<(), Diagnostic> {

@@ -37,6 +37,29 @@ impl Text {
         Text { value: value.into(), whole, anchors }
     }
 
+    /// The stretch `part`, which was sliced from the value, as a text of its own.
+    pub fn part(&self, part: &str) -> Text {
+        let start = offset_in(&self.value, part);
+        let whole = self.span_of(part);
+        let within =
+            self.anchors.iter().filter(|it| (start + 1..start + part.len()).contains(&it.0));
+        let first = self.anchors.first().map(|_| (0, whole.range().start));
+        let anchors = first.into_iter().chain(within.map(|it| (it.0 - start, it.1))).collect();
+        Text { value: part.into(), whole, anchors }
+    }
+
+    /// The same text with spaces over the characters that `is_hidden` picks by offset. Places stay as they are.
+    pub fn masked(&self, mut is_hidden: impl FnMut(usize, char) -> bool) -> Text {
+        let mut value = String::with_capacity(self.value.len());
+        for (at, character) in self.value.char_indices() {
+            match is_hidden(at, character) {
+                true => value.extend(std::iter::repeat_n(' ', character.len_utf8())),
+                false => value.push(character),
+            }
+        }
+        Text { value: value.into(), ..self.clone() }
+    }
+
     pub fn span(&self, range: Range<usize>) -> Span {
         let in_source = |offset: usize, anchors_before: usize| {
             let (decoded, raw) = self.anchors.get(anchors_before.checked_sub(1)?)?;

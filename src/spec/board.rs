@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Kind, Node, Split};
+use super::file::Split;
+use super::tree::{Kind, Node};
 use crate::source::wording::{count, grouped};
 use crate::source::{Code, Diagnostic, Span, Text, limits, offset_in};
 
@@ -89,18 +90,63 @@ impl Board {
         Board { shape: Shape::Scalar, span: text.content(), cells }
     }
 
-    pub fn draw(text: &Text, split: Option<Split>) -> Result<Board, Diagnostic> {
+    /// Short rows are an error, unless it `pads` them or every character is a cell.
+    pub fn draw(text: &Text, split: Option<Split>, pads: bool) -> Result<Board, Diagnostic> {
         let rows = rows(text, split)?;
         let words = split.map_or_else(
             || rows.iter().any(|row| row.contains(is_separator)),
             |split| split == Split::Words,
         );
-        let widest = || rows.iter().map(|row| row.chars().count()).max().unwrap_or(0);
-        let padded_width = (split == Some(Split::Chars)).then(widest);
+        let board = Board::of_rows(text, &rows, words, pads || split == Some(Split::Chars));
+        board.map_err(|error| match split {
+            None if words && error.label_count() == 2 => error.help(
+                "spaces and commas separate cells; if spaces are cells, as in a maze, \
+                 add `split = \"chars\"`",
+            ),
+            _ => error,
+        })
+    }
+
+    /// Every character is a cell, apart from the white space round a row.
+    pub fn draw_characters(text: &Text) -> Result<Board, Diagnostic> {
+        Board::of_rows(text, &rows(text, None)?, false, false)
+    }
+
+    /// A grid of rows that have been cut into ranges of `text`.
+    pub fn stacked(
+        text: &Arc<Text>,
+        rows: &[(Span, Vec<(u32, u32)>)],
+        pads: bool,
+    ) -> Result<Board, Diagnostic> {
+        let (Some((first, top)), Some((last, _))) = (rows.first(), rows.last()) else {
+            return Err(empty_board(text));
+        };
+        let widest = rows.iter().map(|(_, cells)| cells.len()).max().unwrap_or(0);
+        let (span, cols) = (first.to(last), if pads { widest } else { top.len() });
+        if cols == 0 {
+            return Err(empty_row(first));
+        }
+        if let Some((row, cells)) = rows.iter().find(|(_, cells)| !pads && cells.len() != cols) {
+            return Err(ragged(row, cells.len(), first, cols));
+        }
+        check_size(rows.len().saturating_mul(cols), &span)?;
+        let padded = rows.iter().flat_map(|(_, cells)| {
+            cells.iter().copied().chain(std::iter::repeat(PADDING)).take(cols)
+        });
+        let cells = Cells::Drawn(Arc::clone(text), padded.collect());
+        Ok(Board { shape: Shape::Grid(rows.len(), cols), span, cells })
+    }
+
+    fn of_rows(text: &Text, rows: &[&str], words: bool, pads: bool) -> Result<Board, Diagnostic> {
+        let length = |row: &&str| match words {
+            true => row.split(is_separator).filter(|cell| !cell.is_empty()).count(),
+            false => row.chars().count(),
+        };
+        let padded_width = pads.then(|| rows.iter().map(length).max().unwrap_or(0));
         check_size(rows.len().saturating_mul(padded_width.unwrap_or(1)), &text.content())?;
 
         let (mut ranges, mut width) = (Vec::new(), padded_width);
-        for row in &rows {
+        for row in rows {
             let before = ranges.len();
             if words {
                 let cells = row.split(is_separator).filter(|cell| !cell.is_empty());
@@ -117,14 +163,7 @@ impl Board {
             }
             let expected = *width.get_or_insert(found);
             if found != expected {
-                let error = ragged(&text.span_of(row), found, &text.span_of(rows[0]), expected);
-                return Err(match split {
-                    None if words => error.help(
-                        "spaces and commas separate cells; if spaces are cells, as in a maze, \
-                         add `split = \"chars\"`",
-                    ),
-                    _ => error,
-                });
+                return Err(ragged(&text.span_of(row), found, &text.span_of(rows[0]), expected));
             }
             check_size(ranges.len(), &text.content())?;
         }
@@ -190,9 +229,7 @@ fn rows(text: &Text, split: Option<Split>) -> Result<Vec<&str>, Diagnostic> {
         rows = rows.into_iter().map(str::trim).filter(|row| !row.is_empty()).collect();
     }
     match rows[..] {
-        [] => Err(Diagnostic::new(Code::Board, "the board is empty")
-            .at(&text.whole, "no cells here")
-            .help("draw at least one cell")),
+        [] => Err(empty_board(text)),
         [line] => {
             let rows = line.split('/').map(|row| if keeps_spaces { row } else { row.trim() });
             let with_place = |row: &str| {
@@ -234,6 +271,12 @@ pub fn check_size(cells: usize, span: &Span) -> Result<(), Diagnostic> {
     }
     let message = format!("a board has a limit of {} cells", grouped(limits::LIST_ITEMS));
     Err(Diagnostic::new(Code::Limit, message).at(span, "this one is larger"))
+}
+
+fn empty_board(text: &Text) -> Diagnostic {
+    Diagnostic::new(Code::Board, "the board is empty")
+        .at(&text.whole, "no cells here")
+        .help("draw at least one cell")
 }
 
 fn empty_row(span: &Span) -> Diagnostic {

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::display::{Look, MovePath};
+use super::input::Input;
 use super::scalars::{Formula, Lines, Scalar};
 
 /// A puzzle: a state, moves with costs, a goal and heuristics.
@@ -37,6 +38,9 @@ pub struct PuzzleFile {
     /// The rules.
     #[serde(default)]
     pub moves: Vec<Move>,
+    /// More moves, which only `--scramble` may make.
+    #[serde(default)]
+    pub scramble: Vec<Move>,
     /// What is done to the start, and to the state after every move.
     pub normalise: Option<Normalise>,
     /// Asks for the highest sum of the moves' scores, in place of the lowest cost.
@@ -116,31 +120,6 @@ pub enum Split {
     Chars,
 }
 
-/// How instances are given from outside the file.
-#[derive(Deserialize, JsonSchema, Default)]
-#[serde(deny_unknown_fields)]
-pub struct Input {
-    /// The layout of the data for `--input`, such as `n m map[n, m]`, or several that a line may have.
-    pub read: Option<Lines>,
-    /// The kind of file that `--input` reads.
-    #[serde(default)]
-    pub format: DataFormat,
-    /// Characters in the data that count as white space, such as the lines ruled across a board.
-    pub ignore: Option<String>,
-    /// The param or variable that `--start` replaces.
-    pub main: Option<String>,
-}
-
-/// `values` is numbers and boards in a row; `xsb` is a collection of levels; `movingai` is a `.scen` file with its maps.
-#[derive(Deserialize, JsonSchema, Default, Clone, Copy)]
-#[serde(rename_all = "lowercase")]
-pub enum DataFormat {
-    #[default]
-    Values,
-    Xsb,
-    Movingai,
-}
-
 /// One part of the state: a single value, a list or a grid.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -153,6 +132,9 @@ pub struct Variable {
     pub values: Option<Values>,
     /// The value that means "empty".
     pub blank: Option<Scalar>,
+    /// Whether short rows of its boards are filled up with the blank.
+    #[serde(default)]
+    pub pad: bool,
     /// How a row of its boards is cut into cells.
     pub split: Option<Split>,
     /// What cells of its boards stand for, such as `{ "." = 0 }`.

@@ -1,9 +1,13 @@
 //! The file as written: read from TOML or RON, and checked for form but not for meaning.
 
 pub mod board;
+mod brackets;
 mod conform;
 pub mod display;
+mod document;
+mod drawing;
 mod file;
+mod input;
 mod ron_reader;
 mod scalars;
 mod toml_reader;
@@ -11,7 +15,10 @@ mod tree;
 
 use std::sync::Arc;
 
+pub use document::Document;
+pub use drawing::Drawing;
 pub use file::*;
+pub use input::DataFormat;
 pub use scalars::{Formula, Lines, Scalar};
 pub use toml_reader::read_array;
 pub use tree::{Kind, MOVES_LEFT, Node};
@@ -24,14 +31,6 @@ const FORMAT_VERSION: i64 = 1;
 pub enum Syntax {
     Toml,
     Ron,
-}
-
-/// A puzzle file, and beside it the tree that says where each part was written.
-pub struct Document {
-    pub file: PuzzleFile,
-    pub root: Node,
-    /// Whether keys were set aside as wrong, so that one that is missing needs no error of its own.
-    pub has_strays: bool,
 }
 
 /// Reads a file. It may succeed after reporting errors, if the rest is still worth checking.
@@ -47,9 +46,8 @@ pub fn read(
     reporter.check(check_version(&root))?;
     conform::conform(&mut root, &schema(), reporter)?;
     root.add_move_counter();
-    let file = serde_json::from_value(root.to_json())
-        .map_err(|error| reporter.report(Diagnostic::new(Code::Internal, error)))?;
-    Ok(Document { file, root, has_strays: reporter.error_count() > 0 })
+    let has_strays = reporter.error_count() > 0;
+    reporter.check(Document::new(root, has_strays))
 }
 
 /// Comes first, because a newer file may differ in any other way.

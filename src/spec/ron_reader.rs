@@ -54,11 +54,15 @@ fn convert(source: &Arc<Source>, raw: &RawValue, depth: usize) -> Result<Option<
     if depth > limits::FILE_DEPTH {
         return Err(too_deep(&span));
     }
+    if is_empty_struct(text) {
+        return Ok(Some(Node::empty_table(&span)));
+    }
     let kind = match parse(source, text)? {
+        // `ron` falls back on a float for digits that no integer holds.
+        Level::Leaf(Kind::Float(_)) if !text.contains(['.', 'e', 'E', 'f']) => Kind::HUGE_INTEGER,
         Level::Leaf(kind) => kind,
         Level::Absent => return Ok(None),
         Level::Present(inner) => return convert(source, inner, depth + 1),
-        Level::Unit if text.ends_with(')') => Kind::Table(Box::default()),
         Level::Unit => Kind::Other("a word without quotes"),
         Level::Items(items) => {
             let items = items.into_iter().map(|item| {
@@ -76,6 +80,13 @@ fn convert(source: &Arc<Source>, raw: &RawValue, depth: usize) -> Result<Option<
         _ => span,
     };
     Ok(Some(Node { kind, span }))
+}
+
+/// `()` or `Name()`, with nothing but comments inside. `ron` takes these for tuples.
+fn is_empty_struct(text: &str) -> bool {
+    let after_name = text.trim_start_matches(|it: char| it.is_alphanumeric() || it == '_');
+    let inside = after_name.trim_start().strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+    inside.is_some_and(|inside| ron::from_str::<()>(&format!("{inside}()")).is_ok())
 }
 
 fn convert_fields(
@@ -152,6 +163,14 @@ impl<'de> Visitor<'de> for LevelVisitor {
 
     fn visit_u64<E>(self, value: u64) -> Result<Level<'de>, E> {
         Ok(Level::Leaf(value.try_into().map_or(Kind::HUGE_INTEGER, Kind::Integer)))
+    }
+
+    fn visit_i128<E>(self, _: i128) -> Result<Level<'de>, E> {
+        Ok(Level::Leaf(Kind::HUGE_INTEGER))
+    }
+
+    fn visit_u128<E>(self, _: u128) -> Result<Level<'de>, E> {
+        Ok(Level::Leaf(Kind::HUGE_INTEGER))
     }
 
     fn visit_f64<E>(self, value: f64) -> Result<Level<'de>, E> {

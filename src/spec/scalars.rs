@@ -30,13 +30,16 @@ pub enum Lines {
 }
 
 impl Lines {
-    /// Each line, tied to its place within the `node` that they were read from.
-    pub fn texts(&self, node: &Node) -> Vec<Text> {
-        let lines = match self {
+    pub fn all(&self) -> &[String] {
+        match self {
             Lines::One(line) => std::slice::from_ref(line),
             Lines::Many(lines) => lines,
-        };
-        lines.iter().enumerate().map(|(index, line)| node.item(index).text(line)).collect()
+        }
+    }
+
+    /// Each line, tied to its place within the `node` that they were read from.
+    pub fn texts(&self, node: &Node) -> Vec<Text> {
+        self.all().iter().enumerate().map(|(index, line)| node.item(index).text(line)).collect()
     }
 }
 

@@ -34,8 +34,17 @@ pub fn read(source: &Arc<Source>, reporter: &mut Reporter) -> Result<Node, Repor
 /// Reads an array such as `[[1, 2], [3, 4]]`, given on the command line.
 pub fn read_array(span: &Span) -> Result<Node, Diagnostic> {
     let source = &Source::new(&span.source.name, span.text());
-    let value = DeValue::parse(&source.text).map_err(|error| syntax_error(source, &error))?;
+    let text = with_small_booleans(&source.text);
+    let value = DeValue::parse(&text).map_err(|error| syntax_error(source, &error))?;
     convert(source, value, 0)
+}
+
+/// Expressions take Python's `True` and `False`, so arrays do too. Strings are left alone.
+fn with_small_booleans(text: &str) -> String {
+    match text.contains(['"', '\'']) {
+        true => text.to_owned(),
+        false => text.replace("True", "true").replace("False", "false"),
+    }
 }
 
 fn syntax_error(source: &Arc<Source>, error: &toml::de::Error) -> Diagnostic {

@@ -55,6 +55,27 @@ impl Node {
         }
     }
 
+    /// Sets a key of this table. If the key is new, its place is that of its value.
+    pub fn insert(&mut self, key: &str, value: Node) {
+        let place = self.field(key).map_or(&value.span, |field| &field.key).clone();
+        self.insert_at(key, &place, value);
+    }
+
+    pub fn insert_at(&mut self, key: &str, place: &Span, value: Node) {
+        if let Kind::Table(fields) = &mut self.kind {
+            fields.insert(key.to_owned(), Field { key: place.clone(), value });
+        }
+    }
+
+    pub fn empty_table(span: &Span) -> Node {
+        Node { kind: Kind::Table(Box::default()), span: span.clone() }
+    }
+
+    /// The items of an array.
+    pub fn items(&self) -> &[Node] {
+        if let Kind::Array(items) = &self.kind { items } else { &[] }
+    }
+
     fn field(&self, key: &str) -> Option<&Field> {
         match &self.kind {
             Kind::Table(fields) => fields.get(key),

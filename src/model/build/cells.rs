@@ -9,7 +9,7 @@ use crate::lang::value::{Items, Symbols, Value};
 use crate::source::wording::{closest, listing};
 use crate::source::{Code, Diagnostic, Span};
 use crate::spec::board::{Board, Cells};
-use crate::spec::{Kind, Node, Scalar, Split};
+use crate::spec::{Kind, Node, Scalar, Split, Variable};
 
 /// How the cells of one param or variable are spelled.
 #[derive(Clone)]
@@ -27,7 +27,21 @@ pub fn legend(written: &IndexMap<String, Scalar>) -> IndexMap<String, String> {
     written.iter().map(|(glyph, value)| (glyph.clone(), value.written())).collect()
 }
 
-fn is_blank_sign(cell: &str) -> bool {
+/// With `pad`, the space that fills a short row stands for the blank.
+pub fn legend_of(variable: &Variable) -> IndexMap<String, String> {
+    let padding = variable.blank.as_ref().filter(|_| variable.pad);
+    let mut legend = legend(&variable.legend);
+    legend.extend(padding.map(|blank| (" ".to_owned(), blank.written())));
+    legend
+}
+
+/// Whether two of the symbols differ only in letter case.
+pub fn has_both_cases<'a>(symbols: impl IntoIterator<Item = &'a str>) -> bool {
+    let mut seen = foldhash::HashMap::default();
+    symbols.into_iter().any(|symbol| *seen.entry(symbol.to_lowercase()).or_insert(symbol) != symbol)
+}
+
+pub fn is_blank_sign(cell: &str) -> bool {
     matches!(cell, "_" | ".")
 }
 
@@ -69,7 +83,7 @@ impl Alphabet {
         Ok(Alphabet { ty, ..alphabet })
     }
 
-    fn renamed<'a>(&'a self, cell: &'a str, board: &Board) -> &'a str {
+    pub fn renamed<'a>(&'a self, cell: &'a str, board: &Board) -> &'a str {
         match board.is_drawn() && !self.legend.is_empty() {
             true => self.legend.get(cell).map_or(cell, String::as_str),
             false => cell,
@@ -85,9 +99,8 @@ impl Alphabet {
             return blank;
         }
         let folded = cell.to_lowercase();
-        let mut alike = self.symbols.iter().filter(|symbol| symbol.to_lowercase() == folded);
-        match (alike.next(), alike.next()) {
-            (Some(only), None) => only,
+        match self.symbols.iter().find(|symbol| symbol.to_lowercase() == folded) {
+            Some(symbol) if !has_both_cases(self.symbols.iter().map(String::as_str)) => symbol,
             _ => cell,
         }
     }
@@ -195,9 +208,14 @@ fn type_of_items(items: &[(String, Node)]) -> Result<Type, Diagnostic> {
 
 impl Builder<'_> {
     /// A literal of the file: a board if it is a string.
-    pub(super) fn literal(&mut self, node: &Node, split: Option<Split>) -> Checked<Board> {
+    pub(super) fn literal(
+        &mut self,
+        node: &Node,
+        split: Option<Split>,
+        pads: bool,
+    ) -> Checked<Board> {
         let Kind::Text(drawing) = &node.kind else { return self.check(Board::listed(node)) };
-        let board = self.check(Board::draw(&node.text(drawing), split))?;
+        let board = self.check(Board::draw(&node.text(drawing), split, pads))?;
         self.warn_of_joined_cells(&board, split);
         Ok(board)
     }
@@ -218,55 +236,6 @@ impl Builder<'_> {
                 .help("if this is meant, add `split = \"words\"`");
             self.checker.reporter.report(warning);
         }
-    }
-
-    fn slides_on(&self, name: &str) -> bool {
-        let file = &self.document.file;
-        file.state.contains_key(name)
-            && file
-                .moves
-                .iter()
-                .any(|it| it.slide.is_some() && it.on.as_deref().is_none_or(|on| on == name))
-    }
-
-    /// Lets a replacement bring in symbols that the rest of the file mentions, and warns of others.
-    pub(super) fn admit_symbols(&mut self, alphabet: &mut Alphabet, board: &Board) {
-        if alphabet.ty != Type::Symbol {
-            return;
-        }
-        if self.slides_on(&alphabet.owner) {
-            // Every symbol is a piece, unless it can only be the blank in the wrong letter case.
-            let cells: IndexSet<_> =
-                board.cells().map(|cell| alphabet.renamed(cell, board).to_owned()).collect();
-            let blank = alphabet.blank.clone().unwrap_or_default();
-            let has_blank = cells.iter().any(|cell| *cell == blank || is_blank_sign(cell));
-            let is_blank = |cell: &String| {
-                is_blank_sign(cell) || (!has_blank && cell.eq_ignore_ascii_case(&blank))
-            };
-            return alphabet.symbols.extend(cells.into_iter().filter(|cell| !is_blank(cell)));
-        }
-        let mut mentioned = IndexSet::new();
-        mentions(&self.document.root, "", &mut mentioned);
-        let (mut seen, mut stranger) = (IndexSet::new(), None);
-        for index in 0..board.len() {
-            let cell = alphabet.renamed(board.cell(index), board).to_owned();
-            if seen.contains(&cell) || alphabet.symbols.contains(&cell) {
-                continue;
-            }
-            if mentioned.contains(cell.as_str()) {
-                alphabet.symbols.insert(cell.clone());
-            } else if stranger.is_none() && alphabet.spelling(&cell) == cell {
-                let message = format!("the puzzle file never mentions `{cell}`");
-                let warning = Diagnostic::warning(Code::UnknownSymbol, message);
-                stranger = Some(
-                    warning
-                        .at(&board.cell_span(index), "a new symbol")
-                        .help(alphabet.advice(&cell)),
-                );
-            }
-            seen.insert(cell);
-        }
-        stranger.map(|warning| self.checker.reporter.report(warning));
     }
 }
 

@@ -72,9 +72,9 @@ impl Builder<'_> {
         };
         let (node, owner) = (table.get(name), self.resolved(index)?);
         let board = match drawn_text(node) {
-            _ if owner.alphabet.ty.is_cell() => self.literal(node, Some(Split::Words))?,
+            _ if owner.alphabet.ty.is_cell() => self.literal(node, Some(Split::Words), false)?,
             Some(text) if owner.variable.shape.cell_count() == 1 => Board::whole(&text),
-            _ => self.literal(node, owner.drawing.split)?,
+            _ => self.literal(node, owner.drawing.split, owner.drawing.pads)?,
         };
         self.fixed_cells(index, &board)
     }

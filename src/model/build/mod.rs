@@ -14,13 +14,14 @@ mod path;
 mod replacements;
 mod rewrite;
 mod slide;
+mod symbols;
 mod variables;
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-pub use replacements::{Drawing, Replacement, Replacements, SharedBoard};
+pub use replacements::{Replacement, Replacements, SharedBoard};
 
 use super::cost::Scale;
 use super::eval::{Evaluator, Memo};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::cells::{Alphabet, legend};
-use super::{Builder, Drawing, Replacement};
+use super::{Builder, Replacement};
 use crate::lang::check::Checked;
 use crate::lang::expr::{self, Expr};
 use crate::lang::syntax::Name;
@@ -13,7 +13,7 @@ use crate::model::domain::Domain;
 use crate::model::{Map, RUNTIME_PARAM_LIMIT, Variable, shaped};
 use crate::source::{Code, Diagnostic};
 use crate::spec::board::{Board, Shape};
-use crate::spec::{Kind, Node, Param, read_array};
+use crate::spec::{Drawing, Kind, Node, Param};
 
 /// A param that may turn out to be the map.
 pub struct GridParam {
@@ -38,7 +38,7 @@ impl Builder<'_> {
             Param::Ragged(_) => return self.ragged_param(name, node.get("lists")),
             Param::Drawn(drawn) => (node.get("board"), drawn.split, legend(&drawn.legend)),
         };
-        let board = self.literal(node, split)?;
+        let board = self.literal(node, split, false)?;
         let mut alphabet = self.check(Alphabet::of(&name.text, &board, legend, None))?;
         let (shape, value) = match self.replaced.get(&name.text).cloned() {
             None => {
@@ -56,7 +56,7 @@ impl Builder<'_> {
                 }
             }
             Some(replacement) => {
-                let drawing = Drawing::of(&board, split);
+                let drawing = Drawing::named(self.document, &name.text).unwrap_or_default();
                 let new = self.cut(&replacement, board.shape, drawing, &alphabet.ty)?;
                 let is_fraction = |cell: &str| cell.contains('.') && cell.parse::<f64>().is_ok();
                 if alphabet.ty == Type::Nothing {
@@ -67,7 +67,7 @@ impl Builder<'_> {
                 {
                     alphabet.ty = Type::Float;
                 }
-                self.admit_symbols(&mut alphabet, &new);
+                self.admit_symbols(&mut alphabet, &new)?;
                 self.replacing_value(&new, board.shape, &alphabet, name)?
             }
         };
@@ -91,7 +91,7 @@ impl Builder<'_> {
     }
 
     fn ragged_param(&mut self, name: &Name, written: &Node) -> Checked<Expr> {
-        let replaced = self.replaced.get(&name.text).map(|it| read_array(&it.span()));
+        let replaced = self.replaced.get(&name.text).map(Replacement::tree);
         let replaced = self.check(replaced.transpose())?;
         let (node, mut lengths, mut items) =
             (replaced.as_ref().unwrap_or(written), Vec::new(), Vec::new());
@@ -141,7 +141,11 @@ impl Builder<'_> {
         let candidates =
             self.maps.iter().filter(covers).filter(|_| !variables.iter().any(has_board));
         let param = candidates.clone().find(is_named).or(candidates.min_by_key(|it| &it.name))?;
-        let glyphs = param.alphabet.legend.iter().filter_map(|(glyph, meaning)| {
+        // A value that the file draws as itself keeps that glyph over its other spellings.
+        let drawing = Drawing::named(self.document, &param.name).unwrap_or_default();
+        let is_drawn = |meaning: &str| meaning.parse().is_ok_and(|it| drawing.has_sign(it));
+        let spellings = param.alphabet.legend.iter().filter(|(_, meaning)| !is_drawn(meaning));
+        let glyphs = spellings.filter_map(|(glyph, meaning)| {
             Some((param.alphabet.value(meaning, &mut self.checker.symbols)?, glyph.clone()))
         });
         let (grid, ty) = (Arc::clone(&param.grid), param.alphabet.ty.clone());

@@ -12,7 +12,7 @@ use crate::model::shaped;
 use crate::source::wording::suggest;
 use crate::source::{Code, Diagnostic, Span, Text};
 use crate::spec::board::{Board, Shape};
-use crate::spec::{Document, Kind, Node, Param, Split, read_array};
+use crate::spec::{Document, Drawing, Kind, Node, read_array};
 
 #[derive(Clone, Default)]
 pub struct Replacements {
@@ -31,6 +31,8 @@ pub enum Replacement {
     Cut(Arc<Board>),
     /// The same, for a large board that many instances have in common.
     Shared(Arc<SharedBoard>),
+    /// Shaped like the file's own literal, for what is no board.
+    Tree(Arc<Node>),
 }
 
 pub struct SharedBoard {
@@ -45,54 +47,16 @@ impl Replacement {
             Replacement::Written(text) => text.content(),
             Replacement::Cut(board) => board.span.clone(),
             Replacement::Shared(shared) => shared.board.span.clone(),
-        }
-    }
-}
-
-/// How the file drew a param or a start, which decides how its replacement is cut.
-#[derive(Clone, Copy, Default)]
-pub struct Drawing {
-    pub split: Option<Split>,
-    pub has_one_character_cells: bool,
-    pub has_letters: bool,
-    /// `None` if it is computed.
-    pub shape: Option<Shape>,
-}
-
-impl Drawing {
-    pub fn of(board: &Board, split: Option<Split>) -> Drawing {
-        Drawing {
-            split,
-            has_one_character_cells: board.is_drawn()
-                && board.cells().all(|cell| cell.chars().count() == 1),
-            has_letters: board.cells().any(|cell| cell.contains(char::is_alphabetic)),
-            shape: Some(board.shape),
+            Replacement::Tree(node) => node.span.clone(),
         }
     }
 
-    pub fn keeps_spaces(self) -> bool {
-        self.split == Some(Split::Chars)
-    }
-
-    /// `None` if the file has no such param or variable.
-    pub fn named(document: &Document, name: &str) -> Option<Drawing> {
-        let Document { file, root, .. } = document;
-        let (node, split) = match (file.params.get(name), file.state.get(name)) {
-            (Some(Param::Drawn(param)), _) => {
-                (root.get("params").get(name).get("board"), param.split)
-            }
-            (Some(_), _) => (root.get("params").get(name), None),
-            (None, variable) => (root.get("state").get(name).get("start"), variable?.split),
-        };
-        let board = match &node.kind {
-            Kind::Text(drawing) => Board::draw(&node.text(drawing), split),
-            _ => Board::listed(node),
-        };
-        Some(
-            board.map_or(Drawing { split, ..Drawing::default() }, |board| {
-                Drawing::of(&board, split)
-            }),
-        )
+    /// As a literal of the file.
+    pub fn tree(&self) -> Result<Node, Diagnostic> {
+        match self {
+            Replacement::Tree(node) => Ok(Node::clone(node)),
+            _ => read_array(&self.span()),
+        }
     }
 }
 
@@ -171,17 +135,26 @@ impl Builder<'_> {
         let text = match replacement {
             Replacement::Cut(board) => return Ok(Arc::clone(board)),
             Replacement::Shared(shared) => return Ok(Arc::clone(&shared.board)),
+            Replacement::Tree(node) => return self.check(Board::listed(node)).map(Arc::new),
             Replacement::Written(text) => text,
         };
-        let is_array = like != Shape::Scalar && text.value.trim_start().starts_with('[');
-        let board = match is_array.then(|| read_array(&text.content())) {
-            Some(Ok(array)) => Board::listed(&array),
-            Some(Err(error)) if *ty != Type::Symbol && !ty.is_cell() => Err(error),
-            _ if like == Shape::Scalar && !ty.is_cell() => Ok(Board::whole(text)),
-            _ => {
-                let words = (!drawing.has_one_character_cells).then_some(Split::Words);
-                Board::draw(text, drawing.split.or(words))
+        let array = match ty.is_cell() {
+            _ if like == Shape::Scalar => None,
+            // Round brackets about a cell are not those of a row.
+            true if !text.value.trim_start().starts_with('[') => None,
+            true => read_array(&text.content()).ok().map(|array| Board::listed(&array)),
+            false => drawing.cut_array(text),
+        };
+        let board = match array {
+            // Brackets that make no array may be symbols.
+            Some(array) if array.is_ok() || *ty != Type::Symbol || text.value.contains(',') => {
+                array
             }
+            _ if like == Shape::Scalar && !ty.is_cell() => Ok(Board::whole(text)),
+            _ if drawing.is_numeric => {
+                drawing.cut(&text.masked(|_, it| it == ';' && !drawing.has_sign(it)))
+            }
+            _ => drawing.cut(text),
         };
         let board = self.check(board)?;
         self.warn_of_joined_cells(&board, drawing.split);

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::cells::{Alphabet, legend};
+use super::cells::{Alphabet, legend_of};
 use super::params::type_of;
 use super::replacements::drawn_text;
-use super::{Builder, Drawing, all, key};
+use super::{Builder, all, key};
 use crate::lang::check::{Checked, mismatch};
 use crate::lang::expr::Function;
 use crate::lang::parse_expression;
@@ -18,7 +18,7 @@ use crate::model::{Variable, shaped};
 use crate::source::wording::{count, grouped};
 use crate::source::{Code, Diagnostic, Reported, Span, Text, limits};
 use crate::spec::board::{Board, Shape};
-use crate::spec::{self, Node, Values};
+use crate::spec::{self, Drawing, Node, Values};
 
 pub enum Progress {
     Waiting,
@@ -205,7 +205,7 @@ impl<'a> Builder<'a> {
         if let Some(replacement) = self.replaced.get(&name.text).cloned() {
             let board = self.cut(&replacement, start.shape, start.drawing, &start.alphabet.ty)?;
             if variable.values.is_none() {
-                self.admit_symbols(&mut start.alphabet, &board);
+                self.admit_symbols(&mut start.alphabet, &board)?;
             }
             let (shape, value) =
                 self.replacing_value(&board, start.shape, &start.alphabet, &name)?;
@@ -229,7 +229,7 @@ impl<'a> Builder<'a> {
         Alphabet {
             owner: name.text,
             ty: ty.clone(),
-            legend: legend(&variable.legend),
+            legend: legend_of(variable),
             blank: variable.blank.as_ref().map(spec::Scalar::written),
             symbols: names.collect(),
         }
@@ -247,14 +247,12 @@ impl<'a> Builder<'a> {
             (Some(text), Some(known)) if known.symbols.contains(&*text.value) => {
                 Board::whole(&text)
             }
-            _ => self.literal(node, variable.split)?,
+            _ => self.literal(node, variable.split, variable.pad)?,
         };
         let blank = variable.blank.as_ref().map(spec::Scalar::written);
         let alphabet = match known {
             Some(known) => known,
-            None => {
-                self.check(Alphabet::of(&name.text, &board, legend(&variable.legend), blank))?
-            }
+            None => self.check(Alphabet::of(&name.text, &board, legend_of(variable), blank))?,
         };
         if alphabet.ty.is_cell() {
             return self.fail(
@@ -278,7 +276,8 @@ impl<'a> Builder<'a> {
             }
         });
         let value = shaped(board.shape, self.check(cells)?);
-        let (shape, drawing) = (board.shape, Drawing::of(&board, variable.split));
+        let drawing = Drawing::of(&board, variable.split, &variable.legend).padded(variable.pad);
+        let shape = board.shape;
         Ok((
             Start { shape, alphabet, drawing, replaced: None, board: Some(Arc::new(board)) },
             value,
@@ -320,7 +319,7 @@ impl<'a> Builder<'a> {
             None => self.alphabet(index, &ty, value.cells()),
         };
         self.check_storable(&alphabet.ty, &text.content())?;
-        let drawing = Drawing { split: variable.split, ..Drawing::default() };
+        let drawing = Drawing::computed(variable.split).padded(variable.pad);
         Ok((Start { shape, alphabet, drawing, replaced: None, board: None }, value))
     }
 

@@ -1,0 +1,120 @@
+//! How the file draws a param or a start, which decides how other text is cut in its place.
+
+use indexmap::IndexMap;
+
+use super::board::{self, Board, Shape};
+use super::brackets::read_brackets;
+use super::document::Document;
+use super::file::{Param, Split};
+use super::scalars::Scalar;
+use super::toml_reader::read_array;
+use super::tree::Kind;
+use crate::source::{Diagnostic, Text};
+
+#[derive(Clone, Copy, Default)]
+pub struct Drawing {
+    pub split: Option<Split>,
+    pub has_one_character_cells: bool,
+    pub has_letters: bool,
+    /// Whether its cells are numbers, so that punctuation cannot be one.
+    pub is_numeric: bool,
+    /// Whether short rows are filled up with the blank.
+    pub pads: bool,
+    /// `None` if it is computed.
+    pub shape: Option<Shape>,
+    /// A bit for each ASCII character that is a cell of the board or a key of its legend.
+    signs: u128,
+}
+
+fn signs_among<'a>(cells: impl Iterator<Item = &'a str>) -> u128 {
+    cells.fold(0, |signs, cell| match *cell.as_bytes() {
+        [sign @ 0..128] => signs | 1 << sign,
+        _ => signs,
+    })
+}
+
+impl Drawing {
+    pub fn of(board: &Board, split: Option<Split>, legend: &IndexMap<String, Scalar>) -> Drawing {
+        let is_number = |cell: &str| match legend.get(cell) {
+            Some(meaning) => !matches!(meaning, Scalar::Text(_)),
+            None => cell.parse::<f64>().is_ok() || matches!(cell, "." | "_"),
+        };
+        Drawing {
+            split,
+            has_one_character_cells: board.is_drawn()
+                && board.cells().all(|cell| cell.chars().count() == 1),
+            has_letters: board.cells().any(|cell| cell.contains(char::is_alphabetic)),
+            is_numeric: board.cells().all(is_number),
+            pads: false,
+            shape: Some(board.shape),
+            signs: signs_among(board.cells().chain(legend.keys().map(String::as_str))),
+        }
+    }
+
+    /// For a value that the file does not draw.
+    pub fn computed(split: Option<Split>) -> Drawing {
+        Drawing { split, ..Drawing::default() }
+    }
+
+    pub fn padded(self, pads: bool) -> Drawing {
+        Drawing { pads, ..self }
+    }
+
+    /// `None` if the file has no such param or variable.
+    pub fn named(document: &Document, name: &str) -> Option<Drawing> {
+        let (Document { file, root, .. }, none) = (document, IndexMap::new());
+        let (node, split, legend, pads) = match (file.params.get(name), file.state.get(name)) {
+            (Some(Param::Drawn(param)), _) => {
+                (root.get("params").get(name).get("board"), param.split, &param.legend, false)
+            }
+            (Some(_), _) => (root.get("params").get(name), None, &none, false),
+            (None, None) => return None,
+            (None, Some(it)) => {
+                (root.get("state").get(name).get("start"), it.split, &it.legend, it.pad)
+            }
+        };
+        let board = match &node.kind {
+            Kind::Text(drawing) => Board::draw(&node.text(drawing), split, pads),
+            _ => Board::listed(node),
+        };
+        let drawing = board.map(|board| Drawing::of(&board, split, legend));
+        Some(drawing.unwrap_or(Drawing::computed(split)).padded(pads))
+    }
+
+    pub fn keeps_spaces(self) -> bool {
+        self.split == Some(Split::Chars)
+    }
+
+    /// Whether the file uses this character as a cell.
+    pub fn has_sign(self, character: char) -> bool {
+        character.is_ascii() && self.signs >> character as u32 & 1 == 1
+    }
+
+    /// The board that `text` draws.
+    pub fn cut(self, text: &Text) -> Result<Board, Diagnostic> {
+        let has_runs = || text.value.split(board::is_separator).any(|it| it.chars().count() > 1);
+        if self.split.is_none() && self.has_sign(' ') && has_runs() {
+            return Board::draw_characters(text);
+        }
+        let words = (!self.has_one_character_cells).then_some(Split::Words);
+        Board::draw(text, self.split.or(words), self.pads)
+    }
+
+    /// The board that `text` gives in brackets, as a program would print it. `None` if it has none.
+    pub fn cut_array(self, text: &Text) -> Option<Result<Board, Diagnostic>> {
+        let opening = text.value.trim_start().chars().next().filter(|&it| "[({".contains(it))?;
+        let strict = (opening == '[').then(|| read_array(&text.content()).ok()).flatten();
+        match strict.map(|array| Board::listed(&array)) {
+            Some(Ok(board)) if !board.cells().any(|cell| self.needs_legend(cell)) => {
+                Some(Ok(board))
+            }
+            _ if self.has_sign(opening) || self.keeps_spaces() => None,
+            _ => Some(read_brackets(text, self.pads)),
+        }
+    }
+
+    /// Items of an array are values already, but a board that is padded has spellings of its blank.
+    fn needs_legend(self, cell: &str) -> bool {
+        self.pads && (cell.is_empty() || cell.chars().all(|it| self.has_sign(it)))
+    }
+}
