@@ -18,11 +18,17 @@ pub fn obstruction(
         let (start, goal) = (&start[variable.slots()], &goal[variable.slots()]);
         let moves = task.operators.iter().filter(|it| it.guard.value != Term::FALSE);
         goal.iter().flatten().next().filter(|_| start.len() > 1)?;
-        let moves: Vec<_> =
-            moves.map(|it| shifts(&task.terms, it, index)).collect::<Option<_>>()?;
         let show = |code| show(index, code);
-        shortage(variable, start, goal, &show)
-            .or_else(|| parity(variable, start, goal, &moves, &show))
+        let (shortage, mut open) = (shortage(variable, start, goal, &show), BTreeSet::new());
+        // Parity says nothing once two cells that change may end up holding anything.
+        let moves = moves.map(|it| {
+            let shifts = shifts(&task.terms, it, index)?;
+            let changed = shifts.iter().map(|shift| shift.to - variable.first_slot);
+            open.extend(changed.filter(|&at| goal[at].is_none()));
+            (shortage.is_some() || open.len() <= 1).then_some(shifts)
+        });
+        let moves: Vec<_> = moves.collect::<Option<_>>()?;
+        shortage.or_else(|| parity(variable, start, goal, &moves, &show))
     })
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use smallvec::SmallVec;
+
 use crate::task::layout::{Field, Layout, Place};
 use crate::task::operations::{Binary, Unary};
 use crate::task::term::{Node, Term, Terms};
@@ -142,24 +144,22 @@ impl<'a> Lowering<'a> {
         stores: &[Store],
     ) -> (BTreeMap<usize, Term>, Vec<Patch>) {
         // Stores that always happen at a known slot come first among their variable's.
-        let mut plain = BTreeMap::<usize, BTreeMap<usize, (Field, Term)>>::new();
+        let mut plain = SmallVec::<[(Field, Term); 8]>::new();
         let (mut patches, mut is_patched) = (Vec::new(), vec![false; terms.extents.len()]);
-        for store in stores
-            .iter()
-            .filter(|store| terms.extents[store.variable].code_count > 1)
-            .collect::<Vec<_>>()
-        {
-            let known = store.slot(terms).map(|slot| (slot, self.layout.places[slot]));
+        for store in stores {
+            if terms.extents[store.variable].code_count <= 1 {
+                continue;
+            }
+            let known = store.slot(terms).map(|slot| self.layout.places[slot]);
             let (word, shift, field) = match known {
-                Some((_, Place::Implied(_))) => continue,
-                Some((slot, Place::Stored(field)))
-                    if store.when == Term::TRUE && !is_patched[store.variable] =>
+                Some(Place::Implied(_)) => continue,
+                Some(Place::Stored(field)) if store.when == Term::TRUE && !is_patched[store.variable] =>
                 {
-                    plain.entry(field.word()).or_default().insert(slot, (field, store.code));
+                    plain.push((field, store.code));
                     continue;
                 }
-                Some((_, Place::Stored(field))) => {
-                    (terms.int(field.word() as i64), terms.int(field.shift().into()), field)
+                Some(Place::Stored(field)) => {
+ (terms.int(field.word() as i64), terms.int(field.shift().into()), field)
                 }
                 None => {
                     let (word, shift) = self.locate(terms, store.variable, store.position);
@@ -176,12 +176,17 @@ impl<'a> Lowering<'a> {
         }
 
         let mut words = BTreeMap::new();
-        for (index, fields) in plain {
-            let mask: u64 = fields.values().map(|(field, _)| field.mask() << field.shift()).sum();
+        // The last store to a field is the one that counts.
+        plain.reverse();
+        plain.sort_by_key(|(field, _)| field.offset);
+        plain.dedup_by_key(|(field, _)| field.offset);
+        for fields in plain.chunk_by(|a, b| a.0.word() == b.0.word()) {
+            let index = fields[0].0.word();
+            let mask: u64 = fields.iter().map(|(field, _)| field.mask() << field.shift()).sum();
             let old = word(terms, index);
             let kept = terms.with(Binary::And, old, !mask as i64);
             let (mut fixed, mut varying) = (0, Term::ZERO);
-            for &(field, code) in fields.values() {
+            for &(field, code) in fields {
                 match terms.constant(code) {
                     Some(code) => fixed |= code << field.shift(),
                     None => {

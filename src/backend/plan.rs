@@ -84,12 +84,7 @@ pub fn plan(task: &mut Task, layout: &Layout, estimate: Fallible) -> Plan {
 
 fn cases(task: &mut Task, guards: &[Vec<Literal>]) -> Vec<Option<Case>> {
     const MOST_ARMS: u64 = 1 << 15;
-    // A code that occurs once, as a blank often does, is at one position in every state.
-    let mut occurrences = task.piece_counts();
-    occurrences.retain(|&(variable, _), _| {
-        let extent = task.terms.extents[variable];
-        !task.is_frozen[extent.first_slot..][..extent.len].contains(&true)
-    });
+    let lone_pieces = task.lone_pieces();
     let terms = &mut task.terms;
     let options =
         task.operators.iter().zip(guards).map(|(candidate, guard)| match candidate.case {
@@ -102,8 +97,8 @@ fn cases(task: &mut Task, guards: &[Vec<Literal>]) -> Vec<Option<Case>> {
                 .filter_map(|&literal| {
                     let (slot, code) = terms.pinned_by(literal)?;
                     let (variable, extent) = (terms.owner(slot), terms.extents[terms.owner(slot)]);
-                    let case = match occurrences.get(&(variable, code)) {
-                        Some(1) => (
+                    let case = match lone_pieces.contains(&(variable, code)) {
+ true => (
                             terms.intern(Node::Find(variable, code)),
                             (slot - extent.first_slot) as i64,
                         ),

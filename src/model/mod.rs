@@ -93,6 +93,20 @@ pub struct Rule {
     pub cost: Expr,
     pub name: Vec<Piece<Expr>>,
     pub path: Option<Path>,
+    /// The guard and the statements once more, if they are simple enough to list.
+    pub strips: Option<Strips>,
+}
+
+/// Moves as a STRIPS planner lists them. Each only tests and sets cells of one variable.
+pub struct Strips {
+    pub variable: usize,
+    pub moves: Vec<StripsMove>,
+}
+
+/// Positions in the variable, each with a value.
+pub struct StripsMove {
+    pub preconditions: Vec<(usize, Value)>,
+    pub effects: Vec<(usize, Value)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

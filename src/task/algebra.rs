@@ -1,5 +1,8 @@
 //! Constructors that simplify as they build.
 
+use foldhash::HashSet;
+use smallvec::SmallVec;
+
 use super::operations::{Binary, Bounds, Unary};
 use super::term::{Node, TableId, Term, Terms};
 
@@ -211,21 +214,32 @@ impl Terms {
 
     /// The first `limit` of the conditions whose conjunction is `condition`, in order.
     pub fn literals(&self, condition: Term, limit: usize) -> Vec<Literal> {
-        let (mut found, mut waiting) = (Vec::new(), vec![(condition, true)]);
-        let mut seen = foldhash::HashSet::default();
-        while let Some((term, wanted)) = waiting.pop().filter(|_| seen.len() < limit) {
+        /// Most conditions are so short that a list is quicker to search than a set.
+        const FEW: usize = 32;
+        let (mut found, mut waiting) = (Vec::with_capacity(8), SmallVec::<[Literal; 8]>::new());
+        let (mut first, mut later) = (SmallVec::<[Literal; FEW]>::new(), None::<HashSet<_>>);
+        let mut left = limit;
+        waiting.push((condition, true));
+        while let Some(literal @ (term, wanted)) = waiting.pop().filter(|_| left > 0) {
+            if first.contains(&literal) {
+                continue;
+            } else if first.len() < FEW {
+                first.push(literal);
+            } else if !later.get_or_insert_default().insert(literal) {
+                continue;
+            }
+            left -= 1;
             let failure = if wanted { Term::FALSE } else { Term::TRUE };
+            let mut both = |test: Literal, rest: Term| {
+                waiting.push((rest, wanted));
+                waiting.push(test);
+            };
             match self.node(term) {
-                _ if !seen.insert((term, wanted)) => {}
                 Node::Int(_) if term != failure => {}
                 Node::Unary(Unary::Not, inner) => waiting.push((inner, !wanted)),
-                Node::Select(test, yes, no) if no == failure => {
-                    waiting.extend([(yes, wanted), (test, true)])
-                }
-                Node::Select(test, yes, no) if yes == failure => {
-                    waiting.extend([(no, wanted), (test, false)])
-                }
-                _ => found.push((term, wanted)),
+                Node::Select(test, yes, no) if no == failure => both((test, true), yes),
+                Node::Select(test, yes, no) if yes == failure => both((test, false), no),
+                _ => found.push(literal),
             }
         }
         found

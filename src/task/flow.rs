@@ -1,8 +1,8 @@
 //! Moves that only shift values from cell to cell, so that the values behave as pieces.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use super::term::{Node, Term, Terms};
 use super::{Operator, Pointer, Task, Variable};
@@ -17,24 +17,44 @@ pub struct Shift {
 
 /// How a move permutes a variable's cells, or `None` if it may do anything else to them.
 pub fn shifts(terms: &Terms, candidate: &Operator, variable: usize) -> Option<Vec<Shift>> {
-    let mut written = Vec::<(usize, Term)>::new();
+    let mut written = SmallVec::<[(usize, Content); 8]>::new();
     for store in candidate.stores.iter().rev().filter(|store| store.variable == variable) {
-        written.push((store.slot(terms).filter(|_| store.when == Term::TRUE)?, store.code));
+        let content = match terms.node(store.code) {
+            Node::Slot(slot) => Content::Of(slot),
+            Node::Int(code) => Content::Code(code as u64),
+            _ => Content::Other,
+        };
+        written.push((store.slot(terms).filter(|_| store.when == Term::TRUE)?, content));
+    }
+    if written.is_empty() {
+        return Some(Vec::new());
     }
     written.sort_by_key(|(slot, _)| *slot);
     written.dedup_by_key(|(slot, _)| *slot);
-    let pins: HashMap<_, _> = candidate.pins(terms).into_iter().collect();
-    let before =
-        |slot: usize| pins.get(&slot).map_or(Node::Slot(slot), |&code| Node::Int(code as i64));
-    written.retain(|&(slot, code)| terms.node(code) != before(slot));
+    let mut pins = candidate.pins(terms);
+    pins.sort_unstable();
+    let pin = |slot| Some(pins[pins.binary_search_by_key(&slot, |it| it.0).ok()?].1);
+    let before = |slot: usize| pin(slot).map_or(Content::Of(slot), Content::Code);
+    written.retain(|&mut (slot, after)| after != before(slot));
 
-    let mut sources = HashMap::<Node, Vec<usize>>::default();
-    written.iter().rev().for_each(|&(slot, _)| sources.entry(before(slot)).or_default().push(slot));
-    let shift = |&(to, code): &(usize, Term)| {
-        let from = sources.get_mut(&terms.node(code))?.pop()?;
-        Some(Shift { from, to, code: pins.get(&from).copied() })
-    };
-    written.iter().map(shift).collect()
+    // In the order of their contents, the cells before and the cells after pair off.
+    let mut sources: SmallVec<[_; 8]> = written.iter().map(|it| (before(it.0), it.0)).collect();
+    sources.sort_unstable();
+    written.sort_unstable_by_key(|&(slot, after)| (after, slot));
+    let mut shifts = Vec::with_capacity(written.len());
+    for (&(before, from), &(to, after)) in sources.iter().zip(&written) {
+        shifts.push((before == after).then(|| Shift { from, to, code: pin(from) })?);
+    }
+    shifts.sort_unstable_by_key(|shift| shift.to);
+    Some(shifts)
+}
+
+/// What a cell holds, in terms of the state before a move.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Content {
+    Of(usize),
+    Code(u64),
+    Other,
 }
 
 impl Task {
@@ -48,6 +68,22 @@ impl Task {
             }
         }
         counts
+    }
+
+    /// Each variable with a code that is at exactly one of its positions in every state.
+    pub fn lone_pieces(&self) -> BTreeSet<(usize, u64)> {
+        let mut found = BTreeSet::new();
+        for (index, variable) in self.variables.iter().enumerate() {
+            if variable.len > 1 && !self.is_frozen[variable.slots()].contains(&true) {
+                let mut codes = self.start[variable.slots()].to_vec();
+                codes.sort_unstable();
+                let mut lone = codes.chunk_by(u64::eq).filter(|it| it.len() == 1).peekable();
+                if lone.peek().is_some() && self.conserves(index) {
+                    found.extend(lone.map(|it| (index, it[0])));
+                }
+            }
+        }
+        found
     }
 
     /// Whether all that was deduced from the start holds for this other start too.

@@ -119,10 +119,13 @@ impl Task {
             [self.goal, self.avoid, also].into_iter().flat_map(|it| [it.value, it.fault]);
         let roots = self.operators.iter().flat_map(Operator::terms).chain(conditions);
         let mut is_whole = vec![false; self.terms.extents.len()];
-        for term in self.terms.cone(roots, |_| false) {
-            if let Node::SlotAt(variable, _) | Node::Find(variable, _) = self.terms.node(term) {
-                is_whole[variable] = true;
-            }
+        let whole_read = |term| match self.terms.node(term) {
+            Node::SlotAt(variable, _) | Node::Find(variable, _) => Some(variable),
+            _ => None,
+        };
+        if self.terms.all().any(|term| whole_read(term).is_some()) {
+            let cone = self.terms.cone(roots, |_| false);
+            cone.into_iter().filter_map(whole_read).for_each(|variable| is_whole[variable] = true);
         }
         for store in self.operators.iter().flat_map(|it| &it.stores) {
             is_whole[store.variable] |= store.slot(&self.terms).is_none();

@@ -124,7 +124,16 @@ impl Operator {
     /// The slots whose codes are known wherever the operator applies.
     pub fn pins(&self, terms: &Terms) -> Vec<(usize, u64)> {
         let by_case = self.case.and_then(|(pivot, value)| terms.pinned_by_case(pivot, value));
-        terms.pins(self.guard.value).into_iter().chain(by_case).collect()
+        let mut pins = terms.pins(self.guard.value);
+pins.extend(by_case);
+pins
+    }
+
+    /// Whether what it writes and costs is the same in every state.
+    pub fn has_constant_effects(&self, terms: &Terms) -> bool {
+        let stores = self.stores.iter().flat_map(|store| [store.position, store.when, store.code]);
+        let mut all = stores.chain([self.store_fault, self.cost.value, self.cost.fault]);
+        all.all(|term| terms.constant(term).is_some())
     }
 
     pub fn is_possible(&self) -> bool {

@@ -11,10 +11,10 @@ impl Task {
         let mut held_by = vec![Vec::new(); self.start.len()];
         let mut waiting: Vec<_> = (0..self.operators.len()).collect();
         self.is_frozen.fill(true);
+        let pins: Vec<_> = self.operators.iter().map(|it| it.pins(&self.terms)).collect();
         while let Some(index) = waiting.pop() {
-            let mut pins = self.operators[index].pins(&self.terms).into_iter();
-            if let Some((slot, _)) =
-                pins.find(|&(slot, code)| self.is_frozen[slot] && self.start[slot] != code)
+            if let Some(&(slot, _)) =
+                pins[index].iter().find(|&&(slot, code)| self.is_frozen[slot] && self.start[slot] != code)
             {
                 held_by[slot].push(index);
                 continue;
@@ -40,8 +40,11 @@ impl Task {
     /// Puts what each guard has established into the move's stores and cost.
     pub fn sharpen(&mut self, mut work_left: usize) {
         for candidate in self.operators.iter_mut().filter(|it| it.repeat.is_none()) {
+            if work_left == 0 || candidate.has_constant_effects(&self.terms) {
+                continue;
+            }
             let pins = candidate.pins(&self.terms);
-            if !pins.is_empty() && work_left > 0 {
+            if !pins.is_empty() {
                 let mut known = Substitution::of_pins(&mut self.terms, &pins);
                 *candidate = candidate.with_effects_rewritten(&mut self.terms, &mut known);
                 work_left = work_left.saturating_sub(known.work());

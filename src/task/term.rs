@@ -126,6 +126,8 @@ pub struct Extent {
 pub struct Terms {
     nodes: Vec<(Node, Facts)>,
     numbers: HashMap<Node, Term>,
+    /// These are asked for more than all other terms together.
+    small_integers: Vec<Option<Term>>,
     tables: IndexMap<Table, Bounds, foldhash::fast::RandomState>,
     loops: Vec<Loop>,
     calls: IndexSet<Call, foldhash::fast::RandomState>,
@@ -150,6 +152,7 @@ impl Terms {
         let mut terms = Terms {
             nodes: Vec::new(),
             numbers: HashMap::default(),
+            small_integers: vec![None; SMALL_INTEGERS as usize],
             tables: IndexMap::default(),
             loops: Vec::new(),
             calls: IndexSet::default(),
@@ -276,7 +279,8 @@ impl Terms {
     }
 
     pub fn int(&mut self, value: i64) -> Term {
-        self.intern(Node::Int(value))
+        let known = usize::try_from(value).ok().and_then(|at| *self.small_integers.get(at)?);
+        known.unwrap_or_else(|| self.intern(Node::Int(value)))
     }
 
     pub fn float(&mut self, value: f64) -> Term {
@@ -302,6 +306,9 @@ impl Terms {
         let term = Term(self.nodes.len() as u32);
         self.nodes.push((node, facts));
         self.numbers.insert(node, term);
+        if let Node::Int(value @ 0..SMALL_INTEGERS) = node {
+            self.small_integers[value as usize] = Some(term);
+        }
         term
     }
 
@@ -401,6 +408,7 @@ impl Terms {
     }
 }
 
+const SMALL_INTEGERS: i64 = 256;
 pub const LOOP_WEIGHT: u32 = 1000;
 
 fn direct_operands(node: Node) -> [Option<Term>; 3] {

@@ -40,6 +40,7 @@ pub struct Draft {
     pub default_name: Vec<Piece<Expr>>,
     pub name_suffix: Option<Expr>,
     pub path: Option<Path>,
+    pub strips: Option<crate::model::Strips>,
 }
 
 impl Draft {
@@ -103,7 +104,7 @@ impl Builder<'_> {
         let outer = self.checker.enter_frame();
         let parts = parts(self);
         let frame_size = self.checker.leave_frame(outer);
-        let (Draft { clauses, parameters, guard, statements, path, .. }, cost, name) = parts?;
+        let (Draft { clauses, parameters, guard, statements, path, strips, .. }, cost, name) = parts?;
         let read = clauses.iter().map(Clause::operand).chain(&guard).chain([&cost]);
         self.fixed_params |=
             read.fold(runtime_params_in(&statements), |all, expr| all | expr.runtime_params);
@@ -119,6 +120,7 @@ impl Builder<'_> {
             cost,
             name,
             path,
+            strips,
         };
         self.enumerate(&mut rule, &clauses, &node.get("for").span)?;
         Ok(rule)
@@ -168,6 +170,8 @@ impl Builder<'_> {
         };
         let name = written.name.as_ref().map(|name| self.template(&node.get("name").text(name)));
         draft.path = written.path.as_ref().map(|it| self.path(it, node.get("path"))).transpose()?;
+        let has_more = when.is_some() || written.statements.is_some() || !loops.is_empty();
+        draft.strips.take_if(|_| has_more || self.document.file.maximise.is_some());
         draft.guard.extend(when.transpose()?);
         draft.statements.extend(statements?);
         let mut name = name.transpose()?.unwrap_or(std::mem::take(&mut draft.default_name));

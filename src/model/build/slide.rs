@@ -14,6 +14,7 @@ use crate::lang::syntax::Piece;
 use crate::lang::types::Type;
 use crate::lang::value::{Seq, Value};
 use crate::model::terrain::Cell;
+use crate::model::{Strips, StripsMove};
 use crate::source::wording::grouped;
 use crate::source::{Code, Diagnostic, Span, limits};
 use crate::spec::{Axis, Move, Node, Scalar, Slide};
@@ -51,8 +52,13 @@ fn cell((row, col): Cell) -> Value {
 }
 
 impl Body {
-    fn cells(&self, at: Cell) -> BTreeSet<Cell> {
-        self.shape.iter().map(|&offset| plus(at, offset, 1)).collect()
+    /// Row by row.
+    fn cells(&self, at: Cell) -> impl Iterator<Item = Cell> {
+        self.shape.iter().map(move |&offset| plus(at, offset, 1))
+    }
+
+    fn covers(&self, at: Cell, cell: Cell) -> bool {
+        self.shape.binary_search(&plus(cell, at, -1)).is_ok()
     }
 
     fn size(&self) -> Cell {
@@ -65,8 +71,15 @@ impl Body {
 }
 
 impl Run<'_> {
-    fn cells_after(&self, steps: i64) -> BTreeSet<Cell> {
-        self.body.cells(plus(self.at, self.direction, steps))
+    /// The cells that the piece holds, sweeps over, leaves and enters.
+    fn cells(&self) -> [Vec<Cell>; 4] {
+        let (body, after) = (self.body, |steps| plus(self.at, self.direction, steps));
+        let only_at = |at, other| body.cells(at).filter(move |&it| !body.covers(other, it));
+        let mut swept: Vec<_> = (1..=self.steps).flat_map(|it| only_at(after(it), self.at)).collect();
+        swept.sort_unstable();
+        swept.dedup();
+        let (left, entered) = (only_at(self.at, after(self.steps)), only_at(after(self.steps), self.at));
+        [body.cells(self.at).collect(), swept, left.collect(), entered.collect()]
     }
 }
 
@@ -91,6 +104,22 @@ impl Floor {
             waiting.extend(next.filter(|&to| self.fits(body, to) && found.insert(to)));
         }
         found
+    }
+
+    /// A run's [cells](Run::cells), with the values that it needs and leaves there.
+    fn strips(&self, [held, swept, left, entered]: &[Vec<Cell>; 4], piece: &Value, blank: &Value) -> StripsMove {
+        let cols = self.cells.size().1;
+        let list = |parts: [(&Vec<Cell>, &Value); 2]| {
+            let mut all = Vec::with_capacity(parts[0].0.len() + parts[1].0.len());
+            for (cells, value) in parts {
+                all.extend(cells.iter().map(|it| (it.0 as usize * cols + it.1 as usize, value.clone())));
+            }
+            all
+        };
+        StripsMove {
+            preconditions: list([(held, piece), (swept, blank)]),
+            effects: list([(left, blank), (entered, piece)]),
+        }
     }
 
     /// A cell as an index into the board.
@@ -184,11 +213,14 @@ impl Builder<'_> {
             }
             self.check(check_work(work, span))?;
         }
+        let touched: Vec<_> = runs.iter().map(Run::cells).collect();
+        let moves = runs.iter().zip(&touched).map(|(run, cells)| floor.strips(cells, &run.body.value, blank));
+        draft.strips = (!is_path).then(|| Strips { variable: index, moves: moves.collect() });
         let piece = self.checker.global_name(&variable.name.text, span).and_then(|board| {
             let blank = expr::constant(blank.clone(), variable.ty.of_cell().clone(), span);
             match is_path {
                 true => self.add_paths(draft, [&board, &blank], &targets, span),
-                false => self.add_runs(draft, [&board, &blank], &floor, &runs, kind),
+                false => self.add_runs(draft, [&board, &blank], &floor, (&runs, &touched), kind),
             }
         })?;
         draft.default_name.splice(0..0, [Piece::Hole(Arc::clone(&piece)), Piece::Text(" ".into())]);
@@ -232,7 +264,7 @@ impl Builder<'_> {
         draft: &mut Draft,
         [board, blank]: [&Expr; 2],
         floor: &Floor,
-        runs: &[Run],
+        (runs, touched): (&[Run], &[[Vec<Cell>; 4]]),
         kind: Slide,
     ) -> Checked<Expr> {
         let span = &blank.span;
@@ -247,18 +279,11 @@ impl Builder<'_> {
         );
         let at = column(place.clone(), &|run| floor.place(run.at));
         let to = column(place.clone(), &|run| floor.place(plus(run.at, run.direction, run.steps)));
-        let mut cells = |of: &dyn Fn(&Run) -> BTreeSet<Cell>| {
-            column(Type::list(place.clone()), &|run| {
-                Value::list(of(run).into_iter().map(|it| floor.place(it)).collect())
-            })
+        let mut cells = |part: usize| {
+            let list = |it: &[Vec<Cell>; 4]| Value::list(it[part].iter().map(|&at| floor.place(at)).collect());
+            self.tabled(&number, touched.iter().map(list), Type::list(place.clone()))
         };
-        let held = cells(&|run| run.cells_after(0))?;
-        let swept = cells(&|run| {
-            &(1..=run.steps).flat_map(|steps| run.cells_after(steps)).collect()
-                - &run.cells_after(0)
-        })?;
-        let left = cells(&|run| &run.cells_after(0) - &run.cells_after(run.steps))?;
-        let entered = cells(&|run| &run.cells_after(run.steps) - &run.cells_after(0))?;
+        let (held, swept, left, entered) = (cells(0)?, cells(1)?, cells(2)?, cells(3)?);
         for (places, value) in [(&held, &piece), (&swept, blank)] {
             draft.guard.push(self.checker.derived(
                 "all(a[p] == c for p in b)",

@@ -3,6 +3,7 @@
 pub mod specialise;
 mod split;
 mod states;
+mod strips;
 
 use specialise::{Cache, Effort, Specialiser};
 pub use states::variables;

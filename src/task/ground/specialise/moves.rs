@@ -11,6 +11,7 @@ use super::{Frame, Specialiser, Sym};
 use crate::lang::expr::{Statement, Write};
 use crate::lang::value::{Items, Seq};
 use crate::model::Rule;
+use crate::task::ground::strips;
 use crate::task::operations::{Binary, Bounds};
 use crate::task::term::Term;
 use crate::task::{Fallible, Operator, Repeat, Store};
@@ -49,7 +50,12 @@ impl Specialiser<'_> {
             for (parameter, value) in rule.parameters.iter().zip(rule.arguments_of(index)) {
                 frame[parameter.slot] = self.constant(value, &parameter.ty);
             }
-            let found = self.one_move(number, rule, &mut frame);
+            let found = match strips::listed(self.model, self.terms, rule, index) {
+                Some((guard, stores)) => {
+                    Some(self.priced(number, &mut frame, guard, (stores, Term::FALSE)))
+                }
+                None => self.one_move(number, rule, &mut frame),
+            };
             moves.extend(found.map(|it| Operator { id: it.id + index, ..it }));
         }
         moves
@@ -87,21 +93,26 @@ impl Specialiser<'_> {
         if guard == Term::FALSE && fault == Term::FALSE {
             return None;
         }
-        let (stores, store_fault) = self.apart(|this| this.stores(rule, frame));
+        let effects = self.apart(|this| this.stores(rule, frame));
+        Some(self.priced(number, frame, Fallible { value: guard, fault }, effects))
+    }
+
+    /// An operator with its rule's cost.
+    fn priced(&mut self, number: usize, frame: &mut Frame, guard: Fallible, (stores, store_fault): (Vec<Store>, Term)) -> Operator {
         let (cost, cost_fault) = self.apart(|this| {
-            let cost = this.eval(&rule.cost, frame).term();
+            let cost = this.eval(&this.model.rules[number].cost, frame).term();
             this.cost_units(cost)
         });
-        Some(Operator {
+        Operator {
             id: self.model.first_move(number),
             stage: self.model.stage(number),
             repeat: None,
             case: None,
-            guard: Fallible { value: guard, fault },
+            guard,
             stores,
-            store_fault: self.terms.given(guard, store_fault),
-            cost: Fallible { value: cost, fault: self.terms.given(guard, cost_fault) },
-        })
+            store_fault: self.terms.given(guard.value, store_fault),
+            cost: Fallible { value: cost, fault: self.terms.given(guard.value, cost_fault) },
+        }
     }
 
     fn stores(&mut self, rule: &Rule, frame: &mut Frame) -> Vec<Store> {
