@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use puzzle_solve::search::{CostError, Limits, Problem, Status, astar};
+use puzzle_solve::search::{self, Algorithm, CostError, Limits, Method, Problem};
+use puzzle_solve::search::{Reversible, SearchError, Status, astar};
 
 /// Node 0 is the start, and the last is the goal.
 struct Graph {
@@ -71,4 +72,47 @@ fn an_interrupt_gives_the_bound_so_far() {
     let found = astar(&graph, &limits).unwrap();
     assert_eq!((found.status, found.cost), (Status::Interrupted, None));
     assert!((2.99..=3.0).contains(&found.lower_bound.unwrap()));
+}
+
+impl Reversible for Graph {
+    fn goals(&self) -> impl Iterator<Item = usize> {
+        std::iter::once(self.estimates.len() - 1)
+    }
+
+    fn predecessors(&self, node: &usize, out: &mut Vec<(usize, f64)>) {
+        out.extend(self.edges.iter().filter(|edge| edge.1 == *node).map(|edge| (edge.0, edge.2)));
+    }
+}
+
+#[test]
+fn every_algorithm_finds_a_real_path_and_the_optimal_ones_a_cheapest() {
+    let (limits, mut dearer) = (Limits::default(), 0);
+    for mut random in (0..100).map(fastrand::Rng::with_seed) {
+        let edge = |_| (random.usize(..10), random.usize(..10), f64::from(random.u8(1..6)));
+        let graph = Graph { edges: (0..25).map(edge).collect(), estimates: vec![Some(0.0); 10] };
+        let best = astar(&graph, &limits).unwrap().cost;
+        for &algorithm in Algorithm::ALL {
+            let found = match search::run(&graph, algorithm, &limits) {
+                Err(SearchError::Method(_)) if algorithm == Algorithm::Bidirectional => {
+                    search::bidirectional(&graph, &limits).unwrap()
+                }
+                found => found.unwrap(),
+            };
+            let is_edge = |it: &[usize]| graph.edges.iter().any(|edge| [edge.0, edge.1] == it);
+            assert!(found.path.windows(2).all(is_edge), "{algorithm}");
+            assert_eq!(found.path.last(), best.and(Some(&9)), "{algorithm}");
+            assert!(found.cost == best || (found.cost > best && !algorithm.is_optimal()));
+            dearer += usize::from(found.cost > best);
+        }
+    }
+    assert!(dearer > 10);
+}
+
+#[test]
+fn a_weight_below_one_is_refused() {
+    let graph = Graph { edges: Vec::new(), estimates: vec![None] };
+    let mut method = Method::from(Algorithm::Weighted);
+    method.weight = 0.5;
+    let refusal = search::run(&graph, method, &Limits::default()).unwrap_err();
+    assert!(refusal.to_string().starts_with("a weight must be from 1"));
 }

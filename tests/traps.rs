@@ -189,3 +189,20 @@ fn one_instance_always_gets_the_same_solution() {
     let first = steps();
     assert!((0..5).all(|_| steps() == first));
 }
+
+#[test]
+fn states_that_are_merged_on_the_word_of_the_file_prove_nothing() {
+    // The two do not play alike, since only the first can reach 3.
+    let text = |show: bool| {
+        format!(
+            "state.n = {{ start = 0, values = 'range(4)' }}\ngoal.when = 'n == 3'\n\
+             normalise = {{ do = 'n = 0 if n == 1 else n', show = {show} }}\n\
+             [[moves]]\nwhen = 'n < 3'\ndo = 'n += 1'"
+        )
+    };
+    let [hidden, shown] = [false, true].map(|show| solve(&text(show)).unwrap());
+    assert_eq!([answer(&hidden), answer(&shown)], ["unsolvable"; 2]);
+    assert_eq!(hidden.optimal, puzzle_solve::Optimal::Assumed);
+    assert_eq!(hidden.assumptions, [puzzle_solve::Assumption::Normalise]);
+    assert_eq!(shown.optimal, puzzle_solve::Optimal::Proved);
+}

@@ -153,13 +153,14 @@ impl<'a> Lowering<'a> {
             let known = store.slot(terms).map(|slot| self.layout.places[slot]);
             let (word, shift, field) = match known {
                 Some(Place::Implied(_)) => continue,
-                Some(Place::Stored(field)) if store.when == Term::TRUE && !is_patched[store.variable] =>
+                Some(Place::Stored(field))
+                    if store.when == Term::TRUE && !is_patched[store.variable] =>
                 {
                     plain.push((field, store.code));
                     continue;
                 }
                 Some(Place::Stored(field)) => {
- (terms.int(field.word() as i64), terms.int(field.shift().into()), field)
+                    (terms.int(field.word() as i64), terms.int(field.shift().into()), field)
                 }
                 None => {
                     let (word, shift) = self.locate(terms, store.variable, store.position);

@@ -98,7 +98,7 @@ fn cases(task: &mut Task, guards: &[Vec<Literal>]) -> Vec<Option<Case>> {
                     let (slot, code) = terms.pinned_by(literal)?;
                     let (variable, extent) = (terms.owner(slot), terms.extents[terms.owner(slot)]);
                     let case = match lone_pieces.contains(&(variable, code)) {
- true => (
+                        true => (
                             terms.intern(Node::Find(variable, code)),
                             (slot - extent.first_slot) as i64,
                         ),

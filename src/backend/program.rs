@@ -48,7 +48,7 @@ impl Program {
     ) -> Program {
         let plan = plan(&mut task, &layout, estimate);
         let program = Program {
-            bytecode: assemble(&task.terms, &plan.routines),
+            bytecode: assemble(&task.terms, layout.width(), &plan.routines),
             native: if jit == Jit::Never { None.into() } else { OnceLock::new() },
             executed: AtomicU64::new(0),
             layout,

@@ -30,7 +30,7 @@ pub struct GenerateArgs {
     /// Print one JSON object for each instance, each on one line
     #[arg(long, conflicts_with = "format")]
     json: bool,
-    /// The heuristic for a space too large to survey [default: the file's own, or auto]
+    /// The heuristic for a space too large to explore whole [default: the file's own, or auto]
     #[arg(long, value_name = "NAME")]
     heuristic: Option<String>,
     #[command(flatten)]

@@ -29,7 +29,7 @@ fn quoted<'a>(lines: impl IntoIterator<Item = &'a str>) -> String {
     format!("\"{}\"", lines.into_iter().map(escaped).collect::<Vec<_>>().join(r"\n"))
 }
 
-fn survey(record: &Record) -> Vec<Known> {
+fn known_nodes(record: &Record) -> Vec<Known> {
     let mut nodes = vec![Known::default(); record.nodes.len()];
     nodes.iter_mut().take(1).for_each(|start| start.entry = record.start);
     for (index, expansion) in record.expansions.iter().enumerate() {
@@ -50,7 +50,7 @@ impl Outcome {
     pub fn to_dot(&self) -> String {
         let nothing = Record::default();
         let record = self.record.as_ref().unwrap_or(&nothing);
-        let nodes = survey(record);
+        let nodes = known_nodes(record);
         let goal = (0..nodes.len())
             .filter(|&it| nodes[it].is_goal)
             .min_by_key(|&it| nodes[it].entry.map(|it| it.g));

@@ -1,5 +1,6 @@
 //! A* on one thread, and the searches that differ from it only in which open state they take next.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::frontier::{Expansion, Frontier, Reached, Visited};
@@ -15,6 +16,8 @@ use super::verdict::{Findings, Halt, Unfinished, Verdict};
 
 /// The ties that a large search expands together.
 const BATCH: usize = 16;
+/// The numbers of successors that are worth [sifting](Frontier::sift).
+const SIFTED: RangeInclusive<usize> = 5..=64;
 /// Threads gain nothing on a search that is brief, or that has few states to choose from.
 /// Unit tests hand over at once, so that their small puzzles reach the threads too.
 const THREADS_AFTER: Duration = Duration::from_millis(if cfg!(test) { 0 } else { 250 });
@@ -164,19 +167,39 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
 
     #[inline(always)]
     fn open_successors(&mut self, expansion: &Expansion) -> Result<(), Halt<S::Fault>> {
+        let (successors, width) = (&expansion.successors, self.frontier.nodes.width());
+        // Among many successors most are known, and a loop that changes nothing finds those fastest.
+        if SIFTED.contains(&successors.count(width))
+            && !self.frontier.is_large()
+            && self.watch.journal.is_none()
+        {
+            let mut wanted = self.frontier.sift(expansion);
+            while wanted != 0 {
+                self.open(expansion, successors.record(wanted.trailing_zeros() as usize, width))?;
+                wanted &= wanted - 1;
+            }
+            return Ok(());
+        }
         let way_back = self.frontier.nodes.parent(expansion.entry.node);
-        for (cost, known, child) in expansion.successors.records(self.frontier.nodes.width()) {
-            if !self.frontier.nodes.holds(way_back, child) {
-                let (cost, found) =
-                    (expansion.cost.saturating_add(cost), self.frontier.find(child));
-                let Self { frontier, space, budget, .. } = self;
-                let estimate =
-                    || if known == NOT_ESTIMATED { space.estimate(child) } else { Ok(known) };
-                let reached =
-                    frontier.reach((child, found), expansion.entry, cost, estimate, budget)?;
-                self.note_arrival(reached, cost);
+        for successor in successors.records(width) {
+            if !self.frontier.nodes.holds(way_back, successor.2) {
+                self.open(expansion, successor)?;
             }
         }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn open(
+        &mut self,
+        parent: &Expansion,
+        (cost, known, child): (u64, u64, &[u64]),
+    ) -> Result<(), Halt<S::Fault>> {
+        let (cost, found) = (parent.cost.saturating_add(cost), self.frontier.find(child));
+        let Self { frontier, space, budget, .. } = self;
+        let estimate = || if known == NOT_ESTIMATED { space.estimate(child) } else { Ok(known) };
+        let reached = frontier.reach((child, found), parent.entry, cost, estimate, budget)?;
+        self.note_arrival(reached, cost);
         Ok(())
     }
 

@@ -108,8 +108,11 @@ impl<const W: usize> Frontier<W> {
             self.is_large() && matches!(self.order, Order::Cheapest | Order::Shallowest);
         let wanted = if is_batched { allowed.clamp(1, batch.len() as u64) as usize } else { 1 };
         let (mut taken, mut most_f) = (0, u64::MAX);
+        // In a large search, asking early would mean waiting for memory.
+        let is_small = !self.is_large();
+        let is_stale = |node| is_small && self.nodes.was_expanded(node);
         while taken < wanted
-            && let Some(entry) = self.open.pop(most_f, budget)
+            && let Some(entry) = self.open.pop_dropping(most_f, budget, is_stale)
         {
             self.nodes.prefetch(entry.node);
             (batch[taken].entry, most_f) = (entry, entry.f);
@@ -202,6 +205,28 @@ impl<const W: usize> Frontier<W> {
         };
         self.nodes.link(node, parent.node, cost, budget)?;
         Ok(Reached::Improved(self.enqueue(node, parent.f, cost, estimate, budget)?))
+    }
+
+    /// Gives a bit for each successor that is new, or cheaper than before, of at most 64. The others
+    /// need no [`reach`](Self::reach), and are counted here.
+    #[inline(always)]
+    pub fn sift(&mut self, expansion: &Expansion) -> u64 {
+        let (nodes, way_back) = (&self.nodes, self.nodes.parent(expansion.entry.node));
+        let (mut wanted, mut again) = (0, 0);
+        for (bit, (cost, _, child)) in expansion.successors.records(nodes.width()).enumerate() {
+            let cost = expansion.cost.saturating_add(cost);
+            match self.find(child) {
+                Ok(known) => {
+                    let is_forward = known != way_back;
+                    let is_cheaper = cost < nodes.cost(known);
+                    wanted |= u64::from(is_forward & is_cheaper) << bit;
+                    again += u64::from(is_forward & !is_cheaper);
+                }
+                Err(_) => wanted |= 1 << bit,
+            }
+        }
+        self.stats.generated += again;
+        wanted
     }
 
     /// Reaches a state that has no parent, and so is its own.

@@ -47,16 +47,27 @@ impl Open {
     pub fn lowest_f(&mut self, budget: &mut Budget) -> Option<u64> {
         match self {
             Open::Buckets(buckets) => buckets.lowest_f(budget),
-            Open::Heap(heap) => heap.lowest_f(),
+            Open::Heap(heap) => heap.lowest_f(|_| false),
         }
     }
 
     /// The best entry, if its f is at most `most_f`.
     #[inline(always)]
     pub fn pop(&mut self, most_f: u64, budget: &mut Budget) -> Option<Entry> {
+        self.pop_dropping(most_f, budget, |_| false)
+    }
+
+    /// The same, but it may drop entries whose node `is_stale`, if that saves sorting them.
+    #[inline(always)]
+    pub fn pop_dropping(
+        &mut self,
+        most_f: u64,
+        budget: &mut Budget,
+        is_stale: impl Fn(NodeId) -> bool,
+    ) -> Option<Entry> {
         match self {
             Open::Buckets(buckets) => buckets.pop(most_f, budget),
-            Open::Heap(heap) => heap.pop(most_f),
+            Open::Heap(heap) => heap.pop(most_f, is_stale),
         }
     }
 }

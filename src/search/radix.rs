@@ -55,7 +55,7 @@ impl Radix {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, entry: Entry, budget: &mut Budget) -> Result<(), OutOfMemory> {
         if self.unused.len == 0 || self.near.len() >= self.near_charged {
             self.make_room(budget)?;
@@ -95,31 +95,37 @@ impl Radix {
         self.lists[place as usize * DIGITS + digit].add(at, &mut self.links);
     }
 
-    /// The f of the best entry.
-    #[inline]
-    pub fn lowest_f(&mut self) -> Option<u64> {
-        if self.near.is_empty() {
-            self.advance()?;
+    /// The f of the best entry. Those that it finds to be stale on the way are dropped.
+    #[inline(always)]
+    pub fn lowest_f(&mut self, is_stale: impl Fn(NodeId) -> bool) -> Option<u64> {
+        while self.near.is_empty() {
+            self.advance(&is_stale)?;
         }
         self.near.peek().map(|best| best.0.f)
     }
 
-    #[inline]
-    pub fn pop(&mut self, most_f: u64) -> Option<Entry> {
-        self.lowest_f().filter(|&f| f <= most_f)?;
+    #[inline(always)]
+    pub fn pop(&mut self, most_f: u64, is_stale: impl Fn(NodeId) -> bool) -> Option<Entry> {
+        self.lowest_f(is_stale).filter(|&f| f <= most_f)?;
         self.near.pop().map(|best| best.0)
     }
 
     /// Moves the edge into the lowest list, and deals that out again.
-    fn advance(&mut self) -> Option<()> {
+    #[inline(never)]
+    fn advance(&mut self, is_stale: impl Fn(NodeId) -> bool) -> Option<()> {
         let place = self.filled.iter().position(|&digits| digits != 0)?;
         let digit = self.filled[place].trailing_zeros() as usize;
         self.filled[place] &= !(1 << digit);
-        let mut list = std::mem::take(&mut self.lists[place * DIGITS + digit]);
-        let (mut rest, mut least, mut most) = (list, u64::MAX, 0);
-        while rest.len > 0 {
-            let f = self.links[rest.take(&self.links) as usize].f;
+        let mut all = std::mem::take(&mut self.lists[place * DIGITS + digit]);
+        let (mut list, mut least, mut most) = (List::default(), u64::MAX, 0);
+        while all.len > 0 {
+            let at = all.take(&self.links);
+            let Link { f, node, .. } = self.links[at as usize];
             (least, most) = (least.min(f), most.max(f));
+            match is_stale(node) {
+                true => self.unused.add(at, &mut self.links),
+                false => list.add(at, &mut self.links),
+            }
         }
         self.edge = if list.len <= FEW { most } else { least };
         while list.len > 0 {

@@ -170,6 +170,18 @@ impl Successors {
         records.map(|record| (record[Self::COST], record[Self::ESTIMATE], &record[Self::STATE..]))
     }
 
+    #[inline(always)]
+    pub fn count(&self, width: usize) -> usize {
+        self.filled / (Self::STATE + width)
+    }
+
+    /// One of the [`records`](Self::records).
+    #[inline(always)]
+    pub fn record(&self, index: usize, width: usize) -> (u64, u64, &[u64]) {
+        let record = &self.buffer[index * (Self::STATE + width)..][..Self::STATE + width];
+        (record[Self::COST], record[Self::ESTIMATE], &record[Self::STATE..])
+    }
+
     /// The id of each successor's operator.
     pub fn operators(&self, width: usize) -> impl Iterator<Item = usize> {
         let records = self.buffer[..self.filled].chunks_exact(Self::STATE + width);

@@ -2,12 +2,15 @@
 
 use std::time::Duration;
 
+use foldhash::HashMap;
 use web_time::Instant;
 
 use super::{Amount, State, Step, Value};
 use crate::backend::Runner;
+use crate::lang::expr::Stage;
+use crate::lang::syntax::Piece;
 use crate::model::path::Paths;
-use crate::model::play::{Interpreter, Successor, describe};
+use crate::model::play::{Interpreter, MoveId, Successor, describe};
 use crate::model::{self, Model, Report, Role};
 use crate::search::limits::Setback;
 use crate::search::space::{DEAD_END, Path, Space, Successors};
@@ -37,6 +40,8 @@ pub struct Replayer<'a> {
     /// Says which move to try first, which spares the evaluator all the others.
     space: Runner<'a>,
     successors: Successors,
+    /// Those that are the same in every state, by their rule and their index in it.
+    names: HashMap<(usize, usize), String>,
     deadline: Option<Instant>,
     steps_left: u64,
 }
@@ -56,6 +61,7 @@ impl<'a> Replayer<'a> {
             deadline: deadline.and_then(|it| it.max(Instant::now()).checked_add(GRACE)),
             steps_left: limits.memory.map_or(u64::MAX, |it| it.max(ALWAYS_AFFORDED) / step_bytes),
             successors: Successors::default(),
+            names: HashMap::default(),
             interpreter,
             normaliser,
             layout,
@@ -82,7 +88,7 @@ impl<'a> Replayer<'a> {
             let made =
                 suggested.map_or_else(|| find_move(both, &state, &next, enough, repeat), Ok)?;
             steps.push(Step {
-                name: self.interpreter.name(made.id, &state)?,
+                name: self.name(made.id, &state)?,
                 cost: Amount::new(made.cost, model),
                 state: start.with(model, &made.state),
                 path: paths.steps(made.id, &state)?,
@@ -94,6 +100,20 @@ impl<'a> Replayer<'a> {
             return Err(mismatch(model, &state, "the path found is not a solution").into());
         }
         Ok(Replayed { report: self.report(&state, &steps, cost)?, steps, cost, paid })
+    }
+
+    fn name(&mut self, id: MoveId, state: &model::State) -> Result<String, Diagnostic> {
+        if let Some(known) = self.names.get(&(id.rule, id.index)) {
+            return Ok(known.clone());
+        }
+        let name = self.interpreter.name(id, state)?;
+        if self.interpreter.model.rules[id.rule].name.iter().all(|piece| match piece {
+            Piece::Text(_) => true,
+            Piece::Hole(value) | Piece::Joined(value) => value.stage == Stage::Constant,
+        }) {
+            self.names.insert((id.rule, id.index), name.clone());
+        }
+        Ok(name)
     }
 
     /// The first operator between two packed states that costs no more than `enough`.

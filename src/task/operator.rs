@@ -125,8 +125,8 @@ impl Operator {
     pub fn pins(&self, terms: &Terms) -> Vec<(usize, u64)> {
         let by_case = self.case.and_then(|(pivot, value)| terms.pinned_by_case(pivot, value));
         let mut pins = terms.pins(self.guard.value);
-pins.extend(by_case);
-pins
+        pins.extend(by_case);
+        pins
     }
 
     /// Whether what it writes and costs is the same in every state.

@@ -1,7 +1,7 @@
 //! Simplifies a task by what holds in every state that can be reached from its start.
 
 use super::operations::Binary;
-use super::term::Term;
+use super::term::{Node, Term};
 use super::{Operator, Rewriter, Substitution, Task};
 
 impl Task {
@@ -13,8 +13,9 @@ impl Task {
         self.is_frozen.fill(true);
         let pins: Vec<_> = self.operators.iter().map(|it| it.pins(&self.terms)).collect();
         while let Some(index) = waiting.pop() {
-            if let Some(&(slot, _)) =
-                pins[index].iter().find(|&&(slot, code)| self.is_frozen[slot] && self.start[slot] != code)
+            if let Some(&(slot, _)) = pins[index]
+                .iter()
+                .find(|&&(slot, code)| self.is_frozen[slot] && self.start[slot] != code)
             {
                 held_by[slot].push(index);
                 continue;
@@ -30,7 +31,14 @@ impl Task {
             let held = &mut self.operators[index];
             (held.guard.value, held.stores) = (Term::FALSE, Vec::new());
         }
-        if self.is_frozen.contains(&true) {
+        self.operators.retain(Operator::is_possible);
+        let reads_frozen =
+            |term| matches!(self.terms.node(term), Node::Slot(slot) if self.is_frozen[slot]);
+        let reads_anywhere =
+            |term| matches!(self.terms.node(term), Node::SlotAt(..) | Node::Find(..));
+        if self.is_frozen.contains(&true)
+            && self.terms.all().any(|it| reads_frozen(it) || reads_anywhere(it))
+        {
             let mut frozen = self.certainties();
             let moves = self.operators.iter().map(|it| it.rewritten(&mut self.terms, &mut frozen));
             self.operators = moves.filter(Operator::is_possible).collect();

@@ -151,7 +151,7 @@ impl Terms {
         });
         let mut terms = Terms {
             nodes: Vec::new(),
-            numbers: HashMap::default(),
+            numbers: HashMap::with_capacity_and_hasher(1 << 8, Default::default()),
             small_integers: vec![None; SMALL_INTEGERS as usize],
             tables: IndexMap::default(),
             loops: Vec::new(),

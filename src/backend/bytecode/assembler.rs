@@ -12,6 +12,8 @@ pub type Label = Address;
 
 pub struct Assembler<'a> {
     pub terms: &'a Terms,
+    /// Words in a state.
+    pub width: usize,
     pub code: Bytecode,
     pub schedule: Schedule,
     /// By term: whether another term is its only user, and so may fold it into its own instruction.
@@ -27,9 +29,10 @@ pub struct Assembler<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    pub fn new(terms: &'a Terms, is_private: Vec<bool>) -> Self {
+    pub fn new(terms: &'a Terms, width: usize, is_private: Vec<bool>) -> Self {
         Assembler {
             terms,
+            width,
             code: Bytecode { registers: vec![0; ESTIMATE as usize + 1], ..Bytecode::default() },
             schedule: Schedule::new(terms, &[], |_| false),
             is_private,

@@ -110,6 +110,8 @@ pub enum Instruction {
         cost: Register,
         estimate: Register,
     },
+    /// Builds and keeps a successor for each bit that is set, from a run of listed operators.
+    KeepListed(Register, Run),
     Return(Register),
     /// Returns the bytes that the successors fill.
     Finish,

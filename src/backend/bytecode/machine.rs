@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::instruction::{Address, Instruction, Probe, Register, Write};
+use super::listed::{self, Listed};
 use crate::backend::routine::{BAILED, FULL};
 use crate::search::space::Successors;
 use crate::source::limits;
@@ -12,6 +13,8 @@ use crate::task::table::Table;
 /// These registers hold the same in every program.
 pub const ZERO: Register = 0;
 pub const ESTIMATE: Register = 1;
+/// A listed operator takes as long to compile as this many instructions.
+const LISTED_SIZE: usize = 5;
 
 /// A task's routines, as instructions and the lists that they refer to.
 #[derive(Default)]
@@ -26,6 +29,7 @@ pub struct Bytecode {
     pub(super) targets: Vec<Address>,
     pub(super) probes: Vec<Probe>,
     pub(super) writes: Vec<Write>,
+    pub(super) listed: Vec<Listed>,
     /// The small tables, one after another.
     pub(super) entries: Vec<i64>,
     pub(super) tables: Vec<Table>,
@@ -43,7 +47,10 @@ pub struct Machine<'a> {
 impl Bytecode {
     /// The instructions, with each item of their lists counted as one.
     pub fn size(&self) -> usize {
-        self.instructions.len() + self.probes.len() + self.writes.len()
+        self.instructions.len()
+            + self.probes.len()
+            + self.writes.len()
+            + LISTED_SIZE * self.listed.len()
     }
 
     pub fn machine(&self, params: &[i64]) -> Machine<'_> {
@@ -162,6 +169,13 @@ impl Machine<'_> {
                     record[Successors::COST] = r![cost] as u64;
                     record[Successors::ESTIMATE] = r![estimate] as u64;
                     filled += stride;
+                }
+                KeepListed(set, rows) => {
+                    let (rows, chosen) = (rows.of(&code.listed), r![set] as u64);
+                    let Some(more) = listed::apply(rows, chosen, state, buffer, filled) else {
+                        break FULL;
+                    };
+                    filled = more;
                 }
                 Return(result) => break r![result] as u64,
                 Finish => break (filled * size_of::<u64>()) as u64,

@@ -3,6 +3,7 @@
 
 mod assembler;
 mod instruction;
+mod listed;
 mod machine;
 mod steps;
 mod values;

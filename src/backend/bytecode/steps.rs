@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::assembler::{Assembler, Label};
-use super::instruction::{Instruction, Register, Run, Write};
-use super::machine::{Bytecode, ZERO};
+use super::instruction::{Instruction, Run, Write};
+use super::machine::Bytecode;
 use crate::backend::lower::Patch;
 use crate::backend::routine::BAILED;
 use crate::backend::schedule::{Point, Region, Schedule};
@@ -12,8 +12,8 @@ use crate::backend::step::Step;
 use crate::task::operations::Binary;
 use crate::task::term::{Node, Term, Terms};
 
-pub fn assemble(terms: &Terms, routines: &[Vec<Step>]) -> Bytecode {
-    let mut assembler = Assembler::new(terms, private_terms(terms, routines));
+pub fn assemble(terms: &Terms, width: usize, routines: &[Vec<Step>]) -> Bytecode {
+    let mut assembler = Assembler::new(terms, width, private_terms(terms, routines));
     for steps in routines {
         let entry = assembler.label_here();
         assembler.code.routines.push(entry);
@@ -128,6 +128,12 @@ impl Assembler<'_> {
 
     /// Each arm ends by choosing the next, which gives the processor more to predict from.
     fn each_bit(&mut self, set: Term, arms: &[Vec<Step>], point: Point) {
+        if let Some(rows) = arms.iter().map(|arm| self.listed(arm)).collect::<Option<Vec<_>>>() {
+            let (set, first) = (self.value(set), self.code.listed.len());
+            self.code.listed.extend(rows);
+            return self
+                .emit(Instruction::KeepListed(set, Run::between(first, first + arms.len())));
+        }
         let (set, targets, after) = (self.value(set), self.targets(arms.len()), self.label());
         let left = self.compute(|to| Instruction::Copy(to, set));
         let choose = [Instruction::NextBit(left, targets), Instruction::Jump(after)];
@@ -146,6 +152,7 @@ impl Assembler<'_> {
         let mut writes = Vec::new();
         for (&index, &new) in words {
             let (keep, bits) = self.kept_and_new(index, new);
+            let (keep, bits) = (self.constant(keep), self.value(bits));
             writes.push(Write { word: self.constant(index as i64), keep, bits });
         }
         for patch in patches {
@@ -160,15 +167,12 @@ impl Assembler<'_> {
     }
 
     /// The bits of a word that its `new` value keeps, and those that it adds.
-    fn kept_and_new(&mut self, index: usize, new: Term) -> (Register, Register) {
+    pub fn kept_and_new(&self, index: usize, new: Term) -> (i64, Term) {
         let kept = |term| self.masked_word(term).filter(|(word, _)| *word as usize == index);
         let parts = match self.operands_of(Binary::Or, new) {
             Some((a, b)) => kept(a).map(|it| (it.1, b)).or_else(|| Some((kept(b)?.1, a))),
             None => kept(new).map(|(_, mask)| (mask, Term::ZERO)),
         };
-        match parts {
-            Some((mask, bits)) => (self.constant(mask), self.value(bits)),
-            None => (ZERO, self.value(new)),
-        }
+        parts.unwrap_or((0, new))
     }
 }

@@ -104,7 +104,8 @@ impl Builder<'_> {
         let outer = self.checker.enter_frame();
         let parts = parts(self);
         let frame_size = self.checker.leave_frame(outer);
-        let (Draft { clauses, parameters, guard, statements, path, strips, .. }, cost, name) = parts?;
+        let (Draft { clauses, parameters, guard, statements, path, strips, .. }, cost, name) =
+            parts?;
         let read = clauses.iter().map(Clause::operand).chain(&guard).chain([&cost]);
         self.fixed_params |=
             read.fold(runtime_params_in(&statements), |all, expr| all | expr.runtime_params);

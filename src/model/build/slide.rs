@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use smallvec::SmallVec;
 
 use super::interchange::Slider;
 use super::moves::Draft;
@@ -28,6 +29,8 @@ pub struct Body {
     /// Its cells, counted from that one.
     pub shape: Vec<Cell>,
 }
+
+type Cells = SmallVec<[Cell; 6]>;
 
 /// One straight move.
 struct Run<'a> {
@@ -58,7 +61,7 @@ impl Body {
     }
 
     fn covers(&self, at: Cell, cell: Cell) -> bool {
-        self.shape.binary_search(&plus(cell, at, -1)).is_ok()
+        self.shape.binary_search(&(cell.0 - at.0, cell.1 - at.1)).is_ok()
     }
 
     fn size(&self) -> Cell {
@@ -72,13 +75,15 @@ impl Body {
 
 impl Run<'_> {
     /// The cells that the piece holds, sweeps over, leaves and enters.
-    fn cells(&self) -> [Vec<Cell>; 4] {
+    fn cells(&self) -> [Cells; 4] {
         let (body, after) = (self.body, |steps| plus(self.at, self.direction, steps));
         let only_at = |at, other| body.cells(at).filter(move |&it| !body.covers(other, it));
-        let mut swept: Vec<_> = (1..=self.steps).flat_map(|it| only_at(after(it), self.at)).collect();
+        let mut swept: Cells =
+            (1..=self.steps).flat_map(|it| only_at(after(it), self.at)).collect();
         swept.sort_unstable();
         swept.dedup();
-        let (left, entered) = (only_at(self.at, after(self.steps)), only_at(after(self.steps), self.at));
+        let (left, entered) =
+            (only_at(self.at, after(self.steps)), only_at(after(self.steps), self.at));
         [body.cells(self.at).collect(), swept, left.collect(), entered.collect()]
     }
 }
@@ -107,12 +112,19 @@ impl Floor {
     }
 
     /// A run's [cells](Run::cells), with the values that it needs and leaves there.
-    fn strips(&self, [held, swept, left, entered]: &[Vec<Cell>; 4], piece: &Value, blank: &Value) -> StripsMove {
+    fn strips(
+        &self,
+        [held, swept, left, entered]: &[Cells; 4],
+        piece: &Value,
+        blank: &Value,
+    ) -> StripsMove {
         let cols = self.cells.size().1;
-        let list = |parts: [(&Vec<Cell>, &Value); 2]| {
+        let list = |parts: [(&Cells, &Value); 2]| {
             let mut all = Vec::with_capacity(parts[0].0.len() + parts[1].0.len());
             for (cells, value) in parts {
-                all.extend(cells.iter().map(|it| (it.0 as usize * cols + it.1 as usize, value.clone())));
+                all.extend(
+                    cells.iter().map(|it| (it.0 as usize * cols + it.1 as usize, value.clone())),
+                );
             }
             all
         };
@@ -214,7 +226,10 @@ impl Builder<'_> {
             self.check(check_work(work, span))?;
         }
         let touched: Vec<_> = runs.iter().map(Run::cells).collect();
-        let moves = runs.iter().zip(&touched).map(|(run, cells)| floor.strips(cells, &run.body.value, blank));
+        let moves = runs
+            .iter()
+            .zip(&touched)
+            .map(|(run, cells)| floor.strips(cells, &run.body.value, blank));
         draft.strips = (!is_path).then(|| Strips { variable: index, moves: moves.collect() });
         let piece = self.checker.global_name(&variable.name.text, span).and_then(|board| {
             let blank = expr::constant(blank.clone(), variable.ty.of_cell().clone(), span);
@@ -253,9 +268,13 @@ impl Builder<'_> {
         values: impl Iterator<Item = Value>,
         ty: Type,
     ) -> Checked<Expr> {
-        let values: Vec<_> = values.collect();
-        self.read_from_start.push(Value::list(values.clone()));
-        self.by_version(number, values.into_iter(), ty)
+        let column = Value::list(values.collect());
+        self.read_from_start.push(column.clone());
+        self.checker.index(
+            &expr::constant(column, Type::list(ty), &number.span),
+            number,
+            &number.span,
+        )
     }
 
     /// Gives the piece that moves.
@@ -264,7 +283,7 @@ impl Builder<'_> {
         draft: &mut Draft,
         [board, blank]: [&Expr; 2],
         floor: &Floor,
-        (runs, touched): (&[Run], &[[Vec<Cell>; 4]]),
+        (runs, touched): (&[Run], &[[Cells; 4]]),
         kind: Slide,
     ) -> Checked<Expr> {
         let span = &blank.span;
@@ -280,8 +299,12 @@ impl Builder<'_> {
         let at = column(place.clone(), &|run| floor.place(run.at));
         let to = column(place.clone(), &|run| floor.place(plus(run.at, run.direction, run.steps)));
         let mut cells = |part: usize| {
-            let list = |it: &[Vec<Cell>; 4]| Value::list(it[part].iter().map(|&at| floor.place(at)).collect());
-            self.tabled(&number, touched.iter().map(list), Type::list(place.clone()))
+            // Runs from one place hold the same cells, and share one list of them.
+            let alike = touched.chunk_by(|a, b| a[part] == b[part]).flat_map(|runs| {
+                let places = runs[0][part].iter().map(|&at| floor.place(at));
+                std::iter::repeat_n(Value::list(places.collect()), runs.len())
+            });
+            self.tabled(&number, alike, Type::list(place.clone()))
         };
         let (held, swept, left, entered) = (cells(0)?, cells(1)?, cells(2)?, cells(3)?);
         for (places, value) in [(&held, &piece), (&swept, blank)] {

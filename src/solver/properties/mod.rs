@@ -1,6 +1,7 @@
 //! Seeded property tests. `SOLVE_SEEDS=100000` runs them for longer.
 
 mod back_ends;
+mod batches;
 mod boards;
 mod generator;
 mod partition;

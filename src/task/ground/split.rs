@@ -10,6 +10,10 @@ const MOST_CASES: u64 = 256;
 const MOST_WORK: usize = 100_000;
 
 pub fn split_moves(task: &mut Task, model: &Model) {
+    let mut stores = task.operators.iter().flat_map(|it| &it.stores);
+    if stores.all(|it| it.slot(&task.terms).is_some()) {
+        return;
+    }
     let (mut moves, mut work) = (Vec::new(), 0);
     for whole in &task.operators {
         let Some(pivot) = pivot(&task.terms, whole) else {

@@ -7,7 +7,12 @@ use crate::task::term::{Term, Terms};
 use crate::task::{Fallible, Store};
 
 /// The guard and the stores of one of a rule's moves, if it is listed.
-pub fn listed(model: &Model, terms: &mut Terms, rule: &Rule, index: usize) -> Option<(Fallible, Vec<Store>)> {
+pub fn listed(
+    model: &Model,
+    terms: &mut Terms,
+    rule: &Rule,
+    index: usize,
+) -> Option<(Fallible, Vec<Store>)> {
     let strips = rule.strips.as_ref()?;
     let (listed, variable) = (&strips.moves[index], &model.variables[strips.variable]);
     let code = |value: &Value| variable.domain.encode(value).map(|code| code as i64);

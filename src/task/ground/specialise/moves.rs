@@ -98,7 +98,13 @@ impl Specialiser<'_> {
     }
 
     /// An operator with its rule's cost.
-    fn priced(&mut self, number: usize, frame: &mut Frame, guard: Fallible, (stores, store_fault): (Vec<Store>, Term)) -> Operator {
+    fn priced(
+        &mut self,
+        number: usize,
+        frame: &mut Frame,
+        guard: Fallible,
+        (stores, store_fault): (Vec<Store>, Term),
+    ) -> Operator {
         let (cost, cost_fault) = self.apart(|this| {
             let cost = this.eval(&this.model.rules[number].cost, frame).term();
             this.cost_units(cost)
