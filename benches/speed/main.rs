@@ -2,7 +2,9 @@
 //!
 //! `cargo bench --bench speed -- --baselines DIR --data DIR`. `docs/performance.md` describes the method.
 
+mod back_ends;
 mod collections;
+mod earlier;
 mod hand_written;
 mod heuristics;
 mod measure;
@@ -31,6 +33,9 @@ struct Args {
     /// Fast Downward's fast-downward.py
     #[arg(long, value_name = "PATH")]
     fast_downward: Option<PathBuf>,
+    /// An earlier build of `solve`
+    #[arg(long, value_name = "PATH")]
+    earlier: Option<PathBuf>,
     /// Runs of each measurement. One that takes minutes is run once
     #[arg(long, default_value_t = 5)]
     repeats: usize,
@@ -50,11 +55,13 @@ pub struct Bench {
 /// `None` if it lacked something, and has said so.
 type Part = fn(&Bench) -> Option<()>;
 
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 11] = [
     ("start-up", start_up::run),
     ("cpp", hand_written::run),
     ("pathfinding", workloads::run),
     ("fast-downward", planner::run),
+    ("back-ends", back_ends::run),
+    ("earlier", earlier::run),
     ("threads", scaling::threads),
     ("growth", scaling::growth),
     ("heuristics", heuristics::against_zero),

@@ -2,7 +2,7 @@
 
 use crate::Bench;
 use crate::measure::Target::{AtLeast, AtMost};
-use crate::measure::{Run, input, report, solve, speed_up};
+use crate::measure::{Run, input, report, solve};
 
 fn tiles(bench: &Bench, number: usize, options: &str) -> Option<impl Fn(&str) -> Run + use<>> {
     let options =
@@ -17,14 +17,15 @@ pub fn threads(bench: &Bench) -> Option<()> {
         let run = tiles(bench, number, &format!("--algorithm {algorithm}"))?;
         let runs = bench.repeat(|| {
             let (two, one) = (run("--threads 2"), run(""));
-            [two.agreeing_with(&one.costs()), one]
+            let pair = std::thread::scope(|scope| [(); 2].map(|()| scope.spawn(|| run(""))).map(|it| it.join().unwrap()));
+            let [first, second] = pair;
+            [two.agreeing_with(&one.costs()), one, first, second]
         });
-        report(
-            &format!("{name} on Korf {number}: times faster on two threads"),
-            AtLeast(target),
-            &runs,
-            speed_up,
-        );
+        let rate = |run: &Run| run.total("/stats/generated") / run.seconds;
+        let name = format!("{name} on Korf {number}: times the states a second on two threads");
+        report(&name, AtLeast(target), &runs, |[two, one, ..]| rate(two) / rate(one));
+        let name = "The same for two separate processes, which is the machine's limit";
+        report(name, AtLeast(target), &runs, |[_, one, first, second]| (rate(first) + rate(second)) / rate(one));
     }
     Some(())
 }
