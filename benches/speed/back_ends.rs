@@ -9,10 +9,15 @@ pub fn run(bench: &Bench) -> Option<()> {
     for (name, puzzle, options) in [
         ("15-puzzle, A*", "fifteen.toml", tiles.clone()),
         ("15-puzzle, IDA*", "fifteen.toml", format!("{tiles} --algorithm idastar")),
-        ("Hanoi, 10 discs on 4 pegs", "hanoi.toml", "--heuristic away --set discs=10 --set pegs=4".into()),
+        (
+            "Hanoi, 10 discs on 4 pegs",
+            "hanoi.toml",
+            "--heuristic away --set discs=10 --set pegs=4".into(),
+        ),
         ("Klotski", "klotski.toml", String::new()),
     ] {
-        let on = |backend| Run::of(&mut solve(puzzle, &format!("{options} --json --backend {backend}")));
+        let on =
+            |backend| Run::of(&mut solve(puzzle, &format!("{options} --json --backend {backend}")));
         let runs = bench.repeat(|| {
             let (portable, native) = (on("portable"), on("native"));
             [portable.agreeing_with(&native.costs()), native]

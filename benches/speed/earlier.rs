@@ -33,7 +33,11 @@ pub fn run(bench: &Bench) -> Option<()> {
     compare("Korf's 100, `auto`, empty cache", "fifteen.toml", &hundred);
     compare("BBWWE, 10 of each colour", "bbwwe.toml", &format!("--start {}", bbwwe_row(10)));
     compare("Hanoi, 11 discs", "hanoi.toml", "--heuristic away --set discs=11 --set pegs=4");
-    compare("Hanoi, 12 discs, `auto`", "hanoi.toml", "--heuristic auto --set discs=12 --set pegs=4");
+    compare(
+        "Hanoi, 12 discs, `auto`",
+        "hanoi.toml",
+        "--heuristic auto --set discs=12 --set pegs=4",
+    );
     compare("40 pancakes", "../benches/puzzles/pancakes-40.toml", &stacks);
     compare("Klotski", "klotski.toml", "");
     compare("Klotski by paths", "klotski-paths.toml", "");

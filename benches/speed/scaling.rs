@@ -17,7 +17,9 @@ pub fn threads(bench: &Bench) -> Option<()> {
         let run = tiles(bench, number, &format!("--algorithm {algorithm}"))?;
         let runs = bench.repeat(|| {
             let (two, one) = (run("--threads 2"), run(""));
-            let pair = std::thread::scope(|scope| [(); 2].map(|()| scope.spawn(|| run(""))).map(|it| it.join().unwrap()));
+            let pair = std::thread::scope(|scope| {
+                [(); 2].map(|()| scope.spawn(|| run(""))).map(|it| it.join().unwrap())
+            });
             let [first, second] = pair;
             [two.agreeing_with(&one.costs()), one, first, second]
         });
@@ -25,7 +27,9 @@ pub fn threads(bench: &Bench) -> Option<()> {
         let name = format!("{name} on Korf {number}: times the states a second on two threads");
         report(&name, AtLeast(target), &runs, |[two, one, ..]| rate(two) / rate(one));
         let name = "The same for two separate processes, which is the machine's limit";
-        report(name, AtLeast(target), &runs, |[_, one, first, second]| (rate(first) + rate(second)) / rate(one));
+        report(name, AtLeast(target), &runs, |[_, one, first, second]| {
+            (rate(first) + rate(second)) / rate(one)
+        });
     }
     Some(())
 }
