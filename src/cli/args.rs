@@ -1,49 +1,16 @@
 //! The arguments, and how they turn into a puzzle and options.
 
-use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::ValueEnum;
 use etcetera::BaseStrategy;
 use puzzle_solve::{Algorithm, Backend, Error, Options, Puzzle};
 
-const EXIT_CODES: &str = "Exit codes: 0 solved, 1 unsolvable, 2 bad file, data or usage, \
-    3 stopped by a limit, 130 interrupted. With several instances, the highest.";
-
-/// Find a cheapest solution to a puzzle described in a TOML or RON file.
-#[derive(Parser)]
-#[command(name = "solve", version, after_help = EXIT_CODES, arg_required_else_help = true)]
-#[command(
-    args_conflicts_with_subcommands = true,
-    subcommand_negates_reqs = true,
-    args_override_self = true
-)]
-pub struct Args {
-    #[command(subcommand)]
-    pub command: Option<Command>,
-    #[command(flatten)]
-    pub solve: SolveArgs,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Load and lint puzzle files, without searching
-    Check(CheckArgs),
-    /// Run several heuristics and algorithms on the same instances
-    Compare(CompareArgs),
-    #[command(flatten)]
-    Tool(super::tools::Tool),
-    /// List the puzzles that are built in
-    List,
-    /// Copy a built-in puzzle to a new file
-    New(super::gallery::NewArgs),
-    /// Print the JSON Schema of a puzzle file
-    Schema,
-}
+use super::values::{duration, variable};
 
 #[derive(clap::Args)]
 pub struct CheckArgs {
@@ -209,11 +176,6 @@ enum BackendName {
     Interpreter,
 }
 
-/// An environment variable. One that is empty counts as unset.
-pub fn variable(name: &str) -> Option<OsString> {
-    std::env::var_os(name).filter(|value| !value.is_empty())
-}
-
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, as in `--set discs=6`")?;
     Ok((name.to_owned(), value.to_owned()))
@@ -232,12 +194,6 @@ fn numbers(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
 fn algorithm(name: &str) -> Result<Algorithm, String> {
     let names: Vec<_> = Algorithm::ALL.iter().map(|algorithm| algorithm.name()).collect();
     Algorithm::named(name).ok_or_else(|| format!("the algorithms are {}", names.join(", ")))
-}
-
-/// A bare number is seconds.
-pub fn duration(text: &str) -> Result<Duration, humantime::DurationError> {
-    humantime::parse_duration(text)
-        .or_else(|error| humantime::parse_duration(&format!("{text}s")).or(Err(error)))
 }
 
 fn count(text: &str) -> Result<u64, std::num::ParseIntError> {

@@ -6,8 +6,8 @@ use std::time::Duration;
 use puzzle_solve::{Cluster, Options};
 
 use super::Exit;
-use super::args::{duration, variable};
 use super::console::Console;
+use super::values::{duration, variable};
 
 /// The variables in which launchers give a process its rank, and the number of ranks. Open MPI comes
 /// first, since under Slurm its processes inherit a `SLURM_PROCID` that is not their own.

@@ -7,7 +7,7 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 
 use super::Exit;
-use super::args::Args;
+use super::command::Args;
 use super::console::Console;
 use super::saving::Target;
 

@@ -6,6 +6,7 @@ mod check;
 mod checkpoint;
 #[cfg_attr(not(feature = "cluster"), path = "no_cluster.rs")]
 mod cluster;
+mod command;
 mod compare;
 mod console;
 mod explore;
@@ -20,6 +21,7 @@ mod solve;
 mod table;
 mod test;
 mod tools;
+mod values;
 mod verify;
 mod views;
 
@@ -27,7 +29,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use args::{Args, Command};
+use command::{Args, Command};
 use console::Console;
 
 /// With several instances or files, the highest wins.

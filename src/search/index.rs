@@ -9,6 +9,8 @@ use super::nodes::{NodeId, Nodes};
 use super::pages::{Pages, prefetch};
 
 const FIRST_BITS: u32 = 10;
+/// A table smaller than this grows fourfold, since its memory is cheaper than long probes.
+const SPARSE_BITS: u32 = 14;
 /// An array with a slot for every state is worth up to 2^3 times the table's memory.
 const ARRAY_ALLOWANCE_BITS: u32 = 3;
 /// And one this small is worth having as soon as the first table is full.
@@ -62,7 +64,11 @@ impl Index {
             id_mask: if is_array { u32::MAX } else { (len - 1) as u32 },
             is_array,
             state_bits,
-            capacity: if is_array { u64::MAX } else { len / 4 * 3 },
+            capacity: if is_array {
+                u64::MAX
+            } else {
+                len / 4 * if bits < SPARSE_BITS { 2 } else { 3 }
+            },
         })
     }
 
@@ -178,7 +184,11 @@ impl Index {
         const LOOK_AHEAD: u32 = 16;
         budget.release(size_of_val(&*self.slots));
         self.slots = Pages::zeroed(1)?;
-        *self = Self::with_bits(self.bits + 1, self.state_bits, budget)?;
+        *self = Self::with_bits(
+            self.bits + 1 + u32::from(self.bits < SPARSE_BITS),
+            self.state_bits,
+            budget,
+        )?;
         for id in 0..nodes.len() {
             if id + LOOK_AHEAD < nodes.len() {
                 self.prefetch(nodes.state(id + LOOK_AHEAD));

@@ -111,6 +111,7 @@ impl Buckets {
             self.lowest_f = f;
         }
         if f.abs_diff(self.lowest_f).max(h) >= MAX_SPREAD
+            || self.layers.len() as u64 > MAX_SPREAD
             || self.bucket_count > MAX_BUCKETS
             || self.wasted_steps > MAX_BUCKETS as i64
         {

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use super::assembler::{Assembler, Label};
 use super::instruction::{Instruction, Run, Write};
+use super::listed::{Listed, WIDEST};
 use super::machine::Bytecode;
 use crate::backend::lower::Patch;
 use crate::backend::routine::BAILED;
 use crate::backend::schedule::{Point, Region, Schedule};
 use crate::backend::step::Step;
+use crate::search::space::Successors;
 use crate::task::operations::Binary;
 use crate::task::term::{Node, Term, Terms};
 
@@ -167,12 +169,41 @@ impl Assembler<'_> {
     }
 
     /// The bits of a word that its `new` value keeps, and those that it adds.
-    pub fn kept_and_new(&self, index: usize, new: Term) -> (i64, Term) {
+    fn kept_and_new(&self, index: usize, new: Term) -> (i64, Term) {
         let kept = |term| self.masked_word(term).filter(|(word, _)| *word as usize == index);
         let parts = match self.operands_of(Binary::Or, new) {
             Some((a, b)) => kept(a).map(|it| (it.1, b)).or_else(|| Some((kept(b)?.1, a))),
             None => kept(new).map(|(_, mask)| (mask, Term::ZERO)),
         };
         parts.unwrap_or((0, new))
+    }
+
+    /// The row for an operator's steps, if they test nothing and compute nothing.
+    fn listed(&self, steps: &[Step]) -> Option<Listed> {
+        let mut steps = steps.iter().filter(|it| !matches!(it, Step::Bail(Term::FALSE)));
+        let (Step::Build(words, patches), &Step::Keep { operator, cost, estimate, .. }, None) =
+            (steps.next()?, steps.next()?, steps.next())
+        else {
+            return None;
+        };
+        let mut header = [0; Successors::STATE];
+        for (at, term) in [
+            (Successors::OPERATOR, operator),
+            (Successors::COST, cost),
+            (Successors::ESTIMATE, estimate),
+        ] {
+            header[at] = self.terms.constant(term)? as u64;
+        }
+        let (keep, set) = self.fixed_bits(words)?;
+        (patches.is_empty() && self.width <= WIDEST).then_some(Listed { header, keep, set })
+    }
+
+    fn fixed_bits(&self, words: &BTreeMap<usize, Term>) -> Option<([u64; WIDEST], [u64; WIDEST])> {
+        let (mut keep, mut set) = ([u64::MAX; WIDEST], [0; WIDEST]);
+        for (&index, &new) in words {
+            let (kept, bits) = self.kept_and_new(index, new);
+            (*keep.get_mut(index)?, set[index]) = (kept as u64, self.terms.constant(bits)? as u64);
+        }
+        Some((keep, set))
     }
 }
