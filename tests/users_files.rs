@@ -11,9 +11,8 @@ fn every_file_in_the_table_gives_its_value_or_is_refused() {
         else {
             panic!("{line}")
         };
-        if options.contains("sokoban-size") || options.contains("loop-limit") {
-            continue;
-        }
+        // Speed is for the benchmarks to judge.
+        let options = &*options.replace("--time-limit 2s", "");
         let (verb, options) =
             options.strip_prefix("verify").map_or(("", options), |it| ("verify", it));
         let mut command = command(&format!("{verb} ../../puzzles/{puzzle} {options}"));

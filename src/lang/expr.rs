@@ -1,7 +1,7 @@
 //! The typed tree. Names are resolved, and every conversion is written out.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use super::syntax::Operator;
 use super::types::Type;
@@ -25,12 +25,19 @@ pub struct Node {
     pub runtime_params: u64,
     /// The lowest slot of the frame that it reads without having set it.
     lowest_local: Option<usize>,
+    /// Where its value is kept once it has been worked out, if it is closed.
+    pub known: Option<Arc<OnceLock<Value>>>,
 }
 
 impl Node {
     /// Whether it has one value wherever it is evaluated, and takes work to find it.
     pub fn is_closed(&self) -> bool {
-        self.stage == Stage::Constant && self.lowest_local.is_none() && self.height > 1
+        self.known.is_some()
+    }
+
+    /// Whether it has one value wherever it is evaluated.
+    pub fn is_fixed(&self) -> bool {
+        self.is_closed() || matches!(self.kind, Kind::Constant(_))
     }
 }
 
@@ -78,7 +85,7 @@ pub enum Clause {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Op {
-    /// Between numbers of one type, or the lists and cells that `+`, `-` and `*` allow.
+    /// Between numbers of one type, between sets, or the lists and cells that `+`, `-` and `*` allow.
     Binary(Operator),
     /// The use of a `let`: its operand, with a place of its own.
     Alias,
@@ -95,8 +102,10 @@ pub enum Op {
     Sqrt,
     Equal,
     Less,
-    /// A symbol's place in alphabetical order.
-    Rank,
+    /// By how much an integer exceeds the float that it converts to.
+    RoundingError,
+    /// `int` of a float.
+    Truncate,
     MakeCell,
     Row,
     Col,
@@ -112,17 +121,89 @@ pub enum Op {
     Range,
     Contains,
     Find,
+    /// Gives a list, or faults because it does not have this many items.
+    Unpack(usize),
+    /// The grid that has the items of a list, and this many columns.
+    Reshape,
+    MakeTuple,
+    Field(usize),
+    /// From a list.
+    MakeSet,
+    Subset,
+    /// From a variable's words and its universe, to its set or its list of sets.
+    Members,
+    /// From a set and a universe, to the list of its words.
+    Bits,
+    /// From a list of keys and one of values.
+    MakeMap,
+    Keys,
+    Values,
+    /// Like `Find`, among the keys of a map.
+    FindKey,
+    Text(TextOp),
     Routine(Routine),
+    /// Takes one or two nodes, and then a graph. Its lists may hold pairs of a node and a weight.
+    Graph {
+        walk: Walk,
+        has_pairs: bool,
+    },
 }
 
-/// A built-in function of whole lists. The last three take one or two cells, the cells to walk on, and the steps.
+impl Op {
+    /// Whether it may have other than one or two operands.
+    pub fn is_variadic(self) -> bool {
+        matches!(
+            self,
+            Op::MakeList
+                | Op::MakeTuple
+                | Op::Range
+                | Op::Text(_)
+                | Op::Routine(_)
+                | Op::Graph { .. }
+        )
+    }
+}
+
+/// An operation on symbols as strings, with the meaning that it has in Python.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Routine {
-    Sorted,
-    Matching,
+pub enum TextOp {
+    Length,
+    Letters,
+    /// From a string, and the list of the indices to take.
+    Select,
+    Concatenate,
+    /// From a separator and a list.
+    Join,
+    Contains,
+    Count,
+    Find,
+    Lower,
+    Upper,
+    IsLower,
+    IsUpper,
+    IsDigit,
+    IsAlpha,
+    Ord,
+    Chr,
+    ToInt,
+    FromInt,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Walk {
     Reachable,
     Distance,
     Route,
+}
+
+/// A built-in function of whole lists.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Routine {
+    Sorted,
+    Distinct,
+    Matching,
+    /// Takes one or two cells, the cells to walk on, and the steps.
+    Walk(Walk),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -203,6 +284,7 @@ pub fn leaf(kind: Kind, ty: Type, stage: Stage, span: &Span) -> Expr {
         size: 1,
         runtime_params: 0,
         lowest_local,
+        known: None,
     })
 }
 
@@ -233,6 +315,7 @@ pub fn branch(kind: Kind, ty: Type, span: &Span) -> Expr {
             function.body.stage
         }
         Kind::Apply(Op::Alias, of) => of[0].stage,
+        Kind::Apply(Op::Members, _) if !ty.is_set() => Stage::FixedShape,
         Kind::Apply(Op::Inside, of) if !reads_contents(&of[0]) => of[1].stage,
         Kind::Apply(Op::Rows | Op::Cols | Op::Cells, of) if !reads_contents(&of[0]) => {
             Stage::Constant
@@ -256,7 +339,9 @@ pub fn branch(kind: Kind, ty: Type, span: &Span) -> Expr {
     };
     static LAST_ID: AtomicUsize = AtomicUsize::new(0);
     let id = LAST_ID.fetch_add(1, Ordering::Relaxed) + 1;
+    let is_closed = stage == Stage::Constant && lowest_local.is_none() && height > 1;
     Arc::new(Node {
+        known: is_closed.then(Arc::default),
         id,
         kind,
         ty,
@@ -289,6 +374,11 @@ pub fn runtime_param(constant: &Expr, index: usize) -> Expr {
 /// The same expression, with a type that holds its own.
 pub fn retyped(expr: &Expr, ty: &Type) -> Expr {
     Arc::new(Node { ty: ty.clone(), ..Node::clone(expr) })
+}
+
+/// The same value, seen as another type that is stored alike.
+pub fn viewed(expr: &Expr, ty: Type) -> Expr {
+    apply(Op::Alias, [expr], ty, &expr.span)
 }
 
 /// The same expression, pointed at from another place.

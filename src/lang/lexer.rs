@@ -82,6 +82,10 @@ pub enum Token {
     OpenSquare,
     #[token("]")]
     CloseSquare,
+    #[token("{")]
+    OpenCurly,
+    #[token("}")]
+    CloseCurly,
     #[token(",")]
     Comma,
     #[token(".")]
@@ -98,6 +102,17 @@ pub enum Token {
     /// A line begins a statement, indented this far.
     Line(usize),
     End,
+}
+
+impl Token {
+    /// How it changes the number of brackets that are open.
+    pub fn nesting(self) -> i32 {
+        match self {
+            Token::OpenRound | Token::OpenSquare | Token::OpenCurly => 1,
+            Token::CloseRound | Token::CloseSquare | Token::CloseCurly => -1,
+            _ => 0,
+        }
+    }
 }
 
 /// The tokens in `range` of `text`, and then [`Token::End`].
@@ -121,15 +136,10 @@ pub fn tokens(text: &str, range: Range<usize>) -> Vec<(Token, Range<usize>)> {
 /// Adds a [`Token::Line`] wherever a line cannot be going on with the expression above it.
 pub fn with_lines(text: &str, tokens: &[(Token, Range<usize>)]) -> Vec<(Token, Range<usize>)> {
     use Token::*;
-    let nesting = |token| match token {
-        OpenRound | OpenSquare => 1,
-        CloseRound | CloseSquare => -1,
-        _ => 0,
-    };
     let is_header = |rest: &[(Token, _)]| {
         let mut depth = 0;
         let mut outside = rest.iter().map(|it| it.0).filter(|&token| {
-            depth += nesting(token);
+            depth += token.nesting();
             depth == 0
         });
         outside.find(|token| matches!(token, Colon | Else | If | Assign | Update(_))) == Some(Colon)
@@ -142,46 +152,24 @@ pub fn with_lines(text: &str, tokens: &[(Token, Range<usize>)]) -> Vec<(Token, R
             (None, _) => true,
             _ if depth != 0 || !gap.contains('\n') => false,
             (Some(Colon | Semicolon), _) => true,
-            (Some(Integer | Float | Symbol | Name | Boolean(_) | CloseRound | CloseSquare), _) => {
-                match token {
-                    Else => tokens[index + 1].0 == Colon,
-                    If => is_header(&tokens[index + 1..]),
-                    _ => matches!(token, Name | For),
-                }
-            }
+            (
+                Some(
+                    Integer | Float | Symbol | Name | Boolean(_) | CloseRound | CloseSquare
+                    | CloseCurly,
+                ),
+                _,
+            ) => match token {
+                Else => tokens[index + 1].0 == Colon,
+                If => is_header(&tokens[index + 1..]),
+                _ => matches!(token, Name | For),
+            },
             _ => false,
         };
         if begins_statement() {
             marked.push((Line(gap.rsplit('\n').next().map_or(0, str::len)), place.clone()));
         }
-        depth += nesting(*token);
+        depth += token.nesting();
         marked.push((*token, place.clone()));
     }
     marked
-}
-
-/// What to write in place of something from Python, or from another language.
-pub fn advice(written: &str) -> Option<&'static str> {
-    Some(match written {
-        "&&" => "write `and`",
-        "||" => "write `or`",
-        "!" => "write `not`",
-        "===" | "is" => "compare with `==` or `!=`",
-        "!==" | "<>" => "write `!=`",
-        "=>" => "write `>=`",
-        "=<" => "write `<=`",
-        "?" => "write `a if condition else b`",
-        ":=" => "name the value in `[define]`, or in a move's `let`",
-        "{" => "there are no sets or dictionaries; write a list, `[a, b]`",
-        "lambda" | "def" => "define a function in `[define]`: `\"name(x)\" = \"...\"`",
-        "while" => "loops must be bounded; write `for i in range(n)`",
-        "elif" => {
-            "it follows an `if` statement; in an expression, write `a if c else b if d else e`"
-        }
-        "None" => "use a value of the same type to mean \"nothing\", such as `-1`",
-        "return" => "write the expression alone",
-        "import" | "math" => "there are no modules; `sqrt` and `inf` are built in",
-        "‘" | "’" | "“" | "”" => "use straight quotes: `'B'`",
-        _ => return None,
-    })
 }

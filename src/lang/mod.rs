@@ -1,8 +1,11 @@
 //! The expression language: text to syntax, and syntax to a typed tree.
 
+mod advice;
 pub mod check;
 pub mod expr;
+mod grammar;
 mod lexer;
+mod literals;
 mod parser;
 pub mod pattern;
 mod phrases;

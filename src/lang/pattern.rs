@@ -1,7 +1,6 @@
 //! Rewrites such as `{t} ? E -> E ? {t}`.
 
-use super::is_name;
-use super::phrases::parse_part;
+use super::phrases::{is_name, parse_part};
 use super::syntax::{Name, Syntax};
 use crate::source::wording::count;
 use crate::source::{Code, Diagnostic, Text, offset_in};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::lexer::{Token, tokens};
 use super::parser::{Parsed, Parser};
-use super::syntax::{Clause, Form, Name, Operator, Piece, Read, Syntax};
+use super::syntax::{Clause, Form, Name, Operator, Piece, Read, Syntax, Target};
 use crate::source::{Code, Diagnostic, Text};
 
 fn parse_all<T>(text: &Text, parse: impl FnOnce(&mut Parser) -> Parsed<T>) -> Parsed<T> {
@@ -31,16 +31,16 @@ pub fn parse_expression(text: &Text) -> Parsed<Syntax> {
 }
 
 /// `name = expression`.
-pub fn parse_binding(text: &Text) -> Parsed<(Name, Syntax)> {
+pub fn parse_binding(text: &Text) -> Parsed<(Target, Syntax)> {
     parse_all(text, |parser| {
-        let name = parser.name()?;
+        let target = parser.target()?;
         parser.expect(Token::Assign, "`=`")?;
         let value = parser.expression()?;
         match parser.peek() {
             Token::Comma | Token::Semicolon | Token::Name => Err(parser
                 .unexpected("the end")
                 .help("for several names, give a list: `[\"a = 1\", \"b = 2\"]`")),
-            _ => Ok((name, value)),
+            _ => Ok((target, value)),
         }
     })
 }
@@ -83,6 +83,20 @@ pub fn parse_loops(text: &Text) -> Parsed<Vec<Clause>> {
     })
 }
 
+/// Where the brace is that closes the one at the start. A set inside has braces of its own.
+fn hole_length(text: &str) -> Option<usize> {
+    let first = text.find('}')?;
+    if !text[..first].chars().skip(1).any(|it| it == '{') {
+        return Some(first);
+    }
+    let mut depth = 0;
+    let closing = tokens(text, 0..text.len()).into_iter().find(|(token, _)| {
+        depth += token.nesting();
+        depth == 0 && *token == Token::CloseCurly
+    });
+    Some(closing.map_or(first, |(_, place)| place.start))
+}
+
 /// Text with `{expression}` holes. `{{` and `}}` are plain braces.
 pub fn parse_template(text: &Text) -> Parsed<Vec<Piece<Syntax>>> {
     let (value, mut at) = (&*text.value, 0);
@@ -94,7 +108,7 @@ pub fn parse_template(text: &Text) -> Parsed<Vec<Piece<Syntax>>> {
             at = brace + 2;
             continue;
         }
-        let Some(length) = rest.find('}').filter(|&length| length > 0) else {
+        let Some(length) = hole_length(rest).filter(|&length| length > 0) else {
             return Err(Diagnostic::new(Code::Expression, "this brace has no partner")
                 .at(&text.span(brace..brace + 1), "unmatched")
                 .help("a hole is written `{expression}`, and a plain brace is doubled"));

@@ -1,7 +1,8 @@
 //! The statements of `do`: separated by `;` or by lines, with blocks indented as in Python.
 
+use super::advice::unsupported;
 use super::lexer::Token;
-use super::parser::{Parsed, Parser, unsupported};
+use super::parser::{Parsed, Parser};
 use super::syntax::Statement;
 use crate::source::Text;
 

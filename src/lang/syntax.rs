@@ -29,8 +29,14 @@ pub enum Form {
     Compare(Vec<Comparison>, Vec<Syntax>),
     /// The condition, then the two results.
     If(Box<[Syntax; 3]>),
-    Pair(Box<[Syntax; 2]>),
+    Tuple(Vec<Syntax>),
     List(Vec<Syntax>),
+    /// The set of a list's or a comprehension's items.
+    Set(Box<Syntax>),
+    /// The keys and the values, by turns.
+    Map(Vec<Syntax>),
+    /// The key and the value, for each combination.
+    MapComprehension(Box<[Syntax; 2]>, Vec<Clause>),
     Comprehension {
         item: Box<Syntax>,
         clauses: Vec<Clause>,
@@ -41,17 +47,24 @@ pub enum Form {
         arguments: Vec<Syntax>,
         default: Option<Box<Syntax>>,
     },
+    /// `xs.count(x)`, whose first argument is `xs`.
+    Method(Name, Vec<Syntax>),
     Index(Box<[Syntax; 2]>),
     /// A list, and the start, the stop and the step of a part of it.
     Slice(Box<Syntax>, Box<[Option<Syntax>; 3]>),
     Field(Box<Syntax>, Name),
 }
 
+/// What a loop or a `let` names: `x`, or the parts of `i, (a, b)`.
+#[derive(Debug)]
+pub enum Target {
+    Name(Name),
+    Parts(Vec<Target>, Span),
+}
+
 #[derive(Debug)]
 pub enum Clause {
-    For(Name, Syntax),
-    /// `for i, x in ...`.
-    Unpack([Name; 2], Syntax),
+    For(Target, Syntax),
     If(Syntax),
 }
 
@@ -146,18 +159,32 @@ pub struct Read {
     pub span: Span,
 }
 
-impl Clause {
-    pub fn names(&self) -> &[Name] {
+impl Target {
+    pub fn names(&self) -> Vec<&Name> {
         match self {
-            Clause::For(name, _) => std::slice::from_ref(name),
-            Clause::Unpack(names, _) => names,
-            Clause::If(_) => &[],
+            Target::Name(name) => vec![name],
+            Target::Parts(parts, _) => parts.iter().flat_map(Target::names).collect(),
+        }
+    }
+
+    pub fn span(&self) -> &Span {
+        match self {
+            Target::Name(Name { span, .. }) | Target::Parts(_, span) => span,
+        }
+    }
+}
+
+impl Clause {
+    pub fn names(&self) -> Vec<&Name> {
+        match self {
+            Clause::For(target, _) => target.names(),
+            Clause::If(_) => Vec::new(),
         }
     }
 
     pub fn operand(&self) -> &Syntax {
         match self {
-            Clause::For(_, operand) | Clause::Unpack(_, operand) | Clause::If(operand) => operand,
+            Clause::For(_, operand) | Clause::If(operand) => operand,
         }
     }
 }
@@ -167,15 +194,22 @@ impl Syntax {
         match &self.form {
             Form::Integer(_) | Form::Float(_) | Form::Boolean(_) => Vec::new(),
             Form::Symbol(_) | Form::Name(_) => Vec::new(),
-            Form::Prefix(_, operand) | Form::Field(operand, _) => vec![operand],
-            Form::Binary(_, pair)
-            | Form::And(pair)
-            | Form::Or(pair)
-            | Form::Pair(pair)
-            | Form::Index(pair) => pair.iter().collect(),
+            Form::Prefix(_, operand) | Form::Field(operand, _) | Form::Set(operand) => {
+                vec![operand]
+            }
+            Form::Binary(_, pair) | Form::And(pair) | Form::Or(pair) | Form::Index(pair) => {
+                pair.iter().collect()
+            }
             Form::Slice(list, bounds) => bounds.iter().flatten().chain([&**list]).collect(),
             Form::If(parts) => parts.iter().collect(),
-            Form::Compare(_, items) | Form::List(items) => items.iter().collect(),
+            Form::Compare(_, items)
+            | Form::List(items)
+            | Form::Tuple(items)
+            | Form::Map(items)
+            | Form::Method(_, items) => items.iter().collect(),
+            Form::MapComprehension(entry, clauses) => {
+                clauses.iter().map(Clause::operand).chain(&**entry).collect()
+            }
             Form::Comprehension { item, clauses, .. } => {
                 clauses.iter().map(Clause::operand).chain([&**item]).collect()
             }

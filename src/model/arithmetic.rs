@@ -64,7 +64,11 @@ pub fn integers(operator: Operator, a: i64, b: i64) -> Result<i64, Fault> {
 pub fn floats(operator: Operator, a: f64, b: f64) -> Result<f64, Fault> {
     let remainder = || {
         let rest = a % b;
-        if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest }
+        match rest {
+            0.0 => 0.0f64.copysign(b),
+            _ if (rest < 0.0) != (b < 0.0) => rest + b,
+            _ => rest,
+        }
     };
     let result = match operator {
         Operator::Add => a + b,
@@ -73,11 +77,16 @@ pub fn floats(operator: Operator, a: f64, b: f64) -> Result<f64, Fault> {
         Operator::Divide | Operator::FloorDivide | Operator::Remainder if b == 0.0 => {
             return Err(Fault::DivisionByZero);
         }
-        Operator::Power if a == 0.0 && b < 0.0 => return Err(Fault::DivisionByZero),
+        Operator::Power if a == 0.0 && b < 0.0 && b.is_finite() => {
+            return Err(Fault::DivisionByZero);
+        }
         Operator::Divide => a / b,
-        Operator::FloorDivide if a.is_infinite() || b.is_infinite() => (a / b).floor(),
-        Operator::FloorDivide => ((a - remainder()) / b).round(),
+        Operator::FloorDivide if a.is_infinite() => a / b,
+        Operator::FloorDivide => floor_divide(a, b),
         Operator::Remainder => remainder(),
+        Operator::Power if a.powf(b).is_infinite() && a.is_finite() && b.is_finite() => {
+            return Err(Fault::Overflow);
+        }
         Operator::Power => a.powf(b),
         Operator::Min => {
             if b < a {
@@ -96,6 +105,16 @@ pub fn floats(operator: Operator, a: f64, b: f64) -> Result<f64, Fault> {
         _ => unreachable!("type-checked as integers"),
     };
     if result.is_nan() { Err(Fault::NotANumber) } else { Ok(result) }
+}
+
+/// Divides what is left once the remainder is gone, so that the quotient agrees with `%`.
+fn floor_divide(a: f64, b: f64) -> f64 {
+    let rest = a % b;
+    let quotient = (a - rest) / b - f64::from(rest != 0.0 && (rest < 0.0) != (b < 0.0));
+    match quotient {
+        0.0 => 0.0f64.copysign(a / b),
+        _ => quotient.floor() + f64::from(quotient - quotient.floor() > 0.5),
+    }
 }
 
 /// `None` is `inf`. No times `inf` is zero, so that `inf * condition` can declare a dead end.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use crate::lang::types::Type;
 use crate::lang::value::{Items, Seq, Symbol, Value};
 use crate::source::limits;
@@ -18,6 +20,20 @@ pub enum Domain {
     /// The code is the position in this sorted list.
     Sorted(Arc<[i64]>),
     Cells(CellBox),
+    /// The code is the position in this list.
+    Tuples(Arc<Tuples>),
+}
+
+#[derive(Debug)]
+pub struct Tuples {
+    pub list: Arc<Seq>,
+    codes: IndexSet<Value, foldhash::fast::RandomState>,
+}
+
+impl PartialEq for Tuples {
+    fn eq(&self, other: &Tuples) -> bool {
+        self.codes.as_slice() == other.codes.as_slice()
+    }
 }
 
 /// The code of a cell is its row in the box, and below that the bits of its column.
@@ -83,6 +99,13 @@ impl Domain {
                 let cells: Vec<_> = values.iter().map(|cell| cell.cell()).collect();
                 CellBox::around(&cells).map(Domain::Cells)
             }
+            _ if matches!(values.get(0), Value::Tuple(_)) => {
+                let codes: IndexSet<_, _> = values.iter().collect();
+                Some(Domain::Tuples(Arc::new(Tuples {
+                    list: Seq::of(codes.iter().cloned().collect()),
+                    codes,
+                })))
+            }
             _ => {
                 let mut keys: Vec<_> = values.iter().map(|value| value.int()).collect();
                 keys.sort_unstable();
@@ -102,6 +125,7 @@ impl Domain {
         match self {
             Domain::Range { count, .. } => *count,
             Domain::Sorted(keys) => keys.len() as u64,
+            Domain::Tuples(tuples) => tuples.codes.len() as u64,
             Domain::Cells(cells) => ((cells.rows - 1) << cells.col_bits()) + cells.cols,
         }
     }
@@ -118,6 +142,7 @@ impl Domain {
                 (value.int() >= *first && code * step == offset && code < *count).then_some(code)
             }
             Domain::Sorted(keys) => keys.binary_search(&value.int()).ok().map(|code| code as u64),
+            Domain::Tuples(tuples) => tuples.codes.get_index_of(value).map(|code| code as u64),
             Domain::Cells(cells) => cells.encode(value.cell().0, value.cell().1),
         }
     }
@@ -126,6 +151,7 @@ impl Domain {
         let key = match self {
             Domain::Range { first, step, .. } => first.wrapping_add(step.wrapping_mul(code as i64)),
             Domain::Sorted(keys) => keys[code as usize],
+            Domain::Tuples(tuples) => return tuples.list.get(code as usize),
             Domain::Cells(cells) => {
                 let (row, col) = (code >> cells.col_bits(), code & ((1 << cells.col_bits()) - 1));
                 return Value::Cell(cells.top + row as i64, cells.left.wrapping_add(col as i64));

@@ -1,16 +1,15 @@
 //! The plain evaluator of expressions. It favours being evidently right over being fast.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::arithmetic::{self, Fault};
-use super::numbers::{arithmetic_fault, combine, convert, less};
-use crate::lang::expr::{Clause, Comprehension, Expr, Function, Kind, Node, Op, Reducer};
+pub use super::memo::Memo;
+use super::numbers::{combine, convert, less};
+use super::stop::Stop;
+use crate::lang::expr::{Clause, Comprehension, Expr, Function, Kind, Node, Reducer};
 use crate::lang::syntax::Operator;
-use crate::lang::types::Type;
-use crate::lang::value::{Items, Seq, Symbols, Value};
+use crate::lang::value::{Items, Symbols, Value};
 use crate::source::wording::grouped;
 use crate::source::{Code, Diagnostic, Span, limits};
 
@@ -36,17 +35,18 @@ fn call_key(function: &Function, arguments: &[Value]) -> Option<CallKey> {
     Some((function.id, key))
 }
 
-/// Values that are worked out once, by the id of their expression.
-pub type Memo = HashMap<usize, Value>;
+/// The steps between two looks at the clock. An ordinary evaluation ends before the first.
+const STEPS_PER_LOOK: usize = 1 << 16;
 
 /// Evaluates expressions on one state.
 pub struct Evaluator<'a> {
     pub symbols: &'a Symbols,
     state: &'a [Value],
-    /// Expressions that are the same in every state.
-    constants: &'a mut Memo,
+    pub(super) memo: &'a mut Memo,
     calls: HashMap<CallKey, Value>,
     steps_left: u64,
+    stop: Option<&'a Stop>,
+    steps_since_look: usize,
 }
 
 pub fn frame(size: usize) -> Vec<Value> {
@@ -54,14 +54,20 @@ pub fn frame(size: usize) -> Vec<Value> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(symbols: &'a Symbols, state: &'a [Value], constants: &'a mut Memo) -> Self {
+    pub fn new(symbols: &'a Symbols, state: &'a [Value], memo: &'a mut Memo) -> Self {
         Evaluator {
             symbols,
             state,
-            constants,
+            memo,
             calls: HashMap::default(),
             steps_left: limits::LOOP_STEPS,
+            stop: None,
+            steps_since_look: 0,
         }
+    }
+
+    pub fn until(self, stop: &'a Stop) -> Self {
+        Evaluator { stop: Some(stop), ..self }
     }
 
     pub fn run(&mut self, function: &Function, mut arguments: Vec<Value>) -> Evaluated<Value> {
@@ -70,15 +76,12 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn eval(&mut self, node: &Node, frame: &mut [Value]) -> Evaluated<Value> {
-        if !node.is_closed() {
-            return self.work_out(node, frame);
-        }
-        if let Some(known) = self.constants.get(&node.id) {
+        let Some(known) = &node.known else { return self.work_out(node, frame) };
+        if let Some(known) = known.get() {
             return Ok(known.clone());
         }
         let value = self.work_out(node, frame)?;
-        self.constants.insert(node.id, value.clone());
-        Ok(value)
+        Ok(known.get_or_init(|| value).clone())
     }
 
     fn work_out(&mut self, node: &Node, frame: &mut [Value]) -> Evaluated<Value> {
@@ -92,12 +95,10 @@ impl<'a> Evaluator<'a> {
                 self.eval(chosen, frame)
             }
             Kind::Apply(op, operands) => match (op, &operands[..]) {
-                (Op::MakeList, _) => self.eval_all(operands, frame).map(Value::list),
-                (&Op::Routine(routine), _) => {
-                    let arguments = self.eval_all(operands, frame)?;
-                    self.routine(routine, &arguments, node)
+                _ if op.is_variadic() => {
+                    let values = self.eval_all(operands, frame)?;
+                    self.apply(node, values)
                 }
-                (Op::Range, _) => range(&self.eval_all(operands, frame)?, &node.span),
                 (_, [a]) => {
                     let made = self.make(a, frame)?;
                     self.unary(
@@ -185,7 +186,24 @@ impl<'a> Evaluator<'a> {
             )
             .at(span, format!("this loop of {} goes past it", grouped(steps)))
         })?;
-        Ok(())
+        self.heed_stop(steps.min(STEPS_PER_LOOK), span)
+    }
+
+    /// Counts work that has been done, and fails if the run must stop.
+    #[inline]
+    pub fn heed_stop(&mut self, steps: usize, span: &Span) -> Evaluated<()> {
+        self.steps_since_look += steps;
+        if self.steps_since_look < STEPS_PER_LOOK {
+            return Ok(());
+        }
+        self.steps_since_look = 0;
+        match self.stop.is_some_and(Stop::is_due) {
+            true => {
+                Err(Diagnostic::new(Code::Limit, "the run was stopped")
+                    .at(span, "in working this out"))
+            }
+            false => Ok(()),
+        }
     }
 
     /// Calls `visit` with each combination that the clauses let through.
@@ -219,6 +237,7 @@ impl<'a> Evaluator<'a> {
         let items = self.eval(list, frame)?;
         self.spend(items.as_seq().len(), &list.span)?;
         for item in items.as_seq().iter() {
+            self.heed_stop(1, &list.span)?;
             if visit(self, frame, item)?.is_break() {
                 return Ok(ControlFlow::Break(()));
             }
@@ -274,134 +293,6 @@ impl<'a> Evaluator<'a> {
             _ => result.map(|result| convert(result, node)).transpose(),
         }
     }
-
-    fn unary(&mut self, op: Op, a: &Value, node: &Node) -> Evaluated<Value> {
-        let fault = |fault| arithmetic_fault(fault, &node.span, "here".into());
-        let whole = |result: Option<i64>| result.ok_or_else(|| fault(Fault::Overflow));
-        Ok(match (op, a) {
-            (Op::Alias, _) => a.clone(),
-            (Op::Convert, _) => convert(a.clone(), node)?,
-            (Op::RequireScore, _) if !a.is_true() => {
-                return Err(Diagnostic::new(
-                    Code::Overflow,
-                    "overflow: a move's score is beyond a billion",
-                )
-                .at(&node.span, "this"));
-            }
-            (Op::RequireShape | Op::RequireScore, _) if a.is_true() => a.clone(),
-            (Op::RequireShape, _) => {
-                return Err(Diagnostic::new(
-                    Code::Shape,
-                    "a variable keeps the shape of its start",
-                )
-                .at(&node.span, "this assigns a value of another size"));
-            }
-            (Op::Not, _) => Value::Bool(!a.is_true()),
-            (Op::Negate, &Value::Float(a)) => Value::Float(-a),
-            (Op::Negate, &Value::Cell(row, col)) => {
-                Value::Cell(whole(row.checked_neg())?, whole(col.checked_neg())?)
-            }
-            (Op::Negate, _) => Value::Int(whole(a.int().checked_neg())?),
-            (Op::Abs, &Value::Float(a)) => Value::Float(a.abs()),
-            (Op::Abs, _) => Value::Int(whole(a.int().checked_abs())?),
-            (Op::Popcount, _) => Value::Int(a.int().unsigned_abs().count_ones().into()),
-            (Op::Sqrt, _) if a.float() < 0.0 => return Err(fault(Fault::NotANumber)),
-            (Op::Sqrt, _) => Value::Float(a.float().sqrt()),
-            (Op::Rank, &Value::Symbol(symbol)) => Value::Int(self.symbols.rank(symbol)),
-            (Op::Row, _) => Value::Int(a.cell().0),
-            (Op::Col, _) => Value::Int(a.cell().1),
-            (Op::Rows, _) => Value::Int(a.as_seq().size().0 as i64),
-            (Op::Cols, _) => Value::Int(a.as_seq().size().1 as i64),
-            (Op::Cells, _) => {
-                let (rows, cols) = a.as_seq().size();
-                Value::seq(Items::Cells { rows, cols }, None)
-            }
-            _ => unreachable!("{op:?} does not take one operand"),
-        })
-    }
-
-    fn binary(
-        &mut self,
-        op: Op,
-        a: &Value,
-        b: &Value,
-        node: &Node,
-        operands: &[Expr],
-    ) -> Evaluated<Value> {
-        Ok(match op {
-            Op::Binary(_) if node.ty.item().is_some() => {
-                let (a, b) = (a.as_seq(), b.as_seq());
-                check_length(a.len().saturating_add(b.len()), &node.span)?;
-                self.spend(a.len() + b.len(), &node.span)?;
-                Value::list(a.iter().chain(b.iter()).collect())
-            }
-            Op::Binary(operator) => combine(operator, a, b, &node.ty, &node.span)?,
-            Op::Equal => Value::Bool(a == b),
-            Op::Less => Value::Bool(less(a, b)),
-            Op::Inside => Value::Bool(a.as_seq().position(b).is_some()),
-            Op::MakeCell => Value::Cell(a.int(), b.int()),
-            Op::Index => a.as_seq().get(self.position(a.as_seq(), b, &node.span)?),
-            Op::GridRow => {
-                let (grid, cols) = (a.as_seq(), a.as_seq().size().1);
-                let first = self.position(grid, &Value::Cell(b.int(), 0), &node.span)?;
-                Value::list((first..first + cols).map(|position| grid.get(position)).collect())
-            }
-            Op::Contains => Value::Bool(self.search(a.as_seq(), b, &node.span)?.is_some()),
-            Op::Find => match self.search(a.as_seq(), b, &node.span)? {
-                Some(position) => a.as_seq().place(position),
-                None => {
-                    let wanted = self.symbols.show(b, &operands[1].ty);
-                    return Err(Diagnostic::new(Code::NothingFound, "`find` found nothing")
-                        .at(&node.span, format!("there is no `{wanted}` in it"))
-                        .help("test with `in` first"));
-                }
-            },
-            _ => unreachable!("{op:?} does not take two operands"),
-        })
-    }
-
-    fn search(&mut self, list: &Seq, wanted: &Value, span: &Span) -> Evaluated<Option<usize>> {
-        Ok(match list.items {
-            Items::Range { first, step, len } => {
-                let (offset, step) =
-                    (i128::from(wanted.int()) - i128::from(first), i128::from(step));
-                usize::try_from(offset / step).ok().filter(|&at| offset % step == 0 && at < len)
-            }
-            Items::Cells { rows, cols } => {
-                let within = |part, count| usize::try_from(part).ok().filter(|&part| part < count);
-                let (row, col) = wanted.cell();
-                within(row, rows).zip(within(col, cols)).map(|(row, col)| row * cols + col)
-            }
-            _ => {
-                let position = list.iter().position(|item| item == *wanted);
-                self.spend(position.unwrap_or(list.len()), span)?;
-                position
-            }
-        })
-    }
-
-    pub fn position(&self, seq: &Arc<Seq>, place: &Value, span: &Span) -> Evaluated<usize> {
-        seq.position(place).ok_or_else(|| {
-            let (shown, (rows, cols)) = (self.symbols.show(place, &Type::Cell), seq.size());
-            let (label, help) = match (seq.cols, place) {
-                (Some(_), _) => (
-                    format!("{shown} is outside this {rows} by {cols} grid"),
-                    "rows and columns count from 0; test with `inside(grid, p)` first",
-                ),
-                (None, Value::Int(..0)) => (
-                    format!("the index is {shown}"),
-                    "a negative index does not count from the end; write `xs[len(xs) - 1]`",
-                ),
-                (None, _) => (
-                    format!("the index is {shown}, and the length is {cols}"),
-                    "indices count from 0; test with `inside(list, i)` first",
-                ),
-            };
-            Diagnostic::new(Code::OutOfBounds, "an index is out of bounds")
-                .at(span, label)
-                .help(help)
-        })
-    }
 }
 
 #[inline(always)]
@@ -412,17 +303,6 @@ fn stored<'v>(node: &'v Node, state: &'v [Value], frame: &'v [Value]) -> &'v Val
         Kind::Variable(index) => &state[*index],
         _ => unreachable!("only leaves are stored"),
     }
-}
-
-fn range(bounds: &[Value], span: &Span) -> Evaluated<Value> {
-    let [first, stop, step] = [0, 1, 2].map(|index| bounds[index].int());
-    if step == 0 {
-        let error = Diagnostic::new(Code::Arithmetic, "a range cannot have a step of zero");
-        return Err(error.at(span, "here"));
-    }
-    let len = arithmetic::range_length(first, stop, step)
-        .map_err(|fault| arithmetic_fault(fault, span, "this range is too long".into()))?;
-    Ok(Value::seq(Items::Range { first, step, len: len as usize }, None))
 }
 
 fn empty(node: &Node, list: &Node) -> Diagnostic {
@@ -455,7 +335,7 @@ pub fn check_printable(value: &Value, span: &Span) -> Evaluated<()> {
     check_length(size(value), span)
 }
 
-fn check_length(length: usize, span: &Span) -> Evaluated<()> {
+pub(super) fn check_length(length: usize, span: &Span) -> Evaluated<()> {
     if length <= limits::LIST_ITEMS {
         return Ok(());
     }

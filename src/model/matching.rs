@@ -16,6 +16,15 @@ pub fn least_total(rows: &[&[i64]]) -> Option<i64> {
         (smallvec![0; rows.len()], smallvec![0; cols]);
     let mut owners: Column<Option<usize>> = smallvec![None; cols];
     for newcomer in 0..rows.len() {
+        // Most rows find their cheapest column free.
+        let offers =
+            rows[newcomer].iter().zip(&prices).map(|(cost, price)| cost.saturating_sub(*price));
+        let (best, least) =
+            offers.enumerate().min_by_key(|offer| offer.1).filter(|it| it.1 != BARRED)?;
+        if owners[best].is_none() {
+            (owners[best], row_prices[newcomer]) = (Some(newcomer), least);
+            continue;
+        }
         // Dijkstra's algorithm over the columns, to the nearest one that has no owner.
         let mut slack: Column<(i64, Option<usize>)> = smallvec![(BARRED, None); cols];
         let mut unseen: Column<usize> = (0..cols).collect();

@@ -2,16 +2,24 @@
 
 pub mod arithmetic;
 pub mod build;
+mod collections;
 pub mod cost;
 pub mod display;
 pub mod domain;
 pub mod eval;
+pub mod graph;
 pub mod matching;
+pub mod memo;
+mod network;
 mod numbers;
+mod operations;
 pub mod path;
 pub mod play;
 mod routines;
+mod stop;
 pub mod terrain;
+mod text;
+mod walks;
 
 use std::sync::Arc;
 
@@ -20,11 +28,13 @@ use indexmap::IndexMap;
 use crate::lang::expr::{Expr, Function, Statement};
 use crate::lang::syntax::{Name, Piece};
 use crate::lang::types::Type;
-use crate::lang::value::{Items, Seq, Symbols, Value};
+use crate::lang::value::{Items, Seq, Symbols, Value, bits};
 use crate::source::Span;
 use crate::spec::board::Shape;
 use cost::Scale;
 use domain::Domain;
+use eval::{Evaluator, Memo};
+pub use stop::Stop;
 
 /// The value of each variable.
 pub type State = Vec<Value>;
@@ -62,6 +72,8 @@ pub struct Model {
     pub default_algorithm: Option<Name>,
     pub map: Option<Map>,
     pub display: Arc<display::Display>,
+    /// What cuts slow evaluations short.
+    pub stop: Stop,
 }
 
 #[derive(Clone)]
@@ -75,6 +87,8 @@ pub struct Variable {
     pub first_slot: usize,
     /// Where `values` is declared, if it is.
     pub values: Option<Span>,
+    /// If its cells are the bits of sets: their universe, and the type that it is read as.
+    pub sets: Option<(Arc<Seq>, Type)>,
 }
 
 /// A family of moves. However it was written, it is a guard, writes and a cost.
@@ -87,6 +101,7 @@ pub struct Rule {
     /// The values of the parameters, move after move.
     pub arguments: Vec<Value>,
     pub move_count: usize,
+    pub prefix: Option<Prefix>,
     /// Conditions, tried in order.
     pub guard: Vec<Expr>,
     pub statements: Vec<Statement>,
@@ -107,6 +122,13 @@ pub struct Strips {
 pub struct StripsMove {
     pub preconditions: Vec<(usize, Value)>,
     pub effects: Vec<(usize, Value)>,
+}
+
+/// A rule whose first loop is over a list that the state chooses has `stride` moves for each
+/// position in it. So only its first moves need be tried, as far as the list is long.
+pub struct Prefix {
+    pub length: Expr,
+    pub stride: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -215,6 +237,14 @@ impl Variable {
         self.first_slot..self.first_slot + self.shape.cell_count()
     }
 
+    /// What the file sees when the variable holds this, and its type.
+    pub fn shown(&self, stored: &Value) -> (Value, &Type) {
+        match &self.sets {
+            Some((universe, ty)) => (bits::unpack(stored, universe, !ty.is_set()), ty),
+            None => (stored.clone(), &self.ty),
+        }
+    }
+
     /// The type of an index into it.
     pub fn place_type(&self) -> Type {
         if matches!(self.shape, Shape::Grid(..)) { Type::Cell } else { Type::Int }
@@ -249,6 +279,10 @@ pub fn shaped(shape: Shape, cells: Items) -> Value {
 }
 
 impl Model {
+    pub fn evaluator<'a>(&'a self, state: &'a [Value], memo: &'a mut Memo) -> Evaluator<'a> {
+        Evaluator::new(&self.symbols, state, memo).until(&self.stop)
+    }
+
     /// The number of a rule's stage: 0 for a move, and then from 1 in the order of normalising.
     pub fn stage(&self, rule: usize) -> usize {
         (rule + 1).saturating_sub(self.rules.partition_point(|it| it.role == Role::Move))

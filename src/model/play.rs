@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::eval::{self, Evaluated, Evaluator, GO_ON, Memo};
 use super::numbers::combine;
-use super::{Model, Role, Rule, State, Variable};
+use super::{Model, Prefix, Role, Rule, State, Variable};
 use crate::lang::expr::{Function, Statement, Write};
 use crate::lang::syntax::Piece;
 use crate::lang::value::{Symbols, Value};
@@ -28,8 +28,8 @@ pub struct Successor {
 
 pub struct Interpreter<'m> {
     pub model: &'m Model,
-    constants: Memo,
-    normalising_constants: Memo,
+    memo: Memo,
+    normalising_memo: Memo,
 }
 
 /// A cell that a move has written, and the statement that did it.
@@ -37,7 +37,7 @@ type Written<'a> = (usize, usize, &'a Span);
 
 impl<'m> Interpreter<'m> {
     pub fn new(model: &'m Model) -> Self {
-        Interpreter { model, constants: Memo::default(), normalising_constants: Memo::default() }
+        Interpreter { model, memo: Memo::default(), normalising_memo: Memo::default() }
     }
 
     pub fn evaluate(
@@ -47,7 +47,7 @@ impl<'m> Interpreter<'m> {
         state: &State,
     ) -> Evaluated<Value> {
         let model = self.model;
-        let mut evaluator = Evaluator::new(&model.symbols, state, &mut self.constants);
+        let mut evaluator = model.evaluator(state, &mut self.memo);
         evaluator.run(function, arguments).map_err(|fault| in_state(fault, model, state))
     }
 
@@ -78,18 +78,19 @@ impl<'m> Interpreter<'m> {
         visit: &mut dyn FnMut(Successor) -> bool,
     ) -> Evaluated<()> {
         let model = self.model;
-        let mut evaluator = Evaluator::new(&model.symbols, state, &mut self.constants);
+        let mut evaluator = model.evaluator(state, &mut self.memo);
         for (number, rule) in
             model.rules.iter().enumerate().filter(|(_, rule)| rule.role == Role::Move)
         {
             let mut frame = eval::frame(rule.frame_size);
-            for index in 0..rule.move_count {
+            for index in 0..moves_to_try(rule, &mut evaluator, &mut frame) {
+                evaluator.heed_stop(1, &rule.span)?;
                 let id = MoveId { rule: number, index };
                 rule.bind(index, &mut frame);
                 match try_move(model, rule, state, &mut evaluator, &mut frame) {
                     Ok(Some((cost, state))) => {
                         let state =
-                            normalised(model, Role::Shown, state, &mut self.normalising_constants)?;
+                            normalised(model, Role::Shown, state, &mut self.normalising_memo)?;
                         if !visit(Successor { id, cost, state }) {
                             return Ok(());
                         }
@@ -112,10 +113,8 @@ impl<'m> Interpreter<'m> {
     /// Makes one move, if it applies and does not fault.
     pub fn attempt(&mut self, id: MoveId, state: &State) -> Option<Successor> {
         let (model, rule) = (self.model, &self.model.rules[id.rule]);
-        let (mut evaluator, mut frame) = (
-            Evaluator::new(&model.symbols, state, &mut self.constants),
-            eval::frame(rule.frame_size),
-        );
+        let (mut evaluator, mut frame) =
+            (model.evaluator(state, &mut self.memo), eval::frame(rule.frame_size));
         rule.bind(id.index, &mut frame);
         let (cost, next) = try_move(model, rule, state, &mut evaluator, &mut frame).ok()??;
         Some(Successor { id, cost, state: self.normalised(Role::Shown, next).ok()? })
@@ -123,7 +122,7 @@ impl<'m> Interpreter<'m> {
 
     /// The state after the rules of this role.
     pub fn normalised(&mut self, role: Role, state: State) -> Evaluated<State> {
-        normalised(self.model, role, state, &mut self.normalising_constants)
+        normalised(self.model, role, state, &mut self.normalising_memo)
     }
 
     pub fn name(&mut self, id: MoveId, state: &State) -> Evaluated<String> {
@@ -131,7 +130,7 @@ impl<'m> Interpreter<'m> {
         if rule.name.is_empty() {
             return Ok(default_name(model, id));
         }
-        let mut evaluator = Evaluator::new(&model.symbols, state, &mut self.constants);
+        let mut evaluator = model.evaluator(state, &mut self.memo);
         let mut frame = eval::frame(rule.frame_size);
         rule.bind(id.index, &mut frame);
         let piece = |piece: &Piece<_>| match piece {
@@ -156,15 +155,19 @@ impl<'m> Interpreter<'m> {
     }
 }
 
-fn normalised(
-    model: &Model,
-    role: Role,
-    mut state: State,
-    constants: &mut Memo,
-) -> Evaluated<State> {
+/// If the length of its list faults, a rule's first move says so.
+fn moves_to_try(rule: &Rule, evaluator: &mut Evaluator, frame: &mut [Value]) -> usize {
+    rule.prefix.as_ref().map_or(rule.move_count, |Prefix { length, stride }| {
+        let length =
+            evaluator.eval(length, frame).map_or(usize::MAX, |length| length.int() as usize);
+        length.saturating_mul(*stride).min(rule.move_count)
+    })
+}
+
+fn normalised(model: &Model, role: Role, mut state: State, memo: &mut Memo) -> Evaluated<State> {
     let stages = &model.rules[model.rules.partition_point(|rule| rule.role == Role::Move)..];
     for rule in stages.iter().filter(|rule| rule.role == role) {
-        let mut evaluator = Evaluator::new(&model.symbols, &state, constants);
+        let mut evaluator = model.evaluator(&state, memo);
         let changed =
             try_move(model, rule, &state, &mut evaluator, &mut eval::frame(rule.frame_size));
         if let Some((_, next)) =
@@ -285,7 +288,8 @@ fn in_state(fault: Diagnostic, model: &Model, state: &State) -> Diagnostic {
 /// `row = [B, W, E], boat = true`.
 pub fn describe(model: &Model, state: &State) -> String {
     let parts = model.variables.iter().zip(state).map(|(variable, value)| {
-        format!("{} = {}", variable.name.text, model.symbols.show(value, &variable.ty))
+        let (value, ty) = variable.shown(value);
+        format!("{} = {}", variable.name.text, model.symbols.show(&value, ty))
     });
     parts.collect::<Vec<_>>().join(", ")
 }
@@ -324,6 +328,7 @@ pub fn explain_values(error: Diagnostic, symbols: &Symbols, variable: &Variable)
     let example = match variable.decode(0) {
         Value::Int(_) => "\"range(10)\"",
         Value::Cell(..) => "\"cells(map)\"",
+        Value::Tuple(_) => "\"[(x, y, z) for x in xs for y in ys for z in zs]\"",
         _ => "[\"A\", \"B\"]",
     };
     error.at(&variable.name.span, format!("with no `values`, it may hold only {}", values())).help(

@@ -2,12 +2,10 @@
 
 use super::eval::{Evaluated, Evaluator};
 use super::matching::{self, BARRED, LARGEST_COST};
-use super::numbers::less;
-use super::terrain::Terrain;
-use crate::lang::expr::{Node, Routine};
+use crate::lang::expr::{Expr, Node, Routine};
 use crate::lang::value::{Seq, Value};
-use crate::source::wording::grouped;
-use crate::source::{Code, Diagnostic, Span, limits};
+
+use crate::source::{Code, Diagnostic, Span};
 
 impl Evaluator<'_> {
     pub(super) fn routine(
@@ -15,56 +13,19 @@ impl Evaluator<'_> {
         routine: Routine,
         arguments: &[Value],
         node: &Node,
+        operands: &[Expr],
     ) -> Evaluated<Value> {
-        let span = &node.span;
-        let [ends @ .., cells, steps] = arguments else {
-            let list = arguments[0].as_seq();
-            return if routine == Routine::Sorted {
-                self.sorted(list, span)
-            } else {
-                self.matching(list, span)
-            };
-        };
-        self.spend(cells.as_seq().len(), span)?;
-        let listed: Vec<_> = cells.cells().map(|cell| cell.cell()).collect();
-        let terrain = Terrain::new(&listed, steps.as_seq()).ok_or_else(|| {
-            let message = format!(
-                "the rectangle around a walk's cells has a limit of {} cells",
-                grouped(limits::LIST_ITEMS)
-            );
-            Diagnostic::new(Code::Limit, message)
-                .at(span, "these lie too far apart, or have too many steps")
-        })?;
-        self.spend(terrain.numbers.len() / 8, span)?;
-        let cell = |(row, col)| Value::Cell(row, col);
-        if routine == Routine::Reachable {
-            let distances = terrain.distances(terrain.number(ends[0].cell()).unwrap_or(usize::MAX));
-            let reached =
-                terrain.cells.iter().zip(distances).filter(|(_, distance)| *distance >= 0);
-            return Ok(Value::list(reached.map(|(&it, _)| cell(it)).collect()));
-        }
-        match (terrain.route(ends[0].cell(), ends[1].cell()), routine) {
-            (steps, Routine::Distance) => {
-                Ok(steps.map_or(Value::INF, |steps| Value::Int(steps.len() as i64)))
+        let (first, span) = (&arguments[0], &node.span);
+        match routine {
+            Routine::Sorted => {
+                let mut items = self.listed(first, span)?;
+                items.sort_by(|a, b| self.symbols.order(a, b));
+                Ok(Value::list(items))
             }
-            (Some(steps), _) => Ok(Value::list(steps.into_iter().map(cell).collect())),
-            (None, _) => Err(Diagnostic::new(Code::NothingFound, "`route` found no way")
-                .at(span, format!("from {:?} to {:?}", ends[0].cell(), ends[1].cell()))
-                .help("both ends must be among the cells; test with `reachable` first")),
+            Routine::Distinct => self.are_distinct(first, span).map(Value::Bool),
+            Routine::Matching => self.matching(first.as_seq(), span),
+            Routine::Walk(walk) => self.walk_on_cells(walk, arguments, span, operands),
         }
-    }
-
-    fn sorted(&mut self, list: &Seq, span: &Span) -> Evaluated<Value> {
-        self.spend(list.len().saturating_mul(4), span)?;
-        let mut items: Vec<_> = list.iter().collect();
-        items.sort_by(|a, b| match (a, b) {
-            (Value::Symbol(a), Value::Symbol(b)) => {
-                self.symbols.name(*a).cmp(self.symbols.name(*b))
-            }
-            (Value::Cell(..), _) => a.cell().cmp(&b.cell()),
-            _ => less(b, a).cmp(&less(a, b)),
-        });
-        Ok(Value::list(items))
     }
 
     fn matching(&mut self, rows: &Seq, span: &Span) -> Evaluated<Value> {

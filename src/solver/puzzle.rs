@@ -14,9 +14,9 @@ use super::scramble::scrambled;
 use super::stack::on_large_stack;
 use crate::input::{Plan, with_example};
 use crate::lang::syntax::Name;
-use crate::model::build::{Replacement, Replacements, build};
+use crate::model::build::{Replacement, Replacements, build, build_within};
 use crate::model::play::Interpreter;
-use crate::model::{Model, Role};
+use crate::model::{Model, Role, Stop};
 use crate::source::{self, Code, Diagnostic, Error, Reporter, Source, Text, limits};
 use crate::spec::{self, Document, Kind, Node, Syntax};
 
@@ -160,11 +160,25 @@ impl Puzzle {
     }
 
     pub(crate) fn model(&self, options: &Options) -> Result<(Model, Vec<Diagnostic>), Error> {
+        self.model_within(options, &Stop::default())
+    }
+
+    pub(super) fn model_within(
+        &self,
+        options: &Options,
+        stop: &Stop,
+    ) -> Result<(Model, Vec<Diagnostic>), Error> {
         let mut reporter = Reporter::default();
         for warning in &self.warnings {
             reporter.report(warning.clone());
         }
-        let model = build(&self.document, &self.default_name, &self.replacements, &mut reporter);
+        let model = build_within(
+            &self.document,
+            &self.default_name,
+            &self.replacements,
+            stop,
+            &mut reporter,
+        );
         if let Some(Err(error)) = Plan::of(&self.document, &self.replacements) {
             reporter.report(error);
         }

@@ -13,16 +13,18 @@ use super::{Scenery, Share, State, estimator};
 use crate::analysis::invariants;
 use crate::heuristics::Resources;
 use crate::heuristics::auto::{self, Preview};
+use crate::model::cost::LARGEST_SCORE;
 use crate::model::play::Interpreter;
-use crate::model::{Declared, Model};
+use crate::model::{Declared, Model, Stop};
 use crate::search::engine::Procedure;
 use crate::search::journal::Journal;
 use crate::search::limits::Setback;
 use crate::search::order::Order;
 use crate::search::space::MAX_COST;
+use crate::search::threads::lock;
 use crate::search::verdict::{Findings, Verdict};
 use crate::search::{Limit, Stats, Status};
-use crate::source::{Code, Diagnostic, Error};
+use crate::source::{Code, Diagnostic, Error, limits};
 use crate::strategy::{
     Compiled, Compiler, Estimator, Instance, Local, Ranks, Run, Searched, escalate,
 };
@@ -41,8 +43,34 @@ impl Puzzle {
         options: &Options,
         observer: impl FnMut(Event) + Send,
     ) -> Result<Outcome, Error> {
-        let outcome = self.with_solver(options, observer, solve)?;
+        let (began, limits) = (Instant::now(), &options.limits);
+        // Ranks stop together, between expansions.
+        let stop = match options.has_ranks() {
+            true => Stop::default(),
+            false => Stop::new(
+                limits.time.and_then(|time| began.checked_add(time)),
+                limits.interrupt.clone(),
+            ),
+        };
+        let outcome = self.with_solver_until(&stop, options, observer, solve).or_else(|error| {
+            let stopped = self.stopped_in_loading(stop.cause().ok_or(error)?, options);
+            Ok::<_, Error>(Outcome { load_time: began.elapsed(), ..stopped })
+        })?;
         Ok(Outcome { load_time: outcome.load_time + self.read_time, ..outcome })
+    }
+
+    /// With no model, all that is known is the least that any puzzle can cost.
+    fn stopped_in_loading(&self, status: Status, options: &Options) -> Outcome {
+        let is_scored = self.document.file.maximise.is_some();
+        let least = if is_scored { -limits::SCORED_MOVES * LARGEST_SCORE } else { 0 };
+        Outcome {
+            status,
+            lower_bound: Some(Amount::whole(least)),
+            optimal: Optimal::Proved,
+            heuristic: "zero".to_owned(),
+            is_scored,
+            ..Outcome::empty(self.name(), options.algorithm.unwrap_or_default(), options.backend)
+        }
     }
 }
 
@@ -75,7 +103,9 @@ impl Compiler for Solving<'_, '_> {
         };
         // The two directions must pack a state alike.
         let is_two_way = self.choices.algorithm == Algorithm::Bidirectional;
-        Ok(self.solver.compile(estimator, is_two_way.then(|| Layout::whole(self.solver.model))))
+        let compiled =
+            self.solver.compile(estimator, is_two_way.then(|| Layout::whole(self.solver.model)));
+        self.solver.model.stop.cause().map_or(Ok(compiled), |status| Err(status.into()))
     }
 
     fn preview(&self, level: usize, resources: &Resources) -> Option<Preview> {
@@ -91,8 +121,12 @@ impl Solving<'_, '_> {
         let (compiled, verdict) = match self.search(&mut run, reason.is_some()) {
             Ok((compiled, verdict)) => (Some(compiled), verdict),
             Err(Setback::Stopped(status)) => (None, Verdict::of(status)),
-            Err(Setback::Refused(error)) => return Err(error),
+            Err(Setback::Refused(error)) => {
+                let stopped = Verdict::of(model.stop.cause().ok_or(error)?);
+                (None, Verdict { stats: *lock(&solver.progress), ..stopped })
+            }
         };
+        model.stop.lift();
         let status = verdict.status().ok_or_else(|| cost_overflow(model))?;
         let (Verdict { findings, stats, .. }, choices) = (verdict, &self.choices);
         let is_breadth_enough = choices.algorithm == Algorithm::BreadthFirst
@@ -227,7 +261,16 @@ impl Outcome {
     /// One that has found nothing yet.
     fn unsolved(model: &Model, algorithm: Algorithm, backend: Backend) -> Outcome {
         Outcome {
-            puzzle: model.name.clone(),
+            start: State::of_start(model),
+            is_scored: model.horizon.is_some(),
+            scenery: Scenery::of(model),
+            ..Outcome::empty(&model.name, algorithm, backend)
+        }
+    }
+
+    fn empty(puzzle: &str, algorithm: Algorithm, backend: Backend) -> Outcome {
+        Outcome {
+            puzzle: puzzle.to_owned(),
             status: Status::Interrupted,
             reason: None,
             cost: None,
@@ -238,7 +281,7 @@ impl Outcome {
             weight: None,
             heuristic: String::new(),
             backend: if backend == Backend::Auto { Backend::Portable } else { backend },
-            start: State::of_start(model),
+            start: State::empty(),
             steps: Vec::new(),
             solution_count: None,
             solutions: Vec::new(),
@@ -248,8 +291,8 @@ impl Outcome {
             load_time: Default::default(),
             warnings: Vec::new(),
             was_overestimate_seen: false,
-            is_scored: model.horizon.is_some(),
-            scenery: Scenery::of(model),
+            is_scored: false,
+            scenery: Scenery::default(),
             record: None,
         }
     }

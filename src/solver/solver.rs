@@ -14,7 +14,8 @@ use super::stack::on_large_stack;
 use super::{Algorithm, Amount, Backend, Event, Options, Progress, Puzzle};
 use crate::backend::{Program, Runner};
 use crate::heuristics::{self, Builder, Heuristic, Report, Request, Resources};
-use crate::model::Model;
+use crate::model::{Model, Stop};
+use crate::search::Stats;
 use crate::search::limits::News;
 use crate::search::threads::lock;
 use crate::source::{Code, Diagnostic, Error, Span};
@@ -38,17 +39,30 @@ pub struct Solver<'a> {
     warnings: Mutex<Vec<Diagnostic>>,
     /// The cost of the best solution announced.
     announced: AtomicU64,
+    /// The counts that the search last told of.
+    pub(super) progress: Mutex<Stats>,
 }
 
 impl Puzzle {
     pub(crate) fn with_solver<T: Send>(
         &self,
         options: &Options,
+        observer: impl FnMut(Event) + Send,
+        work: impl FnOnce(&Solver) -> Result<T, Diagnostic> + Send,
+    ) -> Result<T, Error> {
+        self.with_solver_until(&Stop::default(), options, observer, work)
+    }
+
+    /// Loading fails once `stop` is due, and so does any slow evaluation.
+    pub(super) fn with_solver_until<T: Send>(
+        &self,
+        stop: &Stop,
+        options: &Options,
         mut observer: impl FnMut(Event) + Send,
         work: impl FnOnce(&Solver) -> Result<T, Diagnostic> + Send,
     ) -> Result<T, Error> {
         on_large_stack(|| {
-            let (began, (model, warnings)) = (Instant::now(), self.model(options)?);
+            let (began, (model, warnings)) = (Instant::now(), self.model_within(options, stop)?);
             let tasks = self.tasks.clone().unwrap_or_default();
             let solver = Solver::new(&model, options, &tasks, &mut observer, began);
             warnings.into_iter().for_each(|warning| solver.warn(warning));
@@ -73,6 +87,7 @@ impl<'a> Solver<'a> {
             observer: Mutex::new(observer),
             warnings: Mutex::default(),
             announced: AtomicU64::new(u64::MAX),
+            progress: Mutex::default(),
             model,
             options,
             start,
@@ -138,6 +153,7 @@ impl<'a> Solver<'a> {
             return if program.is_native() { Backend::Native } else { Backend::Portable };
         }
         if self.options.backend != Backend::Interpreter
+            && self.model.stop.cause().is_none()
             && lock(&self.warnings).iter().all(|it| it.kind() != Code::Interpreted)
         {
             let warning =
@@ -198,6 +214,7 @@ impl Instance for Solver<'_> {
     fn tell(&self, news: News, compiled: &Compiled) {
         match news {
             News::Progress(bound, stats) => {
+                *lock(&self.progress) = stats;
                 let lower_bound = Amount::bound(bound, self.model);
                 lock(&self.observer)(Event::Progress(Progress { lower_bound, stats }));
             }

@@ -35,9 +35,20 @@ pub enum Value {
     Direction(i64, i64),
     /// A list. A grid is a list of rows.
     List(Vec<Value>),
+    /// Any tuple but a pair of integers, which is a cell.
+    Tuple(Vec<Value>),
+    /// The members of a set, in order.
+    Set(Vec<Value>),
+    /// Keys and their values.
+    Map(Vec<(Value, Value)>),
 }
 
 impl State {
+    /// What a puzzle has that was never loaded.
+    pub(crate) fn empty() -> State {
+        State { names: [].into(), values: Vec::new() }
+    }
+
     pub(crate) fn of_start(model: &Model) -> State {
         State::of(model, &model.shown_start)
     }
@@ -53,7 +64,8 @@ impl State {
             .variables
             .iter()
             .zip(state)
-            .map(|(it, value)| Value::new(value, &it.ty, &model.symbols));
+            .map(|(it, value)| it.shown(value))
+            .map(|(value, ty)| Value::new(&value, ty, &model.symbols));
         State { names: Arc::clone(&self.names), values: values.collect() }
     }
 
@@ -96,6 +108,26 @@ impl Value {
             value::Value::Symbol(symbol) => Value::Symbol(symbols.name(symbol).to_owned()),
             value::Value::Cell(row, col) if *ty == Type::Direction => Value::Direction(row, col),
             value::Value::Cell(row, col) => Value::Cell(row, col),
+            value::Value::Tuple(ref fields) => {
+                Value::Tuple(Vec::from_iter(fields.iter().enumerate().map(|(at, field)| {
+                    Value::new(
+                        field,
+                        if let Type::Tuple(types) = ty { &types[at] } else { ty },
+                        symbols,
+                    )
+                })))
+            }
+            value::Value::Seq(ref seq) if let Type::Set(member) = ty => {
+                Value::Set(seq.iter().map(|it| Value::new(&it, member, symbols)).collect())
+            }
+            value::Value::Seq(ref seq) if let Type::Map(types) = ty => {
+                let [keys, values] = [0, 1].map(|half| {
+                    Vec::from_iter(
+                        seq.get(half).cells().map(|it| Value::new(&it, &types[half], symbols)),
+                    )
+                });
+                Value::Map(keys.into_iter().zip(values).collect())
+            }
             value::Value::Seq(ref seq) => {
                 let mut items = seq.iter().map(|item| Value::new(&item, ty.of_cell(), symbols));
                 let rows = |cols| {
@@ -115,8 +147,29 @@ impl Value {
             Value::Float(value) if value.is_finite() => (*value).into(),
             Value::Float(_) | Value::Symbol(_) => self.to_string().into(),
             Value::Cell(row, col) | Value::Direction(row, col) => [*row, *col].into(),
-            Value::List(items) => items.iter().map(Value::to_json).collect(),
+            Value::List(items) | Value::Tuple(items) | Value::Set(items) => {
+                items.iter().map(Value::to_json).collect()
+            }
+            Value::Map(entries) => {
+                entries.iter().map(|(key, it)| (key.to_string(), it.to_json())).collect()
+            }
         }
+    }
+
+    /// What the rules make of a value that one cell can hold, or of a set of those.
+    pub(crate) fn to_model(&self, symbols: &Symbols) -> Option<value::Value> {
+        let all = |items: &[Value]| {
+            items.iter().map(|it| it.to_model(symbols)).collect::<Option<Vec<_>>>()
+        };
+        Some(match *self {
+            Value::Bool(it) => value::Value::Bool(it),
+            Value::Int(it) => value::Value::Int(it),
+            Value::Symbol(ref name) => value::Value::Symbol(symbols.find(name)?),
+            Value::Cell(row, col) | Value::Direction(row, col) => value::Value::Cell(row, col),
+            Value::Tuple(ref fields) => value::Value::Tuple(all(fields)?.into()),
+            Value::Set(ref members) => value::Value::list(all(members)?),
+            Value::Float(_) | Value::List(_) | Value::Map(_) => return None,
+        })
     }
 
     /// Its cells, row by row. A list is one row, and so is a single value.
@@ -144,9 +197,20 @@ impl fmt::Display for Value {
                 named.0.fmt(f)
             }
             Value::Cell(row, col) | Value::Direction(row, col) => write!(f, "({row}, {col})"),
-            Value::List(items) => {
-                write!(f, "[{}]", items.iter().map(Value::to_string).collect::<Vec<_>>().join(", "))
+            Value::List(items) => write!(f, "[{}]", listed(items)),
+            Value::Tuple(fields) => write!(f, "({})", listed(fields)),
+            Value::Set(members) => write!(f, "{{{}}}", listed(members)),
+            Value::Map(entries) => {
+                write!(
+                    f,
+                    "{{{}}}",
+                    listed(entries.iter().map(|(key, value)| format!("{key}: {value}")))
+                )
             }
         }
     }
+}
+
+fn listed(items: impl IntoIterator<Item: ToString>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }

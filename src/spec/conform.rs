@@ -65,7 +65,19 @@ impl<'a> Walk<'a> {
         let has_its_keys = |choice: &&&Json| {
             strings(&choice["required"]).iter().all(|key| node.find(key).is_some())
         };
-        let Some(&schema) = fitting.clone().find(has_its_keys).or(fitting.next()) else {
+        // A table that has any key of a kind with fixed keys is a faulty one of those, not a map.
+        let knows_a_key = |choice: &&&Json| {
+            choice["properties"]
+                .as_object()
+                .is_some_and(|known| known.keys().any(|key| node.find(key).is_some()))
+        };
+        let mut known = fitting.clone().filter(knows_a_key);
+        let found = known
+            .clone()
+            .find(has_its_keys)
+            .or(known.next())
+            .or(fitting.clone().find(has_its_keys));
+        let Some(&schema) = found.or(fitting.next()) else {
             return Err(self.reporter.report(wrong_value(node, &choices, what)));
         };
         match &mut node.kind {

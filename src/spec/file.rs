@@ -73,6 +73,15 @@ pub enum Param {
     Plain(Literal),
     Drawn(DrawnParam),
     Ragged(RaggedParam),
+    Map(IndexMap<String, MapValue>),
+}
+
+/// What a map gives for a key: a number, a boolean, a symbol, an array or another map.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum MapValue {
+    Plain(Literal),
+    Map(IndexMap<String, MapValue>),
 }
 
 /// A list of lists that may differ in length.

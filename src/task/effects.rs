@@ -167,12 +167,16 @@ impl Terms {
 
     /// The one slot that a term depends on, if there is just one.
     pub fn sole_slot(&self, term: Term) -> Option<usize> {
-        let parts = self.cone([term], |_| false);
-        let mut unknowns =
-            parts.iter().map(|&part| self.node(part)).filter(|node| !node.is_plain());
-        match (unknowns.next(), unknowns.next()) {
-            (Some(Node::Slot(slot)), None) => Some(slot),
-            _ => None,
+        let (mut sole, mut seen, mut waiting) = (None, foldhash::HashSet::default(), vec![term]);
+        // It stops at the second unknown, since a term may read a whole board.
+        while let Some(part) = waiting.pop() {
+            match self.node(part) {
+                _ if !seen.insert(part) => {}
+                node if node.is_plain() => waiting.extend(self.operands(part)),
+                Node::Slot(slot) if sole.is_none() => sole = Some(slot),
+                _ => return None,
+            }
         }
+        sole
     }
 }

@@ -48,7 +48,7 @@ impl Kernel {
         match self {
             Kernel::Flood(terrain) => {
                 let (mut unreached, mut first) = (set(1), usize::MAX);
-                terrain.spread(arguments[0] as usize, &mut unreached, |number, _, _| {
+                terrain.graph.spread(arguments[0] as usize, &mut unreached, |number, _, _| {
                     first = first.min(number);
                     true
                 });
@@ -59,9 +59,9 @@ impl Kernel {
             }
             Kernel::Distance(terrain) => {
                 let mut open =
-                    if arguments.len() > 2 { set(2) } else { terrain.everywhere().into() };
+                    if arguments.len() > 2 { set(2) } else { terrain.graph.everywhere().into() };
                 results[0] = -1;
-                terrain.spread(arguments[0] as usize, &mut open, |number, _, distance| {
+                terrain.graph.spread(arguments[0] as usize, &mut open, |number, _, distance| {
                     if number as i64 == arguments[1] {
                         results[0] = distance;
                     }

@@ -47,6 +47,9 @@ impl Puzzle {
 
 /// `1 2 3/4 5 6`, unless that would be read as something else.
 fn drawing(value: &Value, variable: &Variable) -> Option<String> {
+    if value.rows().concat().iter().any(|it| matches!(it, Value::Set(_) | Value::Tuple(_))) {
+        return Some(expression(value));
+    }
     let Value::List(_) = value else { return Some(word(value)) };
     let is_plain = |cell: &Value| {
         let word = word(cell);
@@ -62,6 +65,19 @@ fn drawing(value: &Value, variable: &Variable) -> Option<String> {
     (variable.split != Some(Split::Chars)
         && rows.iter().all(|row| row.len() > 1 && row.iter().all(is_plain)))
     .then(|| rows.iter().map(row).collect::<Vec<_>>().join("/"))
+}
+
+/// No board can draw a set or a tuple.
+fn expression(value: &Value) -> String {
+    let all = |items: &[Value]| items.iter().map(|it| expression(it) + ",").collect::<String>();
+    match value {
+        Value::List(items) => format!("[{}]", all(items)),
+        Value::Tuple(fields) => format!("({})", all(fields)),
+        Value::Set(members) => format!("set([{}])", all(members)),
+        Value::Symbol(_) => array(value),
+        Value::Direction(row, col) => format!("({row},{col})"),
+        _ => value.to_string(),
+    }
 }
 
 fn array(value: &Value) -> String {

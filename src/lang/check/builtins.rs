@@ -1,94 +1,36 @@
-//! The built-in values and functions.
+//! Calls of the built-in functions.
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::{Checked, Checker, mismatch};
-use crate::lang::expr::{self, Clause, Comprehension, Expr, Kind, Op, Reducer, apply};
+use super::catalogue::FUNCTIONS;
+use super::context::{Checked, Checker};
+use super::errors::mismatch;
+use crate::lang::expr::{self, Expr, Kind, Op, Reducer, TextOp, apply};
 use crate::lang::syntax::{Name, Operator};
 use crate::lang::types::Type;
-use crate::lang::value::{DIRECTIONS, Value};
+use crate::lang::value::Value;
 use crate::source::{Code, Diagnostic, Span};
 
-/// Each function, how many arguments it takes, and how it is written.
-pub const FUNCTIONS: [(&str, RangeInclusive<usize>, &str); 30] = [
-    ("range", 1..=3, "range(stop)` or `range(start, stop, step)"),
-    ("len", 1..=1, "len(list)"),
-    ("abs", 1..=1, "abs(number)"),
-    ("sum", 1..=1, "sum(list)"),
-    ("any", 1..=1, "any(list)"),
-    ("all", 1..=1, "all(list)"),
-    ("min", 1..=usize::MAX, "min(a, b)` or `min(list, default=d)"),
-    ("max", 1..=usize::MAX, "max(a, b)` or `max(list, default=d)"),
-    ("argmin", 1..=1, "argmin(score for x in list)"),
-    ("argmax", 1..=1, "argmax(score for x in list)"),
-    ("cells", 1..=1, "cells(board)"),
-    ("rows", 1..=1, "rows(grid)"),
-    ("cols", 1..=1, "cols(grid)"),
-    ("inside", 2..=2, "inside(board, place)"),
-    ("find", 2..=2, "find(board, value)"),
-    ("manhattan", 2..=2, "manhattan(cell, cell)"),
-    ("chebyshev", 2..=2, "chebyshev(cell, cell)"),
-    ("octile", 2..=2, "octile(cell, cell)"),
-    ("euclidean", 2..=2, "euclidean(cell, cell)"),
-    ("popcount", 1..=1, "popcount(integer)"),
-    ("sqrt", 1..=1, "sqrt(number)"),
-    ("gcd", 2..=usize::MAX, "gcd(a, b)"),
-    ("sorted", 1..=1, "sorted(list)"),
-    ("reversed", 1..=1, "reversed(list)"),
-    ("enumerate", 1..=1, "for i, x in enumerate(list)"),
-    ("zip", 2..=2, "for x, y in zip(list, list)"),
-    ("matching", 1..=1, "matching([[cost for y in ys] for x in xs])"),
-    ("reachable", 2..=3, "reachable(cell, cells)` or `reachable(cell, cells, steps)"),
-    ("distance", 3..=4, "distance(cell, cell, cells)` or `distance(cell, cell, cells, steps)"),
-    ("route", 3..=4, "route(cell, cell, cells)` or `route(cell, cell, cells, steps)"),
-];
-
-pub const VALUES: [&str; 8] =
-    ["up", "down", "left", "right", "orthogonal", "diagonal", "knight", "inf"];
-
-pub const ORTHOGONAL: [(i64, i64); 4] = [(-1, 0), (1, 0), (0, -1), (0, 1)];
-const DIAGONAL: [(i64, i64); 4] = [(-1, -1), (-1, 1), (1, -1), (1, 1)];
-const KNIGHT: [(i64, i64); 8] =
-    [(-2, -1), (-2, 1), (-1, -2), (-1, 2), (1, -2), (1, 2), (2, -1), (2, 1)];
-
-pub fn is_function(name: &str) -> bool {
-    FUNCTIONS.iter().any(|function| function.0 == name)
-}
-
-pub fn value(name: &str, span: &Span) -> Option<Expr> {
-    let steps: &[(i64, i64)] = match name {
-        "inf" => return Some(expr::constant(Value::INF, Type::IntOrInf, span)),
-        "orthogonal" => &ORTHOGONAL,
-        "diagonal" => &DIAGONAL,
-        "knight" => &KNIGHT,
-        _ => {
-            let &(_, row, col) = DIRECTIONS.iter().find(|direction| direction.0 == name)?;
-            return Some(expr::constant(Value::Cell(row, col), Type::Direction, span));
-        }
-    };
-    Some(expr::directions(steps, span))
-}
-
-/// What to write in place of one of Python's built-in functions.
-pub fn python_advice(name: &str) -> Option<&'static str> {
-    Some(match name {
-        "map" | "filter" | "list" | "tuple" => "write a comprehension: `[f(x) for x in xs if c]`",
-        "set" | "dict" => "there are only lists and grids; test membership with `in`",
-        "int" | "floor" | "round" => "booleans count as 0 and 1 already, and `a // b` rounds down",
-        "ceil" => "`(a + b - 1) // b` divides and rounds up",
-        "float" => "`/` gives a float, and infinity is `inf`",
-        "bool" => "compare with zero: `x != 0`",
-        "pow" => "write `a ** b`",
-        "divmod" => "write `a // b` and `a % b`",
-        "str" | "ord" | "chr" => "symbols are only compared; to number them, write `find(list, x)`",
-        "print" => "to print a value with the solution, name it in `[report]`",
-        "swap" => "statements read the old state, so `[\"a = b\", \"b = a\"]` swaps",
-        _ => return None,
-    })
-}
-
 impl Checker {
+    /// `xs.count(x)` means the built-in function, whatever the file has named so.
+    pub(super) fn method(&mut self, name: &Name, arguments: &[Expr], span: &Span) -> Checked<Expr> {
+        match (name.text.as_str(), arguments) {
+            (name @ ("keys" | "values" | "items" | "get"), _) => {
+                self.map_method(name, arguments, span)
+            }
+            ("join", [separator, words]) => self.join(separator, words, span),
+            ("join", _) => {
+                let error = Diagnostic::new(Code::Arguments, "wrong arguments for `join`");
+                let error = error.at(span, format!("called with {}", arguments.len() - 1));
+                self.fail(error.help("it is written `''.join(list)`"))
+            }
+            ("index", _) => {
+                self.builtin(&Name { text: "find".into(), ..name.clone() }, arguments, None, span)
+            }
+            _ => self.builtin(name, arguments, None, span),
+        }
+    }
+
     pub(super) fn builtin(
         &mut self,
         function: &Name,
@@ -108,10 +50,58 @@ impl Checker {
             let error = error.at(span, format!("called with {given}"));
             return self.fail(error.help(format!("it is written `{usage}`")));
         }
-        let (first, what) = (&arguments[0], format!("`{name}`"));
+        let Some(first) = arguments.first() else {
+            return Ok(expr::constant(Value::list(Vec::new()), Type::set(Type::Nothing), span));
+        };
+        let are_strings = arguments.iter().all(|it| it.ty == Type::Symbol);
+        let first = &match name {
+            "len" | "count" | "find" if are_strings => {
+                let op = match name {
+                    "len" => TextOp::Length,
+                    "count" => TextOp::Count,
+                    _ => TextOp::Find,
+                };
+                return Ok(expr::branch(
+                    Kind::Apply(Op::Text(op), arguments.to_vec()),
+                    Type::Int,
+                    span,
+                ));
+            }
+            "len" if let Some(fields) = first.ty.field_count() => {
+                return self.derived(&fields.to_string(), &[first], span);
+            }
+            "min" | "max" if arguments.len() > 1 => Arc::clone(first),
+            "len" | "sum" | "any" | "all" | "min" | "max" | "count" | "set" | "sorted"
+            | "reversed" | "list" | "distinct" | "runs" | "dict" => self.sequence(first)?,
+            _ => Arc::clone(first),
+        };
+        let what = format!("`{name}`");
         match name {
+            "len" => self.measure(name, std::slice::from_ref(first), span),
+            "set" => self.set_of(first, span),
+            "dict" if first.ty.item().and_then(Type::field_count) == Some(2) => {
+                self.derived("{key: value for key, value in a}", &[first], span)
+            }
+            "dict" => self.fail(
+                mismatch(first, "`dict` needs a list of pairs")
+                    .help("or write `{key: value for ...}`"),
+            ),
+            "count" => {
+                let value = &arguments[1];
+                self.search(Op::Contains, first, value, span)?;
+                let list = self.searched(first, value)?;
+                self.derived("sum(x == b for x in a)", &[&list, value], span)
+            }
+            "runs" => self.runs(first, &arguments[1], span),
+            "connected" => self.connected(arguments, span),
+            "enumerate" | "zip" => self.zipped(name, arguments, span),
+            "rotated" | "reflected" | "rotations" | "orientations" => {
+                self.transform(name, first, span)
+            }
+            "int" | "str" | "ord" | "chr" | "lower" | "upper" | "islower" | "isupper"
+            | "isdigit" | "isalpha" => self.text_function(name, first, span),
             "range" => self.range(arguments, span),
-            "len" | "cells" | "rows" | "cols" | "inside" => self.measure(name, arguments, span),
+            "cells" | "rows" | "cols" | "inside" => self.measure(name, arguments, span),
             "find" => self.search(Op::Find, first, &arguments[1], span),
             "sum" => self.reduce(Reducer::Sum, first, None, &what, span),
             "any" => self.reduce(Reducer::Any, first, None, &what, span),
@@ -138,7 +128,7 @@ impl Checker {
                     self.binary(Operator::Gcd, &so_far, next, span)
                 })
             }
-            "sorted" | "reversed" | "enumerate" | "zip" | "matching" => {
+            "sorted" | "reversed" | "list" | "distinct" | "matching" => {
                 self.list_function(name, first, span)
             }
             "reachable" | "distance" | "route" => self.walk(name, arguments, span),
@@ -152,6 +142,7 @@ impl Checker {
             "abs" | "sqrt" => {
                 let ty = match first.ty {
                     Type::Bool | Type::Int if name == "abs" => Type::Int,
+                    Type::IntOrInf | Type::Extended if name == "abs" => Type::Extended,
                     _ => Type::Float,
                 };
                 let op = if name == "abs" { Op::Abs } else { Op::Sqrt };
@@ -177,6 +168,10 @@ impl Checker {
         self.item_type(board, &format!("`{name}`"))?;
         let is_grid = matches!(board.ty, Type::Grid(_));
         match name {
+            _ if board.ty.is_set() => self.fail(
+                mismatch(board, "a set's members have no places")
+                    .help("test with `in`, or write `sorted(s)`"),
+            ),
             "len" if is_grid => self.fail(
                 mismatch(board, "`len` of a grid is ambiguous")
                     .help("write `rows(g)`, `cols(g)`, or `rows(g) * cols(g)`"),
@@ -210,69 +205,5 @@ impl Checker {
         let body =
             formula.replace("ROWS", "abs(a.row - b.row)").replace("COLS", "abs(a.col - b.col)");
         self.derived(&body, &[&cells[0], &cells[1]], span)
-    }
-
-    fn reduce(
-        &mut self,
-        reducer: Reducer,
-        list: &Expr,
-        default: Option<Expr>,
-        what: &str,
-        span: &Span,
-    ) -> Checked<Expr> {
-        let item = self.item_type(list, what)?;
-        let ty = match (reducer, &item) {
-            (Reducer::Any | Reducer::All, Type::Bool | Type::Nothing) => Type::Bool,
-            (Reducer::Any | Reducer::All, _) => {
-                let error = mismatch(list, &format!("{what} needs booleans"));
-                return self.fail(error.help("compare each item, as in `x != 0 for x in xs`"));
-            }
-            (Reducer::Sum, Type::Bool) | (_, Type::Nothing) => Type::Int,
-            _ if item.is_number() => item,
-            (Reducer::Sum, _) => return self.fail(mismatch(list, "`sum` needs numbers")),
-            _ => {
-                let error = mismatch(list, &format!("{what} needs numbers"));
-                return self.fail(error.help("to choose by a score, use `argmin` or `argmax`"));
-            }
-        };
-        let ty = match &default {
-            Some(default) if !default.ty.is_number() => {
-                return self.fail(mismatch(default, "`default` must be a number"));
-            }
-            Some(default) => ty.join(&default.ty).unwrap_or(ty),
-            None => ty,
-        };
-        let default = default.map(|default| self.convert(&default, &ty));
-        Ok(expr::branch(Kind::Reduce { reducer, list: Arc::clone(list), default }, ty, span))
-    }
-
-    fn best_argument(
-        &mut self,
-        reducer: Reducer,
-        list: &Expr,
-        name: &str,
-        span: &Span,
-    ) -> Checked<Expr> {
-        let (clauses, item) = match &list.kind {
-            Kind::Comprehension(Comprehension { clauses, item, .. }) => (&clauses[..], Some(item)),
-            _ => (&[][..], None),
-        };
-        let loops: Vec<_> = clauses.iter().filter(|c| matches!(c, Clause::For { .. })).collect();
-        let ([only], Some(item)) = (&loops[..], item) else {
-            if list.ty.item() == Some(&Type::Nothing) {
-                return self.reduce(Reducer::Min, list, None, name, span);
-            }
-            let message = format!("`{name}` needs a comprehension with one `for`");
-            return self.fail(
-                Diagnostic::new(Code::Arguments, message)
-                    .at(&list.span, "this is not one")
-                    .help(format!("write `{name}(xs[i] for i in cells(xs))`")),
-            );
-        };
-        if !item.ty.is_number() {
-            return self.fail(mismatch(item, &format!("`{name}` compares numbers")));
-        }
-        let ty = only.operand().ty.of_cell().clone();
-        Ok(expr::branch(Kind::Reduce { reducer, list: Arc::clone(list), default: None }, ty, span))
     }
 }

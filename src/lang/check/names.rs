@@ -2,34 +2,15 @@
 
 use std::sync::Arc;
 
-use super::builtins::{self, FUNCTIONS};
-use super::{Checked, Checker};
-use crate::lang::expr::{self, Expr, Function, Kind, Stage};
-use crate::lang::lexer::advice;
-use crate::lang::parser::unsupported;
+use super::catalogue::{self, FUNCTIONS};
+use super::context::{Checked, Checker, Definition, Global, Meaning};
+use crate::lang::advice::{advice, unsupported};
+use crate::lang::expr::{self, Expr, Function, Kind, Op, Stage};
 use crate::lang::syntax::{Clause, Form, Name, Syntax};
 use crate::lang::types::Type;
 use crate::lang::{is_name, parse_expression};
 use crate::source::wording::{closest, count};
 use crate::source::{Code, Diagnostic, Reported, Span, Text};
-
-pub struct Global {
-    pub span: Span,
-    pub meaning: Meaning,
-}
-
-pub enum Meaning {
-    Param(Checked<Expr>),
-    /// The type is `None` until the variable's start is known.
-    Variable(usize, Option<Checked<Type>>),
-    Definition(Checked<Arc<Definition>>),
-}
-
-pub struct Definition {
-    /// `None` for a plain expression.
-    pub parameters: Option<Vec<Name>>,
-    pub body: Syntax,
-}
 
 impl Checker {
     pub fn declare(&mut self, name: &Name, meaning: Meaning) {
@@ -64,6 +45,11 @@ impl Checker {
         self.forget_failures();
     }
 
+    /// Makes a variable of words read as the set, or the list of sets, that they stand for.
+    pub fn hold_sets(&mut self, variable: usize, universe: Expr, ty: Type) {
+        self.sets.insert(variable, (universe, ty));
+    }
+
     pub fn forget_failures(&mut self) {
         self.instances.retain(|_, instance| instance.is_ok());
     }
@@ -77,7 +63,7 @@ impl Checker {
             // A fault inside a `let` is shown where the `let` is written.
             return bound.as_ref().map_err(|reported| *reported).map(|value| match value.kind {
                 Kind::Local(_) | Kind::Constant(_) | Kind::Variable(_) => expr::moved(value, span),
-                _ => expr::apply(expr::Op::Alias, [value], value.ty.clone(), span),
+                _ => expr::apply(Op::Alias, [value], value.ty.clone(), span),
             });
         }
         self.global_name(name, span)
@@ -90,7 +76,13 @@ impl Checker {
             Some(Meaning::Variable(index, Some(ty))) => {
                 let ty = ty.clone()?;
                 let stage = if ty.item().is_some() { Stage::FixedShape } else { Stage::Varying };
-                Ok(expr::leaf(Kind::Variable(*index), ty, stage, span))
+                let stored = expr::leaf(Kind::Variable(*index), ty, stage, span);
+                Ok(match self.sets.get(index) {
+                    Some((universe, ty)) => {
+                        expr::apply(Op::Members, [&stored, universe], ty.clone(), span)
+                    }
+                    None => stored,
+                })
             }
             Some(&Meaning::Variable(index, None)) => {
                 self.awaited.get_or_insert((index, span.clone()));
@@ -104,8 +96,8 @@ impl Checker {
                 let name = Name { text: name.to_owned(), span: span.clone() };
                 self.instantiate(&name, &definition, Vec::new(), span)
             }
-            None if builtins::is_function(name) => self.fail(not_called(name, span)),
-            None => builtins::value(name, span)
+            None if catalogue::is_function(name) => self.fail(not_called(name, span)),
+            None => catalogue::value(name, span)
                 .ok_or_else(|| self.reporter.report(self.unknown_name(name, span))),
         }
     }
@@ -123,7 +115,7 @@ impl Checker {
             .at(name_span, "called here");
         let not_a_function = |declared: Option<&Span>| {
             let error = not_a_function.at_if_known(declared, "declared here");
-            error.help(if builtins::is_function(name) {
+            error.help(if catalogue::is_function(name) {
                 "this name hides the built-in function; rename it"
             } else {
                 "use it without `(...)`, or index it with `[...]`"
@@ -134,11 +126,11 @@ impl Checker {
             return self.fail(not_a_function(Some(&declared)));
         }
         let Some(Global { span: declared, meaning }) = self.visible(name) else {
-            if builtins::is_function(name) {
+            if catalogue::is_function(name) {
                 let default = default.map(|default| self.expression(default)).transpose();
                 return self.builtin(function, &checked?, default?, span);
             }
-            return self.fail(match builtins::value(name, span) {
+            return self.fail(match catalogue::value(name, span) {
                 Some(_) => not_a_function(None),
                 None => self.unknown_name(name, name_span),
             });
@@ -161,6 +153,24 @@ impl Checker {
             return self.fail(error);
         }
         self.instantiate(function, definition, checked?, span)
+    }
+
+    /// A use of a definition that has been checked, with its body put in its place.
+    pub fn written_out(&mut self, syntax: &Syntax) -> Option<Expr> {
+        let (name, arguments) = match &syntax.form {
+            Form::Name(name) => (name, &[][..]),
+            Form::Call { function, arguments, .. } => (&function.text, &arguments[..]),
+            _ => return None,
+        };
+        let global = self.visible(name).filter(|_| self.bound(name).is_none())?;
+        let Meaning::Definition(Ok(definition)) = &global.meaning else { return None };
+        let definition = Arc::clone(definition);
+        let parameters = definition.parameters.iter().flatten().map(|it| it.text.clone());
+        let names = parameters.zip(self.expressions(arguments).ok()?.into_iter().map(Ok)).collect();
+        let outer = std::mem::replace(&mut self.scope.names, names);
+        let body = self.expression(&definition.body);
+        self.scope.names = outer;
+        body.ok()
     }
 
     /// A definition is checked once for each choice of argument types.
@@ -254,7 +264,7 @@ impl Checker {
             _ => None,
         };
         if let Some((name, span)) = used.filter(|(name, _)| self.bound(name).is_none()) {
-            let is_builtin = builtins::is_function(name) || builtins::value(name, span).is_some();
+            let is_builtin = catalogue::is_function(name) || catalogue::value(name, span).is_some();
             if *name == function.text {
                 let again = Name { text: name.clone(), span: span.clone() };
                 self.reporter.report(cycle(std::slice::from_ref(function), &again));
@@ -263,7 +273,9 @@ impl Checker {
             }
         }
         self.scoped(|checker| {
-            if let Form::Comprehension { clauses, .. } = &syntax.form {
+            if let Form::Comprehension { clauses, .. } | Form::MapComprehension(_, clauses) =
+                &syntax.form
+            {
                 for name in clauses.iter().flat_map(Clause::names) {
                     checker.bind(&name.text, Err(Reported));
                 }
@@ -273,7 +285,7 @@ impl Checker {
     }
 
     pub(super) fn unknown_name(&self, name: &str, span: &Span) -> Diagnostic {
-        if let Some(advice) = advice(name).or_else(|| builtins::python_advice(name)) {
+        if let Some(advice) = advice(name).or_else(|| catalogue::python_advice(name)) {
             return unsupported(&format!("`{name}` is"), span, advice);
         }
         let error = Diagnostic::new(Code::UnknownName, format!("unknown name `{name}`"))
@@ -281,7 +293,7 @@ impl Checker {
         let locals = self.scope.names.iter().map(|(name, _)| name.as_str());
         let known = (locals.chain(self.globals.keys().map(String::as_str)))
             .chain(FUNCTIONS.iter().map(|function| function.0))
-            .chain(builtins::VALUES);
+            .chain(catalogue::VALUES);
         if self.symbols.find(name).is_some() {
             error.help(format!("a symbol needs quotes: `'{name}'`"))
         } else if ["at", "dir"].contains(&name) {

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Checked, Checker, Meaning, ONE_WORD, disagreement, mismatch, not_an_integer};
+use super::context::{Checked, Checker, Meaning};
+use super::errors::{ONE_WORD, disagreement, mismatch, not_an_integer};
 use crate::lang::expr::{self, Clause, Expr, Kind, Op, Stage, Statement, Write};
 use crate::lang::syntax::{self, Form, Operator, Syntax};
 use crate::lang::types::Type;
+use crate::lang::value::bits::Words;
 use crate::source::{Code, Diagnostic, Span};
 
 impl Checker {
@@ -103,6 +105,13 @@ impl Checker {
             Form::Index(pair) => match &pair[0].form {
                 Form::Index(row) => {
                     let variable = self.variable(&row[0])?;
+                    if !matches!(variable.ty, Type::Grid(_)) {
+                        let error = Diagnostic::new(
+                            Code::Assignment,
+                            "only a whole cell can be assigned to",
+                        );
+                        return self.fail(error.at(span, "this is a part of one"));
+                    }
                     let [row, col] = [&row[1], &pair[1]].map(|part| {
                         let part = self.expression(part)?;
                         self.integer(&part, "a row or a column")
@@ -113,6 +122,11 @@ impl Checker {
             },
             _ => return self.variable(target),
         };
+        if variable.ty.field_count().is_some() || variable.ty == Type::Symbol {
+            let error =
+                Diagnostic::new(Code::Assignment, format!("{} is assigned whole", variable.ty));
+            return self.fail(error.at(span, "this is a part of one"));
+        }
         let place = self.place(&variable, &index?)?;
         self.index(&variable, &place, span)
     }
@@ -151,6 +165,12 @@ impl Checker {
         value: &Expr,
         span: &Span,
     ) -> Checked<Statement> {
+        if let Kind::Apply(Op::Members, of) = &target.kind {
+            return match target.ty {
+                Type::Set(_) => self.assign_set(target, of, update, value, span),
+                _ => self.assign_whole(target, update, value, span),
+            };
+        }
         let (holder, place) = match &target.kind {
             Kind::Apply(_, operands) => (&operands[0], Some(Arc::clone(&operands[1]))),
             _ => (target, None),
@@ -168,6 +188,7 @@ impl Checker {
                 return self.fail(not_an_integer(&result, "a value in the state"));
             }
             Type::Int => result.ty.is_whole(),
+            Type::Tuple(_) => target.ty.join_keys(&result.ty).is_some(),
             _ => result.ty == target.ty || (result.ty.is_cell() && target.ty.is_cell()),
         };
         if !fits {
@@ -187,6 +208,52 @@ impl Checker {
         Ok(Statement::Write(Write { variable, place, update, value, ty, span: span.clone() }))
     }
 
+    /// A set is written word by word. `of` is its words, and its universe.
+    fn assign_set(
+        &mut self,
+        target: &Expr,
+        of: &[Expr],
+        update: Option<Operator>,
+        value: &Expr,
+        span: &Span,
+    ) -> Checked<Statement> {
+        let [stored, universe] = of else { unreachable!("`Members` has two operands") };
+        let Kind::Constant(all) = &universe.kind else { unreachable!("a universe is a constant") };
+        if let Some(operator) = update {
+            self.binary(operator, target, value, span)?;
+        } else if !target.ty.compares_with(&value.ty) {
+            let message = format!("cannot store {} in place of {}", value.ty, target.ty);
+            let error = disagreement(&message, value, target);
+            return self.fail(
+                error.help("a set is written `{a, b}`, `set(xs)`, or `set()` if it is empty"),
+            );
+        }
+        // What is only taken away need not be among the variable's values.
+        let (update, value) = match update {
+            Some(Operator::Subtract) => (
+                Some(Operator::BitAnd),
+                self.combine_sets(Operator::Subtract, [universe, value], span)?,
+            ),
+            Some(Operator::BitAnd) => {
+                (update, self.combine_sets(Operator::BitAnd, [universe, value], span)?)
+            }
+            _ => (update, Arc::clone(value)),
+        };
+        let words = expr::apply(Op::Bits, [&value, universe], Type::list(Type::Int), span);
+        let only = expr::apply(Op::MakeList, [&words], Type::list(words.ty.clone()), span);
+        let (header, words) = self.unnamed_loop(only, span)?;
+        let writes = (0..Words::of(all.as_seq()).count).map(|at| {
+            let at = expr::integer(at as i64, span);
+            let word = match stored.ty {
+                Type::Int => Arc::clone(stored),
+                _ => self.subscript(stored, &at, &target.span)?,
+            };
+            let new = self.index(&words, &at, span)?;
+            self.assign(&word, update, &new, span)
+        });
+        Ok(Statement::Block(header, writes.collect::<Checked<_>>()?))
+    }
+
     /// `row = other` becomes a loop over the cells, once the shapes are known to agree.
     fn assign_whole(
         &mut self,
@@ -195,6 +262,16 @@ impl Checker {
         value: &Expr,
         span: &Span,
     ) -> Checked<Statement> {
+        if value.ty.is_set() {
+            let error = disagreement(
+                &format!("cannot store {} in place of {}", value.ty, target.ty),
+                value,
+                target,
+            );
+            return self.fail(
+                error.help("a variable holds sets if its `start_from` is one, such as `set()`"),
+            );
+        }
         if update.is_some() {
             return self.fail(
                 Diagnostic::new(Code::Assignment, "a list or a grid keeps its shape")

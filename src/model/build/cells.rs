@@ -118,6 +118,7 @@ impl Alphabet {
                 "false" | "0" => Some(Value::Bool(false)),
                 _ => None,
             },
+            Type::Tuple(_) => None,
             Type::Float => cell.parse().ok().filter(|x: &f64| x.is_finite()).map(Value::Float),
             Type::Cell | Type::Direction => {
                 cell.trim_matches(['(', ')', '[', ']']).parse().ok().map(Value::Int)

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::Builder;
-use super::moves::Draft;
+use super::draft::Draft;
 use crate::lang::check::Checked;
 use crate::lang::syntax::Piece;
 use crate::lang::types::Type;

@@ -3,6 +3,7 @@
 use super::replacements::drawn_text;
 use super::{Builder, Replacement, Replacements, all};
 use crate::lang::check::Checked;
+use crate::lang::types::Type;
 use crate::lang::value::Value;
 use crate::model::Goal;
 use crate::source::wording::suggest;
@@ -83,6 +84,12 @@ impl Builder<'_> {
         let owner = self.resolved(index)?;
         let (variable, alphabet) = (owner.variable.clone(), owner.alphabet.clone());
         let origin = owner.origin.clone();
+        if variable.sets.is_some() || matches!(alphabet.ty, Type::Tuple(_)) {
+            let error = Diagnostic::new(Code::Type, "a board cannot give a set or a tuple");
+            let help =
+                format!("write a condition, such as `when = \"{} == ...\"`", variable.name.text);
+            return self.fail(error.at(&board.span, "this goal").help(help));
+        }
         let (shape, values): (_, Vec<Option<Value>>) = if alphabet.ty.is_cell() {
             let (shape, value) =
                 self.replacing_value(board, variable.shape, &alphabet, &variable.name)?;

@@ -1,34 +1,34 @@
 //! `interchangeable`: a rule that renames pieces of one shape in the order of their first cells.
 
+use std::sync::Arc;
+
 use indexmap::{IndexMap, IndexSet};
 
 use super::Builder;
 use super::cells::mentions;
-use super::moves::Draft;
-use super::slide::Body;
+use super::draft::Draft;
+use super::possible::Estimator;
+use super::slide::Slider;
+use super::symmetry::Symmetry;
 use crate::lang::check::Checked;
-use crate::lang::expr::{self, Expr, Kind, Statement};
+use crate::lang::expr::{self, Expr, Function, Kind, Statement};
 use crate::lang::types::Type;
 use crate::lang::value::Value;
 use crate::model::{Goal, Role, Rule};
 use crate::source::{Code, Diagnostic};
-use crate::spec::Node;
-
-/// What one `slide` moves.
-pub struct Slider {
-    pub variable: usize,
-    pub bodies: Vec<Body>,
-    pub interchanges: bool,
-    pub node: Node,
-}
 
 impl Builder<'_> {
-    pub(super) fn renaming_rule(&mut self, goal: &Goal) -> Checked<Option<Rule>> {
+    /// The `functions` are all that the search evaluates beside the `rules`.
+    pub(super) fn renaming_rule(
+        &mut self,
+        rules: &[Rule],
+        functions: &[&Arc<Function>],
+        goal: &Goal,
+    ) -> Checked<Option<Rule>> {
         let sliders = std::mem::take(&mut self.sliders);
         let Some(first) = sliders.iter().find(|it| it.interchanges) else { return Ok(None) };
         let mut classes = IndexMap::<_, IndexMap<_, _>>::new();
         for slider in sliders.iter().filter(|it| it.interchanges) {
-            self.check_names_are_idle(slider)?;
             for body in &slider.bodies {
                 let moves_it = |it: &Slider| {
                     it.variable == slider.variable
@@ -44,12 +44,37 @@ impl Builder<'_> {
             }
         }
         let node = first.node.get("interchangeable");
+        let variables = self.variables_so_far()?;
+        let (mut alike, mut parted_at) = (Vec::new(), None);
+        for (&(board, ..), class) in classes.iter_mut().filter(|(_, class)| class.len() > 1) {
+            class.sort_keys();
+            let pieces: Vec<_> = class.values().cloned().collect();
+            let sliding =
+                sliders.iter().filter(|it| it.variable == board).map(|it| it.piece).collect();
+            let mut symmetry = Symmetry::new(
+                Estimator::new(self.evaluator(), &variables),
+                board,
+                sliding,
+                &pieces,
+            );
+            rules.iter().for_each(|rule| symmetry.read_rule(rule));
+            functions.iter().for_each(|function| symmetry.read_function(function));
+            alike.extend(symmetry.alike().map(|names| (board, names)));
+            parted_at = parted_at.or(symmetry.parted_at);
+        }
+        if let Some(span) = parted_at {
+            let warning = Diagnostic::warning(
+                Code::Slide,
+                "some pieces of one shape are not interchangeable",
+            )
+            .at(&span, "this can tell them apart")
+            .at(&node.span, "so they are searched as if this were false");
+            self.checker.reporter.report(warning);
+        }
         let parts = |this: &mut Self| {
             let mut draft = Draft::default();
-            for (&(variable, ..), class) in classes.iter_mut().filter(|(_, class)| class.len() > 1)
-            {
-                class.sort_keys();
-                let names = Value::list(class.values().cloned().collect());
+            for (variable, names) in alike {
+                let names = Value::list(names);
                 this.read_from_start.push(names.clone());
                 let variable = this.resolved(variable)?.variable.clone();
                 let board = this.checker.global_name(&variable.name.text, &node.span)?;
@@ -88,27 +113,7 @@ impl Builder<'_> {
         })
     }
 
-    /// A rule that computes with a piece's number would tell pieces apart without naming them.
-    fn check_names_are_idle(&mut self, slider: &Slider) -> Checked<()> {
-        let reads_piece = |key: &&str| {
-            let mut words = Default::default();
-            slider.node.find(key).inspect(|it| it.add_words(&mut words));
-            words.contains("piece")
-        };
-        let key = ["let", "when", "do", "cost", "score"].into_iter().find(reads_piece);
-        let has_numbers = self.resolved(slider.variable)?.alphabet.ty == Type::Int;
-        let Some(key) = key.filter(|_| has_numbers) else { return Ok(()) };
-        self.fail(
-            Diagnostic::new(
-                Code::Slide,
-                "numbered pieces are not interchangeable if a move reads the number",
-            )
-            .at(slider.node.key("interchangeable"), "asked for here")
-            .at(&slider.node.get(key).span, "this reads `piece`"),
-        )
-    }
-
-    /// Whether the goal, an expression, a param or another variable can tell this piece from the others.
+    /// Whether the goal, an expression, a param or another variable names this piece.
     fn is_singled_out(&self, index: usize, piece: &Value, goal: &Goal) -> Checked<bool> {
         let (variable, root) = (&self.resolved(index)?.variable, &self.document.root);
         let name = self.checker.symbols.show(piece, variable.ty.of_cell());

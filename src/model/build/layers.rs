@@ -107,9 +107,9 @@ impl Builder<'_> {
             return Ok(layer);
         }
         for text in written.bindings.iter().flat_map(|it| it.texts(node.get("let"))) {
-            let (name, value) = self.check(parse_binding(&text))?;
+            let (target, value) = self.check(parse_binding(&text))?;
             let value = self.checker.expression(&value)?;
-            self.checker.bind(&name.text, Ok(value));
+            self.checker.unpack(&target, Ok(value))?;
         }
         let when = written.when.as_ref().map(|when| {
             let when = self.parse(when, node.get("when"))?;

@@ -1,7 +1,7 @@
 //! `[maximise]`: scores as costs. See [`TOLL`].
 
 use super::Builder;
-use super::moves::Draft;
+use super::draft::Draft;
 use crate::lang::check::{Checked, Checker};
 use crate::lang::expr::{self, Clause, Expr, Op, Statement};
 use crate::lang::syntax::{Operator, Piece, Syntax};

@@ -3,18 +3,25 @@
 mod cells;
 mod cycles;
 mod display;
+mod draft;
 mod goal;
 mod heuristics;
 mod interchange;
 mod layers;
+mod loops;
+mod maps;
 mod maximise;
 mod moves;
 mod params;
 mod path;
+mod possible;
 mod replacements;
 mod rewrite;
+mod sets;
 mod slide;
+mod starts;
 mod symbols;
+mod symmetry;
 mod variables;
 
 use std::sync::Arc;
@@ -25,7 +32,7 @@ pub use replacements::{Replacement, Replacements, SharedBoard};
 
 use super::cost::Scale;
 use super::eval::{Evaluator, Memo};
-use super::{Model, Report, State};
+use super::{Declared, Model, Report, State, Stop, Variable};
 use crate::lang::check::{Checked, Checker, Definition, Meaning};
 use crate::lang::expr::{Expr, Function, Kind, Stage};
 use crate::lang::syntax::{Name, Syntax};
@@ -42,7 +49,18 @@ pub fn build(
     replacements: &Replacements,
     reporter: &mut Reporter,
 ) -> Checked<Model> {
-    let mut builder = Builder::new(document);
+    build_within(document, default_name, replacements, &Stop::default(), reporter)
+}
+
+/// The same, but it fails once `stop` is due, and so do the model's slow evaluations.
+pub fn build_within(
+    document: &Document,
+    default_name: &str,
+    replacements: &Replacements,
+    stop: &Stop,
+    reporter: &mut Reporter,
+) -> Checked<Model> {
+    let mut builder = Builder { stop: stop.clone(), ..Builder::new(document) };
     builder.checker.reporter = std::mem::take(reporter);
     builder.accept(replacements);
     builder.declare_everything();
@@ -65,10 +83,11 @@ struct Builder<'a> {
     /// The variables being resolved, outermost first.
     resolving: Vec<usize>,
     start: State,
-    constants: Memo,
+    memo: Memo,
+    stop: Stop,
     move_count: usize,
     /// For each `slide` so far, what it moves.
-    sliders: Vec<interchange::Slider>,
+    sliders: Vec<slide::Slider>,
     /// What rules have taken from the start, beyond its shape.
     read_from_start: Vec<Value>,
 }
@@ -87,7 +106,8 @@ impl<'a> Builder<'a> {
             variables: (0..count).map(|_| variables::Progress::Waiting).collect(),
             resolving: Vec::new(),
             start: vec![Value::Bool(false); count],
-            constants: Memo::default(),
+            memo: Memo::default(),
+            stop: Stop::default(),
             move_count: 0,
             sliders: Vec::new(),
             read_from_start: Vec::new(),
@@ -145,7 +165,11 @@ impl<'a> Builder<'a> {
     }
 
     fn evaluator(&mut self) -> Evaluator<'_> {
-        Evaluator::new(&self.checker.symbols, &self.start, &mut self.constants)
+        Evaluator::new(&self.checker.symbols, &self.start, &mut self.memo).until(&self.stop)
+    }
+
+    fn variables_so_far(&self) -> Checked<Vec<Variable>> {
+        (0..self.variables.len()).map(|index| Ok(self.resolved(index)?.variable.clone())).collect()
     }
 
     /// The value of an expression at the start.
@@ -156,7 +180,7 @@ impl<'a> Builder<'a> {
 
     /// The value of an expression inside a rule, which must not read the rule's own names.
     fn fixed_value(&mut self, value: &Expr, what: &str) -> Checked<Value> {
-        if !value.is_closed() && !matches!(value.kind, Kind::Constant(_)) {
+        if !value.is_fixed() {
             let error =
                 Diagnostic::new(Code::NotConstant, format!("{what} cannot depend on `for`"));
             return self.fail(error.at(&value.span, "this does"));
@@ -176,22 +200,27 @@ impl<'a> Builder<'a> {
             .moves
             .iter()
             .enumerate()
-            .map(|(index, written)| self.rule(written, root.get("moves").item(index))));
+            .map(|(index, written)| self.rule(index, written, root.get("moves").item(index))));
         let avoid =
             file.avoid.as_ref().map(|it| self.condition(&it.when, root.get("avoid").get("when")));
         let goal = self.goal(replacements).and_then(|goal| self.without_moves_left(goal));
         let (stop, normalise) = (self.stop_rule(), self.normalise_rule());
-        let renaming = goal.as_ref().map_err(|it| *it).and_then(|goal| self.renaming_rule(goal));
         let rules = rules.and_then(|moves| {
-            Ok(moves
-                .into_iter()
-                .chain(stop?)
-                .chain(normalise?)
-                .chain(renaming?)
-                .collect::<Vec<_>>())
+            Ok(moves.into_iter().chain(stop?).chain(normalise?).collect::<Vec<_>>())
+        });
+        let heuristics = self.heuristics();
+        let rules = rules.and_then(|mut rules| {
+            let avoid = avoid.clone().transpose()?;
+            let (Ok(goal), Ok(heuristics)) = (&goal, &heuristics) else { return Err(Reported) };
+            let formulas = heuristics.values().filter_map(|it| match it {
+                Declared::Formula(function) => Some(function),
+                _ => None,
+            });
+            let functions: Vec<_> = avoid.iter().chain(&goal.when).chain(formulas).collect();
+            rules.extend(self.renaming_rule(&rules, &functions, goal)?);
+            Ok(rules)
         });
         let scale = rules.as_ref().map_or(Scale::Whole, |rules| self.scale(rules));
-        let heuristics = self.heuristics();
         let reports = self.reports(scale);
         self.checker.check_unused_definitions();
         self.warn_of_impossible_symbols();
@@ -203,6 +232,9 @@ impl<'a> Builder<'a> {
             value.clone().map(|text| Name { text, span })
         };
         let avoid = avoid.transpose()?;
+        if self.checker.tabulates {
+            self.fixed_params = u64::MAX;
+        }
         let free_params =
             !avoid.iter().fold(self.fixed_params, |all, it| all | it.body.runtime_params);
         let params = self.params.iter().map(|param| match &param.kind {
@@ -219,6 +251,7 @@ impl<'a> Builder<'a> {
             map: self.map(&variables),
             description: file.description.clone(),
             display: Arc::new(display?),
+            stop: self.stop.clone(),
             variables,
             rules: rules?,
             merges_on_trust: file.normalise.as_ref().is_some_and(|it| it.show == Some(false)),

@@ -1,16 +1,17 @@
 //! `[[moves]]`: each becomes a rule, with the list of its combinations.
 
+use super::draft::Draft;
 use super::{Builder, all};
 use crate::lang::check::Checked;
 use crate::lang::expr::{self, Clause, Expr, Kind, Stage, Statement};
-use crate::lang::syntax::{self, Piece};
+use crate::lang::syntax::Piece;
 use crate::lang::types::Type;
 use crate::lang::value::{Items, Value};
 use crate::lang::{parse_binding, parse_loops, parse_statements, parse_template};
 use crate::model::cost::{Scale, Tariff};
 use crate::model::eval::{self, GO_ON};
 use crate::model::play::negative_cost;
-use crate::model::{Parameter, Path, Role, Rule};
+use crate::model::{Prefix, Role, Rule};
 use crate::source::wording::grouped;
 use crate::source::{Code, Diagnostic, Reported, Span, Text, limits};
 use crate::spec::{Lines, Move, Node, Scalar};
@@ -28,31 +29,6 @@ const KEYS_OF_KINDS: [(&str, &[&str]); 8] = [
     ("powers", &["cycles"]),
 ];
 
-/// A rule whose parts are being gathered.
-#[derive(Default)]
-pub struct Draft {
-    /// The loops and filters that give its combinations.
-    pub clauses: Vec<Clause>,
-    pub parameters: Vec<Parameter>,
-    pub guard: Vec<Expr>,
-    pub statements: Vec<Statement>,
-    /// The name if the file gives none, and what follows it either way.
-    pub default_name: Vec<Piece<Expr>>,
-    pub name_suffix: Option<Expr>,
-    pub path: Option<Path>,
-    pub strips: Option<crate::model::Strips>,
-}
-
-impl Draft {
-    pub fn add_clause(&mut self, name: Option<&str>, clause: Clause) {
-        if let (Some(name), Clause::For { slot, source }) = (name, &clause) {
-            let ty = source.ty.of_cell().clone();
-            self.parameters.push(Parameter { name: name.to_owned(), slot: *slot, ty });
-        }
-        self.clauses.push(clause);
-    }
-}
-
 fn runtime_params_in(statements: &[Statement]) -> u64 {
     let each = statements.iter().map(|statement| match statement {
         Statement::Write(write) => {
@@ -68,8 +44,8 @@ fn lines(lines: &Option<Lines>, node: &Node) -> Vec<Text> {
 }
 
 impl Builder<'_> {
-    pub(super) fn rule(&mut self, written: &Move, node: &Node) -> Checked<Rule> {
-        self.new_rule(Role::Move, node, |this| this.rule_parts(written, node))
+    pub(super) fn rule(&mut self, index: usize, written: &Move, node: &Node) -> Checked<Rule> {
+        self.new_rule(Role::Move, node, |this| this.rule_parts(index, written, node))
     }
 
     pub(super) fn normalise_rule(&mut self) -> Checked<Option<Rule>> {
@@ -104,8 +80,11 @@ impl Builder<'_> {
         let outer = self.checker.enter_frame();
         let parts = parts(self);
         let frame_size = self.checker.leave_frame(outer);
-        let (Draft { clauses, parameters, guard, statements, path, strips, .. }, cost, name) =
-            parts?;
+        let (
+            Draft { clauses, parameters, guard, statements, path, strips, first_list, .. },
+            cost,
+            name,
+        ) = parts?;
         let read = clauses.iter().map(Clause::operand).chain(&guard).chain([&cost]);
         self.fixed_params |=
             read.fold(runtime_params_in(&statements), |all, expr| all | expr.runtime_params);
@@ -116,6 +95,7 @@ impl Builder<'_> {
             parameters,
             arguments: Vec::new(),
             move_count: 0,
+            prefix: None,
             guard,
             statements,
             cost,
@@ -124,11 +104,14 @@ impl Builder<'_> {
             strips,
         };
         self.enumerate(&mut rule, &clauses, &node.get("for").span)?;
+        rule.prefix = first_list
+            .map(|(length, longest)| Prefix { length, stride: rule.move_count / longest });
         Ok(rule)
     }
 
     fn rule_parts(
         &mut self,
+        index: usize,
         written: &Move,
         node: &Node,
     ) -> Checked<(Draft, Expr, Vec<Piece<Expr>>)> {
@@ -137,14 +120,12 @@ impl Builder<'_> {
             Some(text) => self.check(parse_loops(&node.get("for").text(text)))?,
             None => Vec::new(),
         };
-        let mut status = match self.checker.clauses(&loops).transpose() {
-            Some(clauses) => {
-                clauses.and_then(|clauses| self.add_loops(&mut draft, &loops, clauses))
-            }
-            None => {
+        let mut status = match self.add_loops(&mut draft, &loops) {
+            Ok(false) => {
                 draft.clauses.push(Clause::If(expr::boolean(false, &node.span)));
                 return Ok((draft, expr::integer(0, &node.span), Vec::new()));
             }
+            status => status.map(drop),
         };
         status = status.and(self.check_keys(written, node));
         if let Some(pattern) = &written.rewrite {
@@ -155,10 +136,9 @@ impl Builder<'_> {
             self.cycles(&mut draft, cycles, written, node)?;
         }
         for text in lines(&written.bindings, node.get("let")) {
-            let (name, value) = self.check(parse_binding(&text))?;
+            let (target, value) = self.check(parse_binding(&text))?;
             let value = self.checker.expression(&value);
-            status = status.and(value.clone().map(drop));
-            self.checker.bind(&name.text, value);
+            status = status.and(self.checker.unpack(&target, value));
         }
         let when = written.when.as_ref().map(|when| {
             let when = self.parse(when, node.get("when"))?;
@@ -176,6 +156,9 @@ impl Builder<'_> {
         draft.guard.extend(when.transpose()?);
         draft.statements.extend(statements?);
         let mut name = name.transpose()?.unwrap_or(std::mem::take(&mut draft.default_name));
+        if name.is_empty() && !draft.bindings.is_empty() {
+            name = draft.name_by_bindings(index, &node.span);
+        }
         name.extend(draft.name_suffix.take().map(Piece::Hole));
         status.and(Ok((draft, cost?, name)))
     }
@@ -204,30 +187,6 @@ impl Builder<'_> {
     ) -> Checked<Expr> {
         let all = expr::constant(Value::list(values.collect()), Type::list(ty), &number.span);
         self.checker.index(&all, number, &number.span)
-    }
-
-    fn add_loops(
-        &mut self,
-        draft: &mut Draft,
-        written: &[syntax::Clause],
-        clauses: Vec<Clause>,
-    ) -> Checked<()> {
-        for (written, clause) in written.iter().zip(clauses) {
-            self.checker.constant(clause.operand(), "`for`")?;
-            let names: Vec<_> = written.names().iter().map(|name| name.text.as_str()).collect();
-            let name = if let syntax::Clause::Unpack(
-                _,
-                syntax::Syntax { form: syntax::Form::Call { function, .. }, .. },
-            ) = written
-                && function.text == "enumerate"
-            {
-                names[0].to_owned()
-            } else {
-                names.join(", ")
-            };
-            draft.add_clause(Some(&name), clause);
-        }
-        Ok(())
     }
 
     fn check_keys(&mut self, written: &Move, node: &Node) -> Checked<()> {

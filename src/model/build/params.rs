@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::cells::{Alphabet, legend};
+use super::maps::map_param;
 use super::{Builder, Replacement};
 use crate::lang::check::Checked;
 use crate::lang::expr::{self, Expr};
@@ -36,6 +37,12 @@ impl Builder<'_> {
         let (node, split, legend) = match param {
             Param::Plain(_) => (node, None, Default::default()),
             Param::Ragged(_) => return self.ragged_param(name, node.get("lists")),
+            Param::Map(_) => {
+                let replaced = self.replaced.get(&name.text).map(Replacement::tree);
+                let replaced = self.check(replaced.transpose())?;
+                let map = map_param(name, node, replaced.as_ref(), &mut self.checker.symbols);
+                return self.check(map);
+            }
             Param::Drawn(drawn) => (node.get("board"), drawn.split, legend(&drawn.legend)),
         };
         let board = self.literal(node, split, false)?;

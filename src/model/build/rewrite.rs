@@ -1,6 +1,6 @@
 //! Lowers a `rewrite` to loops over `at` and `dir`, a guard and writes.
 
-use super::moves::Draft;
+use super::draft::Draft;
 use super::{Builder, all};
 use crate::lang::check::{Checked, Checker, ORTHOGONAL, mismatch};
 use crate::lang::expr::{self, Clause, Expr};

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use smallvec::SmallVec;
 
-use super::interchange::Slider;
-use super::moves::Draft;
+use super::draft::Draft;
 use super::{Builder, all};
 use crate::lang::check::Checked;
 use crate::lang::expr::{self, Expr};
@@ -19,6 +18,16 @@ use crate::model::{Strips, StripsMove};
 use crate::source::wording::grouped;
 use crate::source::{Code, Diagnostic, Span, limits};
 use crate::spec::{Axis, Move, Node, Scalar, Slide};
+
+/// What one `slide` moves.
+pub struct Slider {
+    pub variable: usize,
+    pub bodies: Vec<Body>,
+    /// The id of the expression that gives the piece.
+    pub piece: usize,
+    pub interchanges: bool,
+    pub node: Node,
+}
 
 /// A piece, as it is at the start.
 #[derive(Clone)]
@@ -239,8 +248,14 @@ impl Builder<'_> {
             }
         })?;
         draft.default_name.splice(0..0, [Piece::Hole(Arc::clone(&piece)), Piece::Text(" ".into())]);
+        self.sliders.push(Slider {
+            variable: index,
+            bodies,
+            piece: piece.id,
+            interchanges,
+            node: node.clone(),
+        });
         self.checker.bind("piece", Ok(piece));
-        self.sliders.push(Slider { variable: index, bodies, interchanges, node: node.clone() });
         Ok(())
     }
 

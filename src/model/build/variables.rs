@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use super::cells::{Alphabet, legend_of};
+use super::cells::Alphabet;
 use super::params::type_of;
-use super::replacements::drawn_text;
+
+use super::sets::word_values;
+use super::starts::{Declared, Start, too_large};
 use super::{Builder, all, key};
 use crate::lang::check::{Checked, mismatch};
 use crate::lang::expr::Function;
@@ -12,10 +14,10 @@ use crate::lang::parse_expression;
 use crate::lang::syntax::Name;
 use crate::lang::types::Type;
 use crate::lang::value::{Items, Seq, Value};
+use crate::model::Variable;
 use crate::model::domain::Domain;
 use crate::model::play::explain_values;
-use crate::model::{Variable, shaped};
-use crate::source::wording::{count, grouped};
+use crate::source::wording::grouped;
 use crate::source::{Code, Diagnostic, Reported, Span, Text, limits};
 use crate::spec::board::{Board, Shape};
 use crate::spec::{self, Drawing, Node, Values};
@@ -28,16 +30,6 @@ pub enum Progress {
     Failed,
 }
 
-pub struct Start {
-    shape: Shape,
-    alphabet: Alphabet,
-    drawing: Drawing,
-    /// The cells of the file's own start, if a replacement has taken its place.
-    replaced: Option<Value>,
-    /// Where the start's cells are written, unless they are computed.
-    board: Option<Arc<Board>>,
-}
-
 pub struct Resolved {
     pub variable: Variable,
     pub alphabet: Alphabet,
@@ -46,11 +38,8 @@ pub struct Resolved {
     pub origin: Span,
 }
 
-/// What `values` declares: the type of a cell, and the list.
-type Declared = (Type, Arc<Seq>);
-
 impl<'a> Builder<'a> {
-    fn written(&self, index: usize) -> (Name, &'a spec::Variable, &'a Node) {
+    pub(super) fn written(&self, index: usize) -> (Name, &'a spec::Variable, &'a Node) {
         let (name, variable) =
             self.document.file.state.get_index(index).expect("a variable's index");
         let table = self.document.root.get("state");
@@ -67,7 +56,8 @@ impl<'a> Builder<'a> {
     /// The variables that are lists or grids.
     pub(super) fn boards(&self) -> impl Iterator<Item = &Resolved> {
         let resolved = (0..self.variables.len()).filter_map(|index| self.resolved(index).ok());
-        resolved.filter(|found| found.variable.shape != Shape::Scalar)
+        resolved
+            .filter(|found| found.variable.shape != Shape::Scalar && found.variable.sets.is_none())
     }
 
     pub(super) fn resolve_variables(&mut self) {
@@ -110,10 +100,21 @@ impl<'a> Builder<'a> {
 
     /// Checks an expression, first finding the starts of the variables that it reads.
     /// `Err(Some(place))` if one of those is still waiting for this.
-    fn check_when_ready(&mut self, text: &Text) -> Result<Arc<Function>, Option<Span>> {
+    pub(super) fn check_when_ready(
+        &mut self,
+        text: &Text,
+        is_list: bool,
+    ) -> Result<Arc<Function>, Option<Span>> {
         let syntax = self.check(parse_expression(text)).or(Err(None))?;
         loop {
-            let checked = self.checker.function(|checker| checker.expression(&syntax));
+            let checked = self.checker.function(|checker| {
+                let value = checker.expression(&syntax)?;
+                if is_list && value.ty.field_count().is_none() {
+                    checker.sequence(&value)
+                } else {
+                    Ok(value)
+                }
+            });
             let Some((awaited, span)) = self.checker.awaited.take() else {
                 return checked.or(Err(None));
             };
@@ -127,7 +128,7 @@ impl<'a> Builder<'a> {
     }
 
     /// `Ok(None)` if there are no `values`, or if they must wait for the start.
-    fn declared_values(&mut self, index: usize) -> Checked<Option<Declared>> {
+    pub(super) fn declared_values(&mut self, index: usize) -> Checked<Option<Declared>> {
         let (name, variable, node) = self.written(index);
         let node = node.get("values");
         let (ty, values) = match &variable.values {
@@ -147,7 +148,7 @@ impl<'a> Builder<'a> {
                 (alphabet.ty, Value::seq(self.check(cells)?, None))
             }
             Some(Values::Expression(text)) => {
-                let function = match self.check_when_ready(&node.text(text)) {
+                let function = match self.check_when_ready(&node.text(text), true) {
                     Ok(function) => function,
                     Err(cycle) => return cycle.map(|_| None).ok_or(Reported),
                 };
@@ -166,166 +167,21 @@ impl<'a> Builder<'a> {
         Ok(Some((ty, Arc::clone(values.as_seq()))))
     }
 
-    fn check_storable(&mut self, cell: &Type, span: &Span) -> Checked<()> {
+    pub(super) fn check_storable(&mut self, cell: &Type, span: &Span) -> Checked<()> {
         match cell {
             Type::Bool | Type::Int | Type::Symbol | Type::Cell | Type::Direction => Ok(()),
+Type::Tuple(_) if cell.is_key() => Ok(()),
             _ => self.fail(
                 Diagnostic::new(Code::Type, format!("a cell of the state cannot be {cell}"))
                     .at(span, "here")
-                    .help("the state holds integers, booleans, symbols and cells"),
+                    .help("the state holds integers, booleans, symbols, cells, and tuples or sets of those"),
             ),
         }
     }
 
-    fn find_start(&mut self, index: usize) -> Checked<Start> {
-        let (name, variable, node) = self.written(index);
-        let declared = self.declared_values(index)?;
-        let (mut start, value) = match (&variable.start, &variable.start_from) {
-            (Some(_), None) => self.drawn_start(index, declared.as_ref())?,
-            (None, Some(text)) => {
-                self.computed_start(index, &node.get("start_from").text(text), declared.as_ref())?
-            }
-            (Some(_), Some(_)) => {
-                return self.fail(
-                    Diagnostic::new(Code::Duplicate, format!("`{}` has two starts", name.text))
-                        .at(node.key("start_from"), "this one")
-                        .at(node.key("start"), "and this")
-                        .help("keep `start` for a literal, or `start_from` for an expression"),
-                );
-            }
-            (None, None) => {
-                return self.fail(
-                    Diagnostic::new(Code::MissingKey, format!("`{}` has no start", name.text))
-                        .at(&name.span, "`start` is missing")
-                        .help("add `start` with a literal, or `start_from` with an expression"),
-                );
-            }
-        };
-        self.start[index] = value;
-        if let Some(replacement) = self.replaced.get(&name.text).cloned() {
-            let board = self.cut(&replacement, start.shape, start.drawing, &start.alphabet.ty)?;
-            if variable.values.is_none() {
-                self.admit_symbols(&mut start.alphabet, &board)?;
-            }
-            let (shape, value) =
-                self.replacing_value(&board, start.shape, &start.alphabet, &name)?;
-            let replaced = Some(std::mem::replace(&mut self.start[index], value));
-            start = Start { shape, replaced, board: Some(board), ..start };
-        }
-        if start.shape.cell_count() > limits::STATE_CELLS {
-            let span = start.board.as_ref().map_or(&name.span, |board| &board.span);
-            return self.fail(too_large(span, start.shape.cell_count()));
-        }
-        Ok(start)
-    }
-
-    /// An alphabet for cells of a known type, with the symbols among `values`.
-    fn alphabet(&self, index: usize, ty: &Type, values: impl Iterator<Item = Value>) -> Alphabet {
-        let (name, variable, _) = self.written(index);
-        let names = values.map_while(|value| match value {
-            Value::Symbol(symbol) => Some(self.checker.symbols.name(symbol).to_owned()),
-            _ => None,
-        });
-        Alphabet {
-            owner: name.text,
-            ty: ty.clone(),
-            legend: legend_of(variable),
-            blank: variable.blank.as_ref().map(spec::Scalar::written),
-            symbols: names.collect(),
-        }
-    }
-
-    fn drawn_start(
-        &mut self,
-        index: usize,
-        declared: Option<&Declared>,
-    ) -> Checked<(Start, Value)> {
-        let (name, variable, node) = self.written(index);
-        let node = node.get("start");
-        let known = declared.map(|(ty, values)| self.alphabet(index, ty, values.iter()));
-        let board = match (drawn_text(node), &known) {
-            (Some(text), Some(known)) if known.symbols.contains(&*text.value) => {
-                Board::whole(&text)
-            }
-            _ => self.literal(node, variable.split, variable.pad)?,
-        };
-        let blank = variable.blank.as_ref().map(spec::Scalar::written);
-        let alphabet = match known {
-            Some(known) => known,
-            None => self.check(Alphabet::of(&name.text, &board, legend_of(variable), blank))?,
-        };
-        if alphabet.ty.is_cell() {
-            return self.fail(
-                Diagnostic::new(
-                    Code::Type,
-                    format!("`{}` holds cells, which `start` cannot give", name.text),
-                )
-                .at(&node.span, "this is a literal")
-                .help("write an expression: `start_from = \"(0, 0)\"`"),
-            );
-        }
-        self.check_storable(&alphabet.ty, &node.span)?;
-        let cells = alphabet.read(&board, &mut self.checker.symbols).map_err(|error| {
-            match board.is_drawn() {
-                true if self.checker.global(board.span.text()).is_some()
-                    || board.span.text().contains('(') =>
-                {
-                    error.help("`start` is a literal; for an expression, write `start_from`")
-                }
-                _ => error,
-            }
-        });
-        let value = shaped(board.shape, self.check(cells)?);
-        let drawing = Drawing::of(&board, variable.split, &variable.legend).padded(variable.pad);
-        let shape = board.shape;
-        Ok((
-            Start { shape, alphabet, drawing, replaced: None, board: Some(Arc::new(board)) },
-            value,
-        ))
-    }
-
-    fn computed_start(
-        &mut self,
-        index: usize,
-        text: &Text,
-        declared: Option<&Declared>,
-    ) -> Checked<(Start, Value)> {
-        let (name, variable, _) = self.written(index);
-        let function = self.check_when_ready(text).or_else(|cycle| {
-            let message = format!("the start of `{}` depends on itself", name.text);
-            let error = Diagnostic::new(Code::Cycle, message)
-                .at(&cycle.ok_or(Reported)?, "this start is not known yet")
-                .at(&text.content(), "needed here")
-                .help("give one of these variables a start that reads only params");
-            self.fail(error)
-        })?;
-        let (mut ty, mut value) = (function.body.ty.of_cell().clone(), self.evaluate(&function)?);
-        if let Some(cell) = ty.item().cloned() {
-            (ty, value) = (cell, self.check(stack_rows(value.as_seq(), &text.content()))?);
-        }
-        let shape = match &value {
-            Value::Seq(seq) if seq.cols.is_some() => Shape::Grid(seq.size().0, seq.size().1),
-            Value::Seq(seq) => Shape::List(seq.len()),
-            _ => Shape::Scalar,
-        };
-        if shape.cell_count() > limits::STATE_CELLS {
-            return self.fail(too_large(&text.content(), shape.cell_count()));
-        }
-        let alphabet = match declared {
-            Some((declared, values)) => {
-                let is_declared_type = ty == Type::Nothing || (ty.is_cell() && declared.is_cell());
-                self.alphabet(index, if is_declared_type { declared } else { &ty }, values.iter())
-            }
-            None => self.alphabet(index, &ty, value.cells()),
-        };
-        self.check_storable(&alphabet.ty, &text.content())?;
-        let drawing = Drawing::computed(variable.split).padded(variable.pad);
-        Ok((Start { shape, alphabet, drawing, replaced: None, board: None }, value))
-    }
-
     fn complete(&mut self, index: usize, start: Start, first_slot: usize) -> Checked<Resolved> {
         let (name, written, node) = self.written(index);
-        let Start { shape, mut alphabet, drawing, replaced, board } = start;
+        let Start { shape, mut alphabet, drawing, replaced, board, sets } = start;
         let origin =
             board.as_ref().map_or(&node.get("start_from").span, |board| &board.span).clone();
         let blank = alphabet.blank.clone().map(|blank| {
@@ -336,9 +192,8 @@ impl<'a> Builder<'a> {
         let blank = blank.transpose()?;
         let declared = written.values.as_ref().map(|_| node.get("values").span.clone());
         let values = match self.declared_values(index)? {
-            Some((ty, values)) if ty == alphabet.ty || (ty.is_cell() && alphabet.ty.is_cell()) => {
-                values
-            }
+            _ if let Some((universe, _)) = &sets => word_values(universe),
+            Some((ty, values)) if ty.join_keys(&alphabet.ty).is_some() => values,
             Some((ty, _)) => {
                 return self.fail(
                     Diagnostic::new(
@@ -375,7 +230,8 @@ impl<'a> Builder<'a> {
         };
         alphabet.symbols = self.alphabet(index, &alphabet.ty, values.iter()).symbols;
         let ty = type_of(shape, alphabet.ty.clone());
-        let variable = Variable { name, ty, shape, domain, blank, first_slot, values: declared };
+        let variable =
+            Variable { name, ty, shape, domain, blank, first_slot, values: declared, sets };
         let resolved = Resolved { variable, alphabet, drawing, origin };
         if let Some(blank) = &resolved.variable.blank {
             self.check(self.code_of(blank, &resolved, || node.get("blank").span.clone()))?;
@@ -437,30 +293,4 @@ impl<'a> Builder<'a> {
             }
         }
     }
-}
-
-/// A list of rows as a grid.
-fn stack_rows(rows: &Seq, span: &Span) -> Result<Value, Diagnostic> {
-    let widths = || rows.iter().map(|row| row.as_seq().len());
-    let (narrowest, widest) = (widths().min().unwrap_or(0), widths().max().unwrap_or(0));
-    if narrowest == 0 || narrowest != widest {
-        return Err(Diagnostic::new(
-            Code::Board,
-            "a grid's rows must be equally long, and not empty",
-        )
-        .at(span, format!("these have from {narrowest} to {}", count(widest, "cell"))));
-    }
-    let cells = rows.len().saturating_mul(widest);
-    if cells > limits::STATE_CELLS {
-        return Err(too_large(span, cells));
-    }
-    let cells = rows.iter().flat_map(|row| row.cells().collect::<Vec<_>>());
-    Ok(Value::seq(Items::Values(cells.collect()), Some(widest)))
-}
-
-fn too_large(span: &Span, cells: usize) -> Diagnostic {
-    let message = format!("the state has a limit of {}", count(limits::STATE_CELLS, "cell"));
-    Diagnostic::new(Code::Limit, message)
-        .at(span, format!("this makes it {}", grouped(cells)))
-        .help("a board that no move changes belongs in `[params]`")
 }

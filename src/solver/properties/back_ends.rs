@@ -21,7 +21,7 @@ fn moves(successors: &Successors, width: usize) -> Vec<(usize, u64, Packed)> {
 
 /// Walks the reachable states, and says how many it compared.
 pub fn compare(model: &Model, estimator: &Estimator, grounding: Grounding, text: &str) -> usize {
-    let (task, estimate) = with_estimate(grounding, model, estimator).unwrap();
+    let (task, estimate) = with_estimate(grounding, model, estimator).expect(text);
     let (layout, width) = (&task.layout(estimate), task.layout(estimate).width());
     let programs = [Jit::Never, Jit::AtOnce]
         .map(|jit| Program::new(task.clone(), estimate, layout.clone(), jit, false));
@@ -70,8 +70,9 @@ fn both_back_ends_give_the_evaluators_operators_successors_costs_and_faults() {
             120,
             |seed| Generator::new(seed).puzzle(depth),
             |_, model, text| {
-                let unrolled = compare(model, &own, Grounding::new(model, false).unwrap(), text);
-                let looping = Grounding::with_efforts(model, false, &EFFORTS[3..], 0).unwrap();
+                let unrolled =
+                    compare(model, &own, Grounding::new(model, false).expect(text), text);
+                let looping = Grounding::with_efforts(model, false, &EFFORTS[3..], 0).expect(text);
                 assert_eq!(unrolled, compare(model, &own, looping, text));
                 unrolled > 3
             },

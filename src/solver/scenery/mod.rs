@@ -107,18 +107,21 @@ impl Scenery {
     /// The state as expressions read it. `None` if it is not one of this puzzle's.
     pub fn values(&self, state: &State) -> Option<model::State> {
         let cell = |variable: &Variable, cell: &Value| {
-            let cell = match *cell {
-                Value::Bool(it) => value::Value::Bool(it),
-                Value::Int(it) => value::Value::Int(it),
-                Value::Symbol(ref name) => value::Value::Symbol(self.symbols.find(name)?),
-                Value::Cell(row, col) | Value::Direction(row, col) => value::Value::Cell(row, col),
-                Value::Float(_) | Value::List(_) => return None,
-            };
+            let cell = cell.to_model(&self.symbols)?;
             let is_of_type =
                 std::mem::discriminant(&cell) == std::mem::discriminant(&variable.decode(0));
             (is_of_type && variable.domain.encode(&cell).is_some()).then_some(cell)
         };
         let whole = |variable: &Variable| {
+            if let Some((universe, _)) = &variable.sets {
+                let sets = state.get(&variable.name.text)?.rows().concat();
+                let sets = sets
+                    .iter()
+                    .map(|set| value::bits::pack(&set.to_model(&self.symbols)?, universe));
+                let words = sets.collect::<Option<Vec<_>>>()?.concat();
+                return (words.len() == variable.shape.cell_count())
+                    .then(|| shaped(variable.shape, Items::Ints(words)));
+            }
             let cells = state.get(&variable.name.text)?.rows().into_iter().flatten();
             let cells = cells.map(|it| cell(variable, it)).collect::<Option<Vec<_>>>()?;
             (cells.len() == variable.shape.cell_count())

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::lists::List;
-use super::{Frame, Specialiser, Sym};
+use super::Specialiser;
+use super::sym::{Frame, List, Sym};
 use crate::lang::expr::{Clause, Comprehension};
 use crate::lang::types::Type;
 use crate::source::limits;
@@ -38,6 +38,7 @@ pub fn bounds_of(ty: &Type) -> Vec<Bounds> {
         Type::Bool => vec![Bounds::BOOLEAN],
         Type::IntOrInf => vec![Bounds::ANY, Bounds::BOOLEAN],
         Type::Cell | Type::Direction => vec![Bounds::ANY; 2],
+        Type::Tuple(types) => types.iter().flat_map(bounds_of).collect(),
         _ => vec![Bounds::ANY],
     }
 }
@@ -84,6 +85,11 @@ impl Specialiser<'_> {
                 let items = Rc::new(self.region_items(region));
                 self.each(&items, item, carrying, carried, is_reached, step)
             }
+            List::Set(_) => {
+                let items = self.set_items(list, item);
+                self.each(&items, item, carrying, carried, is_reached, step)
+            }
+            List::Reshaped(items, _) => self.each(items, item, carrying, carried, is_reached, step),
             List::Joined(first, second) => {
                 let carried = self.each(first, item, carrying, carried, is_reached, step);
                 self.each(second, item, carrying, carried, is_reached, step)

@@ -3,12 +3,19 @@
 //! Params fold away, definitions are inlined and short loops are unrolled. Beside each value
 //! grows one more term, `fault`, which is true exactly where the plain evaluator would stop.
 
+mod cuckoo;
 mod folds;
 mod lists;
+mod lookup;
 mod moves;
 mod numbers;
 mod reducers;
 mod routines;
+mod sets;
+mod sym;
+mod tables;
+mod tabulate;
+mod variables;
 
 use std::rc::Rc;
 
@@ -18,64 +25,11 @@ use crate::lang::expr::{Expr, Function, Kind, Node, Op};
 use crate::lang::types::Type;
 use crate::lang::value::Value;
 use crate::model::Model;
-use crate::model::domain::Domain;
-use crate::model::eval::{self, Evaluator, Memo};
+
+use crate::model::eval::{self, Memo};
 use crate::task::operations::{Binary, Unary};
 use crate::task::term::{Node as TermNode, TableId, Term, Terms};
-use lists::List;
-
-/// A value that may depend on the state.
-#[derive(Clone)]
-pub enum Sym {
-    /// A boolean, an integer, a float or a symbol.
-    Scalar(Term),
-    /// An integer, which is ignored if the flag after it says `inf`.
-    OrInf(Term, Term),
-    Cell(Term, Term),
-    List(Rc<List>),
-}
-
-type Frame = Vec<Sym>;
-
-impl Sym {
-    fn term(&self) -> Term {
-        match *self {
-            Sym::Scalar(term) => term,
-            _ => unreachable!("type-checked as a scalar"),
-        }
-    }
-
-    fn pair(&self) -> (Term, Term) {
-        match *self {
-            Sym::OrInf(a, b) | Sym::Cell(a, b) => (a, b),
-            Sym::Scalar(finite) => (finite, Term::FALSE),
-            Sym::List(_) => unreachable!("type-checked as a number or a cell"),
-        }
-    }
-
-    fn list(&self) -> &Rc<List> {
-        match self {
-            Sym::List(list) => list,
-            _ => unreachable!("type-checked as a list or a grid"),
-        }
-    }
-
-    /// The terms of anything but a list.
-    fn parts(&self) -> Vec<Term> {
-        match *self {
-            Sym::Scalar(term) => vec![term],
-            _ => vec![self.pair().0, self.pair().1],
-        }
-    }
-
-    fn from_parts(ty: &Type, parts: &[Term]) -> Sym {
-        match ty {
-            Type::IntOrInf => Sym::OrInf(parts[0], parts[1]),
-            Type::Cell | Type::Direction => Sym::Cell(parts[0], parts[1]),
-            _ => Sym::Scalar(parts[0]),
-        }
-    }
-}
+use sym::{Frame, List, Sym};
 
 /// How far to unroll, and how much work that may take before the attempt is dropped.
 #[derive(Clone, Copy)]
@@ -99,6 +53,9 @@ pub struct Specialiser<'a> {
     is_in_statement: bool,
     /// The value and the fault of each call so far.
     calls: HashMap<(usize, Vec<Term>), (Sym, Term)>,
+    /// The same for each operation that was tabulated.
+    tabulated: HashMap<(usize, Vec<Term>), (Sym, Term)>,
+    steps_since_look: usize,
 }
 
 /// What stays valid from one attempt to the next.
@@ -106,10 +63,11 @@ pub struct Specialiser<'a> {
 pub struct Cache {
     /// A bit for each run-time param that is read at run time.
     open: u64,
-    constants: Memo,
+    memo: Memo,
     /// The constants that fault, by id.
     faulty: HashSet<usize>,
-    lists: lists::Tables,
+    lists: tables::Tables,
+    lookups: lookup::Lookups,
     terrains: routines::Terrains,
     decoders: HashMap<usize, TableId>,
 }
@@ -129,6 +87,8 @@ impl<'a> Specialiser<'a> {
     ) -> Self {
         let last_term = terms.len() + effort.terms;
         let calls = HashMap::default();
+        let effort =
+            Effort { steps: if model.stop.cause().is_some() { 0 } else { effort.steps }, ..effort };
         Specialiser {
             model,
             terms,
@@ -139,6 +99,8 @@ impl<'a> Specialiser<'a> {
             level: 0,
             is_in_statement: false,
             calls,
+            tabulated: HashMap::default(),
+            steps_since_look: 0,
         }
     }
 
@@ -148,7 +110,19 @@ impl<'a> Specialiser<'a> {
     }
 
     fn spend(&mut self, steps: usize) {
+        const STEPS_PER_LOOK: usize = 1 << 14;
         self.effort.steps = self.effort.steps.saturating_sub(steps);
+        self.steps_since_look = self.steps_since_look.saturating_add(steps);
+        if self.steps_since_look >= STEPS_PER_LOOK && !self.gave_up() {
+            self.steps_since_look = 0;
+            self.effort.steps *= usize::from(!self.model.stop.is_due());
+        }
+    }
+
+    /// Drops the attempt, for want of a way to make terms of something.
+    fn give_up(&mut self, ty: &Type) -> Sym {
+        self.effort.steps = 0;
+        self.anything(ty)
     }
 
     fn raise(&mut self, fault: Term) {
@@ -220,12 +194,16 @@ impl<'a> Specialiser<'a> {
                     self.choose(condition, &yes, &no, &node.ty)
                 }
             },
-            Kind::Apply(Op::Routine(routine), operands) => {
-                self.routine(*routine, operands, &node.ty, frame)
+            Kind::Apply(op @ (Op::Routine(_) | Op::MakeSet), operands) => {
+                self.routine(node, *op, operands, frame)
             }
             Kind::Apply(op, operands) => {
                 let values: Vec<_> = operands.iter().map(|it| self.eval(it, frame)).collect();
-                self.apply(*op, values, operands, &node.ty)
+                if self.gave_up() {
+                    self.anything(&node.ty)
+                } else {
+                    self.apply(node, *op, values, operands)
+                }
             }
             Kind::Comprehension(comprehension) => self.comprehension(comprehension, frame),
             Kind::Reduce { reducer, list, default } => {
@@ -257,11 +235,14 @@ impl<'a> Specialiser<'a> {
     /// The plain evaluator makes a constant, however large, without leaving terms behind.
     fn evaluate_constant(&mut self, node: &Node, slots: usize) -> (Sym, Term) {
         let model = self.model;
-        let mut evaluator = Evaluator::new(&model.symbols, &model.start, &mut self.cache.constants);
+        let mut evaluator = model.evaluator(&model.start, &mut self.cache.memo);
         if !self.cache.faulty.contains(&node.id)
             && let Ok(value) = evaluator.eval(node, &mut eval::frame(slots))
         {
             return (self.constant(&value, &node.ty), Term::FALSE);
+        }
+        if model.stop.cause().is_some() {
+            return (self.give_up(&node.ty), Term::TRUE);
         }
         self.cache.faulty.insert(node.id);
         (self.anything(&node.ty), Term::TRUE)
@@ -271,6 +252,12 @@ impl<'a> Specialiser<'a> {
         match (value, ty) {
             (Value::Seq(seq), _) => List::Constant(seq.clone()).into(),
             (&Value::Cell(row, col), _) => Sym::Cell(self.terms.int(row), self.terms.int(col)),
+            (Value::Tuple(fields), Type::Tuple(types)) => Sym::Tuple(
+                fields.iter().zip(types.iter()).map(|(it, ty)| self.constant(it, ty)).collect(),
+            ),
+            (&Value::Float(infinite), Type::Extended) => {
+                Sym::Scalar(self.terms.int(infinite as i64))
+            }
             (Value::Float(_), Type::IntOrInf) => Sym::OrInf(Term::ZERO, Term::TRUE),
             (_, Type::IntOrInf) => Sym::OrInf(self.terms.int(value.int()), Term::FALSE),
             (&Value::Float(value), _) => Sym::Scalar(self.terms.float(value)),
@@ -281,7 +268,8 @@ impl<'a> Specialiser<'a> {
     /// Some value of the type, for where none will be used.
     fn anything(&mut self, ty: &Type) -> Sym {
         match ty {
-            Type::List(_) | Type::Grid(_) => List::Items(Vec::new()).into(),
+            _ if ty.is_collection() => List::Items(Vec::new()).into(),
+            Type::Tuple(types) => Sym::Tuple(types.iter().map(|it| self.anything(it)).collect()),
             Type::Float => Sym::Scalar(self.terms.float(0.0)),
             _ => Sym::from_parts(ty, &[Term::ZERO; 2]),
         }
@@ -299,21 +287,43 @@ impl<'a> Specialiser<'a> {
         yes.iter().zip(no).map(|(&yes, &no)| self.terms.select(condition, yes, no)).collect()
     }
 
-    fn apply(&mut self, op: Op, mut values: Vec<Sym>, operands: &[Expr], ty: &Type) -> Sym {
+    fn apply(&mut self, node: &Node, op: Op, mut values: Vec<Sym>, operands: &[Expr]) -> Sym {
+        let ty = &node.ty;
         let term = match (op, &values[..]) {
             (Op::Alias, _) => return values.remove(0),
             (Op::MakeList, _) => {
                 return self.list_of(values.into_iter().map(|it| (Term::TRUE, it)).collect(), ty);
             }
+            (Op::MakeTuple, _) => return Sym::Tuple(values.into()),
+            (Op::Field(at), [Sym::Tuple(fields)]) => return fields[at].clone(),
+            (Op::Text(_) | Op::Graph { .. }, _) => return self.tabulate(node, &values, operands),
+            (Op::MakeMap | Op::Keys | Op::Values, _) => {
+                return self.map_operation(node, op, &values, operands);
+            }
+            (Op::Members | Op::Bits | Op::Subset, _) => {
+                return self.set_operation(node, op, &values, operands);
+            }
+            (Op::Binary(_), _) if ty.is_set() => {
+                return self.set_operation(node, op, &values, operands);
+            }
+            (Op::Reshape, [items, cols]) => {
+                return List::Reshaped(Rc::clone(items.list()), cols.term()).into();
+            }
+            (Op::Unpack(wanted), [list]) => {
+                let length = self.size(list.list(), ty).1;
+                let fits = self.terms.with(Binary::Eq, length, wanted as i64);
+                self.require(fits);
+                return list.clone();
+            }
             (Op::Binary(_), [Sym::List(a), Sym::List(b)]) => return self.concatenate(a, b, ty),
             (Op::Binary(operator), [a, b]) => return self.arithmetic(operator, a, b, ty),
-            (Op::Convert, [a]) => return self.convert(a, ty),
+            (Op::Convert, [a]) => return self.convert(a, &operands[0].ty, ty),
             (Op::Negate, [a]) => return self.negate(a, ty),
             (Op::MakeCell, [row, col]) => return Sym::Cell(row.term(), col.term()),
             (Op::Range, [first, stop, step]) => {
                 return self.range(first.term(), stop.term(), step.term());
             }
-            (Op::Cells | Op::Index | Op::GridRow | Op::Contains | Op::Find, _) => {
+            (Op::Cells | Op::Index | Op::GridRow | Op::Contains | Op::Find | Op::FindKey, _) => {
                 return self.list_operation(op, &values, &operands[0].ty, ty);
             }
             (Op::Inside, [list, place]) => self.locate(list.list(), &operands[0].ty, place).0,
@@ -324,7 +334,13 @@ impl<'a> Specialiser<'a> {
                 Term::TRUE
             }
             (Op::Not, [a]) => self.terms.not(a.term()),
+            (Op::Abs, [a]) if *ty == Type::Extended => {
+                let negated = self.negate(a, ty).term();
+                self.terms.binary(Binary::Max, a.term(), negated)
+            }
             (Op::Abs, [a]) => self.absolute(a.term()),
+            (Op::Truncate, [a]) => self.truncate(a.term()),
+            (Op::RoundingError, [a]) => self.rounding_error(a, &operands[0].ty),
             (Op::Popcount, [a]) => {
                 let magnitude = self.magnitude(a.term());
                 self.terms.unary(Unary::Popcount, magnitude)
@@ -334,111 +350,11 @@ impl<'a> Specialiser<'a> {
                 self.require_number(root)
             }
             (Op::Equal, [a, b]) => self.equal(a, b),
-            (Op::Less, [a, b]) => self.less(a, b),
-            (Op::Rank, [symbol]) => self.rank(symbol.term()),
+            (Op::Less, [a, b]) => self.is_before(a, b, &operands[0].ty),
             (Op::Row, [cell]) => cell.pair().0,
             (Op::Col, [cell]) => cell.pair().1,
             _ => unreachable!("{op:?} does not take {} operands", values.len()),
         };
         Sym::Scalar(term)
-    }
-
-    fn rank(&mut self, symbol: Term) -> Term {
-        let ranks = self.model.symbols.ranks();
-        self.spend(ranks.len() / 8);
-        self.terms.tabulated(&ranks, symbol)
-    }
-
-    /// The value at a position in a variable.
-    fn read(&mut self, variable: usize, position: Term) -> Sym {
-        let code = self.terms.slot_at(variable, position);
-        match &self.model.variables[variable].domain {
-            &Domain::Range { first, step, .. } => {
-                let scaled = self.terms.with(Binary::Mul, code, step);
-                Sym::Scalar(self.terms.with(Binary::Add, scaled, first))
-            }
-            Domain::Sorted(keys) => {
-                let decoder = *self
-                    .cache
-                    .decoders
-                    .entry(variable)
-                    .or_insert_with(|| self.terms.add_table(keys));
-                Sym::Scalar(self.terms.lookup(decoder, code))
-            }
-            Domain::Cells(area) => {
-                let row = self.terms.with(Binary::Shr, code, area.col_bits().into());
-                let col = self.terms.with(Binary::And, code, (1 << area.col_bits()) - 1);
-                let col = self.terms.clamp(col, area.cols);
-                Sym::Cell(
-                    self.terms.with(Binary::Add, row, area.top),
-                    self.terms.with(Binary::Add, col, area.left),
-                )
-            }
-        }
-    }
-
-    /// A value's code in a variable, and whether it has one.
-    fn encode(&mut self, variable: usize, value: &Sym) -> (Term, Term) {
-        let domain = &self.model.variables[variable].domain;
-        let (code, is_value) = match domain {
-            &Domain::Range { first, step, count } => {
-                self.encode_in_range(value.term(), first, step, count)
-            }
-            Domain::Sorted(keys) => match self.terms.node(value.term()) {
-                TermNode::Lookup(table, code)
-                    if self.cache.decoders.get(&variable) == Some(&table) =>
-                {
-                    (code, Term::TRUE)
-                }
-                _ => self.binary_search(keys, value.term()),
-            },
-            Domain::Cells(area) => {
-                let (row, col) = value.pair();
-                let (row, is_row) = self.encode_in_range(row, area.top, 1, area.rows);
-                let (col, is_col) = self.encode_in_range(col, area.left, 1, area.cols);
-                let mut is_value = self.terms.and(is_row, is_col);
-                if let Some(members) = &area.members {
-                    let table = *self.cache.decoders.entry(variable).or_insert_with(|| {
-                        self.terms
-                            .add_table(&members.iter().map(|&it| it.into()).collect::<Vec<_>>())
-                    });
-                    let position = self.terms.with(Binary::Mul, row, area.cols as i64);
-                    let position = self.terms.add(position, col);
-                    let is_member = self.terms.lookup(table, position);
-                    is_value = self.terms.and(is_value, is_member);
-                }
-                let row = self.terms.with(Binary::Shl, row, area.col_bits().into());
-                (self.terms.add(row, col), is_value)
-            }
-        };
-        (code, is_value)
-    }
-
-    fn encode_in_range(&mut self, value: Term, first: i64, step: i64, count: u64) -> (Term, Term) {
-        let last = first.wrapping_add(step.wrapping_mul(count as i64 - 1));
-        let is_under = self.terms.with(Binary::Less, value, first);
-        let is_within = match last.checked_add(1) {
-            Some(end) => self.terms.with(Binary::Less, value, end),
-            None => Term::TRUE,
-        };
-        let is_within = self.terms.select(is_under, Term::FALSE, is_within);
-        let offset = self.terms.with(Binary::Sub, value, first);
-        let rest = self.terms.with(Binary::Remainder, offset, step);
-        let is_on_step = self.terms.with(Binary::Eq, rest, 0);
-        (self.terms.with(Binary::Quotient, offset, step), self.terms.and(is_within, is_on_step))
-    }
-
-    fn binary_search(&mut self, keys: &[i64], wanted: Term) -> (Term, Term) {
-        self.spend(keys.len() / 8);
-        let (table, mut low, mut len) = (self.terms.add_table(keys), Term::ZERO, keys.len());
-        while len > 1 {
-            let middle = self.terms.with(Binary::Add, low, (len / 2) as i64);
-            let key = self.terms.lookup(table, middle);
-            let is_before = self.terms.less(wanted, key);
-            low = self.terms.select(is_before, low, middle);
-            len -= len / 2;
-        }
-        let key = self.terms.lookup(table, low);
-        (low, self.terms.equal(key, wanted))
     }
 }

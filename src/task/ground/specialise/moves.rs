@@ -1,16 +1,15 @@
 //! A rule as moves: each a guard, stores and a cost.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::Specialiser;
 use super::folds::{Carrying, bounds_of};
-use super::lists::List;
-use super::{Frame, Specialiser, Sym};
+use super::sym::{Frame, List, Sym};
 use crate::lang::expr::{Statement, Write};
-use crate::lang::value::{Items, Seq};
-use crate::model::Rule;
+use crate::lang::value::Seq;
+use crate::model::{Prefix, Rule};
 use crate::task::ground::strips;
 use crate::task::operations::{Binary, Bounds};
 use crate::task::term::Term;
@@ -18,6 +17,9 @@ use crate::task::{Fallible, Operator, Repeat, Store};
 
 /// Beyond this, Cranelift takes too long to allocate registers for a loop.
 const MOST_CARRIED: usize = 1024;
+
+/// Each position of a list that the state chooses is tested, if it is surely this short.
+const LONGEST_TESTED: usize = 8;
 
 /// What the statements so far have written to one variable.
 #[derive(Default)]
@@ -41,6 +43,9 @@ impl Specialiser<'_> {
     /// One move for each combination.
     pub fn unrolled_moves(&mut self, number: usize) -> Vec<Operator> {
         let rule = &self.model.rules[number];
+        if rule.prefix.as_ref().is_some_and(|it| rule.move_count > LONGEST_TESTED * it.stride) {
+            self.spend(usize::MAX);
+        }
         let mut moves = Vec::new();
         for index in 0..rule.move_count {
             if self.gave_up() {
@@ -61,23 +66,52 @@ impl Specialiser<'_> {
         moves
     }
 
-    /// One move that stands for all the combinations, which it reads from tables.
+    /// One move that stands for all the combinations. If the state chooses how many of them can
+    /// apply, there is a case for each of a few lengths, so that a short list costs little.
     pub fn repeated_move(&mut self, number: usize) -> Vec<Operator> {
+        const GROWTH: usize = 4;
+        let rule = &self.model.rules[number];
+        let Some(Prefix { length, stride }) = rule.prefix.as_ref().filter(|it| it.stride > 0)
+        else {
+            return Vec::from_iter(self.first_moves(number, rule.move_count));
+        };
+        // If the length faults, the first move of whichever case runs will say so.
+        let mut frame = vec![Sym::Scalar(Term::ZERO); rule.frame_size];
+        let length = self.apart(|this| this.eval(length, &mut frame)).0.term();
+        let ends = std::iter::successors(Some(GROWTH), |end| end.checked_mul(GROWTH));
+        let ends = Vec::from_iter(ends.take_while(|end| end * stride < rule.move_count));
+        let case = ends.iter().fold(Term::ZERO, |case, &end| {
+            let end = self.terms.int(end as i64);
+            let is_longer = self.terms.less(end, length);
+            self.terms.add(case, is_longer)
+        });
+        let (counts, bounds) =
+            (ends.iter().map(|end| end * stride).chain([rule.move_count]), self.terms.bounds(case));
+        let cases = (0..).zip(counts).filter(|(value, _)| bounds.contains(*value)).filter_map(
+            |(value, count)| {
+                let case = (bounds.spread() > 0).then_some((case, value));
+                Some(Operator { case, ..self.first_moves(number, count)? })
+            },
+        );
+        cases.collect()
+    }
+
+    /// One move that stands for the first combinations, which it reads from tables.
+    fn first_moves(&mut self, number: usize, count: usize) -> Option<Operator> {
         let rule = &self.model.rules[number];
         let id = self.terms.new_loop_id(self.level);
-        let counter = self.terms.inner(id, 0, Bounds::below(rule.move_count as u64), false);
+        let counter = self.terms.inner(id, 0, Bounds::below(count as u64), false);
         self.level += 1;
         let mut frame = vec![Sym::Scalar(Term::ZERO); rule.frame_size];
         for (place, parameter) in rule.parameters.iter().enumerate() {
-            let values = (0..rule.move_count).map(|index| rule.arguments_of(index)[place].clone());
-            let column = Arc::new(Seq { items: Items::Values(values.collect()), cols: None });
+            let column =
+                Seq::of((0..count).map(|index| rule.arguments_of(index)[place].clone()).collect());
             frame[parameter.slot] =
                 self.item_at(&Rc::new(List::Constant(column)), counter, &parameter.ty);
         }
-        let repeat = Some(Repeat { counter, count: rule.move_count });
-        let found = self.one_move(number, rule, &mut frame).filter(|_| rule.move_count > 0);
+        let found = self.one_move(number, rule, &mut frame).filter(|_| count > 0);
         self.level -= 1;
-        found.map(|found| Operator { repeat, ..found }).into_iter().collect()
+        found.map(|found| Operator { repeat: Some(Repeat { counter, count }), ..found })
     }
 
     fn one_move(&mut self, number: usize, rule: &Rule, frame: &mut Frame) -> Option<Operator> {

@@ -1,6 +1,7 @@
 //! Arithmetic. A check that the operands' bounds rule out leaves no term behind.
 
-use super::{Specialiser, Sym};
+use super::Specialiser;
+use super::sym::Sym;
 use crate::lang::syntax::Operator;
 use crate::lang::types::Type;
 use crate::model::cost::{Scale, TOO_DEAR};
@@ -13,6 +14,7 @@ impl Specialiser<'_> {
         match (ty, b) {
             (Type::Float, _) => Sym::Scalar(self.floats(operator, a.term(), b.term())),
             (Type::IntOrInf, _) => self.integers_or_inf(operator, a.pair(), b.pair()),
+            (Type::Extended, _) => Sym::Scalar(self.extended(operator, a.term(), b.term())),
             (Type::Cell | Type::Direction, _) => {
                 let (a, b) = (a.pair(), if let &Sym::Scalar(n) = b { (n, n) } else { b.pair() });
                 Sym::Cell(self.integers(operator, a.0, b.0), self.integers(operator, a.1, b.1))
@@ -189,9 +191,78 @@ impl Specialiser<'_> {
         }
     }
 
-    pub(super) fn convert(&mut self, number: &Sym, to: &Type) -> Sym {
+    fn is_infinite(&mut self, extended: Term) -> Term {
+        let [low, high] =
+            [i64::MIN, i64::MAX].map(|end| self.terms.with(Binary::Eq, extended, end));
+        self.terms.or(low, high)
+    }
+
+    /// Where an operand is infinite, floats know the result.
+    fn extended(&mut self, operator: Operator, a: Term, b: Term) -> Term {
+        if matches!(operator, Operator::Min | Operator::Max) {
+            return self.integers(operator, a, b);
+        }
+        let [a_is_inf, b_is_inf] = [a, b].map(|it| self.is_infinite(it));
+        let either_is_inf = self.terms.or(a_is_inf, b_is_inf);
+        let both_are_finite = self.terms.not(either_is_inf);
+        let exact = self.guarded(both_are_finite, |this| {
+            let result = this.integers(operator, a, b);
+            let overflows = this.is_infinite(result);
+            this.raise(overflows);
+            result
+        });
+        let rough = self.guarded(either_is_inf, |this| {
+            let [a, b] = [a, b]
+                .map(|it| this.convert(&Sym::Scalar(it), &Type::Extended, &Type::Float).term());
+            let result = this.floats(operator, a, b);
+            this.terms.unary(Unary::ToInt, result)
+        });
+        self.terms.select(either_is_inf, rough, exact)
+    }
+
+    /// The twin of `numbers::truncate`.
+    pub(super) fn truncate(&mut self, float: Term) -> Term {
+        let (size, most) =
+            (self.terms.unary(Unary::FloatAbs, float), self.terms.float(i64::MAX as f64));
+        let fits = self.terms.less(size, most);
+        self.require(fits);
+        self.terms.unary(Unary::ToInt, float)
+    }
+
+    /// The twin of `numbers::rounding_error`.
+    pub(super) fn rounding_error(&mut self, number: &Sym, ty: &Type) -> Term {
+        const EXACT: Bounds = Bounds { low: -(1 << 53), high: 1 << 53 };
+        let (number, is_inf) = number.pair();
+        if self.terms.bounds(number).is_within(EXACT) {
+            return Term::ZERO;
+        }
+        let is_inf = if *ty == Type::Extended { self.is_infinite(number) } else { is_inf };
+        let (float, most) =
+            (self.terms.unary(Unary::ToFloat, number), self.terms.float(i64::MAX as f64));
+        // The float 2**63 comes back as one less.
+        let (back, is_cut) = (self.terms.unary(Unary::ToInt, float), self.terms.equal(float, most));
+        let error = self.terms.binary(Binary::Sub, number, back);
+        let error = self.terms.binary(Binary::Sub, error, is_cut);
+        self.terms.select(is_inf, Term::ZERO, error)
+    }
+
+    pub(super) fn convert(&mut self, number: &Sym, from: &Type, to: &Type) -> Sym {
         let (finite, is_inf) = number.pair();
+        let is_inf = if *from == Type::Extended { self.is_infinite(finite) } else { is_inf };
         match to {
+            _ if from == to => number.clone(),
+            Type::Extended => {
+                let overflows = self.is_infinite(finite);
+                let overflows = self.terms.select(is_inf, Term::FALSE, overflows);
+                self.raise(overflows);
+                let inf = self.terms.int(i64::MAX);
+                Sym::Scalar(self.terms.select(is_inf, inf, finite))
+            }
+            Type::Float if *from == Type::Extended => {
+                let float = self.terms.unary(Unary::ToFloat, finite);
+                let infinite = self.float_with(Operator::Multiply, float, f64::INFINITY);
+                Sym::Scalar(self.terms.select(is_inf, infinite, float))
+            }
             Type::IntOrInf => Sym::OrInf(finite, is_inf),
             Type::Float if self.terms.facts(finite).is_float => Sym::Scalar(finite),
             Type::Float => {
@@ -233,11 +304,43 @@ impl Specialiser<'_> {
     }
 
     pub(super) fn equal(&mut self, a: &Sym, b: &Sym) -> Term {
+        if let (Sym::Tuple(a), Sym::Tuple(b)) = (a, b) {
+            return a.iter().zip(b.iter()).rfold(Term::TRUE, |rest, (a, b)| {
+                let first = self.equal(a, b);
+                self.terms.and(first, rest)
+            });
+        }
         let (first, second) =
             (self.terms.equal(a.pair().0, b.pair().0), self.terms.equal(a.pair().1, b.pair().1));
         let first =
             if let Sym::OrInf(_, is_inf) = *a { self.terms.or(is_inf, first) } else { first };
         self.terms.and(first, second)
+    }
+
+    /// `a < b`, for any type but a collection.
+    pub(super) fn is_before(&mut self, a: &Sym, b: &Sym, ty: &Type) -> Term {
+        match (a, b, ty) {
+            (&Sym::Cell(row, col), &Sym::Cell(other_row, other_col), _) => {
+                let (is_level, is_left) =
+                    (self.terms.equal(row, other_row), self.terms.less(col, other_col));
+                let is_above = self.terms.less(row, other_row);
+                self.terms.select(is_level, is_left, is_above)
+            }
+            (Sym::Tuple(a), Sym::Tuple(b), Type::Tuple(types)) => {
+                (0..types.len()).rfold(Term::FALSE, |rest, at| {
+                    let (is_tied, is_before) =
+                        (self.equal(&a[at], &b[at]), self.is_before(&a[at], &b[at], &types[at]));
+                    self.terms.select(is_tied, rest, is_before)
+                })
+            }
+            (_, _, Type::Symbol) => {
+                let ranks = self.model.symbols.ranks();
+                self.spend(ranks.len() / 4);
+                let [a, b] = [a, b].map(|symbol| self.terms.tabulated(&ranks, symbol.term()));
+                self.terms.less(a, b)
+            }
+            _ => self.less(a, b),
+        }
     }
 
     pub(super) fn less(&mut self, a: &Sym, b: &Sym) -> Term {
@@ -269,7 +372,7 @@ impl Specialiser<'_> {
         let (mut units, mut is_inf) = estimate.pair();
         if self.terms.facts(units).is_float || self.model.scale != Scale::Whole {
             let (factor, offset) = self.model.scale.estimate_factor_and_offset();
-            let float = self.convert(estimate, &Type::Float).term();
+            let float = self.convert(estimate, &Type::IntOrInf, &Type::Float).term();
             let inf = self.terms.float(f64::INFINITY);
             is_inf = self.terms.equal(float, inf);
             let scaled = self.float_with(Operator::Multiply, float, factor);

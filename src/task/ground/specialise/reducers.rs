@@ -1,7 +1,8 @@
 //! `sum`, `any`, `all`, `min`, `max`, `argmin` and `argmax`, as folds.
 
+use super::Specialiser;
 use super::folds::{COUNTER, Carrying, Step, bounds_of};
-use super::{Frame, Specialiser, Sym};
+use super::sym::{Frame, Sym};
 use crate::lang::expr::{Clause, Comprehension, Expr, Kind, Reducer};
 use crate::lang::syntax::Operator;
 use crate::lang::types::Type;
@@ -128,7 +129,7 @@ impl Specialiser<'_> {
                 this.challenge(reducer, &so_far, is_there, &item, item_ty).1
             },
         );
-        let best = self.convert(&Sym::from_parts(item_ty, &result[1..]), ty);
+        let best = self.convert(&Sym::from_parts(item_ty, &result[1..]), item_ty, ty);
         match default {
             Some(default) => self.choose(result[0], &best, &default, ty),
             None => {

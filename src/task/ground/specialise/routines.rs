@@ -1,4 +1,4 @@
-//! `sorted`, `matching`, and walks over cells.
+//! `sorted`, `distinct`, `matching`, and walks over cells.
 //!
 //! These need their lists item by item. If that cannot be had, the attempt is given up.
 
@@ -7,18 +7,18 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::Specialiser;
 use super::folds::Carrying;
-use super::lists::List;
-use super::{Frame, Specialiser, Sym};
-use crate::lang::expr::{Expr, Routine};
+use super::sym::{Frame, List, Numbering, Region, Set, Sym};
+use crate::lang::expr::{self, Expr, Op, Routine, Walk};
 use crate::lang::types::Type;
 use crate::lang::value::Seq;
+use crate::model::graph::Graph;
 use crate::model::matching::{BARRED, LARGEST_COST};
 use crate::model::terrain::Terrain;
 use crate::task::kernel::Kernel;
 use crate::task::operations::Binary;
-use crate::task::term::Call;
-use crate::task::term::{Node, TableId, Term};
+use crate::task::term::{Call, Node, Term};
 
 const LONGEST_LIST: i64 = 4096;
 /// Up to this many constant cells get a table of the distance between every two.
@@ -28,46 +28,59 @@ const MOST_PAIRED: usize = 1024;
 #[derive(Default, Clone)]
 pub struct Terrains(HashMap<[usize; 2], ([Arc<Seq>; 2], Numbering)>);
 
-#[derive(Clone)]
-struct Numbering {
-    terrain: Arc<Terrain>,
-    /// The terrain's `numbers`.
-    table: TableId,
-}
-
-/// What `reachable` gives.
-pub struct Region {
-    numbering: Numbering,
-    first: Term,
-    words: Vec<Term>,
-}
-
 impl Specialiser<'_> {
     pub(super) fn routine(
         &mut self,
-        routine: Routine,
+        node: &expr::Node,
+        op: Op,
         operands: &[Expr],
-        ty: &Type,
         frame: &mut Frame,
     ) -> Sym {
+        let ty = &node.ty;
         let longest = std::mem::replace(&mut self.effort.longest_unrolled, LONGEST_LIST);
         let values: Vec<_> = operands.iter().map(|it| self.eval(it, frame)).collect();
-        let result = match (routine, &values[..]) {
-            (Routine::Sorted, [list]) => self.sorted(list.list(), ty),
-            (Routine::Matching, [rows]) => self.matching(rows.list(), operands[0].ty.of_cell()),
-            (Routine::Reachable, [from, cells, steps]) => {
+        let is_known =
+            values.iter().zip(operands).all(|(it, of)| self.known_value(it, &of.ty).is_some());
+        let result = match (op, &values[..]) {
+            _ if self.gave_up() => None,
+            _ if is_known => Some(self.tabulate(node, &values, operands)),
+            (Op::MakeSet, [list]) => Some(List::Set(Set::Of(Rc::clone(list.list()))).into()),
+            (Op::Routine(Routine::Sorted), [list]) if let List::Set(_) = **list.list() => {
+                Some(list.clone())
+            }
+            (Op::Routine(Routine::Sorted), [list]) => self.sorted(list.list(), ty),
+            (Op::Routine(Routine::Distinct), [list]) => {
+                self.distinct(list.list(), operands[0].ty.of_cell())
+            }
+            (Op::Routine(Routine::Matching), [rows]) => {
+                self.matching(rows.list(), operands[0].ty.of_cell())
+            }
+            (Op::Routine(Routine::Walk(Walk::Reachable)), [from, cells, steps]) => {
                 self.reachable(from, cells.list(), steps.list())
             }
-            (Routine::Distance, [from, to, cells, steps]) => {
+            (Op::Routine(Routine::Walk(Walk::Distance)), [from, to, cells, steps]) => {
                 self.distance([from, to], cells.list(), steps.list())
             }
             _ => None,
         };
         self.effort.longest_unrolled = longest;
-        result.filter(|_| !self.gave_up()).unwrap_or_else(|| {
-            self.spend(usize::MAX);
-            self.anything(ty)
-        })
+        result.filter(|_| !self.gave_up()).unwrap_or_else(|| self.give_up(ty))
+    }
+
+    fn distinct(&mut self, list: &Rc<List>, item: &Type) -> Option<Sym> {
+        let (items, mut all) = (self.items(list, item)?, Term::TRUE);
+        for (count, (is_there, value)) in items.iter().enumerate() {
+            self.spend(count);
+            (!self.gave_up()).then_some(())?;
+            for (was_there, earlier) in &items[..count] {
+                let (both, are_equal) =
+                    (self.terms.and(*is_there, *was_there), self.are_equal(earlier, value, item));
+                let clash = self.terms.and(both, are_equal);
+                let differ = self.terms.not(clash);
+                all = self.terms.and(all, differ);
+            }
+        }
+        Some(Sym::Scalar(all))
     }
 
     /// Each item, after the condition on which it is there. `None` if that takes a loop.
@@ -85,6 +98,18 @@ impl Specialiser<'_> {
                 carried
             },
         );
+        items
+    }
+
+    /// The same, however little is being unrolled elsewhere.
+    pub(super) fn unrolled_items(
+        &mut self,
+        list: &Rc<List>,
+        item: &Type,
+    ) -> Option<Vec<(Term, Sym)>> {
+        let longest = std::mem::replace(&mut self.effort.longest_unrolled, LONGEST_LIST);
+        let items = self.items(list, item);
+        self.effort.longest_unrolled = longest;
         items
     }
 
@@ -111,22 +136,6 @@ impl Specialiser<'_> {
             }
         }
         Some(self.list_of(items, ty))
-    }
-
-    fn is_before(&mut self, a: &Sym, b: &Sym, ty: &Type) -> Term {
-        match (a, b) {
-            (&Sym::Cell(row, col), &Sym::Cell(other_row, other_col)) => {
-                let (is_level, is_left) =
-                    (self.terms.equal(row, other_row), self.terms.less(col, other_col));
-                let is_above = self.terms.less(row, other_row);
-                self.terms.select(is_level, is_left, is_above)
-            }
-            _ if *ty == Type::Symbol => {
-                let [a, b] = [a, b].map(|symbol| self.rank(symbol.term()));
-                self.terms.less(a, b)
-            }
-            _ => self.less(a, b),
-        }
     }
 
     fn set_of(&mut self, members: &[Term]) -> Vec<Term> {
@@ -241,17 +250,16 @@ impl Specialiser<'_> {
         let ([from, to], terrain) =
             (ends.map(|end| self.number(&numbering, end)), numbering.terrain);
         // Each row of a table ends with an entry for a cell that is not listed.
-        let row =
-            |terrain: &Terrain, from: i64| terrain.distances(from as usize).into_iter().chain([-1]);
+        let row = |graph: &Graph, from: i64| graph.distances(from as usize).into_iter().chain([-1]);
         let count = terrain.cells.len() as i64;
         let tabled = match (self.terms.constant(from), self.terms.constant(to)) {
             _ if open.is_some() => None,
-            (Some(from), _) => Some((row(&terrain, from).collect(), to)),
-            (_, Some(to)) => Some((row(&terrain.reversed(), to).collect(), from)),
+            (Some(from), _) => Some((row(&terrain.graph, from).collect(), to)),
+            (_, Some(to)) => Some((row(&terrain.graph.reversed(), to).collect(), from)),
             _ if terrain.cells.len() <= MOST_PAIRED => {
                 let before = self.terms.with(Binary::Mul, from, count + 1);
                 Some((
-                    (0..=count).flat_map(|from| row(&terrain, from)).collect::<Vec<_>>(),
+                    (0..=count).flat_map(|from| row(&terrain.graph, from)).collect::<Vec<_>>(),
                     self.terms.add(before, to),
                 ))
             }

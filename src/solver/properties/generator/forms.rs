@@ -1,9 +1,7 @@
-//! Random puzzles that are well typed, and that use all of the language.
-
-use fastrand::Rng;
+//! The forms of which random expressions and statements are made.
 
 #[derive(Clone, Copy, PartialEq)]
-enum Sort {
+pub enum Sort {
     Int,
     Bool,
     Float,
@@ -13,13 +11,19 @@ enum Sort {
     Ints,
     Cells,
     Grid,
+    Signed,
+    Word,
+    Tuple,
+    Set,
+    Letters,
 }
 
 /// The forms of each sort: first those without holes. `$i` is an integer, `$b` a boolean, `$f` a
 /// float, `$n` an integer or `inf`, `$s` a symbol, `$c` a cell, `$I` a list of integers, `$C` of
-/// cells, `$R` a region, `$g` a grid, and `$x` an integer that is usually a valid index. `@v` and `@p` name a new
-/// integer or cell, which the holes in a form with one may use.
-fn forms(sort: Sort) -> (&'static [&'static str], &'static [&'static str]) {
+/// cells, `$R` a region, `$g` a grid, `$e` an integer or `inf` of either sign, `$w` a string, `$t` a
+/// tuple, `$z` a set of integers, `$Z` of symbols, and `$x` an integer that is usually a valid index.
+/// `@v` and `@p` name a new integer or cell, which the holes in a form with one may use.
+pub fn forms(sort: Sort) -> (&'static [&'static str], &'static [&'static str]) {
     match sort {
         Sort::Int => (
             &[
@@ -87,6 +91,29 @@ fn forms(sort: Sort) -> (&'static [&'static str], &'static [&'static str]) {
                 "gcd($i, $i)",
                 "len($R)",
                 "sum(i * x for i, x in enumerate($I))",
+                "len($z)",
+                "len($Z)",
+                "sum($z)",
+                "sum($i for @v in $z if $b)",
+                "min($z, default=$i)",
+                "len($w)",
+                "ord($s)",
+                "int($w)",
+                "int($f)",
+                "int($e)",
+                "worth[$s]",
+                "worth.get($w, $i)",
+                "{'A': $i, 'B': 2}[$s]",
+                "roads[$s][$s]",
+                "sum(worth[c] for c in $Z)",
+                "sum(n for c, n in roads[$s].items())",
+                "$t[0]",
+                "$I.count($i)",
+                "find(spread, $i)",
+                "find(words, row)",
+                "len(route($s, $s, roads))",
+                "sum(a * b - c for a, b, c in zip($I, xs, $I))",
+                "sum(a - b for a, b in [$I, xs[1:]])",
             ],
         ),
         Sort::Bool => (
@@ -129,6 +156,36 @@ fn forms(sort: Sort) -> (&'static [&'static str], &'static [&'static str]) {
                 "all([$b, $b])",
                 "[$b, $b][$x % 2]",
                 "max($b, $b)",
+                "$i in $z",
+                "$s in $Z",
+                "$z <= $z",
+                "$z < $z",
+                "$z == $z",
+                "$Z >= $Z",
+                "$i in spread",
+                "$w in words",
+                "row in words",
+                "xs in [[0, 1, 2], [], [2, 1, 0], [1], [1, 0, 2], [2], [0, 2, 1], [0, 0, 0], [9, 9, 9]]",
+                "$I in ragged",
+                "xs[:2] in map",
+                "$s in $w",
+                "$w < $w",
+                "$w == $w",
+                "$w.isupper()",
+                "$w in worth",
+                "$s in reachable($s, roads)",
+                "$t == $t",
+                "$t < $t",
+                "$t in [trio, (1, 'B', false)]",
+                "$t[2]",
+                "$e < $e",
+                "$e == $n",
+                "$e >= $f",
+                "$i * 4503599627370497 < $f",
+                "distinct($i for @v in xs if $b)",
+                "distinct(g)",
+                "runs(xs, $x) == [1]",
+                "connected([o for o in cells(g) if g[o] == $x])",
             ],
         ),
         Sort::Float => (
@@ -152,7 +209,7 @@ fn forms(sort: Sort) -> (&'static [&'static str], &'static [&'static str]) {
                 "octile($c, $c)",
                 "euclidean($c, $c)",
                 "sum($f for @v in $I)",
-                "$n - $n",
+                "$e * 0.5",
                 "$n * 0.5",
                 "min(([$f] + $I), default=inf)",
             ],
@@ -179,11 +236,21 @@ fn forms(sort: Sort) -> (&'static [&'static str], &'static [&'static str]) {
                 "distance($c, $c, [o for o in cells(g) if g[o] == 0], orthogonal + diagonal)",
                 "matching([[$n, $i, 2] for @v in xs if $b])",
                 "matching([ragged[i] for i in range(3) if xs[i] > 0])",
+                "distance($s, $s, roads)",
+                "distance($x, $x, ragged)",
+                "distance($x, 1, [[(1, 5), (2, 1)], [], [(1, 2)]])",
             ],
         ),
         Sort::Symbol => (
             &["'A'", "'B'", "'C'", "row[1]"],
-            &["row[$x]", "$s if $b else $s", "['C', 'A', 'B'][$x]"],
+            &[
+                "row[$x]",
+                "$s if $b else $s",
+                "['C', 'A', 'B'][$x]",
+                "'CAB'[$x]",
+                "$t[1]",
+                "upper(chr(97 + $x))",
+            ],
         ),
         Sort::Cell => (
             &["here", "here", "(0, 1)", "(1, 1)", "right", "find(map, 3)"],
@@ -226,19 +293,112 @@ fn forms(sort: Sort) -> (&'static [&'static str], &'static [&'static str]) {
                 "reversed($I)",
                 "sorted([$i for @v in xs if $b])",
                 "sorted(xs + [$i, x])",
+                "sorted($z)",
+                "runs(xs, 0)",
+                "reachable($x, ragged)",
             ],
         ),
         Sort::Cells => (
             &["cells(g)", "orthogonal"],
             &["[$c, $c, here]", "cells($g)", "[$c for @v in $I if $b]", "$C + $C", "$R"],
         ),
-        Sort::Grid => {
-            (&["g", "g", "map"], &["$g if $b else $g", "[map, g, map][$x]", "[map, map][$x % 2]"])
-        }
+        Sort::Grid => (
+            &["g", "g", "map"],
+            &[
+                "$g if $b else $g",
+                "[map, g, map][$x]",
+                "[map, map][$x % 2]",
+                "rotated($g)",
+                "reflected($g)",
+            ],
+        ),
+        Sort::Signed => (
+            &["-inf", "x - (inf if flag else 2)"],
+            &[
+                "$i - $n",
+                "$n - $n",
+                "-$n",
+                "abs($e)",
+                "$e + $e",
+                "$e - $i",
+                "$e * $e",
+                "$e // $i",
+                "max($e, $i)",
+                "min($e, $n)",
+                "$e if $b else $n",
+                "sum($e for @v in $I)",
+                "[-inf, 1, inf][$x]",
+            ],
+        ),
+        Sort::Word => (
+            &["'AB'", "words[x + 1]", "row[0]"],
+            &[
+                "words[$i % 11]",
+                "$s + $s",
+                "lower($w)",
+                "$w.upper()",
+                "$w[$x:]",
+                "$w[::-1]",
+                "$w[:1] + 'C'",
+                "str($x)",
+                "''.join(row)",
+                "$w if $b else $s",
+            ],
+        ),
+        Sort::Tuple => (
+            &["trio", "(1, 'B', false)"],
+            &[
+                "($x, $s, $b)",
+                "$t if $b else $t",
+                "[(0, 'A', true), (2, 'C', false)][$x]",
+                "sorted([$t, $t, trio])[1]",
+            ],
+        ),
+        Sort::Set => (
+            &["held", "held", "wide", "{0, 2}", "{x}"],
+            &[
+                "$z | $z",
+                "$z & $z",
+                "$z - $z",
+                "$z ^ $z",
+                "{$x, $x}",
+                "set(xs)",
+                "set(ragged[$x])",
+                "{$x for @v in xs if $b}",
+                "$z if $b else $z",
+                "[{0}, set(), {1, 2, 35}][$x]",
+            ],
+        ),
+        Sort::Letters => (
+            &["bags[0]", "bags[1]", "{'B'}"],
+            &["bags[$x]", "$Z | {$s}", "$Z - $Z", "$Z & $Z", "set(row)", "set(roads[$s])"],
+        ),
     }
 }
 
-const STATEMENTS: [&str; 24] = [
+/// A move's `for`, a name that it binds, and its sort.
+pub const LOOPS: &[(&str, &str, Sort)] = &[
+    ("i in range(3)", "i", Sort::Int),
+    ("q in cells(g)", "q", Sort::Cell),
+    ("r in ragged", "r", Sort::Ints),
+    ("j in [2], i in range(j) if i != 5", "i", Sort::Int),
+    ("i in ragged[x]", "i", Sort::Int),
+    ("i in hub[xs[0] + flag], j in range(2)", "i", Sort::Int),
+    ("j in range(2), i in range(xs[j]) if flag or i != x", "i", Sort::Int),
+    ("i in {0, 1, 2} - held", "i", Sort::Int),
+    ("i in others(x)", "i", Sort::Int),
+    ("c, i in roads[row[0]].items()", "i", Sort::Int),
+    ("q in reachable(here, [o for o in cells(g) if g[o] == 1])", "q", Sort::Cell),
+];
+
+pub const STATEMENTS: &[&str] = &[
+    "held = $z",
+    "held |= {$x}",
+    "held -= $z; held ^= {$x}",
+    "wide |= {$i % 70 - 30}; wide &= $z | {35}",
+    "bags[$x % 2] = $Z",
+    "bags = [bags[1], bags[0] | {$s}]",
+    "trio = $t",
     "x = $i % 4",
     "x = $i",
     "x += 1",
@@ -265,7 +425,7 @@ const STATEMENTS: [&str; 24] = [
     "xs[find(xs, 0)] = xs[$x]; xs[$x] = 0",
 ];
 
-const REWRITES: [&str; 11] = [
+pub const REWRITES: [&str; 11] = [
     "for = 'n in range(2)'\nrewrite = '{t} ?{n} 0 -> 0 ?{n} {t}'\non = 'xs'",
     "cycles = '(0 1 3)'\npowers = true\non = 'g'",
     "cycles = '(0 2)'\non = 'row'",
@@ -278,150 +438,3 @@ const REWRITES: [&str; 11] = [
     "let = 'gap = find(xs, 0)'\nfor = 'd in [-1, 1]'\ndo = 'if inside(xs, gap + d): xs[gap] = xs[gap + d]; xs[gap + d] = 0'",
     "for = 'd in orthogonal'\ndo = 'if inside(g, here + d): g[here] = g[here + d]; g[here + d] = g[here]; here += d'",
 ];
-
-pub struct Generator {
-    random: Rng,
-    names: Vec<(String, Sort)>,
-}
-
-impl Generator {
-    pub fn new(seed: u64) -> Generator {
-        Generator { random: Rng::with_seed(seed), names: Vec::new() }
-    }
-
-    fn pick<'a>(&mut self, options: &[&'a str]) -> &'a str {
-        options[self.random.usize(..options.len())]
-    }
-
-    fn expression(&mut self, sort: Sort, depth: u32) -> String {
-        let (leaves, branches) = forms(sort);
-        if depth > 0 && self.random.u8(..5) > 0 {
-            let form = self.pick(branches);
-            return format!("({})", self.fill(form, depth - 1));
-        }
-        let in_scope =
-            self.names.iter().filter(|(_, of)| *of == sort).map(|(name, _)| name.clone());
-        let named = self.random.choice(in_scope.collect::<Vec<_>>()).filter(|_| self.random.bool());
-        named.unwrap_or_else(|| format!("({})", self.pick(leaves)))
-    }
-
-    fn fill(&mut self, form: &str, depth: u32) -> String {
-        let outer = self.names.len();
-        let name = format!("v{outer}");
-        let sort = if form.contains("@p") { Sort::Cell } else { Sort::Int };
-        let (mut text, mut pieces) = (String::new(), form.split('$'));
-        text += pieces.next().unwrap_or_default();
-        for piece in pieces {
-            // A loop's name is not in scope in its own source.
-            if form.contains('@') && !text.ends_with(" in ") {
-                self.names.push((name.clone(), sort));
-            }
-            text += &match &piece[..1] {
-                "x" => format!("({} % 3)", self.expression(Sort::Int, depth)),
-                "R" => self.fill(
-                    "reachable($c, [@p for @p in cells(g) if $b])"
-                        .replace("@p", &format!("r{depth}"))
-                        .as_str(),
-                    depth,
-                ),
-                "S" => self.statement(depth.saturating_sub(1)),
-                letter => {
-                    use Sort::*;
-                    let sorts = [Int, Bool, Float, Bound, Symbol, Cell, Ints, Cells, Grid];
-                    self.expression(sorts["ibfnscICg".find(letter).expect("a known hole")], depth)
-                }
-            };
-            self.names.truncate(outer);
-            text += &piece[1..];
-        }
-        text.replace("@v", &name).replace("@p", &name)
-    }
-
-    fn statement(&mut self, depth: u32) -> String {
-        let form = self.pick(&STATEMENTS);
-        self.fill(form, depth)
-    }
-
-    fn one_move(&mut self, depth: u32) -> String {
-        let mut lines = vec!["[[moves]]".to_owned()];
-        if self.random.u8(..3) == 0 {
-            lines.push(self.pick(&REWRITES).to_owned());
-        } else {
-            let (loops, name, sort) = [
-                ("i in range(3)", "i", Sort::Int),
-                ("q in cells(g)", "q", Sort::Cell),
-                ("r in ragged", "r", Sort::Ints),
-                ("j in [2], i in range(j) if i != 5", "i", Sort::Int),
-            ][self.random.usize(..4)];
-            self.names.push((name.to_owned(), sort));
-            lines.push(format!(
-                "for = '{loops}'\nlet = \"m = {}\"",
-                self.expression(Sort::Int, depth)
-            ));
-            self.names.push(("m".to_owned(), Sort::Int));
-            let statements: Vec<_> =
-                (0..self.random.usize(1..4)).map(|_| self.statement(depth - 1)).collect();
-            lines.push(format!("do = {statements:?}"));
-        }
-        if self.random.bool() {
-            lines.push(format!("when = \"{}\"", self.expression(Sort::Bool, depth)));
-        }
-        let cost = self
-            .pick(&["1", "1", "0", "2", "3", "abs($i)", "$i", "$x", "abs($f)", "0.3", "sqrt(2)"]);
-        lines.push(format!("cost = \"{}\"", self.fill(cost, depth - 1)));
-        self.names.clear();
-        lines.join("\n")
-    }
-
-    /// Deeper expressions cover more of the language, and fault more often.
-    pub fn puzzle(&mut self, depth: u32) -> String {
-        let moves: Vec<_> = (0..self.random.usize(1..5)).map(|_| self.one_move(depth)).collect();
-        let avoid = self.pick(&["false", "false", "$b and $b"]);
-        let goal = self.pick(&[
-            "when = \"$b and $b\"",
-            "state.xs = '2 0 1'",
-            "state = { row = 'C?A', g = '01/10' }\nwhen = \"$b\"",
-            "state = { xs = '1??', g = '??/01' }",
-        ]);
-        let heuristic = self.pick(&[
-            "$i",
-            "$n",
-            "$f",
-            "sum(abs(xs[i] - i) for i in range(3)) + sum(g) + x + flag",
-        ]);
-        let [avoid, goal, heuristic] = [avoid, goal, heuristic].map(|form| self.fill(form, depth));
-        let normalise =
-            self.pick(&["", "", "", "normalise.do = \"$S\"", "normalise.do = 'xs = sorted(xs)'"]);
-        let normalise = self.fill(normalise, depth - 1);
-        // A wide variable in front pushes the others across the ends of words.
-        let padding = self.pick(&["0", "0", "15", "16", "150"]);
-        format!(
-            r#"
-            params = {{ k = 2, table = [4, -300, 70000], weights = [0.5, 2.0, 1e-3], map = "0 3 / 2 1" }}
-            define.total = "sum(xs) + x"
-            define.ragged = "[[1], [0, 2, 1], [2, 2]]"
-            define."twice(a)" = "a + a"
-            define."count(list, a)" = "sum(item == a for item in list)"
-            state.pad = {{ values = "range(9)", start_from = "[0] * {padding}" }}
-            state.xs = {{ start = "0 1 2", blank = 0 }}
-            state.x = {{ values = "range(-1, 4)", start = 1 }}
-            state.odd = {{ values = [1, 5, 11], start = 5 }}
-            state.flag = {{ start = false }}
-            state.g = {{ start = "10/01" }}
-            state.row = {{ values = ["C", "A", "B"], start = "ABC" }}
-            state.here = {{ values = "cells(g)", start_from = "(0, 0)" }}
-            avoid.when = "{avoid}"
-{normalise}
-            heuristics.own = "{heuristic}"
-heuristics.apart = {{ kind = "pattern-db", groups = [["xs"], ["g", "flag"], ["row", "x"]] }}
-heuristics.cells = {{ kind = "pattern-db", on = "g", groups = [[0], [1, "xs"], [1, "here"]] }}
-            [goal]
-            {goal}
-            [[moves]]
-            when = "len(pad) > 0 and flag and x == 3"
-            do = "pad[(xs[0] * 71 + odd) % len(pad)] = 8"
-            {}"#,
-            moves.join("\n")
-        )
-    }
-}

@@ -1,11 +1,7 @@
-//! Values at run time, and how they print.
+//! What a value is made of.
 
-use std::fmt::Write;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
-
-use indexmap::IndexSet;
-
-use super::types::Type;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Symbol(pub u32);
@@ -14,14 +10,15 @@ pub struct Symbol(pub u32);
 pub enum Value {
     Bool(bool),
     Int(i64),
-    /// Also the `inf` of [`Type::IntOrInf`].
+    /// Also the `inf` of the types of integer that have one.
     Float(f64),
     Symbol(Symbol),
     Cell(i64, i64),
     Seq(Arc<Seq>),
+    Tuple(Arc<[Value]>),
 }
 
-/// A list, or a grid row by row.
+/// A list, a grid row by row, or the members of a set in order.
 #[derive(Debug, Clone)]
 pub struct Seq {
     pub items: Items,
@@ -57,6 +54,11 @@ impl Value {
         Value::seq(Items::Values(items), None)
     }
 
+    /// A map, whose keys all differ.
+    pub fn map(keys: Vec<Value>, values: Vec<Value>) -> Value {
+        Value::list(vec![Value::list(keys), Value::list(values)])
+    }
+
     /// An integer, or the number that stands for a boolean or a symbol.
     pub fn int(&self) -> i64 {
         match *self {
@@ -85,6 +87,13 @@ impl Value {
         }
     }
 
+    pub fn fields(&self) -> &[Value] {
+        match self {
+            Value::Tuple(fields) => fields,
+            _ => unreachable!("type-checked as a tuple"),
+        }
+    }
+
     pub fn as_seq(&self) -> &Arc<Seq> {
         match self {
             Value::Seq(seq) => seq,
@@ -110,6 +119,7 @@ impl PartialEq for Value {
             (Value::Float(a), Value::Float(b)) => a == b,
             (Value::Symbol(a), Value::Symbol(b)) => a == b,
             (Value::Cell(..), Value::Cell(..)) => self.cell() == other.cell(),
+            (Value::Tuple(a), Value::Tuple(b)) => a == b,
             (Value::Seq(a), Value::Seq(b)) => {
                 Arc::ptr_eq(a, b)
                     || (a.cols == b.cols && a.len() == b.len() && a.iter().eq(b.iter()))
@@ -119,7 +129,32 @@ impl PartialEq for Value {
     }
 }
 
+/// A float that is not a number is a fault, so it is never a value.
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        match self {
+            // Adding zero makes the two zeros one.
+            Value::Float(value) => (value + 0.0).to_bits().hash(hasher),
+            Value::Cell(row, col) => (row, col).hash(hasher),
+            Value::Tuple(fields) => fields.hash(hasher),
+            Value::Seq(seq) => {
+                // A range may be longer than anything could go through.
+                const HASHED: usize = 1024;
+                seq.len().hash(hasher);
+                seq.iter().take(HASHED).for_each(|item| item.hash(hasher));
+            }
+            _ => self.int().hash(hasher),
+        }
+    }
+}
+
 impl Seq {
+    pub fn of(items: Vec<Value>) -> Arc<Seq> {
+        Arc::new(Seq { items: Items::Values(items), cols: None })
+    }
+
     pub fn len(&self) -> usize {
         match &self.items {
             Items::Values(items) => items.len(),
@@ -165,6 +200,7 @@ impl Seq {
     pub fn position(&self, place: &Value) -> Option<usize> {
         let (row, col) = match *place {
             Value::Cell(row, col) => (row, col),
+            Value::Tuple(_) => return None,
             _ => (0, place.int()),
         };
         let (row, col) = (usize::try_from(row).ok()?, usize::try_from(col).ok()?);
@@ -193,83 +229,3 @@ pub const DIRECTIONS: [(&str, i64, i64); 8] = [
     ("down-left", 1, -1),
     ("down-right", 1, 1),
 ];
-
-/// The names of a puzzle's symbols.
-#[derive(Debug, Clone, Default)]
-pub struct Symbols(IndexSet<String, foldhash::fast::RandomState>);
-
-impl PartialEq for Symbols {
-    fn eq(&self, other: &Symbols) -> bool {
-        self.0.iter().eq(&other.0)
-    }
-}
-
-impl Symbols {
-    pub fn intern(&mut self, name: &str) -> Symbol {
-        self.find(name).unwrap_or_else(|| Symbol(self.0.insert_full(name.to_owned()).0 as u32))
-    }
-
-    pub fn find(&self, name: &str) -> Option<Symbol> {
-        self.0.get_index_of(name).map(|index| Symbol(index as u32))
-    }
-
-    pub fn name(&self, symbol: Symbol) -> &str {
-        &self.0[symbol.0 as usize]
-    }
-
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(String::as_str)
-    }
-
-    /// The symbol's place in alphabetical order.
-    pub fn rank(&self, symbol: Symbol) -> i64 {
-        self.0.iter().filter(|other| other.as_str() < self.name(symbol)).count() as i64
-    }
-
-    /// The rank of every symbol.
-    pub fn ranks(&self) -> Vec<i64> {
-        let mut sorted: Vec<_> = self.0.iter().collect();
-        sorted.sort();
-        self.0.iter().map(|name| sorted.partition_point(|other| *other < name) as i64).collect()
-    }
-
-    /// The value as it appears in a move's name or a message. Long lists are cut short.
-    pub fn show(&self, value: &Value, ty: &Type) -> String {
-        let mut text = String::new();
-        self.write(&mut text, value, ty);
-        text
-    }
-
-    fn write(&self, out: &mut String, value: &Value, ty: &Type) {
-        const MAX_BYTES: usize = 2000;
-        let _infallible = match value {
-            Value::Bool(value) => write!(out, "{value}"),
-            Value::Int(value) => write!(out, "{value}"),
-            Value::Float(value) => write!(out, "{value}"),
-            Value::Symbol(symbol) => out.write_str(self.name(*symbol)),
-            Value::Cell(row, col) => {
-                match DIRECTIONS.iter().find(|named| (named.1, named.2) == (*row, *col)) {
-                    Some((name, ..)) if *ty == Type::Direction => out.write_str(name),
-                    _ => write!(out, "({row}, {col})"),
-                }
-            }
-            Value::Seq(seq) => {
-                out.push('[');
-                for (index, item) in seq.iter().enumerate() {
-                    out.push_str(match seq.cols {
-                        _ if index == 0 => "",
-                        Some(cols) if index % cols == 0 => " / ",
-                        Some(_) => " ",
-                        None => ", ",
-                    });
-                    if out.len() > MAX_BYTES {
-                        out.push('…');
-                        break;
-                    }
-                    self.write(out, &item, ty.of_cell());
-                }
-                out.write_char(']')
-            }
-        };
-    }
-}

@@ -1,0 +1,259 @@
+//! A variable's start: drawn, computed or replaced.
+
+use std::sync::Arc;
+
+use super::cells::{Alphabet, legend_of};
+use super::replacements::drawn_text;
+use super::sets::{StoredSets, holds_sets};
+use super::{Builder, Replacement};
+use crate::lang::check::Checked;
+use crate::lang::types::Type;
+use crate::lang::value::{Items, Seq, Value};
+use crate::model::shaped;
+use crate::source::wording::{count, grouped};
+use crate::source::{Code, Diagnostic, Reported, Span, Text, limits};
+use crate::spec::board::{Board, Shape};
+use crate::spec::{self, Drawing};
+
+pub struct Start {
+    pub shape: Shape,
+    pub alphabet: Alphabet,
+    pub drawing: Drawing,
+    /// The cells of the file's own start, if a replacement has taken its place.
+    pub replaced: Option<Value>,
+    /// Where the start's cells are written, unless they are computed.
+    pub board: Option<Arc<Board>>,
+    /// The universe and the type of its sets, if it holds any.
+    pub sets: Option<(Arc<Seq>, Type)>,
+}
+
+/// What `values` declares: the type of a cell, and the list.
+pub type Declared = (Type, Arc<Seq>);
+
+impl Builder<'_> {
+    pub(super) fn find_start(&mut self, index: usize) -> Checked<Start> {
+        let (name, variable, node) = self.written(index);
+        let declared = self.declared_values(index)?;
+        let (mut start, value) = match (&variable.start, &variable.start_from) {
+            (Some(_), None) => self.drawn_start(index, declared.as_ref())?,
+            (None, Some(text)) => {
+                self.computed_start(index, &node.get("start_from").text(text), declared.as_ref())?
+            }
+            (Some(_), Some(_)) => {
+                return self.fail(
+                    Diagnostic::new(Code::Duplicate, format!("`{}` has two starts", name.text))
+                        .at(node.key("start_from"), "this one")
+                        .at(node.key("start"), "and this")
+                        .help("keep `start` for a literal, or `start_from` for an expression"),
+                );
+            }
+            (None, None) => {
+                return self.fail(
+                    Diagnostic::new(Code::MissingKey, format!("`{}` has no start", name.text))
+                        .at(&name.span, "`start` is missing")
+                        .help("add `start` with a literal, or `start_from` with an expression"),
+                );
+            }
+        };
+        self.start[index] = value;
+        let replacement = self.replaced.get(&name.text).cloned();
+        if let Some(replacement) = &replacement
+            && (start.sets.is_some() || matches!(start.alphabet.ty, Type::Tuple(_)))
+        {
+            // No board can draw a set or a tuple.
+            let Replacement::Written(text) = replacement else {
+                let error = Diagnostic::new(
+                    Code::Input,
+                    format!("`{}` cannot be read from data", name.text),
+                );
+                return self.fail(
+                    error
+                        .at(&name.span, "this holds sets or tuples")
+                        .help("read a param, and use it in `start_from`"),
+                );
+            };
+            (start, self.start[index]) = self.computed_start(index, text, declared.as_ref())?;
+        } else if let Some(replacement) = replacement {
+            let board = self.cut(&replacement, start.shape, start.drawing, &start.alphabet.ty)?;
+            if variable.values.is_none() {
+                self.admit_symbols(&mut start.alphabet, &board)?;
+            }
+            let (shape, value) =
+                self.replacing_value(&board, start.shape, &start.alphabet, &name)?;
+            let replaced = Some(std::mem::replace(&mut self.start[index], value));
+            start = Start { shape, replaced, board: Some(board), ..start };
+        }
+        if start.shape.cell_count() > limits::STATE_CELLS {
+            let span = start.board.as_ref().map_or(&name.span, |board| &board.span);
+            return self.fail(too_large(span, start.shape.cell_count()));
+        }
+        Ok(start)
+    }
+
+    /// An alphabet for cells of a known type, with the symbols among `values`.
+    pub(super) fn alphabet(
+        &self,
+        index: usize,
+        ty: &Type,
+        values: impl Iterator<Item = Value>,
+    ) -> Alphabet {
+        let (name, variable, _) = self.written(index);
+        let names = values.map_while(|value| match value {
+            Value::Symbol(symbol) => Some(self.checker.symbols.name(symbol).to_owned()),
+            _ => None,
+        });
+        Alphabet {
+            owner: name.text,
+            ty: ty.clone(),
+            legend: legend_of(variable),
+            blank: variable.blank.as_ref().map(spec::Scalar::written),
+            symbols: names.collect(),
+        }
+    }
+
+    fn drawn_start(
+        &mut self,
+        index: usize,
+        declared: Option<&Declared>,
+    ) -> Checked<(Start, Value)> {
+        let (name, variable, node) = self.written(index);
+        let node = node.get("start");
+        let known = declared.map(|(ty, values)| self.alphabet(index, ty, values.iter()));
+        let board = match (drawn_text(node), &known) {
+            (Some(text), Some(known)) if known.symbols.contains(&*text.value) => {
+                Board::whole(&text)
+            }
+            _ => self.literal(node, variable.split, variable.pad)?,
+        };
+        let blank = variable.blank.as_ref().map(spec::Scalar::written);
+        let alphabet = match known {
+            Some(known) => known,
+            None => self.check(Alphabet::of(&name.text, &board, legend_of(variable), blank))?,
+        };
+        if alphabet.ty.field_count().is_some() {
+            let kind = if alphabet.ty.is_cell() { "cells" } else { "tuples" };
+            return self.fail(
+                Diagnostic::new(
+                    Code::Type,
+                    format!("`{}` holds {kind}, which `start` cannot give", name.text),
+                )
+                .at(&node.span, "this is a literal")
+                .help("write an expression: `start_from = \"(0, 0)\"`"),
+            );
+        }
+        self.check_storable(&alphabet.ty, &node.span)?;
+        let cells = alphabet.read(&board, &mut self.checker.symbols).map_err(|error| {
+            match board.is_drawn() {
+                true if self.checker.global(board.span.text()).is_some()
+                    || board.span.text().contains('(') =>
+                {
+                    error.help("`start` is a literal; for an expression, write `start_from`")
+                }
+                _ => error,
+            }
+        });
+        let value = shaped(board.shape, self.check(cells)?);
+        let drawing = Drawing::of(&board, variable.split, &variable.legend).padded(variable.pad);
+        let shape = board.shape;
+        Ok((
+            Start {
+                shape,
+                alphabet,
+                drawing,
+                replaced: None,
+                board: Some(Arc::new(board)),
+                sets: None,
+            },
+            value,
+        ))
+    }
+
+    fn computed_start(
+        &mut self,
+        index: usize,
+        text: &Text,
+        declared: Option<&Declared>,
+    ) -> Checked<(Start, Value)> {
+        let (name, variable, node) = self.written(index);
+        let function = self.check_when_ready(text, false).or_else(|cycle| {
+            let message = format!("the start of `{}` depends on itself", name.text);
+            let error = Diagnostic::new(Code::Cycle, message)
+                .at(&cycle.ok_or(Reported)?, "this start is not known yet")
+                .at(&text.content(), "needed here")
+                .help("give one of these variables a start that reads only params");
+            self.fail(error)
+        })?;
+        let (mut ty, mut value) = (function.body.ty.of_cell().clone(), self.evaluate(&function)?);
+        if holds_sets(&function.body.ty) {
+            let values = declared.map(|(ty, all)| (ty, all, &node.get("values").span));
+            let StoredSets { universe, ty, shape, start } = self.store_sets(
+                (index, &name),
+                (&value, &function.body.ty, &text.content()),
+                values,
+            )?;
+            let (alphabet, sets) =
+                (self.alphabet(index, &Type::Int, [].into_iter()), Some((universe, ty)));
+            return Ok((
+                Start {
+                    shape,
+                    alphabet,
+                    drawing: Drawing::default(),
+                    replaced: None,
+                    board: None,
+                    sets,
+                },
+                start,
+            ));
+        }
+        if matches!(ty, Type::Map(_)) || ty.is_set() {
+            self.check_storable(&ty, &text.content())?;
+        }
+        if let Some(cell) = ty.item().cloned() {
+            (ty, value) = (cell, self.check(stack_rows(value.as_seq(), &text.content()))?);
+        }
+        let shape = match &value {
+            Value::Seq(seq) if seq.cols.is_some() => Shape::Grid(seq.size().0, seq.size().1),
+            Value::Seq(seq) => Shape::List(seq.len()),
+            _ => Shape::Scalar,
+        };
+        if shape.cell_count() > limits::STATE_CELLS {
+            return self.fail(too_large(&text.content(), shape.cell_count()));
+        }
+        let alphabet = match declared {
+            Some((declared, values)) => {
+                let is_declared_type = ty.join_keys(declared).is_some();
+                self.alphabet(index, if is_declared_type { declared } else { &ty }, values.iter())
+            }
+            None => self.alphabet(index, &ty, value.cells()),
+        };
+        self.check_storable(&alphabet.ty, &text.content())?;
+        let drawing = Drawing::computed(variable.split).padded(variable.pad);
+        Ok((Start { shape, alphabet, drawing, replaced: None, board: None, sets: None }, value))
+    }
+}
+
+/// A list of rows as a grid.
+fn stack_rows(rows: &Seq, span: &Span) -> Result<Value, Diagnostic> {
+    let widths = || rows.iter().map(|row| row.as_seq().len());
+    let (narrowest, widest) = (widths().min().unwrap_or(0), widths().max().unwrap_or(0));
+    if narrowest == 0 || narrowest != widest {
+        return Err(Diagnostic::new(
+            Code::Board,
+            "a grid's rows must be equally long, and not empty",
+        )
+        .at(span, format!("these have from {narrowest} to {}", count(widest, "cell"))));
+    }
+    let cells = rows.len().saturating_mul(widest);
+    if cells > limits::STATE_CELLS {
+        return Err(too_large(span, cells));
+    }
+    let cells = rows.iter().flat_map(|row| row.cells().collect::<Vec<_>>());
+    Ok(Value::seq(Items::Values(cells.collect()), Some(widest)))
+}
+
+pub fn too_large(span: &Span, cells: usize) -> Diagnostic {
+    let message = format!("the state has a limit of {}", count(limits::STATE_CELLS, "cell"));
+    Diagnostic::new(Code::Limit, message)
+        .at(span, format!("this makes it {}", grouped(cells)))
+        .help("a board that no move changes belongs in `[params]`")
+}

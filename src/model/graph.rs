@@ -1,0 +1,174 @@
+//! Shortest walks between numbered nodes.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
+/// The distance to a node that cannot be reached.
+pub const UNREACHED: i64 = -1;
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Graph {
+    /// The node that each edge leads to, and where the edges of each node begin.
+    targets: Vec<u32>,
+    firsts: Vec<u32>,
+    /// Empty if every edge has the weight 1.
+    weights: Vec<i64>,
+}
+
+impl Graph {
+    /// From each edge's source, target and weight. Those of one source keep their order.
+    pub fn new(nodes: usize, mut edges: Vec<(u32, u32, i64)>) -> Graph {
+        edges.sort_by_key(|edge| edge.0);
+        let mut firsts = vec![0; nodes + 1];
+        edges.iter().for_each(|edge| firsts[edge.0 as usize + 1] += 1);
+        (0..nodes).for_each(|node| firsts[node + 1] += firsts[node]);
+        let is_weighted = edges.iter().any(|edge| edge.2 != 1);
+        let weights = edges.iter().filter(|_| is_weighted).map(|edge| edge.2).collect();
+        Graph { targets: edges.iter().map(|edge| edge.1).collect(), firsts, weights }
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.firsts.len() - 1
+    }
+
+    fn edges_from(&self, node: usize) -> std::ops::Range<usize> {
+        self.firsts[node] as usize..self.firsts[node + 1] as usize
+    }
+
+    /// The same nodes, with every edge turned round.
+    pub fn reversed(&self) -> Graph {
+        let weight = |edge: usize| self.weights.get(edge).copied().unwrap_or(1);
+        let edges = (0..self.node_count()).flat_map(|from| {
+            self.edges_from(from).map(move |edge| (self.targets[edge], from as u32, weight(edge)))
+        });
+        Graph::new(self.node_count(), edges.collect())
+    }
+
+    /// A set with every node in it, one bit each.
+    pub fn everywhere(&self) -> Vec<u64> {
+        vec![u64::MAX; self.node_count().div_ceil(64)]
+    }
+
+    /// Takes out of `open` each node that can be reached over its nodes, fewest edges first. `visit`
+    /// is told the node, the one before it and the number of edges, and says whether to go on.
+    #[inline]
+    pub fn spread(
+        &self,
+        from: usize,
+        open: &mut [u64],
+        mut visit: impl FnMut(usize, usize, i64) -> bool,
+    ) {
+        let mut enter = |node: usize| {
+            let (word, bit) = (&mut open[node / 64], 1 << (node % 64));
+            std::mem::replace(word, *word & !bit) & bit != 0
+        };
+        if from >= self.node_count() || !enter(from) || !visit(from, from, 0) {
+            return;
+        }
+        let (mut queue, mut next) =
+            (SmallVec::<[(u32, u32); 128]>::from_slice(&[(from as u32, 0)]), 0);
+        while let Some(&(at, distance)) = queue.get(next) {
+            next += 1;
+            let targets = &self.targets[self.edges_from(at as usize)];
+            for &to in targets.iter().filter(|&&to| enter(to as usize)) {
+                if !visit(to as usize, at as usize, i64::from(distance) + 1) {
+                    return;
+                }
+                queue.push((to, distance + 1));
+            }
+        }
+    }
+
+    /// Like [`Self::spread`] over all nodes, but by weight, as Dijkstra's algorithm goes.
+    fn nearest_first(&self, from: usize, mut visit: impl FnMut(usize, usize, i64) -> bool) {
+        if self.weights.is_empty() || from >= self.node_count() {
+            return self.spread(from, &mut self.everywhere(), visit);
+        }
+        let mut best = vec![i64::MAX; self.node_count()];
+        best[from] = 0;
+        let mut open = BinaryHeap::from([Reverse((0, from, from))]);
+        while let Some(Reverse((distance, node, before))) = open.pop() {
+            if distance > best[node] {
+                continue;
+            }
+            if !visit(node, before, distance) {
+                return;
+            }
+            for edge in self.edges_from(node) {
+                let (to, total) =
+                    (self.targets[edge] as usize, distance.saturating_add(self.weights[edge]));
+                if total < best[to] {
+                    best[to] = total;
+                    open.push(Reverse((total, to, node)));
+                }
+            }
+        }
+    }
+
+    /// From one node to each.
+    pub fn distances(&self, from: usize) -> Vec<i64> {
+        let mut distances = vec![UNREACHED; self.node_count()];
+        self.nearest_first(from, |to, _, distance| {
+            distances[to] = distance;
+            true
+        });
+        distances
+    }
+
+    /// The nodes of a shortest walk, with both its ends.
+    pub fn route(&self, from: usize, to: usize) -> Option<Vec<usize>> {
+        let mut before = vec![None; self.node_count()];
+        self.nearest_first(from, |node, earlier, _| {
+            before[node] = Some(earlier);
+            node != to
+        });
+        let (mut nodes, mut at) = (vec![to], to);
+        while at != from {
+            at = before[at]?;
+            nodes.push(at);
+        }
+        nodes.reverse();
+        Some(nodes)
+    }
+}
+
+/// The distances that have been found in one graph: from some nodes to all, and from all to some.
+#[derive(Clone, Default)]
+pub struct Distances {
+    rows: [HashMap<usize, Arc<[i64]>>; 2],
+    /// How often a node was a start, and an end, of a distance that was not known.
+    misses: [HashMap<usize, u32>; 2],
+    reversed: Option<Arc<Graph>>,
+}
+
+impl Distances {
+    /// The distance, and whether it took a search. That goes out from the end that is asked
+    /// about more, so a loop over either end takes few.
+    pub fn between(&mut self, graph: &Graph, from: usize, to: usize) -> (i64, bool) {
+        const MOST_ENTRIES: usize = 1 << 23;
+        let ends = [from, to];
+        if let Some(known) =
+            (0..2).find_map(|side| Some(self.rows[side].get(&ends[side])?[ends[1 - side]]))
+        {
+            return (known, false);
+        }
+        let misses = [0, 1].map(|side| {
+            *self.misses[side].entry(ends[side]).and_modify(|it| *it += 1).or_insert(1)
+        });
+        let side = usize::from(misses[1] > misses[0]);
+        let row = match side {
+            0 => graph.distances(from),
+            _ => self.reversed.get_or_insert_with(|| Arc::new(graph.reversed())).distances(to),
+        };
+        if self.rows[side].len() * row.len() > MOST_ENTRIES {
+            self.rows[side].clear();
+        }
+        let distance = row[ends[1 - side]];
+        self.rows[side].insert(ends[side], row.into());
+        (distance, true)
+    }
+}
