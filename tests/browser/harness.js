@@ -13,10 +13,17 @@ export const program = join(target, "debug", "solve");
 export const folder = join(target, "pages");
 mkdirSync(folder, { recursive: true });
 
+/** @param {string} name */
+export function onPath(name) {
+  return (process.env.PATH ?? "")
+    .split(delimiter)
+    .map((place) => join(place, name))
+    .find(existsSync);
+}
+
 /** @returns {Promise<import("playwright-core").Browser>} */
 export function launch() {
-  const onPath = (process.env.PATH ?? "").split(delimiter).map((place) => join(place, "chromium"));
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
+  const executablePath = process.env.CHROMIUM ?? onPath("chromium");
   if (!executablePath) throw new Error("install chromium, or set CHROMIUM to a browser's path");
   return chromium.launch({ executablePath });
 }

@@ -1,0 +1,54 @@
+// Builds the playground into `target/playground`. With `--serve`, it then serves that on this machine.
+import { execFileSync } from "node:child_process";
+import { copyFileSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+import { build } from "esbuild";
+
+import { serve, site } from "./serve.js";
+
+const TARGET = "wasm32-unknown-unknown";
+const here = import.meta.dirname;
+const bindings = join(here, "target", "bindings");
+
+/** @type {(program: string, ...args: string[]) => void} */
+function run(program, ...args) {
+  const env = { ...process.env, CARGO_TARGET_DIR: join(here, "target") };
+  execFileSync(program, args, { cwd: here, env, stdio: "inherit" });
+}
+
+const libraries = execFileSync("rustc", ["--print", "sysroot"], { encoding: "utf8" }).trim();
+if (!readdirSync(join(libraries, "lib", "rustlib")).includes(TARGET))
+  run("rustup", "target", "add", TARGET);
+run("cargo", "build", "--release", "--target", TARGET);
+const module = join("target", TARGET, "release", "solve_playground.wasm");
+run("cargo", "run", "--package", "bindgen", module, bindings);
+
+const common = { bundle: true, minify: true, absWorkingDir: join(here, "site") };
+const worker = await build({
+  ...common,
+  entryPoints: ["worker.js"],
+  write: false,
+  // The bindings would look for the module there, but the page hands it over.
+  define: { "import.meta.url": '""' },
+});
+const puzzles = join(here, "..", "puzzles");
+const gallery = readdirSync(puzzles)
+  .filter((name) => /\.(toml|ron)$/.test(name))
+  .map((name) => [name, readFileSync(join(puzzles, name), "utf8").replace(/^#:schema.*\n/, "")]);
+await build({
+  ...common,
+  entryPoints: ["main.js", "saved.js", "style.css", "index.html"],
+  loader: { ".html": "copy" },
+  format: "esm",
+  outdir: site,
+  define: {
+    WORKER_SOURCE: JSON.stringify(worker.outputFiles[0].text),
+    GALLERY: JSON.stringify(Object.fromEntries(gallery)),
+  },
+});
+copyFileSync(join(bindings, "solve_bg.wasm"), join(site, "solve.wasm"));
+
+console.log(`The site is in ${site}`);
+if (process.argv.includes("--serve"))
+  console.log(`Open ${(await serve()).url}, and stop with Ctrl-C.`);

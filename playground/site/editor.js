@@ -1,0 +1,64 @@
+// The text of the puzzle, with its problems underlined and listed.
+import { StreamLanguage, syntaxHighlighting } from "@codemirror/language";
+import { toml } from "@codemirror/legacy-modes/mode/toml";
+import { lintGutter, setDiagnostics } from "@codemirror/lint";
+import { EditorState } from "@codemirror/state";
+import { classHighlighter } from "@lezer/highlight";
+import { basicSetup, EditorView } from "codemirror";
+
+import { html, note } from "../../src/output/html/script/dom.js";
+import { withCode } from "./parts.js";
+
+/** @param {() => void} onEdit */
+export function createEditor(onEdit) {
+  const list = html("ul", { class: "problems", "aria-label": "Problems", "aria-live": "polite" });
+  const view = new EditorView();
+
+  /** @param {Source} source It has a history of its own, so undo never brings back another file. */
+  function open({ name, text }) {
+    const extensions = [
+      basicSetup,
+      lintGutter(),
+      syntaxHighlighting(classHighlighter),
+      name.endsWith(".toml") ? StreamLanguage.define(toml) : [],
+      EditorView.lineWrapping,
+      EditorView.contentAttributes.of({ "aria-label": "Puzzle file" }),
+      EditorView.updateListener.of((update) => update.docChanged && onEdit()),
+    ];
+    view.setState(EditorState.create({ doc: text, extensions }));
+  }
+
+  /** @param {string} text Undo takes this back. */
+  function replace(text) {
+    view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text } });
+  }
+
+  /** @param {Problem} problem */
+  function row({ message, isWarning, help, places: [place] }) {
+    const line = place && `Line ${view.state.doc.lineAt(place.from).number}: `;
+    const title = html("button", {}, line, withCode(message));
+    title.addEventListener("click", () => {
+      if (place) view.dispatch({ selection: { anchor: place.from }, scrollIntoView: true });
+      view.focus();
+    });
+    const details = [place?.label, ...(help?.split("\n") ?? [])].map((text) => note(text ?? null));
+    return html("li", { class: isWarning ? "warning" : "error" }, title, details);
+  }
+
+  /** @param {Problem[]} problems Of the text as it is now. */
+  function mark(problems) {
+    const marks = problems.flatMap(({ message, isWarning, help, places }) =>
+      places.map(({ from, to, label }, index) => ({
+        from,
+        to,
+        severity: /** @type {"info" | "warning" | "error"} */ (
+          index > 0 ? "info" : isWarning ? "warning" : "error"
+        ),
+        message: index > 0 ? label : [message, label, help].filter(Boolean).join("\n"),
+      })),
+    );
+    view.dispatch(setDiagnostics(view.state, marks));
+    list.replaceChildren(...problems.map(row));
+  }
+  return { element: view.dom, list, open, replace, mark, text: () => view.state.doc.toString() };
+}

@@ -1,0 +1,80 @@
+// Runs the library, away from the page, so that nothing a puzzle does can freeze that.
+import { initSync, Session } from "../target/bindings/solve.js";
+
+/** What a page can take in and draw without a long wait. */
+const MOST = { characters: 30e6, shapes: 20000 };
+const PROGRESS_PAUSE = 100;
+
+/** @type {{key: string, session: Session, moves: number[]} | null} */
+let open = null;
+let reported = 0;
+
+/** @param {Reply} reply */
+const send = (reply) => postMessage(reply);
+
+/** @param {string} json */
+function reportProgress(json) {
+  if (performance.now() - reported < PROGRESS_PAUSE) return;
+  reported = performance.now();
+  send({ progress: JSON.parse(json) });
+}
+Object.assign(globalThis, { reportProgress });
+
+/** @param {string} message */
+const problem = (message) => [{ message, isWarning: false, help: null, places: [] }];
+
+/**
+ * A question holds the whole game, so that a new worker can take over from one that was stopped.
+ * @param {Question} question
+ */
+function sessionFor({ source, moves = [] }) {
+  const key = JSON.stringify(source);
+  if (open?.key !== key) {
+    open?.session.free();
+    open = null;
+    open = { key, session: new Session(source.name, source.text, source.start), moves: [] };
+  }
+  const { session, moves: made } = open;
+  for (; made.some((move, index) => move !== moves[index]); made.pop()) session.undo();
+  for (const move of moves.slice(made.length)) {
+    session.make(move);
+    made.push(move);
+  }
+  return session;
+}
+
+/** @param {string} json */
+function parsed(json) {
+  const data = json.length > MOST.characters ? null : JSON.parse(json);
+  /** @type {Run | undefined} */
+  const run = data?.page?.runs[0];
+  /** @type {Change[]} */
+  const changes = run?.frames.map((frame) => frame.change) ?? (data?.now ? [data.now] : []);
+  let shapes = (run ?? data)?.picture?.fixed.length ?? 0;
+  const isCrowded = changes.some(
+    ({ added, gone }) => (shapes += added.length - gone.length) > MOST.shapes,
+  );
+  if (data && !isCrowded) return data;
+  throw JSON.stringify(problem("the picture is too large to draw in the playground"));
+}
+
+/** @type {{[Kind in keyof Answers]: (session: Session, seconds?: number) => Answers[Kind]}} */
+const ANSWERS = {
+  check: (session) => ({ warnings: parsed(session.check()), view: parsed(session.view()) }),
+  view: (session) => parsed(session.view()),
+  solve: (session, seconds) => parsed(session.solve(seconds, true)),
+  best: (session, seconds) => parsed(session.solve(seconds, false)),
+  hint: (session, seconds) => parsed(session.hint(seconds)),
+};
+
+/** @param {MessageEvent<Question & {kind: keyof Answers, module: WebAssembly.Module}>} event */
+onmessage = ({ data }) => {
+  try {
+    initSync({ module: data.module });
+    send({ answer: ANSWERS[data.kind](sessionFor(data), data.seconds) });
+  } catch (error) {
+    if (typeof error === "string") return send({ problems: JSON.parse(error) });
+    const message = `the puzzle needs more memory or depth than a browser gives (${error})`;
+    send({ problems: problem(message), hasCrashed: true });
+  }
+};

@@ -1,0 +1,55 @@
+// The page and the playground in Firefox. Playwright drives only its own build of that.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+
+import { launch } from "puppeteer-core";
+
+import { serve } from "../../playground/serve.js";
+import { folder, linkTo, onPath, solve } from "./harness.js";
+
+const executablePath = process.env.FIREFOX ?? onPath("firefox-esr") ?? onPath("firefox");
+if (!executablePath) throw new Error("install Firefox, or set FIREFOX to its path");
+const [browser, server] = await Promise.all([
+  launch({ browser: "firefox", executablePath }),
+  serve(),
+]);
+after(() => Promise.all([browser.close(), server.stop()]));
+
+/** @typedef {(selector: string, text: string) => Promise<unknown>} Sees */
+
+/** @type {(url: string, check: (page: import("puppeteer-core").Page, sees: Sees) => Promise<void>) => Promise<void>} */
+async function visit(url, check) {
+  const [page, errors] = [await browser.newPage(), []];
+  page.on("pageerror", (error) => errors.push(error));
+  page.setDefaultTimeout(60000);
+  await page.setViewport({ width: 1200, height: 900 });
+  await page.goto(url);
+  await check(page, async (selector, text) => {
+    const element = await page.waitForSelector(`${selector}::-p-text(${text})`);
+    assert.ok(element);
+  });
+  assert.deepEqual(errors, []);
+  await page.close();
+}
+
+test("the keys go on working after a button is clicked", () =>
+  visit(solve("firefox", ["puzzles/eight.toml"]).url, async (page, sees) => {
+    await page.click("button.next");
+    await page.keyboard.press("ArrowRight");
+    await sees("output", "2 / 31");
+  }));
+
+test("the playground opens on a solution", () =>
+  visit(server.url, async (page, sees) => {
+    await sees(".headline", "cost 13");
+    await page.screenshot({ path: join(folder, "playground-firefox.png") });
+  }));
+
+test("a link is played by pointer", () =>
+  visit(linkTo(server.url, readFileSync("puzzles/bbwwe.toml", "utf8")), async (page, sees) => {
+    await sees(".best", "The best cost is 5");
+    await (await page.$$(".game .piece"))[1].click();
+    await sees(".status", "cost 2");
+  }));
