@@ -109,7 +109,7 @@ impl Printer<'_> {
     fn result(&mut self, number: usize, solved: Result<Outcome, Error>) -> ControlFlow<()> {
         let exit =
             solved.as_ref().map_or_else(|error| self.console.fail(error), |it| exit_for(it.status));
-        solved.iter().for_each(|outcome| self.views.add(outcome, self.console));
+        solved.iter().for_each(|outcome| self.views.add(number, outcome, self.console));
         let text = match (&solved, &self.args.print) {
             _ if self.args.csv || self.is_table() => self.row(number, solved.as_ref().ok()),
             (Err(_), Some(_)) if self.args.input.is_some() => "?\n".to_owned(),

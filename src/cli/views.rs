@@ -41,7 +41,6 @@ pub struct Views {
     strip: Option<(Target, Option<String>)>,
     frames: usize,
     exit: Exit,
-    count: usize,
     has_trace: bool,
     /// Whether standard output is for a program, so that a trace has to go elsewhere.
     is_for_program: bool,
@@ -90,7 +89,6 @@ impl ViewArgs {
             strip,
             frames,
             exit,
-            count: 0,
             has_trace: self.trace,
             is_for_program,
             is_empty: true,
@@ -100,9 +98,7 @@ impl ViewArgs {
 
 impl Views {
     /// Prints the trace, and keeps the rest for [`save`](Self::save).
-    pub fn add(&mut self, outcome: &Outcome, console: &mut Console) {
-        self.count += 1;
-        let number = self.count;
+    pub fn add(&mut self, number: usize, outcome: &Outcome, console: &mut Console) {
         match &mut self.strip {
             Some((_, strip)) if self.is_empty => {
                 *strip =

@@ -303,6 +303,33 @@ test("a batch has a page for each instance, solved or not", async () => {
   });
 });
 
+test("the menu has the data's own numbers", async () => {
+  const path = written("batch.txt", Array(4).fill("1 2 0 0 1 1 1 2"));
+  const { url } = solve("batch", ["puzzles/grid.toml", "--input", path, "--instance", "2,4"]);
+  await visit(url, async (page) => {
+    const names = await page.getByLabel("Instance").locator("option").allTextContents();
+    assert.deepEqual(
+      names.map((name) => name.split(".")[0]),
+      ["Instance 2", "Instance 4"],
+    );
+  });
+});
+
+test("a route keeps to the floor", async () => {
+  await visit(solve("pushes", ["puzzles/sokoban-pushes.toml"]).url, async (page) => {
+    const route = await section(page).locator(".route.ahead").getAttribute("points");
+    const cells = route.split(" ").map((point) => point.split(",").map((it) => it / 100));
+    const level = readFileSync("puzzles/sokoban-pushes.toml", "utf8")
+      .split('board = """\n')[1]
+      .split("\n");
+    assert.ok(cells.length > 10);
+    cells.slice(1).forEach(([x, y], index) => {
+      assert.equal(Math.abs(x - cells[index][0]) + Math.abs(y - cells[index][1]), 1);
+      assert.notEqual(level[y][x], "#");
+    });
+  });
+});
+
 test("a score has its real sign", async () => {
   await visit(solve("knapsack", ["puzzles/knapsack.toml"]).url, async (page) => {
     await page.keyboard.press("End");
