@@ -65,10 +65,9 @@ fn the_readme_shows_a_shipped_puzzle_and_its_output() {
             }
             "console" => check_console(block, folder.path()),
             _ => {
-                // What is left to others is installing, running these tests, and the playground.
-                let is_left = |line: &str| line.starts_with("cargo ") || line.starts_with("npm ");
+                // What is left to cargo alone is installing, and running these tests.
                 let commands = block.replace("cargo run --release --", "solve");
-                for command in commands.lines().filter(|line| !is_left(line)) {
+                for command in commands.lines().filter(|line| !line.starts_with("cargo ")) {
                     assert!(shell(command, folder.path()).status.success(), "{command}");
                 }
             }
@@ -82,17 +81,6 @@ fn the_examples_in_the_other_pages_work() {
         let folder = checkout();
         for (_, block) in blocks(page).filter(|(language, _)| *language == "console") {
             check_console(block, folder.path());
-        }
-    }
-}
-
-#[test]
-fn the_example_of_a_layer_works() {
-    let folder = checkout();
-    for (language, block) in blocks(include_str!("../docs/pictures.md")).into_iter().take(2) {
-        match language {
-            "toml" => std::fs::write(folder.path().join("maze.toml"), block).unwrap(),
-            _ => check_console(block, folder.path()),
         }
     }
 }

@@ -140,3 +140,12 @@ fn every_gallery_puzzle_is_drawn_after_any_first_moves() {
         }
     }
 }
+
+#[test]
+fn sets_are_drawn_as_their_members() {
+    let toml = r#"params.map = '.../...'
+        state.boxes = { values = "cells(map)", start_from = "{(0, 1), (1, 2)}" }
+        state.bag = { values = "['ink', 'pen', 'key']", start_from = "{'pen'}" }"#;
+    let texts: Vec<_> = labelled(toml).into_iter().map(|it| it.0).collect();
+    assert_eq!(texts, ["B", "B", "pen"]);
+}

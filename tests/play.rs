@@ -126,5 +126,5 @@ fn a_level_from_data_is_played_on_its_map() {
         &format!("play puzzles/grid.toml --input '{}' --instance 2", path.display()),
         "down\n",
     );
-    assert!(game.stdout.contains("[(1, 0)]\n 0 1\n H 0\n"), "{}", game.stdout);
+    assert!(game.stdout.contains("[(1, 0)]\n[0] 1\n[H] ★\n"), "{}", game.stdout);
 }

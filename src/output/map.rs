@@ -49,7 +49,12 @@ pub fn positions(scenery: &Scenery, state: &State, painter: Painter) -> Option<V
         let look = scenery.display.looks.get(name).cloned().unwrap_or_default();
         let initial = || printable(&name.chars().take(1).collect::<String>()).to_uppercase();
         let mark = (look.color.map_or(CHANGED, on_color), look.glyph.unwrap_or_else(initial));
-        let places = value.rows().into_iter().flatten().filter_map(|cell| place(cell, ground));
+        let places = value
+            .rows()
+            .into_iter()
+            .flatten()
+            .flat_map(Value::members)
+            .filter_map(|cell| place(cell, ground));
         marks.extend(places.map(|at| (at, mark.clone())));
     }
     Some(draw(ground, scenery, &marks, painter))

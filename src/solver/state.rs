@@ -69,17 +69,19 @@ impl State {
         State { names: Arc::clone(&self.names), values: values.collect() }
     }
 
-    /// The same variables, with what `cell` gives for each slot.
-    pub(crate) fn with_cells(&self, cell: impl Fn(usize) -> Value) -> State {
+    /// The same variables, with what `cell` gives for each variable and position in it.
+    pub(crate) fn with_cells(&self, cell: impl Fn(usize, usize) -> Value) -> State {
         fn fill(value: &Value, next: &mut impl FnMut() -> Value) -> Value {
             match value {
                 Value::List(items) => Value::List(items.iter().map(|it| fill(it, next)).collect()),
                 _ => next(),
             }
         }
-        let mut cells = (0..).map(cell);
-        let mut next = || cells.next().expect("it is endless");
-        let values = self.values.iter().map(|value| fill(value, &mut next)).collect();
+        let values = self.values.iter().enumerate().map(|(variable, value)| {
+            let mut cells = (0..).map(|position| cell(variable, position));
+            fill(value, &mut || cells.next().expect("it is endless"))
+        });
+        let values = values.collect();
         State { names: Arc::clone(&self.names), values }
     }
 
@@ -170,6 +172,11 @@ impl Value {
             Value::Set(ref members) => value::Value::list(all(members)?),
             Value::Float(_) | Value::List(_) | Value::Map(_) => return None,
         })
+    }
+
+    /// The members of a set, or else the value itself.
+    pub(crate) fn members(&self) -> &[Value] {
+        if let Value::Set(members) = self { members } else { std::slice::from_ref(self) }
     }
 
     /// Its cells, row by row. A list is one row, and so is a single value.

@@ -9,7 +9,7 @@ use crate::spec::Node;
 use crate::spec::display::MovePath;
 
 fn is_cell_list(ty: &Type) -> bool {
-    matches!(ty, Type::List(item) if item.is_cell() || **item == Type::Nothing)
+    matches!(ty, Type::List(item) | Type::Set(item) if item.is_cell() || **item == Type::Nothing)
 }
 
 impl Builder<'_> {

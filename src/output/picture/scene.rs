@@ -6,10 +6,9 @@ use super::item::Item;
 use super::palette::Palette;
 use super::variables::{Board, tokens};
 use super::{layers, terrain};
-use crate::lang::types::Type;
 use crate::model::display::{Mark, Place};
 use crate::model::eval::{Evaluated, Evaluator, Memo};
-use crate::solver::{Scenery, State, Value};
+use crate::solver::{Backdrop, Scenery, State, Value};
 use crate::source::wording::printable;
 use crate::source::{Code, Diagnostic};
 use crate::spec::MOVES_LEFT;
@@ -73,10 +72,12 @@ impl<'a> Picture<'a> {
         let (mut positions, mut others): (Vec<_>, Vec<_>) = (0..variables.len())
             .filter(|it| !display.drawn.contains(it))
             .filter(|&it| !scenery.is_scored || variables[it].name.text != MOVES_LEFT)
-            .partition(|&it| *variables[it].ty.of_cell() == Type::Cell);
+            .partition(|&it| Backdrop::has_positions(&variables[it]));
         let has_layers = !display.layers.is_empty();
         let is_list = |&it: &usize| matches!(variables[it].shape, Shape::List(_));
-        let is_grid = |&it: &usize| matches!(variables[it].shape, Shape::Grid(..));
+        let is_grid = |&it: &usize| {
+            variables[it].sets.is_none() && matches!(variables[it].shape, Shape::Grid(..))
+        };
         let is_decorated = has_layers && display.drawn.is_empty() && positions.is_empty();
         let main = (others.iter().position(is_grid))
             .or_else(|| others.iter().position(is_list).filter(|_| is_decorated))

@@ -2,6 +2,7 @@
 
 use super::item::{Item, joined};
 use super::palette::{self, ACCENT, FLOOR, Palette, SLOT, WALL};
+use crate::model::Variable;
 use crate::model::display::Look;
 use crate::solver::{Scenery, State, Value};
 use crate::source::wording::printable;
@@ -13,8 +14,13 @@ const LONGEST_ROW: usize = 24;
 /// The colours of a variable with more values than this go by those that it starts with.
 const MOST_LISTED_VALUES: u64 = 64;
 
-fn cells(state: &State, variable: usize) -> impl Iterator<Item = &Value> {
+fn own(state: &State, variable: usize) -> impl Iterator<Item = &Value> {
     state.iter().nth(variable).into_iter().flat_map(|(_, value)| value.rows().into_iter().flatten())
+}
+
+/// A set counts as its members.
+fn cells(state: &State, variable: usize) -> impl Iterator<Item = &Value> {
+    own(state, variable).flat_map(Value::members)
 }
 
 /// A list or a grid as tiles, or a single value as one.
@@ -32,6 +38,10 @@ impl Board {
         let (declared, blank) = (&scenery.variables[variable], &scenery.blanks[variable]);
         let ty = declared.ty.of_cell();
         let values: Vec<_> = match declared.domain.code_count() {
+            _ if let Some((universe, sets)) = &declared.sets => {
+                let ty = if sets.is_set() { sets.of_cell() } else { sets.of_cell().of_cell() };
+                universe.iter().map(|it| Value::new(&it, ty, &scenery.symbols)).collect()
+            }
             ..=MOST_LISTED_VALUES => {
                 declared.domain.values(ty).map(|it| Value::new(&it, ty, &scenery.symbols)).collect()
             }
@@ -48,6 +58,7 @@ impl Board {
             || states.iter().take(16).all(|state| sorted(state) == sorted(states[0]));
         let has_layers = panel == 0 && !scenery.display.layers.is_empty();
         let cols = match declared.shape {
+            _ if declared.sets.is_some() => usize::MAX,
             Shape::Grid(_, cols) => cols,
             Shape::List(length) if length > LONGEST_ROW && !has_layers => length.isqrt().max(16),
             _ => usize::MAX,
@@ -63,9 +74,9 @@ impl Board {
 
     /// The places for its tiles.
     pub fn slots(&self, scenery: &Scenery) -> Option<Item> {
-        let shape = scenery.variables[self.variable].shape;
+        let Variable { shape, ref sets, .. } = scenery.variables[self.variable];
         let blank = scenery.blanks[self.variable].as_ref();
-        (shape != Shape::Scalar && shape.cell_count() > 0).then(|| Item {
+        (sets.is_none() && shape != Shape::Scalar && shape.cell_count() > 0).then(|| Item {
             panel: self.panel,
             cells: (0..shape.cell_count()).map(|position| self.place(position)).collect(),
             glyph: blank.map(|blank| scenery.glyph(self.variable, blank)),
@@ -74,9 +85,10 @@ impl Board {
     }
 
     pub fn items(&self, scenery: &Scenery, state: &State) -> Vec<Item> {
-        let is_scalar = scenery.variables[self.variable].shape == Shape::Scalar;
+        let Variable { shape, ref sets, .. } = scenery.variables[self.variable];
+        let is_scalar = shape == Shape::Scalar && sets.is_none();
         let slides = scenery.display.sliding.contains(&self.variable);
-        let tile = |(position, cell): (usize, &Value)| {
+        let tile = |(place, cell): ([i64; 2], &Value)| {
             let (look, value) = (scenery.look(cell), cell.to_string());
             let is_blank = Some(cell) == scenery.blanks[self.variable].as_ref();
             let is_wall = value == "#" || (slides && scenery.display.walls.contains(&value));
@@ -92,7 +104,7 @@ impl Board {
                 (look.cloned().unwrap_or_default(), scenery.glyph(self.variable, cell));
             let is_mute = glyph.is_none() && !is_scalar && (is_wall || is_blank);
             let moves = self.has_pieces && !(is_wall || is_blank || is_scalar);
-            let at = self.place(position).map(|it| it as f64);
+            let at = place.map(|it| it as f64);
             Some(Item {
                 panel: self.panel,
                 size: is_scalar
@@ -104,17 +116,26 @@ impl Board {
                 ..Item::new(figure, at, color.unwrap_or(usual))
             })
         };
-        let tiles = cells(state, self.variable).enumerate().filter_map(tile);
+        // Each set is a row of its members.
+        let placed = own(state, self.variable).enumerate().flat_map(|(position, cell)| {
+            let place = move |col| {
+                if sets.is_some() { [position as i64, col] } else { self.place(position) }
+            };
+            (0..).map(place).zip(cell.members())
+        });
+        let tiles = placed.filter_map(tile);
         let (blocks, mut others): (_, Vec<_>) = tiles.partition(|it| it.figure == Figure::Block);
         others.extend(joined(blocks));
         others
     }
 }
 
-/// A token for each position in these variables. No two look alike.
+/// A token for each position in these variables. Those that the rules tell apart look different.
 pub fn tokens(scenery: &Scenery, variables: &[usize], state: &State) -> Vec<Item> {
     let name = |variable: usize| &*scenery.variables[variable].name.text;
-    let is_alone = variables.iter().flat_map(|&it| cells(state, it)).count() == 1;
+    let is_set = |variable: usize| scenery.variables[variable].sets.is_some();
+    let is_alone = variables.iter().flat_map(|&it| cells(state, it)).count() == 1
+        && !variables.iter().any(|&it| is_set(it));
     let mut items = Vec::new();
     for (order, &variable) in variables.iter().enumerate() {
         let look = scenery.display.looks.get(name(variable)).cloned().unwrap_or_default();
@@ -123,9 +144,12 @@ pub fn tokens(scenery: &Scenery, variables: &[usize], state: &State) -> Vec<Item
         };
         let is_shared =
             variables.iter().any(|&it| it != variable && initial(it) == initial(variable));
-        let is_scalar = scenery.variables[variable].shape == Shape::Scalar;
+        // The members of a set are alike.
+        let is_scalar = scenery.variables[variable].shape == Shape::Scalar || is_set(variable);
         for (index, cell) in cells(state, variable).enumerate() {
             let &Value::Cell(row, col) = cell else { continue };
+            let (index, figure) =
+                if is_set(variable) { (0, Figure::Tile) } else { (index, Figure::Circle) };
             let mut sign =
                 if is_scalar || variables.len() > 1 { initial(variable) } else { String::new() };
             sign.extend(is_shared.then(|| (order + 1).to_string()));
@@ -143,7 +167,7 @@ pub fn tokens(scenery: &Scenery, variables: &[usize], state: &State) -> Vec<Item
                 is_colored: look.color.is_some(),
                 identity: Some(format!("{variable} {index}")),
                 walks: is_alone,
-                ..Item::new(Figure::Circle, [row as f64, col as f64], color)
+                ..Item::new(figure, [row as f64, col as f64], color)
             });
         }
     }

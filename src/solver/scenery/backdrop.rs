@@ -24,12 +24,25 @@ pub struct Backdrop {
 
 /// The rows and columns of the least grid that has all of a variable's values.
 fn extent(variable: &Variable) -> Option<(usize, usize)> {
+    if let Some((universe, _)) = &variable.sets {
+        let past = |(row, col): (i64, i64)| {
+            Some((usize::try_from(row).ok()? + 1, usize::try_from(col).ok()? + 1))
+        };
+        let mut ends = universe.iter().map(|cell| past(cell.cell()));
+        return ends
+            .try_fold((1, 1), |all, end| end.map(|end| (end.0.max(all.0), end.1.max(all.1))));
+    }
     let Domain::Cells(area) = &variable.domain else { return None };
     let end = |first: i64, count: u64| usize::try_from(u64::try_from(first).ok()? + count).ok();
     end(area.top, area.rows).zip(end(area.left, area.cols))
 }
 
 impl Backdrop {
+    /// Whether a variable holds cells of a map.
+    pub fn has_positions(variable: &Variable) -> bool {
+        *variable.sets.as_ref().map_or(&variable.ty, |(_, ty)| ty).of_cell() == Type::Cell
+    }
+
     /// The map, or a grid param of the right size, or else bare cells.
     pub fn of(model: &Model) -> Option<Backdrop> {
         let ground = |grid: &Arc<Seq>, walker, glyphs| Backdrop {
@@ -46,8 +59,7 @@ impl Backdrop {
                 .map(|(value, glyph)| (model.symbols.show(value, &map.ty), glyph.clone()));
             return Some(ground(&map.grid, Some(map.walker), glyphs.collect()));
         }
-        let extents =
-            model.variables.iter().filter(|it| *it.ty.of_cell() == Type::Cell).map(extent);
+        let extents = model.variables.iter().filter(|it| Backdrop::has_positions(it)).map(extent);
         let extents = extents.collect::<Option<Vec<_>>>()?.into_iter();
         let (rows, cols) = extents.reduce(|a, b| (a.0.max(b.0), a.1.max(b.1)))?;
         let param = model.params.iter().find_map(|param| match param {

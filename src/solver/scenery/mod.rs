@@ -96,12 +96,19 @@ impl Scenery {
     /// The goal in the shape of the `start`, with `?` for a cell that may hold anything.
     pub fn goal(&self, start: &State) -> State {
         let fixed: foldhash::HashMap<_, _> = self.goal_cells.iter().copied().collect();
-        let value = |slot| {
-            let owner =
-                &self.variables[self.variables.partition_point(|it| it.slots().end <= slot)];
-            Some(Value::new(&owner.decode(*fixed.get(&slot)?), owner.ty.of_cell(), &self.symbols))
+        let value = |variable: &Variable, position: usize| {
+            let cell = |slot| Some(variable.decode(*fixed.get(&slot)?));
+            if variable.sets.is_none() {
+                let cell = cell(variable.first_slot + position)?;
+                return Some(Value::new(&cell, variable.ty.of_cell(), &self.symbols));
+            }
+            let words = variable.slots().map(cell).collect::<Option<_>>()?;
+            let (sets, ty) = variable.shown(&shaped(variable.shape, Items::Values(words)));
+            Value::new(&sets, ty, &self.symbols).rows().concat().into_iter().nth(position)
         };
-        start.with_cells(|slot| value(slot).unwrap_or_else(|| Value::Symbol("?".to_owned())))
+        start.with_cells(|variable, position| {
+            value(&self.variables[variable], position).unwrap_or(Value::Symbol("?".to_owned()))
+        })
     }
 
     /// The state as expressions read it. `None` if it is not one of this puzzle's.
