@@ -165,6 +165,17 @@ impl Specialiser<'_> {
                 self.spend(before.len() / 64);
                 before[before.len() - 1].1.clone()
             }
+            // With no filter, an item comes from the source's at the same position. Making the list has
+            // raised its faults.
+            List::Lazy(all, frame) if let [Clause::For { slot, source }] = &all.clauses[..] => {
+                let frame = &mut frame.clone();
+                self.apart(|this| {
+                    let items = this.eval(source, frame);
+                    frame[*slot] = this.item_at(items.list(), position, source.ty.of_cell());
+                    this.eval(&all.item, frame)
+                })
+                .0
+            }
             _ if item.is_set() => {
                 List::Set(Set::Of(Rc::new(List::Nth(Rc::clone(list), position)))).into()
             }
