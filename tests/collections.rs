@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{answer, code_of, solve, solve_with};
+use common::{answer, code_of, run, solve, solve_with};
 use puzzle_solve::{Options, Outcome, Puzzle};
 
 const PARAMS: &str = "
@@ -12,6 +12,7 @@ const PARAMS: &str = "
     params.next.lists = [[1, 2], [], [3], [0]]
     params.pairs = { a = [['b', 4], ['c', 1]], c = [['b', 1]] }
     params.lower = 'xy'
+    params.column = { board = 'cat/horse', split = 'words' }
     state.n = { start = 0, values = 'range(9)' }
     goal.when = 'true'";
 
@@ -33,6 +34,10 @@ fn what_python_lacks_has_its_documented_value() {
         (
             "(['c', 'd'] in g, ['a', 'b'] in ['ba', 'ab', 'abc'], find(g, ['c', 'd']))",
             "(true, true, 1)",
+        ),
+        (
+            "[list('cat') in column, 'c' + 'at' in column, 'c' + 'd' in g, 'd' + 'c' in g]",
+            "[true, true, true, false]",
         ),
         ("[b for a, b in g]", "[b, d]"),
         (
@@ -185,4 +190,17 @@ fn a_fault_in_such_a_for_is_met_and_an_endless_one_refused() {
     };
     assert_eq!(with("[[1], [2]][n]", "range(3)"), "solve::out_of_bounds");
     assert_eq!(with("range(n)", "range(10**12)"), "solve::not_constant");
+}
+
+#[test]
+fn a_table_of_distances_is_worked_out_once() {
+    let vault =
+        run("tests/data/vault-keys-table.toml --start @tests/data/vault-81.txt --print cost");
+    assert_eq!(vault.stdout, "5072\n", "{}", vault.stderr);
+}
+
+#[test]
+fn an_integer_less_a_distance_can_be_stored_and_scored() {
+    let valves = run("tests/data/valves.toml --print score");
+    assert_eq!(valves.stdout, "2533\n", "{}", valves.stderr);
 }

@@ -178,6 +178,9 @@ impl fmt::Display for Type {
             Type::List(item) => write!(f, "a list of {}", item.plural()),
             Type::Grid(item) => write!(f, "a grid of {}", item.plural()),
             Type::Set(member) => write!(f, "a set of {}", member.plural()),
+            Type::Map(of) if of[0] == Type::Nothing => {
+                f.write_str("an empty map (an empty set is `set()`)")
+            }
             Type::Map(of) => write!(f, "a map from {} to {}", of[0].plural(), of[1].plural()),
             Type::Tuple(fields) => write!(f, "a tuple ({})", listed(fields)),
             Type::Nothing => f.write_str("nothing"),

@@ -146,10 +146,22 @@ impl Checker {
     }
 
     /// The items of `list` among which `wanted` is looked for. A list is looked for among a grid's
-    /// rows, or among the letters of words.
+    /// rows or among the letters of words, and a word among the rows that spell one.
     pub(super) fn searched(&mut self, list: &Expr, wanted: &Expr) -> Checked<Expr> {
         let list = self.iterable(list)?;
         match (&list.ty, &wanted.ty) {
+            // A board with a word on each line has it as one cell, or as a row of letters.
+            (Type::Grid(cell), Type::List(_)) if **cell == Type::Symbol => {
+                let body = "[list(a[r, 0]) if cols(a) == 1 else a[r] for r in range(rows(a))]";
+                self.derived(body, &[&list], &list.span)
+            }
+            (Type::Grid(cell), Type::Symbol) if **cell == Type::Symbol && is_spelled(wanted) => {
+                self.derived(
+                    "[''.join(a[r]) for r in range(rows(a)) if cols(a) > 1] + list(a)",
+                    &[&list],
+                    &list.span,
+                )
+            }
             (Type::Grid(_), Type::List(_)) => self.rows_of(&list),
             (ty, Type::List(letter))
                 if ty.item() == Some(&Type::Symbol) && **letter == Type::Symbol =>
@@ -175,7 +187,8 @@ impl Checker {
             return self
                 .fail(mismatch(list, "`find` needs a list or a grid").help("test with `in`"));
         }
-        let list = &self.searched(list, wanted)?;
+        let is_for_cell = op == Op::Find && wanted.ty == Type::Symbol && list.ty.item().is_some();
+        let list = &if is_for_cell { Arc::clone(list) } else { self.searched(list, wanted)? };
         let item = self.item_type(list, if op == Op::Find { "`find`" } else { "`in`" })?;
         if !item.compares_with(&wanted.ty) {
             let message = format!("{} is never in {}", wanted.ty, list.ty);
@@ -218,4 +231,16 @@ fn cannot_compare(a: &Expr, b: &Expr) -> Diagnostic {
 fn are_mixed(a: &Type, b: &Type) -> bool {
     let is_integer = |ty: &Type| ty.is_whole() && *ty != Type::Bool;
     (*a == Type::Float && is_integer(b)) || (*b == Type::Float && is_integer(a))
+}
+
+/// Whether a string is put together from others, and so may be a whole word.
+fn is_spelled(word: &Expr) -> bool {
+    match &word.kind {
+        Kind::Apply(Op::Alias, of) => is_spelled(&of[0]),
+        Kind::Call(function, _) => is_spelled(&function.body),
+        kind => matches!(
+            kind,
+            Kind::Apply(Op::Text(TextOp::Concatenate | TextOp::Join | TextOp::Select), _)
+        ),
+    }
 }
