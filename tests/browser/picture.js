@@ -21,7 +21,7 @@ const stills = PUZZLES.map((name) => {
   const svg = execFileSync(program, ["check", `puzzles/${name}.toml`, "--svg", "-"], {
     stdio: "pipe",
   });
-  return `<img height="164" src="data:image/svg+xml;base64,${svg.toString("base64")}">`;
+  return `<img height="124" src="data:image/svg+xml;base64,${svg.toString("base64")}">`;
 });
 await page.goto("about:blank");
 await page.setContent(`<body style="margin: 0; background: #f4f3ef">
