@@ -45,7 +45,7 @@ pub use solver::{
     Algorithm, Amount, Assumption, Backend, Event, Instances, Optimal, Options, Outcome, Progress,
     Puzzle, State, Step, Value,
 };
-pub use source::{Diagnostic, Error};
+pub use source::{Diagnostic, Error, LabelledSpan};
 pub use tools::{Audit, Finding};
 
 /// The JSON Schema of a puzzle file.

@@ -117,7 +117,7 @@ fn a_batch_goes_on_after_a_bad_instance_and_exits_with_the_highest_code() {
         run_with_input("puzzles/grid.toml --input - --print cost", [MAP, walled, MAP].concat());
     assert_eq!((run.code, run.stdout.as_str()), (1, "2\n-1\n2\n"));
     let run = run_with_input("puzzles/grid.toml --input - --print cost", [on_a_wall, MAP].concat());
-    assert_eq!((run.code, run.stdout.as_str()), (2, "2\n"));
+    assert_eq!((run.code, run.stdout.as_str()), (2, "?\n2\n"));
 }
 
 #[test]

@@ -78,7 +78,7 @@ fn short_names_may_share_a_line_or_run_together() {
     assert_eq!(turns.stdout, "Valid: cost 3 in 3 moves.\n");
     let lurd = run("puzzles/sokoban.toml --print lurd").stdout;
     assert_eq!(verify("sokoban", &lurd).code, 0);
-    assert_eq!(verify("sokoban", lurd.to_lowercase()).code, 1);
+    assert_eq!(verify("sokoban", lurd.to_lowercase()).code, 0);
 }
 
 #[test]

@@ -38,5 +38,6 @@ pub fn with_example(document: Document) -> Result<Document, Diagnostic> {
     }
     let mut root = document.root;
     root.insert("params", params);
-    Document::new(root, document.has_strays)
+    let Document { has_strays, set_aside, .. } = document;
+    Ok(Document { has_strays, set_aside, ..Document::new(root)? })
 }

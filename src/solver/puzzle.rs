@@ -76,6 +76,11 @@ impl Puzzle {
                 let _only_for_its_errors =
                     build(document, "", &Replacements::default(), &mut reporter);
                 check_names(document, &Options::default(), &mut reporter);
+                if let Some(Err(error)) = Plan::of(document, &Replacements::default())
+                    && document.set_aside.is_empty()
+                {
+                    reporter.report(error);
+                }
             }
             reporter.finish(document)
         })?;
@@ -202,7 +207,7 @@ impl Puzzle {
         let moves = Node { kind: Kind::Array(moves.cloned().collect()), span: extra.span.clone() };
         root.insert("moves", moves);
         let mut reporter = Reporter::default();
-        let model = build(&Document::new(root, false)?, "", &self.replacements, &mut reporter);
+        let model = build(&Document::new(root)?, "", &self.replacements, &mut reporter);
         Ok(Some(reporter.finish(model)?.0))
     }
 }

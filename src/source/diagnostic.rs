@@ -1,6 +1,7 @@
 //! One thing that is wrong, and a collection of them.
 
 use std::fmt::{self, Display};
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use miette::{LabeledSpan, Severity, SourceCode};
@@ -24,11 +25,43 @@ struct Details {
     excerpts: OnceLock<Excerpts>,
 }
 
+/// A stretch of text that a [`Diagnostic`] points at.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LabelledSpan {
+    /// The name of the file, or of the option, such as `--set`.
+    pub file: String,
+    /// The bytes in the text as it was given. For UTF-16, those that it would have as UTF-8.
+    pub range: Range<usize>,
+    /// The line on which it begins, counted from 1.
+    pub line: usize,
+    /// The character of that line at which it begins, counted from 1.
+    pub column: usize,
+    /// What the diagnostic says of it.
+    pub label: String,
+}
+
 fn tidy(text: impl Display) -> String {
     printable(&shortened(&text.to_string(), 600)).into_owned()
 }
 
 impl Diagnostic {
+    /// The places that it points at. The first is the one at fault.
+    pub fn spans(&self) -> Vec<LabelledSpan> {
+        let spans = self.0.labels.iter().map(|(span, label)| {
+            let (source, Range { start, end }) = (&span.source, span.range());
+            let before = &source.text[..start];
+            LabelledSpan {
+                file: source.name.clone(),
+                range: source.original_offset(start)..source.original_offset(end),
+                line: 1 + before.matches('\n').count(),
+                column: 1 + before.chars().rev().take_while(|&it| it != '\n').count(),
+                label: label.clone(),
+            }
+        });
+        spans.collect()
+    }
+
     pub(crate) fn new(code: Code, message: impl Display) -> Self {
         Diagnostic(Box::new(Details {
             code,

@@ -15,20 +15,39 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use code::Code;
-pub use diagnostic::{Diagnostic, Error, Reported, Reporter};
+pub use diagnostic::{Diagnostic, Error, LabelledSpan, Reported, Reporter};
 pub use text::Text;
 
 /// A file, or the value of an option.
 pub struct Source {
     pub name: String,
+    /// Without a byte order mark, and with `\n` for every line break.
     pub text: String,
+    /// For each byte that was dropped to make it so, the offset that it stood before.
+    dropped: Vec<u32>,
 }
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 impl Source {
     pub fn new(name: &str, text: &str) -> Arc<Source> {
-        let text =
-            text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n");
-        Arc::new(Source { name: name.to_owned(), text })
+        let rest = text.strip_prefix(BYTE_ORDER_MARK);
+        Source::without_mark(name, rest.unwrap_or(text), rest.is_some())
+    }
+
+    fn without_mark(name: &str, text: &str, had_mark: bool) -> Arc<Source> {
+        let mark = std::iter::repeat_n(0, if had_mark { BYTE_ORDER_MARK.len() } else { 0 });
+        // The `\r` stands for the line break, so what ends before it does not take it in.
+        let breaks =
+            text.match_indices("\r\n").enumerate().map(|(count, (at, _))| (at - count + 1) as u32);
+        let dropped = mark.chain(breaks).collect();
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        Arc::new(Source { name: name.to_owned(), text, dropped })
+    }
+
+    /// Where an offset in `text` was in what the user gave.
+    fn original_offset(&self, offset: usize) -> usize {
+        offset + self.dropped.partition_point(|&before| before as usize <= offset)
     }
 
     pub fn open(path: &Path, max_bytes: usize) -> Result<Arc<Source>, Diagnostic> {
@@ -58,7 +77,8 @@ impl Source {
             .map_err(|error| unreadable(name, &error))?;
         check_size(name, bytes.len(), max_bytes)?;
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        let source = Source::new(name, &text);
+        let source =
+            Source::without_mark(name, &text, bytes.starts_with(BYTE_ORDER_MARK.as_bytes()));
         match source.text.find('\0') {
             Some(at) => Err(not_text(&source.span(at..at + 1))),
             None => Ok((source, is_malformed)),
@@ -115,6 +135,11 @@ impl Span {
 
     pub fn text(&self) -> &str {
         &self.source.text[self.range()]
+    }
+
+    /// A stretch of it, by offsets from its start.
+    pub fn part(&self, range: Range<usize>) -> Span {
+        self.source.span(self.start as usize + range.start..self.start as usize + range.end)
     }
 
     /// From the start of this span to the end of a later one.

@@ -11,7 +11,32 @@ use crate::source::wording::{closest, listing, suggest};
 use crate::source::{Code, Diagnostic, Reported, Reporter, Span};
 
 /// Keys that can be left out without making anything else look wrong.
-const SELF_CONTAINED: [&str; 5] = ["name", "description", "cost", "message", "format"];
+const SELF_CONTAINED: [&str; 20] = [
+    "name",
+    "description",
+    "cost",
+    "message",
+    "format",
+    "when",
+    "do",
+    "score",
+    "axis",
+    "inverse",
+    "powers",
+    "interchangeable",
+    "input",
+    "search",
+    "avoid",
+    "normalise",
+    "report",
+    "display",
+    "tests",
+    "require",
+];
+/// Arrays whose items do not depend on one another.
+const INDEPENDENT: [&str; 4] = ["`moves`", "`scramble`", "`require`", "`tests`"];
+/// Tables whose entries others use by name. One that is wrong is set aside, but keeps its name.
+const NAMED: [&str; 2] = ["`params`", "`define`"];
 
 /// Words that people try, and the keys that they mean.
 const SYNONYMS: [(&str, &str); 20] = [
@@ -37,14 +62,22 @@ const SYNONYMS: [(&str, &str); 20] = [
     ("when", "that"),
 ];
 
-pub fn conform(root: &mut Node, schema: &Json, reporter: &mut Reporter) -> Result<(), Reported> {
-    Walk { definitions: &schema["definitions"], schema, reporter }.node(root, schema, "the puzzle")
+/// Gives the names of the params and definitions that were set aside.
+pub fn conform(
+    root: &mut Node,
+    schema: &Json,
+    reporter: &mut Reporter,
+) -> Result<Vec<(String, Span)>, Reported> {
+    let mut walk =
+        Walk { definitions: &schema["definitions"], schema, reporter, set_aside: Vec::new() };
+    walk.node(root, schema, "the puzzle").and(Ok(walk.set_aside))
 }
 
 struct Walk<'a> {
     schema: &'a Json,
     definitions: &'a Json,
     reporter: &'a mut Reporter,
+    set_aside: Vec<(String, Span)>,
 }
 
 impl<'a> Walk<'a> {
@@ -83,9 +116,13 @@ impl<'a> Walk<'a> {
         match &mut node.kind {
             Kind::Table(fields) => self.table(fields, &node.span, schema, what),
             Kind::Array(items) => {
-                let what = format!("an item of {what}");
-                let results = items.iter_mut().map(|item| self.node(item, &schema["items"], &what));
-                results.fold(Ok(()), Result::and)
+                let (item_name, count) = (format!("an item of {what}"), items.len());
+                items.retain_mut(|item| self.node(item, &schema["items"], &item_name).is_ok());
+                if items.len() == count || INDEPENDENT.contains(&what) {
+                    Ok(())
+                } else {
+                    Err(Reported)
+                }
             }
             Kind::Text(word) if schema["enum"].is_array() => {
                 *word = word.to_lowercase();
@@ -111,15 +148,29 @@ impl<'a> Walk<'a> {
     ) -> Result<(), Reported> {
         let mut result = Ok(());
         let Some(known) = schema["properties"].as_object() else {
-            for (key, field) in fields {
-                let schema = &schema["additionalProperties"];
-                result = result.and(self.node(&mut field.value, schema, &format!("`{key}`")));
-            }
+            fields.retain(|key, field| {
+                let checked = self.node(
+                    &mut field.value,
+                    &schema["additionalProperties"],
+                    &format!("`{key}`"),
+                );
+                match checked {
+                    Ok(()) => {}
+                    Err(Reported) if NAMED.contains(&what) => {
+                        let name = key.split('(').next().unwrap_or(key).trim();
+                        self.set_aside.push((name.to_owned(), field.key.clone()));
+                    }
+                    // Its name may be in `[search]`, and any estimate will do to check the rest.
+                    Err(Reported) if what == "`heuristics`" => field.value.kind = Kind::Integer(0),
+                    Err(Reported) => result = checked,
+                }
+                checked.is_ok() || what == "`heuristics`"
+            });
             return result;
         };
         let given: Vec<String> =
             fields.keys().filter(|k| known.contains_key(*k)).cloned().collect();
-        let mut has_stray = false;
+        let (mut has_stray, mut left_out) = (false, Vec::new());
         for (key, mut field) in std::mem::take(fields) {
             let keys = || known.keys().map(String::as_str);
             let meant = if known.contains_key(&key) { Some(&*key) } else { intended(&key, keys()) };
@@ -133,12 +184,19 @@ impl<'a> Walk<'a> {
                 continue;
             };
             match self.node(&mut field.value, &known[key], &format!("`{key}`")) {
-                Err(Reported) if SELF_CONTAINED.contains(&key) => continue,
+                Err(Reported) if SELF_CONTAINED.contains(&key) => {
+                    left_out.push(key.to_owned());
+                    continue;
+                }
                 checked => result = result.and(checked),
             }
             fields.insert(key.to_owned(), field);
         }
         for key in strings(&schema["required"]).into_iter().filter(|k| !fields.contains_key(*k)) {
+            if left_out.iter().any(|it| it == key) {
+                result = Err(Reported);
+                continue;
+            }
             let description = known[key]["description"].as_str().unwrap_or_default();
             let error = Diagnostic::new(Code::MissingKey, format!("{what} has no `{key}`"))
                 .at(span, format!("`{key}` is missing"))

@@ -44,10 +44,10 @@ pub fn read(
         Syntax::Ron => reporter.check(ron_reader::read(source))?,
     };
     reporter.check(check_version(&root))?;
-    conform::conform(&mut root, &schema(), reporter)?;
+    let set_aside = conform::conform(&mut root, &schema(), reporter)?;
     root.add_move_counter();
     let has_strays = reporter.error_count() > 0;
-    reporter.check(Document::new(root, has_strays))
+    Ok(Document { has_strays, set_aside, ..reporter.check(Document::new(root))? })
 }
 
 /// Comes first, because a newer file may differ in any other way.

@@ -11,7 +11,7 @@ use crate::source::{Code, Diagnostic, Reported, Reporter, Source, Span, limits};
 pub fn read(source: &Arc<Source>, reporter: &mut Reporter) -> Result<Node, Reported> {
     let (table, mut errors) = DeTable::parse_recoverable(&source.text);
     if errors.is_empty() {
-        let kind = reporter.check(convert_table(source, table.into_inner(), 0))?;
+        let kind = reporter.check(convert_table(&source.whole(), table.into_inner(), 0))?;
         return Ok(Node { kind, span: source.span(0..0) });
     }
     // After a broken string or bracket, the parser's later errors are mostly echoes of it.
@@ -22,7 +22,7 @@ pub fn read(source: &Arc<Source>, reporter: &mut Reporter) -> Result<Node, Repor
         let line = source.text[..start].rfind('\n');
         if !lines_reported.contains(&line) {
             lines_reported.push(line);
-            reporter.report(syntax_error(source, error));
+            reporter.report(syntax_error(source.span(error.span().unwrap_or(0..0)), error));
         }
         if ["multi-line", "unclosed", "recurs"].iter().any(|word| error.message().contains(word)) {
             break;
@@ -33,10 +33,10 @@ pub fn read(source: &Arc<Source>, reporter: &mut Reporter) -> Result<Node, Repor
 
 /// Reads an array such as `[[1, 2], [3, 4]]`, given on the command line.
 pub fn read_array(span: &Span) -> Result<Node, Diagnostic> {
-    let source = &Source::new(&span.source.name, span.text());
-    let text = with_small_booleans(&source.text);
-    let value = DeValue::parse(&text).map_err(|error| syntax_error(source, &error))?;
-    convert(source, value, 0)
+    let text = with_small_booleans(span.text());
+    let place = |error: &toml::de::Error| span.part(error.span().unwrap_or(0..0));
+    let value = DeValue::parse(&text).map_err(|error| syntax_error(place(&error), &error))?;
+    convert(span, value, 0)
 }
 
 /// Expressions take Python's `True` and `False`, so arrays do too. Strings are left alone.
@@ -47,8 +47,8 @@ fn with_small_booleans(text: &str) -> String {
     }
 }
 
-fn syntax_error(source: &Arc<Source>, error: &toml::de::Error) -> Diagnostic {
-    let (message, span) = (error.message(), source.span(error.span().unwrap_or(0..0)));
+fn syntax_error(span: Span, error: &toml::de::Error) -> Diagnostic {
+    let (message, source) = (error.message(), &span.source);
     if message.contains("recurs") {
         return too_deep(&span);
     }
@@ -72,12 +72,9 @@ fn syntax_error(source: &Arc<Source>, error: &toml::de::Error) -> Diagnostic {
     }
 }
 
-fn convert(
-    source: &Arc<Source>,
-    value: Spanned<DeValue>,
-    depth: usize,
-) -> Result<Node, Diagnostic> {
-    let span = source.span(value.span());
+/// `whole` is the text that was parsed.
+fn convert(whole: &Span, value: Spanned<DeValue>, depth: usize) -> Result<Node, Diagnostic> {
+    let span = whole.part(value.span());
     if depth > limits::FILE_DEPTH {
         return Err(too_deep(&span));
     }
@@ -89,18 +86,17 @@ fn convert(
         DeValue::String(text) => Kind::Text(text.into_owned()),
         DeValue::Datetime(_) => Kind::Other("a date"),
         DeValue::Array(items) => {
-            let items = items.into_iter().map(|item| convert(source, item, depth + 1));
+            let items = items.into_iter().map(|item| convert(whole, item, depth + 1));
             Kind::Array(items.collect::<Result<_, _>>()?)
         }
-        DeValue::Table(table) => convert_table(source, table, depth)?,
+        DeValue::Table(table) => convert_table(whole, table, depth)?,
     };
     Ok(Node { kind, span })
 }
 
-fn convert_table(source: &Arc<Source>, table: DeTable, depth: usize) -> Result<Kind, Diagnostic> {
+fn convert_table(whole: &Span, table: DeTable, depth: usize) -> Result<Kind, Diagnostic> {
     let fields = table.into_iter().map(|(key, value)| {
-        let field =
-            Field { key: source.span(key.span()), value: convert(source, value, depth + 1)? };
+        let field = Field { key: whole.part(key.span()), value: convert(whole, value, depth + 1)? };
         Ok((key.into_inner().into_owned(), field))
     });
     Ok(Kind::Table(Box::new(fields.collect::<Result<_, Diagnostic>>()?)))

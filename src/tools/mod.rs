@@ -8,6 +8,7 @@ mod generate;
 mod play;
 mod restart;
 mod test;
+mod typed;
 mod verify;
 
 pub use crate::search::state_graph::AtGoal;

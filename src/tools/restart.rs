@@ -68,7 +68,7 @@ fn drawing(value: &Value, variable: &Variable) -> Option<String> {
 }
 
 /// No board can draw a set or a tuple.
-fn expression(value: &Value) -> String {
+pub(super) fn expression(value: &Value) -> String {
     let all = |items: &[Value]| items.iter().map(|it| expression(it) + ",").collect::<String>();
     match value {
         Value::List(items) => format!("[{}]", all(items)),
@@ -80,7 +80,7 @@ fn expression(value: &Value) -> String {
     }
 }
 
-fn array(value: &Value) -> String {
+pub(super) fn array(value: &Value) -> String {
     match value {
         Value::List(items) if matches!(items[..], [Value::Cell(..) | Value::Direction(..), ..]) => {
             items.iter().map(word).collect::<Vec<_>>().join(" ")

@@ -7,7 +7,7 @@ use crate::lang::types::Type;
 use crate::lang::value::Value;
 use crate::model::Goal;
 use crate::source::wording::suggest;
-use crate::source::{Code, Diagnostic, Text};
+use crate::source::{Code, Diagnostic, Reported, Text};
 use crate::spec::board::{Board, Shape};
 use crate::spec::{Document, Node, Split};
 
@@ -24,6 +24,9 @@ impl Builder<'_> {
             return Ok(Goal { cells, when: None, span: text.content() });
         }
         if when.is_none() && file.goal.state.is_empty() {
+            if self.document.has_strays {
+                return Err(Reported);
+            }
             return self.fail(
                 Diagnostic::new(Code::MissingKey, "the goal says nothing")
                     .at(root.key("goal"), "this is empty")

@@ -133,6 +133,9 @@ impl<'a> Builder<'a> {
             self.params.extend(value.clone());
             self.checker.declare(&name, Meaning::Param(value));
         }
+        for (text, span) in self.document.set_aside.iter().cloned() {
+            self.checker.declare(&Name { text, span }, Meaning::Definition(Err(Reported)));
+        }
         for (signature, body) in &file.define {
             self.define(signature, body, root.get("define"));
         }
