@@ -42,12 +42,18 @@ fn check_console(block: &str, folder: &Path) {
 }
 
 #[test]
-fn the_tutorial_works_step_by_step() {
+fn the_tutorials_work_step_by_step() {
+    follow(include_str!("../docs/tutorial.md"), "swap.toml");
+    follow(include_str!("../docs/contest.md"), "house.toml");
+}
+
+/// Each block of TOML adds to the file of this name.
+fn follow(page: &str, name: &str) {
     let (folder, mut puzzle) = (tempfile::tempdir().unwrap(), String::new());
-    for (language, block) in blocks(include_str!("../docs/tutorial.md")) {
+    for (language, block) in blocks(page) {
         if language == "toml" {
             puzzle += block;
-            std::fs::write(folder.path().join("swap.toml"), &puzzle).unwrap();
+            std::fs::write(folder.path().join(name), &puzzle).unwrap();
         } else {
             check_console(block, folder.path());
         }

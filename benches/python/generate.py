@@ -26,8 +26,7 @@ def burrow(_scale: int) -> list[str]:
 def lift(_scale: int) -> list[str]:
     return [
         "Floor one has a tin generator, a tin chip, a zinc generator and a zinc chip.",
-        "Floor two has a lead generator, a gold generator, a gold chip, an iron generator, "
-        "an iron chip.",
+        "Floor two: a lead generator, a gold generator, a gold chip, iron generator, iron chip.",
         "Floor three has a lead chip.",
         "Floor four is bare.",
     ]

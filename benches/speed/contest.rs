@@ -27,7 +27,8 @@ const INSTANT_MS: f64 = 50.0;
 pub fn run(bench: &Bench) -> Option<()> {
     for (title, name, params) in PROBLEMS {
         let data = generated(bench, name, 1);
-        let settings: String = params.iter().map(|(key, it)| format!(" --set {key}={it}")).collect();
+        let settings: String =
+            params.iter().map(|(key, it)| format!(" --set {key}={it}")).collect();
         let options = format!("--print cost {}{settings}", input(&data));
         let runs = bench.repeat(|| {
             let ours = Run::of(&mut solve(format!("{name}.toml"), &options));
@@ -45,8 +46,12 @@ pub fn run(bench: &Bench) -> Option<()> {
     }
     // The burrow and the lift are a few lines at any size that can be solved.
     for name in ["vault", "cart", "valves", "word-ladder", "storms"] {
-        let options = [10, 1].map(|scale| format!("--node-limit 0 --print cost {}", input(&generated(bench, name, scale))));
-        let runs = bench.repeat(|| options.each_ref().map(|it| Run::of(&mut solve(format!("{name}.toml"), it))));
+        let options = [10, 1].map(|scale| {
+            format!("--node-limit 0 --print cost {}", input(&generated(bench, name, scale)))
+        });
+        let runs = bench.repeat(|| {
+            options.each_ref().map(|it| Run::of(&mut solve(format!("{name}.toml"), it)))
+        });
         let title = format!("`{name}.toml`, times longer to load ten times the input");
         report(&title, AtMost(15.0), &runs, |[large, usual]| large.seconds / usual.seconds);
     }

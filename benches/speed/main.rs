@@ -4,6 +4,7 @@
 
 mod back_ends;
 mod collections;
+mod contest;
 mod earlier;
 mod hand_written;
 mod heuristics;
@@ -55,7 +56,7 @@ pub struct Bench {
 /// `None` if it lacked something, and has said so.
 type Part = fn(&Bench) -> Option<()>;
 
-const PARTS: [(&str, Part); 11] = [
+const PARTS: [(&str, Part); 12] = [
     ("start-up", start_up::run),
     ("cpp", hand_written::run),
     ("pathfinding", workloads::run),
@@ -67,6 +68,7 @@ const PARTS: [(&str, Part); 11] = [
     ("heuristics", heuristics::against_zero),
     ("korf", heuristics::korf),
     ("collections", collections::run),
+    ("contest", contest::run),
 ];
 
 fn main() {
