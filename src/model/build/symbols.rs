@@ -45,7 +45,7 @@ impl<'a> Vocabulary<'a> {
         {
             root.find(key).inspect(|node| add_texts(node, &mut formulas));
         }
-        let cells = boards.into_iter().flat_map(|board| cells_of(board));
+        let cells = boards.into_iter().flat_map(cells_of);
         let letters = named.iter().filter(|it| is_alphabet(it)).flat_map(|it| it.matches(|_| true));
         let all = named.iter().copied().chain(letters).chain(cells).collect();
         Vocabulary { named, all, reads_case: formulas.into_iter().any(reads_case) }
