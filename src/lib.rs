@@ -40,11 +40,11 @@ mod tools;
 pub use cluster::Cluster;
 pub use output::{Page, Trace};
 pub use search::parallel::checkpoint::Checkpoint;
-pub use solver::Share;
 pub use solver::{
     Algorithm, Amount, Assumption, Backend, Event, Instances, Optimal, Options, Outcome, Progress,
     Puzzle, State, Step, Value,
 };
+pub use solver::{Reduction, Share};
 pub use source::{Diagnostic, Error, LabelledSpan};
 pub use tools::{Audit, Finding};
 

@@ -1,3 +1,9 @@
-//! Facts about a task.
+//! Facts about a task, which let a search do less.
 
+pub mod conjugation;
 pub mod invariants;
+pub mod move_pruning;
+pub mod permutations;
+pub mod pieces;
+pub mod symmetry;
+pub mod toggles;

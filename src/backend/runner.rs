@@ -5,7 +5,9 @@ use super::jit::Native;
 use super::program::Program;
 use super::routine::{BAILED, ESTIMATE, EXPAND, FULL, IS_GOAL};
 use crate::search::resolution::Resolution;
-use crate::search::space::{DepthFirst, Failure, Searched, Space, Successors};
+use crate::search::space::{
+    Canonicalise, DepthFirst, Failure, Searched, Space, SubtreeSearch, Successors,
+};
 use crate::source::{Code, Diagnostic};
 
 /// Instructions of bytecode between two thoughts of compiling.
@@ -26,6 +28,10 @@ pub struct Runner<'a> {
     width: usize,
     /// Room for a depth-first search.
     records: Vec<u64>,
+    /// If there is one, every successor is put in its canonical form.
+    pub canonical: Option<&'a dyn Canonicalise>,
+    /// What searches depth first in place of the machine code.
+    pub subtrees: Option<&'a dyn SubtreeSearch>,
 }
 
 impl<'a> Runner<'a> {
@@ -36,6 +42,8 @@ impl<'a> Runner<'a> {
             stages: program.map_or(0..0, Program::stages),
             width: evaluator.width(),
             records: Vec::new(),
+            canonical: None,
+            subtrees: None,
             params,
             evaluator,
         }
@@ -142,17 +150,22 @@ impl Space for Runner<'_> {
             }
             match bytes {
                 FULL => out.grow()?,
-                BAILED => return self.evaluator.expand(state, estimate, out),
-                _ => {
-                    out.set_filled(bytes as usize / size_of::<u64>());
-                    return Ok(());
-                }
+                BAILED => break self.evaluator.expand(state, estimate, out)?,
+                _ => break out.set_filled(bytes as usize / size_of::<u64>()),
             }
         }
+        if let Some(canonical) = self.canonical {
+            out.canonicalise(self.width, canonical);
+        }
+        Ok(())
     }
 
     fn depth_first(&mut self, subtree: DepthFirst) -> Option<Searched> {
-        self.native?.depth_first(subtree, self.params, &mut self.records)
+        match (self.subtrees, self.canonical) {
+            (Some(own), _) => own.search(subtree),
+            (_, Some(_)) => None,
+            _ => self.native?.depth_first(subtree, self.params, &mut self.records),
+        }
     }
 }
 

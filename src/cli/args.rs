@@ -8,7 +8,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use clap::ValueEnum;
 use etcetera::BaseStrategy;
-use puzzle_solve::{Algorithm, Backend, Error, Options, Puzzle};
+use puzzle_solve::{Algorithm, Backend, Error, Options, Puzzle, Reduction};
 
 use super::values::{duration, variable};
 
@@ -82,6 +82,12 @@ pub struct SolveArgs {
     /// At the memory limit, go on as idastar from the bound reached
     #[arg(long, help_heading = "Search")]
     fallback: bool,
+    /// What not to choose: symmetry, elimination, heuristics, depth-first, move-pruning, both-ends or all
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = reductions, help_heading = "Search")]
+    without: Vec<&'static [Reduction]>,
+    /// Say what was found in the rules, what was tried, and what that saved
+    #[arg(long, conflicts_with_all = ["print", "csv"], help_heading = "Output")]
+    pub explain: bool,
     /// Count the cheapest solutions
     #[arg(long, help_heading = "Output")]
     pub count: bool,
@@ -157,7 +163,7 @@ pub struct LimitArgs {
     /// How many threads may work [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
-    /// The most memory for pattern databases [default: 1GiB]
+    /// The most memory for pattern databases [default: 1GiB, or more for permutation puzzles]
     #[arg(long, value_name = "SIZE", help_heading = "Tables")]
     table_memory: Option<ByteSize>,
     /// Where pattern databases are kept between runs [default: $SOLVE_CACHE_DIR, or `solve` in your cache folder]
@@ -194,6 +200,17 @@ fn numbers(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
 fn algorithm(name: &str) -> Result<Algorithm, String> {
     let names: Vec<_> = Algorithm::ALL.iter().map(|algorithm| algorithm.name()).collect();
     Algorithm::named(name).ok_or_else(|| format!("the algorithms are {}", names.join(", ")))
+}
+
+fn reductions(name: &str) -> Result<&'static [Reduction], String> {
+    let is_named = |it: &&[Reduction]| it[0].name().eq_ignore_ascii_case(name.trim());
+    let all = name.trim().eq_ignore_ascii_case("all").then_some(Reduction::ALL);
+    let names: Vec<_> = Reduction::ALL.iter().map(|it| it.name()).collect();
+    Reduction::ALL
+        .chunks(1)
+        .find(is_named)
+        .or(all)
+        .ok_or_else(|| format!("the names are {} and all", names.join(", ")))
 }
 
 fn count(text: &str) -> Result<u64, std::num::ParseIntError> {
@@ -244,7 +261,7 @@ impl SolveArgs {
         let mut options = self.limits.options();
         (options.heuristic, options.algorithm) = (self.heuristic.clone(), self.algorithm);
         (options.weight, options.width) = (self.tuning.weight, self.tuning.width);
-        options.fallback = self.fallback;
+        (options.fallback, options.without) = (self.fallback, self.without.concat());
         options.record = self.views.record();
         options.checkpoint = self.checkpoint.checkpoint();
         (options.count, options.list) = (self.count, self.all.then_some(MOST_LISTED));

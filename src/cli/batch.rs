@@ -80,7 +80,7 @@ impl Printer<'_> {
     }
 
     fn is_table(&self) -> bool {
-        self.is_text() && self.is_batch && !self.args.all && !self.args.steps
+        self.is_text() && self.is_batch && !(self.args.all || self.args.steps || self.args.explain)
     }
 
     fn observe(&mut self, event: Event) {
@@ -120,7 +120,10 @@ impl Printer<'_> {
             }
             (Ok(outcome), None) if self.args.json => outcome.to_json() + "\n",
             (Ok(outcome), None) => {
-                "\n".repeat(usize::from(self.done > 0)) + &outcome.to_text(self.console.has_color())
+                let text = outcome.to_text(self.console.has_color());
+                let explanation =
+                    if self.args.explain { outcome.to_explanation() } else { String::new() };
+                "\n".repeat(usize::from(self.done > 0)) + &text + &explanation
             }
         };
         self.console.print(&text);

@@ -2,12 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
 use super::Exit;
-use super::command::Args;
 use super::console::Console;
 use super::saving::Target;
 
@@ -25,15 +23,19 @@ pub struct ManArgs {
     dir: Option<PathBuf>,
 }
 
-pub fn completions(args: &CompletionsArgs, console: &mut Console) -> Exit {
+pub fn completions(
+    args: &CompletionsArgs,
+    mut solve: clap::Command,
+    console: &mut Console,
+) -> Exit {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Args::command(), "solve", &mut script);
+    clap_complete::generate(args.shell, &mut solve, "solve", &mut script);
     console.print(&String::from_utf8_lossy(&script));
     Exit::Success
 }
 
-pub fn man(args: &ManArgs, console: &mut Console) -> Result<Exit, Exit> {
-    let mut solve = Args::command().disable_help_subcommand(true);
+pub fn man(args: &ManArgs, solve: clap::Command, console: &mut Console) -> Result<Exit, Exit> {
+    let mut solve = solve.disable_help_subcommand(true);
     solve.build();
     let Some(folder) = &args.dir else {
         console.print(&page(&Man::new(solve)));

@@ -27,7 +27,7 @@ mod views;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use command::{Args, Command};
 use console::Console;
@@ -56,7 +56,7 @@ pub fn run() -> Exit {
         None => solve::run(&args.solve, &mut console),
         Some(Command::Check(args)) => check::run(&args, &mut console),
         Some(Command::Compare(args)) => compare::run(&args, &mut console),
-        Some(Command::Tool(tool)) => tool.run(&mut console),
+        Some(Command::Tool(tool)) => tool.run(Args::command, &mut console),
         Some(Command::List) => gallery::list(&mut console),
         Some(Command::New(args)) => gallery::copy(&args, &mut console),
         Some(Command::Schema) => {

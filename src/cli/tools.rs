@@ -34,15 +34,16 @@ pub enum Tool {
 }
 
 impl Tool {
-    pub fn run(&self, console: &mut Console) -> Exit {
+    /// `program` gives the definition of all the arguments.
+    pub fn run(&self, program: fn() -> clap::Command, console: &mut Console) -> Exit {
         let (Ok(exit) | Err(exit)) = match self {
             Tool::Explore(args) => explore::run(args, console),
             Tool::Generate(args) => generate::run(args, console),
             Tool::Play(args) => play::run(args, console),
             Tool::Verify(args) => verify::run(args, console),
             Tool::Test(args) => test::run(args, console),
-            Tool::Completions(args) => Ok(manual::completions(args, console)),
-            Tool::Man(args) => manual::man(args, console),
+            Tool::Completions(args) => Ok(manual::completions(args, program(), console)),
+            Tool::Man(args) => manual::man(args, program(), console),
         };
         exit
     }

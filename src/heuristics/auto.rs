@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use super::combine::Max;
 use super::patterns::{Patterns, Plan};
-use super::{Derived, Request, manhattan, misplaced, zero};
+use super::{Derived, Heuristic, Obstacle, Request};
+use super::{breakpoints, counting, manhattan, misplaced, sampling, zero};
+use crate::search::limits::Setback;
 
 /// One of the ever larger sets of tables that `auto` moves on to.
+#[derive(Clone, Copy)]
 pub struct Level {
     /// The states in each table.
     states: u64,
@@ -35,23 +38,58 @@ pub struct Preview {
     pub cached_bytes: Option<u64>,
 }
 
+/// From this level on, every kind of estimate is tried.
+const FIRST_THOROUGH: usize = 3;
+/// The entries of a table of cosets that are built in the time of one expansion.
+const ENTRIES_PER_EXPANSION: u64 = 20;
+
+fn is_thorough(request: &Request) -> bool {
+    request.is_thorough || request.level >= FIRST_THOROUGH
+}
+
+fn plan(request: &Request) -> Result<Plan, Setback<Obstacle>> {
+    let patterns = if is_thorough(request) { Patterns::Thorough } else { Patterns::Chosen };
+    Plan::new(request, patterns(LEVELS[request.level].states))
+}
+
+fn quick(request: &Request) -> Option<Arc<dyn Heuristic>> {
+    [manhattan::derive, misplaced::derive].iter().find_map(|derive| derive(request).ok())
+}
+
 pub fn derive(request: &Request) -> Derived {
-    let quick = || [manhattan::derive, misplaced::derive].iter().find_map(|it| it(request).ok());
     if request.level == 0 {
-        return quick().map_or_else(|| zero::derive(request), Ok);
+        return quick(request).map_or_else(|| zero::derive(request), Ok);
     }
-    let plan = Plan::new(request, Patterns::Chosen(LEVELS[request.level].states))?;
-    let beside = (!plan.covers_manhattan()).then(quick).flatten();
-    let tables = plan.carry_out(request)?;
-    Ok(Arc::new(Max { parts: [tables].into_iter().chain(beside).collect() }))
+    let mut parts = match plan(request) {
+        Ok(plan) if plan.covers_manhattan() => vec![plan.carry_out(request)?],
+        plan if is_thorough(request) => of_every_kind(request, plan.ok())?,
+        plan => [plan?.carry_out(request)?].into_iter().chain(quick(request)).collect(),
+    };
+    Ok(if parts.len() == 1 { parts.remove(0) } else { Arc::new(Max { parts }) })
+}
+
+/// Those that are worth their time, the cheaper ones being preferred.
+fn of_every_kind(
+    request: &Request,
+    plan: Option<Plan>,
+) -> Result<Vec<Arc<dyn Heuristic>>, Setback<Obstacle>> {
+    let mut task = request.unrolled()?;
+    let mut candidates = [counting::all(&mut task), breakpoints::all(&mut task)].concat();
+    candidates.extend(quick(request));
+    match plan.map(|plan| plan.carry_out(request)) {
+        Some(Ok(tables)) => candidates.push(tables),
+        Some(Err(Setback::Refused(_))) | None => {}
+        Some(Err(stopped)) => return Err(stopped),
+    }
+    Ok(sampling::useful(&task, candidates))
 }
 
 pub fn preview(request: &Request) -> Option<Preview> {
-    let Level { states, due, explicit_due } = LEVELS[request.level];
-    let plan = Plan::new(request, Patterns::Chosen(states)).ok()?;
+    let (Level { due, explicit_due, .. }, plan) = (LEVELS[request.level], plan(request).ok()?);
+    let due = if plan.is_explicit() { explicit_due } else { due };
     Some(Preview {
         fingerprint: plan.fingerprint(),
-        due: if plan.is_explicit() { explicit_due } else { due },
+        due: plan.coset_entries().map_or(due, |entries| entries / ENTRIES_PER_EXPANSION),
         cached_bytes: plan.cached_bytes(request.builder.resources),
     })
 }

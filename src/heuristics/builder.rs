@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use web_time::Instant;
 
 use crate::backend::Jit;
+use crate::search::free_memory::available_bytes;
 use crate::search::{Limits, Status};
 
 #[derive(Clone)]
@@ -15,9 +16,20 @@ pub struct Resources {
     pub began: Instant,
     /// The most that the finished tables may take.
     pub table_bytes: u64,
+    /// Whether they may take more than that, if the machine has the room.
+    pub may_take_more: bool,
     pub cache: Option<PathBuf>,
     pub threads: usize,
     pub jit: Jit,
+}
+
+impl Resources {
+    /// The most for tables that have one byte for each state.
+    pub(super) fn compact_table_bytes(&self) -> u64 {
+        let share =
+            || self.limits.memory.map(|limit| limit / 2).or_else(|| Some(available_bytes()? / 3));
+        self.may_take_more.then(share).flatten().unwrap_or(0).max(self.table_bytes)
+    }
 }
 
 pub enum Report {

@@ -17,6 +17,10 @@ pub struct Combined<const ADDS: bool> {
 }
 
 impl<const ADDS: bool> Heuristic for Combined<ADDS> {
+    fn description(&self) -> String {
+        self.parts.iter().map(|part| part.description()).collect::<Vec<_>>().join("; ")
+    }
+
     fn term(&self, terms: &mut Terms) -> Term {
         let parts = self.parts.iter().map(|part| part.term(terms)).collect();
         combined(terms, if ADDS { Binary::Add } else { Binary::Max }, parts)

@@ -3,12 +3,15 @@
 //! A table is entered through a key, which adds up one weight for each slot. A move therefore
 //! changes a key by the weights of the few slots that it writes.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::Heuristic;
 use super::perfect_hash::PerfectHash;
 use crate::search::memory::OutOfMemory;
 use crate::search::space::{DEAD_END, MAX_COST};
+use crate::source::wording::{count, grouped};
 use crate::task::operations::Binary;
 use crate::task::table::{Large, Table};
 use crate::task::term::{Term, Terms};
@@ -22,6 +25,9 @@ pub struct Lookups {
     pub sums: Vec<Vec<Probe>>,
     #[serde(skip)]
     pub tables: Vec<Table>,
+    /// Whether a state that a table does not hold may turn up, and must then count as 0.
+    #[serde(skip)]
+    pub is_guarded: bool,
 }
 
 /// The sum wraps.
@@ -137,6 +143,12 @@ impl Lookups {
 }
 
 impl Heuristic for Lookups {
+    fn description(&self) -> String {
+        let tables = BTreeSet::from_iter(self.sums.iter().flatten().map(|probe| probe.table));
+        let entries: usize = tables.iter().map(|&table| self.tables[table].len()).sum();
+        format!("{} with {} entries", count(tables.len(), "pattern database"), grouped(entries))
+    }
+
     /// Tables that hold a state hold every state that it leads to.
     fn covers(&self, codes: &[u64]) -> bool {
         self.sums.iter().flatten().all(|probe| {
@@ -167,7 +179,12 @@ impl Heuristic for Lookups {
                         self.perfect_hash(probe, pilots).term(terms, key)
                     }
                 };
-                let entry = terms.look_up_in(table, index);
+                let mut entry = terms.look_up_in(table, index);
+                if let (true, Address::Hashed { members, .. }) = (self.is_guarded, probe.address) {
+                    let member = terms.look_up_in(&self.tables[members], index);
+                    let is_held = terms.equal(member, key);
+                    entry = terms.select(is_held, entry, Term::ZERO);
+                }
                 if probe.scale.has_dead_ends {
                     let is_marked = terms.with(Binary::Eq, entry, table.all_ones());
                     is_dead = terms.or(is_dead, is_marked);

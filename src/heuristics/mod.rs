@@ -3,8 +3,10 @@
 //! To add one, give it a file with a `derive` function, and a line in [`BUILT_IN`].
 
 pub mod auto;
+mod breakpoints;
 mod builder;
 mod combine;
+mod counting;
 mod linear_conflict;
 mod lookups;
 mod manhattan;
@@ -12,10 +14,12 @@ mod misplaced;
 mod obstacle;
 pub mod patterns;
 mod perfect_hash;
+mod sampling;
 mod sliding;
 mod tally;
 mod zero;
 
+use std::any::Any;
 use std::sync::Arc;
 
 pub use builder::{Builder, Report, Resources};
@@ -26,9 +30,12 @@ use crate::search::limits::Setback;
 use crate::task::term::{Term, Terms};
 use crate::task::{Task, TooLarge};
 
-pub trait Heuristic: Send + Sync {
+pub trait Heuristic: Any + Send + Sync {
     /// The estimate, from slots and tables alone: at most `MAX_COST`, or `DEAD_END`.
     fn term(&self, terms: &mut Terms) -> Term;
+
+    /// What it is, in a few words for a student.
+    fn description(&self) -> String;
 
     /// Whether it holds for a search from the state with these codes.
     fn covers(&self, _start: &[u64]) -> bool {
@@ -65,11 +72,15 @@ pub struct Request<'a> {
     pub builder: &'a Builder<'a>,
     /// The index of the level that `auto` stands for.
     pub level: usize,
+    /// Whether `auto` is to try every kind of estimate, even at a low level.
+    pub is_thorough: bool,
+    /// Whether states stand for their images, and so need not be reachable from the start.
+    pub are_images: bool,
 }
 
 impl Request<'_> {
     /// The task from this start, with each operator written out.
     fn unrolled(&self) -> Result<Task, TooLarge> {
-        Task { start: self.start.to_vec(), ..self.task?.clone() }.unrolled()
+        Task { start: self.start.to_vec(), ..self.task?.closed()?.clone() }.unrolled()
     }
 }

@@ -48,6 +48,10 @@ impl Tally {
 }
 
 impl Heuristic for Tally {
+    fn description(&self) -> String {
+        "a charge for each cell that is not yet right".to_owned()
+    }
+
     /// True costs are whole, so the sum may be rounded up.
     fn term(&self, terms: &mut Terms) -> Term {
         let (mut sum, mut is_dead) = (Term::ZERO, Term::FALSE);

@@ -12,6 +12,10 @@ pub fn derive(_: &Request) -> Derived {
 }
 
 impl Heuristic for Zero {
+    fn description(&self) -> String {
+        "zero".to_owned()
+    }
+
     fn term(&self, _: &mut Terms) -> Term {
         Term::ZERO
     }

@@ -31,6 +31,10 @@ struct Line<'a> {
     weight: Option<f64>,
     heuristic: &'a str,
     backend: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    used: Vec<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    explanation: &'a [String],
     start: Variables<'a>,
     steps: Vec<Step<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -89,6 +93,8 @@ impl Outcome {
             algorithm: self.algorithm.name(),
             heuristic: &self.heuristic,
             backend: self.backend.to_string(),
+            used: self.used.iter().map(|it| it.name()).collect(),
+            explanation: &self.explanation,
             start: self.start.to_json(),
             steps: steps(&self.steps),
             reason: self.reason.as_deref(),

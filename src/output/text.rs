@@ -25,6 +25,16 @@ impl Outcome {
         }
     }
 
+    /// What `--explain` adds to that.
+    pub fn to_explanation(&self) -> String {
+        if self.explanation.is_empty() {
+            return "\nThe search ran as it began. `solve` looks for ways to search less only once a search is large, and only where the options leave it the choice.\n".to_owned();
+        }
+        self.explanation
+            .iter()
+            .fold("\n".to_owned(), |all, it| format!("{all}- {}\n", printable(it)))
+    }
+
     fn text(&self, painter: Painter) -> String {
         let mut lines = vec![painter.paint(STRONG, &printable(&self.puzzle)), String::new()];
         for (index, steps) in self.solutions.iter().enumerate() {
@@ -54,6 +64,10 @@ impl Outcome {
                 .skip(self.is_scored.into())
                 .map(|(name, value)| printable(&format!("{name} = {value}")).into_owned()),
         );
+        let used: Vec<_> = self.used.iter().map(|it| it.name()).collect();
+        let used = (!used.is_empty())
+            .then(|| format!("Used: {}. `--explain` says more.", used.join(", ")));
+        lines.extend(used.map(|line| painter.paint(FAINT, &line)));
         lines.extend(self.counts().map(|line| painter.paint(FAINT, &line)));
         lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect()
     }

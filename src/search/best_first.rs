@@ -142,7 +142,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         let Entry { f: key, node, .. } = expansion.entry;
         match self.frontier.visit(self.space, expansion, may_expand)? {
             Visited::Stale => Ok(false),
-            Visited::Due => Err(self.watch.quota.ending().into()),
+            Visited::Due => self.go_on_with(expansion).map(|()| false),
             Visited::Dropped => {
                 self.note_taken(expansion, Fate::Dropped);
                 Ok(self.is_settled(key))
@@ -163,6 +163,14 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
                 Ok(false)
             }
         }
+    }
+
+    #[cold]
+    fn go_on_with(&mut self, expansion: &mut Expansion) -> Result<(), Halt<S::Fault>> {
+        self.watch.put_off(self.frontier.bound, self.stats())?;
+        self.frontier.expand(self.space, expansion.entry, &mut expansion.successors)?;
+        self.note_taken(expansion, Fate::Expanded);
+        Ok(())
     }
 
     #[inline(always)]

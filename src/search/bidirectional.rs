@@ -78,7 +78,7 @@ impl<S: Space + ?Sized> Search<'_, '_, S> {
                 return Ok(());
             }
             if watch.quota.left(self.stats().expanded) == 0 {
-                return Err(watch.quota.ending().into());
+                watch.put_off(self.bound(), self.stats())?;
             }
             self.sides[side].expand(self.spaces[side], entry, &mut successors)?;
             let way_back = self.sides[side].nodes.parent(entry.node);

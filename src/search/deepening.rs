@@ -47,9 +47,11 @@ pub fn run<S: Space, const W: usize>(
 
 /// How many more states may be expanded before looking again.
 fn look(watch: &mut Watch, bound: u64, stats: Stats) -> Result<u64, Ending> {
-    let left = watch.quota.left(stats.expanded);
     watch.look(bound, stats)?;
-    if left == 0 { Err(watch.quota.ending()) } else { Ok(left.min(watch.stride())) }
+    while watch.quota.left(stats.expanded) == 0 {
+        watch.put_off(bound, stats)?;
+    }
+    Ok(watch.quota.left(stats.expanded).min(watch.stride()))
 }
 
 impl<S: Space, const W: usize> Search<'_, '_, S, W> {

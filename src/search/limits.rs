@@ -153,6 +153,8 @@ pub enum News<'a> {
     Progress(u64, Stats),
     /// A solution, from a search that goes on to look for a better one.
     Solution(&'a Path),
+    /// The search is about to pause, unless it is given a later count of expansions to pause at.
+    Due(u64, Stats, &'a mut Option<u64>),
 }
 
 pub type Observer<'a> = &'a mut (dyn FnMut(News) + Send);
@@ -225,6 +227,17 @@ impl<'a> Watch<'a> {
     #[inline]
     pub fn check(&mut self, bound: u64, stats: impl FnOnce() -> Stats) -> Result<(), Status> {
         if self.tick() { self.look(bound, stats()) } else { Ok(()) }
+    }
+
+    /// For when the quota has run out. The search may go on if its pause is put off.
+    #[cold]
+    pub fn put_off(&mut self, bound: u64, stats: Stats) -> Result<(), Ending> {
+        let mut later = None;
+        if self.quota.ending() == Ending::Paused {
+            (self.observer)(News::Due(bound, stats, &mut later));
+        }
+        self.quota.pause = later.ok_or(self.quota.ending())?.max(stats.expanded + 1);
+        Ok(())
     }
 
     pub fn announce(&mut self, solution: &Path) {

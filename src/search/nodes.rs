@@ -1,5 +1,7 @@
 //! Every state seen, once, with the cheapest known way to it.
 
+use std::cell::Cell;
+
 use super::memory::{Budget, OutOfMemory};
 use super::pages::{Pages, prefetch};
 use super::space::Path;
@@ -18,11 +20,26 @@ const CHUNK_WORDS: usize = if cfg!(target_family = "wasm") { 1 << 15 } else { 1 
 pub struct Nodes<const W: usize> {
     width: usize,
     /// Growing by whole chunks never needs room for two copies.
-    chunks: Vec<Pages<u64>>,
+    chunks: Chunks,
     chunk_bits: u32,
     len: u32,
     /// The rest of each cost. Most searches never need it.
     high_costs: Vec<u32>,
+}
+
+struct Chunks(Vec<Pages<u64>>);
+
+thread_local! {
+    /// The one chunk of the last small search, which spares the next its page faults.
+    static SPARE: Cell<Option<Pages<u64>>> = const { Cell::new(None) };
+}
+
+impl Drop for Chunks {
+    fn drop(&mut self) {
+        if self.0.len() == 1 {
+            let _unless_the_thread_is_ending = SPARE.try_with(|spare| spare.set(self.0.pop()));
+        }
+    }
 }
 
 #[inline(always)]
@@ -35,7 +52,7 @@ impl<const W: usize> Nodes<W> {
         assert!(W == 0 || W == width);
         Nodes {
             width,
-            chunks: Vec::new(),
+            chunks: Chunks(Vec::new()),
             chunk_bits: chunk_bits(width),
             len: 0,
             high_costs: Vec::new(),
@@ -64,13 +81,13 @@ impl<const W: usize> Nodes<W> {
         let (chunk, at) = self.locate(id);
         // SAFETY: `push` adds the whole chunk for a node before it counts the node. A search reads
         // twenty records for each state, and two more checks on each cost it a tenth of its time.
-        unsafe { self.chunks.get_unchecked(chunk).get_unchecked(at..at + self.width() + 1) }
+        unsafe { self.chunks.0.get_unchecked(chunk).get_unchecked(at..at + self.width() + 1) }
     }
 
     #[inline(always)]
     fn record_mut(&mut self, id: NodeId) -> &mut [u64] {
         let ((chunk, at), width) = (self.locate(id), self.width());
-        &mut self.chunks[chunk][at..at + width + 1]
+        &mut self.chunks.0[chunk][at..at + width + 1]
     }
 
     #[inline(always)]
@@ -114,20 +131,27 @@ impl<const W: usize> Nodes<W> {
     pub fn push(&mut self, state: &[u64], budget: &mut Budget) -> Result<NodeId, OutOfMemory> {
         let id = self.len;
         budget.claim((self.width() + 1) * size_of::<u64>())?;
-        if self.locate(id).0 == self.chunks.len() {
+        if self.locate(id).0 == self.chunks.0.len() {
             self.add_chunk()?;
         }
         self.len = id.checked_add(1).ok_or(OutOfMemory)?;
-        self.record_mut(id)[1..].copy_from_slice(state);
+        let record = self.record_mut(id);
+        record[0] = 0;
+        record[1..].copy_from_slice(state);
         Ok(id)
     }
 
     #[cold]
     fn add_chunk(&mut self) -> Result<(), OutOfMemory> {
-        let chunk = Pages::zeroed((self.width + 1) << self.chunk_bits)?;
-        let is_first = self.chunks.is_empty();
-        self.chunks.try_reserve(1)?;
-        self.chunks.push(if is_first { chunk } else { chunk.with_huge_pages() });
+        let (len, chunks) = ((self.width + 1) << self.chunk_bits, &mut self.chunks.0);
+        let chunk = match chunks.is_empty() {
+            true => {
+                SPARE.take().filter(|it| it.len() == len).map_or_else(|| Pages::zeroed(len), Ok)?
+            }
+            false => Pages::zeroed(len)?.with_huge_pages(),
+        };
+        chunks.try_reserve(1)?;
+        chunks.push(chunk);
         Ok(())
     }
 

@@ -76,6 +76,16 @@ pub struct Searched {
     pub path: Option<Path>,
 }
 
+/// Searches subtrees in a way of its own. `None` leaves one to the engine.
+pub trait SubtreeSearch: Sync {
+    fn search(&self, subtree: DepthFirst) -> Option<Searched>;
+}
+
+pub trait Canonicalise: Sync {
+    /// Replaces a state by the one that stands for it, and says whether that is another.
+    fn canonicalise(&self, state: &mut [u64]) -> bool;
+}
+
 pub trait Space {
     type Fault: Send;
 
@@ -180,6 +190,15 @@ impl Successors {
     pub fn record(&self, index: usize, width: usize) -> (u64, u64, &[u64]) {
         let record = &self.buffer[index * (Self::STATE + width)..][..Self::STATE + width];
         (record[Self::COST], record[Self::ESTIMATE], &record[Self::STATE..])
+    }
+
+    #[inline(never)]
+    pub fn canonicalise(&mut self, width: usize, canonical: &dyn Canonicalise) {
+        for record in self.buffer[..self.filled].chunks_exact_mut(Self::STATE + width) {
+            if canonical.canonicalise(&mut record[Self::STATE..]) {
+                record[Self::ESTIMATE] = NOT_ESTIMATED;
+            }
+        }
     }
 
     /// The id of each successor's operator.

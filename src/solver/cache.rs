@@ -1,17 +1,17 @@
 //! What one instance of a batch leaves for the next: its task, tables and code.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use foldhash::HashMap;
-
-use super::{Algorithm, Backend};
+use super::Backend;
 use crate::lang::value::{Symbols, Value};
 use crate::model::Model;
 use crate::model::domain::Domain;
+use crate::search::engine::Procedure;
 use crate::search::threads::lock;
 use crate::spec::board::Shape;
-use crate::strategy::Escalation;
+use crate::strategy::{Escalation, Reduction};
 use crate::task::TooLarge;
 use crate::task::ground::Grounding;
 
@@ -20,7 +20,11 @@ const KEPT: usize = 16;
 
 /// The layouts of a batch, the one used last first.
 #[derive(Default)]
-pub struct TaskCache(Mutex<VecDeque<Arc<Grounded>>>);
+pub struct TaskCache {
+    kept: Mutex<VecDeque<Arc<Grounded>>>,
+    /// Rises with each layout that has to be made, and falls with each that is used again.
+    waste: AtomicUsize,
+}
 
 /// The work that all instances of one layout share.
 pub struct Grounded {
@@ -28,14 +32,15 @@ pub struct Grounded {
     /// `None` if the code reads the run-time params as data.
     runtime_params: Option<Vec<i64>>,
     pub grounding: Result<Grounding, TooLarge>,
-    escalations: Mutex<HashMap<Method, Arc<Mutex<Escalation>>>>,
+    escalations: Mutex<Vec<(Method, Arc<Mutex<Escalation>>)>>,
 }
 
 /// A way to search.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(PartialEq)]
 pub struct Method {
     pub heuristic: String,
-    pub algorithm: Algorithm,
+    pub procedure: Procedure,
+    pub open: Vec<Reduction>,
     pub backend: Backend,
 }
 
@@ -50,7 +55,12 @@ struct Key {
 
 impl Grounded {
     pub fn escalation(&self, method: Method) -> Arc<Mutex<Escalation>> {
-        Arc::clone(lock(&self.escalations).entry(method).or_default())
+        let mut all = lock(&self.escalations);
+        let known = all.iter().position(|it| it.0 == method).unwrap_or_else(|| {
+            all.push((method, Arc::default()));
+            all.len() - 1
+        });
+        Arc::clone(&all[known].1)
     }
 }
 
@@ -68,7 +78,7 @@ impl TaskCache {
             symbols: model.symbols.clone(),
             goal: (model.goal.cells.clone(), model.goal.when.is_some()),
         };
-        let mut kept = lock(&self.0);
+        let mut kept = lock(&self.kept);
         let is_like = |it: &Arc<Grounded>| {
             it.key == key
                 && it.grounding.as_ref().is_ok_and(|grounding| grounding.task.suits(start))
@@ -83,6 +93,7 @@ impl TaskCache {
             .position(|it| has_runtime_params(it) && is_like(it))
             .and_then(|at| kept.remove(at))
         {
+            self.waste.store(self.waste.load(Relaxed).saturating_sub(KEPT / 4), Relaxed);
             kept.push_front(Arc::clone(&found));
             return found;
         }
@@ -96,9 +107,12 @@ impl TaskCache {
             grounding: Grounding::new(model, is_open),
             escalations: Mutex::default(),
         });
-        let mut kept = lock(&self.0);
+        let mut kept = lock(&self.kept);
         kept.push_front(Arc::clone(&grounded));
-        kept.truncate(KEPT);
+        // Where layouts seldom come back, memory that is freed at once is still in the processor's cache.
+        let waste = self.waste.load(Relaxed).min(2 * KEPT) + 1;
+        self.waste.store(waste, Relaxed);
+        kept.truncate(if waste > KEPT + KEPT / 2 { 2 } else { KEPT });
         grounded
     }
 }

@@ -1,13 +1,14 @@
 //! Settles how to search, from the options and the file's `[search]`.
 
 use super::cache::Method;
-use super::{Algorithm, Options, naming};
+use super::{Algorithm, Backend, Options, estimator, naming};
 use crate::model::{Declared, Model};
 use crate::search::engine::{DEFAULT_WEIGHT, DEFAULT_WIDTH, Procedure};
 use crate::search::order::Order;
 use crate::source::wording::suggest;
 use crate::source::{Code, Diagnostic, Reporter, Span};
 use crate::spec::{Document, Heuristic};
+use crate::strategy::{Growth, Reduction};
 
 /// Checks the names in `[search]` and in each `max`, which need no model and so can be reported beside its errors.
 pub fn check_names(document: &Document, options: &Options, reporter: &mut Reporter) {
@@ -46,6 +47,9 @@ pub struct Choices<'a> {
     pub procedure: Procedure,
     /// The heuristic's name and where it is asked for, if the algorithm uses one.
     pub heuristic: Option<(&'a str, Option<&'a Span>)>,
+    pub growth: Growth,
+    /// What the strategy may choose.
+    pub open: Vec<Reduction>,
 }
 
 impl<'a> Choices<'a> {
@@ -89,12 +93,42 @@ impl<'a> Choices<'a> {
                 .map_or_else(|| naming::default_name(model), |name| Ok((name, None)))?;
             Ok((naming::resolve(name, span, model.heuristics.keys().map(String::as_str))?, span))
         });
-        Ok(Choices { algorithm, procedure, heuristic: heuristic.transpose()? })
+        let heuristic = heuristic.transpose()?;
+        let name = heuristic.map(|(name, _)| name);
+        let is_auto = name.is_some_and(|name| estimator::grows(model, name));
+        // A search that is named in full, saved or shared is the one that runs.
+        let is_plain = (options.heuristic.is_some() && !is_auto)
+            || !matches!(algorithm, Algorithm::AStar | Algorithm::IdaStar)
+            || options.has_ranks();
+        let is_open = |reduction: &Reduction| match reduction {
+            _ if is_plain || options.without.contains(reduction) => false,
+            Reduction::Heuristics => {
+                model.default_heuristic.is_none()
+                    || name.is_some_and(|it| model.heuristics.contains_key(it))
+            }
+            _ if listed.is_some() || options.record.is_some() => false,
+            Reduction::Symmetry => true,
+            Reduction::MovePruning => options.backend != Backend::Interpreter,
+            _ => options.algorithm.is_none() && written.is_none(),
+        };
+        let open: Vec<_> = Reduction::ALL.iter().copied().filter(is_open).collect();
+        let growth = match open.contains(&Reduction::Heuristics) {
+            _ if is_auto => Growth::Auto,
+            true if model.heuristics.is_empty() => Growth::FromNothing,
+            true => Growth::BesideOwn,
+            false => Growth::Fixed,
+        };
+        Ok(Choices { algorithm, procedure, heuristic, growth, open })
     }
 
     pub fn method(&self, options: &Options) -> Method {
         let heuristic = self.heuristic.map_or("zero", |(name, _)| name).to_owned();
-        Method { heuristic, algorithm: self.algorithm, backend: options.backend }
+        Method {
+            heuristic,
+            procedure: self.procedure,
+            open: self.open.clone(),
+            backend: options.backend,
+        }
     }
 
     /// Whether nothing is derived from the goal, so that numbers in it can be left to run time.

@@ -2,7 +2,7 @@
 
 use super::naming;
 use crate::heuristics::patterns::{self, Member};
-use crate::heuristics::{BUILT_IN, Culprit, Obstacle, Request};
+use crate::heuristics::{BUILT_IN, Culprit, Obstacle, Request, auto};
 use crate::model::{self, Declared, Group, Model};
 use crate::search::limits::Setback;
 use crate::source::{Code, Diagnostic, Span};
@@ -31,6 +31,16 @@ impl Deriver<'_> {
         let mut estimator = Estimator::default();
         self.add(&mut estimator, name, asked_at)?;
         Ok(Estimator { build_bytes: self.request.builder.peak_bytes(), ..estimator })
+    }
+
+    /// Adds what `auto` would give, even if the file has a heuristic of that name.
+    pub fn beside(&self, mut own: Estimator) -> Result<Estimator, Setback<Diagnostic>> {
+        match auto::derive(&self.request) {
+            Ok(heuristic) => own.derived.parts.push(heuristic),
+            Err(Setback::Stopped(status)) => return Err(status.into()),
+            Err(Setback::Refused(_)) => {}
+        }
+        Ok(Estimator { build_bytes: self.request.builder.peak_bytes(), ..own })
     }
 
     fn add(

@@ -3,6 +3,7 @@
 
 mod amount;
 mod batch;
+mod brief;
 mod cache;
 mod choices;
 mod claim;
@@ -44,4 +45,4 @@ pub(crate) use {
 };
 
 pub use crate::search::Algorithm;
-pub use crate::strategy::Share;
+pub use crate::strategy::{Reduction, Share};

@@ -11,6 +11,7 @@ use crate::backend::Jit;
 use crate::heuristics::Resources;
 use crate::search::parallel::checkpoint::Checkpoint;
 use crate::search::{Algorithm, Limits};
+use crate::strategy::Reduction;
 
 /// How to solve a puzzle. The default is what the file says.
 #[derive(Debug, Clone, Default)]
@@ -30,6 +31,8 @@ pub struct Options {
     pub list: Option<usize>,
     /// Whether an A* that reaches the memory limit goes on as IDA*.
     pub fallback: bool,
+    /// The ways to search less that are not to be chosen.
+    pub without: Vec<Reduction>,
     /// Records the search for a [`Page`](crate::Page), a trace or a graph, with this many expansions in full.
     pub record: Option<usize>,
     /// What runs the rules.
@@ -38,7 +41,8 @@ pub struct Options {
     pub limits: Limits,
     /// A folder in which to keep pattern databases between runs. By default they are not kept.
     pub cache: Option<PathBuf>,
-    /// The most bytes for pattern databases. The default is 1 GiB, and at most half of a memory limit.
+    /// The most bytes for pattern databases. The default is 1 GiB, or more for a permutation
+    /// puzzle if the machine has it. They get at most half of a memory limit.
     pub table_memory: Option<u64>,
     /// How many threads may work. The default is one for each core.
     pub threads: Option<NonZeroUsize>,
@@ -86,6 +90,7 @@ impl Options {
             limits: self.limits.clone(),
             began,
             table_bytes: self.table_memory.unwrap_or(DEFAULT_TABLE_BYTES).min(share_of_limit),
+            may_take_more: self.table_memory.is_none() && !self.has_ranks(),
             cache: self.cache.clone(),
             threads: self.thread_count(),
             jit: self.backend.jit(),

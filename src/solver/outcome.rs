@@ -6,6 +6,7 @@ use super::record::Record;
 use super::{Algorithm, Amount, Assumption, Backend, Optimal, Scenery, Share, State, Value};
 use crate::search::{Stats, Status};
 use crate::source::Diagnostic;
+use crate::strategy::Reduction;
 
 /// The result of solving one instance.
 #[derive(Debug, Clone)]
@@ -33,6 +34,10 @@ pub struct Outcome {
     pub heuristic: String,
     /// What ran the rules at the end, which is never `Auto`.
     pub backend: Backend,
+    /// The ways to search less that `solve` chose by itself.
+    pub used: Vec<Reduction>,
+    /// What it found in the rules and what it tried, in sentences.
+    pub explanation: Vec<String>,
     /// The state at the start.
     pub start: State,
     /// The solution, which has been replayed on the plain evaluator.

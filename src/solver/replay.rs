@@ -154,7 +154,7 @@ impl<'a> Replayer<'a> {
                     let value = interpreter.evaluate(
                         function,
                         vec![model.scale.value(model.net(cost))],
-                        &state,
+                        state,
                     )?;
                     model::eval::check_printable(&value, &function.body.span)?;
                     Value::new(&value, &function.body.ty, &model.symbols)

@@ -2,6 +2,7 @@
 
 use web_time::Instant;
 
+use super::brief::Asked;
 use super::choices::Choices;
 use super::claim::Pruning;
 use super::joining::{join, signature};
@@ -9,10 +10,8 @@ use super::record::Record;
 use super::replay::bug;
 use super::solver::Solver;
 use super::{Algorithm, Amount, Backend, Event, Optimal, Options, Outcome, Puzzle};
-use super::{Scenery, Share, State, estimator};
+use super::{Scenery, Share, State};
 use crate::analysis::invariants;
-use crate::heuristics::Resources;
-use crate::heuristics::auto::{self, Preview};
 use crate::model::cost::LARGEST_SCORE;
 use crate::model::play::Interpreter;
 use crate::model::{Declared, Model, Stop};
@@ -20,16 +19,14 @@ use crate::search::engine::Procedure;
 use crate::search::journal::Journal;
 use crate::search::limits::Setback;
 use crate::search::order::Order;
+use crate::search::parallel::transport::Alone;
 use crate::search::space::MAX_COST;
 use crate::search::threads::lock;
 use crate::search::verdict::{Findings, Verdict};
 use crate::search::{Limit, Stats, Status};
 use crate::source::{Code, Diagnostic, Error, limits};
-use crate::strategy::{
-    Compiled, Compiler, Estimator, Instance, Local, Ranks, Run, Searched, escalate,
-};
+use crate::strategy::{self, Compiled, Growth, Instance, Ranks, Reduction, Run, Searched};
 use crate::task::Task;
-use crate::task::layout::Layout;
 
 impl Puzzle {
     /// Searches for a cheapest solution.
@@ -75,105 +72,99 @@ impl Puzzle {
 }
 
 pub fn solve(solver: &Solver) -> Result<Outcome, Diagnostic> {
-    Solving { solver, choices: Choices::new(solver.model, solver.options)?, shares: Vec::new() }
-        .solve()
+    let asked = Asked { solver, choices: Choices::new(solver.model, solver.options)? };
+    asked.solve()
 }
 
-struct Solving<'a, 's> {
-    solver: &'a Solver<'s>,
-    choices: Choices<'a>,
-    shares: Vec<Share>,
-}
-
-impl Compiler for Solving<'_, '_> {
-    fn grows(&self) -> bool {
-        self.choices.heuristic.is_some_and(|(name, _)| estimator::grows(self.solver.model, name))
-    }
-
-    fn compile(
-        &self,
-        level: usize,
-        resources: &Resources,
-    ) -> Result<Compiled, Setback<Diagnostic>> {
-        let estimator = match self.choices.heuristic {
-            Some((name, at)) => {
-                self.solver.deriving(level, Some(resources), |it| it.named(name, at))?
-            }
-            None => Estimator::default(),
-        };
-        // The two directions must pack a state alike.
-        let is_two_way = self.choices.algorithm == Algorithm::Bidirectional;
-        let compiled =
-            self.solver.compile(estimator, is_two_way.then(|| Layout::whole(self.solver.model)));
-        self.solver.model.stop.cause().map_or(Ok(compiled), |status| Err(status.into()))
-    }
-
-    fn preview(&self, level: usize, resources: &Resources) -> Option<Preview> {
-        self.solver.deriving(level, Some(resources), |it| auto::preview(&it.request))
-    }
-}
-
-impl Solving<'_, '_> {
-    fn solve(mut self) -> Result<Outcome, Diagnostic> {
-        let solver @ &Solver { model, options, began, .. } = self.solver;
-        let (reason, mut run) = (obstruction(solver)?, solver.run());
+impl Asked<'_, '_> {
+    fn solve(&self) -> Result<Outcome, Diagnostic> {
+        let (solver @ &Solver { model, options, began, .. }, choices) =
+            (self.solver, &self.choices);
+        let (reason, mut run, mut shares) = (obstruction(solver)?, solver.run(), Vec::new());
         run.journal = options.record.map(|most| Journal::new(most, model.map.is_some()));
-        let (compiled, verdict) = match self.search(&mut run, reason.is_some()) {
-            Ok((compiled, verdict)) => (Some(compiled), verdict),
-            Err(Setback::Stopped(status)) => (None, Verdict::of(status)),
-            Err(Setback::Refused(error)) => {
-                let stopped = Verdict::of(model.stop.cause().ok_or(error)?);
-                (None, Verdict { stats: *lock(&solver.progress), ..stopped })
-            }
-        };
+        let searched = self.search(&mut run, reason.is_some(), &mut shares);
         model.stop.lift();
+        let has_none = |status| {
+            matches!(choices.procedure, Procedure::Count { .. }) && status == Status::Unsolvable
+        };
+        let mut outcome = Outcome {
+            reason,
+            weight: choices.weight(),
+            heuristic: choices.method(options).heuristic,
+            stats: Stats { elapsed: run.search_time(), distinct: 1, ..Stats::default() },
+            shares,
+            load_time: run.began_searching.unwrap_or_else(Instant::now) - began,
+            ..Outcome::unsolved(model, choices.algorithm, options.backend)
+        };
+        match searched {
+            Ok(searched) => self.conclude(&mut outcome, searched, &run)?,
+            Err(Setback::Stopped(status)) => {
+                outcome.end(status, Amount::bound(0, model), &Pruning::exhaustive(model))
+            }
+            Err(Setback::Refused(error)) => {
+                let status = model.stop.cause().ok_or(error)?;
+                outcome.stats = Stats { elapsed: run.search_time(), ..*lock(&solver.progress) };
+                outcome.end(status, Amount::bound(0, model), &Pruning::exhaustive(model));
+            }
+        }
+        outcome.solution_count =
+            outcome.solution_count.or(has_none(outcome.status).then(|| "0".into()));
+        Ok(Outcome { warnings: solver.take_warnings(), ..outcome })
+    }
+
+    /// Fills in what a search has found.
+    fn conclude(
+        &self,
+        outcome: &mut Outcome,
+        searched: Searched,
+        run: &Run,
+    ) -> Result<(), Diagnostic> {
+        let Searched { compiled, procedure, verdict, trusts_formulas, used, notes } = searched;
+        let (solver @ &Solver { model, .. }, choices) = (self.solver, &self.choices);
         let status = verdict.status().ok_or_else(|| cost_overflow(model))?;
-        let (Verdict { findings, stats, .. }, choices) = (verdict, &self.choices);
+        let Verdict { findings, stats, .. } = verdict;
         let is_breadth_enough = choices.algorithm == Algorithm::BreadthFirst
             && solver.task().is_ok_and(Task::has_equal_costs);
         let pruning = Pruning {
             is_greedy: !(choices.algorithm.is_optimal()
                 || is_breadth_enough
                 || choices.weight() == Some(1.0)),
-            has_own_heuristic: compiled
-                .as_ref()
-                .is_some_and(|it| !it.estimator.formulas.is_empty()),
+            has_own_heuristic: trusts_formulas,
             met_dead_end: findings.trusted_dead_ends,
             ..Pruning::exhaustive(model)
         };
-        let has_none =
-            matches!(choices.procedure, Procedure::Count { .. }) && status == Status::Unsolvable;
-        let mut outcome = Outcome {
-            reason,
-            weight: choices.weight(),
-            heuristic: choices.method(options).heuristic,
-            solution_count: has_none.then(|| "0".into()),
-            stats: Stats { elapsed: run.search_time(), ..stats },
-            shares: std::mem::take(&mut self.shares),
-            load_time: run.began_searching.unwrap_or_else(Instant::now) - began,
-            ..Outcome::unsolved(model, choices.algorithm, options.backend)
+        outcome.algorithm = match procedure {
+            Procedure::IterativeDeepening { .. } => Algorithm::IdaStar,
+            Procedure::Bidirectional => Algorithm::Bidirectional,
+            _ => choices.algorithm,
         };
-        outcome.end(status, Amount::bound(findings.bound, model), &pruning);
-        if let Some(compiled) = compiled {
-            outcome.backend = solver.backend_of(&compiled);
-            if let Some(journal) = &run.journal {
-                outcome.record =
-                    Some(Record::new(model, &compiled.layout, journal, choices.procedure)?);
-            }
-            match self.add_solutions(&mut outcome, &compiled, &findings, &pruning) {
-                Ok(()) => {}
-                Err(Setback::Stopped(status)) => {
-                    outcome.end(status, Amount::bound(findings.bound, model), &pruning)
-                }
-                Err(Setback::Refused(error)) => return Err(error),
-            }
+        if choices.growth == Growth::FromNothing && used.contains(&Reduction::Heuristics) {
+            outcome.heuristic = "auto".to_owned();
         }
-        Ok(Outcome { warnings: solver.take_warnings(), ..outcome })
+        outcome.stats = Stats { elapsed: outcome.stats.elapsed, ..stats };
+        (outcome.backend, outcome.used, outcome.explanation) =
+            (solver.backend_of(&compiled), used, notes);
+        let bound = Amount::bound(findings.bound, model);
+        outcome.end(status, bound, &pruning);
+        if let Some(journal) = &run.journal {
+            outcome.record = Some(Record::new(model, &compiled.layout, journal, procedure)?);
+        }
+        match self.add_solutions(outcome, &compiled, &findings, &pruning) {
+            Ok(()) => {}
+            Err(Setback::Stopped(status)) => outcome.end(status, bound, &pruning),
+            Err(Setback::Refused(error)) => return Err(error),
+        }
+        Ok(())
     }
 
     /// A puzzle that `is_obstructed` needs no search, but ranks must still be sure that they have
     /// the same one.
-    fn search(&mut self, run: &mut Run, is_obstructed: bool) -> Searched {
+    fn search(
+        &self,
+        run: &mut Run,
+        is_obstructed: bool,
+        shares: &mut Vec<Share>,
+    ) -> Result<Searched, Setback<Diagnostic>> {
         let (options, method) = (self.solver.options, self.choices.method(self.solver.options));
         let ranks = options.has_ranks().then(|| self.ranks(run)).transpose()?;
         if is_obstructed {
@@ -182,22 +173,27 @@ impl Solving<'_, '_> {
         let escalation = self.solver.grounded.escalation(method);
         if let Some(mut ranks) = ranks {
             let searched = ranks.solve(run, options.checkpoint.as_ref(), &escalation, self);
-            self.shares.extend(ranks.shares.iter().filter(|_| options.cluster_size().is_some()));
+            shares.extend(ranks.shares.iter().filter(|_| options.cluster_size().is_some()));
             return searched;
         }
-        let (compiled, so_far) =
-            escalate(run, &escalation, self, &mut Local::new(self.choices.procedure))?;
-        let is_cramped = so_far.ending == Status::Limit(Limit::Memory).into();
-        if !(is_cramped && options.fallback && self.choices.algorithm != Algorithm::IdaStar) {
-            return Ok((compiled, so_far));
+        let searched = strategy::search(run, &escalation, self, &mut Alone::default());
+        // What was compiled as the time ran out may be unfinished, and is not for later instances.
+        if self.solver.model.stop.cause().is_some() {
+            *lock(&escalation) = Default::default();
         }
-        let procedure = Procedure::IterativeDeepening { floor: so_far.findings.bound };
-        (self.choices.algorithm, self.choices.procedure) = (Algorithm::IdaStar, procedure);
-        let mut verdict =
-            run.search(&compiled, procedure, &run.limits_left(&compiled), u64::MAX)?;
-        verdict.findings.trusted_dead_ends |= so_far.findings.trusted_dead_ends;
-        run.conclude(&compiled, &mut verdict);
-        Ok((compiled, verdict))
+        let so_far = searched?;
+        let is_cramped = so_far.verdict.ending == Status::Limit(Limit::Memory).into();
+        let is_depth_first = matches!(so_far.procedure, Procedure::IterativeDeepening { .. });
+        if !(is_cramped && options.fallback) || is_depth_first {
+            return Ok(so_far);
+        }
+        let (compiled, findings) = (&so_far.compiled, &so_far.verdict.findings);
+        let (procedure, limits) =
+            (Procedure::IterativeDeepening { floor: findings.bound }, run.limits_left(compiled));
+        let mut verdict = run.search(compiled, procedure, &limits, u64::MAX, &mut |_, _| None)?;
+        verdict.findings.trusted_dead_ends |= findings.trusted_dead_ends;
+        run.conclude(compiled, &mut verdict);
+        Ok(Searched { procedure, verdict, ..so_far })
     }
 
     fn ranks(&self, run: &mut Run) -> Result<Ranks, Setback<Diagnostic>> {
@@ -283,6 +279,8 @@ impl Outcome {
             backend: if backend == Backend::Auto { Backend::Portable } else { backend },
             start: State::empty(),
             steps: Vec::new(),
+            used: Vec::new(),
+            explanation: Vec::new(),
             solution_count: None,
             solutions: Vec::new(),
             report: Vec::new(),

@@ -11,17 +11,16 @@ use super::estimator::Deriver;
 use super::interpreted::{Interpreted, formula};
 use super::replay::Replayer;
 use super::stack::on_large_stack;
-use super::{Algorithm, Amount, Backend, Event, Options, Progress, Puzzle};
-use crate::backend::{Program, Runner};
+use super::{Amount, Backend, Event, Options, Progress, Puzzle};
+use crate::backend::Runner;
 use crate::heuristics::{self, Builder, Heuristic, Report, Request, Resources};
 use crate::model::{Model, Stop};
 use crate::search::Stats;
 use crate::search::limits::News;
 use crate::search::threads::lock;
 use crate::source::{Code, Diagnostic, Error, Span};
-use crate::strategy::{Compiled, Estimator, Instance, Run};
+use crate::strategy::{Compiled, Estimator, Form, Instance, Run};
 use crate::task::ground::{Grounding, variables};
-use crate::task::layout::Layout;
 use crate::task::term::Term;
 use crate::task::{Fallible, Task, TooLarge, Variable};
 
@@ -123,44 +122,25 @@ impl<'a> Solver<'a> {
         };
         let mut builder = Builder::new(resources.unwrap_or(&own), &tell);
         builder.is_dry_run = resources.is_none();
-        let request = Request { task: self.task(), start: &self.start, builder: &builder, level };
+        let (task, start, builder) = (self.task(), &self.start[..], &builder);
+        let request =
+            Request { task, start, builder, level, is_thorough: false, are_images: false };
         work(&Deriver { model: self.model, request })
     }
 
-    /// Without a `layout`, it chooses the smallest.
-    pub fn compile(&self, estimator: Estimator, layout: Option<Layout>) -> Compiled {
-        let is_wanted = self.options.backend != Backend::Interpreter;
-        let program = is_wanted.then(|| self.program(&estimator, layout.clone()).ok()).flatten();
-        let layout = program.as_ref().map(|it| it.layout.clone()).or(layout);
-        let layout = layout.unwrap_or_else(|| Layout::whole(self.model));
-        let compiled = Compiled { estimator, layout, program };
-        self.backend_of(&compiled);
-        compiled
+    /// If it `is_whole`, every slot is stored.
+    pub fn compile(&self, estimator: Estimator, is_whole: bool) -> Compiled {
+        let form = Form { is_whole, ..Form::default() };
+        Compiled::new(self, estimator, form, self.options.backend.jit())
     }
 
-    fn program(&self, estimator: &Estimator, layout: Option<Layout>) -> Result<Program, TooLarge> {
-        let (task, estimate) =
-            with_estimate(self.grounded.grounding.clone()?, self.model, estimator)?;
-        let layout = layout.unwrap_or_else(|| task.layout(estimate));
-        let is_depth_first = Choices::new(self.model, self.options)
-            .is_ok_and(|it| it.algorithm == Algorithm::IdaStar || self.options.fallback);
-        Ok(Program::new(task, estimate, layout, self.options.backend.jit(), is_depth_first))
-    }
-
-    /// What runs the rules now. It warns, once, if that is the interpreter and another was wanted.
+    /// What runs the rules now.
     pub fn backend_of(&self, compiled: &Compiled) -> Backend {
-        if let Some(program) = &compiled.program {
-            return if program.is_native() { Backend::Native } else { Backend::Portable };
+        match &compiled.program {
+            Some(program) if program.is_native() => Backend::Native,
+            Some(_) => Backend::Portable,
+            None => Backend::Interpreter,
         }
-        if self.options.backend != Backend::Interpreter
-            && self.model.stop.cause().is_none()
-            && lock(&self.warnings).iter().all(|it| it.kind() != Code::Interpreted)
-        {
-            let warning =
-                Diagnostic::warning(Code::Interpreted, "the rules are too large to compile");
-            self.warn(warning.help("the slower interpreter runs them instead"));
-        }
-        Backend::Interpreter
     }
 
     pub(super) fn replayer<'r>(&'r self, compiled: &'r Compiled) -> Replayer<'r> {
@@ -193,6 +173,25 @@ impl Instance for Solver<'_> {
         self.grounded.grounding.as_ref().map(|it| &it.task).map_err(|it| *it)
     }
 
+    fn task_with(&self, estimator: &Estimator) -> Option<(Task, Fallible)> {
+        (self.options.backend != Backend::Interpreter).then_some(())?;
+        let grounding = self.grounded.grounding.clone();
+        let made = grounding.and_then(|it| with_estimate(it, self.model, estimator)).ok();
+        if made.is_none()
+            && self.model.stop.cause().is_none()
+            && lock(&self.warnings).iter().all(|it| it.kind() != Code::Interpreted)
+        {
+            let warning =
+                Diagnostic::warning(Code::Interpreted, "the rules are too large to compile");
+            self.warn(warning.help("the slower interpreter runs them instead"));
+        }
+        made
+    }
+
+    fn may_fall_back(&self) -> bool {
+        self.options.fallback
+    }
+
     fn variables(&self) -> &[Variable] {
         &self.variables
     }
@@ -205,7 +204,10 @@ impl Instance for Solver<'_> {
         &self.model.goal.span
     }
 
-    fn space<'a>(&'a self, Compiled { estimator, layout, program }: &'a Compiled) -> Runner<'a> {
+    fn space<'a>(
+        &'a self,
+        Compiled { estimator, layout, program, .. }: &'a Compiled,
+    ) -> Runner<'a> {
         let evaluator = Interpreted::new(self.model, layout, estimator);
         Runner::new(program.as_ref(), &self.model.runtime_params, Box::new(evaluator))
     }
@@ -218,6 +220,7 @@ impl Instance for Solver<'_> {
                 let lower_bound = Amount::bound(bound, self.model);
                 lock(&self.observer)(Event::Progress(Progress { lower_bound, stats }));
             }
+            News::Due(..) => {}
             News::Solution(path) => {
                 if let Ok(replayed) = self.replayer(compiled).replay(path)
                     && replayed.cost < self.announced.fetch_min(replayed.cost, Ordering::Relaxed)

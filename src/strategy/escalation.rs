@@ -1,81 +1,43 @@
-//! How `auto` spends in step with the search: whenever the work so far would have paid for larger
-//! tables, it builds them and starts again. Work is counted in states, so every run escalates
-//! alike, and so do all the ranks of one run.
+//! Spends in step with the search: whenever the work so far would have paid for something better,
+//! such as larger tables, it makes that, and starts again if it is a gain. Work is counted in states,
+//! so every run escalates alike, and so do all the ranks of one run.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::run::Run;
-use super::{Compiled, Instance};
-use crate::heuristics::auto::{LEVELS, Preview};
+use super::brief::{Brief, Context};
+use super::compiled::{Compiled, Estimator, Form};
+use super::facts::Facts;
+use super::reduction::Reduction;
+use super::schedule::{Growth, LAST_FIXED_LEVEL, NEVER, after};
+use super::trial::{expansions_to_reach, is_better};
+use crate::analysis::toggles::Toggles;
+use crate::heuristics::auto::LEVELS;
 use crate::heuristics::{Heuristic, Resources};
 use crate::search::engine::Procedure;
-use crate::search::limits::{Ending, Setback};
+use crate::search::limits::Setback;
 use crate::search::parallel::checkpoint::Levels;
-use crate::search::parallel::transport::{Alone, Transport};
-use crate::search::space::{FORBIDDEN, MAX_COST, Space, Successors};
-use crate::search::threads::lock;
-use crate::search::verdict::Verdict;
-use crate::search::{Limit, Status};
+use crate::search::parallel::transport::Transport;
+use crate::search::{Limit, Stats, Status};
 use crate::source::Diagnostic;
+use crate::source::wording::{count, grouped};
 
 /// Levels in a row that may bring nothing before no more are tried.
 const PATIENCE: usize = 2;
-/// Up to this level the cache changes only the time, and never the counts.
-const LAST_FIXED_LEVEL: usize = 3;
-/// Bytes read from the cache in the time of one expansion.
-const BYTES_PER_EXPANSION: u64 = 1024;
-const OUT_OF_MEMORY: Status = Status::Limit(Limit::Memory);
+const DEEPENING: Procedure = Procedure::IterativeDeepening { floor: 0 };
 
-pub type Searched = Result<(Arc<Compiled>, Verdict), Setback<Diagnostic>>;
-
-/// Makes the task ready to run with the heuristic that was chosen.
-pub trait Compiler {
-    /// Whether the heuristic depends on the level.
-    fn grows(&self) -> bool;
-
-    fn compile(&self, level: usize, resources: &Resources)
-    -> Result<Compiled, Setback<Diagnostic>>;
-
-    fn preview(&self, level: usize, resources: &Resources) -> Option<Preview>;
+/// How far the last search had come.
+#[derive(Clone, Copy)]
+pub struct Standing {
+    pub bound: u64,
+    pub stats: Stats,
+    pub is_out_of_memory: bool,
 }
 
-/// Where the searches between two levels run.
-pub trait Rounds {
-    fn transport(&mut self) -> &mut dyn Transport;
-
-    /// A search from the start, which pauses after so many expansions.
-    fn search(
-        &mut self,
-        run: &mut Run,
-        compiled: &Compiled,
-        levels: Levels,
-        pause: u64,
-    ) -> Result<Verdict, Setback<Diagnostic>>;
-}
-
-/// In this process alone.
-pub struct Local(Procedure, Alone);
-
-impl Local {
-    pub fn new(procedure: Procedure) -> Local {
-        Local(procedure, Alone::default())
-    }
-}
-
-impl Rounds for Local {
-    fn transport(&mut self) -> &mut dyn Transport {
-        &mut self.1
-    }
-
-    fn search(
-        &mut self,
-        run: &mut Run,
-        compiled: &Compiled,
-        _: Levels,
-        pause: u64,
-    ) -> Result<Verdict, Setback<Diagnostic>> {
-        Ok(run.search(compiled, self.0, &run.limits_left(compiled), pause)?)
-    }
+/// A way to search.
+#[derive(Clone)]
+pub struct Approach {
+    pub compiled: Arc<Compiled>,
+    pub procedure: Procedure,
 }
 
 /// How far one way of searching has come, over all the instances of a batch.
@@ -84,51 +46,27 @@ pub struct Escalation {
     pub(super) levels: Levels,
     /// States expanded.
     pub(super) effort: u64,
-    compiled: Option<Arc<Compiled>>,
+    /// What was found and tried, in sentences.
+    pub(super) notes: Vec<String>,
+    approach: Option<Approach>,
+    facts: Option<Facts>,
     misses: usize,
+    /// Whether A* is known to come to an end.
+    is_small: bool,
     /// For each level, the effort at which it is due, once the tables have been previewed.
-    dues: Option<Vec<u64>>,
+    dues: Option<[u64; LEVELS.len()]>,
     /// Of the tables that were tried last.
     fingerprint: Option<u128>,
-}
-
-/// Searches with ever better heuristics, and gives the one that it ended with.
-pub fn escalate(
-    run: &mut Run,
-    shared: &Mutex<Escalation>,
-    compiler: &dyn Compiler,
-    rounds: &mut dyn Rounds,
-) -> Searched {
-    let mut last = None::<(Arc<Compiled>, Verdict)>;
-    loop {
-        let mut escalation = lock(shared);
-        let compiled = match (escalation.catch_up(run, compiler, rounds.transport()), &mut last) {
-            (Err(Setback::Stopped(status)), Some((_, verdict))) => {
-                verdict.ending = status.into();
-                return last.ok_or(status.into());
-            }
-            (compiled, _) => compiled?,
-        };
-        let (levels, allowance) = (escalation.levels, escalation.allowance());
-        drop(escalation);
-
-        let mut verdict = rounds.search(run, &compiled, levels, allowance.unwrap_or(u64::MAX))?;
-        let cramped = allowance.filter(|_| verdict.ending == OUT_OF_MEMORY.into());
-        lock(shared).effort += cramped.unwrap_or(verdict.stats.expanded);
-        run.conclude(&compiled, &mut verdict);
-        let goes_on = verdict.ending == Ending::Paused || cramped.is_some();
-        let so_far = last.take().into_iter().fold((compiled, verdict), merged);
-        if !goes_on {
-            return Ok(so_far);
-        }
-        last = Some(so_far);
-    }
+    /// The effort at which other algorithms get a trial.
+    trial_due: Option<u64>,
+    /// The effort at which A* gets another, if it has been given up for IDA*.
+    retrial_due: Option<u64>,
 }
 
 impl Escalation {
     /// Starts again, unless the tables hold for this start too.
     pub(super) fn keep_for(&mut self, start: &[u64]) {
-        if self.compiled.as_ref().is_some_and(|it| !it.estimator.derived.covers(start)) {
+        if self.approach.as_ref().is_some_and(|it| !it.compiled.estimator.derived.covers(start)) {
             *self = Escalation::default();
         }
     }
@@ -139,109 +77,309 @@ impl Escalation {
         &mut self,
         levels: Levels,
         effort: u64,
-        compiler: &dyn Compiler,
-        run: &Run,
+        Context { brief, resources, .. }: Context,
     ) {
         let levels = Levels { level: levels.level.min(LEVELS.len() - 1), ..levels };
-        let compiled = self.compiled.take().filter(|_| self.levels.level == levels.level);
-        let resources = Resources { cache: None, ..run.resources.clone() };
-        let dues = compiler.grows().then(|| dues(compiler, &resources, 0));
-        *self = Escalation { levels, effort, compiled, dues, ..Escalation::default() };
+        let approach = self.approach.take().filter(|_| self.levels.level == levels.level);
+        let resources = &Resources { cache: None, ..resources.clone() };
+        let dues = (brief.growth() == Growth::Auto)
+            .then(|| Growth::Auto.dues(0, |it| brief.preview(it, resources)));
+        *self = Escalation { levels, effort, approach, dues, ..Escalation::default() };
+    }
+
+    pub(super) fn toggles(&self) -> Option<Arc<Toggles>> {
+        self.facts.as_ref()?.toggles.clone()
     }
 
     /// The levels still to try, each with the effort at which it is due.
-    fn ahead(&self) -> impl Iterator<Item = (usize, u64)> {
-        let due = |level: usize| self.dues.as_ref().map_or(LEVELS[level].due, |dues| dues[level]);
-        let levels = self.levels.tried.saturating_add(1)..LEVELS.len();
-        levels.map(move |level| (level, due(level))).filter(|&(_, due)| due != u64::MAX)
+    fn ahead(&self, brief: &dyn Brief) -> impl Iterator<Item = (usize, u64)> + use<> {
+        let dues = self.dues.unwrap_or_else(|| brief.growth().first_dues());
+        let levels = dues.into_iter().enumerate().skip(self.levels.tried.saturating_add(1));
+        levels.filter(|&(_, due)| due != NEVER)
     }
 
-    fn allowance(&self) -> Option<u64> {
-        self.ahead().map(|(_, due)| due.saturating_sub(self.effort)).min()
+    fn analysis_due(&self, brief: &dyn Brief) -> Option<u64> {
+        let mut wanted = Reduction::ALL.iter().filter(|&&it| it != Reduction::Heuristics);
+        let is_wanted = self.facts.is_none() && wanted.any(|&it| brief.allows(it));
+        is_wanted.then(|| brief.growth().analysis_due())
     }
 
-    /// Moves to the highest level that is due, if that is a gain, and gives what to search with.
-    fn catch_up(
+    /// The expansions until the next step is due.
+    pub(super) fn allowance(&self, brief: &dyn Brief) -> Option<u64> {
+        let dues = self
+            .ahead(brief)
+            .map(|(_, due)| due)
+            .chain(self.analysis_due(brief))
+            .chain(self.trial_due)
+            .chain(self.retrial_due);
+        dues.min().map(|due| due.saturating_sub(self.effort))
+    }
+
+    /// The expansions until the next level is due.
+    pub(super) fn to_next_level(&self, brief: &dyn Brief) -> Option<u64> {
+        self.ahead(brief).map(|(_, due)| due.saturating_sub(self.effort)).min()
+    }
+
+    /// Takes the steps that are due, and gives what to search with.
+    pub(super) fn catch_up(
         &mut self,
-        run: &Run,
-        compiler: &dyn Compiler,
+        context: Context,
         transport: &mut dyn Transport,
-    ) -> Result<Arc<Compiled>, Setback<Diagnostic>> {
-        self.keep_for(run.instance.start());
-        let compile = |level| compiler.compile(level, &run.resources).map(Arc::new);
-        let current = self.compiled.clone().map_or_else(|| compile(self.levels.level), Ok);
-        let current = Arc::clone(self.compiled.insert(transport.agree(current)?));
-        if !compiler.grows() {
-            self.levels.tried = LEVELS.len();
-        } else if self.dues.is_none() && self.effort >= LEVELS[LAST_FIXED_LEVEL].due {
-            self.dues = Some(dues(compiler, &run.resources, LAST_FIXED_LEVEL));
+        standing: Option<Standing>,
+    ) -> Result<Approach, Setback<Diagnostic>> {
+        let Context { brief, resources, .. } = context;
+        let current = self.approach.clone().map_or_else(
+            || {
+                Ok(self.approach(
+                    context,
+                    brief.estimator(self.levels.level, false, resources)?,
+                    brief.procedure(),
+                ))
+            },
+            Ok,
+        );
+        let mut current = transport.agree(current)?;
+        let (mut standing, effort) = (standing, self.effort);
+        if self.analysis_due(brief).is_some_and(|due| due <= effort) {
+            self.facts = Some(Facts::of(context, &mut self.notes));
+            current = self.reduced(context, current)?;
+            // Otherwise the trials follow the tables.
+            self.trial_due = (brief.growth() == Growth::Fixed).then(|| effort + after(80_000));
         }
-        let Some((level, _)) = self.ahead().filter(|&(_, due)| due <= self.effort).last() else {
-            return Ok(current);
+        let is_cramped = standing.is_some_and(|it| it.is_out_of_memory);
+        if (self.trial_due.take_if(|due| *due <= effort).is_some() || is_cramped)
+            && let Some(other) = standing.and_then(|it| self.other_algorithm(context, &current, it))
+        {
+            self.retrial_due =
+                (other.procedure == DEEPENING && !is_cramped).then(|| effort + after(20_000_000));
+            (current, standing) = (other, None);
+        }
+        if self.retrial_due.take_if(|due| *due <= effort).is_some() {
+            current = self.exhaustive(context, &current).unwrap_or(current);
+        }
+        self.approach = Some(current.clone());
+        if self.toggles().is_none()
+            && let Some(better) = self.next_level(context, transport, &current, standing)?
+        {
+            current = self.approach.insert(better).clone();
+        }
+        Ok(current)
+    }
+
+    fn approach(&self, context: Context, estimator: Estimator, procedure: Procedure) -> Approach {
+        let (facts, is_depth_first) =
+            (self.facts.as_ref(), matches!(procedure, Procedure::IterativeDeepening { .. }));
+        let form = Form {
+            is_whole: procedure == Procedure::Bidirectional,
+            is_depth_first: is_depth_first || context.instance.may_fall_back(),
+            symmetries: facts
+                .and_then(|it| it.symmetries.as_ref())
+                .filter(|_| procedure != Procedure::Bidirectional),
+            pruning: facts.and_then(|it| it.pruning.as_ref()).filter(|_| is_depth_first),
+        };
+        Approach {
+            compiled: Arc::new(Compiled::new(
+                context.instance,
+                estimator,
+                form,
+                context.resources.jit,
+            )),
+            procedure,
+        }
+    }
+
+    /// The same approach, with what has been found in the rules.
+    fn reduced(
+        &self,
+        context: Context,
+        current: Approach,
+    ) -> Result<Approach, Setback<Diagnostic>> {
+        let estimator = match (&self.facts, current.procedure) {
+            (Some(Facts { symmetries: Some(_), .. }), _) => {
+                context.brief.estimator(self.levels.level, true, context.resources)?
+            }
+            (Some(Facts { pruning: Some(_), .. }), Procedure::IterativeDeepening { .. }) => {
+                current.compiled.estimator.clone()
+            }
+            _ => return Ok(current),
+        };
+        Ok(self.approach(context, estimator, current.procedure))
+    }
+
+    /// Gives IDA* a trial, or else a search from both ends.
+    fn other_algorithm(
+        &mut self,
+        context: Context,
+        current: &Approach,
+        standing: Standing,
+    ) -> Option<Approach> {
+        let Standing {
+            bound,
+            stats: Stats { expanded, generated, distinct, .. },
+            is_out_of_memory,
+        } = standing;
+        let Approach { compiled, procedure } = current;
+        (*procedure == context.brief.procedure() && !self.is_small).then_some(())?;
+        let is_informed = self.levels.level > 0 || context.brief.growth() != Growth::FromNothing;
+        // IDA* meets a state again for each path to it, and never runs out of a small space.
+        let is_tree = 10 * distinct >= 7 * generated
+            || self.facts.as_ref().is_some_and(|it| it.pruning.is_some());
+        let is_vast = compiled.layout.bits >= 40 || cfg!(test);
+        let mut trial = |estimator: Estimator, procedure, bound, allowed, what: &str| {
+            let other = self.approach(context, estimator, procedure);
+            let took = expansions_to_reach(
+                (context.instance, context.resources),
+                (&other.compiled, procedure),
+                bound,
+                allowed,
+            );
+            self.notes.push(judgement(what, took, expanded));
+            took.map(|_| other)
+        };
+        let deepens = context.brief.allows(Reduction::DepthFirst)
+            && (is_out_of_memory || (is_informed && is_tree && is_vast));
+        let allowed = if is_out_of_memory { 8 * expanded } else { expanded };
+        let deepening = deepens.then(|| {
+            trial(
+                compiled.estimator.clone(),
+                DEEPENING,
+                bound,
+                allowed,
+                "IDA*, which is quicker for each state and needs little memory,",
+            )
+        });
+        let meets = context.brief.allows(Reduction::BothEnds)
+            && !compiled.is_symmetric()
+            && !is_out_of_memory;
+        deepening.flatten().or_else(|| {
+            meets.then(|| {
+                trial(
+                    Estimator::default(),
+                    Procedure::Bidirectional,
+                    bound + 1,
+                    expanded / after(4),
+                    "A search from both ends",
+                )
+            })?
+        })
+    }
+
+    /// IDA* never runs out of states, so if there is no solution only A* can say so. It is given a
+    /// small share of the effort, again and again.
+    fn exhaustive(&mut self, context: Context, current: &Approach) -> Option<Approach> {
+        let (procedure, allowed) = (context.brief.procedure(), self.effort / after(500));
+        let other = self.approach(context, current.compiled.estimator.clone(), procedure);
+        let took = expansions_to_reach(
+            (context.instance, context.resources),
+            (&other.compiled, procedure),
+            u64::MAX,
+            allowed,
+        );
+        self.is_small = took.is_some();
+        self.retrial_due = took.is_none().then(|| self.effort.saturating_mul(4));
+        self.notes.extend(
+            took.map(|_| "A* was taken up again, since it can see every state.".to_owned()),
+        );
+        took.map(|_| other)
+    }
+
+    /// The highest level that is due, if that is a gain.
+    fn next_level(
+        &mut self,
+        context @ Context { instance, brief, resources }: Context,
+        transport: &mut dyn Transport,
+        current: &Approach,
+        standing: Option<Standing>,
+    ) -> Result<Option<Approach>, Setback<Diagnostic>> {
+        let (growth, effort) = (brief.growth(), self.effort);
+        let last_fixed = if growth.is_unasked() { LAST_FIXED_LEVEL - 1 } else { LAST_FIXED_LEVEL };
+        let is_time_to_preview = match growth {
+            Growth::Auto => effort >= LEVELS[last_fixed].due,
+            _ => self.levels.tried >= last_fixed && self.trial_due.is_none(),
+        };
+        if self.dues.is_none() && is_time_to_preview {
+            self.dues = Some(growth.dues(last_fixed, |level| brief.preview(level, resources)));
+        }
+        let Some((level, _)) = self.ahead(brief).filter(|&(_, due)| due <= effort).last() else {
+            return Ok(None);
         };
         self.levels.tried = level;
-        let tables = compiler.preview(level, &run.resources).map(|it| it.fingerprint);
-        if tables.is_some() && std::mem::replace(&mut self.fingerprint, tables) == tables {
-            return Ok(current);
+        if [Reduction::DepthFirst, Reduction::BothEnds].into_iter().any(|it| brief.allows(it))
+            && effort >= after(50_000)
+        {
+            self.trial_due = Some(effort + after(30_000).max(effort / 4));
         }
-        match transport.agree(compile(level)) {
-            Ok(larger) if transport.follow(&is_better(run.instance, &larger, &current))? => {
-                (self.levels.level, self.misses) = (level, 0);
-                return Ok(Arc::clone(self.compiled.insert(larger)));
+        let tables = brief.preview(level, resources).map(|it| it.fingerprint);
+        if tables.is_some() && std::mem::replace(&mut self.fingerprint, tables) == tables {
+            return Ok(None);
+        }
+        let forward = if current.procedure == Procedure::Bidirectional {
+            brief.procedure()
+        } else {
+            current.procedure
+        };
+        let are_images = self.facts.as_ref().is_some_and(|it| it.symmetries.is_some());
+        let larger = brief
+            .estimator(level, are_images, resources)
+            .map(|it| self.approach(context, it, forward));
+        match transport.agree(larger) {
+            Ok(larger)
+                if transport.follow(&is_better(
+                    instance,
+                    &larger.compiled,
+                    &current.compiled,
+                ))? =>
+            {
+                let what = format!(
+                    "An estimate from the rules ({})",
+                    larger.compiled.estimator.derived.description()
+                );
+                let trial = standing.filter(|it| growth.is_unasked() && !it.is_out_of_memory).map(
+                    |Standing { bound, stats, .. }| {
+                        let took = expansions_to_reach(
+                            (instance, resources),
+                            (&larger.compiled, forward),
+                            bound,
+                            stats.expanded / 3,
+                        );
+                        (took.is_some(), judgement(&what, took, stats.expanded))
+                    },
+                );
+                let (is_a_gain, note) = trial.unwrap_or_else(|| {
+                    (true, format!("{what} was taken up after {}.", count(effort, "expansion")))
+                });
+                self.notes.push(note);
+                if is_a_gain {
+                    (self.levels.level, self.misses) = (level, 0);
+                    return Ok(Some(larger));
+                }
+                self.misses += 1;
             }
-            Ok(_) | Err(Setback::Refused(_)) => self.misses += 1,
-            Err(Setback::Stopped(OUT_OF_MEMORY)) => self.misses = PATIENCE,
+            Ok(_) | Err(Setback::Refused(_)) => {
+                self.notes.push(format!(
+                    "After {}, the rules gave no better estimate.",
+                    count(effort, "expansion")
+                ));
+                self.misses += 1;
+            }
+            Err(Setback::Stopped(Status::Limit(Limit::Memory))) => self.misses = PATIENCE,
             Err(stopped) => return Err(stopped),
         }
         if self.misses >= PATIENCE {
             self.levels.tried = LEVELS.len();
         }
-        Ok(current)
+        Ok(None)
     }
 }
 
-/// When each level is due. After the `last_fixed`, one that brings no new tables never is.
-fn dues(compiler: &dyn Compiler, resources: &Resources, last_fixed: usize) -> Vec<u64> {
-    let preview = |level| (level > 0).then(|| compiler.preview(level, resources)).flatten();
-    let mut before = preview(last_fixed).map(|it| it.fingerprint);
-    let later = (last_fixed + 1..LEVELS.len()).map(|level| {
-        let is_new = |it: &Preview| before.replace(it.fingerprint) != Some(it.fingerprint);
-        preview(level).filter(is_new).map_or(u64::MAX, |it| {
-            it.due.min(it.cached_bytes.map_or(u64::MAX, |bytes| bytes / BYTES_PER_EXPANSION))
-        })
-    });
-    LEVELS[..=last_fixed].iter().map(|it| it.due).chain(later).collect()
-}
-
-/// Whether one heuristic's estimates are higher than another's, along a random walk from the start.
-fn is_better(instance: &dyn Instance, compiled: &Compiled, than: &Compiled) -> bool {
-    const STEPS: usize = 40;
-    let (mut spaces, mut totals) = ([compiled, than].map(|it| instance.space(it)), [0u128; 2]);
-    let (start, mut random) = (than.pack(instance.start()), fastrand::Rng::with_seed(0));
-    let (mut state, mut successors) = (start.clone(), Successors::default());
-    for _ in 0..STEPS {
-        let states = [compiled.pack(&than.layout.codes(&state)), state.clone()];
-        for ((total, space), state) in totals.iter_mut().zip(&mut spaces).zip(&states) {
-            *total += u128::from(space.estimate(state).unwrap_or(0).min(MAX_COST));
-        }
-        let _a_fault_is_for_the_search = spaces[1].expand(&state, 0, &mut successors);
-        let next = successors.records(state.len()).take(100).map(|(_, _, next)| next);
-        let next = next.filter(|it| spaces[1].estimate(it).is_ok_and(|it| it != FORBIDDEN));
-        state = random.choice(next.collect::<Vec<_>>()).unwrap_or(&start).to_vec();
+/// What came of a trial against a search that had `expanded` so many states.
+fn judgement(what: &str, took: Option<u64>, expanded: u64) -> String {
+    match took {
+        Some(took) => format!(
+            "{what} got as far in {} as the search before it had in {}.",
+            count(took, "expansion"),
+            grouped(expanded)
+        ),
+        None => format!("{what} was tried, and did not save enough."),
     }
-    totals[0] > totals[1]
-}
-
-/// A round that was cut short may still have had the higher bound, or the better solution.
-fn merged(
-    mut later: (Arc<Compiled>, Verdict),
-    earlier: (Arc<Compiled>, Verdict),
-) -> (Arc<Compiled>, Verdict) {
-    let cost =
-        |verdict: &Verdict| verdict.findings.solution.as_ref().map_or(u64::MAX, |(_, cost)| *cost);
-    later.1.findings.bound = later.1.findings.bound.max(earlier.1.findings.bound);
-    if cost(&earlier.1) < cost(&later.1) && later.1.findings.all.is_none() {
-        (later.0, later.1.findings.solution) = (earlier.0, earlier.1.findings.solution);
-    }
-    later
 }

@@ -1,24 +1,40 @@
 //! Given a task and limits, what to run, and when to change course.
 
 mod both_ways;
+mod brief;
+mod compiled;
 mod escalation;
+mod facts;
 mod ranks;
+mod reduction;
+mod rounds;
 mod run;
+mod schedule;
+mod trial;
 
-pub use escalation::{Compiler, Escalation, Local, Searched, escalate};
+pub use brief::Brief;
+pub use compiled::{Compiled, Estimator, Form};
+pub use escalation::Escalation;
 pub use ranks::{Ranks, Share, compare_with_others};
+pub use reduction::Reduction;
+pub use rounds::{Searched, search};
 pub use run::Run;
+pub use schedule::Growth;
 
-use crate::backend::{Program, Runner};
-use crate::heuristics::{Heuristic, Max};
+use crate::backend::Runner;
 use crate::search::limits::News;
 use crate::source::{Diagnostic, Span};
-use crate::task::layout::Layout;
-use crate::task::{Task, TooLarge, Variable};
+use crate::task::{Fallible, Task, TooLarge, Variable};
 
 /// What is to be searched, and who hears of it.
 pub trait Instance: Sync {
     fn task(&self) -> Result<&Task, TooLarge>;
+
+    /// The task, with an estimator as one of its terms. `None` leaves both to the plain evaluator.
+    fn task_with(&self, estimator: &Estimator) -> Option<(Task, Fallible)>;
+
+    /// Whether an A* may be taken up by IDA*, with the same code.
+    fn may_fall_back(&self) -> bool;
 
     fn variables(&self) -> &[Variable];
 
@@ -34,32 +50,4 @@ pub trait Instance: Sync {
     fn tell(&self, news: News, compiled: &Compiled);
 
     fn warn(&self, warning: Diagnostic);
-}
-
-/// The greatest of some estimates.
-#[derive(Clone, Default)]
-pub struct Estimator {
-    /// The numbers of the file's own heuristics, which nothing vouches for.
-    pub formulas: Vec<usize>,
-    pub derived: Max,
-    /// The most memory that building their tables took.
-    pub build_bytes: u64,
-}
-
-/// A task with a heuristic, ready to run.
-pub struct Compiled {
-    pub estimator: Estimator,
-    pub layout: Layout,
-    /// `None` leaves the rules to the plain evaluator.
-    pub program: Option<Program>,
-}
-
-impl Compiled {
-    pub fn table_bytes(&self) -> u64 {
-        self.estimator.derived.table_bytes()
-    }
-
-    pub fn pack(&self, codes: &[u64]) -> Vec<u64> {
-        self.layout.pack_codes(codes.iter().copied())
-    }
 }

@@ -3,8 +3,10 @@
 use std::sync::Mutex;
 
 use super::Compiled;
-use super::escalation::{Compiler, Escalation, Rounds, Searched, escalate};
-use super::run::Run;
+use super::brief::{Brief, Context};
+use super::escalation::{Approach, Escalation};
+use super::rounds::{Rounds, Searched, search};
+use super::run::{Extension, Run};
 use crate::search::limits::{Quota, Setback};
 use crate::search::parallel::Partition;
 use crate::search::parallel::checkpoint::{Checkpoint, Header, Levels, Saved, damaged};
@@ -54,8 +56,8 @@ impl Ranks {
         run: &mut Run,
         checkpoint: Option<&Checkpoint>,
         shared: &Mutex<Escalation>,
-        compiler: &dyn Compiler,
-    ) -> Searched {
+        brief: &dyn Brief,
+    ) -> Result<Searched, Setback<Diagnostic>> {
         if let Some(checkpoint) = checkpoint {
             let (saver, saved) = Saver::open(checkpoint, &self.signature, &mut *self.transport)?;
             if checkpoint.resume && saved.is_none() {
@@ -70,7 +72,11 @@ impl Ranks {
         let own = header.map(|it| (it.levels, it.earlier.expanded));
         let own = own.unwrap_or((escalation.levels, escalation.effort));
         let (levels, effort) = self.transport.follow(&own)?;
-        escalation.set_to(levels, effort, compiler, run);
+        escalation.set_to(
+            levels,
+            effort,
+            Context { instance: run.instance, brief, resources: &run.resources },
+        );
         drop(escalation);
 
         // A limit on expansions is for this sitting alone.
@@ -78,7 +84,7 @@ impl Ranks {
         let resumed = self.transport.sum(header.map_or(0, |it| it.counts.expanded))?;
         let limit = self.transport.least(run.limits.nodes.unwrap_or(u64::MAX))?;
         run.limits.nodes = Some(limit.saturating_add(resumed).saturating_add(run.earlier.expanded));
-        escalate(run, shared, compiler, self)
+        search(run, shared, brief, self)
     }
 
     fn round<const W: usize>(
@@ -137,9 +143,9 @@ impl Rounds for Ranks {
     fn search(
         &mut self,
         run: &mut Run,
-        compiled: &Compiled,
+        Approach { compiled, .. }: &Approach,
         levels: Levels,
-        pause: u64,
+        (pause, _): (u64, Extension),
     ) -> Result<Verdict, Setback<Diagnostic>> {
         match compiled.layout.width() {
             1 => self.round::<1>(run, compiled, levels, pause),

@@ -20,6 +20,10 @@ use crate::source::Diagnostic;
 /// A thread's stack, messages and half-used pages are not counted, so its share must dwarf them.
 const LEAST_BYTES_PER_THREAD: u64 = 64 << 20;
 
+/// Told the bound and the counts of a search that is about to pause, it may give a later count of
+/// expansions to pause at.
+pub type Extension<'a> = &'a mut (dyn FnMut(u64, Stats) -> Option<u64> + Send);
+
 pub struct Run<'a> {
     pub instance: &'a dyn Instance,
     /// For building tables. Ranks settle these between them.
@@ -33,12 +37,24 @@ pub struct Run<'a> {
     pub began_searching: Option<Instant>,
     /// If there is one, each search starts it afresh.
     pub journal: Option<Journal>,
+    /// Whether its progress is kept from the user.
+    pub(super) is_trial: bool,
 }
 
 impl<'a> Run<'a> {
     pub fn new(instance: &'a dyn Instance, resources: Resources, threads: usize) -> Self {
         let (limits, earlier) = (resources.limits.clone(), Stats::default());
-        Run { instance, resources, limits, threads, earlier, began_searching: None, journal: None }
+        let (began_searching, journal) = (None, None);
+        Run {
+            instance,
+            resources,
+            limits,
+            threads,
+            earlier,
+            began_searching,
+            journal,
+            is_trial: false,
+        }
     }
 
     pub fn search_time(&self) -> Duration {
@@ -77,8 +93,20 @@ impl<'a> Run<'a> {
         limits: &Limits,
         work: impl FnOnce(Watch) -> T,
     ) -> T {
+        self.with_extension(compiled, limits, &mut |_, _| None, work)
+    }
+
+    fn with_extension<T>(
+        &mut self,
+        compiled: &Compiled,
+        limits: &Limits,
+        extension: Extension,
+        work: impl FnOnce(Watch) -> T,
+    ) -> T {
         self.began_searching.get_or_insert_with(Instant::now);
         let mut relay = |news: News| match news {
+            News::Due(bound, stats, later) => *later = extension(bound, stats),
+            _ if self.is_trial => {}
             News::Progress(bound, stats) => {
                 self.instance.tell(News::Progress(bound, self.in_all(stats)), compiled)
             }
@@ -87,42 +115,46 @@ impl<'a> Run<'a> {
         work(Watch::since(self.resources.began, limits, &mut relay))
     }
 
-    /// One search in this process, which pauses after so many expansions.
+    /// One search in this process, which pauses after so many expansions unless that is extended.
     pub fn search(
         &mut self,
         compiled: &Compiled,
         procedure: Procedure,
         limits: &Limits,
-        pause: u64,
+        mut pause: u64,
+        extension: Extension,
     ) -> Result<Verdict, Diagnostic> {
-        let instance = self.instance;
-        let start = compiled.pack(instance.start());
-        let mut journal = self.journal.take().map(Journal::emptied);
-        let verdict = if procedure == Procedure::Bidirectional {
+        let (instance, first_pause) = (self.instance, pause);
+        let start = compiled.reduced_start(instance);
+        let mut verdict = if procedure == Procedure::Bidirectional {
             let backward = Backward::new(instance, &compiled.layout, self.resources.jit)?;
             let spaces = [&mut instance.space(compiled), &mut Runner::derived(&backward.program)];
             let goals = &mut backward.goals();
-            self.with_watch(compiled, limits, |watch| {
+            self.with_extension(compiled, limits, extension, |watch| {
                 engine::search_both_ways(spaces, &start, goals, watch.pausing_after(pause))
-            })
+            })?
         } else {
             let afforded = limits.memory.filter(|_| matches!(procedure, Procedure::BestFirst(_)));
             let afforded = afforded.map_or(u64::MAX, |limit| limit / LEAST_BYTES_PER_THREAD);
             let count = afforded.clamp(1, self.threads as u64) as usize;
-            let own_space = || instance.space(compiled);
+            let own_space = || compiled.reduced(instance);
             let workers = || Workers { count, space: &own_space };
-            let so_far = self.with_watch(compiled, limits, |watch| {
-                let watch = watch.pausing_after(pause).keeping(journal.as_mut());
+            let mut journal = self.journal.take().map(Journal::emptied);
+            let noting =
+                &mut |bound, stats| extension(bound, stats).inspect(|later| pause = *later);
+            let so_far = self.with_extension(compiled, limits, noting, |watch| {
+                let watch = watch.pausing_after(first_pause).keeping(journal.as_mut());
                 engine::search(&mut own_space(), workers(), &start, procedure, watch)
             })?;
-            self.with_watch(compiled, limits, |watch| {
+            self.journal = journal;
+            self.with_extension(compiled, limits, extension, |watch| {
                 finish_on_threads(workers(), so_far, watch.pausing_after(pause))
-            })
+            })?
         };
-        self.journal = journal;
-        verdict.map(|mut verdict| {
-            verdict.stats.peak_bytes += compiled.table_bytes();
-            verdict
-        })
+        if let Some((path, _)) = &mut verdict.findings.solution {
+            *path = compiled.in_real_states(instance, std::mem::take(path))?;
+        }
+        verdict.stats.peak_bytes += compiled.table_bytes();
+        Ok(verdict)
     }
 }

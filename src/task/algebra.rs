@@ -95,7 +95,7 @@ impl Terms {
     }
 
     /// `term` as something plus a constant.
-    fn offset(&self, term: Term) -> (Term, i64) {
+    pub fn offset(&self, term: Term) -> (Term, i64) {
         match self.node(term) {
             Node::Binary(Binary::Add, base, offset) => {
                 self.constant(offset).map_or((term, 0), |it| (base, it))
@@ -214,12 +214,17 @@ impl Terms {
 
     /// The first `limit` of the conditions whose conjunction is `condition`, in order.
     pub fn literals(&self, condition: Term, limit: usize) -> Vec<Literal> {
+        self.literals_of((condition, true), limit)
+    }
+
+    /// The same, for a condition that may be wanted false.
+    pub fn literals_of(&self, whole: Literal, limit: usize) -> Vec<Literal> {
         /// Most conditions are so short that a list is quicker to search than a set.
         const FEW: usize = 32;
         let (mut found, mut waiting) = (Vec::with_capacity(8), SmallVec::<[Literal; 8]>::new());
         let (mut first, mut later) = (SmallVec::<[Literal; FEW]>::new(), None::<HashSet<_>>);
         let mut left = limit;
-        waiting.push((condition, true));
+        waiting.push(whole);
         while let Some(literal @ (term, wanted)) = waiting.pop().filter(|_| left > 0) {
             if first.contains(&literal) {
                 continue;

@@ -33,6 +33,12 @@ impl Field {
         words[self.word()] >> self.shift() & self.mask()
     }
 
+    #[inline]
+    pub fn write(self, words: &mut [u64], code: u64) {
+        let word = &mut words[self.word()];
+        *word = *word & !(self.mask() << self.shift()) | code << self.shift();
+    }
+
     /// The mask before it is shifted into place.
     pub fn mask(self) -> u64 {
         (1 << self.bits) - 1

@@ -8,6 +8,7 @@ mod algebra;
 pub mod effects;
 mod evaluate;
 pub mod flow;
+mod goal;
 pub mod ground;
 pub mod kernel;
 pub mod layout;
@@ -27,7 +28,7 @@ pub use algebra::Literal;
 pub use evaluate::Formula;
 pub use operator::{Fallible, Operator, Repeat, Store};
 pub use rewriting::{Memo, Rewriter, Substitution};
-use term::{Term, Terms};
+use term::{Extent, Term, Terms};
 pub use variable::Variable;
 
 /// Operators that get code of their own.
@@ -97,6 +98,29 @@ impl Task {
         let pins = self.goal_cells.iter().copied().chain(self.terms.pins(self.goal.value));
         pins.for_each(|(slot, code)| codes[slot] = Some(code));
         codes
+    }
+
+    /// The task, unless it reads run-time params. Nothing can be derived from one that does.
+    pub fn closed(&self) -> Result<&Task, TooLarge> {
+        if self.terms.param_count() == 0 { Ok(self) } else { Err(TooLarge) }
+    }
+
+    pub fn may_fault(&self) -> bool {
+        let faults =
+            self.operators.iter().flat_map(|it| [it.guard.fault, it.store_fault, it.cost.fault]);
+        faults.chain([self.goal.fault, self.avoid.fault]).any(|fault| fault != Term::FALSE)
+    }
+
+    /// Adds a variable of one slot, which starts at 0, and gives the slot.
+    pub fn add_variable(&mut self, label: Arc<str>, code_count: u64) -> usize {
+        let first_slot = self.start.len();
+        let new =
+            Variable { label, first_slot, len: 1, cols: None, code_count, blank: None, gaps: None };
+        self.variables = self.variables.iter().cloned().chain([new]).collect();
+        self.terms.extents.push(Extent { first_slot, len: 1, code_count });
+        self.start.push(0);
+        self.is_frozen.push(false);
+        first_slot
     }
 
     pub fn has_equal_costs(&self) -> bool {

@@ -20,7 +20,7 @@ pub struct Variable {
 }
 
 /// A code is a row, and below that the bits of a column.
-#[derive(Debug, Clone, Hash)]
+#[derive(Debug, Clone, Hash, PartialEq)]
 pub struct Gaps {
     pub col_bits: u32,
     pub cols: u64,
@@ -43,6 +43,10 @@ impl Variable {
                 let (row, col) = (code >> col_bits, code & ((1 << col_bits) - 1));
                 col < *cols && members.as_ref().is_none_or(|all| all[(row * cols + col) as usize])
             })
+    }
+
+    pub fn has_codes_of(&self, other: &Variable) -> bool {
+        self.code_count == other.code_count && self.gaps == other.gaps
     }
 
     pub fn codes(&self) -> impl Iterator<Item = u64> + '_ {

@@ -171,5 +171,7 @@ fn define(
         steps,
     );
     let defined = module.define_function(function, &mut context);
-    defined.inspect_err(|error| debug_assert!(!cfg!(test), "{error:?}")).ok()
+    // Outside the tests, bytecode stands in for whatever cannot be compiled.
+    assert!(defined.is_ok() || !cfg!(test), "{defined:?}");
+    defined.ok()
 }

@@ -177,10 +177,12 @@ fn database(
         None => {}
     }
 
+    builder.advance(0)?;
     let key = key(&views, &parts.task.is_frozen);
     let keys = (0..graph.len()).map(|at| key.of(|slot| program.layout.code(graph.state(at), slot)));
     let mut entries: Vec<_> = keys.zip(graph.distances()?).collect();
     drop(graph);
+    builder.advance(0)?;
     // Should two states share a key, the lower distance is right for both.
     entries.sort_unstable();
     entries.dedup_by_key(|(key, _)| *key);

@@ -1,6 +1,7 @@
 //! Pattern databases: the true distances in smaller puzzles, which keep only part of the state.
 
 mod cache;
+mod cosets;
 mod explicit;
 mod groups;
 mod named;
@@ -19,6 +20,8 @@ use super::sliding::Sliding;
 use super::{Derived, Heuristic, Request, zero};
 use crate::search::limits::Setback;
 use crate::source::wording::grouped;
+use cosets::Blueprint;
+pub use cosets::CosetSearch;
 pub use named::{Group, Member};
 use named::{pattern, sliding_groups};
 use parts::{Part, Parts};
@@ -27,6 +30,9 @@ use parts::{Part, Parts};
 const TABLE_VERSION: u32 = 1;
 /// The general builder holds every move between its states, so it stops short of the other.
 const MOST_EXPLICIT: u64 = 20_000_000;
+
+/// A table of cosets gets this many entries for the work of one state in another kind.
+const ENTRIES_PER_STATE: u64 = 32;
 
 /// The states in each table of `pattern-db`, if the file names no groups.
 const PATTERN_STATES: u64 = 1_200_000;
@@ -39,9 +45,12 @@ pub fn of_groups(request: &Request, groups: &[Group]) -> Derived {
     Plan::new(request, Patterns::Named(groups))?.carry_out(request)
 }
 
+#[derive(Clone, Copy)]
 pub enum Patterns<'a> {
     /// Chosen so that each has up to this many states.
     Chosen(u64),
+    /// The same, but a permutation puzzle gets tables of its own kind.
+    Thorough(u64),
     Named(&'a [Group]),
 }
 
@@ -55,6 +64,7 @@ pub struct Plan {
 enum Method {
     /// Groups of this size, or these groups.
     Sliding(Sliding, Result<usize, Vec<Vec<usize>>>),
+    Cosets(Box<Blueprint>),
     General {
         parts: Box<Parts>,
         states: u64,
@@ -73,7 +83,9 @@ impl Plan {
             .ok()
             .filter(|it| it.slots.len() <= sweep::MOST_CELLS && !it.pieces.is_empty());
         let groups = board.as_ref().and_then(|board| match patterns {
-            Patterns::Chosen(states) => Some(Ok(groups::size(board, states, table_bytes))),
+            Patterns::Chosen(states) | Patterns::Thorough(states) => {
+                Some(Ok(groups::size(board, states, table_bytes)))
+            }
             Patterns::Named(named) => sliding_groups(board, named)
                 .filter(|all| groups::fit(board, all.iter().map(Vec::len), table_bytes))
                 .map(Err),
@@ -83,11 +95,19 @@ impl Plan {
             return Ok(Plan { method: Method::Sliding(board, groups), fingerprint, start });
         }
 
+        if let Patterns::Thorough(states) = patterns
+            && let bytes = request.builder.resources.compact_table_bytes()
+            && let Some(blueprint) = Blueprint::of(&mut task, ENTRIES_PER_STATE * states, bytes)
+        {
+            blueprint.labels().hash(&mut fingerprint);
+            return Ok(Plan { method: Method::Cosets(Box::new(blueprint)), fingerprint, start });
+        }
+
         let effects = task.effects()?;
         let affordable = MOST_EXPLICIT.min(table_bytes / explicit::STATE_BYTES / 2);
         let (parts, states, named) = match patterns {
             // With two kinds of piece beside a blank, keeping one of them keeps everything.
-            Patterns::Chosen(states) => {
+            Patterns::Chosen(states) | Patterns::Thorough(states) => {
                 let parts = Parts::new(task, effects, 4);
                 let first =
                     parts.wanted.iter().chain(&parts.others).take(1).cloned().collect::<Vec<_>>();
@@ -130,6 +150,11 @@ impl Plan {
         matches!(self.method, Method::General { .. })
     }
 
+    /// The entries of its tables, if they are of cosets.
+    pub fn coset_entries(&self) -> Option<u64> {
+        if let Method::Cosets(blueprint) = &self.method { Some(blueprint.entries()) } else { None }
+    }
+
     pub fn fingerprint(&self) -> u128 {
         self.fingerprint.digest128()
     }
@@ -145,7 +170,9 @@ impl Plan {
         }
         for entry in self.entries(builder.resources) {
             match entry.load(builder.resources.threads) {
-                Some(lookups) if lookups.covers(&self.start) => return Ok(Arc::new(lookups)),
+                Some(lookups) if lookups.covers(&self.start) => {
+                    return Ok(self.with(lookups, request));
+                }
                 Some(_) => {}
                 None => vacant = vacant.or(Some(entry)),
             }
@@ -154,7 +181,14 @@ impl Plan {
         if let Some(Err(error)) = vacant.map(|entry| entry.store(&lookups)) {
             (builder.tell)(Report::NotCached(error));
         }
-        Ok(Arc::new(lookups))
+        Ok(self.with(lookups, request))
+    }
+
+    fn with(self, lookups: Lookups, request: &Request) -> Arc<dyn Heuristic> {
+        match self.method {
+            Method::Cosets(blueprint) => blueprint.with_tables(lookups.tables, &self.start),
+            _ => Arc::new(Lookups { is_guarded: request.are_images, ..lookups }),
+        }
     }
 
     fn build(&mut self, builder: &Builder) -> Result<Lookups, Setback<Obstacle>> {
@@ -163,6 +197,9 @@ impl Plan {
                 let groups =
                     groups.clone().map_or_else(|named| named, |size| groups::choose(board, size));
                 Ok(groups::tables(board, &groups, builder)?)
+            }
+            Method::Cosets(blueprint) => {
+                Ok(Lookups { tables: blueprint.tables(builder)?, ..Lookups::default() })
             }
             Method::General { parts, states, named: None } => {
                 explicit::chosen(parts, *states, builder)?.ok_or(no_small_part(*states).into())

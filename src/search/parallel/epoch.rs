@@ -116,13 +116,21 @@ pub trait Saving<W> {
 pub fn drive<W: Work>(
     work: &mut W,
     transport: &mut dyn Transport,
-    (quota, floor): (Quota, u64),
+    (mut quota, floor): (Quota, u64),
     mut saving: Option<&mut dyn Saving<W>>,
     watch: &mut Watch,
 ) -> Result<(Reports, Option<Ending>), Diagnostic> {
     let mut latest = reports(work, transport, floor, None)?;
     while !latest.is_finished() {
-        let (pause, left) = (latest.pause(), quota.left(latest.stats().expanded));
+        let (pause, stats) = (latest.pause(), latest.stats());
+        if pause == Some(Pause::Nodes) && quota.left(stats.expanded) == 0 {
+            watch.quota = quota;
+            let is_put_off =
+                transport.membership().rank == 0 && watch.put_off(latest.bound(), stats).is_ok();
+            quota.pause =
+                transport.follow(&if is_put_off { watch.quota.pause } else { quota.pause })?;
+        }
+        let left = quota.left(stats.expanded);
         let spent = (pause == Some(Pause::Nodes) && left == 0).then(|| quota.ending());
         let is_worth_saving = matches!(pause, Some(Pause::Save | Pause::Time | Pause::Interrupt))
             || spent.is_some_and(|it| it != Ending::Paused);

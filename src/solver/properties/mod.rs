@@ -5,7 +5,9 @@ mod batches;
 mod boards;
 mod generator;
 mod partition;
+mod reductions;
 mod searches;
+mod structured;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 

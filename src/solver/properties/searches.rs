@@ -31,7 +31,7 @@ const OPTIONAL: [&str; 8] = [
 type Tried = HashMap<&'static str, Attempts>;
 
 /// The true distance from each reachable state to a goal, unless a rule faults.
-fn true_distances(model: &Model, layout: &Layout) -> Option<HashMap<Packed, u64>> {
+pub fn true_distances(model: &Model, layout: &Layout) -> Option<HashMap<Packed, u64>> {
     let blind = Estimator::default();
     let mut plain = Interpreted::new(model, layout, &blind);
     let start = layout.pack(model, &model.start);

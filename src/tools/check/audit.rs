@@ -58,9 +58,7 @@ pub fn audit(solver: &Solver) -> Result<Audit, Diagnostic> {
         let is_declared = model.heuristics.contains_key(name);
         if is_declared || !["zero", "auto", "pattern-db"].contains(&name) {
             match solver.deriving(0, Some(&run.resources), |it| it.named(name, None)) {
-                Ok(heuristic) => {
-                    candidates.push((name, solver.compile(heuristic, Some(layout.clone()))))
-                }
+                Ok(heuristic) => candidates.push((name, solver.compile(heuristic, true))),
                 Err(Setback::Refused(error)) if is_declared => return Err(error),
                 Err(_) => {}
             }
@@ -91,15 +89,19 @@ fn sample<'k>(
     for guide in guides {
         if solution.is_none() {
             solution = run
-                .search(guide, Procedure::BestFirst(Order::Weighted(2.0)), &brief, u64::MAX)?
+                .search(
+                    guide,
+                    Procedure::BestFirst(Order::Weighted(2.0)),
+                    &brief,
+                    u64::MAX,
+                    &mut |_, _| None,
+                )?
                 .findings
                 .solution;
         }
     }
-    let (start, blind) = (
-        layout.pack(model, &model.start),
-        solver.compile(Estimator::default(), Some(layout.clone())),
-    );
+    let (start, blind) =
+        (layout.pack(model, &model.start), solver.compile(Estimator::default(), true));
     let seeds = solution
         .iter()
         .flat_map(|(path, _)| path.iter().map(|(state, _)| state))

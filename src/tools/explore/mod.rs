@@ -119,7 +119,7 @@ impl Puzzle {
 
 impl Explored {
     pub fn new(solver: &Solver, at_goal: AtGoal, limits: &Limits) -> Result<Self, Diagnostic> {
-        let compiled = solver.compile(Estimator::default(), None);
+        let compiled = solver.compile(Estimator::default(), false);
         let (start, mut space) = (compiled.pack(solver.start()), solver.space(&compiled));
         let graph = solver.run().with_watch(&compiled, limits, |watch| {
             StateGraph::explore(&mut space, [&start[..]].into_iter(), at_goal, watch)

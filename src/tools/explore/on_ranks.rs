@@ -49,7 +49,7 @@ pub fn explore(
     let signature = signature(solver, "solve explore").with("`--stop-at-goal`", stops);
     let run = &mut solver.run();
     let explored = join(run, solver.options, &signature).and_then(|mut transport| {
-        let compiled = &solver.compile(Estimator::default(), None);
+        let compiled = &solver.compile(Estimator::default(), false);
         compare_with_others(compiled, &mut *transport)?;
         let validator = &compiled.layout.validator(solver.variables());
         Explorer { solver, run, transport: &mut *transport, compiled, validator }

@@ -233,6 +233,11 @@ impl Specialiser<'_> {
             if let Sym::Cell(row, col) = *place { (row, col) } else { (Term::ZERO, place.term()) };
         let (is_row, is_col) = (self.terms.is_below(row, rows), self.terms.is_below(col, cols));
         let before = self.terms.binary(Binary::Mul, row, cols);
+        // The bounds then show that a place in a known row is in no other.
+        let col = match [row, rows, cols].map(|it| self.terms.constant(it)) {
+            [Some(_), Some(2..), Some(cols)] => self.terms.clamp(col, cols as u64),
+            _ => col,
+        };
         (self.terms.and(is_row, is_col), self.terms.add(before, col))
     }
 

@@ -1,0 +1,64 @@
+//! Tasks in which every move can always be made, costs the same, and permutes one variable's slots.
+
+use crate::task::Task;
+use crate::task::term::{Node, Term};
+
+const MOST_MOVES: usize = 128;
+const MOST_PLACES: usize = 1024;
+
+/// For each place, the place whose content it gets.
+pub type Permutation = Vec<u16>;
+
+/// The slots that moves change are its *places*, numbered from 0.
+#[derive(Clone)]
+pub struct Permutations {
+    pub variable: usize,
+    /// The slot of each place.
+    pub slots: Vec<usize>,
+    /// One for each of the task's operators.
+    pub moves: Vec<Permutation>,
+    pub cost: u64,
+}
+
+/// What the places hold after a move.
+pub fn permuted<T: Copy>(contents: &[T], by: &[u16]) -> Vec<T> {
+    by.iter().map(|&from| contents[usize::from(from)]).collect()
+}
+
+pub fn identity(len: usize) -> Permutation {
+    (0..len as u16).collect()
+}
+
+impl Permutations {
+    /// The task must have been unrolled.
+    pub fn of(task: &mut Task) -> Option<Permutations> {
+        let is_plain = task.avoid.value == Term::FALSE && !task.may_fault() && !task.normalises();
+        (is_plain && task.operators.len() <= MOST_MOVES).then_some(())?;
+        let (effects, terms) = (task.effects().ok()?, &task.terms);
+        let cost =
+            terms.constant(effects.first()?.cost).filter(|cost| (1..1 << 40).contains(cost))?;
+        let mut slots: Vec<_> = effects.iter().flat_map(|it| it.writes.keys().copied()).collect();
+        slots.sort_unstable();
+        slots.dedup();
+        let variable = terms.owner(*slots.first()?);
+        (terms.owner(*slots.last()?) == variable && slots.len() <= MOST_PLACES).then_some(())?;
+
+        let mut moves = Vec::new();
+        for effect in &effects {
+            (effect.applies == Term::TRUE && terms.constant(effect.cost) == Some(cost))
+                .then_some(())?;
+            let source = |slot: &usize| match effect.writes.get(slot).map(|&code| terms.node(code))
+            {
+                None => slots.binary_search(slot).ok(),
+                Some(Node::Slot(source)) => slots.binary_search(&source).ok(),
+                Some(_) => None,
+            };
+            let sources: Permutation =
+                slots.iter().map(|slot| Some(source(slot)? as u16)).collect::<Option<_>>()?;
+            let mut sorted = sources.clone();
+            sorted.sort_unstable();
+            moves.push(Some(sources).filter(|_| sorted == identity(slots.len()))?);
+        }
+        Some(Permutations { variable, slots, moves, cost: cost as u64 })
+    }
+}

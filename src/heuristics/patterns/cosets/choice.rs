@@ -1,0 +1,75 @@
+//! Chooses the coordinates of a table: how all the pieces are turned, since every move stirs that,
+//! and then where as many as fit lie.
+
+use super::coordinate::{Coordinate, Labels};
+use crate::analysis::permutations::Permutations;
+use crate::analysis::pieces::Orbit;
+
+/// A table may be this much larger than asked, if that takes in one more piece.
+const LEEWAY: f64 = 1.1;
+
+/// The positions of each orbit whose pieces no table has followed yet.
+pub struct Unplaced<'a>(Vec<&'a [Vec<u16>]>);
+
+impl<'a> Unplaced<'a> {
+    pub fn all(orbits: &[&'a Orbit]) -> Self {
+        Unplaced(orbits.iter().map(|it| &it.positions[..]).collect())
+    }
+
+    /// The last piece of an orbit lies where the others leave room.
+    pub fn is_spent(&self) -> bool {
+        self.0.iter().all(|positions| positions.len() <= 1)
+    }
+}
+
+/// Coordinates with about `entries` combinations, which follow the next of the `unplaced` pieces.
+pub fn coordinates(
+    puzzle: &Permutations,
+    orbits: &[&Orbit],
+    unplaced: &mut Unplaced,
+    entries: u64,
+) -> Vec<Coordinate> {
+    let (mut chosen, mut room) = (Vec::new(), entries as f64 * LEEWAY);
+    let mut take = |labels: Labels, room: &mut f64| {
+        let coordinate = Coordinate::new(puzzle, labels, *room as usize).filter(|it| it.len > 1)?;
+        *room /= coordinate.len as f64;
+        chosen.push(coordinate);
+        Some(())
+    };
+    for orbit in orbits.iter().filter(|it| it.positions[0].len() > 1) {
+        let mut marks = vec![0; puzzle.slots.len()];
+        orbit.positions.iter().for_each(|places| marks[usize::from(places[0])] = 1);
+        take(marks, &mut room);
+    }
+    // The ways to place some pieces of an orbit, and whether they are told apart.
+    while let Some((_, orbit, count, are_distinct)) = (0..orbits.len())
+        .flat_map(|orbit| {
+            placings(orbits[orbit], unplaced.0[orbit].len())
+                .map(move |(ways, count, apart)| (ways, orbit, count, apart))
+        })
+        .filter(|(ways, ..)| (2.0..=room.min(Coordinate::MOST_VALUES as f64)).contains(ways))
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+    {
+        let (rest, followed) = unplaced.0[orbit].split_at(unplaced.0[orbit].len() - count);
+        let mut labels = vec![0; puzzle.slots.len()];
+        for (nth, places) in (1..).zip(followed) {
+            places
+                .iter()
+                .for_each(|&it| labels[usize::from(it)] = if are_distinct { nth } else { 1 });
+        }
+        unplaced.0[orbit] = rest;
+        take(labels, &mut room);
+    }
+    chosen
+}
+
+/// For each number of pieces: at most how many ways they can lie, if they are told apart and if not.
+fn placings(orbit: &Orbit, pieces: usize) -> impl Iterator<Item = (f64, usize, bool)> {
+    let (positions, has_stickers) = (orbit.positions.len(), orbit.positions[0].len() > 1);
+    (1..=pieces.min(positions - 1).min(12)).flat_map(move |count| {
+        let distinct: f64 = (0..count).map(|placed| (positions - placed) as f64).product();
+        let alike = distinct / (1..=count).map(|it| it as f64).product::<f64>();
+        let alike = (has_stickers && 2 * count <= positions).then_some((alike, count, false));
+        alike.into_iter().chain([(distinct, count, true)])
+    })
+}

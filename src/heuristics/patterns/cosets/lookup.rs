@@ -1,0 +1,114 @@
+//! One way to read a table: for the position itself, or for its image under a conjugation.
+
+use std::sync::Arc;
+
+use super::coordinate::{Coordinate, weight};
+use crate::analysis::conjugation::Conjugation;
+use crate::analysis::permutations::Permutations;
+use crate::analysis::pieces::{Homes, Orbit, filling};
+use crate::task::operations::Binary;
+use crate::task::table::Table;
+use crate::task::term::{Term, Terms};
+
+pub struct Pattern {
+    /// The first is the most significant in the table's index.
+    pub coordinates: Vec<Coordinate>,
+    /// Counted in moves.
+    pub distances: Table,
+}
+
+/// A position's slots, and what each filling of them adds to a key.
+type Weights = (Vec<usize>, Vec<i64>);
+
+pub struct Lookup {
+    pub pattern: Arc<Pattern>,
+    /// What each move is to the image.
+    pub moves: Vec<u8>,
+    /// For each coordinate, the positions that its key depends on.
+    keys: Vec<Vec<Weights>>,
+    code_count: u64,
+}
+
+impl Lookup {
+    /// `None` if the image of a labelled piece is one that cannot be told from its codes.
+    pub fn new(
+        pattern: &Arc<Pattern>,
+        conjugation: &Conjugation,
+        (puzzle, code_count): (&Permutations, u64),
+        orbits: &[(Orbit, Homes)],
+    ) -> Option<Lookup> {
+        let image = |place: u16| conjugation.places[usize::from(place)];
+        let known: Vec<_> = orbits
+            .iter()
+            .flat_map(|it| it.0.positions.iter().flatten())
+            .map(|&it| image(it))
+            .collect();
+        let key = |Coordinate { labels, .. }: &Coordinate| {
+            (0..)
+                .zip(labels)
+                .all(|(place, &label)| label == 0 || known.contains(&place))
+                .then_some(())?;
+            let positions =
+                orbits.iter().flat_map(|(orbit, homes)| orbit.positions.iter().zip(homes));
+            let each = positions.map(|(places, homes)| {
+                let mut weights = vec![0i64; code_count.pow(places.len() as u32) as usize];
+                for (&filling, lying) in homes {
+                    let each = places
+                        .iter()
+                        .zip(lying)
+                        .map(|(&at, &home)| weight(image(at), labels[usize::from(image(home))]));
+                    weights[filling as usize] = each.fold(0, u64::wrapping_add) as i64;
+                }
+                (places.iter().map(|&place| puzzle.slots[usize::from(place)]).collect(), weights)
+            });
+            Some(each.filter(|(_, weights): &Weights| weights.iter().any(|&it| it != 0)).collect())
+        };
+        let keys = pattern.coordinates.iter().map(key).collect::<Option<_>>()?;
+        Some(Lookup {
+            pattern: Arc::clone(pattern),
+            moves: conjugation.moves.clone(),
+            keys,
+            code_count,
+        })
+    }
+
+    /// The value of each coordinate. `None` shows that no moves lead to the goal.
+    pub fn values(&self, codes: &[u64]) -> Option<Vec<u16>> {
+        let weight = |(slots, weights): &Weights| {
+            weights[filling(slots.iter().map(|&it| codes[it]), self.code_count) as usize]
+        };
+        let keys = self.keys.iter().map(|key| key.iter().map(weight).fold(0, i64::wrapping_add));
+        self.pattern.coordinates.iter().zip(keys).map(|(it, key)| it.value(key as u64)).collect()
+    }
+
+    pub fn distance(&self, codes: &[u64]) -> Option<u8> {
+        let values = self.pattern.coordinates.iter().zip(self.values(codes)?);
+        let index = values.fold(0, |index, (it, value)| index * it.len as i64 + i64::from(value));
+        Some(self.pattern.distances.get(index) as u8).filter(|&it| it != u8::MAX)
+    }
+
+    /// The same distance, for states that have one.
+    pub fn term(&self, terms: &mut Terms) -> Term {
+        let mut index = Term::ZERO;
+        for (coordinate, positions) in self.pattern.coordinates.iter().zip(&self.keys) {
+            let mut key = Term::ZERO;
+            for (slots, weights) in positions {
+                let filling = slots.iter().fold(Term::ZERO, |so_far, &slot| {
+                    let (high, code) =
+                        (terms.with(Binary::Mul, so_far, self.code_count as i64), terms.slot(slot));
+                    terms.add(high, code)
+                });
+                let table = terms.add_table(weights);
+                let weight = terms.lookup(table, filling);
+                key = terms.add(key, weight);
+            }
+            let hashed = coordinate.hash.term(terms, key);
+            let (high, value) = (
+                terms.with(Binary::Mul, index, coordinate.len as i64),
+                terms.look_up_in(&coordinate.values, hashed),
+            );
+            index = terms.add(high, value);
+        }
+        terms.look_up_in(&self.pattern.distances, index)
+    }
+}

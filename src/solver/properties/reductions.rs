@@ -1,0 +1,108 @@
+//! What `solve` chooses by itself, against a plain Dijkstra. In unit tests it chooses at once.
+
+use std::num::NonZeroUsize;
+
+use super::generator::Generator;
+use super::searches::true_distances;
+use super::{Attempts, boards, for_each_puzzle, structured};
+use crate::model::Model;
+use crate::search::Status;
+use crate::search::space::{DEAD_END, FORBIDDEN, Space};
+use crate::solver::interpreted::Interpreted;
+use crate::task::layout::Layout;
+use crate::{Algorithm, Amount, Backend, Options, Puzzle, Reduction};
+
+type Fired = [Attempts; Reduction::ALL.len()];
+
+/// Says whether the puzzle was worth checking.
+fn check(puzzle: &Puzzle, model: &Model, text: &str, fired: &Fired) -> bool {
+    let layout = Layout::whole(model);
+    let Some(distances) = true_distances(model, &layout) else { return false };
+    let best = Some(distances[&layout.pack(model, &model.start)]).filter(|&it| it != DEAD_END);
+    // Unlike a file's own heuristic, nothing here may be wrong.
+    let heuristic = (!model.heuristics.is_empty()).then(|| "auto".to_owned());
+    let (threads, backend) = (NonZeroUsize::new(1), Backend::Portable);
+    let default = Options { heuristic, threads, backend, ..Options::default() };
+
+    let thorough = puzzle.with_solver(
+        &default,
+        |_| (),
+        |solver| {
+            Ok(solver.deriving(3, Some(&solver.run().resources), |it| it.named("auto", None)).ok())
+        },
+    );
+    if let Some(estimator) = thorough.unwrap() {
+        let mut plain = Interpreted::new(model, &layout, &estimator);
+        for (state, &distance) in &distances {
+            let estimate = plain.estimate(state).unwrap_or(0);
+            assert!(estimate <= distance || estimate == FORBIDDEN, "it overestimates\n{text}");
+        }
+    }
+
+    let only = |kept: &[Reduction]| {
+        let without = Reduction::ALL.iter().copied().filter(|it| !kept.contains(it)).collect();
+        Options { without, ..default.clone() }
+    };
+    let mut ways =
+        Vec::from_iter(Reduction::ALL.iter().map(|&it| only(&[it, Reduction::Heuristics])));
+    ways.extend([only(&[Reduction::Symmetry]), only(&[Reduction::BothEnds]), default.clone()]);
+    ways.push(Options {
+        threads: NonZeroUsize::new(2),
+        backend: Backend::Native,
+        ..default.clone()
+    });
+    // IDA* need not end where there is no solution, and is slow where many moves are free.
+    if best.is_some_and(|cost| cost < 12) {
+        let deepening = |options| Options { algorithm: Some(Algorithm::IdaStar), ..options };
+        ways.extend([deepening(default.clone()), deepening(only(&[Reduction::MovePruning]))]);
+    }
+    let mut used = Vec::new();
+    for options in ways {
+        let outcome = puzzle.solve(&options).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        let status = if best.is_some() { Status::Solved } else { Status::Unsolvable };
+        let expected = (status, best.map(|best| Amount::new(best, model)));
+        assert_eq!((outcome.status, outcome.cost), expected, "{:?}\n{text}", outcome.explanation);
+        assert!(outcome.used.iter().all(|it| !options.without.contains(it)), "{text}");
+        used.extend(outcome.used);
+    }
+    for (reduction, attempts) in Reduction::ALL.iter().zip(fired) {
+        attempts.count(used.contains(reduction).then_some(()));
+    }
+
+    let count = |algorithm| {
+        let mut options = Options { count: true, algorithm, ..default.clone() };
+        options.limits.nodes = Some(100_000);
+        puzzle.solve(&options).unwrap().solution_count
+    };
+    assert_eq!(count(None), count(Some(Algorithm::Dijkstra)), "{text}");
+    distances.len() > 3
+}
+
+#[test]
+fn every_reduction_fires_and_none_changes_a_cost_or_a_count() {
+    let fired = Fired::default();
+    for_each_puzzle(120, structured::puzzle, |puzzle, model, text| {
+        check(puzzle, model, text, &fired)
+    });
+    for (reduction, attempts) in Reduction::ALL.iter().zip(&fired) {
+        attempts.require_one_in(60, reduction.name());
+    }
+}
+
+#[test]
+fn none_is_misled_by_puzzles_that_were_not_made_for_it() {
+    let fired = Fired::default();
+    let unguided = |text: String| {
+        text.lines().filter(|line| !line.starts_with("heuristics.")).collect::<Vec<_>>().join("\n")
+    };
+    for_each_puzzle(
+        30,
+        |seed| unguided(boards::puzzle(seed)),
+        |puzzle, model, text| check(puzzle, model, text, &fired),
+    );
+    for_each_puzzle(
+        40,
+        |seed| Generator::new(seed).puzzle(1),
+        |puzzle, model, text| check(puzzle, model, text, &fired),
+    );
+}

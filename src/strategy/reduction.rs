@@ -1,0 +1,51 @@
+//! The ways to search less that `solve` may choose by itself.
+
+use std::fmt;
+
+/// A way to search less. Each keeps the cheapest solution.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reduction {
+    /// One state stands for all that differ from it only by interchangeable parts, or by a reflection.
+    Symmetry,
+    /// A puzzle in which moves only flip cells is solved as linear equations.
+    Elimination,
+    /// Estimates and tables that are derived from the rules, where none were asked for.
+    Heuristics,
+    /// IDA* in place of A*.
+    DepthFirst,
+    /// IDA* skips sequences of moves that others make needless.
+    MovePruning,
+    /// A search from both ends in place of A*.
+    BothEnds,
+}
+
+impl Reduction {
+    /// Every reduction.
+    pub const ALL: &[Reduction] = &[
+        Reduction::Symmetry,
+        Reduction::Elimination,
+        Reduction::Heuristics,
+        Reduction::DepthFirst,
+        Reduction::MovePruning,
+        Reduction::BothEnds,
+    ];
+
+    /// Its name on the command line and in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Reduction::Symmetry => "symmetry",
+            Reduction::Elimination => "elimination",
+            Reduction::Heuristics => "heuristics",
+            Reduction::DepthFirst => "depth-first",
+            Reduction::MovePruning => "move-pruning",
+            Reduction::BothEnds => "both-ends",
+        }
+    }
+}
+
+impl fmt::Display for Reduction {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,68 @@
+//! Goals that only fix some slots, however they are written.
+
+use super::operations::Binary;
+use super::term::{Node, Term, Terms};
+use super::{Literal, Task};
+
+const MOST_CODES: u64 = 256;
+const MOST_ADDENDS: usize = 4096;
+
+/// Slots, each with a code.
+type Pins = Vec<(usize, u64)>;
+
+impl Task {
+    /// `None` unless the goal is that these slots have these codes, and nothing more.
+    pub fn goal_pins(&mut self) -> Option<Pins> {
+        (self.goal.fault == Term::FALSE).then_some(())?;
+        let literals = self.terms.literals(self.goal.value, usize::MAX);
+        let each = literals.into_iter().map(|literal| pins(&mut self.terms, literal));
+        Some(each.collect::<Option<Vec<_>>>()?.concat())
+    }
+}
+
+fn pins(terms: &mut Terms, (condition, wanted): Literal) -> Option<Pins> {
+    if let Some(pin) = terms.pinned_by((condition, wanted)) {
+        return Some(vec![pin]);
+    }
+    if let Node::Binary(op, a, b) = terms.node(condition)
+        && let Some(b) = terms.constant(b)
+    {
+        match (op, terms.node(a), wanted) {
+            // One of two codes is nowhere.
+            (Binary::Less, Node::Find(variable, code @ 0..2), false) => {
+                let extent = Some(terms.extents[variable])
+                    .filter(|it| it.code_count == 2 && it.len as i64 == b)?;
+                return Some(
+                    (0..extent.len).map(|at| (extent.first_slot + at, 1 - code)).collect(),
+                );
+            }
+            (Binary::Eq, Node::Binary(Binary::Add, ..), true) => {
+                return of_extreme_sum(terms, a, b);
+            }
+            _ => {}
+        }
+    }
+    Some(vec![only_way(terms, condition, wanted.into())?])
+}
+
+/// A sum is as low as it can be only if each addend is, and likewise as high.
+fn of_extreme_sum(terms: &mut Terms, sum: Term, total: i64) -> Option<Pins> {
+    let mut addends = terms.addends(sum, MOST_ADDENDS)?;
+    let ends = |addend: &Term| [terms.bounds(*addend).low, terms.bounds(*addend).high];
+    let end = (0..2).find(|&end| {
+        addends.iter().map(|it| i128::from(ends(it)[end])).sum::<i128>() == total.into()
+    })?;
+    addends.iter().all(|it| terms.bounds(*it).spread() < 1 << 32).then_some(())?;
+    addends.retain(|&it| terms.constant(it).is_none());
+    let values: Vec<_> = addends.iter().map(|it| ends(it)[end]).collect();
+    addends.into_iter().zip(values).map(|(addend, value)| only_way(terms, addend, value)).collect()
+}
+
+/// The one slot that a term reads, and the one code for which it has this value.
+fn only_way(terms: &mut Terms, term: Term, value: i64) -> Option<(usize, u64)> {
+    let slot = terms.sole_slot(term)?;
+    (terms.extents[terms.owner(slot)].code_count <= MOST_CODES).then_some(())?;
+    let mut codes = (0..).zip(terms.by_code(term, slot)).filter(|it| it.1 == value);
+    let (code, _) = codes.next()?;
+    codes.next().is_none().then_some((slot, code))
+}

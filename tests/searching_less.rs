@@ -1,0 +1,48 @@
+//! What `solve` chooses by itself, as the command shows it.
+
+mod common;
+
+use common::run;
+use serde_json::{Value, json};
+
+fn json_of(arguments: &str) -> Value {
+    run(&format!("{arguments} --json --threads 1")).json()
+}
+
+#[test]
+fn interchangeable_tubes_are_searched_as_one_and_shown_as_they_are() {
+    let outcome = json_of("tests/data/water-sort-12.toml");
+    assert_eq!([&outcome["cost"], &outcome["optimal"]], [&json!(39), &json!("proved")]);
+    assert_eq!(outcome["used"][0], "symmetry");
+    assert!(outcome["explanation"][0].as_str().unwrap().contains("14 rows of `tubes`"));
+    let saved = outcome.to_string();
+    assert_eq!(common::run_with_input("verify tests/data/water-sort-12.toml -", saved).code, 0);
+}
+
+#[test]
+fn lights_out_is_solved_as_equations_unless_that_is_switched_off() {
+    let arguments = format!("puzzles/lights-out.toml --start {}", ["1111111"; 7].join("/"));
+    let outcome = json_of(&arguments);
+    assert_eq!([&outcome["cost"], &outcome["used"]], [&json!(33), &json!(["elimination"])]);
+    for options in ["--without elimination", "--without ALL", "--heuristic fifths"] {
+        let outcome = json_of(&format!("{arguments} {options} --node-limit 15000"));
+        assert_eq!([&outcome["limit"], &outcome["used"]], [&json!("nodes"), &Value::Null]);
+    }
+}
+
+#[test]
+fn explain_says_what_was_found_or_that_nothing_was_looked_for() {
+    assert!(
+        run("puzzles/rubiks-cube.toml --explain").stdout.contains("48 stickers move as 20 pieces")
+    );
+    assert!(run("puzzles/bbwwe.toml --explain").stdout.contains("The search ran as it began."));
+    let misspelt = run("puzzles/bbwwe.toml --without symetry");
+    assert!(misspelt.code == 2 && misspelt.stderr.contains("the names are symmetry, "));
+}
+
+#[test]
+fn a_cube_with_one_corner_twisted_is_unsolvable() {
+    let faces = "WWWWWWWWR/GRRRRRRRR/GGWGGGGGG/YYYYYYYYY/OOOOOOOOO/BBBBBBBBB";
+    let outcome = json_of(&format!("puzzles/rubiks-cube.toml --start {faces}"));
+    assert_eq!([&outcome["status"], &outcome["optimal"]], ["unsolvable", "proved"]);
+}
