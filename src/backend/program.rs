@@ -13,7 +13,7 @@ use crate::task::{Fallible, Task};
 
 /// What compiling costs, in the time that machine code saves on one instruction of bytecode: so
 /// much to begin with, and so much for each instruction compiled.
-const COMPILING: (u64, u64) = (200_000, 3_000);
+const COMPILING: (u64, u64) = (200_000, 700);
 
 /// When to make machine code.
 #[derive(Debug, Clone, Copy, PartialEq)]

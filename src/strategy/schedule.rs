@@ -42,7 +42,7 @@ impl Growth {
             Growth::Fixed => [NEVER; 3],
             Growth::Auto => return LEVELS.map(|level| level.due),
             Growth::FromNothing => [60_000, 600_000, 5_000_000].map(after),
-            Growth::BesideOwn => [2_000_000, 20_000_000, 100_000_000].map(after),
+            Growth::BesideOwn => [8_000_000, 40_000_000, 200_000_000].map(after),
         };
         [0, NEVER, second, third, later, later, later]
     }

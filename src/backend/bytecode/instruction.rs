@@ -54,12 +54,14 @@ pub enum Instruction {
     Mul(Register, Register, Register),
     And(Register, Register, Register),
     Or(Register, Register, Register),
+    Xor(Register, Register, Register),
     Shl(Register, Register, Register),
     ShrUnsigned(Register, Register, Register),
     Eq(Register, Register, Register),
     Less(Register, Register, Register),
     Max(Register, Register, Register),
     MinUnsigned(Register, Register, Register),
+    TrailingZeros(Register, Register),
     /// Any operation. Those above are frequent enough to be spared a second dispatch.
     Binary(Binary, Register, Register, Register),
     Unary(Unary, Register, Register),
@@ -69,6 +71,8 @@ pub enum Instruction {
         yes: Register,
         no: Register,
     },
+    /// Copies the register that a run of choices has at the place that another register gives.
+    Choose(Register, Register, Run),
     /// Its arguments are in a run of registers, and its results go into those that follow.
     Call {
         kernel: u32,

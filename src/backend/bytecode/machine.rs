@@ -14,7 +14,7 @@ use crate::task::table::Table;
 pub const ZERO: Register = 0;
 pub const ESTIMATE: Register = 1;
 /// A listed operator takes as long to compile as this many instructions.
-const LISTED_SIZE: usize = 5;
+const LISTED_SIZE: usize = 10;
 
 /// A task's routines, as instructions and the lists that they refer to.
 #[derive(Default)]
@@ -27,6 +27,7 @@ pub struct Bytecode {
     /// The register for each run-time param that is read, after its index.
     pub(super) params: Vec<(usize, Register)>,
     pub(super) targets: Vec<Address>,
+    pub(super) choices: Vec<Register>,
     pub(super) probes: Vec<Probe>,
     pub(super) writes: Vec<Write>,
     pub(super) listed: Vec<Listed>,
@@ -50,6 +51,7 @@ impl Bytecode {
         self.instructions.len()
             + self.probes.len()
             + self.writes.len()
+            + self.choices.len() / 2
             + LISTED_SIZE * self.listed.len()
     }
 
@@ -106,16 +108,21 @@ impl Machine<'_> {
                 Mul(to, a, b) => r![to] = r![a].wrapping_mul(r![b]),
                 And(to, a, b) => r![to] = r![a] & r![b],
                 Or(to, a, b) => r![to] = r![a] | r![b],
+                Xor(to, a, b) => r![to] = r![a] ^ r![b],
                 Shl(to, a, b) => r![to] = r![a].wrapping_shl(r![b] as u32),
                 ShrUnsigned(to, a, b) => r![to] = (r![a] as u64).wrapping_shr(r![b] as u32) as i64,
                 Eq(to, a, b) => r![to] = (r![a] == r![b]).into(),
                 Less(to, a, b) => r![to] = (r![a] < r![b]).into(),
                 Max(to, a, b) => r![to] = r![a].max(r![b]),
                 MinUnsigned(to, a, b) => r![to] = (r![a] as u64).min(r![b] as u64) as i64,
+                TrailingZeros(to, a) => r![to] = r![a].trailing_zeros().into(),
                 Binary(op, to, a, b) => r![to] = op.apply(r![a], r![b]),
                 Unary(op, to, a) => r![to] = op.apply(r![a]),
                 Select { to, test, yes, no } => {
                     r![to] = std::hint::select_unpredictable(r![test] != 0, r![yes], r![no])
+                }
+                Choose(to, key, choices) => {
+                    r![to] = r![choices.of(&code.choices)[r![key] as usize]]
                 }
                 Call { kernel, arguments } => {
                     let kernel = &code.kernels[kernel as usize];

@@ -160,7 +160,7 @@ impl Assembler<'_> {
         for patch in patches {
             let [word, mask, bits] = [patch.word, patch.mask, patch.bits].map(|it| self.value(it));
             let ones = self.constant(-1);
-            let keep = self.compute(|to| Instruction::Binary(Binary::Xor, to, mask, ones));
+            let keep = self.compute(|to| Instruction::Xor(to, mask, ones));
             writes.push(Write { word, keep, bits });
         }
         let first = self.code.writes.len();

@@ -4,7 +4,7 @@ use super::assembler::{Assembler, Label};
 use super::instruction::{Instruction, Probe, Register, Run};
 use super::machine::{ESTIMATE, ZERO};
 use crate::backend::schedule::Point;
-use crate::task::operations::{Binary, Unary};
+use crate::task::operations::{Binary, Bounds, Unary};
 use crate::task::term::{Call, Loop, Node, TableId, Term};
 
 /// A longer table is read where it lies, and not copied among the entries.
@@ -46,13 +46,17 @@ impl Assembler<'_> {
             }
             Node::Unary(op, a) => {
                 let a = self.value(a);
-                self.compute(|to| Instruction::Unary(op, to, a))
+                self.compute(|to| match op {
+                    Unary::TrailingZeros => Instruction::TrailingZeros(to, a),
+                    _ => Instruction::Unary(op, to, a),
+                })
             }
             Node::Binary(op @ (Binary::Add | Binary::And), a, b) => self.chain(op, [a, b]),
             Node::Binary(op, a, b) => {
                 let (a, b) = (self.value(a), self.value(b));
                 self.binary(op, a, b)
             }
+            Node::Select(..) if let Some(chosen) = self.choose(term) => chosen,
             Node::Select(test, yes, no) => self.select(term, test, [yes, no]),
             Node::Loop(index) => self.run_loop(term, self.terms.loop_at(index)),
             Node::Call(index) => self.call(&self.terms.calls()[index]),
@@ -207,6 +211,7 @@ impl Assembler<'_> {
             Binary::Mul => Instruction::Mul(to, a, b),
             Binary::And => Instruction::And(to, a, b),
             Binary::Or => Instruction::Or(to, a, b),
+            Binary::Xor => Instruction::Xor(to, a, b),
             Binary::Shl => Instruction::Shl(to, a, b),
             Binary::ShrUnsigned => Instruction::ShrUnsigned(to, a, b),
             Binary::Eq => Instruction::Eq(to, a, b),
@@ -217,9 +222,51 @@ impl Assembler<'_> {
         })
     }
 
+    /// One instruction for a chain that compares one small number with constants, if all that it
+    /// may give is at hand.
+    fn choose(&mut self, chain: Term) -> Option<Register> {
+        const SHORTEST: usize = 3;
+        const MOST_CHOICES: u64 = 64;
+        let (mut rest, mut key, mut cases) = (chain, None, Vec::new());
+        while let Node::Select(test, yes, no) = self.terms.node(rest)
+            && (rest == chain || self.is_private[rest.index()])
+            && let Some((number, value)) = self.operands_of(Binary::Eq, test)
+            && let Some(value) = self.terms.constant(value)
+            && *key.get_or_insert(number) == number
+            && (self.known(yes).is_some() || self.terms.constant(yes).is_some())
+            && !self.has_shared_terms(rest)
+        {
+            cases.push((value, yes));
+            rest = no;
+        }
+        let key = key.filter(|_| cases.len() >= SHORTEST)?;
+        let bounds =
+            Some(self.terms.bounds(key)).filter(|it| it.is_within(Bounds::below(MOST_CHOICES)))?;
+        let (key, otherwise, first) = (self.value(key), self.value(rest), self.code.choices.len());
+        for value in 0..=bounds.high {
+            let chosen = cases.iter().find(|case| case.0 == value).map(|case| self.value(case.1));
+            self.code.choices.push(chosen.unwrap_or(otherwise));
+        }
+        let choices = Run::between(first, self.code.choices.len());
+        Some(self.compute(|to| Instruction::Choose(to, key, choices)))
+    }
+
+    /// Whether a side of a choice has terms that must be computed as it is entered.
+    fn has_shared_terms(&self, choice: Term) -> bool {
+        let regions = self.schedule.branches(choice).into_iter().flat_map(|(regions, _)| regions);
+        regions.flat_map(|it| self.schedule.due((it, 0))).any(|it| !self.is_private[it.index()])
+    }
+
     fn select(&mut self, choice: Term, test: Term, results: [Term; 2]) -> Register {
         let branches = self.schedule.branches(choice);
         let Some((regions, true)) = branches else {
+            // A test for 0 is the choice the other way round.
+            let (test, results) = match self.operands_of(Binary::Eq, test) {
+                Some((a, Term::ZERO)) if self.known(test).is_none() => {
+                    (a, [results[1], results[0]])
+                }
+                _ => (test, results),
+            };
             let test = self.value(test);
             let regions = branches.iter().flat_map(|(regions, _)| regions);
             regions.for_each(|&region| self.compute_due((region, 0)));
