@@ -100,8 +100,8 @@ fn a_limit_is_not_a_proof() {
     let text = "state.x = { start = 0, values = 'range(10**12)' }\ngoal.state.x = 1\nmoves = [{ do = 'x += 2' }]";
     let mut options = Options::default();
     options.limits.memory = Some(1 << 20);
-    // A search from the goal would have a proof at once.
-    options.without.push(puzzle_solve::Reduction::BothEnds);
+    // A heuristic, or a search from the goal, would have a real proof.
+    options.without = puzzle_solve::Reduction::ALL.to_vec();
     let outcome = solve_with(&Puzzle::from_toml("evens", text).unwrap(), &options).unwrap();
     assert_eq!((outcome.status, outcome.cost), (Status::Limit(Limit::Memory), None));
     assert!(outcome.lower_bound.unwrap().as_f64() > 1000.0 && outcome.stats.peak_bytes <= 1 << 20);

@@ -20,6 +20,7 @@ pub struct Plan {
     /// In the order of their [numbers](super::routine).
     pub routines: Vec<Vec<Step>>,
     /// For each operator.
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "it is for machine code"))]
     pub cases: Vec<Option<Case>>,
 }
 

@@ -56,6 +56,7 @@ impl<E> From<OutOfMemory> for Failure<E> {
 }
 
 /// A subtree to search depth first, in the order of the successors, never going straight back.
+#[cfg_attr(target_family = "wasm", expect(dead_code, reason = "some are for machine code"))]
 pub struct DepthFirst<'a> {
     pub parent: &'a [u64],
     pub state: &'a [u64],
