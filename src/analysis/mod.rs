@@ -1,9 +1,11 @@
 //! Facts about a task, which let a search do less.
 
 pub mod conjugation;
+pub mod group;
 pub mod invariants;
 pub mod move_pruning;
 pub mod permutations;
 pub mod pieces;
+pub mod subgroups;
 pub mod symmetry;
 pub mod toggles;

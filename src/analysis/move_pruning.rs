@@ -34,6 +34,11 @@ pub struct Automaton {
 impl Automaton {
     /// `None` if it would prune no more than a search that never undoes its last move.
     pub fn of(puzzle: &Permutations) -> Option<Automaton> {
+        Some(Automaton::new(puzzle))
+            .filter(|it| it.branching < 0.97 * (puzzle.moves.len() - 1) as f64)
+    }
+
+    pub fn new(puzzle: &Permutations) -> Automaton {
         let (needless, moves) = (needless_sequences(puzzle), puzzle.moves.len() as u8);
         let mut beginnings = IndexSet::from([&[][..]]);
         let mut kept = HashSet::default();
@@ -55,8 +60,7 @@ impl Automaton {
             .iter()
             .map(|it| (0..moves).filter_map(|next| after(it, next)).collect())
             .collect();
-        let automaton = Automaton { branching: branching(&next), needless: kept.len(), next };
-        (automaton.branching < 0.97 * f64::from(moves - 1)).then_some(automaton)
+        Automaton { branching: branching(&next), needless: kept.len(), next }
     }
 
     /// Makes the automaton's state one more slot of the task that its moves came from.

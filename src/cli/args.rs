@@ -79,6 +79,9 @@ pub struct SolveArgs {
     tuning: TuningArgs,
     #[command(flatten)]
     limits: LimitArgs,
+    /// Take any good solution, and better it until a limit [default: 5s]
+    #[arg(long, help_heading = "Search")]
+    quick: bool,
     /// At the memory limit, go on as idastar from the bound reached
     #[arg(long, help_heading = "Search")]
     fallback: bool,
@@ -262,6 +265,7 @@ impl SolveArgs {
         (options.heuristic, options.algorithm) = (self.heuristic.clone(), self.algorithm);
         (options.weight, options.width) = (self.tuning.weight, self.tuning.width);
         (options.fallback, options.without) = (self.fallback, self.without.concat());
+        options.quick = self.quick;
         options.record = self.views.record();
         options.checkpoint = self.checkpoint.checkpoint();
         (options.count, options.list) = (self.count, self.all.then_some(MOST_LISTED));

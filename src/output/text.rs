@@ -214,6 +214,11 @@ impl Outcome {
                 format!("{} Unsolvable {grounds}.", printable(reason))
             }
             (Status::Solved, Optimal::Proved | Optimal::Assumed) => format!("Optimal {grounds}."),
+            (Status::Solved, _) if let Some(bound) = self.lower_bound => {
+                let bound =
+                    if self.is_scored { bound.score().to_string() } else { bound.to_string() };
+                format!("A {better} solution may exist, but none {beats} than {bound} {grounds}.")
+            }
             (Status::Solved, _) => match self.weight {
                 Some(weight) if granted.is_empty() => {
                     format!("At most {weight} times the cheapest cost.")
@@ -232,11 +237,15 @@ impl Outcome {
         }
     }
 
-    fn advice(&self) -> Option<&str> {
+    fn advice(&self) -> impl Iterator<Item = &str> {
         let can_fall_back = matches!(self.algorithm, Algorithm::AStar | Algorithm::Dijkstra);
-        (can_fall_back && self.status == Status::Limit(Limit::Memory)).then_some(
+        let fallback = (can_fall_back && self.status == Status::Limit(Limit::Memory)).then_some(
             "With `--fallback`, a search for one solution goes on as `idastar`, in little memory.",
-        )
+        );
+        let is_stuck = matches!(self.status, Status::Limit(_)) && self.cost.is_none();
+        let quick =
+            (is_stuck && self.may_be_quick).then_some("With `--quick`, any good solution will do.");
+        fallback.into_iter().chain(quick)
     }
 
     fn tally(&self) -> Option<String> {

@@ -28,6 +28,10 @@ pub enum Aim {
     Solve,
     /// The same, unless the search grows large enough for threads. It then pauses, [`Unfinished`].
     HandOver,
+    /// Only a solution that costs less is of use.
+    Improve {
+        below: u64,
+    },
     /// Counts the cheapest solutions, and lists up to this many.
     Count {
         listed: usize,
@@ -71,6 +75,9 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             return Ok(());
         }
         self.frontier.bound = estimate.min(MAX_COST);
+        if let Aim::Improve { below } = self.aim {
+            self.frontier.incumbent = below;
+        }
         let reached = self.frontier.begin_at(start, || Ok(estimate), &mut self.budget)?;
         self.note_arrival(reached, 0);
         self.exhaust()?;

@@ -5,6 +5,8 @@ use super::best_first::{self, Aim};
 pub use super::bidirectional::search_both_ways;
 use super::deepening;
 use super::limits::Watch;
+use super::memory::OutOfMemory;
+use super::novelty::Novelty;
 use super::order::Order;
 use super::space::Space;
 use super::threads::Workers;
@@ -25,6 +27,13 @@ pub enum Procedure {
     IterativeDeepening {
         floor: u64,
     },
+    /// A best-first search for a solution that costs less than one that is known.
+    Improve {
+        order: Order,
+        below: u64,
+    },
+    /// A greedy search that prefers [novel](super::novelty) states.
+    Novelty,
     /// For [`search_both_ways`]. With only one way to go, it is A*.
     Bidirectional,
 }
@@ -80,6 +89,13 @@ fn run<S: Space, const W: usize>(
             if workers.count > 1 && watch.journal.is_none() { Aim::HandOver } else { Aim::Solve },
         ),
         Procedure::BestFirst(order) => (order, Aim::Solve),
+        Procedure::Improve { order, below } => (order, Aim::Improve { below }),
+        Procedure::Novelty => {
+            let Ok(space) = &mut Novelty::new(space, start) else {
+                return Ok(Verdict::of(OutOfMemory.into()));
+            };
+            return best_first::run::<_, 0>(space, start, Order::Nearest, Aim::Solve, watch);
+        }
         Procedure::Count { listed } => (Order::Cheapest, Aim::Count { listed }),
         Procedure::Bidirectional => (Order::Cheapest, Aim::Solve),
         Procedure::IterativeDeepening { floor } => {

@@ -47,6 +47,7 @@ pub(crate) mod journal;
 pub(crate) mod limits;
 pub(crate) mod memory;
 mod nodes;
+mod novelty;
 mod open;
 pub(crate) mod order;
 pub(crate) mod pages;

@@ -202,6 +202,11 @@ impl Successors {
         }
     }
 
+    pub fn forget_estimates(&mut self, width: usize) {
+        let records = self.buffer[..self.filled].chunks_exact_mut(Self::STATE + width);
+        records.for_each(|record| record[Self::ESTIMATE] = NOT_ESTIMATED);
+    }
+
     /// The id of each successor's operator.
     pub fn operators(&self, width: usize) -> impl Iterator<Item = usize> {
         let records = self.buffer[..self.filled].chunks_exact(Self::STATE + width);

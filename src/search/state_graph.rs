@@ -1,13 +1,13 @@
 //! The reachable states, the moves between them, and each state's distance to a goal.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::dijkstra::distances;
 use super::index::Index;
 use super::limits::{Ending, Stats, Status, Watch};
 use super::memory::{Budget, OutOfMemory, filled};
 use super::nodes::{NodeId, Nodes};
-use super::space::{DEAD_END, FORBIDDEN, MAX_COST, Space, Successors};
+use super::space::{DEAD_END, FORBIDDEN, MAX_COST, Path, Space, Successors};
 use super::verdict::Halt;
 
 /// Kept in hand for each state: its distance, its estimate and its place in the open list.
@@ -163,6 +163,10 @@ impl StateGraph {
         self.nodes.state(number as NodeId)
     }
 
+    pub fn expanded(&self) -> usize {
+        self.ends.len()
+    }
+
     pub fn move_count(&self) -> usize {
         self.edges.len()
     }
@@ -197,6 +201,34 @@ impl StateGraph {
             }
         }
         self.cheapest(&self.goals, &reversed, &ends)
+    }
+
+    /// A cheapest known path from the first state to a goal, and its cost.
+    pub fn cheapest_solution(&self) -> Result<Option<(Path, u64)>, OutOfMemory> {
+        let left = self.distances()?;
+        // Free moves may lead in circles, so the cheapest moves are followed breadth first.
+        let mut reached = IndexMap::<usize, usize, foldhash::fast::FixedState>::from_iter([(0, 0)]);
+        let mut at = 0;
+        while let Some((&from, _)) = reached.get_index(at).filter(|_| left[0] < MAX_COST) {
+            if self.goals.binary_search(&(from as NodeId)).is_ok() {
+                let back = std::iter::successors(Some(from), |&it| (it != 0).then(|| reached[&it]));
+                let mut path = Path::default();
+                Vec::from_iter(back)
+                    .iter()
+                    .rev()
+                    .for_each(|&it| path.push(self.state(it), left[0] - left[it]));
+                return Ok(Some((path, left[0])));
+            }
+            for edge in self.ends.get(from).map_or(&[][..], |_| &self.edges[span(&self.ends, from)])
+            {
+                let (to, cost) = (edge.other as usize, self.costs[edge.cost_index as usize]);
+                if left[to].saturating_add(cost) == left[from] {
+                    reached.entry(to).or_insert(from);
+                }
+            }
+            at += 1;
+        }
+        Ok(None)
     }
 
     /// The cheapest cost of each state from the first, or [`DEAD_END`] where a graph that was cut

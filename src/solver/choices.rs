@@ -50,6 +50,7 @@ pub struct Choices<'a> {
     pub growth: Growth,
     /// What the strategy may choose.
     pub open: Vec<Reduction>,
+    is_quick: bool,
 }
 
 impl<'a> Choices<'a> {
@@ -57,13 +58,26 @@ impl<'a> Choices<'a> {
         let written =
             model.default_algorithm.as_ref().and_then(|name| Algorithm::named(&name.text));
         let listed = options.list.or(options.count.then_some(0));
-        let algorithm = options
-            .algorithm
-            .or(written.filter(|&it| listed.is_none() && options.allows(it)))
-            .unwrap_or_default();
+        let is_obeyed = |it: Algorithm| {
+            listed.is_none() && options.allows(it) && (!options.quick || it == Algorithm::IdaStar)
+        };
+        let algorithm =
+            options.algorithm.or(written.filter(|&it| is_obeyed(it))).unwrap_or_default();
         let (weight, width) =
             (options.weight.unwrap_or(DEFAULT_WEIGHT), options.width.unwrap_or(DEFAULT_WIDTH));
         let misuse = |message: &str| Err(Diagnostic::new(Code::Usage, message));
+        if options.quick
+            && (options.algorithm.is_some()
+                || listed.is_some()
+                || options.fallback
+                || options.has_ranks())
+        {
+            let error = Diagnostic::new(
+                Code::Usage,
+                "`--quick` chooses its own way to one solution, on one machine",
+            );
+            return Err(error.help("leave out `--algorithm`, `--count`, `--all`, `--fallback`, `--hosts` and `--checkpoint`"));
+        }
         let plain = Procedure::new(algorithm, weight, width)
             .map_err(|why| Diagnostic::new(Code::Usage, why))?;
         if model.horizon.is_some() && algorithm == Algorithm::Weighted {
@@ -106,7 +120,7 @@ impl<'a> Choices<'a> {
                 model.default_heuristic.is_none()
                     || name.is_some_and(|it| model.heuristics.contains_key(it))
             }
-            _ if listed.is_some() || options.record.is_some() => false,
+            _ if listed.is_some() || (options.record.is_some() && !options.quick) => false,
             Reduction::Symmetry => true,
             Reduction::MovePruning => options.backend != Backend::Interpreter,
             _ => options.algorithm.is_none() && written.is_none(),
@@ -118,7 +132,7 @@ impl<'a> Choices<'a> {
             true => Growth::BesideOwn,
             false => Growth::Fixed,
         };
-        Ok(Choices { algorithm, procedure, heuristic, growth, open })
+        Ok(Choices { algorithm, procedure, heuristic, growth, open, is_quick: options.quick })
     }
 
     pub fn method(&self, options: &Options) -> Method {
@@ -139,7 +153,9 @@ impl<'a> Choices<'a> {
                 .get(name)
                 .map_or(name == "zero", |it| matches!(it, Declared::Formula(_)))
         };
-        self.algorithm != Algorithm::Bidirectional && self.heuristic.is_none_or(is_plain)
+        self.algorithm != Algorithm::Bidirectional
+            && !self.is_quick
+            && self.heuristic.is_none_or(is_plain)
     }
 
     /// How many times the cheapest cost a weighted search's solution may be.

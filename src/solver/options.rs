@@ -25,6 +25,9 @@ pub struct Options {
     pub weight: Option<f64>,
     /// For `beam`, the states kept at each depth. The default is 1,000.
     pub width: Option<u64>,
+    /// Whether any good solution will do. It is bettered until a limit, or for five seconds if
+    /// there is no time limit. The outcome is then `Solved`, with a lower bound unless it is optimal.
+    pub quick: bool,
     /// Whether to count the cheapest solutions.
     pub count: bool,
     /// Counts the cheapest solutions, and lists up to this many.

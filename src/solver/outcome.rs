@@ -20,7 +20,7 @@ pub struct Outcome {
     pub reason: Option<String>,
     /// The solution's total cost, if there is one.
     pub cost: Option<Amount>,
-    /// If the search was stopped, a cost below which there is no solution.
+    /// If the search was stopped, or was a quick one that left a doubt, a cost below which there is no solution.
     pub lower_bound: Option<Amount>,
     /// How sure it is that the solution is a cheapest one, that there is none, or that the bound holds.
     pub optimal: Optimal,
@@ -57,6 +57,8 @@ pub struct Outcome {
     /// What looked wrong.
     pub warnings: Vec<Diagnostic>,
     pub(crate) was_overestimate_seen: bool,
+    /// Whether a quick search would answer the same question, with less assurance.
+    pub(crate) may_be_quick: bool,
     /// Whether people know its costs as scores.
     pub(crate) is_scored: bool,
     pub(crate) scenery: Scenery,

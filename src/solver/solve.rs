@@ -93,6 +93,9 @@ impl Asked<'_, '_> {
             heuristic: choices.method(options).heuristic,
             stats: Stats { elapsed: run.search_time(), distinct: 1, ..Stats::default() },
             shares,
+            may_be_quick: !options.quick
+                && !matches!(choices.procedure, Procedure::Count { .. })
+                && choices.algorithm.is_optimal(),
             load_time: run.began_searching.unwrap_or_else(Instant::now) - began,
             ..Outcome::unsolved(model, choices.algorithm, options.backend)
         };
@@ -119,16 +122,18 @@ impl Asked<'_, '_> {
         searched: Searched,
         run: &Run,
     ) -> Result<(), Diagnostic> {
-        let Searched { compiled, procedure, verdict, trusts_formulas, used, notes } = searched;
+        let Searched { compiled, procedure, verdict, trusts_formulas, is_unsettled, used, notes } =
+            searched;
         let (solver @ &Solver { model, .. }, choices) = (self.solver, &self.choices);
         let status = verdict.status().ok_or_else(|| cost_overflow(model))?;
         let Verdict { findings, stats, .. } = verdict;
         let is_breadth_enough = choices.algorithm == Algorithm::BreadthFirst
             && solver.task().is_ok_and(Task::has_equal_costs);
         let pruning = Pruning {
-            is_greedy: !(choices.algorithm.is_optimal()
-                || is_breadth_enough
-                || choices.weight() == Some(1.0)),
+            is_greedy: is_unsettled
+                || !(choices.algorithm.is_optimal()
+                    || is_breadth_enough
+                    || choices.weight() == Some(1.0)),
             has_own_heuristic: trusts_formulas,
             met_dead_end: findings.trusted_dead_ends,
             ..Pruning::exhaustive(model)
@@ -136,6 +141,7 @@ impl Asked<'_, '_> {
         outcome.algorithm = match procedure {
             Procedure::IterativeDeepening { .. } => Algorithm::IdaStar,
             Procedure::Bidirectional => Algorithm::Bidirectional,
+            Procedure::BestFirst(Order::Anytime(_)) => Algorithm::Anytime,
             _ => choices.algorithm,
         };
         if choices.growth == Growth::FromNothing && used.contains(&Reduction::Heuristics) {
@@ -146,6 +152,7 @@ impl Asked<'_, '_> {
             (solver.backend_of(&compiled), used, notes);
         let bound = Amount::bound(findings.bound, model);
         outcome.end(status, bound, &pruning);
+        outcome.lower_bound = outcome.lower_bound.or(is_unsettled.then_some(bound));
         if let Some(journal) = &run.journal {
             outcome.record = Some(Record::new(model, &compiled.layout, journal, procedure)?);
         }
@@ -176,7 +183,12 @@ impl Asked<'_, '_> {
             shares.extend(ranks.shares.iter().filter(|_| options.cluster_size().is_some()));
             return searched;
         }
-        let searched = strategy::search(run, &escalation, self, &mut Alone::default());
+        let searched = if options.quick {
+            run.journal = None;
+            strategy::quick(run, &escalation, self)
+        } else {
+            strategy::search(run, &escalation, self, &mut Alone::default())
+        };
         // What was compiled as the time ran out may be unfinished, and is not for later instances.
         if self.solver.model.stop.cause().is_some() {
             *lock(&escalation) = Default::default();
@@ -289,6 +301,7 @@ impl Outcome {
             load_time: Default::default(),
             warnings: Vec::new(),
             was_overestimate_seen: false,
+            may_be_quick: false,
             is_scored: false,
             scenery: Scenery::default(),
             record: None,

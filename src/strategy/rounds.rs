@@ -58,6 +58,8 @@ pub struct Searched {
     pub verdict: Verdict,
     /// Whether the file's own heuristic had a part in any round.
     pub trusts_formulas: bool,
+    /// Whether a solution cheaper than the verdict's may exist, though the search is over.
+    pub is_unsettled: bool,
     pub used: Vec<Reduction>,
     pub notes: Vec<String>,
 }
@@ -160,6 +162,7 @@ pub fn search(
             procedure,
             verdict,
             trusts_formulas,
+            is_unsettled: false,
             used,
             notes: escalation.notes.clone(),
         };

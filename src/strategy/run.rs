@@ -37,6 +37,8 @@ pub struct Run<'a> {
     pub began_searching: Option<Instant>,
     /// If there is one, each search starts it afresh.
     pub journal: Option<Journal>,
+    /// A cost below which an earlier search has found no solution.
+    pub(super) known_bound: u64,
     /// Whether its progress is kept from the user.
     pub(super) is_trial: bool,
 }
@@ -53,6 +55,7 @@ impl<'a> Run<'a> {
             earlier,
             began_searching,
             journal,
+            known_bound: 0,
             is_trial: false,
         }
     }
@@ -71,8 +74,12 @@ impl<'a> Run<'a> {
     /// Adds a search's counts to those before it, and gives it the sum.
     pub fn conclude(&mut self, compiled: &Compiled, verdict: &mut Verdict) {
         let peak_bytes = compiled.estimator.build_bytes.max(verdict.stats.peak_bytes);
-        self.earlier = self.in_all(Stats { peak_bytes, ..verdict.stats });
+        self.count(Stats { peak_bytes, ..verdict.stats });
         verdict.stats = self.earlier;
+    }
+
+    pub(super) fn count(&mut self, work: Stats) {
+        self.earlier = self.in_all(work);
     }
 
     fn in_all(&self, stats: Stats) -> Stats {
@@ -108,6 +115,7 @@ impl<'a> Run<'a> {
             News::Due(bound, stats, later) => *later = extension(bound, stats),
             _ if self.is_trial => {}
             News::Progress(bound, stats) => {
+                let bound = bound.max(self.known_bound);
                 self.instance.tell(News::Progress(bound, self.in_all(stats)), compiled)
             }
             News::Solution(_) => self.instance.tell(news, compiled),

@@ -1,0 +1,41 @@
+//! Ever larger sets of a permutation puzzle's moves, and the groups that they generate. For a cube
+//! they include the one that Thistlethwaite and Kociemba chose by hand.
+
+use super::group::{Element, Group, Tick};
+use crate::search::Status;
+
+/// The moves that are tried for each next subgroup.
+const CANDIDATES: usize = 12;
+
+pub struct Subgroup {
+    pub group: Group,
+    /// The numbers of all the moves that lie in it.
+    pub moves: Vec<usize>,
+}
+
+/// From the group of no moves to that of all, each as little larger than the last as was found.
+pub fn subgroups(
+    moves: &[Element],
+    random: &mut fastrand::Rng,
+    tick: Tick,
+) -> Result<Vec<Subgroup>, Status> {
+    let mut all = vec![Subgroup { group: Group::trivial(moves[0].len()), moves: Vec::new() }];
+    let mut outside = Vec::from_iter(0..moves.len());
+    random.shuffle(&mut outside);
+    while let (Some(last), false) = (all.last(), outside.is_empty()) {
+        let shifts = |by: usize, point: usize| usize::from(moves[by][point]) != point;
+        let is_new = |&point: &usize| !last.moves.iter().any(|&by| shifts(by, point));
+        let new_points: Vec<_> = (0..moves[0].len()).filter(is_new).collect();
+        outside.sort_by_key(|&by| new_points.iter().filter(|&&point| shifts(by, point)).count());
+        let mut least = None::<Group>;
+        for &by in outside.iter().take(CANDIDATES) {
+            let bits = least.as_ref().map_or(f64::MAX, |it| it.bits() - 1e-6);
+            least = last.group.with(&moves[by], bits, tick)?.or(least);
+        }
+        let Some(group) = least else { break };
+        outside.retain(|&by| !group.contains(&moves[by]));
+        let moves = (0..moves.len()).filter(|by| !outside.contains(by)).collect();
+        all.push(Subgroup { group, moves });
+    }
+    Ok(all)
+}

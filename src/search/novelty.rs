@@ -1,0 +1,95 @@
+//! Makes a greedy search try first the states that show something new, which leads it off the
+//! plateaus of its estimate. After Lipovetzky and Geffner, "Best-first width search" (2017).
+//!
+//! A *feature* is a bit in which a state differs from the start. A state is new if one of its
+//! features, or else a pair of them, has not been seen in a state with the same estimate.
+
+use super::memory::OutOfMemory;
+use super::pages::Pages;
+use super::space::{Failure, MAX_COST, Space, Successors};
+
+/// What has been seen is kept in so many bits. A collision only makes a state seem old.
+const SEEN_BITS: usize = 1 << 28;
+const MOST_FEATURES: usize = 96;
+
+/// Only its first estimate, the start's, is a bound.
+pub struct Novelty<'a, S> {
+    inner: &'a mut S,
+    start: &'a [u64],
+    seen: Pages<u64>,
+    features: Vec<usize>,
+    /// What a step down in novelty adds to an estimate. The first estimate sets it.
+    penalty: Option<u64>,
+}
+
+impl<'a, S: Space> Novelty<'a, S> {
+    pub fn new(inner: &'a mut S, start: &'a [u64]) -> Result<Self, OutOfMemory> {
+        let seen = Pages::zeroed(SEEN_BITS / 64)?;
+        Ok(Novelty { inner, start, seen, features: Vec::new(), penalty: None })
+    }
+
+    /// 0 for a new feature, 1 for a new pair, and otherwise 2.
+    fn staleness(&mut self, state: &[u64], estimate: u64) -> u64 {
+        self.features.clear();
+        for (number, (word, first)) in state.iter().zip(self.start).enumerate() {
+            let mut changed = word ^ first;
+            while changed != 0 && self.features.len() < MOST_FEATURES {
+                self.features.push(64 * number + changed.trailing_zeros() as usize);
+                changed &= changed - 1;
+            }
+        }
+        let origin = (estimate.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 36) as usize;
+        let mut is_first_sight = |a: usize, b: usize| {
+            let bit = origin.wrapping_add(a.wrapping_mul(64 * state.len()) + b) % SEEN_BITS;
+            let word = &mut self.seen[bit / 64];
+            std::mem::replace(word, *word | 1 << (bit % 64)) >> (bit % 64) & 1 == 0
+        };
+        let (mut has_feature, mut has_pair) = (false, false);
+        for (nth, &feature) in self.features.iter().enumerate() {
+            has_feature |= is_first_sight(feature, feature);
+            self.features[..nth].iter().for_each(|&it| has_pair |= is_first_sight(feature, it));
+        }
+        if has_feature { 0 } else { 2 - u64::from(has_pair) }
+    }
+}
+
+impl<S: Space> Space for Novelty<'_, S> {
+    type Fault = S::Fault;
+
+    fn width(&self) -> usize {
+        self.inner.width()
+    }
+
+    fn state_bits(&self) -> u32 {
+        self.inner.state_bits()
+    }
+
+    fn is_goal(&mut self, state: &[u64]) -> Result<bool, S::Fault> {
+        self.inner.is_goal(state)
+    }
+
+    fn estimate(&mut self, state: &[u64]) -> Result<u64, S::Fault> {
+        let estimate = self.inner.estimate(state)?;
+        if estimate > MAX_COST {
+            return Ok(estimate);
+        }
+        let Some(penalty) = self.penalty else {
+            self.penalty = Some((2 * estimate + 1).min(MAX_COST / 4));
+            return Ok(estimate);
+        };
+        Ok((estimate + penalty * self.staleness(state, estimate)).min(MAX_COST))
+    }
+
+    fn expand(
+        &mut self,
+        state: &[u64],
+        _: u64,
+        out: &mut Successors,
+    ) -> Result<(), Failure<S::Fault>> {
+        self.inner.expand(state, 0, out).map(|()| out.forget_estimates(state.len()))
+    }
+
+    fn bytes(&self) -> u64 {
+        self.inner.bytes() + SEEN_BITS as u64 / 8
+    }
+}

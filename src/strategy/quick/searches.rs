@@ -1,0 +1,175 @@
+//! The methods of a quick search that are searches of the engine, each run afresh in every turn.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use super::standing::{Method, Standing, Turn};
+use crate::search::engine::Procedure;
+use crate::search::limits::{Ending, Setback};
+use crate::search::order::Order;
+use crate::search::parallel::transport::Alone;
+use crate::search::{Limit, Status};
+use crate::source::Diagnostic;
+use crate::source::wording::grouped;
+use crate::strategy::escalation::Escalation;
+use crate::strategy::rounds;
+use crate::strategy::schedule::after;
+
+/// The expansions in a first turn.
+const FIRST_TURN: u64 = after(20_000);
+/// Unit tests leave their small puzzles to the other methods.
+const FIRST_SLICE: Duration = Duration::from_millis(if cfg!(test) { 0 } else { 200 });
+
+/// The search that would run without `--quick`. It settles small puzzles, and raises the bound.
+pub struct Exact<'a> {
+    /// A batch's, which only the first turn uses: one that was cut short has skipped steps.
+    shared: Option<&'a Mutex<Escalation>>,
+    slice: Duration,
+    has_run_out: bool,
+}
+
+#[derive(Default)]
+pub struct Beam {
+    turns: u32,
+    width: u64,
+}
+
+/// Weighted A*, with less weight after each solution.
+#[derive(Default)]
+pub struct Weighted {
+    failures: u32,
+    successes: usize,
+    weight: f64,
+}
+
+#[derive(Default)]
+pub struct Novel {
+    turns: u32,
+}
+
+impl<'a> Exact<'a> {
+    pub fn new(shared: &'a Mutex<Escalation>) -> Self {
+        Exact { shared: Some(shared), slice: FIRST_SLICE, has_run_out: false }
+    }
+}
+
+impl Method for Exact<'_> {
+    fn description(&self) -> String {
+        "The optimal search".to_owned()
+    }
+
+    fn is_ready(&self, _: &Standing) -> bool {
+        !self.has_run_out
+    }
+
+    fn take_turn(&mut self, standing: &mut Standing) -> Turn {
+        let (own, nodes) = (Mutex::default(), standing.run.limits.nodes);
+        let (escalation, so_far) =
+            (self.shared.take().unwrap_or(&own), standing.run.earlier.expanded);
+        let slice = standing.run.limits.time.map_or(self.slice, |end| self.slice.min(end / 4));
+        self.slice = 3 * self.slice + Duration::from_millis(1);
+        standing.run.limits.nodes = nodes.map(|limit| so_far + limit.saturating_sub(so_far) / 4);
+        let searched = standing.within(slice, |it| {
+            rounds::search(it.run, escalation, it.brief, &mut Alone::default())
+        });
+        standing.run.limits.nodes = nodes;
+        let status = match searched {
+            Ok(mut searched) => {
+                let (status, findings) =
+                    (searched.verdict.ending.status(), &mut searched.verdict.findings);
+                if let (Status::Solved, Some((_, cost))) = (status, &findings.solution) {
+                    findings.bound = *cost;
+                }
+                standing.learn_exact(searched);
+                status
+            }
+            Err(Setback::Stopped(status)) => status,
+            Err(refused) => return Err(refused),
+        };
+        self.has_run_out = status == Status::Unsolvable;
+        match status {
+            Status::Solved | Status::Limit(Limit::Time | Limit::Nodes) => Ok(()),
+            // The file's heuristic has called a state on the way to a solution a dead end.
+            Status::Unsolvable if standing.best.is_some() => Ok(()),
+            status => Err(status.into()),
+        }
+    }
+}
+
+/// Says whether the search came to an end within so many expansions.
+fn search(
+    standing: &mut Standing,
+    procedure: Procedure,
+    most: u64,
+) -> Result<bool, Setback<Diagnostic>> {
+    let guide = standing.guide()?;
+    let limits = standing.run.limits_left(&guide);
+    let mut verdict = standing.run.search(&guide, procedure, &limits, most, &mut |_, _| None)?;
+    standing.run.conclude(&guide, &mut verdict);
+    // Only this one opens a state again when it finds a cheaper way to it.
+    let is_thorough = matches!(procedure, Procedure::Improve { order: Order::Weighted(_), .. });
+    let has_run_out = verdict.ending == Status::Unsolvable.into();
+    if let Some(cost) = standing.cheapest().filter(|_| has_run_out && is_thorough) {
+        verdict.findings.bound = cost;
+    }
+    standing.learn(&guide, &mut verdict.findings);
+    match verdict.ending {
+        Ending::Paused => Ok(false),
+        Ending::Over(Status::Solved | Status::Limit(Limit::Width)) => Ok(true),
+        _ if has_run_out && standing.best.is_some() => Ok(true),
+        Ending::Over(status) => Err(status.into()),
+    }
+}
+
+fn improving(standing: &Standing, order: Order) -> Procedure {
+    Procedure::Improve { order, below: standing.cheapest().unwrap_or(u64::MAX) }
+}
+
+fn doubled(times: u32) -> u64 {
+    FIRST_TURN << times.min(40)
+}
+
+impl Method for Beam {
+    fn description(&self) -> String {
+        format!("A beam search of width {}", grouped(self.width))
+    }
+
+    fn take_turn(&mut self, standing: &mut Standing) -> Turn {
+        let most = doubled(self.turns);
+        let depth = standing.best.as_ref().map_or(most.isqrt(), |it| it.path.iter().len() as u64);
+        (self.turns, self.width) = (self.turns + 1, most.div_ceil(depth));
+        search(standing, improving(standing, Order::Beam(self.width)), 2 * most).map(drop)
+    }
+}
+
+impl Method for Weighted {
+    fn description(&self) -> String {
+        format!("A* with a weight of {}", self.weight)
+    }
+
+    fn take_turn(&mut self, standing: &mut Standing) -> Turn {
+        const WEIGHTS: [f64; 8] = [8.0, 3.0, 2.0, 1.5, 1.3, 1.2, 1.1, 1.05];
+        self.weight = WEIGHTS[self.successes.min(WEIGHTS.len() - 1)];
+        let procedure = improving(standing, Order::Weighted(self.weight));
+        match search(standing, procedure, doubled(self.failures))? {
+            true => self.successes += 1,
+            false => self.failures += 1,
+        }
+        Ok(())
+    }
+}
+
+impl Method for Novel {
+    fn description(&self) -> String {
+        "A greedy search that prefers states with something new".to_owned()
+    }
+
+    fn is_ready(&self, standing: &Standing) -> bool {
+        standing.best.is_none()
+    }
+
+    fn take_turn(&mut self, standing: &mut Standing) -> Turn {
+        self.turns += 1;
+        search(standing, Procedure::Novelty, doubled(self.turns - 1)).map(drop)
+    }
+}
