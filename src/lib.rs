@@ -18,8 +18,15 @@
 
 #![warn(missing_docs)]
 
+// The command names the library as any other program would.
+#[cfg(not(target_family = "wasm"))]
+extern crate self as puzzle_solve;
+
 mod analysis;
 mod backend;
+#[cfg(not(target_family = "wasm"))]
+#[doc(hidden)]
+pub mod cli;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod heuristics;

@@ -1,7 +1,5 @@
 //! The `solve` program.
 
-mod cli;
-
 fn main() -> std::process::ExitCode {
-    cli::run().into()
+    puzzle_solve::cli::run(std::env::args_os()).into()
 }

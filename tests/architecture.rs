@@ -121,6 +121,21 @@ fn each_folder_uses_only_those_above_it() {
 }
 
 #[test]
+fn the_command_names_only_what_the_library_exports() {
+    let all = Crate::read();
+    let is_private = |name: &str| name != "search" && folders().contains(&name);
+    let files = all.0.iter().filter(|(module, _)| module.first().is_some_and(|it| it == "cli"));
+    let paths = Vec::from_iter(files.flat_map(|(_, imports)| &imports.paths));
+    assert!(paths.iter().any(|path| path[0] == "puzzle_solve"), "the imports were not understood");
+    let offending = paths.iter().filter(|path| match &path[..] {
+        [first, ..] if first == "crate" => path.len() > 1,
+        [first, second, ..] => first == "puzzle_solve" && is_private(second),
+        _ => false,
+    });
+    assert_eq!(Vec::from_iter(offending.map(|path| path.join("::"))), [""; 0]);
+}
+
+#[test]
 fn analyses_back_ends_heuristics_and_strategies_see_only_tasks() {
     let is_below = |module: &Module, folders: &[&str]| {
         folders.iter().any(|it| (module.join("/") + "/").starts_with(&format!("{it}/")))

@@ -29,6 +29,19 @@ fn text_of(name: &str, extension: &str) -> Option<&'static str> {
     FILES.iter().find(|(file, _)| *file == format!("{name}.{extension}")).map(|(_, text)| *text)
 }
 
+/// The names that `solve list` shows.
+pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+    FILES.iter().filter_map(|(file, _)| file.strip_suffix(".toml"))
+}
+
+/// The name and the TOML of the puzzle that `typed` stands for, or else the nearest name.
+pub fn built_in(typed: &str) -> Result<(&'static str, &'static str), &'static str> {
+    let typed = typed.to_lowercase().replace('_', "-");
+    let nearest = built_in_names().min_by_key(|known| strsim::osa_distance(stem(&typed), known));
+    let name = nearest.unwrap_or_default();
+    text_of(name, "toml").filter(|_| name == stem(&typed)).map(|text| (name, text)).ok_or(name)
+}
+
 pub fn list(console: &mut Console) -> Exit {
     let rows = FILES.iter().filter(|(file, _)| file.ends_with(".toml")).map(|(file, text)| {
         let title = Puzzle::from_toml(file, text).map(|it| it.name().to_owned());
@@ -41,25 +54,20 @@ pub fn list(console: &mut Console) -> Exit {
 }
 
 pub fn copy(args: &NewArgs, console: &mut Console) -> Exit {
-    let (from, path) = (args.from.to_lowercase().replace('_', "-"), args.file.display());
-    let (name, extension) =
-        (stem(&from), args.file.extension().unwrap_or_default().to_string_lossy().to_lowercase());
+    let (from, path) = (&args.from, args.file.display());
+    let name = match built_in(from) {
+        Ok((name, _)) => name,
+        Err(nearest) => {
+            let message = format!("there is no puzzle `{}`", stem(from));
+            let help = format!("the nearest is `{nearest}`; `solve list` shows them all");
+            return console.complain("solve::usage", &message, Some(help));
+        }
+    };
+    let extension = args.file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let Some(text) = text_of(name, &extension) else {
-        let (message, help) = if text_of(name, "toml").is_none() {
-            let names = FILES.iter().map(|(file, _)| stem(file));
-            let closest =
-                names.min_by_key(|known| strsim::osa_distance(name, known)).unwrap_or_default();
-            (
-                format!("there is no puzzle `{name}`"),
-                format!("the nearest is `{closest}`; `solve list` shows them all"),
-            )
-        } else {
-            (
-                format!("`{name}` cannot be copied to `{path}`"),
-                "end the name in one of the formats that `solve list` shows for it".to_owned(),
-            )
-        };
-        return console.complain("solve::usage", &message, Some(help));
+        let message = format!("`{name}` cannot be copied to `{path}`");
+        let help = "end the name in one of the formats that `solve list` shows for it";
+        return console.complain("solve::usage", &message, Some(help.to_owned()));
     };
     // The schema's path holds only inside the project's folder.
     let text = text

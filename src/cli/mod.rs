@@ -1,4 +1,10 @@
 //! The command line: what was asked for, and which exit code it ends with.
+//!
+//! It is in the library so that the program and the Python wheel can share it. It is no part of the
+//! public API, and may change in any release.
+
+// It is written as an outside program must be, for which the library's types are not exhaustive.
+#![allow(unreachable_patterns, clippy::field_reassign_with_default)]
 
 mod args;
 mod batch;
@@ -12,6 +18,7 @@ mod console;
 mod explore;
 mod gallery;
 mod generate;
+mod keywords;
 mod manual;
 mod play;
 mod saving;
@@ -25,12 +32,15 @@ mod values;
 mod verify;
 mod views;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
 use command::{Args, Command};
 use console::Console;
+pub use gallery::{built_in, built_in_names};
+pub use keywords::options;
 
 /// With several instances or files, the highest wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,8 +59,9 @@ impl From<Exit> for ExitCode {
     }
 }
 
-pub fn run() -> Exit {
-    let args = Args::parse();
+/// The first of the `arguments` is the program's name.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> Exit {
+    let args = Args::parse_from(arguments);
     let mut console = Console::new();
     let exit = match args.command {
         None => solve::run(&args.solve, &mut console),
