@@ -11,6 +11,6 @@
 //! ```
 
 pub use crate::tools::{
-    AtGoal, Choice, Exploration, Game, Generated, Layer, Lookup, Prospects, Saved, Test, Verdict,
-    Verification,
+    AtGoal, Choice, Distances, Estimate, Exploration, Game, Generated, Layer, Lookup, Prospects,
+    Rules, Saved, Test, Verdict, Verification,
 };

@@ -28,6 +28,8 @@ pub struct Runner<'a> {
     width: usize,
     /// Room for a depth-first search.
     records: Vec<u64>,
+    /// Whether the evaluator makes every estimate.
+    pub leaves_estimates: bool,
     /// If there is one, every successor is put in its canonical form.
     pub canonical: Option<&'a dyn Canonicalise>,
     /// What searches depth first in place of the machine code.
@@ -42,6 +44,7 @@ impl<'a> Runner<'a> {
             stages: program.map_or(0..0, Program::stages),
             width: evaluator.width(),
             records: Vec::new(),
+            leaves_estimates: false,
             canonical: None,
             subtrees: None,
             params,
@@ -130,6 +133,9 @@ impl Space for Runner<'_> {
 
     #[inline]
     fn estimate(&mut self, state: &[u64]) -> Result<u64, Diagnostic> {
+        if self.leaves_estimates {
+            return self.evaluator.estimate(state);
+        }
         match self.run(ESTIMATE, state, 0, &mut []) {
             BAILED => self.evaluator.estimate(state),
             estimate => Ok(estimate),
@@ -143,6 +149,7 @@ impl Space for Runner<'_> {
         estimate: u64,
         out: &mut Successors,
     ) -> Result<(), Failure<Diagnostic>> {
+        let estimate = if self.leaves_estimates { 0 } else { estimate };
         loop {
             let mut bytes = self.run(EXPAND, state, estimate, out.buffer());
             if !self.stages.is_empty() && bytes != FULL && bytes != BAILED {
@@ -154,6 +161,9 @@ impl Space for Runner<'_> {
                 _ => break out.set_filled(bytes as usize / size_of::<u64>()),
             }
         }
+        if self.leaves_estimates {
+            out.forget_estimates(self.width);
+        }
         if let Some(canonical) = self.canonical {
             out.canonicalise(self.width, canonical);
         }
@@ -162,6 +172,7 @@ impl Space for Runner<'_> {
 
     fn depth_first(&mut self, subtree: DepthFirst) -> Option<Searched> {
         match (self.subtrees, self.canonical) {
+            _ if self.leaves_estimates => None,
             (Some(own), _) => own.search(subtree),
             (_, Some(_)) => None,
             _ => self.native?.depth_first(subtree, self.params, &mut self.records),

@@ -72,6 +72,8 @@ pub struct Model {
     pub default_algorithm: Option<Name>,
     pub map: Option<Map>,
     pub display: Arc<display::Display>,
+    /// The height of its tallest expression, and so how deep the evaluator may recurse.
+    pub height: usize,
     /// What cuts slow evaluations short.
     pub stop: Stop,
 }
@@ -182,7 +184,12 @@ pub enum Declared {
     /// Without groups, they are chosen.
     Patterns(Option<Vec<Group>>, Span),
     Max(Vec<Name>, Span),
+    /// Not the file's, but a function of the program that runs it.
+    Supplied(Supplied, Span),
 }
+
+/// Estimates the cost still to pay from a state, or says why it cannot.
+pub type Supplied = Arc<dyn Fn(&Model, &State) -> Result<f64, String> + Send + Sync>;
 
 pub struct Group {
     pub members: Vec<Member>,
@@ -204,7 +211,9 @@ impl Declared {
     pub fn span(&self) -> &Span {
         match self {
             Declared::Formula(function) => &function.body.span,
-            Declared::Patterns(_, span) | Declared::Max(_, span) => span,
+            Declared::Patterns(_, span) | Declared::Max(_, span) | Declared::Supplied(_, span) => {
+                span
+            }
         }
     }
 }

@@ -10,8 +10,9 @@ use crate::source::{Code, Diagnostic, Reporter, Span};
 use crate::spec::{Document, Heuristic};
 use crate::strategy::{Growth, Reduction};
 
-/// Checks the names in `[search]` and in each `max`, which need no model and so can be reported beside its errors.
-pub fn check_names(document: &Document, options: &Options, reporter: &mut Reporter) {
+/// Checks the heuristic that is `asked` for, and the names in `[search]` and in each `max`. They need
+/// no model, and so can be reported beside its errors.
+pub fn check_names(document: &Document, asked: Option<&String>, reporter: &mut Reporter) {
     let (search, node) = (&document.file.search, document.root.get("search"));
     if let Some(name) = search.algorithm.as_ref().filter(|name| Algorithm::named(name).is_none()) {
         reporter.report(
@@ -22,9 +23,7 @@ pub fn check_names(document: &Document, options: &Options, reporter: &mut Report
     }
     let declared = || document.file.heuristics.keys().map(String::as_str);
     let written = search.heuristic.as_ref().map(|name| (name, Some(&node.get("heuristic").span)));
-    for (name, span) in
-        written.into_iter().chain(options.heuristic.as_ref().map(|name| (name, None)))
-    {
+    for (name, span) in written.into_iter().chain(asked.map(|name| (name, None))) {
         let _reported = reporter.check(naming::resolve(name, span, declared()));
     }
     for (whole, heuristic) in &document.file.heuristics {
@@ -148,10 +147,9 @@ impl<'a> Choices<'a> {
     /// Whether nothing is derived from the goal, so that numbers in it can be left to run time.
     pub fn allows_runtime_params(&self, model: &Model) -> bool {
         let is_plain = |(name, _): (&str, _)| {
-            model
-                .heuristics
-                .get(name)
-                .map_or(name == "zero", |it| matches!(it, Declared::Formula(_)))
+            model.heuristics.get(name).map_or(name == "zero", |it| {
+                matches!(it, Declared::Formula(_) | Declared::Supplied(..))
+            })
         };
         self.algorithm != Algorithm::Bidirectional
             && !self.is_quick

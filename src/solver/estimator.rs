@@ -50,7 +50,7 @@ impl Deriver<'_> {
         asked_at: Option<&Span>,
     ) -> Result<(), Setback<Diagnostic>> {
         let (derived, groups) = match self.model.heuristics.get_full(name) {
-            Some((index, _, Declared::Formula(_))) => {
+            Some((index, _, Declared::Formula(_) | Declared::Supplied(..))) => {
                 to.formulas.push(index);
                 return Ok(());
             }

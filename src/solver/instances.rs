@@ -6,6 +6,7 @@ use std::io::Read;
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use web_time::Instant;
 
@@ -47,6 +48,19 @@ impl Puzzle {
         let file = File::open(path)
             .map_err(|error| source::unreadable(&path.display().to_string(), &error))?;
         self.read_instances(path, file)
+    }
+
+    /// A batch of `copies` of this puzzle, in each of which something has been [`set`](Self::set).
+    /// They share what is compiled, as the instances in a file do.
+    pub fn instances_from(&self, copies: impl IntoIterator<Item = Puzzle>) -> Instances {
+        let puzzle =
+            Puzzle { tasks: Some(Arc::default()), read_time: Duration::ZERO, ..self.clone() };
+        let like = |copy: Puzzle| match Arc::ptr_eq(&copy.document, &self.document) {
+            true => Puzzle { replacements: copy.replacements, ..puzzle.clone() },
+            false => copy,
+        };
+        let ahead: VecDeque<_> = (1..).zip(copies.into_iter().map(like).map(Ok)).collect();
+        Instances { count: ahead.len(), ahead, puzzle, reader: None }
     }
 
     fn read_instances(&self, path: &Path, data: impl Read) -> Result<Instances, Error> {

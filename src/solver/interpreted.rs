@@ -1,5 +1,6 @@
 //! The plain evaluator, as a space for the engine. It is what the back ends must agree with.
 
+use super::supplied;
 use crate::heuristics::Heuristic;
 use crate::lang::expr::Function;
 use crate::model::play::Interpreter;
@@ -22,10 +23,26 @@ pub struct Interpreted<'a> {
     derived: Option<Formula>,
 }
 
-/// The expression of one of an estimator's `formulas`.
-pub fn formula(model: &Model, index: usize) -> &Function {
+/// The expression of one of an estimator's `formulas`, unless it is a function that was supplied.
+pub fn formula(model: &Model, index: usize) -> Option<&Function> {
     match &model.heuristics[index] {
-        Declared::Formula(function) => function,
+        Declared::Formula(function) => Some(function),
+        _ => None,
+    }
+}
+
+/// What one of an estimator's `formulas` gives, in the model's units.
+pub fn own_estimate(
+    interpreter: &mut Interpreter,
+    index: usize,
+    state: &State,
+) -> Result<u64, Diagnostic> {
+    let model = interpreter.model;
+    match &model.heuristics[index] {
+        Declared::Formula(function) => {
+            Ok(model.scale.estimate(&interpreter.evaluate(function, Vec::new(), state)?))
+        }
+        Declared::Supplied(function, span) => supplied::estimate(model, function, span, state),
         _ => unreachable!("the index is a formula's"),
     }
 }
@@ -72,8 +89,7 @@ impl Space for Interpreted<'_> {
         });
         let derived = derived.value(&self.layout.codes(packed)) as u64;
         self.estimator.formulas.iter().try_fold(derived, |greatest, &index| {
-            let value = self.interpreter.evaluate(formula(model, index), Vec::new(), &state)?;
-            Ok(greatest.max(model.scale.estimate(&value)))
+            Ok(greatest.max(own_estimate(&mut self.interpreter, index, &state)?))
         })
     }
 

@@ -27,6 +27,7 @@ mod solve;
 mod solver;
 mod stack;
 mod state;
+pub(crate) mod supplied;
 
 pub use amount::Amount;
 pub use claim::{Assumption, Optimal};
@@ -40,7 +41,7 @@ pub(crate) use {cache::TaskCache, solve::solve, solver::Solver, stack::on_large_
 pub(crate) use {
     choices::Choices,
     claim::Pruning,
-    interpreted::formula,
+    interpreted::own_estimate,
     scenery::{Backdrop, Scenery},
 };
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use indexmap::IndexMap;
 use web_time::Instant;
 
 use super::Options;
@@ -16,7 +17,7 @@ use crate::input::{Plan, with_example};
 use crate::lang::syntax::Name;
 use crate::model::build::{Replacement, Replacements, build, build_within};
 use crate::model::play::Interpreter;
-use crate::model::{Model, Role, Stop};
+use crate::model::{Declared, Model, Role, Stop, Supplied};
 use crate::source::{self, Code, Diagnostic, Error, Reporter, Source, Text, limits};
 use crate::spec::{self, Document, Kind, Node, Syntax};
 
@@ -29,6 +30,8 @@ pub struct Puzzle {
     pub(crate) document: Arc<Document>,
     pub(super) default_name: String,
     pub(crate) replacements: Replacements,
+    /// Heuristics beside the file's, by name.
+    pub(super) supplied: IndexMap<String, Supplied>,
     pub(super) warnings: Vec<Diagnostic>,
     pub(super) read_time: Duration,
     /// Shared by the instances of a batch.
@@ -75,7 +78,7 @@ impl Puzzle {
             if let Some(document) = document.as_ref().ok().filter(|it| it.has_strays) {
                 let _only_for_its_errors =
                     build(document, "", &Replacements::default(), &mut reporter);
-                check_names(document, &Options::default(), &mut reporter);
+                check_names(document, None, &mut reporter);
                 if let Some(Err(error)) = Plan::of(document, &Replacements::default())
                     && document.set_aside.is_empty()
                 {
@@ -92,6 +95,7 @@ impl Puzzle {
                 .to_string_lossy()
                 .into_owned(),
             replacements: Replacements::default(),
+            supplied: IndexMap::new(),
             warnings,
             read_time: began.elapsed(),
             tasks: None,
@@ -187,8 +191,13 @@ impl Puzzle {
         if let Some(Err(error)) = Plan::of(&self.document, &self.replacements) {
             reporter.report(error);
         }
-        check_names(&self.document, options, &mut reporter);
+        let asked = options.heuristic.as_ref().filter(|name| !self.supplied.contains_key(*name));
+        check_names(&self.document, asked, &mut reporter);
         let (mut model, warnings) = reporter.finish(model)?;
+        for (name, function) in &self.supplied {
+            let span = Source::new("a function", name).whole();
+            model.heuristics.insert(name.clone(), Declared::Supplied(Arc::clone(function), span));
+        }
         if let Some(moves) = &self.replacements.scramble {
             let wider = self.with_scramble_moves()?;
             model.start = scrambled(&model, wider.as_ref().unwrap_or(&model), moves)?;

@@ -149,6 +149,11 @@ impl<'a> Solver<'a> {
     }
 }
 
+/// Whether part of the estimator is no term, so that only the evaluator can work it out.
+fn is_supplied(model: &Model, estimator: &Estimator) -> bool {
+    estimator.formulas.iter().any(|&index| formula(model, index).is_none())
+}
+
 /// The task, and the estimator as one of its terms.
 pub(super) fn with_estimate(
     mut grounding: Grounding,
@@ -156,8 +161,11 @@ pub(super) fn with_estimate(
     estimator: &Estimator,
 ) -> Result<(Task, Fallible), TooLarge> {
     let (mut estimates, mut fault) = (Vec::new(), Term::FALSE);
-    for &index in &estimator.formulas {
-        let own = grounding.estimate(model, formula(model, index))?;
+    if is_supplied(model, estimator) {
+        return Ok((grounding.task, Fallible { value: Term::ZERO, fault }));
+    }
+    for formula in estimator.formulas.iter().filter_map(|&index| formula(model, index)) {
+        let own = grounding.estimate(model, formula)?;
         fault = grounding.task.terms.or(fault, own.fault);
         estimates.push(own.value);
     }
@@ -209,7 +217,10 @@ impl Instance for Solver<'_> {
         Compiled { estimator, layout, program, .. }: &'a Compiled,
     ) -> Runner<'a> {
         let evaluator = Interpreted::new(self.model, layout, estimator);
-        Runner::new(program.as_ref(), &self.model.runtime_params, Box::new(evaluator))
+        let mut runner =
+            Runner::new(program.as_ref(), &self.model.runtime_params, Box::new(evaluator));
+        runner.leaves_estimates = is_supplied(self.model, estimator);
+        runner
     }
 
     /// A solution is replayed first, as every one is.

@@ -95,6 +95,15 @@ impl State {
         self.iter().find(|(known, _)| *known == name).map(|(_, value)| value)
     }
 
+    /// The same variables, with what `change` makes of each name and value.
+    pub fn try_map<E>(
+        &self,
+        mut change: impl FnMut(&str, &Value) -> Result<Value, E>,
+    ) -> Result<State, E> {
+        let values = self.iter().map(|(name, value)| change(name, value));
+        Ok(State { names: Arc::clone(&self.names), values: values.collect::<Result<_, _>>()? })
+    }
+
     /// Each variable's name and value.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
         self.names.iter().map(String::as_str).zip(&self.values)

@@ -25,7 +25,7 @@ impl Puzzle {
     }
 
     /// The puzzle with another start, given as a user would give it.
-    pub(super) fn starting_from(&self, state: &State) -> Puzzle {
+    pub fn starting_from(&self, state: &State) -> Puzzle {
         let mut puzzle = self.without_starts();
         for (name, value) in self.settings(state) {
             puzzle.set(&name, &value);

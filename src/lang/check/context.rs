@@ -27,6 +27,8 @@ pub struct Checker {
     pub compared: Vec<(usize, Symbol, Span)>,
     /// Whether some operation becomes a table of its results, for which params must be known.
     pub tabulates: bool,
+    /// The height of the tallest expression so far.
+    pub tallest: usize,
     pub(super) globals: IndexMap<String, Global>,
     /// For each variable that holds sets as bits, their universe and the type that it is read as.
     pub(super) sets: HashMap<usize, (Expr, Type)>,

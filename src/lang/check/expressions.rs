@@ -28,6 +28,7 @@ impl Checker {
             checked.kind,
             Kind::Apply(Op::Text(_) | Op::Graph { .. } | Op::MakeSet | Op::MakeMap, _)
         );
+        self.tallest = self.tallest.max(checked.height);
         if checked.height > MAX_HEIGHT {
             return self.fail(too_deep(&syntax.span));
         }

@@ -254,6 +254,7 @@ impl<'a> Builder<'a> {
             map: self.map(&variables),
             description: file.description.clone(),
             display: Arc::new(display?),
+            height: self.checker.tallest,
             stop: self.stop.clone(),
             variables,
             rules: rules?,

@@ -3,7 +3,7 @@
 use crate::model::play::Interpreter;
 use crate::model::{Declared, Role};
 use crate::search::limits::Setback;
-use crate::solver::{Choices, Solver, formula};
+use crate::solver::{Choices, Solver, own_estimate};
 use crate::source::{Code, Diagnostic, limits};
 use crate::spec::Document;
 use crate::strategy::{Estimator, Instance};
@@ -23,7 +23,7 @@ pub fn try_start(solver: &Solver) -> Result<(), Diagnostic> {
     let (start, mut interpreter) = (&solver.model.start, Interpreter::new(solver.model));
     if !interpreter.is_avoided(start)? {
         for &index in &estimator.formulas {
-            interpreter.evaluate(formula(model, index), Vec::new(), start)?;
+            own_estimate(&mut interpreter, index, start)?;
         }
         if !interpreter.is_goal(start)? {
             interpreter.each_move(start, &mut |_| true)?;

@@ -69,7 +69,7 @@ pub struct Prospects {
 /// The states around the start, and the means to read them.
 pub(super) struct Explored {
     pub graph: StateGraph,
-    layout: Layout,
+    pub layout: Layout,
 }
 
 impl Puzzle {
