@@ -47,6 +47,7 @@ mod tools;
 pub use cluster::Cluster;
 pub use output::{Page, Trace};
 pub use search::parallel::checkpoint::Checkpoint;
+pub use search::question::Distinct;
 pub use solver::{
     Algorithm, Amount, Assumption, Backend, Event, Instances, Optimal, Options, Outcome, Progress,
     Puzzle, State, Step, Value,

@@ -8,7 +8,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use clap::ValueEnum;
 use etcetera::BaseStrategy;
-use puzzle_solve::{Algorithm, Backend, Error, Options, Puzzle, Reduction};
+use puzzle_solve::{Algorithm, Backend, Distinct, Error, Options, Puzzle, Reduction};
 
 use super::values::{duration, variable};
 
@@ -97,6 +97,12 @@ pub struct SolveArgs {
     /// Count the cheapest solutions, and list the first 10,000
     #[arg(long, help_heading = "Output")]
     pub all: bool,
+    /// Say whether there is just one cheapest solution; if not, show a second and exit with 1
+    #[arg(long, help_heading = "Output")]
+    pub unique: bool,
+    /// Count solutions that differ in: order, moves (in any order) or ends [default: order, or moves with --unique]
+    #[arg(long, value_name = "WHAT", value_parser = distinct, help_heading = "Output")]
+    distinct: Option<Distinct>,
     /// Print one JSON object for each instance, each on one line
     #[arg(long, help_heading = "Output")]
     pub json: bool,
@@ -205,6 +211,11 @@ fn algorithm(name: &str) -> Result<Algorithm, String> {
     Algorithm::named(name).ok_or_else(|| format!("the algorithms are {}", names.join(", ")))
 }
 
+fn distinct(name: &str) -> Result<Distinct, &'static str> {
+    let named = Distinct::ALL.iter().find(|it| it.name().eq_ignore_ascii_case(name.trim()));
+    named.copied().ok_or("solutions may differ in `order`, `moves` or `ends`")
+}
+
 fn reductions(name: &str) -> Result<&'static [Reduction], String> {
     let is_named = |it: &&[Reduction]| it[0].name().eq_ignore_ascii_case(name.trim());
     let all = name.trim().eq_ignore_ascii_case("all").then_some(Reduction::ALL);
@@ -269,7 +280,14 @@ impl SolveArgs {
         options.record = self.views.record();
         options.checkpoint = self.checkpoint.checkpoint();
         (options.count, options.list) = (self.count, self.all.then_some(MOST_LISTED));
+        (options.unique, options.distinct) = (self.unique, self.distinct);
         options
+    }
+
+    /// The fields that a result gains from the questions that are asked.
+    pub fn answers(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let counts = self.count || self.all || (self.distinct.is_some() && !self.unique);
+        counts.then_some("solutions").into_iter().chain(self.unique.then_some("unique"))
     }
 }
 

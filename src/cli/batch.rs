@@ -50,9 +50,7 @@ pub fn solve_all(
         return exit;
     }
     let total = (is_batch && console.is_watched()).then(|| instances.clone().count() as u64);
-    if args.count || args.all {
-        reports.insert(0, "solutions".to_owned());
-    }
+    reports.splice(..0, args.answers().map(str::to_owned));
     let printer = Mutex::new(Printer {
         args,
         views,
@@ -107,8 +105,13 @@ impl Printer<'_> {
     }
 
     fn result(&mut self, number: usize, solved: Result<Outcome, Error>) -> ControlFlow<()> {
-        let exit =
-            solved.as_ref().map_or_else(|error| self.console.fail(error), |it| exit_for(it.status));
+        let exit = solved.as_ref().map_or_else(
+            |error| self.console.fail(error),
+            |it| match it.is_unique {
+                Some(false) => exit_for(it.status).max(Exit::Negative),
+                _ => exit_for(it.status),
+            },
+        );
         solved.iter().for_each(|outcome| self.views.add(number, outcome, self.console));
         let text = match (&solved, &self.args.print) {
             _ if self.args.csv || self.is_table() => self.row(number, solved.as_ref().ok()),
@@ -128,7 +131,7 @@ impl Printer<'_> {
         };
         self.console.print(&text);
         (self.done, self.exit) = (self.done + 1, self.exit.max(exit));
-        self.solved += u64::from(exit == Exit::Success);
+        self.solved += u64::from(solved.is_ok_and(|it| it.status == Status::Solved));
         self.show_progress();
         if exit == Exit::Interrupted || !self.console.is_open() {
             ControlFlow::Break(())

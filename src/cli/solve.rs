@@ -14,9 +14,11 @@ pub fn run(args: &SolveArgs, console: &mut Console) -> Exit {
         Ok(puzzle) => puzzle,
         Err(error) => return console.fail(&error),
     };
-    let counted = (args.count || args.all).then_some("solutions");
-    let fields: Vec<_> =
-        ["cost", "length"].into_iter().chain(counted).chain(puzzle.report_names()).collect();
+    let fields: Vec<_> = ["cost", "length"]
+        .into_iter()
+        .chain(args.answers().map(|it| -> &str { it }))
+        .chain(puzzle.report_names())
+        .collect();
     if let Some(field) = args.print.as_deref().filter(|field| !fields.contains(field)) {
         let help = format!("the fields are `{}`; add others in `[report]`", fields.join("`, `"));
         return console.complain(

@@ -41,6 +41,14 @@ struct Line<'a> {
     solutions: Option<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     all: Vec<Vec<Step<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    solutions_so_far: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    distinct: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unique: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    second: Option<Vec<Step<'a>>>,
     report: IndexMap<&'a str, Json>,
     stats: Stats,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -101,6 +109,10 @@ impl Outcome {
             weight: self.weight,
             solutions: self.solution_count.as_deref(),
             all: self.solutions.iter().map(|it| steps(it)).collect(),
+            solutions_so_far: self.solutions_so_far.as_deref(),
+            distinct: self.distinct.map(|it| it.name()),
+            unique: self.is_unique,
+            second: self.second.as_deref().map(steps),
             report: self
                 .report
                 .iter()

@@ -10,6 +10,7 @@ mod map;
 mod picture;
 mod shares;
 mod study;
+mod tally;
 mod text;
 mod trace;
 

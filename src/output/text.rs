@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::board::{Boards, layered};
 use super::color::{FAINT, Painter, STRONG};
-use super::map;
+use super::{map, tally};
 use crate::search::{Limit, Status};
 use crate::solver::{Algorithm, Assumption, Optimal, Outcome, on_large_stack};
 use crate::source::wording::{count, grouped, printable, shortened};
@@ -38,8 +38,7 @@ impl Outcome {
     fn text(&self, painter: Painter) -> String {
         let mut lines = vec![painter.paint(STRONG, &printable(&self.puzzle)), String::new()];
         for (index, steps) in self.solutions.iter().enumerate() {
-            let names: Vec<_> = steps.iter().map(|step| printable(&step.name)).collect();
-            lines.push(format!("{}. {}", index + 1, names.join(", ")));
+            lines.push(format!("{}. {}", index + 1, tally::names(steps)));
         }
         if self.cost.is_some() {
             lines.extend(
@@ -84,6 +83,9 @@ impl Outcome {
         match (self.cost, name) {
             (_, "solutions") if reported.is_none() && self.solution_count.is_some() => {
                 self.solution_count.clone()
+            }
+            (_, "unique") if reported.is_none() && self.is_unique.is_some() => {
+                self.is_unique.map(|it| it.to_string())
             }
             _ if self.status == Status::Unsolvable => Some("-1".to_owned()),
             _ if self.status != Status::Solved => Some("?".to_owned()),
@@ -239,24 +241,12 @@ impl Outcome {
 
     fn advice(&self) -> impl Iterator<Item = &str> {
         let can_fall_back = matches!(self.algorithm, Algorithm::AStar | Algorithm::Dijkstra);
-        let fallback = (can_fall_back && self.status == Status::Limit(Limit::Memory)).then_some(
-            "With `--fallback`, a search for one solution goes on as `idastar`, in little memory.",
-        );
+        let fallback = (can_fall_back && self.status == Status::Limit(Limit::Memory))
+            .then_some("With `--fallback`, the search goes on as `idastar`, in little memory.");
         let is_stuck = matches!(self.status, Status::Limit(_)) && self.cost.is_none();
         let quick =
             (is_stuck && self.may_be_quick).then_some("With `--quick`, any good solution will do.");
         fallback.into_iter().chain(quick)
-    }
-
-    fn tally(&self) -> Option<String> {
-        let (count, listed) = (self.solution_count.as_ref()?, self.solutions.len());
-        let is_cut = listed > 0 && listed.to_string() != *count;
-        let cut = if is_cut {
-            format!(", of which the first {} are listed", grouped(listed))
-        } else {
-            String::new()
-        };
-        Some(format!("Solutions at this cost: {count}{cut}.")).filter(|_| self.cost.is_some())
     }
 
     fn counts(&self) -> [String; 2] {

@@ -7,12 +7,12 @@ use super::frontier::{Expansion, Frontier, Reached, Visited};
 use super::journal::{Arrival, Fate};
 use super::limits::{Ending, Limit, Stats, Watch};
 use super::memory::Budget;
-use super::nodes::{NodeId, Nodes};
+use super::nodes::Nodes;
 use super::open::Entry;
 use super::order::Order;
-use super::solutions;
+use super::question::{Deepening, Question};
 use super::space::{FORBIDDEN, MAX_COST, NOT_ESTIMATED, Space};
-use super::verdict::{Findings, Halt, Unfinished, Verdict};
+use super::verdict::{Findings, Halt, Solutions, Unfinished, Verdict};
 
 /// The ties that a large search expands together.
 const BATCH: usize = 16;
@@ -22,6 +22,8 @@ const SIFTED: RangeInclusive<usize> = 5..=64;
 /// Unit tests hand over at once, so that their small puzzles reach the threads too.
 const THREADS_AFTER: Duration = Duration::from_millis(if cfg!(test) { 0 } else { 250 });
 const THREADS_OPEN_STATES: u64 = if cfg!(test) { 2 } else { 1 << 15 };
+/// From this many states on, a count gives up its stores if they seldom hold a successor already.
+const TREE_STATES: u64 = if cfg!(test) { 40 } else { 1 << 19 };
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Aim {
@@ -32,10 +34,16 @@ pub enum Aim {
     Improve {
         below: u64,
     },
-    /// Counts the cheapest solutions, and lists up to this many.
-    Count {
-        listed: usize,
-    },
+    /// Goes on until every cheapest solution has been seen, or enough of them.
+    Count(Question),
+}
+
+/// A search that has come to an end, from which another may go on.
+pub struct Explored<'w, F> {
+    pub end: Result<(), Halt<F>>,
+    pub findings: Findings,
+    pub stats: Stats,
+    pub watch: Watch<'w>,
 }
 
 struct Search<'a, 'w, S, const W: usize> {
@@ -43,6 +51,8 @@ struct Search<'a, 'w, S, const W: usize> {
     frontier: Frontier<W>,
     findings: Findings,
     aim: Aim,
+    /// The goals that have been reached at the best cost.
+    goals: usize,
     /// From this time on the watch, the search may be handed over.
     threads_time: Duration,
     watch: Watch<'w>,
@@ -56,16 +66,38 @@ pub fn run<S: Space, const W: usize>(
     aim: Aim,
     watch: Watch,
 ) -> Result<Verdict, S::Fault> {
-    let mut budget = Budget::new(watch.limits().memory);
-    let frontier = match Frontier::<W>::new(space, order, &mut budget) {
-        Ok(frontier) => frontier,
-        Err(full) => return Ok(Verdict::of(full.into())),
+    let (Explored { end, findings, stats, .. }, _) =
+        explore::<S, W>(space, start, order, aim, watch);
+    Verdict::new(end, findings, stats)
+}
+
+/// Gives the stores too, if there was room to begin.
+pub fn explore<'w, S: Space, const W: usize>(
+    space: &mut S,
+    start: &[u64],
+    order: Order,
+    aim: Aim,
+    watch: Watch<'w>,
+) -> (Explored<'w, S::Fault>, Option<(Frontier<W>, Budget)>) {
+    let (mut budget, findings) = (Budget::new(watch.limits().memory), Findings::default());
+    let Ok(frontier) = Frontier::<W>::new(space, order, &mut budget) else {
+        let stats = Stats { distinct: 1, ..Stats::default() };
+        return (Explored { end: Err(Limit::Memory.into()), findings, stats, watch }, None);
     };
-    let (findings, threads_time) = (Findings::default(), watch.elapsed() + THREADS_AFTER);
-    let mut search = Search { space, frontier, findings, aim, threads_time, watch, budget };
+    let threads_time = watch.elapsed() + THREADS_AFTER;
+    let mut search =
+        Search { space, frontier, findings, aim, goals: 0, threads_time, watch, budget };
     let (end, stats) = (search.run(start), search.stats());
-    let Frontier { bound, trusted_dead_ends, overflowed, .. } = search.frontier;
-    Verdict::new(end, Findings { bound, trusted_dead_ends, overflowed, ..search.findings }, stats)
+    let Search { frontier, findings, goals, watch, budget, .. } = search;
+    let Frontier { bound, trusted_dead_ends, overflowed, .. } = frontier;
+    // Each goal ends a solution of its own, however they are told apart.
+    let all = (matches!(aim, Aim::Count(_)) && goals > 0).then(|| Solutions {
+        count: goals.into(),
+        listed: Vec::new(),
+        is_complete: false,
+    });
+    let findings = Findings { bound, all, trusted_dead_ends, overflowed, ..findings };
+    (Explored { end, findings, stats, watch }, Some((frontier, budget)))
 }
 
 impl<S: Space, const W: usize> Search<'_, '_, S, W> {
@@ -81,16 +113,8 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         let reached = self.frontier.begin_at(start, || Ok(estimate), &mut self.budget)?;
         self.note_arrival(reached, 0);
         self.exhaust()?;
-
-        let best = self.findings.solution.as_ref().map(|(_, cost)| *cost);
-        if let (Aim::Count { listed }, Some(best)) = (self.aim, best) {
-            let (stats, Self { space, frontier, watch, budget, .. }) = (self.stats(), &mut *self);
-            let (Frontier { nodes, index, .. }, mut keep_going) =
-                (frontier, || watch.check(best, || stats));
-            let graph = solutions::Graph::of(*space, nodes, index, best, budget, &mut keep_going)?;
-            self.findings.all = Some(graph.solutions(nodes, listed, &mut keep_going)?);
-        }
-        if self.frontier.has_narrowed && best.is_none() { Err(Limit::Width.into()) } else { Ok(()) }
+        let is_too_narrow = self.frontier.has_narrowed && self.findings.solution.is_none();
+        if is_too_narrow { Err(Limit::Width.into()) } else { Ok(()) }
     }
 
     fn exhaust(&mut self) -> Result<(), Halt<S::Fault>> {
@@ -114,12 +138,21 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
                 self.budget.hold_elsewhere(buffers + self.space.bytes())?;
                 let stats = self.stats();
                 self.watch.look(self.frontier.bound, stats)?;
+                if self.stores_in_vain(stats) {
+                    return Err(Limit::Memory.into());
+                }
                 if self.calls_for_threads(stats) {
                     self.hand_over();
                     return Err(Ending::Paused.into());
                 }
             }
         }
+    }
+
+    fn stores_in_vain(&self, stats: Stats) -> bool {
+        matches!(self.aim, Aim::Count(Question { deepening: Deepening::WhenItPays, .. }))
+            && stats.distinct >= TREE_STATES
+            && 10 * stats.distinct >= 9 * stats.generated
     }
 
     /// While the threads copy the stores there are two of each, and a list of where each node goes.
@@ -156,7 +189,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             }
             Visited::Goal => {
                 self.note_taken(expansion, Fate::Goal);
-                self.accept(node);
+                self.accept(expansion.entry);
                 Ok(self.is_settled(key))
             }
             Visited::Expanded => {
@@ -240,7 +273,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     }
 
     #[cold]
-    fn accept(&mut self, goal: NodeId) {
+    fn accept(&mut self, Entry { f: key, h, node: goal }: Entry) {
         let Frontier { nodes, order, incumbent, .. } = &mut self.frontier;
         let cost = nodes.cost(goal);
         if self.findings.solution.as_ref().is_none_or(|(_, best)| cost < *best) {
@@ -248,19 +281,26 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             if matches!(order, Order::Anytime(_) | Order::BranchAndBound) {
                 self.watch.announce(&path);
             }
-            self.findings.solution = Some((path, cost));
+            (self.findings.solution, self.goals) = (Some((path, cost)), 0);
             *incumbent = match (self.aim, *order) {
-                (Aim::Count { .. }, _) => cost + 1,
+                (Aim::Count(_), _) => cost + 1,
                 (_, Order::Rounded(by)) => (cost + 1).saturating_sub(by.least_saving(cost)),
                 _ => cost,
             };
         }
+        // A goal that was once reached by a dearer path has a second entry.
+        self.goals += usize::from(key == cost + h);
     }
 
     /// Whether the search is over, when no open entry has a lower key than this.
     #[cold]
     fn is_settled(&self, key: u64) -> bool {
         match self.frontier.order {
+            _ if let Aim::Count(Question { enough: Some(enough), .. }) = self.aim
+                && self.goals >= enough =>
+            {
+                true
+            }
             order @ (Order::Cheapest | Order::Rounded(_)) => {
                 order.bound(key) >= self.frontier.incumbent
             }

@@ -45,15 +45,6 @@ pub fn run<S: Space, const W: usize>(
     Verdict::new(ending, findings, stats)
 }
 
-/// How many more states may be expanded before looking again.
-fn look(watch: &mut Watch, bound: u64, stats: Stats) -> Result<u64, Ending> {
-    watch.look(bound, stats)?;
-    while watch.quota.left(stats.expanded) == 0 {
-        watch.put_off(bound, stats)?;
-    }
-    Ok(watch.quota.left(stats.expanded).min(watch.stride()))
-}
-
 impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     fn run(&mut self, start: &[u64], floor: u64) -> Result<(), Halt<S::Fault>> {
         let Bounded { space, budget, tally, table, .. } = &mut self.bounded;
@@ -83,7 +74,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             let (watch, bound) = (&mut self.watch, self.bound);
             self.bounded.leaves_subtrees = is_shared;
             let subtrees =
-                self.bounded.search(&root, bound, &mut |stats| look(watch, bound, stats));
+                self.bounded.search(&root, bound, &mut |stats| watch.allow(bound, stats));
             let round = subtrees.and_then(|subtrees| self.share(subtrees));
             if let Some(journal) = &mut self.watch.journal {
                 journal.count(bound, self.bounded.stats().expanded - expanded_before);
@@ -102,7 +93,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         {
             for subtree in std::mem::take(&mut subtrees) {
                 subtrees.extend(
-                    self.bounded.split(&subtree, bound, &mut |stats| look(watch, bound, stats))?,
+                    self.bounded.split(&subtree, bound, &mut |stats| watch.allow(bound, stats))?,
                 );
             }
         }
@@ -133,7 +124,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
                 if is_over.load(Relaxed) {
                     Err(Status::Solved.into())
                 } else {
-                    look(&mut lock(&watch), bound, stats)
+                    lock(&watch).allow(bound, stats)
                 }
             };
             let (mut ending, next) = (bounded.watch_free_moves(memory), || lock(&waiting).next());

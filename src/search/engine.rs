@@ -8,6 +8,7 @@ use super::limits::Watch;
 use super::memory::OutOfMemory;
 use super::novelty::Novelty;
 use super::order::Order;
+use super::question::Question;
 use super::space::Space;
 use super::threads::Workers;
 use super::verdict::Verdict;
@@ -19,10 +20,8 @@ pub const DEFAULT_WIDTH: u64 = 1000;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Procedure {
     BestFirst(Order),
-    /// A*, going on until every cheapest solution is known, and listing this many of them.
-    Count {
-        listed: usize,
-    },
+    /// For [`count`](super::counting::count), which goes on until it has seen every cheapest solution.
+    Count(Question),
     /// IDA*, from a bound below which there is known to be no solution.
     IterativeDeepening {
         floor: u64,
@@ -96,8 +95,7 @@ fn run<S: Space, const W: usize>(
             };
             return best_first::run::<_, 0>(space, start, Order::Nearest, Aim::Solve, watch);
         }
-        Procedure::Count { listed } => (Order::Cheapest, Aim::Count { listed }),
-        Procedure::Bidirectional => (Order::Cheapest, Aim::Solve),
+        Procedure::Count(_) | Procedure::Bidirectional => (Order::Cheapest, Aim::Solve),
         Procedure::IterativeDeepening { floor } => {
             return deepening::run::<S, W>(space, workers, start, floor, watch);
         }

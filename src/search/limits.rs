@@ -240,6 +240,15 @@ impl<'a> Watch<'a> {
         Ok(())
     }
 
+    /// A look, which says how many more states may be expanded before the next.
+    pub fn allow(&mut self, bound: u64, stats: Stats) -> Result<u64, Ending> {
+        self.look(bound, stats)?;
+        while self.quota.left(stats.expanded) == 0 {
+            self.put_off(bound, stats)?;
+        }
+        Ok(self.quota.left(stats.expanded).min(self.stride()))
+    }
+
     pub fn announce(&mut self, solution: &Path) {
         (self.observer)(News::Solution(solution));
     }

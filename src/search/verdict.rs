@@ -15,6 +15,8 @@ pub struct Findings {
     /// No solution costs less, unless the heuristic overestimates.
     pub bound: u64,
     pub all: Option<Solutions>,
+    /// Whether they were counted depth first.
+    pub went_depth_first: bool,
     /// Whether a state was dropped because the heuristic called it a dead end.
     pub trusted_dead_ends: bool,
     /// Whether a path was dropped because its cost was too large to hold.
@@ -26,6 +28,8 @@ pub struct Findings {
 pub struct Solutions {
     pub count: BigUint,
     pub listed: Vec<Path>,
+    /// If not, there may be more.
+    pub is_complete: bool,
 }
 
 pub struct Unfinished {

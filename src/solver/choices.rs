@@ -5,6 +5,7 @@ use super::{Algorithm, Backend, Options, estimator, naming};
 use crate::model::{Declared, Model};
 use crate::search::engine::{DEFAULT_WEIGHT, DEFAULT_WIDTH, Procedure};
 use crate::search::order::Order;
+use crate::search::question::{Deepening, Distinct, Question};
 use crate::source::wording::suggest;
 use crate::source::{Code, Diagnostic, Reporter, Span};
 use crate::spec::{Document, Heuristic};
@@ -52,13 +53,27 @@ pub struct Choices<'a> {
     is_quick: bool,
 }
 
+/// A count changes course by itself, since the strategy's depth-first search finds one solution.
+fn question(options: &Options, distinct: Distinct) -> Question {
+    let is_free = options.algorithm.is_none() && !options.without.contains(&Reduction::DepthFirst);
+    let deepening = match options.algorithm {
+        Some(Algorithm::IdaStar) => Deepening::AtOnce,
+        _ if options.fallback || (is_free && options.record.is_none()) => Deepening::WhenItPays,
+        _ => Deepening::Never,
+    };
+    let compared = if options.unique { 2 } else { 0 };
+    let (listed, enough) =
+        (options.list.unwrap_or(0).max(compared), (!options.counts()).then_some(compared));
+    Question { distinct, listed, enough, deepening }
+}
+
 impl<'a> Choices<'a> {
     pub fn new(model: &'a Model, options: &'a Options) -> Result<Self, Diagnostic> {
         let written =
             model.default_algorithm.as_ref().and_then(|name| Algorithm::named(&name.text));
-        let listed = options.list.or(options.count.then_some(0));
+        let distinct = options.tells_apart();
         let is_obeyed = |it: Algorithm| {
-            listed.is_none() && options.allows(it) && (!options.quick || it == Algorithm::IdaStar)
+            distinct.is_none() && options.allows(it) && (!options.quick || it == Algorithm::IdaStar)
         };
         let algorithm =
             options.algorithm.or(written.filter(|&it| is_obeyed(it))).unwrap_or_default();
@@ -67,7 +82,7 @@ impl<'a> Choices<'a> {
         let misuse = |message: &str| Err(Diagnostic::new(Code::Usage, message));
         if options.quick
             && (options.algorithm.is_some()
-                || listed.is_some()
+                || distinct.is_some()
                 || options.fallback
                 || options.has_ranks())
         {
@@ -75,29 +90,33 @@ impl<'a> Choices<'a> {
                 Code::Usage,
                 "`--quick` chooses its own way to one solution, on one machine",
             );
-            return Err(error.help("leave out `--algorithm`, `--count`, `--all`, `--fallback`, `--hosts` and `--checkpoint`"));
+            return Err(error.help("leave out `--algorithm`, `--count`, `--all`, `--unique`, `--fallback`, `--hosts` and `--checkpoint`"));
         }
         let plain = Procedure::new(algorithm, weight, width)
             .map_err(|why| Diagnostic::new(Code::Usage, why))?;
         if model.horizon.is_some() && algorithm == Algorithm::Weighted {
             return misuse("`weighted` bounds a cost, and cannot bound a score; use `anytime`");
         }
-        let procedure = match (algorithm, listed) {
-            (Algorithm::AStar | Algorithm::Dijkstra, Some(listed)) => Procedure::Count { listed },
+        let procedure = match (algorithm, distinct) {
+            (Algorithm::AStar | Algorithm::Dijkstra | Algorithm::IdaStar, Some(distinct)) => {
+                Procedure::Count(question(options, distinct))
+            }
             (_, Some(_)) => {
-                return misuse("only `astar` and `dijkstra` can count or list solutions");
+                return misuse(
+                    "only `astar`, `dijkstra` and `idastar` can count or list solutions",
+                );
             }
             (_, None) => plain,
         };
         if options.fallback
             && !matches!(
                 procedure,
-                Procedure::BestFirst(Order::Cheapest) | Procedure::IterativeDeepening { .. }
+                Procedure::BestFirst(Order::Cheapest)
+                    | Procedure::IterativeDeepening { .. }
+                    | Procedure::Count(_)
             )
         {
-            return misuse(
-                "`--fallback` is for `astar` and `dijkstra`, when they look for one solution",
-            );
+            return misuse("`--fallback` is for `astar` and `dijkstra`");
         }
         let heuristic = algorithm.uses_heuristic().then(|| {
             let (name, span) = options
@@ -119,8 +138,9 @@ impl<'a> Choices<'a> {
                 model.default_heuristic.is_none()
                     || name.is_some_and(|it| model.heuristics.contains_key(it))
             }
-            _ if listed.is_some() || (options.record.is_some() && !options.quick) => false,
+            _ if options.record.is_some() && !options.quick => false,
             Reduction::Symmetry => true,
+            _ if distinct.is_some() => false,
             Reduction::MovePruning => options.backend != Backend::Interpreter,
             _ => options.algorithm.is_none() && written.is_none(),
         };

@@ -7,6 +7,7 @@ mod brief;
 mod cache;
 mod choices;
 mod claim;
+mod counts;
 mod estimator;
 mod event;
 mod instances;

@@ -10,6 +10,7 @@ use web_time::Instant;
 use crate::backend::Jit;
 use crate::heuristics::Resources;
 use crate::search::parallel::checkpoint::Checkpoint;
+use crate::search::question::Distinct;
 use crate::search::{Algorithm, Limits};
 use crate::strategy::Reduction;
 
@@ -32,6 +33,11 @@ pub struct Options {
     pub count: bool,
     /// Counts the cheapest solutions, and lists up to this many.
     pub list: Option<usize>,
+    /// Whether to say if there is just one cheapest solution, and to give a second if not.
+    pub unique: bool,
+    /// What tells solutions apart, for those three. The default is [`Distinct::Moves`] with
+    /// `unique`, and otherwise [`Distinct::Order`].
+    pub distinct: Option<Distinct>,
     /// Whether an A* that reaches the memory limit goes on as IDA*.
     pub fallback: bool,
     /// The ways to search less that are not to be chosen.
@@ -62,6 +68,17 @@ impl Options {
     /// Whether the search runs on ranks, be it only one.
     pub(crate) fn has_ranks(&self) -> bool {
         self.checkpoint.is_some() || self.cluster_size().is_some()
+    }
+
+    /// Whether the number of solutions is asked for.
+    pub(crate) fn counts(&self) -> bool {
+        self.count || self.list.is_some() || (self.distinct.is_some() && !self.unique)
+    }
+
+    /// What tells solutions apart, if more than one is looked for.
+    pub(crate) fn tells_apart(&self) -> Option<Distinct> {
+        let usual = if self.unique { Distinct::Moves } else { Distinct::Order };
+        (self.counts() || self.unique).then(|| self.distinct.unwrap_or(usual))
     }
 
     /// Whether the file's own choice of algorithm can stand.

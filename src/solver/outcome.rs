@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::record::Record;
 use super::{Algorithm, Amount, Assumption, Backend, Optimal, Scenery, Share, State, Value};
+use crate::search::question::Distinct;
 use crate::search::{Stats, Status};
 use crate::source::Diagnostic;
 use crate::strategy::Reduction;
@@ -44,8 +45,16 @@ pub struct Outcome {
     pub steps: Vec<Step>,
     /// The number of cheapest solutions, in decimal, if they were counted.
     pub solution_count: Option<String>,
+    /// If a count was stopped, how many solutions it had found at the best cost so far.
+    pub solutions_so_far: Option<String>,
     /// The cheapest solutions, if they were listed.
     pub solutions: Vec<Vec<Step>>,
+    /// What told solutions apart, if more than one was looked for.
+    pub distinct: Option<Distinct>,
+    /// Whether there is exactly one cheapest solution, if that was asked and could be settled.
+    pub is_unique: Option<bool>,
+    /// Another cheapest solution, if there was to be only one.
+    pub second: Option<Vec<Step>>,
     /// The file's `[report]`, on the final state. Empty unless solved.
     pub report: Vec<(String, Value)>,
     /// The work that the search did.

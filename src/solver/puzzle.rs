@@ -18,6 +18,7 @@ use crate::lang::syntax::Name;
 use crate::model::build::{Replacement, Replacements, build, build_within};
 use crate::model::play::Interpreter;
 use crate::model::{Declared, Model, Role, Stop, Supplied};
+use crate::search::question::Distinct;
 use crate::source::{self, Code, Diagnostic, Error, Reporter, Source, Text, limits};
 use crate::spec::{self, Document, Kind, Node, Syntax};
 
@@ -201,6 +202,10 @@ impl Puzzle {
         if let Some(moves) = &self.replacements.scramble {
             let wider = self.with_scramble_moves()?;
             model.start = scrambled(&model, wider.as_ref().unwrap_or(&model), moves)?;
+        }
+        // Moves are told apart by their names, so interchangeable pieces must keep theirs.
+        if options.tells_apart() == Some(Distinct::Moves) && !model.merges_on_trust {
+            model.rules.retain(|rule| rule.role != Role::Unshown);
         }
         let mut interpreter = Interpreter::new(&model);
         let shown_start = interpreter.normalised(Role::Shown, model.start.clone())?;

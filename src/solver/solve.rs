@@ -84,9 +84,6 @@ impl Asked<'_, '_> {
         run.journal = options.record.map(|most| Journal::new(most, model.map.is_some()));
         let searched = self.search(&mut run, reason.is_some(), &mut shares);
         model.stop.lift();
-        let has_none = |status| {
-            matches!(choices.procedure, Procedure::Count { .. }) && status == Status::Unsolvable
-        };
         let mut outcome = Outcome {
             reason,
             weight: choices.weight(),
@@ -94,7 +91,7 @@ impl Asked<'_, '_> {
             stats: Stats { elapsed: run.search_time(), distinct: 1, ..Stats::default() },
             shares,
             may_be_quick: !options.quick
-                && !matches!(choices.procedure, Procedure::Count { .. })
+                && !matches!(choices.procedure, Procedure::Count(_))
                 && choices.algorithm.is_optimal(),
             load_time: run.began_searching.unwrap_or_else(Instant::now) - began,
             ..Outcome::unsolved(model, choices.algorithm, options.backend)
@@ -110,8 +107,7 @@ impl Asked<'_, '_> {
                 outcome.end(status, Amount::bound(0, model), &Pruning::exhaustive(model));
             }
         }
-        outcome.solution_count =
-            outcome.solution_count.or(has_none(outcome.status).then(|| "0".into()));
+        outcome.settle_count(options);
         Ok(Outcome { warnings: solver.take_warnings(), ..outcome })
     }
 
@@ -122,8 +118,15 @@ impl Asked<'_, '_> {
         searched: Searched,
         run: &Run,
     ) -> Result<(), Diagnostic> {
-        let Searched { compiled, procedure, verdict, trusts_formulas, is_unsettled, used, notes } =
-            searched;
+        let Searched {
+            compiled,
+            procedure,
+            verdict,
+            trusts_formulas,
+            is_unsettled,
+            mut used,
+            mut notes,
+        } = searched;
         let (solver @ &Solver { model, .. }, choices) = (self.solver, &self.choices);
         let status = verdict.status().ok_or_else(|| cost_overflow(model))?;
         let Verdict { findings, stats, .. } = verdict;
@@ -138,7 +141,14 @@ impl Asked<'_, '_> {
             met_dead_end: findings.trusted_dead_ends,
             ..Pruning::exhaustive(model)
         };
+        if findings.went_depth_first && choices.algorithm != Algorithm::IdaStar {
+            used.push(Reduction::DepthFirst);
+            notes.push(
+                "The count went on depth first, since storing every state did not pay.".to_owned(),
+            );
+        }
         outcome.algorithm = match procedure {
+            _ if findings.went_depth_first => Algorithm::IdaStar,
             Procedure::IterativeDeepening { .. } => Algorithm::IdaStar,
             Procedure::Bidirectional => Algorithm::Bidirectional,
             Procedure::BestFirst(Order::Anytime(_)) => Algorithm::Anytime,
@@ -195,7 +205,8 @@ impl Asked<'_, '_> {
         }
         let so_far = searched?;
         let is_cramped = so_far.verdict.ending == Status::Limit(Limit::Memory).into();
-        let is_depth_first = matches!(so_far.procedure, Procedure::IterativeDeepening { .. });
+        let is_depth_first =
+            matches!(so_far.procedure, Procedure::IterativeDeepening { .. } | Procedure::Count(_));
         if !(is_cramped && options.fallback) || is_depth_first {
             return Ok(so_far);
         }
@@ -213,7 +224,7 @@ impl Asked<'_, '_> {
         if choices.procedure != Procedure::BestFirst(Order::Cheapest) || options.fallback {
             let message =
                 "`--hosts` and `--checkpoint` find one solution, with `astar` or `dijkstra`";
-            let help = "leave out `--count`, `--all`, `--fallback` and any other `--algorithm`";
+            let help = "leave out `--count`, `--all`, `--unique`, `--fallback` and any other `--algorithm`";
             return Err(Diagnostic::new(Code::Usage, message).help(help).into());
         }
         run.journal = None;
@@ -232,6 +243,8 @@ impl Asked<'_, '_> {
         pruning: &Pruning,
     ) -> Result<(), Setback<Diagnostic>> {
         let Some((path, claimed)) = &findings.solution else { return Ok(()) };
+        let listed = findings.all.iter().flat_map(|it| &it.listed).next();
+        let path = listed.filter(|_| self.solver.options.unique).unwrap_or(path);
         let (model, mut replayer) = (self.solver.model, self.solver.replayer(compiled));
         let replayed = replayer.replay(path)?;
         // A path is cheaper than the search thought if its beginning was improved later.
@@ -256,10 +269,7 @@ impl Asked<'_, '_> {
         outcome.lower_bound = outcome.lower_bound.min(outcome.cost);
         (outcome.steps, outcome.report) = (replayed.steps, replayed.report);
         if let Some(all) = &findings.all {
-            outcome.solution_count = Some(all.count.to_string());
-            for path in &all.listed {
-                outcome.solutions.push(replayer.replay(path)?.steps);
-            }
+            outcome.add_count(all, self.solver.options, &mut replayer)?;
         }
         Ok(())
     }
@@ -294,7 +304,11 @@ impl Outcome {
             used: Vec::new(),
             explanation: Vec::new(),
             solution_count: None,
+            solutions_so_far: None,
             solutions: Vec::new(),
+            distinct: None,
+            is_unique: None,
+            second: None,
             report: Vec::new(),
             stats: Stats::default(),
             shares: Vec::new(),

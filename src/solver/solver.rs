@@ -14,6 +14,7 @@ use super::stack::on_large_stack;
 use super::{Amount, Backend, Event, Options, Progress, Puzzle};
 use crate::backend::Runner;
 use crate::heuristics::{self, Builder, Heuristic, Report, Request, Resources};
+use crate::model::play::Interpreter;
 use crate::model::{Model, Stop};
 use crate::search::Stats;
 use crate::search::limits::News;
@@ -221,6 +222,16 @@ impl Instance for Solver<'_> {
             Runner::new(program.as_ref(), &self.model.runtime_params, Box::new(evaluator));
         runner.leaves_estimates = is_supplied(self.model, estimator);
         runner
+    }
+
+    fn move_name(
+        &self,
+        compiled: &Compiled,
+        state: &[u64],
+        operator: usize,
+    ) -> Result<String, Diagnostic> {
+        let (model, state) = (self.model, compiled.layout.unpack(self.model, state));
+        Interpreter::new(model).name(model.move_numbered(operator), &state)
     }
 
     /// A solution is replayed first, as every one is.

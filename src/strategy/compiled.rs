@@ -79,6 +79,10 @@ impl Compiled {
         self.canonical.is_some()
     }
 
+    pub(super) fn symmetry(&self) -> Option<&dyn Canonicalise> {
+        self.canonical.as_ref().map(|it| it as _)
+    }
+
     pub fn is_pruned(&self) -> bool {
         self.is_pruned
     }
@@ -91,7 +95,7 @@ impl Compiled {
     /// The space that a search sees.
     pub(super) fn reduced<'a>(&'a self, instance: &'a dyn Instance) -> Runner<'a> {
         let mut space = instance.space(self);
-        space.canonical = self.canonical.as_ref().map(|it| it as _);
+        space.canonical = self.symmetry();
         space.subtrees = self.subtrees.as_ref().map(|it| it as _);
         space
     }

@@ -49,6 +49,14 @@ pub trait Instance: Sync {
     /// One thread's view of the rules.
     fn space<'a>(&'a self, compiled: &'a Compiled) -> Runner<'a>;
 
+    /// What the user would see of an operator's move from a packed state.
+    fn move_name(
+        &self,
+        compiled: &Compiled,
+        state: &[u64],
+        operator: usize,
+    ) -> Result<String, Diagnostic>;
+
     fn tell(&self, news: News, compiled: &Compiled);
 
     fn warn(&self, warning: Diagnostic);

@@ -8,6 +8,7 @@ use super::both_ways::Backward;
 use super::{Compiled, Instance};
 use crate::backend::Runner;
 use crate::heuristics::Resources;
+use crate::search::counting::{self, RealSpace};
 use crate::search::engine::{self, Procedure};
 use crate::search::journal::Journal;
 use crate::search::limits::{News, Watch};
@@ -152,14 +153,25 @@ impl<'a> Run<'a> {
                 &mut |bound, stats| extension(bound, stats).inspect(|later| pause = *later);
             let so_far = self.with_extension(compiled, limits, noting, |watch| {
                 let watch = watch.pausing_after(first_pause).keeping(journal.as_mut());
-                engine::search(&mut own_space(), workers(), &start, procedure, watch)
+                let Procedure::Count(question) = procedure else {
+                    return engine::search(&mut own_space(), workers(), &start, procedure, watch);
+                };
+                let real = RealSpace {
+                    workers: Workers { count, space: &|| instance.space(compiled) },
+                    start: &compiled.pack(instance.start()),
+                    symmetry: compiled.symmetry(),
+                    namer: &|state, operator| instance.move_name(compiled, state, operator),
+                };
+                counting::count(&mut own_space(), &real, question, watch)
             })?;
             self.journal = journal;
             self.with_extension(compiled, limits, extension, |watch| {
                 finish_on_threads(workers(), so_far, watch.pausing_after(pause))
             })?
         };
-        if let Some((path, _)) = &mut verdict.findings.solution {
+        if let Some((path, _)) =
+            verdict.findings.solution.as_mut().filter(|it| !it.0.is_one_of_many)
+        {
             *path = compiled.in_real_states(instance, std::mem::take(path))?;
         }
         verdict.stats.peak_bytes += compiled.table_bytes();

@@ -39,7 +39,7 @@ impl Puzzle {
     /// The algorithm that runs with these options.
     pub(super) fn algorithm(&self, options: &Options) -> Algorithm {
         let written = self.document.file.search.algorithm.as_deref().and_then(Algorithm::named);
-        let is_counting = options.count || options.list.is_some();
+        let is_counting = options.tells_apart().is_some();
         options.algorithm.or(written.filter(|_| !is_counting)).unwrap_or_default()
     }
 }

@@ -9,7 +9,7 @@ mod normal_form;
 use std::collections::BTreeMap;
 
 pub use canonical::Canonical;
-use foldhash::HashSet;
+use foldhash::HashMap;
 use normal_form::{Form, Forms, Renaming};
 
 use crate::source::wording::count;
@@ -43,7 +43,8 @@ struct Prover<'a> {
     effects: &'a [Effect],
     forms: Forms,
     conditions: Vec<Form>,
-    operators: HashSet<OperatorForm>,
+    /// How many there are of each, since two moves with one effect make two solutions.
+    operators: HashMap<OperatorForm, usize>,
 }
 
 impl Symmetries {
@@ -80,8 +81,10 @@ impl<'a> Prover<'a> {
         let (mut forms, same) = (Forms::default(), Vec::from_iter(0..task.start.len()));
         let renaming = &mut forms.renaming(&task.terms, &same);
         let conditions = conditions(task, renaming)?;
-        let operators =
-            effects.iter().map(|it| operator(it, renaming, &same)).collect::<Option<_>>()?;
+        let mut operators = HashMap::default();
+        for effect in effects {
+            *operators.entry(operator(effect, renaming, &same)?).or_default() += 1;
+        }
         Some(Prover { task, effects, forms, conditions, operators })
     }
 
@@ -96,8 +99,13 @@ impl<'a> Prover<'a> {
             return false;
         }
         let renaming = &mut self.forms.renaming(&task.terms, images);
-        let mut operators = self.effects.iter().map(|it| operator(it, renaming, images));
-        operators.all(|it| it.is_some_and(|it| self.operators.contains(&it)))
+        let (mut operators, mut met) =
+            (self.effects.iter().map(|it| operator(it, renaming, images)), HashMap::default());
+        let mut is_matched = |image: OperatorForm| {
+            let Some((known, &count)) = self.operators.get_key_value(&image) else { return false };
+            *met.entry(known).and_modify(|it| *it += 1).or_insert(1) <= count
+        };
+        operators.all(|it| it.is_some_and(&mut is_matched))
             && conditions(task, renaming).is_some_and(|it| it == self.conditions)
     }
 

@@ -3,6 +3,7 @@
 mod back_ends;
 mod batches;
 mod boards;
+mod counts;
 mod generator;
 mod partition;
 mod reductions;

@@ -1,0 +1,196 @@
+//! Counts depth first under a rising bound, on as many threads as pay.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+use super::tally::Tally;
+use super::walker::{Cuts, Guide, Namer, Round, Walker};
+use crate::search::limits::{Ending, Stats, Status, Watch};
+use crate::search::memory::Budget;
+use crate::search::question::Question;
+use crate::search::space::{Canonicalise, DEAD_END, MAX_COST, Space};
+use crate::search::threads::{Workers, lock, on_threads};
+use crate::search::verdict::{Findings, Halt, Solutions};
+
+/// Threads join in once this many states have been expanded.
+const WORTH_SHARING: u64 = if cfg!(test) { 1 } else { 100_000 };
+/// Subtrees differ so much in size that a thread needs this many to get a fair share.
+const SUBTREES_PER_THREAD: usize = if cfg!(test) { 3 } else { 200 };
+const DEEPEST_SPLIT: usize = 32;
+/// The bound rises by so much that each round should be this many times the last.
+const GROWTH: f64 = 8.0;
+
+/// A puzzle in its real states, of which A* may have seen only the canonical ones.
+pub struct RealSpace<'a, S: Space> {
+    pub workers: Workers<'a, S>,
+    pub start: &'a [u64],
+    pub symmetry: Option<&'a dyn Canonicalise>,
+    pub namer: Namer<'a, S::Fault>,
+}
+
+pub struct Rounds<'a, 'w, S: Space> {
+    real: &'a RealSpace<'a, S>,
+    question: Question,
+    tally: Mutex<Tally>,
+    /// With the counts of all the searches so far.
+    watch: Mutex<(Watch<'w>, Stats)>,
+    /// What is held by others, and what that leaves of the limit.
+    held: u64,
+    memory: Option<u64>,
+    /// No solution costs less.
+    floor: u64,
+    cuts: Cuts,
+}
+
+impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
+    pub fn new(
+        real: &'a RealSpace<'a, S>,
+        question: Question,
+        (watch, stats): (Watch<'w>, Stats),
+        (floor, held): (u64, u64),
+    ) -> Self {
+        let memory = watch.limits().memory.map(|limit| limit.saturating_sub(held));
+        let tally = Tally::new(question, Budget::among(2, memory.map(|it| it / 2)));
+        let (tally, watch) = (Mutex::new(tally), Mutex::new((watch, stats)));
+        Rounds { real, question, tally, watch, held, memory, floor, cuts: Cuts::NONE }
+    }
+
+    pub fn stats(&self) -> Stats {
+        let (watch, stats) = &*lock(&self.watch);
+        Stats { elapsed: watch.elapsed(), ..*stats }
+    }
+
+    /// One round, along the solutions that cost the floor. It is no part of the search's counts.
+    pub fn follow(&mut self, guide: Guide) -> Result<(), Halt<S::Fault>> {
+        self.round(self.floor, Some(guide), 1)
+    }
+
+    /// A solution is known to cost the `ceiling`.
+    pub fn deepen(&mut self, ceiling: u64) -> Result<(), Halt<S::Fault>> {
+        let (mut bound, mut last) = (self.floor, None::<(u64, u64)>);
+        loop {
+            let before = self.stats().expanded;
+            self.cuts.least = DEAD_END;
+            self.round(
+                bound,
+                None,
+                if before < WORTH_SHARING { 1 } else { self.real.workers.count },
+            )?;
+            if lock(&self.tally).first.is_some() || self.cuts.least == DEAD_END {
+                return Ok(());
+            }
+            self.floor = self.cuts.least;
+            let work = (self.stats().expanded - before).max(1);
+            let rise = last.replace((bound, work)).map_or(0.0, |(last_bound, last_work)| {
+                let growth = (work as f64 / last_work as f64).max(1.01);
+                (bound - last_bound) as f64 * GROWTH.log(growth).min(4.0)
+            });
+            bound = bound
+                .saturating_add(rise.round() as u64)
+                .min(MAX_COST)
+                .min(ceiling)
+                .max(self.floor);
+        }
+    }
+
+    fn round(
+        &mut self,
+        bound: u64,
+        guide: Option<Guide>,
+        threads: usize,
+    ) -> Result<(), Halt<S::Fault>> {
+        let (&RealSpace { start, symmetry, namer, .. }, space) =
+            (self.real, self.real.workers.space);
+        let (watch, floor, stop) = (&self.watch, self.floor, &Mutex::new(None));
+        let tell = |stats: &mut Stats, more: Stats| {
+            let held = self.held + lock(&self.tally).budget.peak();
+            stats.peak_bytes = stats.peak_bytes.max(held + more.peak_bytes * threads as u64);
+            if guide.is_none() {
+                stats.expanded += more.expanded;
+                stats.generated += more.generated;
+            }
+        };
+        let look = &|more| {
+            let (watch, stats) = &mut *lock(watch);
+            tell(stats, more);
+            lock(stop).map_or(Ok(()), Err)?;
+            let allowed = match guide {
+                Some(_) => watch.look(floor, *stats).map(|()| watch.stride()).map_err(Ending::from),
+                None => watch.allow(floor, *stats),
+            };
+            allowed.inspect_err(|ending| *lock(stop) = Some(*ending))
+        };
+        let (distinct, costs, tally) = (self.question.distinct, (floor, bound), &self.tally);
+        let round = &Round { start, distinct, symmetry, namer, guide, costs, tally, look };
+
+        let walker = || Walker::new(space(), round, threads, self.memory);
+        let subtrees = match threads {
+            1 => vec![Vec::new()],
+            _ => split(&mut walker(), threads * SUBTREES_PER_THREAD)?,
+        };
+        let next = AtomicUsize::new(0);
+        let shares = on_threads(threads, |_| {
+            let mut walker = walker();
+            let mut mine = std::iter::from_fn(|| subtrees.get(next.fetch_add(1, Relaxed)));
+            let end = mine.try_for_each(|choices| walker.walk(choices));
+            if end.is_err() {
+                lock(stop).get_or_insert(Status::Solved.into());
+            }
+            tell(&mut lock(watch).1, Stats { peak_bytes: walker.peak_bytes(), ..walker.untold });
+            (walker.cuts, end)
+        })?;
+        let (cuts, ends): (Vec<_>, Vec<_>) = shares.into_iter().unzip();
+        self.cuts = cuts.into_iter().fold(self.cuts, Cuts::and);
+        let is_cause = |it: &Halt<_>| !matches!(it, Halt::Stopped(Ending::Over(Status::Solved)));
+        ends.into_iter().filter_map(Result::err).max_by_key(is_cause).map_or(Ok(()), Err)
+    }
+
+    /// Adds what it has found to what was found before, and gives back the watch and the counts.
+    pub fn conclude(
+        self,
+        end: &Result<(), Halt<S::Fault>>,
+        findings: &mut Findings,
+    ) -> (Watch<'w>, Stats) {
+        let (stats, mut tally) = (self.stats(), into_inner(self.tally));
+        findings.trusted_dead_ends |= self.cuts.met_dead_end;
+        findings.overflowed |= self.cuts.overflowed;
+        findings.bound = self.floor;
+        let is_complete = end.is_ok();
+        let known = findings.solution.as_ref().map_or(u64::MAX, |(_, cost)| *cost);
+        if tally.cost <= known
+            && let Some(first) = tally.first.take()
+        {
+            let before = findings.all.take().filter(|_| tally.cost == known && !is_complete);
+            let count = before.map(|it| it.count).unwrap_or_default().max(tally.count.clone());
+            let listed = std::mem::take(&mut tally.listed);
+            findings.all = Some(Solutions { count, listed, is_complete });
+            if tally.cost < known {
+                findings.solution = Some((first, tally.cost));
+            }
+        }
+        (into_inner(self.watch).0, stats)
+    }
+}
+
+fn into_inner<T>(mutex: Mutex<T>) -> T {
+    mutex.into_inner().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The choices that lead to about so many subtrees, in the order of the moves.
+fn split<S: Space>(walker: &mut Walker<S>, wanted: usize) -> Result<Vec<Vec<u32>>, Halt<S::Fault>> {
+    let mut subtrees = vec![Vec::new()];
+    for depth in 0..DEEPEST_SPLIT {
+        if subtrees.len() >= wanted {
+            break;
+        }
+        for choices in std::mem::take(&mut subtrees) {
+            match if choices.len() == depth { walker.branches(&choices)? } else { 0 } {
+                0 => subtrees.push(choices),
+                count => {
+                    subtrees.extend((0..count as u32).map(|it| [&choices[..], &[it]].concat()))
+                }
+            }
+        }
+    }
+    Ok(subtrees)
+}

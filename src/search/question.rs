@@ -1,0 +1,56 @@
+//! What a count of solutions is asked for.
+
+use std::fmt;
+
+/// What tells one solution from another.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Distinct {
+    /// Every sequence of moves is a solution of its own.
+    #[default]
+    Order,
+    /// Sequences are one solution if they end alike, and differ only in the order of their moves.
+    /// A move is known by its name.
+    Moves,
+    /// Sequences are one solution if they end in the same state.
+    Ends,
+}
+
+impl Distinct {
+    /// Every way to tell solutions apart.
+    pub const ALL: &[Distinct] = &[Distinct::Order, Distinct::Moves, Distinct::Ends];
+
+    /// Its name on the command line and in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Distinct::Order => "order",
+            Distinct::Moves => "moves",
+            Distinct::Ends => "ends",
+        }
+    }
+}
+
+impl fmt::Display for Distinct {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Question {
+    pub distinct: Distinct,
+    /// How many solutions to list.
+    pub listed: usize,
+    /// The count may stop once it has come to this.
+    pub enough: Option<usize>,
+    pub deepening: Deepening,
+}
+
+/// When a count goes depth first.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Deepening {
+    Never,
+    /// If memory runs out, or storing states saves no work.
+    WhenItPays,
+    AtOnce,
+}
