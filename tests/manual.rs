@@ -70,6 +70,8 @@ fn the_readme_shows_a_shipped_puzzle_and_its_output() {
                 assert_eq!(include_str!("../puzzles/bbwwe.toml").split_once('\n').unwrap().1, block)
             }
             "console" => check_console(block, folder.path()),
+            // The wheel's tests run these.
+            "pycon" => {}
             _ => {
                 // What is left to cargo alone is installing, and running these tests.
                 let commands = block.replace("cargo run --release --", "solve");

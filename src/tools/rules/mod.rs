@@ -52,6 +52,11 @@ impl Rules {
         &self.start
     }
 
+    /// An error unless `state` is one of this puzzle's.
+    pub fn check(&self, state: &State) -> Result<(), Error> {
+        self.evaluating(state, |_, _| Ok(()))
+    }
+
     /// Whether a solution may end in `state`.
     pub fn is_goal(&self, state: &State) -> Result<bool, Error> {
         self.evaluating(state, |interpreter, state| {
