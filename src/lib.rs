@@ -48,6 +48,8 @@ pub use cluster::Cluster;
 pub use output::{Page, Trace};
 pub use search::parallel::checkpoint::Checkpoint;
 pub use search::question::Distinct;
+#[doc(hidden)]
+pub use solver::on_large_stack;
 pub use solver::{
     Algorithm, Amount, Assumption, Backend, Event, Instances, Optimal, Options, Outcome, Progress,
     Puzzle, State, Step, Value,

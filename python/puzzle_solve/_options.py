@@ -71,6 +71,8 @@ class Options(Limits, total=False):
     without: str | Iterable[str] | None
     count: bool
     all: bool
+    unique: bool
+    distinct: str | None
     checkpoint: Path | None
     resume: bool
 

@@ -49,7 +49,7 @@ class Outcome:
         self.length: int | None = summary["length"]
         """The number of moves in the solution."""
         self.lower_bound: float | None = fields.get("lower_bound")
-        """If the search was stopped, a cost below which there is no solution."""
+        """If the search was stopped or `quick`, a cost below which there is no solution."""
         self.optimal: Literal["proved", "assumed", "no"] = fields["optimal"]
         """How far the result is established."""
         self.assumptions: list[str] = fields.get("assumptions", [])
@@ -61,8 +61,14 @@ class Outcome:
         """The ways to search less that were chosen."""
         self.explanation: list[str] = fields.get("explanation", [])
         """What was found in the rules and what was tried, in sentences."""
-        self.count: int | None = _count(fields)
+        self.count: int | None = _integer(fields.get("solutions"))
         """With `count` or `all`, the number of cheapest solutions."""
+        self.count_so_far: int | None = _integer(fields.get("solutions_so_far"))
+        """In its place if the count was stopped, those found at the best cost so far."""
+        self.unique: bool | None = fields.get("unique")
+        """With `unique`, whether there is exactly one, unless a limit left that open."""
+        self.distinct: str | None = fields.get("distinct")
+        """What told the solutions apart, for those three."""
         self.report: dict[str, Any] = summary["report"]
         """The values of the file's `[report]`."""
         self.stats = Stats(*(fields["stats"][name] for name in Stats._fields))
@@ -91,6 +97,12 @@ class Outcome:
     def solutions(self) -> list[list[Step]]:
         """With `all`, the steps of each cheapest solution, up to 10,000."""
         return [steps(solution) for solution in self._native.solutions()]
+
+    @cached_property
+    def second(self) -> list[Step] | None:
+        """With `unique`, the steps of another cheapest solution, if there is one."""
+        second = self._native.second()
+        return None if second is None else steps(second)
 
     @cached_property
     def warnings(self) -> list[Diagnostic]:
@@ -142,8 +154,8 @@ class Finding(NamedTuple):
     """A state in which it fails."""
 
 
-def _count(fields: dict[str, Any]) -> int | None:
-    return int(fields["solutions"]) if "solutions" in fields else None
+def _integer(digits: str | None) -> int | None:
+    return None if digits is None else int(digits)
 
 
 def row(summary: _native.Summary) -> Row:
@@ -153,7 +165,8 @@ def row(summary: _native.Summary) -> Row:
     fields |= stats | {"length": summary["length"], "seconds": seconds}
     figures = {name: fields[name] for name in _COLUMNS}
     if "solutions" in fields:
-        figures["solutions"] = _count(fields)
+        figures["solutions"] = int(fields["solutions"])
+    figures |= {name: fields[name] for name in ("unique", "lower_bound") if name in fields}
     return figures | {name: it for name, it in summary["report"].items() if name not in figures}
 
 

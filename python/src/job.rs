@@ -64,7 +64,8 @@ impl Request {
         (options.record, options.limits.interrupt) = (record, Some(Arc::clone(&interrupt)));
         let job = Arc::new(Job { options, functions, interrupt, ..Job::default() });
         let (began, (sender, mut receiver), shared) = (Instant::now(), channel(), Arc::clone(&job));
-        let worker = std::thread::Builder::new().spawn(move || _ = sender.send(work(&shared)))?;
+        let hosted = move || _ = sender.send(shared.host(|| work(&shared)));
+        let worker = std::thread::Builder::new().spawn(hosted)?;
         let result = loop {
             let receiver = &mut receiver;
             match py.detach(move || receiver.recv_timeout(TICK)) {
@@ -84,6 +85,15 @@ impl Request {
 }
 
 impl Job {
+    /// Makes the search's thread known to Python throughout, or each call of a function would
+    /// spend most of its time on that.
+    fn host<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match self.functions.is_empty() {
+            true => work(),
+            false => puzzle_solve::on_large_stack(|| Python::attach(|py| py.detach(work))),
+        }
+    }
+
     /// The puzzle, with the caller's functions as heuristics.
     pub fn equip(self: &Arc<Job>, mut puzzle: Puzzle) -> Puzzle {
         for (index, (name, _)) in self.functions.iter().enumerate() {

@@ -70,6 +70,10 @@ impl Outcome {
         self.inner.solutions.iter().map(|steps| plain_steps(py, steps)).collect()
     }
 
+    fn second<'py>(&self, py: Python<'py>) -> PyResult<Option<Vec<PlainStep<'py>>>> {
+        self.inner.second.as_ref().map(|steps| plain_steps(py, steps)).transpose()
+    }
+
     fn warnings(&self, py: Python) -> PyResult<Vec<Py<PyAny>>> {
         diagnostics(py, &self.inner.warnings)
     }

@@ -51,6 +51,15 @@ def test_counting() -> None:
     assert ps.gallery("queens").solve(set={"n": 6}, count=True).to_row()["solutions"] == 4
 
 
+def test_other_kinds_of_count() -> None:
+    lights = ps.gallery("lights-out").with_start("111/111/111")
+    assert (lights.solve(count=True).count, lights.solve(distinct="moves").count) == (120, 1)
+    assert (lights.solve(unique=True).unique, lights.solve(unique=True).second) == (True, None)
+    queens = ps.gallery("queens").solve(set={"n": 6}, unique=True)
+    assert queens.unique is queens.to_row()["unique"] is False
+    assert queens.second[-1].state != queens.steps[-1].state
+
+
 @pytest.mark.parametrize(
     ("keywords", "field", "expected"),
     [

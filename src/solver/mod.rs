@@ -37,8 +37,9 @@ pub use instances::Instances;
 pub use options::{Backend, Options};
 pub use outcome::{Outcome, Step};
 pub use puzzle::Puzzle;
+pub use stack::on_large_stack;
 pub use state::{State, Value};
-pub(crate) use {cache::TaskCache, solve::solve, solver::Solver, stack::on_large_stack};
+pub(crate) use {cache::TaskCache, solve::solve, solver::Solver};
 pub(crate) use {
     choices::Choices,
     claim::Pruning,
