@@ -29,6 +29,7 @@ mod backend;
 pub mod cli;
 #[cfg(feature = "cluster")]
 mod cluster;
+mod constraints;
 mod heuristics;
 mod input;
 mod lang;
@@ -54,7 +55,7 @@ pub use solver::{
     Algorithm, Amount, Assumption, Backend, Event, Instances, Optimal, Options, Outcome, Progress,
     Puzzle, State, Step, Value,
 };
-pub use solver::{Reduction, Share};
+pub use solver::{Conflict, Reduction, Share};
 pub use source::{Diagnostic, Error, LabelledSpan};
 pub use tools::{Audit, Finding};
 

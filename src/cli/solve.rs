@@ -17,7 +17,7 @@ pub fn run(args: &SolveArgs, console: &mut Console) -> Exit {
     let fields: Vec<_> = ["cost", "length"]
         .into_iter()
         .chain(args.answers().map(|it| -> &str { it }))
-        .chain(puzzle.report_names())
+        .chain(columns(&puzzle))
         .collect();
     if let Some(field) = args.print.as_deref().filter(|field| !fields.contains(field)) {
         let help = format!("the fields are `{}`; add others in `[report]`", fields.join("`, `"));
@@ -30,6 +30,12 @@ pub fn run(args: &SolveArgs, console: &mut Console) -> Exit {
     solve_and_show(puzzle, args, console).unwrap_or_else(|exit| exit)
 }
 
+/// What a result has beside the usual figures.
+fn columns(puzzle: &Puzzle) -> impl Iterator<Item = &str> {
+    let has_answer = puzzle.is_fill_in() && puzzle.report_names().all(|it| it != "answer");
+    puzzle.report_names().chain(has_answer.then_some("answer"))
+}
+
 fn solve_and_show(puzzle: Puzzle, args: &SolveArgs, console: &mut Console) -> Result<Exit, Exit> {
     let read = args.instance.files().chain(args.file.clone()).chain(args.input.clone());
     let is_for_program = args.json || args.csv || args.print.is_some();
@@ -40,7 +46,7 @@ fn solve_and_show(puzzle: Puzzle, args: &SolveArgs, console: &mut Console) -> Re
         is_for_program,
         console,
     )?;
-    let reports = puzzle.report_names().map(str::to_owned).collect();
+    let reports = columns(&puzzle).map(str::to_owned).collect();
     let instances = instances(puzzle, args.input.as_deref(), console)?;
     let exit = solve_all(instances, reports, args, &mut views, console);
     Ok(exit.max(views.save(console)))

@@ -228,6 +228,15 @@ pub struct Function {
     pub slots: usize,
     /// Whether the file defines it, so that a fault inside can say where it was used.
     pub is_definition: bool,
+    pub builtin: Option<Builtin>,
+}
+
+/// Those of the built-ins written in the language itself that a solver of constraints knows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Builtin {
+    Runs,
+    Connected,
+    ListsEqual,
 }
 
 #[derive(Debug, Clone)]

@@ -39,6 +39,11 @@ impl Graph {
         self.firsts[node] as usize..self.firsts[node + 1] as usize
     }
 
+    /// The nodes that its edges lead to.
+    pub fn neighbours(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.targets[self.edges_from(node)].iter().map(|&it| it as usize)
+    }
+
     /// The same nodes, with every edge turned round.
     pub fn reversed(&self) -> Graph {
         let weight = |edge: usize| self.weights.get(edge).copied().unwrap_or(1);

@@ -91,6 +91,23 @@ pub struct Variable {
     pub values: Option<Span>,
     /// If its cells are the bits of sets: their universe, and the type that it is read as.
     pub sets: Option<(Arc<Seq>, Type)>,
+    pub unknown: Option<Unknown>,
+}
+
+/// The cells of a variable that are to be filled in.
+#[derive(Clone)]
+pub struct Unknown {
+    /// What the file writes in them, which may be of another type than the variable.
+    pub sign: Value,
+    /// What the start holds in them. It need not be one of the `values`.
+    pub stand_in: Value,
+    /// Whether each cell is one.
+    pub cells: Arc<[bool]>,
+}
+
+impl Unknown {
+    /// What they hold while a start is being read.
+    pub const MARK: Value = Value::Int(i64::MIN);
 }
 
 /// A family of moves. However it was written, it is a guard, writes and a cost.
@@ -174,8 +191,29 @@ pub struct Parameter {
 pub struct Goal {
     /// Slots, and the code that each must hold.
     pub cells: Vec<(usize, u64)>,
+    /// All the conditions in one.
     pub when: Option<Arc<Function>>,
+    pub conditions: Vec<Condition>,
+    pub objective: Option<Objective>,
     pub span: Span,
+}
+
+pub struct Condition {
+    pub name: Option<String>,
+    pub function: Arc<Function>,
+}
+
+/// An integer by which the answers of a fill-in puzzle are ranked.
+pub struct Objective {
+    pub function: Arc<Function>,
+    pub is_maximised: bool,
+}
+
+impl Objective {
+    /// The factor that makes it a cost.
+    pub fn sign(&self) -> i64 {
+        if self.is_maximised { -1 } else { 1 }
+    }
 }
 
 /// An entry of `[heuristics]`. A span is that of its name.
@@ -259,6 +297,10 @@ impl Variable {
         if matches!(self.shape, Shape::Grid(..)) { Type::Cell } else { Type::Int }
     }
 
+    pub fn is_unknown(&self, position: usize) -> bool {
+        self.unknown.as_ref().is_some_and(|it| it.cells[position])
+    }
+
     pub fn blank_code(&self) -> Option<u64> {
         self.domain.encode(self.blank.as_ref()?)
     }
@@ -303,6 +345,31 @@ impl Model {
             Some(_) => ((units + cost::TOLL / 2) % cost::TOLL) as i64 - (cost::TOLL / 2) as i64,
             None => units as i64,
         }
+    }
+
+    /// Whether it has cells to fill in, in place of moves. Its start then cannot be encoded.
+    pub fn is_fill_in(&self) -> bool {
+        self.variables.iter().any(|it| it.unknown.is_some())
+    }
+
+    /// The slots that have been filled in already, each with its code.
+    pub fn givens(&self) -> impl Iterator<Item = (usize, u64)> {
+        self.known_cells(|it| it.unknown.is_some())
+    }
+
+    /// The same for the variables that have no `unknown`.
+    pub fn constants(&self) -> impl Iterator<Item = (usize, u64)> {
+        self.known_cells(|it| it.unknown.is_none())
+    }
+
+    fn known_cells(&self, is_wanted: fn(&Variable) -> bool) -> impl Iterator<Item = (usize, u64)> {
+        let variables = self.variables.iter().zip(&self.start).filter(move |it| is_wanted(it.0));
+        variables.flat_map(|(variable, value)| {
+            let known = value.cells().enumerate().filter(|it| !variable.is_unknown(it.0));
+            known.filter_map(|(at, cell)| {
+                Some((variable.first_slot + at, variable.domain.encode(&cell)?))
+            })
+        })
     }
 
     pub fn slot_count(&self) -> usize {

@@ -95,6 +95,28 @@ impl<'a> Boards<'a> {
         }
     }
 
+    /// The same as lines. Several lists are the rows of a table.
+    pub fn tabled(&self, states @ [_, before, state]: [&State; 3]) -> Vec<String> {
+        let (inline, below) = self.whole(states);
+        let rows =
+            Vec::from_iter(state.iter().enumerate().filter(|(_, it)| it.1.rows().len() == 1));
+        let lists = rows.iter().filter(|(_, it)| matches!(it.1, Value::List(_)));
+        let Some(widest) =
+            lists.clone().map(|it| self.widths[it.0]).max().filter(|_| lists.count() > 1)
+        else {
+            return [inline].into_iter().filter(|it| !it.is_empty()).chain(below).collect();
+        };
+        let even =
+            Boards { widths: self.widths.iter().map(|it| widest.max(*it)).collect(), ..*self };
+        let name_width = |name: &str| printable(name).width();
+        let longest = rows.iter().map(|(_, it)| name_width(it.0)).max().unwrap_or(0);
+        let table = rows.iter().map(|&(index, (name, _))| {
+            " ".repeat(longest - name_width(name))
+                + &even.lines_of(state, before, |it| it == index).0
+        });
+        table.chain(below).collect()
+    }
+
     fn row(&self, variable: usize, row: &[Value], old: &[Value]) -> String {
         let cell = |(cell, old): (&Value, &Value)| {
             let glyph = self.scenery.glyph(variable, cell);

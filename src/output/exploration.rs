@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::json::{self, Variables, number};
-use super::text::{stoppage, time};
+use super::wording::{stoppage, time};
 use crate::solver::State;
 use crate::source::wording::{count, grouped};
 use crate::tools::{Exploration, Layer};

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
 use crate::search::{Limit, Status};
-use crate::solver::{Amount, Optimal, Outcome};
+use crate::solver::{Amount, Optimal, Outcome, State};
 use crate::source::wording::is_control;
 
 pub type Variables<'a> = IndexMap<&'a str, Json>;
@@ -49,6 +49,12 @@ struct Line<'a> {
     unique: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     second: Option<Vec<Step<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    answer: Option<Variables<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    answers: Vec<Variables<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    conflict: Option<Conflict<'a>>,
     report: IndexMap<&'a str, Json>,
     stats: Stats,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -61,6 +67,13 @@ struct Step<'a> {
     name: &'a str,
     cost: Box<RawValue>,
     state: Variables<'a>,
+}
+
+#[derive(Serialize)]
+struct Conflict<'a> {
+    conditions: &'a [String],
+    givens: Variables<'a>,
+    smallest: bool,
 }
 
 #[derive(Serialize)]
@@ -98,7 +111,7 @@ impl Outcome {
             lower_bound: self.lower_bound.map(number),
             optimal: optimal(self.optimal),
             assumptions: self.assumptions.iter().map(|it| it.name()).collect(),
-            algorithm: self.algorithm.name(),
+            algorithm: self.filling.as_ref().map_or(self.algorithm.name(), |it| it.method()),
             heuristic: &self.heuristic,
             backend: self.backend.to_string(),
             used: self.used.iter().map(|it| it.name()).collect(),
@@ -113,6 +126,17 @@ impl Outcome {
             distinct: self.distinct.map(|it| it.name()),
             unique: self.is_unique,
             second: self.second.as_deref().map(steps),
+            answer: self.answer.as_ref().map(State::to_json),
+            answers: self.answers.iter().map(State::to_json).collect(),
+            conflict: self.conflict.as_ref().map(|it| Conflict {
+                conditions: &it.conditions,
+                givens: it
+                    .givens
+                    .iter()
+                    .map(|(place, value)| (&**place, value.to_json()))
+                    .collect(),
+                smallest: it.is_smallest,
+            }),
             report: self
                 .report
                 .iter()

@@ -1,5 +1,6 @@
 //! Outcomes as text, JSON, graphs and pages. Nothing here prints.
 
+mod answers;
 mod board;
 mod color;
 mod dot;
@@ -13,6 +14,7 @@ mod study;
 mod tally;
 mod text;
 mod trace;
+mod wording;
 
 pub use html::Page;
 pub use trace::Trace;

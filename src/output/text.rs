@@ -1,12 +1,11 @@
 //! An outcome for people to read.
 
-use std::time::Duration;
-
 use bytesize::ByteSize;
 use unicode_width::UnicodeWidthStr;
 
 use super::board::{Boards, layered};
 use super::color::{FAINT, Painter, STRONG};
+use super::wording::{stoppage, time};
 use super::{map, tally};
 use crate::search::{Limit, Status};
 use crate::solver::{Algorithm, Assumption, Optimal, Outcome, on_large_stack};
@@ -27,6 +26,9 @@ impl Outcome {
 
     /// What `--explain` adds to that.
     pub fn to_explanation(&self) -> String {
+        if let Some(filling) = &self.filling {
+            return filling.explanation().to_owned();
+        }
         if self.explanation.is_empty() {
             return "\nThe search ran as it began. `solve` looks for ways to search less only once a search is large, and only where the options leave it the choice.\n".to_owned();
         }
@@ -36,6 +38,9 @@ impl Outcome {
     }
 
     fn text(&self, painter: Painter) -> String {
+        if let Some(filling) = &self.filling {
+            return filling.text(self, painter);
+        }
         let mut lines = vec![painter.paint(STRONG, &printable(&self.puzzle)), String::new()];
         for (index, steps) in self.solutions.iter().enumerate() {
             lines.push(format!("{}. {}", index + 1, tally::names(steps)));
@@ -76,7 +81,7 @@ impl Outcome {
         self.cost.filter(|_| self.is_scored).map(|cost| cost.score())
     }
 
-    /// The line that `solve --print` gives for `cost`, `length` or a `[report]` name: `-1` if
+    /// The line that `solve --print` gives for `cost`, `length`, `answer` or a `[report]` name: `-1` if
     /// the puzzle is unsolvable, and `?` if the search was stopped.
     pub fn field(&self, name: &str) -> Option<String> {
         let reported = self.report.iter().find(|(known, _)| known == name);
@@ -93,6 +98,7 @@ impl Outcome {
                 Some(printable(&value.to_string()).into_owned())
             }
             (Some(cost), "cost") => Some(cost.to_string()),
+            (_, "answer") => self.answer.as_ref().map(|it| self.scenery.label(it)),
             (_, "length") => Some(self.steps.len().to_string()),
             _ => None,
         }
@@ -164,6 +170,9 @@ impl Outcome {
 
     /// How the search ended, in a sentence or two.
     pub fn headline(&self) -> String {
+        if let Some(filling) = &self.filling {
+            return filling.headline(self);
+        }
         match (stoppage(self.status), self.cost) {
             (Some(why), _) if self.is_scored => {
                 let best = self.cost.map(|cost| format!(" Best score so far: {}.", cost.score()));
@@ -188,6 +197,9 @@ impl Outcome {
 
     /// How far the headline is established.
     pub fn qualification(&self) -> String {
+        if let Some(filling) = &self.filling {
+            return filling.qualification(self);
+        }
         let heuristic = printable(&self.heuristic);
         let (better, best, errs, beats) = match self.is_scored {
             true => ("better", "best", "underestimates", "scores more"),
@@ -266,25 +278,5 @@ impl Outcome {
                 ByteSize(stats.peak_bytes)
             ),
         ]
-    }
-}
-
-/// Why a search was stopped, if it was.
-pub fn stoppage(status: Status) -> Option<&'static str> {
-    Some(match status {
-        Status::Solved | Status::Unsolvable => return None,
-        Status::Limit(Limit::Time) => "Stopped at the time limit",
-        Status::Limit(Limit::Memory) => "Stopped at the memory limit",
-        Status::Limit(Limit::Nodes) => "Stopped at the node limit",
-        Status::Limit(Limit::Width) => "The beam found nothing, though a wider one may",
-        Status::Limit(Limit::FreeLoops) => "Loops of free moves make too many solutions to count",
-        Status::Interrupted => "Interrupted",
-    })
-}
-
-pub fn time(duration: Duration) -> String {
-    match duration.as_secs_f64() {
-        seconds @ ..1.0 => format!("{:.1} ms", seconds * 1e3),
-        seconds => format!("{seconds:.2} s"),
     }
 }

@@ -5,11 +5,14 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::Backend;
+use crate::constraints::{Budget, Problem};
 use crate::lang::value::{Symbols, Value};
 use crate::model::Model;
 use crate::model::domain::Domain;
 use crate::search::engine::Procedure;
+use crate::search::limits::Setback;
 use crate::search::threads::lock;
+use crate::source::Diagnostic;
 use crate::spec::board::Shape;
 use crate::strategy::{Escalation, Reduction};
 use crate::task::TooLarge;
@@ -24,7 +27,12 @@ pub struct TaskCache {
     kept: Mutex<VecDeque<Arc<Grounded>>>,
     /// Rises with each layout that has to be made, and falls with each that is used again.
     waste: AtomicUsize,
+    /// For a fill-in puzzle, the clauses of the last layout.
+    problem: Mutex<Option<(ProblemKey, Arc<Problem>)>>,
 }
+
+/// With the run-time params, and the codes of the variables that are not filled in.
+type ProblemKey = (Key, Vec<i64>, Vec<(usize, u64)>);
 
 /// The work that all instances of one layout share.
 pub struct Grounded {
@@ -53,6 +61,17 @@ struct Key {
     goal: (Vec<(usize, u64)>, bool),
 }
 
+impl Key {
+    fn of(model: &Model) -> Key {
+        Key {
+            params: model.params.clone(),
+            variables: model.variables.iter().map(|it| (it.shape, it.domain.clone())).collect(),
+            symbols: model.symbols.clone(),
+            goal: (model.goal.cells.clone(), model.goal.when.is_some()),
+        }
+    }
+}
+
 impl Grounded {
     pub fn escalation(&self, method: Method) -> Arc<Mutex<Escalation>> {
         let mut all = lock(&self.escalations);
@@ -65,6 +84,20 @@ impl Grounded {
 }
 
 impl TaskCache {
+    pub fn problem<'a>(
+        &self,
+        model: &Model,
+        budget: &'a Budget<'a>,
+    ) -> Result<Arc<Problem>, Setback<Diagnostic>> {
+        let key = (Key::of(model), model.runtime_params.clone(), model.constants().collect());
+        if let Some((_, known)) = lock(&self.problem).as_ref().filter(|it| it.0 == key) {
+            return Ok(Arc::clone(known));
+        }
+        let problem = Arc::new(Problem::new(model, budget)?);
+        *lock(&self.problem) = Some((key, Arc::clone(&problem)));
+        Ok(problem)
+    }
+
     /// Only a heuristic that is not derived from the goal `allows_runtime_params` to be left open.
     pub fn prepare(
         &self,
@@ -72,13 +105,7 @@ impl TaskCache {
         start: &[u64],
         allows_runtime_params: bool,
     ) -> Arc<Grounded> {
-        let key = Key {
-            params: model.params.clone(),
-            variables: model.variables.iter().map(|it| (it.shape, it.domain.clone())).collect(),
-            symbols: model.symbols.clone(),
-            goal: (model.goal.cells.clone(), model.goal.when.is_some()),
-        };
-        let mut kept = lock(&self.kept);
+        let (key, mut kept) = (Key::of(model), lock(&self.kept));
         let is_like = |it: &Arc<Grounded>| {
             it.key == key
                 && it.grounding.as_ref().is_ok_and(|grounding| grounding.task.suits(start))

@@ -2,6 +2,7 @@
 //! the path, and say what is proved.
 
 mod amount;
+mod answer;
 mod batch;
 mod brief;
 mod cache;
@@ -10,6 +11,7 @@ mod claim;
 mod counts;
 mod estimator;
 mod event;
+pub(crate) mod fill_in;
 mod instances;
 mod interpreted;
 pub(crate) mod joining;
@@ -31,6 +33,7 @@ mod state;
 pub(crate) mod supplied;
 
 pub use amount::Amount;
+pub use answer::Conflict;
 pub use claim::{Assumption, Optimal};
 pub use event::{Event, Progress};
 pub use instances::Instances;
@@ -39,13 +42,14 @@ pub use outcome::{Outcome, Step};
 pub use puzzle::Puzzle;
 pub use stack::on_large_stack;
 pub use state::{State, Value};
-pub(crate) use {cache::TaskCache, solve::solve, solver::Solver};
 pub(crate) use {
+    answer::Filling,
     choices::Choices,
     claim::Pruning,
     interpreted::own_estimate,
     scenery::{Backdrop, Scenery},
 };
+pub(crate) use {cache::TaskCache, solve::solve, solver::Solver};
 
 pub use crate::search::Algorithm;
 pub use crate::strategy::{Reduction, Share};

@@ -1,7 +1,10 @@
 //! What a run found.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
+use super::answer::{Conflict, Filling};
+use super::claim::Pruning;
 use super::record::Record;
 use super::{Algorithm, Amount, Assumption, Backend, Optimal, Scenery, Share, State, Value};
 use crate::search::question::Distinct;
@@ -27,7 +30,7 @@ pub struct Outcome {
     pub optimal: Optimal,
     /// What that rests on, and what a weighted search's bound does. Nothing, if it is proved.
     pub assumptions: Vec<Assumption>,
-    /// The algorithm that ran.
+    /// The algorithm that ran. It means nothing for a fill-in puzzle.
     pub algorithm: Algorithm,
     /// For a weighted search: the solution costs at most this many times the cheapest, unless the heuristic overestimates.
     pub weight: Option<f64>,
@@ -55,6 +58,13 @@ pub struct Outcome {
     pub is_unique: Option<bool>,
     /// Another cheapest solution, if there was to be only one.
     pub second: Option<Vec<Step>>,
+    /// For a fill-in puzzle, the start with every cell filled in, which the plain evaluator has checked.
+    /// Its `cost` is what the goal minimises, or minus what it maximises, or else 0.
+    pub answer: Option<State>,
+    /// The answers if they were listed, or two of them if there was to be only one.
+    pub answers: Vec<State>,
+    /// Why a fill-in puzzle has no answer, if that could be found.
+    pub conflict: Option<Conflict>,
     /// The file's `[report]`, on the final state. Empty unless solved.
     pub report: Vec<(String, Value)>,
     /// The work that the search did.
@@ -65,6 +75,7 @@ pub struct Outcome {
     pub load_time: Duration,
     /// What looked wrong.
     pub warnings: Vec<Diagnostic>,
+    pub(crate) filling: Option<Filling>,
     pub(crate) was_overestimate_seen: bool,
     /// Whether a quick search would answer the same question, with less assurance.
     pub(crate) may_be_quick: bool,
@@ -89,6 +100,21 @@ pub struct Step {
 }
 
 impl Outcome {
+    pub(super) fn end(&mut self, status: Status, bound: Amount, pruning: &Pruning) {
+        let is_stopped = matches!(status, Status::Limit(_) | Status::Interrupted);
+        (self.status, self.lower_bound) = (status, is_stopped.then_some(bound));
+        (self.optimal, self.assumptions) = pruning.claim(status);
+    }
+
+    /// For pictures, which show moves: an answer as the one move that makes it.
+    pub(crate) fn as_moves(&self) -> Cow<'_, Outcome> {
+        let Some((state, cost)) = self.answer.clone().zip(self.cost) else {
+            return Cow::Borrowed(self);
+        };
+        let steps = vec![Step { name: "fill in".to_owned(), cost, state, path: Vec::new() }];
+        Cow::Owned(Outcome { steps, ..self.clone() })
+    }
+
     /// The start, and then the state after each move.
     pub(crate) fn states(&self) -> impl DoubleEndedIterator<Item = &State> {
         [&self.start].into_iter().chain(self.steps.iter().map(|step| &step.state))

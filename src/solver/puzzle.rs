@@ -160,7 +160,27 @@ impl Puzzle {
     /// The names in the file's `[report]`, after `score` if it maximises one.
     pub fn report_names(&self) -> impl Iterator<Item = &str> {
         let file = &self.document.file;
-        file.maximise.iter().map(|_| "score").chain(file.report.keys().map(String::as_str))
+        file.is_scored()
+            .then_some("score")
+            .into_iter()
+            .chain(file.report.keys().map(String::as_str))
+    }
+
+    /// Whether it has cells to fill in, in place of moves. Its outcomes then have an
+    /// [`answer`](super::Outcome::answer) and no steps, and the tools for moves refuse it.
+    pub fn is_fill_in(&self) -> bool {
+        self.document.file.is_fill_in()
+    }
+
+    /// An error if it is a fill-in puzzle.
+    pub(crate) fn require_moves(&self) -> Result<(), Diagnostic> {
+        let Document { file, root, .. } = &*self.document;
+        let Some((name, _)) = file.state.iter().find(|it| it.1.unknown.is_some()) else {
+            return Ok(());
+        };
+        Err(Diagnostic::new(Code::Usage, "this needs a puzzle with moves, and a fill-in puzzle has none")
+            .at(root.get("state").get(name).key("unknown"), "this makes it a fill-in puzzle")
+            .help("it can be solved, also with `--count`, `--all` or `--unique`, and given to `check`, `test` and `generate`"))
     }
 
     /// Starts from the goal, after the moves of these names.
@@ -169,11 +189,18 @@ impl Puzzle {
         self
     }
 
+    /// For the tools that need moves.
     pub(crate) fn model(&self, options: &Options) -> Result<(Model, Vec<Diagnostic>), Error> {
+        self.require_moves()?;
+        self.any_model(options)
+    }
+
+    /// The same, for those that can take a fill-in puzzle too.
+    pub(crate) fn any_model(&self, options: &Options) -> Result<(Model, Vec<Diagnostic>), Error> {
         self.model_within(options, &Stop::default())
     }
 
-    pub(super) fn model_within(
+    pub(crate) fn model_within(
         &self,
         options: &Options,
         stop: &Stop,
@@ -200,6 +227,7 @@ impl Puzzle {
             model.heuristics.insert(name.clone(), Declared::Supplied(Arc::clone(function), span));
         }
         if let Some(moves) = &self.replacements.scramble {
+            self.require_moves()?;
             let wider = self.with_scramble_moves()?;
             model.start = scrambled(&model, wider.as_ref().unwrap_or(&model), moves)?;
         }

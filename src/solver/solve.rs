@@ -2,13 +2,16 @@
 
 use web_time::Instant;
 
+use super::answer::Filling;
 use super::brief::Asked;
 use super::choices::Choices;
 use super::claim::Pruning;
+use super::fill_in;
 use super::joining::{join, signature};
 use super::record::Record;
 use super::replay::bug;
 use super::solver::Solver;
+use super::stack::on_large_stack;
 use super::{Algorithm, Amount, Backend, Event, Optimal, Options, Outcome, Puzzle};
 use super::{Scenery, Share, State};
 use crate::analysis::invariants;
@@ -49,23 +52,55 @@ impl Puzzle {
                 limits.interrupt.clone(),
             ),
         };
-        let outcome = self.with_solver_until(&stop, options, observer, solve).or_else(|error| {
+        let solved = match self.is_fill_in() {
+            true => self.fill_in(&stop, options, observer),
+            false => self.with_solver_until(&stop, options, observer, solve),
+        };
+        let outcome = solved.or_else(|error| {
             let stopped = self.stopped_in_loading(stop.cause().ok_or(error)?, options);
             Ok::<_, Error>(Outcome { load_time: began.elapsed(), ..stopped })
         })?;
         Ok(Outcome { load_time: outcome.load_time + self.read_time, ..outcome })
     }
 
+    fn fill_in(
+        &self,
+        stop: &Stop,
+        options: &Options,
+        mut observer: impl FnMut(Event) + Send,
+    ) -> Result<Outcome, Error> {
+        fill_in::check_options(options)?;
+        on_large_stack(|| {
+            let (began, (model, mut warnings)) =
+                (Instant::now(), self.model_within(options, stop)?);
+            warnings.iter().for_each(|it| observer(Event::Warning(it)));
+            let (tasks, unsolved) = (
+                self.tasks.clone().unwrap_or_default(),
+                Outcome::unsolved(&model, Algorithm::default(), Backend::Interpreter),
+            );
+            let mut outcome =
+                fill_in::fill_in(unsolved, &model, options, &tasks, &mut observer, began)?;
+            warnings.append(&mut outcome.warnings);
+            Ok(Outcome { warnings, ..outcome })
+        })
+    }
+
     /// With no model, all that is known is the least that any puzzle can cost.
     fn stopped_in_loading(&self, status: Status, options: &Options) -> Outcome {
-        let is_scored = self.document.file.maximise.is_some();
-        let least = if is_scored { -limits::SCORED_MOVES * LARGEST_SCORE } else { 0 };
+        let (file, is_scored) = (&self.document.file, self.document.file.is_scored());
+        let has_objective = file.goal.minimise.is_some() || file.goal.maximise.is_some();
+        let least = match is_scored {
+            _ if has_objective => -i64::MAX,
+            true => -limits::SCORED_MOVES * LARGEST_SCORE,
+            false => 0,
+        };
         Outcome {
             status,
             lower_bound: Some(Amount::whole(least)),
             optimal: Optimal::Proved,
             heuristic: "zero".to_owned(),
             is_scored,
+            filling: file.is_fill_in().then(|| Filling { has_objective, ..Filling::default() }),
             ..Outcome::empty(self.name(), options.algorithm.unwrap_or_default(), options.backend)
         }
     }
@@ -309,6 +344,10 @@ impl Outcome {
             distinct: None,
             is_unique: None,
             second: None,
+            answer: None,
+            answers: Vec::new(),
+            conflict: None,
+            filling: None,
             report: Vec::new(),
             stats: Stats::default(),
             shares: Vec::new(),
@@ -320,12 +359,6 @@ impl Outcome {
             scenery: Scenery::default(),
             record: None,
         }
-    }
-
-    fn end(&mut self, status: Status, bound: Amount, pruning: &Pruning) {
-        let is_stopped = matches!(status, Status::Limit(_) | Status::Interrupted);
-        (self.status, self.lower_bound) = (status, is_stopped.then_some(bound));
-        (self.optimal, self.assumptions) = pruning.claim(status);
     }
 }
 

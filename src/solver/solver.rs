@@ -61,6 +61,7 @@ impl Puzzle {
         mut observer: impl FnMut(Event) + Send,
         work: impl FnOnce(&Solver) -> Result<T, Diagnostic> + Send,
     ) -> Result<T, Error> {
+        self.require_moves()?;
         on_large_stack(|| {
             let (began, (model, warnings)) = (Instant::now(), self.model_within(options, stop)?);
             let tasks = self.tasks.clone().unwrap_or_default();

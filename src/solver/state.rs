@@ -50,7 +50,27 @@ impl State {
     }
 
     pub(crate) fn of_start(model: &Model) -> State {
-        State::of(model, &model.shown_start)
+        let start = State::of(model, &model.shown_start);
+        match model.is_fill_in() {
+            true => start.emptied(model, |variable, position| variable.is_unknown(position)),
+            false => start,
+        }
+    }
+
+    /// The same, with the sign for an unknown in the cells that `is_open`.
+    pub(crate) fn emptied(
+        &self,
+        model: &Model,
+        is_open: impl Fn(&model::Variable, usize) -> bool,
+    ) -> State {
+        let cells: Vec<_> = self.values.iter().map(|it| it.rows().concat()).collect();
+        self.with_cells(|index, position| {
+            let variable = &model.variables[index];
+            match variable.unknown.as_ref().filter(|_| is_open(variable, position)) {
+                Some(unknown) => Value::new(&unknown.sign, &Type::Int, &model.symbols),
+                None => cells[index][position].clone(),
+            }
+        })
     }
 
     pub(crate) fn of(model: &Model, state: &model::State) -> State {

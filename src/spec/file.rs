@@ -66,6 +66,18 @@ pub struct PuzzleFile {
     pub tests: Vec<Test>,
 }
 
+impl PuzzleFile {
+    /// Whether it has cells to fill in, in place of moves.
+    pub fn is_fill_in(&self) -> bool {
+        self.state.values().any(|it| it.unknown.is_some())
+    }
+
+    /// Whether its results are scores, and not costs.
+    pub fn is_scored(&self) -> bool {
+        self.maximise.is_some() || self.goal.maximise.is_some()
+    }
+}
+
 /// A constant.
 #[derive(Deserialize, JsonSchema)]
 #[serde(untagged)]
@@ -141,6 +153,8 @@ pub struct Variable {
     pub values: Option<Values>,
     /// The value that means "empty".
     pub blank: Option<Scalar>,
+    /// A sign outside `values`. The cells of the start that hold it are filled in so that the goal holds, and there are no moves.
+    pub unknown: Option<Scalar>,
     /// Whether short rows of its boards are filled up with the blank.
     #[serde(default)]
     pub pad: bool,
@@ -277,6 +291,13 @@ pub struct Goal {
     /// The value that each named variable must have. `?` matches any cell.
     #[serde(default)]
     pub state: IndexMap<String, Literal>,
+    /// More conditions, each under a name that messages can use.
+    #[serde(default)]
+    pub conditions: IndexMap<String, Formula>,
+    /// For a fill-in puzzle, an integer that the answer makes as low as it can.
+    pub minimise: Option<Formula>,
+    /// For a fill-in puzzle, an integer that the answer makes as high as it can.
+    pub maximise: Option<Formula>,
 }
 
 /// An expression, or a way to derive an estimate from the rules.

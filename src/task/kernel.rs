@@ -18,13 +18,20 @@ pub enum Kernel {
     /// From the set of rows that take part, and the costs unless they are known, to whether there is
     /// no matching, and its total.
     Matching { rows: usize, cols: usize, costs: Option<Vec<i64>> },
+    /// From whether each item is there and its value, in turn, to whether no two are equal.
+    /// This and the next two are only ever written as clauses, and never run.
+    Distinct,
+    /// From booleans, to whether the runs of true ones have these lengths.
+    Runs(Vec<usize>),
+    /// From whether each cell is a member, to whether the members are connected.
+    Connected(Arc<Terrain>),
 }
 
 impl Kernel {
     pub fn result_count(&self) -> usize {
         match self {
             Kernel::Flood(terrain) => 1 + terrain.cells.len().div_ceil(64),
-            Kernel::Distance(_) => 1,
+            Kernel::Distance(_) | Kernel::Distinct | Kernel::Runs(_) | Kernel::Connected(_) => 1,
             Kernel::Matching { .. } => 2,
         }
     }
@@ -34,7 +41,8 @@ impl Kernel {
             (Kernel::Flood(terrain), 0) => Bounds::below(terrain.cells.len() as u64),
             (Kernel::Flood(_), _) => Bounds::ANY,
             (Kernel::Distance(terrain), _) => Bounds { low: -1, high: terrain.cells.len() as i64 },
-            (Kernel::Matching { .. }, 0) => Bounds::BOOLEAN,
+            (Kernel::Matching { .. }, 0)
+            | (Kernel::Distinct | Kernel::Runs(_) | Kernel::Connected(_), _) => Bounds::BOOLEAN,
             (&Kernel::Matching { rows, .. }, _) => {
                 Bounds { low: -LARGEST_COST * rows as i64, high: LARGEST_COST * rows as i64 }
             }
@@ -67,6 +75,9 @@ impl Kernel {
                     }
                     results[0] < 0
                 });
+            }
+            Kernel::Distinct | Kernel::Runs(_) | Kernel::Connected(_) => {
+                unreachable!("no back end is given a constraint")
             }
             Kernel::Matching { rows, cols, costs } => {
                 let (present, given) = arguments.split_at(rows.div_ceil(64));

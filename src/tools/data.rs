@@ -28,7 +28,7 @@ impl Puzzle {
             if !matches!(layout.format, DataFormat::Values) {
                 return Err(refusal("only the format `values` can be written").into());
             }
-            let (model, _) = self.model(&Options::default())?;
+            let (model, _) = self.any_model(&Options::default())?;
             let texts: Option<Vec<_>> =
                 starts.iter().map(|start| self.written(&layout, &model, start)).collect();
             let data = texts.map(|texts| {
@@ -47,7 +47,7 @@ impl Puzzle {
     fn starts_in(&self, data: &str) -> Option<Vec<State>> {
         let instances = self.without_starts().instances("", data.as_bytes()).ok()?;
         instances
-            .map(|it| Some(State::of_start(&it.ok()?.model(&Options::default()).ok()?.0)))
+            .map(|it| Some(State::of_start(&it.ok()?.any_model(&Options::default()).ok()?.0)))
             .collect()
     }
 

@@ -95,13 +95,13 @@ impl Test<'_> {
                 .at(&node.get(no).span, "this says that there is no solution")
                 .at(&node.get(yes).span, "and this that there is one"));
         }
-        match (self.puzzle.document.file.maximise.is_some(), &entry.cost, entry.score) {
+        match (self.puzzle.document.file.is_scored(), &entry.cost, entry.score) {
             (true, Some(_), _) => Err(wrong("cost", "with `[maximise]`, a test expects a `score`")),
             (false, _, Some(_)) => {
                 Err(wrong("score", "without `[maximise]`, a test expects a `cost`"))
             }
             (_, Some(cost), _) => match cost.to_string().parse() {
-                Ok(cost) if cost >= Amount::ZERO => Ok(Some(cost)),
+                Ok(cost) if cost >= Amount::ZERO || self.puzzle.is_fill_in() => Ok(Some(cost)),
                 _ => Err(wrong("cost", "a cost is from zero to 2**62")),
             },
             (_, _, score) => Ok(score.map(|score| Amount::whole(score.saturating_neg()))),
@@ -194,6 +194,9 @@ fn cost_change(
 fn with_evidence(error: Diagnostic, outcome: &Outcome) -> Diagnostic {
     let names: Vec<_> = outcome.steps.iter().map(|step| step.name.as_str()).collect();
     let error = match (outcome.cost, &outcome.reason) {
+        _ if let Some(answer) = outcome.field("answer").filter(|_| outcome.answer.is_some()) => {
+            error.help(format!("an answer is {answer}"))
+        }
         (Some(_), _) if names.is_empty() => error.help("the start is already a goal"),
         (Some(_), _) => {
             error.help(format!("in {}: {}", count(names.len(), "move"), names.join(", ")))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::context::{Checked, Checker};
 use super::errors::{ONE_WORD, disagreement, mismatch};
 use crate::lang::advice::unsupported;
-use crate::lang::expr::{self, Expr, Kind, Op, TextOp, apply};
+use crate::lang::expr::{self, Builtin, Expr, Kind, Op, TextOp, apply};
 use crate::lang::syntax::Comparison;
 use crate::lang::types::Type;
 use crate::lang::value::Value;
@@ -74,7 +74,10 @@ impl Checker {
                     .join(" and ")
             }
             Type::List(_) if is_empty(a) || is_empty(b) => "len(a) == len(b)",
-            Type::List(_) => "len(a) == len(b) and all(a[i] == b[i] for i in cells(a))",
+            Type::List(_) => {
+                let body = "len(a) == len(b) and all(a[i] == b[i] for i in cells(a))";
+                return self.named_builtin(Builtin::ListsEqual, body, &[a, b], span);
+            }
             Type::Grid(_) => {
                 "rows(a) == rows(b) and cols(a) == cols(b) and all(a[p] == b[p] for p in cells(a))"
             }

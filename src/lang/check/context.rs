@@ -99,7 +99,7 @@ impl Checker {
 
     pub(super) fn close(&mut self, body: Expr, slots: usize, is_definition: bool) -> Arc<Function> {
         self.function_count += 1;
-        Arc::new(Function { id: self.function_count, body, slots, is_definition })
+        Arc::new(Function { id: self.function_count, body, slots, is_definition, builtin: None })
     }
 
     /// Makes `name` stand for `value` until the enclosing scope ends.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::context::{Checked, Checker};
 use super::errors::mismatch;
-use crate::lang::expr::{self, Expr, Op, Routine, apply};
+use crate::lang::expr::{self, Builtin, Expr, Op, Routine, apply};
 use crate::lang::syntax::Syntax;
 use crate::lang::types::Type;
 use crate::source::Span;
@@ -64,7 +64,7 @@ impl Checker {
         let end = "min(j for j in range(i + 1, len(a) + 1) if j == len(a) or a[j] != b)";
         let body =
             format!("[{end} - i for i in cells(a) if a[i] == b and (i == 0 or a[i - 1] != b)]");
-        self.derived(&body, &[list, value], span)
+        self.named_builtin(Builtin::Runs, &body, &[list, value], span)
     }
 
     /// The indices that a slice takes, by Python's rules.

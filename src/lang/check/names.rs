@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::catalogue::{self, FUNCTIONS};
 use super::context::{Checked, Checker, Definition, Global, Meaning};
 use crate::lang::advice::{advice, unsupported};
-use crate::lang::expr::{self, Expr, Function, Kind, Op, Stage};
+use crate::lang::expr::{self, Builtin, Expr, Function, Kind, Op, Stage};
 use crate::lang::syntax::{Clause, Form, Name, Syntax};
 use crate::lang::types::Type;
 use crate::lang::{is_name, parse_expression};
@@ -230,6 +230,21 @@ impl Checker {
         let function =
             self.body(["a", "b", "c", "d", "e", "f"].into_iter(), &arguments, &body, true)?;
         Ok(call_to(function, arguments, span))
+    }
+
+    /// The same, for one that can be told later by its `name`.
+    pub(super) fn named_builtin(
+        &mut self,
+        name: Builtin,
+        body: &str,
+        arguments: &[&Expr],
+        span: &Span,
+    ) -> Checked<Expr> {
+        let call = self.derived(body, arguments, span)?;
+        let Kind::Call(function, arguments) = &call.kind else { unreachable!("it is a call") };
+        let named =
+            Function { body: Arc::clone(&function.body), builtin: Some(name), ..**function };
+        Ok(call_to(Arc::new(named), arguments.clone(), span))
     }
 
     /// Checks the definitions that nothing has used. Without a call, a function's arguments

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::catalogue::orthogonal;
 use super::context::{Checked, Checker};
 use super::errors::{disagreement, mismatch};
-use crate::lang::expr::{self, Expr, Kind, Op, Routine, Stage, Walk};
+use crate::lang::expr::{self, Builtin, Expr, Kind, Op, Routine, Stage, Walk};
 use crate::lang::types::Type;
 use crate::source::Span;
 
@@ -111,7 +111,8 @@ impl Checker {
             return self.fail(error.help("write `[p for p in cells(board) if board[p] == 1]`"));
         }
         let steps = arguments.get(1).cloned().unwrap_or_else(|| orthogonal(span));
-        self.derived(
+        self.named_builtin(
+            Builtin::Connected,
             "len(a) == 0 or len(reachable(a[0], a, b)) == len(set(a))",
             &[&cells, &steps],
             span,

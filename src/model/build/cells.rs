@@ -6,6 +6,7 @@ use super::Builder;
 use crate::lang::check::Checked;
 use crate::lang::types::Type;
 use crate::lang::value::{Items, Symbols, Value};
+use crate::model::Unknown;
 use crate::source::wording::{closest, listing};
 use crate::source::{Code, Diagnostic, Span};
 use crate::spec::board::{Board, Cells};
@@ -19,6 +20,8 @@ pub struct Alphabet {
     pub ty: Type,
     pub legend: IndexMap<String, String>,
     pub blank: Option<String>,
+    /// While a start is read, the sign of a cell that is to be filled in.
+    pub unknown: Option<String>,
     /// The symbols that are known to be values.
     pub symbols: IndexSet<String>,
 }
@@ -53,14 +56,15 @@ impl Alphabet {
         legend: IndexMap<String, String>,
         blank: Option<String>,
     ) -> Result<Alphabet, Diagnostic> {
-        let mut alphabet = Alphabet {
-            owner: owner.into(),
-            ty: Type::Int,
-            legend,
-            blank,
-            symbols: IndexSet::new(),
-        };
+        let (owner, symbols) = (owner.into(), IndexSet::new());
+        Alphabet { owner, ty: Type::Int, legend, blank, unknown: None, symbols }.fitted_to(board)
+    }
+
+    /// The same spellings, with the type and the symbols of a board.
+    pub fn fitted_to(self, board: &Board) -> Result<Alphabet, Diagnostic> {
+        let mut alphabet = self;
         let renamed = board.cells().map(|cell| alphabet.renamed(cell, board));
+        let renamed = renamed.filter(|cell| !alphabet.is_unknown(cell));
         // Where the blank itself is drawn, `_` and `.` are something else.
         let sign_is_blank = alphabet.blank.as_ref().filter(|b| !renamed.clone().any(|c| c == *b));
         let cells = renamed.map(|cell| match sign_is_blank {
@@ -69,7 +73,7 @@ impl Alphabet {
         });
         let is_boolean = |cell: &str| cell.parse::<bool>().is_ok();
         let ty = match &board.cells {
-            Cells::Listed(items) => type_of_items(items)?,
+            Cells::Listed(items) if alphabet.unknown.is_none() => type_of_items(items)?,
             _ if cells.clone().all(|cell| cell.parse::<i64>().is_ok()) => Type::Int,
             _ if board.cells().all(|c| alphabet.legend.get(c).is_some_and(|to| is_boolean(to))) => {
                 Type::Bool
@@ -88,6 +92,13 @@ impl Alphabet {
             true => self.legend.get(cell).map_or(cell, String::as_str),
             false => cell,
         }
+    }
+
+    /// `.` and `_` will do for the sign, unless they mean something else.
+    fn is_unknown(&self, cell: &str) -> bool {
+        let is_spare =
+            || is_blank_sign(cell) && self.blank.is_none() && !self.symbols.contains(cell);
+        self.unknown.as_ref().is_some_and(|sign| cell == sign || is_spare())
     }
 
     /// The known symbol that `cell` stands for, or else `cell` itself.
@@ -112,6 +123,7 @@ impl Alphabet {
             _ => cell,
         };
         match self.ty {
+            _ if self.is_unknown(cell) => Some(Unknown::MARK),
             Type::Symbol => Some(Value::Symbol(symbols.intern(self.spelling(cell)))),
             Type::Bool => match cell.to_lowercase().as_str() {
                 "true" | "1" => Some(Value::Bool(true)),
@@ -147,7 +159,9 @@ impl Alphabet {
         for (index, cell) in board.cells().enumerate() {
             integers.push(match *cell.as_bytes() {
                 // A large map is nearly all single digits.
-                [digit @ b'0'..=b'9'] if self.legend.is_empty() => (digit - b'0').into(),
+                [digit @ b'0'..=b'9'] if self.legend.is_empty() && self.unknown.is_none() => {
+                    (digit - b'0').into()
+                }
                 _ => self.cell(board, index, symbols)?.int(),
             });
         }

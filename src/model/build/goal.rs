@@ -1,29 +1,53 @@
 //! `[goal]`, or the board that replaces it.
 
+use std::sync::Arc;
+
 use super::replacements::drawn_text;
 use super::{Builder, Replacement, Replacements, all};
 use crate::lang::check::Checked;
+use crate::lang::expr::{self, Expr, Kind};
 use crate::lang::types::Type;
 use crate::lang::value::Value;
-use crate::model::Goal;
+use crate::model::{Condition, Goal, Objective};
 use crate::source::wording::suggest;
-use crate::source::{Code, Diagnostic, Reported, Text};
+use crate::source::{Code, Diagnostic, Reported, Span, Text};
 use crate::spec::board::{Board, Shape};
 use crate::spec::{Document, Node, Split};
 
 /// Slots, and the code that each must hold.
 type Fixed = Vec<(usize, u64)>;
 
+/// A balanced tree of `and`s, so that many conditions do not make a deep one.
+fn conjunction(all: &[Condition], span: &Span) -> Expr {
+    match all.split_at(all.len() / 2) {
+        ([], [Condition { function, .. }]) => expr::branch(
+            Kind::Call(Arc::clone(function), Vec::new()),
+            Type::Bool,
+            &function.body.span,
+        ),
+        (first, second) => expr::and(conjunction(first, span), conjunction(second, span), span),
+    }
+}
+
 impl Builder<'_> {
     pub(super) fn goal(&mut self, replacements: &Replacements) -> Checked<Goal> {
         let Document { file, root, .. } = self.document;
         let node = root.get("goal");
-        let when = file.goal.when.as_ref().map(|when| self.condition(when, node.get("when")));
+        let (conditions, objective) = (self.conditions(), self.objective());
         if let Some(text) = &replacements.goal {
             let cells = self.replaced_goal(text)?;
-            return Ok(Goal { cells, when: None, span: text.content() });
+            return Ok(Goal {
+                cells,
+                when: None,
+                conditions: Vec::new(),
+                objective: None,
+                span: text.content(),
+            });
         }
-        if when.is_none() && file.goal.state.is_empty() {
+        if conditions.as_ref().is_ok_and(Vec::is_empty)
+            && matches!(objective, Ok(None))
+            && file.goal.state.is_empty()
+        {
             if self.document.has_strays {
                 return Err(Reported);
             }
@@ -36,7 +60,55 @@ impl Builder<'_> {
         let boards = file.goal.state.keys().map(|name| self.written_goal(name, node.get("state")));
         let mut cells = all::<_, Vec<_>>(boards)?.concat();
         cells.sort_unstable();
-        Ok(Goal { cells, when: when.transpose()?, span: root.key("goal").clone() })
+        let (conditions, objective, span) = (conditions?, objective?, root.key("goal").clone());
+        let when = match &conditions[..] {
+            [] => None,
+            [only] => Some(Arc::clone(&only.function)),
+            all => Some(self.checker.function(|_| Ok(conjunction(all, &span)))?),
+        };
+        Ok(Goal { cells, when, conditions, objective, span })
+    }
+
+    /// `when`, and then those that have names.
+    fn conditions(&mut self) -> Checked<Vec<Condition>> {
+        let (goal, node) = (&self.document.file.goal, self.document.root.get("goal"));
+        let when = goal.when.iter().map(|it| (None, it, node.get("when")));
+        let named = goal
+            .conditions
+            .iter()
+            .map(|(name, it)| (Some(name.clone()), it, node.get("conditions").get(name)));
+        all(when.chain(named).map(|(name, formula, node)| {
+            Ok(Condition { name, function: self.condition(formula, node)? })
+        }))
+    }
+
+    fn objective(&mut self) -> Checked<Option<Objective>> {
+        let (file, node) = (&self.document.file, self.document.root.get("goal"));
+        let (key, formula) = match (&file.goal.minimise, &file.goal.maximise) {
+            (None, None) => return Ok(None),
+            (Some(formula), None) => ("minimise", formula),
+            (None, Some(formula)) => ("maximise", formula),
+            (Some(_), Some(_)) => {
+                let error = Diagnostic::new(Code::Duplicate, "the goal has two objectives")
+                    .at(node.key("maximise"), "this one")
+                    .at(node.key("minimise"), "and this");
+                return self.fail(error.help("weigh them against each other in one expression"));
+            }
+        };
+        if !file.is_fill_in() {
+            let error = Diagnostic::new(
+                Code::UnknownKey,
+                format!("only a fill-in puzzle has `{key}` in its goal"),
+            )
+            .at(node.key(key), "no variable has an `unknown`");
+            return self.fail(error.help("moves have a `cost`, or with `[maximise]` a `score`"));
+        }
+        let syntax = self.parse(formula, node.get(key))?;
+        let function = self.checker.function(|checker| {
+            let value = checker.expression(&syntax)?;
+            checker.integer(&value, "an objective")
+        });
+        Ok(Some(Objective { function: function?, is_maximised: key == "maximise" }))
     }
 
     fn replaced_goal(&mut self, text: &Text) -> Checked<Fixed> {

@@ -22,6 +22,7 @@ mod slide;
 mod starts;
 mod symbols;
 mod symmetry;
+mod unknowns;
 mod variables;
 
 use std::sync::Arc;
@@ -196,6 +197,7 @@ impl<'a> Builder<'a> {
 
     fn model(&mut self, default_name: &str, replacements: &Replacements) -> Checked<Model> {
         let Document { file, root, .. } = self.document;
+        self.refuse_moves_beside_unknowns();
         let requirements = self.requirements();
         let variables = requirements.and_then(|()| self.finish_variables());
         let horizon = self.horizon();

@@ -8,7 +8,7 @@ use crate::lang::check::Checked;
 use crate::lang::syntax::Name;
 use crate::lang::types::Type;
 use crate::lang::value::{DIRECTIONS, Items, Value};
-use crate::model::shaped;
+use crate::model::{Unknown, shaped};
 use crate::source::wording::suggest;
 use crate::source::{Code, Diagnostic, Span, Text};
 use crate::spec::board::{Board, Shape};
@@ -218,7 +218,12 @@ impl Builder<'_> {
                 Some(&(_, row, col)) => numbers.extend([row, col]),
                 None => {
                     let number = alphabet.cell(board, index, &mut self.checker.symbols);
-                    numbers.push(self.check(number)?.int());
+                    let number = self.check(number)?;
+                    // One sign stands for a whole cell.
+                    numbers.extend(std::iter::repeat_n(
+                        number.int(),
+                        if number == Unknown::MARK { 2 } else { 1 },
+                    ));
                 }
             }
         }

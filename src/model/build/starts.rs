@@ -9,7 +9,7 @@ use super::{Builder, Replacement};
 use crate::lang::check::Checked;
 use crate::lang::types::Type;
 use crate::lang::value::{Items, Seq, Value};
-use crate::model::shaped;
+use crate::model::{Unknown, shaped};
 use crate::source::wording::{count, grouped};
 use crate::source::{Code, Diagnostic, Reported, Span, Text, limits};
 use crate::spec::board::{Board, Shape};
@@ -25,6 +25,7 @@ pub struct Start {
     pub board: Option<Arc<Board>>,
     /// The universe and the type of its sets, if it holds any.
     pub sets: Option<(Arc<Seq>, Type)>,
+    pub unknown: Option<Unknown>,
 }
 
 /// What `values` declares: the type of a cell, and the list.
@@ -87,6 +88,7 @@ impl Builder<'_> {
             let span = start.board.as_ref().map_or(&name.span, |board| &board.span);
             return self.fail(too_large(span, start.shape.cell_count()));
         }
+        self.take_marks(index, &mut start, declared.as_ref())?;
         Ok(start)
     }
 
@@ -107,6 +109,7 @@ impl Builder<'_> {
             ty: ty.clone(),
             legend: legend_of(variable),
             blank: variable.blank.as_ref().map(spec::Scalar::written),
+            unknown: variable.unknown.as_ref().map(spec::Scalar::written),
             symbols: names.collect(),
         }
     }
@@ -125,10 +128,11 @@ impl Builder<'_> {
             }
             _ => self.literal(node, variable.split, variable.pad)?,
         };
-        let blank = variable.blank.as_ref().map(spec::Scalar::written);
         let alphabet = match known {
             Some(known) => known,
-            None => self.check(Alphabet::of(&name.text, &board, legend_of(variable), blank))?,
+            None => {
+                self.check(self.alphabet(index, &Type::Int, [].into_iter()).fitted_to(&board))?
+            }
         };
         if alphabet.ty.field_count().is_some() {
             let kind = if alphabet.ty.is_cell() { "cells" } else { "tuples" };
@@ -163,6 +167,7 @@ impl Builder<'_> {
                 replaced: None,
                 board: Some(Arc::new(board)),
                 sets: None,
+                unknown: None,
             },
             value,
         ))
@@ -201,6 +206,7 @@ impl Builder<'_> {
                     replaced: None,
                     board: None,
                     sets,
+                    unknown: None,
                 },
                 start,
             ));
@@ -219,6 +225,7 @@ impl Builder<'_> {
         if shape.cell_count() > limits::STATE_CELLS {
             return self.fail(too_large(&text.content(), shape.cell_count()));
         }
+        (value, ty) = self.with_marks(index, value, ty, declared);
         let alphabet = match declared {
             Some((declared, values)) => {
                 let is_declared_type = ty.join_keys(declared).is_some();
@@ -228,7 +235,18 @@ impl Builder<'_> {
         };
         self.check_storable(&alphabet.ty, &text.content())?;
         let drawing = Drawing::computed(variable.split).padded(variable.pad);
-        Ok((Start { shape, alphabet, drawing, replaced: None, board: None, sets: None }, value))
+        Ok((
+            Start {
+                shape,
+                alphabet,
+                drawing,
+                replaced: None,
+                board: None,
+                sets: None,
+                unknown: None,
+            },
+            value,
+        ))
     }
 }
 

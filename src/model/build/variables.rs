@@ -181,7 +181,7 @@ Type::Tuple(_) if cell.is_key() => Ok(()),
 
     fn complete(&mut self, index: usize, start: Start, first_slot: usize) -> Checked<Resolved> {
         let (name, written, node) = self.written(index);
-        let Start { shape, mut alphabet, drawing, replaced, board, sets } = start;
+        let Start { shape, mut alphabet, drawing, replaced, board, sets, unknown } = start;
         let origin =
             board.as_ref().map_or(&node.get("start_from").span, |board| &board.span).clone();
         let blank = alphabet.blank.clone().map(|blank| {
@@ -230,21 +230,40 @@ Type::Tuple(_) if cell.is_key() => Ok(()),
         };
         alphabet.symbols = self.alphabet(index, &alphabet.ty, values.iter()).symbols;
         let ty = type_of(shape, alphabet.ty.clone());
-        let variable =
-            Variable { name, ty, shape, domain, blank, first_slot, values: declared, sets };
-        let resolved = Resolved { variable, alphabet, drawing, origin };
+        unknown.iter().try_for_each(|it| self.check_sign(index, it, &domain))?;
+        let variable = Variable {
+            name,
+            ty,
+            shape,
+            domain,
+            blank,
+            first_slot,
+            values: declared,
+            sets,
+            unknown,
+        };
+        let mut resolved = Resolved { variable, alphabet, drawing, origin };
         if let Some(blank) = &resolved.variable.blank {
             self.check(self.code_of(blank, &resolved, || node.get("blank").span.clone()))?;
         }
+        // Pictures leave out a cell that is still to be filled in, as they do a blank.
+        let Variable { blank, unknown, domain, .. } = &mut resolved.variable;
+        let stand_in = unknown.as_ref().map(|it| it.stand_in.clone());
+        *blank = blank.take().or(stand_in.filter(|it| domain.encode(it).is_none()));
         if let Some(board) = board {
             let is_cut_alike = board.len() == shape.cell_count();
-            let result = self.start[index].cells().enumerate().try_for_each(|(at, cell)| {
+            let result = self.known_cells(index, &resolved).try_for_each(|(at, cell)| {
                 let span = || if is_cut_alike { board.cell_span(at) } else { board.span.clone() };
                 self.code_of(&cell, &resolved, span).map(drop)
             });
             self.check(result)?;
         }
         Ok(resolved)
+    }
+
+    /// The cells of a start that are not to be filled in, each after its position.
+    fn known_cells(&self, index: usize, owner: &Resolved) -> impl Iterator<Item = (usize, Value)> {
+        self.start[index].cells().enumerate().filter(|it| !owner.variable.is_unknown(it.0))
     }
 
     pub(super) fn code_of(
@@ -272,8 +291,9 @@ Type::Tuple(_) if cell.is_key() => Ok(()),
         all((0..self.variables.len()).map(|index| {
             let resolved = self.resolved(index)?;
             let span = || resolved.origin.clone();
-            let checked = (self.start[index].cells())
-                .try_for_each(|cell| self.code_of(&cell, resolved, span).map(drop))
+            let checked = self
+                .known_cells(index, resolved)
+                .try_for_each(|(_, cell)| self.code_of(&cell, resolved, span).map(drop))
                 .map(|()| resolved.variable.clone())
                 .map_err(|error| self.blame_replacements(error));
             self.check(checked)

@@ -53,6 +53,7 @@ impl Page {
             self.left_out += 1;
             return None;
         }
+        let outcome = &*outcome.as_moves();
         let describe = |scenery: &_| on_large_stack(|| run::describe(outcome, scenery, number));
         let fault = describe(&outcome.scenery).map(|run| self.runs.push(run)).err()?;
         if let Ok(mut run) = describe(&outcome.scenery.without_layers()) {

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use super::scenes::{Scene, Scenes};
 use crate::model::eval::Evaluated;
 use crate::output::picture::Picture;
-use crate::output::text::time;
+use crate::output::wording::time;
 use crate::search::Status;
 use crate::solver::record::{Edge, Entry, Expansion, Record};
 use crate::solver::{Algorithm, Amount, Outcome, Scenery};
@@ -36,6 +36,13 @@ pub fn describe(outcome: &Outcome, scenery: &Scenery, number: usize) -> Evaluate
         ["memory", &ByteSize(stats.peak_bytes).to_string()],
     ]
     .map(|pair| pair.map(str::to_owned));
+    let (method, figures) = match &outcome.filling {
+        Some(filling) => (filling.method().to_owned(), figures[3..].to_vec()),
+        None => (
+            format!("{} with {}", outcome.algorithm, printable(&outcome.heuristic)),
+            figures.to_vec(),
+        ),
+    };
     let solutions =
         outcome.solution_count.clone().map(|count| ["cheapest solutions".to_owned(), count]);
     Ok(json!({
@@ -45,7 +52,7 @@ pub fn describe(outcome: &Outcome, scenery: &Scenery, number: usize) -> Evaluate
         "isScored": scenery.is_scored,
         "headline": outcome.headline(),
         "qualification": outcome.qualification(),
-        "method": format!("{} with {}", outcome.algorithm, printable(&outcome.heuristic)),
+        "method": method,
         "figures": reports.chain(solutions).chain(figures).collect::<Vec<_>>(),
         "variables": outcome.variable_names(),
         "start": shortened(&scenery.label(&outcome.start), 500),

@@ -33,7 +33,7 @@ impl Puzzle {
 
     fn still(&self, state: Option<&State>) -> Result<String, Error> {
         on_large_stack(|| {
-            let (model, _) = self.model(&Options::default())?;
+            let (model, _) = self.any_model(&Options::default())?;
             let (scenery, start) = (Scenery::of(&model), State::of_start(&model));
             let mut picture = Picture::new(&scenery, &[&start], &[])?;
             let frame = Frame::new(&mut picture, state.unwrap_or(&start), String::new())?;
@@ -45,8 +45,14 @@ impl Puzzle {
 impl Outcome {
     /// The solution as an SVG file: a strip of at most this many `frames`, evenly spaced, from the
     /// start to the goal. With one frame, or with no solution, it is a still of the start.
+    /// The answer of a fill-in puzzle is a still too.
     pub fn to_svg(&self, frames: usize) -> Result<String, Error> {
         on_large_stack(|| {
+            if let Some(answer) = self.answer.as_ref().filter(|_| frames > 1) {
+                let mut picture = Picture::new(&self.scenery, &[&self.start, answer], &[])?;
+                let frame = Frame::new(&mut picture, answer, String::new())?;
+                return Ok(sheet(&self.puzzle, &picture, &[frame]));
+            }
             let states: Vec<_> = self.states().collect();
             let mut picture = Picture::new(&self.scenery, &states, &[])?;
             let (moves, gaps) = (self.steps.len(), frames.saturating_sub(1).min(self.steps.len()));

@@ -43,7 +43,8 @@ impl Scenery {
             blanks: model.variables.iter().map(blank).collect(),
             variables: model.variables.clone(),
             symbols: model.symbols.clone(),
-            is_scored: model.horizon.is_some(),
+            is_scored: model.horizon.is_some()
+                || model.goal.objective.as_ref().is_some_and(|it| it.is_maximised),
             goal_cells: model.goal.cells.clone(),
             goal_condition: model.goal.when.as_ref().map(|when| when.body.span.clone()),
         }
@@ -66,10 +67,19 @@ impl Scenery {
         if looks.is_empty() { None } else { looks.get(&cell.to_string()) }
     }
 
+    /// Whether a cell is one that is to be filled in.
+    fn is_sign(&self, variable: &Variable, cell: &Value) -> bool {
+        variable
+            .unknown
+            .as_ref()
+            .is_some_and(|it| cell.to_model(&self.symbols).as_ref() == Some(&it.sign))
+    }
+
     pub fn glyph(&self, variable: usize, cell: &Value) -> String {
         match self.look(cell).and_then(|look| look.glyph.clone()) {
             Some(glyph) => glyph,
             None if Some(cell) == self.blanks[variable].as_ref() => GAP.to_owned(),
+            None if self.is_sign(&self.variables[variable], cell) => GAP.to_owned(),
             None => printable(&cell.to_string()).into_owned(),
         }
     }
@@ -114,6 +124,9 @@ impl Scenery {
     /// The state as expressions read it. `None` if it is not one of this puzzle's.
     pub fn values(&self, state: &State) -> Option<model::State> {
         let cell = |variable: &Variable, cell: &Value| {
+            if self.is_sign(variable, cell) {
+                return Some(variable.unknown.as_ref()?.stand_in.clone());
+            }
             let cell = cell.to_model(&self.symbols)?;
             let is_of_type =
                 std::mem::discriminant(&cell) == std::mem::discriminant(&variable.decode(0));

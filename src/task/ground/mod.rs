@@ -1,10 +1,12 @@
 //! Grounding: from a model to a task, and from the task's packed states back to the model's.
 
+mod conditions;
 pub mod specialise;
 mod split;
 mod states;
 mod strips;
 
+pub use conditions::{Conditions, Part};
 use specialise::{Cache, Effort, Specialiser};
 pub use states::variables;
 

@@ -1,9 +1,11 @@
 //! What `check` finds beyond the errors of loading.
 
+use crate::constraints::{Budget, Finder, Problem};
 use crate::model::play::Interpreter;
-use crate::model::{Declared, Role};
+use crate::model::{Declared, Model, Role};
+use crate::search::Limits;
 use crate::search::limits::Setback;
-use crate::solver::{Choices, Solver, own_estimate};
+use crate::solver::{Choices, Solver, fill_in, own_estimate};
 use crate::source::{Code, Diagnostic, limits};
 use crate::spec::Document;
 use crate::strategy::{Estimator, Instance};
@@ -32,6 +34,18 @@ pub fn try_start(solver: &Solver) -> Result<(), Diagnostic> {
     Ok(())
 }
 
+/// Looks briefly for a filling on which the goal faults, and gives the conditions that cannot be encoded.
+pub fn try_fillings(model: &Model) -> Result<Vec<Diagnostic>, Diagnostic> {
+    const MOST_STEPS: u64 = 100_000;
+    let limits = Limits { nodes: Some(MOST_STEPS), ..Limits::default() };
+    let (budget, mut warnings) = (Budget::new(&limits, &model.stop, &|_| ()), Vec::new());
+    let tried = Problem::new(model, &budget).and_then(|problem| {
+        warnings.extend(problem.conditions.too_large.iter().map(fill_in::too_large));
+        Finder::new(model, &problem, &budget).look_for_faults(&model.givens().collect())
+    });
+    if let Err(Setback::Refused(error)) = tried { Err(error) } else { Ok(warnings) }
+}
+
 pub fn warn_of_idle_rules(solver: &Solver) {
     let Ok(task) = solver.task() else { return };
     let mut is_idle = Vec::from_iter(solver.model.rules.iter().map(|rule| rule.role == Role::Move));
@@ -54,7 +68,7 @@ pub fn warn_of_idle_rules(solver: &Solver) {
     }
 }
 
-pub fn warn_of_unused_names(solver: &Solver, document: &Document) {
+pub fn unused_names(document: &Document) -> Vec<Diagnostic> {
     let Document { file, root, .. } = document;
     let mut used = foldhash::HashSet::default();
     for section in [
@@ -78,8 +92,9 @@ pub fn warn_of_unused_names(solver: &Solver, document: &Document) {
     let named = declared.map(|(section, key)| {
         (key.split('(').next().unwrap_or(key).trim(), root.get(section).key(key))
     });
-    for (name, span) in named.filter(|(name, _)| !used.contains(name)).take(limits::DIAGNOSTICS) {
+    let unused = named.filter(|(name, _)| !used.contains(name)).take(limits::DIAGNOSTICS);
+    Vec::from_iter(unused.map(|(name, span)| {
         let warning = Diagnostic::warning(Code::Unused, format!("`{name}` is never used"));
-        solver.warn(warning.at(span, "declared here").help("use it, or remove it"));
-    }
+        warning.at(span, "declared here").help("use it, or remove it")
+    }))
 }

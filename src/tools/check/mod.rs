@@ -5,15 +5,23 @@ mod lint;
 
 pub use audit::{Audit, Finding};
 
-use crate::solver::{Algorithm, Event, Options, Puzzle, naming};
+use crate::solver::{Algorithm, Event, Options, Puzzle, naming, on_large_stack};
 use crate::source::{Code, Diagnostic, Error};
+use crate::strategy::Instance;
 
 impl Puzzle {
     /// Checks everything that can be checked without searching, and gives the warnings.
     pub fn check(&self) -> Result<Vec<Diagnostic>, Error> {
+        if self.is_fill_in() {
+            return on_large_stack(|| {
+                let (model, warnings) = self.any_model(&Options::default())?;
+                Ok([warnings, lint::try_fillings(&model)?, lint::unused_names(&self.document)]
+                    .concat())
+            });
+        }
         self.with_solver(&Options::default(), ignore, |solver| {
             lint::try_start(solver)?;
-            lint::warn_of_unused_names(solver, &self.document);
+            lint::unused_names(&self.document).into_iter().for_each(|it| solver.warn(it));
             lint::warn_of_idle_rules(solver);
             Ok(solver.take_warnings())
         })
@@ -41,6 +49,7 @@ impl Puzzle {
 
     /// An error unless the search would keep the one open list that a trace or a graph shows.
     pub fn check_traceable(&self, options: &Options) -> Result<(), Error> {
+        self.require_moves()?;
         let algorithm = self.algorithm(options);
         if !matches!(algorithm, Algorithm::IdaStar | Algorithm::Bidirectional) {
             return Ok(());

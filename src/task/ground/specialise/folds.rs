@@ -14,6 +14,7 @@ use crate::task::term::{Carried, Loop, Node, Term};
 pub const COUNTER: Bounds = Bounds { low: 0, high: 1 << 56 };
 /// A list of unknown length is unrolled only if it is surely this short.
 const LONGEST_UNKNOWN: i64 = 32;
+const LONGEST_UNKNOWN_CONSTRAINT: i64 = 4096;
 const DEEPEST_LOOP: u32 = 60;
 
 /// What a fold carries from item to item.
@@ -151,6 +152,7 @@ impl Specialiser<'_> {
     ) -> Vec<Term> {
         let most = self.terms.bounds(count).high;
         let longest = match self.terms.constant(count) {
+            None if self.cache.is_for_constraints => LONGEST_UNKNOWN_CONSTRAINT,
             None if !self.is_in_statement => self.effort.longest_unrolled.min(LONGEST_UNKNOWN),
             _ if self.is_in_statement => self.effort.longest_unrolled_statement,
             _ => self.effort.longest_unrolled,
@@ -182,7 +184,7 @@ impl Specialiser<'_> {
         first: &[Term],
         step: Step<Self>,
     ) -> Vec<Term> {
-        if self.level >= DEEPEST_LOOP {
+        if self.level >= DEEPEST_LOOP || self.cache.is_for_constraints {
             self.spend(usize::MAX);
             return first.to_vec();
         }

@@ -239,7 +239,7 @@ impl Specialiser<'_> {
 
     fn search_directly(&mut self, list: &List, wanted: &Sym) -> Option<(Term, Term)> {
         let (first, step, len) = match *list {
-            List::Variable(index) => {
+            List::Variable(index) if !self.cache.is_for_constraints => {
                 let (variable, len) = (&self.model.variables[index], self.terms.extents[index].len);
                 let is_scanned = !matches!(variable.domain, Domain::Cells(_) | Domain::Tuples(_))
                     && (1..=SCANNED_BITS).contains(&(len * variable.domain.bits() as usize));

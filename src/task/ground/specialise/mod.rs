@@ -3,6 +3,7 @@
 //! Params fold away, definitions are inlined and short loops are unrolled. Beside each value
 //! grows one more term, `fault`, which is true exactly where the plain evaluator would stop.
 
+mod constraints;
 mod cuckoo;
 mod folds;
 mod lists;
@@ -55,6 +56,8 @@ pub struct Specialiser<'a> {
     calls: HashMap<(usize, Vec<Term>), (Sym, Term)>,
     /// The same for each operation that was tabulated.
     tabulated: HashMap<(usize, Vec<Term>), (Sym, Term)>,
+    /// By the address of the list.
+    runs: HashMap<usize, constraints::Runs>,
     steps_since_look: usize,
 }
 
@@ -63,6 +66,8 @@ pub struct Specialiser<'a> {
 pub struct Cache {
     /// A bit for each run-time param that is read at run time.
     open: u64,
+    /// Whether the terms are for a solver of constraints, and so may have no loop.
+    is_for_constraints: bool,
     memo: Memo,
     /// The constants that fault, by id.
     faulty: HashSet<usize>,
@@ -75,6 +80,10 @@ pub struct Cache {
 impl Cache {
     pub fn new(open: u64) -> Cache {
         Cache { open, ..Cache::default() }
+    }
+
+    pub fn for_constraints() -> Cache {
+        Cache { is_for_constraints: true, ..Cache::default() }
     }
 }
 
@@ -100,6 +109,7 @@ impl<'a> Specialiser<'a> {
             is_in_statement: false,
             calls,
             tabulated: HashMap::default(),
+            runs: HashMap::default(),
             steps_since_look: 0,
         }
     }
@@ -180,9 +190,10 @@ impl<'a> Specialiser<'a> {
             Kind::Local(slot) => frame[*slot].clone(),
             Kind::Variable(index) if node.ty.item().is_some() => List::Variable(*index).into(),
             Kind::Variable(index) => self.read(*index, Term::ZERO),
-            Kind::Call(function, arguments) => {
-                let arguments = arguments.iter().map(|it| self.eval(it, frame)).collect();
-                self.call(function, arguments)
+            Kind::Call(function, operands) => {
+                let arguments = operands.iter().map(|it| self.eval(it, frame)).collect();
+                self.constraint(function, &arguments, operands)
+                    .unwrap_or_else(|| self.call(function, arguments))
             }
             Kind::If([condition, yes, no]) => match self.eval(condition, frame).term() {
                 Term::TRUE => self.eval(yes, frame),

@@ -69,6 +69,9 @@ impl Specialiser<'_> {
 
     fn distinct(&mut self, list: &Rc<List>, item: &Type) -> Option<Sym> {
         let (items, mut all) = (self.items(list, item)?, Term::TRUE);
+        if let Some(whole) = self.all_different(&items, item) {
+            return Some(whole);
+        }
         for (count, (is_there, value)) in items.iter().enumerate() {
             self.spend(count);
             (!self.gave_up()).then_some(())?;
@@ -148,7 +151,7 @@ impl Specialiser<'_> {
         words.collect()
     }
 
-    fn call_kernel(&mut self, kernel: Kernel, arguments: Vec<Term>) -> Vec<Term> {
+    pub(super) fn call_kernel(&mut self, kernel: Kernel, arguments: Vec<Term>) -> Vec<Term> {
         self.spend(arguments.len());
         let (count, call) = (
             kernel.result_count(),
@@ -201,6 +204,16 @@ impl Specialiser<'_> {
             }
             return Some((self.cache.terrains.0[&key].1.clone(), None));
         }
+        let (numbering, members) = self.members_among(cells, steps)?;
+        Some((numbering, Some(self.set_of(&members))))
+    }
+
+    /// The cells that may be listed, and whether each is.
+    pub(super) fn members_among(
+        &mut self,
+        cells: &Rc<List>,
+        steps: &Seq,
+    ) -> Option<(Numbering, Vec<Term>)> {
         let items = self.items(cells, &Type::Cell)?;
         let known = |(_, cell): &(Term, Sym)| {
             self.terms.constant(cell.pair().0).zip(self.terms.constant(cell.pair().1))
@@ -212,7 +225,7 @@ impl Specialiser<'_> {
             let member = &mut members[numbering.terrain.number(cell)?];
             *member = self.terms.or(*member, is_there);
         }
-        Some((numbering, Some(self.set_of(&members))))
+        Some((numbering, members))
     }
 
     fn numbering(&mut self, cells: &[(i64, i64)], steps: &Seq) -> Option<Numbering> {

@@ -1,0 +1,88 @@
+//! What encoding and solving may spend, and what they have spent.
+
+use std::cell::{Cell, OnceCell};
+
+use crate::model::Stop;
+use crate::search::free_memory::available_bytes;
+use crate::search::{Limit, Limits, Stats, Status};
+
+const STEPS_PER_LOOK: u64 = 64;
+/// The system is not asked how much memory it has until this much is wanted.
+const ALWAYS_AVAILABLE: u64 = 64 << 20;
+
+/// One is shared by all the solvers that work on a question.
+pub struct Budget<'a> {
+    limits: &'a Limits,
+    stop: &'a Stop,
+    observer: &'a dyn Fn(Stats),
+    most_bytes: OnceCell<u64>,
+    steps: Cell<u64>,
+    conflicts: Cell<u64>,
+    peak_bytes: Cell<u64>,
+    halt: Cell<Option<Status>>,
+}
+
+impl<'a> Budget<'a> {
+    /// The time limit and the interrupt flag are those of `stop`.
+    pub fn new(limits: &'a Limits, stop: &'a Stop, observer: &'a dyn Fn(Stats)) -> Self {
+        let [steps, conflicts, peak_bytes] = Default::default();
+        let (most_bytes, halt) = Default::default();
+        Budget { limits, stop, observer, most_bytes, steps, conflicts, peak_bytes, halt }
+    }
+
+    /// Once this fails, it always does.
+    pub fn check(&self) -> Result<(), Status> {
+        self.halt.get().map_or(Ok(()), Err)
+    }
+
+    /// The same, after a look at the clock.
+    pub fn look(&self) -> Result<(), Status> {
+        if self.stop.is_due() {
+            self.halt.set(self.halt.get().or(self.stop.cause()));
+        }
+        self.check()
+    }
+
+    /// Counts one choice of a solver's.
+    pub fn step(&self) -> Result<(), Status> {
+        if self.limits.nodes.is_some_and(|most| self.steps.get() >= most) {
+            self.halt.set(self.halt.get().or(Some(Status::Limit(Limit::Nodes))));
+        }
+        self.check()?;
+        self.steps.update(|it| it + 1);
+        if self.steps.get().is_multiple_of(STEPS_PER_LOOK) {
+            (self.observer)(self.stats());
+            self.look()?;
+        }
+        Ok(())
+    }
+
+    pub fn count_conflict(&self) {
+        self.conflicts.update(|it| it + 1);
+    }
+
+    /// Notes that this many bytes are in use.
+    pub fn hold(&self, bytes: u64) {
+        self.peak_bytes.update(|it| it.max(bytes));
+        let available = || available_bytes().map_or(u64::MAX, |it| it / 5 * 4);
+        let is_over = match self.limits.memory {
+            Some(most) => bytes > most,
+            None => bytes > ALWAYS_AVAILABLE && bytes > *self.most_bytes.get_or_init(available),
+        };
+        if is_over {
+            self.halt.set(self.halt.get().or(Some(Status::Limit(Limit::Memory))));
+        }
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.steps.get()
+    }
+
+    pub fn conflicts(&self) -> u64 {
+        self.conflicts.get()
+    }
+
+    pub fn stats(&self) -> Stats {
+        Stats { expanded: self.steps.get(), peak_bytes: self.peak_bytes.get(), ..Stats::default() }
+    }
+}

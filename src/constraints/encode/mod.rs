@@ -1,0 +1,17 @@
+//! From terms to clauses.
+
+mod bits;
+mod cases;
+mod circuit;
+mod diagram;
+mod kernels;
+mod lemmas;
+mod number;
+mod require;
+mod sums;
+mod terms;
+
+pub use cases::Cases;
+pub use circuit::{Circuit, Clauses, Lit};
+pub use sums::{Sum, Sums};
+pub use terms::{Encoder, Encoding};

@@ -1,0 +1,55 @@
+//! Every assignment of a solver's, once for each state.
+
+use std::ops::ControlFlow;
+
+use super::encode::Lit;
+use super::session::Session;
+use crate::search::limits::Setback;
+use crate::source::Diagnostic;
+
+/// The most fillings that are ruled out at a time, each by a clause that slows the solver down.
+const MOST_BLOCKED: usize = if cfg!(test) { 6 } else { 128 };
+
+pub type Searched<T> = Result<T, Setback<Diagnostic>>;
+/// Takes the code of each slot.
+pub type Visit<'a> = &'a mut dyn FnMut(Vec<u64>) -> Searched<ControlFlow<()>>;
+
+impl Session<'_> {
+    /// Visits the fillings in which the `assumptions` hold, and says whether it came to the end.
+    /// Where there are many, it splits them in two by a literal, and takes each half by itself.
+    pub fn each_filling(&mut self, assumptions: &[Lit], visit: Visit) -> Searched<bool> {
+        let mut waiting = vec![(assumptions.to_vec(), Vec::<Vec<Lit>>::new())];
+        while let Some((cube, mut found)) = waiting.pop() {
+            let guard = self.circuit.fresh();
+            let assumed = [&cube[..], &[guard]].concat();
+            found.iter().for_each(|it| self.block(guard, it));
+            let mut flow = ControlFlow::Continue(());
+            while flow.is_continue() && found.len() < MOST_BLOCKED && self.solve(&assumed)? {
+                let codes = self.codes();
+                found.push(self.spelling(&codes));
+                self.block(guard, &found[found.len() - 1]);
+                flow = visit(codes)?;
+            }
+            self.circuit.clause([!guard]);
+            if flow.is_break() {
+                return Ok(false);
+            }
+            if found.len() == MOST_BLOCKED {
+                let (at, lit) = fairest_split(&found);
+                let (with, without) = found.into_iter().partition(|it| it[at] == lit);
+                let halves = [(!lit, without), (lit, with)];
+                waiting.extend(halves.map(|(lit, found)| ([&cube[..], &[lit]].concat(), found)));
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// A literal that about half of the fillings have, and its place in them.
+fn fairest_split(found: &[Vec<Lit>]) -> (usize, Lit) {
+    let candidates = found[found.len() / 2].iter().copied().enumerate();
+    let imbalance = |&(at, lit): &(usize, Lit)| {
+        (2 * found.iter().filter(|it| it[at] == lit).count()).abs_diff(found.len())
+    };
+    candidates.min_by_key(imbalance).expect("fillings differ somewhere")
+}

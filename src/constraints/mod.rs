@@ -1,0 +1,16 @@
+//! Questions about terms that are put to other people's solvers: BatSat for satisfiability, and
+//! xcov for exact covers.
+
+mod answers;
+mod budget;
+mod conflict;
+mod cover;
+mod encode;
+mod fillings;
+mod problem;
+mod session;
+
+pub use answers::{Answer, Finder, Tally, Wanted};
+pub use budget::Budget;
+pub use conflict::{Core, conflict};
+pub use problem::Problem;

@@ -1,0 +1,70 @@
+//! A fill-in puzzle as clauses. The givens are no part of it, so a batch needs only one.
+
+use std::sync::OnceLock;
+
+use super::budget::Budget;
+use super::cover::Outline;
+use super::encode::{Encoder, Encoding, Lit, Sum};
+use crate::model::Model;
+use crate::search::limits::Setback;
+use crate::source::{Code, Diagnostic};
+use crate::task::ground::Conditions;
+use crate::task::term::Term;
+
+pub struct Problem {
+    pub conditions: Conditions,
+    /// Its assignments are the answers, and more if some conditions are too large to encode.
+    pub answers: Encoding,
+    /// What is to be as low as it can be.
+    pub objective: Option<Sum>,
+    /// Its assignments are the fillings on which the goal faults, if there can be any.
+    pub faults: Option<Encoding>,
+    outline: OnceLock<Outline>,
+}
+
+/// An encoder for terms of a fill-in puzzle. A variable without `unknown` is a constant to it.
+pub fn encoder<'a>(
+    model: &Model,
+    conditions: &'a Conditions,
+    roots: impl IntoIterator<Item = Term>,
+    budget: &'a Budget<'a>,
+) -> Encoder<'a> {
+    let mut fixed = vec![None; model.slot_count()];
+    model.constants().for_each(|(slot, code)| fixed[slot] = Some(code));
+    Encoder::new(&conditions.terms, roots, &conditions.variables, |slot| fixed[slot], budget)
+}
+
+impl Problem {
+    pub fn new<'a>(model: &Model, budget: &'a Budget<'a>) -> Result<Problem, Setback<Diagnostic>> {
+        let conditions = Conditions::new(model);
+        budget.look()?;
+        let roots = conditions.required.iter().copied().chain(conditions.objective);
+        let mut whole = encoder(model, &conditions, roots, budget);
+        conditions.required.iter().for_each(|&term| whole.require(Lit::TRUE, term));
+        let objective = model.goal.objective.as_ref().map(|objective| {
+            let term = conditions.objective.map(|it| (it, objective.sign()));
+            term.and_then(|it| whole.sum([it])).ok_or_else(|| {
+                Diagnostic::new(Code::Limit, "this objective is too large for the solver")
+                    .at(&objective.function.body.span, "it cannot be written as clauses")
+                    .help("what it adds up must stay within 2**40, and its loops must be short")
+            })
+        });
+        let (answers, objective) = (whole.finish()?, objective.transpose()?);
+        let faults = (conditions.fault != Term::FALSE).then(|| {
+            let mut faulty = encoder(model, &conditions, [conditions.fault], budget);
+            faulty.require(Lit::TRUE, conditions.fault);
+            faulty.finish()
+        });
+        let faults = faults.transpose()?;
+        Ok(Problem { conditions, answers, objective, faults, outline: OnceLock::new() })
+    }
+
+    /// Whether the clauses say all that the goal does.
+    pub fn is_complete(&self) -> bool {
+        self.conditions.too_large.is_empty()
+    }
+
+    pub(super) fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::new(&self.conditions))
+    }
+}

@@ -1,0 +1,161 @@
+//! The SAT solver, loaded with an encoding.
+
+use std::cell::Cell;
+
+use batsat::{ClauseKind, SolverInterface, SolverOpts, Var, lbool};
+
+use super::budget::Budget;
+use super::encode::{Circuit, Clauses, Encoding, Lit, Sums};
+use crate::search::Status;
+
+/// What the solver tells and asks as it goes.
+struct Listener<'a> {
+    budget: &'a Budget<'a>,
+    bytes: u64,
+    /// The steps that are left of the attempt under way.
+    allowance: Cell<u64>,
+}
+
+fn clause_bytes(clause: &[batsat::Lit]) -> u64 {
+    32 + 6 * clause.len() as u64
+}
+
+impl batsat::Callbacks for Listener<'_> {
+    fn on_new_clause(&mut self, clause: &[batsat::Lit], _: ClauseKind) {
+        self.bytes += clause_bytes(clause);
+        self.budget.hold(self.bytes);
+        self.budget.count_conflict();
+    }
+
+    fn on_delete_clause(&mut self, clause: &[batsat::Lit]) {
+        self.bytes = self.bytes.saturating_sub(clause_bytes(clause));
+    }
+
+    /// It is asked before each decision.
+    fn stop(&self) -> bool {
+        let left = self.allowance.replace(self.allowance.get().saturating_sub(1));
+        left == 0 || self.budget.step().is_err()
+    }
+}
+
+pub struct Session<'a> {
+    solver: batsat::Solver<Listener<'a>>,
+    pub encoding: &'a Encoding,
+    /// What is added here reaches the solver before it next runs.
+    pub circuit: Circuit<'a>,
+    pub sums: Sums,
+}
+
+fn foreign(lit: Lit) -> batsat::Lit {
+    batsat::Lit::new(Var::unsafe_from_idx(lit.variable()), lit.is_positive())
+}
+
+impl<'a> Session<'a> {
+    /// Some slots have `givens`. With a `seed`, the solver chooses at random.
+    pub fn new(
+        encoding: &'a Encoding,
+        givens: impl IntoIterator<Item = (usize, u64)>,
+        seed: Option<u32>,
+        budget: &'a Budget<'a>,
+    ) -> Self {
+        let mut options = SolverOpts::default();
+        if let Some(seed) = seed {
+            (options.rnd_init_act, options.rnd_pol) = (true, true);
+            options.random_seed = f64::from(seed % (1 << 30) + 1);
+        }
+        let listener = Listener { budget, bytes: 0, allowance: Cell::new(0) };
+        let (solver, circuit) =
+            (batsat::Solver::new(options, listener), Circuit::after(&encoding.clauses, budget));
+        let mut session = Session { solver, encoding, circuit, sums: Sums::default() };
+        // The givens come first, so that the solver drops most clauses as it reads them.
+        let spelled =
+            givens.into_iter().flat_map(|(slot, code)| encoding.slots[slot].spelling(code as i64));
+        session.solver.var_of_int(encoding.clauses.last_variable);
+        for lit in spelled.chain([Lit::TRUE]) {
+            session.solver.add_clause_reuse(&mut vec![foreign(lit)]);
+        }
+        session.load(&encoding.clauses);
+        session
+    }
+
+    fn load(&mut self, clauses: &Clauses) {
+        const CLAUSES_PER_LOOK: usize = 1 << 16;
+        let (mut buffer, budget) = (Vec::new(), self.circuit.budget);
+        self.solver.var_of_int(clauses.last_variable);
+        for (count, clause) in (1..).zip(clauses.iter()) {
+            if count % CLAUSES_PER_LOOK == 0 && budget.look().is_err() {
+                return;
+            }
+            buffer.clear();
+            buffer.extend(clause.iter().map(|&it| foreign(it)));
+            self.solver.add_clause_reuse(&mut buffer);
+        }
+        let listener = self.solver.cb_mut();
+        listener.bytes += clauses.bytes();
+        budget.hold(listener.bytes);
+    }
+
+    fn load_additions(&mut self) -> Result<(), Status> {
+        let added = self.circuit.take_clauses();
+        self.load(&added);
+        self.circuit.budget.check()
+    }
+
+    /// Whether there is an assignment in which the `assumptions` hold.
+    pub fn solve(&mut self, assumptions: &[Lit]) -> Result<bool, Status> {
+        Ok(self.attempt(assumptions, u64::MAX)?.expect("its steps are not counted"))
+    }
+
+    /// The same, or `None` if it takes more than this many steps to tell.
+    pub fn attempt(&mut self, assumptions: &[Lit], steps: u64) -> Result<Option<bool>, Status> {
+        let assumptions: Vec<_> = assumptions.iter().map(|&it| foreign(it)).collect();
+        self.solver.cb().allowance.set(steps);
+        loop {
+            self.load_additions()?;
+            let verdict = self.solver.solve_limited(&assumptions);
+            if verdict == lbool::UNDEF {
+                return self.circuit.budget.check().map(|()| None);
+            } else if verdict == lbool::FALSE {
+                return Ok(Some(false));
+            }
+            let truth = |lit| self.solver.value_lit(foreign(lit)) == lbool::TRUE;
+            let wrong =
+                self.encoding.deferred.iter().filter(|it| !it.check(&truth, &mut self.circuit));
+            if wrong.count() == 0 {
+                return Ok(Some(true));
+            }
+        }
+    }
+
+    /// In the assignment just found.
+    pub fn is_true(&self, lit: Lit) -> bool {
+        self.solver.value_lit(foreign(lit)) == lbool::TRUE
+    }
+
+    /// The code of each slot in the assignment just found.
+    pub fn codes(&self) -> Vec<u64> {
+        let (truth, mut reasons) = (|lit| self.is_true(lit), Vec::new());
+        self.encoding.slots.iter().map(|it| it.read(&truth, &mut reasons) as u64).collect()
+    }
+
+    /// Whether an assumption is among those that were just found to conflict.
+    pub fn is_blamed(&self, assumption: Lit) -> bool {
+        self.solver.unsat_core().contains(&foreign(!assumption))
+    }
+
+    /// The literal that says that a slot holds a code.
+    pub fn holds(&mut self, slot: usize, code: u64) -> Lit {
+        self.encoding.slots[slot].is(&mut self.circuit, code as i64)
+    }
+
+    /// Literals that together give each slot its code.
+    pub fn spelling(&self, codes: &[u64]) -> Vec<Lit> {
+        let slots = self.encoding.slots.iter().zip(codes);
+        slots.flat_map(|(slot, &code)| slot.spelling(code as i64)).collect()
+    }
+
+    /// Rules out the filling that has this spelling, wherever `guard` holds.
+    pub fn block(&mut self, guard: Lit, spelling: &[Lit]) {
+        self.circuit.clause(spelling.iter().map(|&it| !it).chain([!guard]));
+    }
+}

@@ -1,0 +1,158 @@
+//! From a fill-in puzzle to its outcome.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use web_time::Instant;
+
+use super::answer::{Conflict, Filling};
+use super::cache::TaskCache;
+use super::claim::Pruning;
+use super::{Amount, Event, Options, Outcome, Progress, State, Value};
+use crate::constraints::{self, Answer, Budget, Core, Finder, Problem, Tally, Wanted};
+use crate::lang::value;
+use crate::model::play::Interpreter;
+use crate::model::{Model, Report, eval};
+use crate::search::limits::Setback;
+use crate::search::{Stats, Status};
+use crate::source::wording::shortened;
+use crate::source::{Code, Diagnostic, Span};
+
+const LONGEST_CONDITION: usize = 200;
+
+/// An error if an option has no meaning without moves.
+pub fn check_options(options: &Options) -> Result<(), Diagnostic> {
+    let misplaced = [
+        ("--algorithm", options.algorithm.is_some()),
+        ("--heuristic", options.heuristic.is_some()),
+        ("--weight", options.weight.is_some()),
+        ("--width", options.width.is_some()),
+        ("--quick", options.quick),
+        ("--fallback", options.fallback),
+        ("--without", !options.without.is_empty()),
+        ("--checkpoint", options.checkpoint.is_some()),
+        ("--hosts", options.cluster_size().is_some()),
+    ];
+    let Some((flag, _)) = misplaced.into_iter().find(|it| it.1) else { return Ok(()) };
+    let message = format!("`{flag}` is for puzzles with moves, and this is a fill-in puzzle");
+    Err(Diagnostic::new(Code::Usage, message).help("leave it out"))
+}
+
+fn wanted(options: &Options) -> Wanted {
+    let listed = options.list.unwrap_or(0).max(2 * usize::from(options.unique));
+    let counted = match options.counts() {
+        true => u64::MAX,
+        false => 1 + u64::from(options.unique),
+    };
+    Wanted { counted, listed }
+}
+
+pub fn too_large(span: &Span) -> Diagnostic {
+    Diagnostic::warning(Code::Interpreted, "this condition is too large for the solver")
+        .at(span, "it cannot be written as clauses")
+        .help("the evaluator tries it on each filling that meets the others, which may be slow")
+}
+
+/// Completes an `outcome` that has found nothing yet. The time counts from `began`.
+pub fn fill_in(
+    mut outcome: Outcome,
+    model: &Model,
+    options: &Options,
+    tasks: &TaskCache,
+    observer: &mut dyn FnMut(Event),
+    began: Instant,
+) -> Result<Outcome, Diagnostic> {
+    let observer = RefCell::new(observer);
+    let tell = |stats: Stats| {
+        let stats = Stats { elapsed: began.elapsed(), ..stats };
+        observer.borrow_mut()(Event::Progress(Progress { lower_bound: Amount::ZERO, stats }))
+    };
+    let budget = Budget::new(&options.limits, &model.stop, &tell);
+    let has_objective = model.goal.objective.is_some();
+    let mut filling = Filling { has_objective, ..Filling::default() };
+    let mut tally = Tally { bound: if has_objective { -i64::MAX } else { 0 }, ..Tally::default() };
+    let (givens, problem) = (model.givens().collect(), tasks.problem(model, &budget));
+    outcome.load_time = began.elapsed();
+    let searched = problem.and_then(|problem: Arc<Problem>| {
+        outcome.warnings = problem.conditions.too_large.iter().map(too_large).collect();
+        outcome.warnings.iter().for_each(|it| observer.borrow_mut()(Event::Warning(it)));
+        let clauses = &problem.answers.clauses;
+        (filling.variables, filling.clauses) = (clauses.last_variable, clauses.len());
+        Finder::new(model, &problem, &budget).solve(&givens, wanted(options), &mut tally)
+    });
+    let status = match searched {
+        Ok(()) if tally.best.is_some() => Status::Solved,
+        Ok(()) => Status::Unsolvable,
+        Err(Setback::Stopped(status)) => status,
+        Err(Setback::Refused(error)) => model.stop.cause().ok_or(error)?,
+    };
+    if status == Status::Unsolvable {
+        outcome.conflict =
+            constraints::conflict(model, &givens, &budget).map(|it| conflict(model, it));
+    }
+    model.stop.lift();
+    outcome.end(status, Amount::whole(tally.bound), &Pruning::exhaustive(model));
+    outcome.add_answers(model, options, &tally)?;
+    outcome.stats = Stats { elapsed: began.elapsed() - outcome.load_time, ..budget.stats() };
+    (filling.conflicts, filling.is_by_exact_cover) = (budget.conflicts(), tally.is_by_exact_cover);
+    Ok(Outcome { filling: Some(filling), ..outcome })
+}
+
+impl Outcome {
+    fn add_answers(
+        &mut self,
+        model: &Model,
+        options: &Options,
+        tally: &Tally,
+    ) -> Result<(), Diagnostic> {
+        let (is_over, is_counting) = (self.lower_bound.is_none(), options.counts());
+        let count = is_counting.then(|| tally.count.to_string());
+        *(if is_over { &mut self.solution_count } else { &mut self.solutions_so_far }) = count;
+        self.is_unique =
+            (options.unique && (is_over || tally.count > 1)).then_some(tally.count == 1);
+        let decoded = |answer: &Answer| model.decode(|slot| answer.codes[slot]);
+        if options.list.is_some() || tally.count > 1 {
+            self.answers =
+                tally.listed.iter().map(|it| self.start.with(model, &decoded(it))).collect();
+        }
+        self.is_scored = model.goal.objective.as_ref().is_some_and(|it| it.is_maximised);
+        let Some(best) = &tally.best else { return Ok(()) };
+        let (state, mut interpreter) = (decoded(best), Interpreter::new(model));
+        (self.answer, self.cost) = (Some(State::of(model, &state)), Some(Amount::whole(best.cost)));
+        self.report.extend(self.is_scored.then(|| ("score".to_owned(), Value::Int(-best.cost))));
+        for (name, report) in &model.reports {
+            let Report::Formula(function) = report else { continue };
+            let value =
+                interpreter.evaluate(function, vec![value::Value::Int(best.cost)], &state)?;
+            eval::check_printable(&value, &function.body.span)?;
+            self.report.push((name.clone(), Value::new(&value, &function.body.ty, &model.symbols)));
+        }
+        Ok(())
+    }
+}
+
+fn conflict(model: &Model, core: Core) -> Conflict {
+    let conditions = core.conditions.iter().map(|part| {
+        let words: Vec<_> = part.span.text().split_whitespace().collect();
+        let written = || shortened(&words.join(" "), LONGEST_CONDITION).into_owned();
+        let name = part.name.clone().unwrap_or_else(written);
+        if part.bindings.is_empty() {
+            name
+        } else {
+            format!("{name}, where {}", part.bindings.join(", "))
+        }
+    });
+    let line = |span: &Span| 1 + span.source.text[..span.range().start].matches('\n').count();
+    let givens = core.givens.iter().map(|&(slot, code)| {
+        let variable = model.owner(slot);
+        let value = Value::new(&variable.decode(code), variable.ty.of_cell(), &model.symbols);
+        (variable.cell_name(slot - variable.first_slot), value)
+    });
+    Conflict {
+        conditions: conditions.collect(),
+        givens: givens.collect(),
+        is_smallest: core.is_smallest,
+        is_irreducible: core.is_irreducible,
+        lines: core.conditions.iter().map(|it| line(&it.span)).collect(),
+    }
+}
