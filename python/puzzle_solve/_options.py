@@ -4,6 +4,7 @@ Each keyword is handed to the command's own parser as a flag, so a new option of
 only its line in `Options`.
 """
 
+import math
 import os
 from collections.abc import Callable, Iterable, Mapping
 from datetime import timedelta
@@ -99,7 +100,8 @@ def request(
     """Check `keywords` against the TypedDict `known`. `functions` become heuristics."""
     for name in keywords.keys() - known.__annotations__.keys():
         raise TypeError(_unknown(name, known.__annotations__))
-    given = {name: it for name, it in keywords.items() if it is not None and it is not False}
+    plain = {name: _plain(it) for name, it in keywords.items()}
+    given = {name: it for name, it in plain.items() if it is not None and it is not False}
     functions = dict(functions or {})
     if callable(function := given.get("heuristic")):
         given["heuristic"] = name_of(function)
@@ -122,6 +124,12 @@ def name_of(heuristic: Heuristic) -> str:
     if isinstance(heuristic, str):
         return heuristic
     return str(getattr(heuristic, "__name__", type(heuristic).__name__))
+
+
+def _plain(value: Any) -> Any:
+    """A NumPy scalar as Python's own, and an infinite limit as none."""
+    value = value.item() if getattr(value, "shape", None) == () else value
+    return None if isinstance(value, float) and value == math.inf else value
 
 
 def _unknown(name: str, known: Iterable[str]) -> str:

@@ -27,6 +27,8 @@ class Puzzle:
     """
 
     def __init__(self, native: _native.Puzzle, is_scrambled: bool = False) -> None:
+        if not isinstance(native, _native.Puzzle):
+            raise TypeError("a Puzzle comes from load(), loads(), from_dict() or gallery()")
         self._native = native
         self._is_scrambled = is_scrambled
         self._estimates: dict[str | None, _native.Estimate] = {}
@@ -133,6 +135,7 @@ class Puzzle:
         """What a heuristic, by default the file's, says is still to pay. It is `inf` at a dead end.
 
         A built-in one is derived at its first use, for the states that the start can reach.
+        `auto` is the estimate with which a search would begin.
         """
         if heuristic not in self._estimates:
             asked = request({"heuristic": heuristic}, Options)

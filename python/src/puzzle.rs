@@ -43,12 +43,18 @@ type Row = (usize, Option<Summary>, Option<Py<PyAny>>);
 
 /// A pair of integers is written so that it reads as a position or as a list, whichever it replaces.
 fn replacement(object: &Bound<PyAny>) -> PyResult<Value> {
-    Ok(match values::value(object)? {
+    Ok(match as_bits(values::value(object)?) {
         Value::List(pair) if matches!(pair[..], [Value::Int(_), Value::Int(_)]) => {
             as_cell(Value::List(pair))
         }
         other => other,
     })
+}
+
+/// A mask, as 0 and 1, reads as a board of booleans or of integers.
+fn as_bits(value: Value) -> Value {
+    let bit = |item| if let Value::Bool(it) = item { Value::Int(it.into()) } else { as_bits(item) };
+    if let Value::List(items) = value { items.into_iter().map(bit).collect() } else { value }
 }
 
 fn is_path(object: &Bound<PyAny>) -> PyResult<bool> {

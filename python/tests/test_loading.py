@@ -76,6 +76,8 @@ GRID = [[4, 1, 3], [7, 2, 5], [0, 8, 6]]
         pd.Series(np.ravel(GRID)),
         pd.DataFrame(GRID),
         "413/725/086",
+        ["413", "725", "086"],
+        ["4 1 3\r\n", "7 2 5\r\n", "0 8 6"],
         "4 1 3\n7 2 5\n0 8 6\n",
         {"tiles": np.array(GRID)},
     ],
@@ -113,6 +115,30 @@ def test_symbols_and_booleans() -> None:
     name = next(iter(bridge.start))
     for across in [True] * 4, np.ones(4, dtype=bool), np.ones(4, dtype=int):
         assert bridge.with_params(**{name: across}).start[name] == (True,) * 4
+
+
+def test_a_mask_for_a_board_of_integers_or_of_booleans() -> None:
+    assert ps.gallery("lights-out").solve(start=np.ones((3, 3), dtype=bool)).cost == 5
+    flags = {"params": {"on": [True, False]}, "state": {"x": {"start": 0}}}
+    puzzle = ps.from_dict(flags | {"goal": {"when": "on[0] and not on[1]"}})
+    assert [row["cost"] for row in puzzle.batch({"on": [it, False]} for it in (True, False))] == [
+        0,
+        None,
+    ]
+
+
+def test_lines_of_text_are_rows_only_where_the_file_draws_a_grid() -> None:
+    assert ps.gallery("sokoban").solve(start=[" ####", "#@$.#", "#####"]).cost == 1
+    assert ps.gallery("keys-and-doors").solve(set={"map": ["S G", "###"]}).cost == 2
+    words = {"params": {"all": ["ab", "cd"]}, "state": {"x": {"start": 0}}}
+    puzzle = ps.from_dict(words | {"goal": {"when": "'xy' in all"}})
+    assert puzzle.solve(set={"all": ["ab", "xy", "z"]}).solved
+
+
+def test_the_later_of_two_starts_wins() -> None:
+    eight = ps.gallery("eight")
+    assert eight.with_start(GRID).with_params(tiles="123456708").solve().cost == 1
+    assert eight.with_params(tiles="123456708").with_start(GRID).solve().cost == 6
 
 
 def test_a_scramble() -> None:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -74,6 +75,7 @@ def test_other_kinds_of_count() -> None:
         ({"memory_limit": "10KiB"}, "limit", "memory"),
         ({"without": ["symmetry", "both-ends"], "fallback": True}, "cost", 31),
         ({"heuristic": "pattern-db", "no_cache": True, "table_memory": "8MB"}, "cost", 31),
+        ({"time_limit": np.inf, "count": np.True_, "node_limit": np.int32(5)}, "limit", "nodes"),
         ({"quick": True}, "status", "solved"),
     ],
 )

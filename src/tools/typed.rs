@@ -2,9 +2,12 @@
 
 use super::restart::{array, expression, word};
 use crate::solver::{Puzzle, Value};
+use crate::spec::Drawing;
+use crate::spec::board::Shape;
 
 impl Puzzle {
-    /// Like [`set`](Self::set), from a value. A grid is a list of rows.
+    /// Like [`set`](Self::set), from a value. A grid is a list of rows, each of which may be
+    /// one string if the file draws it so.
     ///
     /// ```
     /// let mut puzzle = puzzle_solve::Puzzle::load("puzzles/jugs.toml")?;
@@ -12,17 +15,58 @@ impl Puzzle {
     /// # Ok::<(), puzzle_solve::Error>(())
     /// ```
     pub fn set_value(&mut self, name: &str, value: impl Into<Value>) -> &mut Self {
-        self.set(name, &written(&value.into()))
+        let value = value.into();
+        // An earlier start for the same board would win.
+        if self.is_main(name, &value) {
+            self.replacements.start = None;
+        }
+        self.set(name, &self.written_for(Some(name), &value))
     }
 
     /// Like [`set_start`](Self::set_start), from a value.
     pub fn set_start_value(&mut self, board: impl Into<Value>) -> &mut Self {
-        self.set_start(&written(&board.into()))
+        self.set_start(&self.written_for(None, &board.into()))
     }
 
     /// Like [`set_goal`](Self::set_goal), from a value.
     pub fn set_goal_value(&mut self, board: impl Into<Value>) -> &mut Self {
-        self.set_goal(&written(&board.into()))
+        self.set_goal(&self.written_for(None, &board.into()))
+    }
+
+    /// Whether `name`, which is to hold `value`, is the main board.
+    fn is_main(&self, name: &str, value: &Value) -> bool {
+        let file = &self.document.file;
+        let is_drawn = |it: Drawing| it.shape.is_some_and(|shape| shape != Shape::Scalar);
+        let is_board = || {
+            matches!(value, Value::List(_))
+                || Drawing::named(&self.document, name).is_some_and(is_drawn)
+        };
+        match &file.input.main {
+            Some(main) => main == name,
+            None => file.state.contains_key(name) && (file.state.len() == 1 || is_board()),
+        }
+    }
+
+    /// The text for what has this `name`, or else for the main board.
+    fn written_for(&self, name: Option<&str>, value: &Value) -> String {
+        let (file, Value::List(rows)) = (&self.document.file, value) else { return written(value) };
+        // A list with an item for each cell is folded into the grid.
+        let is_other_grid = |shape| matches!(shape, Shape::Grid(r, c) if r * c != rows.len());
+        let is_picture = |name: &str| {
+            Drawing::named(&self.document, name)
+                .is_some_and(|it| it.has_one_character_cells && it.shape.is_some_and(is_other_grid))
+        };
+        let takes_lines = || match name.or(file.input.main.as_deref()) {
+            Some(name) => is_picture(name),
+            None => file.state.keys().any(|name| is_picture(name)),
+        };
+        let is_line = |it: &Value| matches!(it, Value::Symbol(row) if row.chars().count() > 1);
+        if !(rows.iter().any(is_line) && takes_lines()) {
+            return written(value);
+        }
+        rows.iter()
+            .map(|row| row.to_string().trim_end_matches(['\r', '\n']).to_owned() + "\n")
+            .collect()
     }
 }
 
