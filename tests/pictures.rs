@@ -132,6 +132,11 @@ fn a_state_is_drawn_only_by_its_own_puzzle() {
 fn every_gallery_puzzle_is_drawn_after_any_first_moves() {
     for file in puzzle_files("puzzles") {
         let puzzle = Puzzle::load(&file).unwrap();
+        if puzzle.is_fill_in() {
+            let answer = puzzle.solve(&Options::default()).unwrap().to_svg(2).unwrap();
+            assert_ne!(answer, puzzle.to_svg().unwrap(), "{}", file.display());
+            continue;
+        }
         let (mut game, mut random) =
             (puzzle.play(&Options::default()).unwrap(), fastrand::Rng::with_seed(1));
         for _ in 0..20 {

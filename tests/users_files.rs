@@ -37,7 +37,9 @@ fn every_file_in_the_table_gives_its_value_or_is_refused() {
 #[test]
 fn every_shipped_start_is_solved_without_a_warning() {
     for file in common::puzzle_files("puzzles") {
-        let run = run(&format!("'{}' --print length", file.display()));
+        let is_fill_in = puzzle_solve::Puzzle::load(&file).unwrap().is_fill_in();
+        let field = if is_fill_in { "answer" } else { "length" };
+        let run = run(&format!("'{}' --print {field}", file.display()));
         assert_eq!((run.code, run.stderr.as_str()), (0, ""), "{file:?}");
         assert_ne!(run.stdout, "0\n", "{file:?}");
     }
