@@ -11,6 +11,6 @@
 //! ```
 
 pub use crate::tools::{
-    AtGoal, Choice, Distances, Estimate, Exploration, Game, Generated, Layer, Lookup, Prospects,
-    Rules, Saved, Test, Verdict, Verification,
+    AtGoal, Choice, Design, Designs, Difficulty, Distances, Estimate, Exploration, Game, Generated,
+    Layer, Lookup, Prospects, Rules, Saved, Test, Verdict, Verification,
 };

@@ -17,7 +17,7 @@ pub struct CheckArgs {
     /// Puzzle files
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
-    /// Hold each heuristic against the true distances; exit with 1 if one overestimates
+    /// Hold each heuristic against the true distances, or have a solver prove it; exit with 1 if one overestimates
     #[arg(long)]
     pub heuristics: bool,
     /// Draw the start of the one file; - is standard output
@@ -82,6 +82,9 @@ pub struct SolveArgs {
     /// Take any good solution, and better it until a limit [default: 5s]
     #[arg(long, help_heading = "Search")]
     quick: bool,
+    /// First try to prove that the file's own heuristic never overestimates
+    #[arg(long, help_heading = "Search")]
+    prove: bool,
     /// At the memory limit, go on as idastar from the bound reached
     #[arg(long, help_heading = "Search")]
     fallback: bool,
@@ -276,7 +279,7 @@ impl SolveArgs {
         (options.heuristic, options.algorithm) = (self.heuristic.clone(), self.algorithm);
         (options.weight, options.width) = (self.tuning.weight, self.tuning.width);
         (options.fallback, options.without) = (self.fallback, self.without.concat());
-        options.quick = self.quick;
+        (options.quick, options.prove) = (self.quick, self.prove);
         options.record = self.views.record();
         options.checkpoint = self.checkpoint.checkpoint();
         (options.count, options.list) = (self.count, self.all.then_some(MOST_LISTED));

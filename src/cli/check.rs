@@ -67,6 +67,7 @@ fn check(
             .overestimate
             .as_ref()
             .or(finding.inconsistency.as_ref())
+            .or(finding.doubt.as_ref())
             .inspect(|fault| console.show(*fault));
     }
     console.print(&summary(name, &audit));
@@ -95,8 +96,9 @@ fn summary(name: &str, audit: &Audit) -> String {
             "in the sample",
         ),
     };
-    let verdict = |has_failed: bool| if has_failed { "NO" } else { pass }.to_owned();
     let rows = audit.heuristics.iter().map(|finding| {
+        let pass = if finding.is_proved { "proved" } else { pass };
+        let verdict = |has_failed: bool| if has_failed { "NO" } else { pass }.to_owned();
         let closeness =
             finding.closeness.map_or("-".to_owned(), |share| format!("{:.0}%", share * 100.0));
         vec![

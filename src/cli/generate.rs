@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use puzzle_solve::study::Generated;
-use puzzle_solve::{Amount, Error, Optimal, Puzzle};
+use puzzle_solve::{Amount, Error, Optimal, Puzzle, State};
 
 use super::Exit;
 use super::args::{InstanceArgs, LimitArgs};
@@ -15,9 +14,9 @@ use super::session::{Session, exit_for};
 pub struct GenerateArgs {
     /// A puzzle file, ending in .toml or .ron
     file: PathBuf,
-    /// What a cheapest solution of each instance costs
+    /// What a cheapest solution of each instance costs; not for a fill-in puzzle, whose givens are taken away
     #[arg(long, allow_negative_numbers = true)]
-    cost: Amount,
+    cost: Option<Amount>,
     /// How many instances to make
     #[arg(long, value_name = "N", default_value_t = 1)]
     count: usize,
@@ -59,9 +58,37 @@ fn generate(args: &GenerateArgs, console: &mut Console) -> Result<Exit, Error> {
     let mut session = Session::new(args.limits.options());
     session.options.heuristic = args.heuristic.clone();
     let seed = args.seed.unwrap_or_else(|| fastrand::u64(..));
+    let Some(cost) = args.cost else {
+        let made =
+            puzzle.generate_givens(args.count, seed, &session.options, |it| console.observe(it))?;
+        let starts: Vec<_> = made.designs.iter().map(|it| it.start.clone()).collect();
+        console.print(&match args.json {
+            true => made.designs.iter().map(|it| it.to_json(&puzzle) + "\n").collect(),
+            false => written(&starts, &puzzle, args)?,
+        });
+        for (number, design) in (1..).zip(&made.designs).filter(|_| !args.json) {
+            console.note(&format!("Instance {number}: {}.\n", design.rating()));
+        }
+        let Some(shortfall) = &made.shortfall else { return Ok(Exit::Success) };
+        console.show(shortfall);
+        return Ok(made.cut_short.map_or(Exit::Negative, exit_for));
+    };
+    if puzzle.is_fill_in() {
+        let help =
+            "leave it out, and givens are taken away while the answer stays unique".to_owned();
+        return Ok(console.complain(
+            "solve::usage",
+            "`--cost` is for puzzles with moves",
+            Some(help),
+        ));
+    }
     let made =
-        puzzle.generate(args.cost, args.count, seed, &session.options, |it| console.observe(it))?;
-    console.print(&written(&made, &puzzle, args)?);
+        puzzle.generate(cost, args.count, seed, &session.options, |it| console.observe(it))?;
+    console.print(&if args.json {
+        made.to_json(&puzzle)
+    } else {
+        written(&made.starts, &puzzle, args)?
+    });
     if made.optimal != Optimal::Proved {
         console.note(
             "These costs are the cheapest if the file's heuristic never overestimates (assumed).\n",
@@ -72,12 +99,11 @@ fn generate(args: &GenerateArgs, console: &mut Console) -> Result<Exit, Error> {
     Ok(made.cut_short.map_or(Exit::Negative, exit_for))
 }
 
-fn written(made: &Generated, puzzle: &Puzzle, args: &GenerateArgs) -> Result<String, Error> {
-    let options = || made.starts.iter().map(|start| puzzle.arguments(start) + "\n").collect();
+fn written(starts: &[State], puzzle: &Puzzle, args: &GenerateArgs) -> Result<String, Error> {
+    let options = || starts.iter().map(|start| puzzle.arguments(start) + "\n").collect();
     match args.format {
-        _ if args.json => Ok(made.to_json(puzzle)),
-        Some(Format::Input) => puzzle.data(&made.starts),
+        Some(Format::Input) => puzzle.data(starts),
         Some(Format::Set) => Ok(options()),
-        None => Ok(puzzle.data(&made.starts).unwrap_or_else(|_| options())),
+        None => Ok(puzzle.data(starts).unwrap_or_else(|_| options())),
     }
 }

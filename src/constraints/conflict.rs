@@ -36,11 +36,7 @@ struct Explainer<'a> {
 pub fn conflict<'a>(model: &Model, givens: &Givens, budget: &'a Budget<'a>) -> Option<Core> {
     let (conditions, parts) = Conditions::in_parts(model)?;
     let mut encoder = encoder(model, &conditions, conditions.required.iter().copied(), budget);
-    let mut switches = Vec::from_iter(conditions.required.iter().map(|&term| {
-        let switch = encoder.circuit.fresh();
-        encoder.require(switch, term);
-        switch
-    }));
+    let mut switches: Vec<_> = conditions.required.iter().map(|&it| encoder.switch(it)).collect();
     let encoding = encoder.finish().ok()?;
     let mut session = Session::new(&encoding, [], None, budget);
     switches.extend(givens.iter().map(|&(slot, code)| session.holds(slot, code)));

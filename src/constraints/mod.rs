@@ -4,13 +4,17 @@
 mod answers;
 mod budget;
 mod conflict;
+mod consistency;
 mod cover;
 mod encode;
 mod fillings;
+mod givens;
 mod problem;
 mod session;
 
 pub use answers::{Answer, Finder, Tally, Wanted};
 pub use budget::Budget;
 pub use conflict::{Core, conflict};
+pub use consistency::{Flaw, consistency};
+pub use givens::{Deduction, deduce, thin_out};
 pub use problem::Problem;

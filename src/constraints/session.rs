@@ -158,4 +158,17 @@ impl<'a> Session<'a> {
     pub fn block(&mut self, guard: Lit, spelling: &[Lit]) {
         self.circuit.clause(spelling.iter().map(|&it| !it).chain([!guard]));
     }
+
+    /// Draws every conclusion that needs no choice.
+    pub fn propagate(&mut self) -> Result<(), Status> {
+        self.load_additions()?;
+        self.solver.simplify();
+        Ok(())
+    }
+
+    /// The value that a literal is known to have in every assignment.
+    pub fn settled(&self, lit: Lit) -> Option<bool> {
+        let value = self.solver.value_lvl_0(foreign(lit));
+        (value != lbool::UNDEF).then(|| value == lbool::TRUE)
+    }
 }

@@ -9,7 +9,7 @@ use super::color::Painter;
 use super::json::{self, Variables, number};
 use crate::solver::{Puzzle, State, Value, on_large_stack};
 use crate::source::wording::{count, printable, shortened};
-use crate::tools::{Game, Generated, Verification};
+use crate::tools::{Design, Game, Generated, Verification};
 
 impl Game {
     /// The state, with the cells that the last move changed in brackets.
@@ -84,6 +84,45 @@ struct Instance<'a> {
     optimal: &'a str,
     start: Variables<'a>,
     set: IndexMap<String, String>,
+}
+
+#[derive(Serialize)]
+struct Rated<'a> {
+    givens: usize,
+    difficulty: &'a str,
+    open_cells: usize,
+    trials: u64,
+    start: Variables<'a>,
+    answer: Variables<'a>,
+    set: IndexMap<String, String>,
+}
+
+impl Design {
+    /// The line that `solve generate --json` prints, for the puzzle that this was made for.
+    pub fn to_json(&self, puzzle: &Puzzle) -> String {
+        json::line(&Rated {
+            givens: self.givens,
+            difficulty: self.difficulty.name(),
+            open_cells: self.open_cells,
+            trials: self.trials,
+            start: self.start.to_json(),
+            answer: self.answer.to_json(),
+            set: puzzle.settings(&self.start).into_iter().collect(),
+        })
+    }
+
+    /// How hard it is, in a line.
+    pub fn rating(&self) -> String {
+        let (givens, name) = (count(self.givens, "given"), self.difficulty.name());
+        match self.open_cells {
+            0 => format!("{givens}, {name}"),
+            open => format!(
+                "{givens}, {name}: {} open, {}",
+                count(open, "cell"),
+                count(self.trials, "trial")
+            ),
+        }
+    }
 }
 
 impl Generated {

@@ -41,6 +41,8 @@ pub struct Grounded {
     runtime_params: Option<Vec<i64>>,
     pub grounding: Result<Grounding, TooLarge>,
     escalations: Mutex<Vec<(Method, Arc<Mutex<Escalation>>)>>,
+    /// The heuristics that a solver has proved, each by its index and with the run-time params.
+    pub consistent: Mutex<Vec<(usize, Vec<i64>)>>,
 }
 
 /// A way to search.
@@ -133,6 +135,7 @@ impl TaskCache {
             runtime_params: (!is_open).then(|| model.runtime_params.clone()),
             grounding: Grounding::new(model, is_open),
             escalations: Mutex::default(),
+            consistent: Mutex::default(),
         });
         let mut kept = lock(&self.kept);
         kept.push_front(Arc::clone(&grounded));

@@ -18,6 +18,7 @@ pub(crate) mod joining;
 pub(crate) mod naming;
 mod options;
 mod outcome;
+pub(crate) mod proof;
 #[cfg(test)]
 mod properties;
 mod puzzle;

@@ -38,6 +38,9 @@ pub struct Options {
     /// What tells solutions apart, for those three. The default is [`Distinct::Moves`] with
     /// `unique`, and otherwise [`Distinct::Order`].
     pub distinct: Option<Distinct>,
+    /// Whether first to try to prove that the file's own heuristic never overestimates, so that
+    /// the result need not assume it.
+    pub prove: bool,
     /// Whether an A* that reaches the memory limit goes on as IDA*.
     pub fallback: bool,
     /// The ways to search less that are not to be chosen.

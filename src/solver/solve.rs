@@ -8,11 +8,12 @@ use super::choices::Choices;
 use super::claim::Pruning;
 use super::fill_in;
 use super::joining::{join, signature};
+use super::proof::Proof;
 use super::record::Record;
 use super::replay::bug;
 use super::solver::Solver;
 use super::stack::on_large_stack;
-use super::{Algorithm, Amount, Backend, Event, Optimal, Options, Outcome, Puzzle};
+use super::{Algorithm, Amount, Assumption, Backend, Event, Optimal, Options, Outcome, Puzzle};
 use super::{Scenery, Share, State};
 use crate::analysis::invariants;
 use crate::model::cost::LARGEST_SCORE;
@@ -43,6 +44,13 @@ impl Puzzle {
         options: &Options,
         observer: impl FnMut(Event) + Send,
     ) -> Result<Outcome, Error> {
+        // A symmetry leads to states that cannot be reached, of which a proof may say nothing.
+        let plainer =
+            (options.prove && !self.document.file.heuristics.is_empty()).then(|| Options {
+                without: [&options.without[..], &[Reduction::Symmetry]].concat(),
+                ..options.clone()
+            });
+        let options = plainer.as_ref().unwrap_or(options);
         let (began, limits) = (Instant::now(), &options.limits);
         // Ranks stop together, between expansions.
         let stop = match options.has_ranks() {
@@ -115,7 +123,16 @@ impl Asked<'_, '_> {
     fn solve(&self) -> Result<Outcome, Diagnostic> {
         let (solver @ &Solver { model, options, began, .. }, choices) =
             (self.solver, &self.choices);
-        let (reason, mut run, mut shares) = (obstruction(solver)?, solver.run(), Vec::new());
+        let reason = obstruction(solver)?;
+        let doubted = choices.heuristic.filter(|_| options.prove && reason.is_none());
+        let proof = match doubted.map(|(name, _)| solver.prove(name)) {
+            Some(Ok(proof)) => proof,
+            Some(Err(Setback::Refused(error))) if model.stop.cause().is_none() => {
+                return Err(error);
+            }
+            _ => Proof::Unsettled,
+        };
+        let (mut run, mut shares) = (solver.run(), Vec::new());
         run.journal = options.record.map(|most| Journal::new(most, model.map.is_some()));
         let searched = self.search(&mut run, reason.is_some(), &mut shares);
         model.stop.lift();
@@ -132,7 +149,7 @@ impl Asked<'_, '_> {
             ..Outcome::unsolved(model, choices.algorithm, options.backend)
         };
         match searched {
-            Ok(searched) => self.conclude(&mut outcome, searched, &run)?,
+            Ok(searched) => self.conclude(&mut outcome, searched, &run, &proof)?,
             Err(Setback::Stopped(status)) => {
                 outcome.end(status, Amount::bound(0, model), &Pruning::exhaustive(model))
             }
@@ -152,6 +169,7 @@ impl Asked<'_, '_> {
         outcome: &mut Outcome,
         searched: Searched,
         run: &Run,
+        proof: &Proof,
     ) -> Result<(), Diagnostic> {
         let Searched {
             compiled,
@@ -172,7 +190,7 @@ impl Asked<'_, '_> {
                 || !(choices.algorithm.is_optimal()
                     || is_breadth_enough
                     || choices.weight() == Some(1.0)),
-            has_own_heuristic: trusts_formulas,
+            has_own_heuristic: trusts_formulas && !matches!(proof, Proof::Proved),
             met_dead_end: findings.trusted_dead_ends,
             ..Pruning::exhaustive(model)
         };
@@ -205,6 +223,11 @@ impl Asked<'_, '_> {
             Ok(()) => {}
             Err(Setback::Stopped(status)) => outcome.end(status, bound, &pruning),
             Err(Setback::Refused(error)) => return Err(error),
+        }
+        if matches!(proof, Proof::Refuted(_))
+            && outcome.assumptions.contains(&Assumption::Heuristic)
+        {
+            (outcome.optimal, outcome.was_overestimate_seen) = (Optimal::No, true);
         }
         Ok(())
     }

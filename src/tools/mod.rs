@@ -15,7 +15,7 @@ mod verify;
 pub use crate::search::state_graph::AtGoal;
 pub use check::{Audit, Finding};
 pub use explore::{Exploration, Layer, Prospects};
-pub use generate::Generated;
+pub use generate::{Design, Designs, Difficulty, Generated};
 pub use play::{Choice, Game, Lookup};
 pub use rules::{Distances, Estimate, Rules};
 pub use test::{Test, Verdict};

@@ -67,6 +67,14 @@ impl Number {
         lits.unwrap_or_else(|| vec![Lit::FALSE])
     }
 
+    /// The simplest things that can be supposed of it.
+    pub fn suppositions(&self) -> Vec<Lit> {
+        match self {
+            Number::Cases(cases) => cases.lits.to_vec(),
+            Number::Bits(bits) => bits.weighted().flat_map(|(_, bit)| [bit, !bit]).collect(),
+        }
+    }
+
     /// Its value in an assignment. The literals that make it so are added to `reasons`.
     pub fn read(&self, truth: Truth, reasons: &mut Vec<Lit>) -> i64 {
         match self {

@@ -1,5 +1,6 @@
 //! Conditions that must hold, which need fewer clauses than a literal does, and propagate better.
 
+use super::cases::Cases;
 use super::circuit::Lit;
 use super::sums::Sum;
 use super::terms::Encoder;
@@ -17,6 +18,13 @@ impl Encoder<'_> {
                 self.circuit.clause(ways.into_iter().chain([!guard]));
             }
         }
+    }
+
+    /// A new literal that requires the condition wherever it holds.
+    pub fn switch(&mut self, condition: Term) -> Lit {
+        let switch = self.circuit.fresh();
+        self.require(switch, condition);
+        switch
     }
 
     /// False if it takes a literal.
@@ -44,5 +52,12 @@ impl Encoder<'_> {
     fn required_difference(&mut self, a: Term, b: Term) -> Option<Sum> {
         let is_distance = |it| matches!(self.terms.node(it), Node::Binary(Binary::Distance, ..));
         (!is_distance(a) && !is_distance(b)).then(|| self.difference(a, b))?
+    }
+
+    /// Requires that exactly `count` of the slots hold a code.
+    pub fn require_count(&mut self, slots: std::ops::Range<usize>, code: u64, count: usize) {
+        let holds = self.slots[slots].iter().map(|it| it.is(&mut self.circuit, code as i64));
+        let sum = Sum::new(holds.map(Cases::boolean));
+        self.sums.require_equal(&mut self.circuit, Lit::TRUE, &sum, count as i64);
     }
 }

@@ -80,6 +80,15 @@ impl Grounding {
         Ok(grounding)
     }
 
+    /// A task with every operator written out, and a heuristic as one of its terms, with as few loops as can be.
+    pub fn for_proof(model: &Model, heuristic: &Function) -> Result<(Task, Term), TooLarge> {
+        const THOROUGH: [Effort; 1] =
+            [Effort { terms: 300_000, steps: 20_000_000, ..conditions::UNROLLING }];
+        let mut grounding = Grounding::with_efforts(model, false, &THOROUGH, UNROLLED_OPERATORS)?;
+        let estimate = grounding.estimate(model, heuristic)?;
+        Ok((grounding.task.unrolled()?, estimate.value))
+    }
+
     pub fn estimate(&mut self, model: &Model, heuristic: &Function) -> Result<Fallible, TooLarge> {
         self.specialise(model, |it| it.estimate(heuristic))
     }

@@ -1,5 +1,9 @@
 //! Holds a file's heuristics against the true distances.
 
+use std::cell::OnceCell;
+
+use web_time::Instant;
+
 use crate::model::Declared;
 use crate::model::play::describe;
 use crate::search::engine::Procedure;
@@ -8,13 +12,14 @@ use crate::search::order::Order;
 use crate::search::space::{DEAD_END, Space};
 use crate::search::state_graph::{AtGoal, StateGraph};
 use crate::search::{Limits, Status};
-use crate::solver::{Amount, Solver, naming};
+use crate::solver::proof::{LISTING_BYTES, Proof, estimate_text};
+use crate::solver::{Solver, naming};
 use crate::source::{Code, Diagnostic};
 use crate::strategy::{Compiled, Estimator, Instance, Run};
 use crate::task::layout::Layout;
 
-/// Without a memory limit, a space larger than this is sampled.
-const DEFAULT_BYTES: u64 = 1 << 30;
+/// The size of the sample, where a solver has proved all the file's heuristics.
+const FEW_STATES: u64 = 200_000;
 
 /// What [`Puzzle::audit`](crate::Puzzle::audit) found.
 #[derive(Debug, Clone)]
@@ -39,6 +44,10 @@ pub struct Finding {
     pub overestimate: Option<Diagnostic>,
     /// A warning that shows a move across which it falls by more than the move costs, if there is one.
     pub inconsistency: Option<Diagnostic>,
+    /// Whether a solver has proved it admissible and consistent, where the check was cut short.
+    pub is_proved: bool,
+    /// A warning that shows a state, which may be unreachable, that kept the solver from a proof.
+    pub doubt: Option<Diagnostic>,
     /// The sum of its estimates over the sum of the true costs, in the states that can reach a goal.
     pub closeness: Option<f64>,
 }
@@ -64,11 +73,35 @@ pub fn audit(solver: &Solver) -> Result<Audit, Diagnostic> {
             }
         }
     }
-    let sample = sample(solver, &mut run, layout, candidates.iter().map(|(_, compiled)| compiled))?;
-    let heuristics = candidates
-        .iter()
-        .map(|(name, compiled)| examine(solver, name, compiled, &sample))
-        .collect::<Result<_, _>>()?;
+    let proofs: Vec<_> = model.heuristics.iter().map(|_| OnceCell::new()).collect();
+    let proof =
+        |index: usize| proofs[index].get_or_init(|| solver.prove_consistent(index, Instant::now()));
+    let is_proved = |index: &usize| matches!(proof(*index), Proof::Proved);
+    // States that fill more than a word are seldom few enough to list, so the solver goes first.
+    let own: Vec<_> = candidates.iter().flat_map(|it| it.1.estimator.formulas.clone()).collect();
+    let is_settled =
+        layout.pack(model, &model.start).len() > 1 && !own.is_empty() && own.iter().all(is_proved);
+    let (given, mut limits) = (&solver.options.limits, solver.options.limits.clone());
+    limits.memory = given.memory.or(Some(LISTING_BYTES));
+    limits.nodes = given.nodes.or((is_settled && given.memory.is_none()).then_some(FEW_STATES));
+    let sample = sample(solver, &mut run, layout, &limits, candidates.iter().map(|it| &it.1))?;
+    let is_cut_short = sample.graph.stopped_by().is_some_and(|it| it != Status::Interrupted);
+    let heuristics = candidates.iter().map(|(name, compiled)| {
+        let mut finding = examine(solver, name, compiled, &sample)?;
+        if is_cut_short
+            && finding.overestimate.is_none()
+            && finding.inconsistency.is_none()
+            && let Some((index, _, Declared::Formula(_))) = model.heuristics.get_full(*name)
+        {
+            match proof(index) {
+                Proof::Proved => finding.is_proved = true,
+                Proof::Doubted(warning) => finding.doubt = Some(warning.clone()),
+                _ => {}
+            }
+        }
+        Ok(finding)
+    });
+    let heuristics = heuristics.collect::<Result<_, Diagnostic>>()?;
     Ok(Audit {
         states: sample.graph.len() as u64,
         cut_short: sample.graph.stopped_by(),
@@ -80,10 +113,10 @@ fn sample<'k>(
     solver: &Solver,
     run: &mut Run,
     layout: Layout,
+    limits: &Limits,
     guides: impl Iterator<Item = &'k Compiled>,
 ) -> Result<Sample, Diagnostic> {
-    let (model, given) = (solver.model, &solver.options.limits);
-    let limits = Limits { memory: given.memory.or(Some(DEFAULT_BYTES)), ..given.clone() };
+    let model = solver.model;
     // In a sample, only states near a goal have known distances, so one solution is added.
     let (brief, mut solution) = (Limits { nodes: Some(300_000), ..limits.clone() }, None);
     for guide in guides {
@@ -107,7 +140,7 @@ fn sample<'k>(
         .flat_map(|(path, _)| path.iter().map(|(state, _)| state))
         .chain([&start[..]]);
     let mut rules = solver.space(&blind);
-    let graph = run.with_watch(&blind, &limits, |watch| {
+    let graph = run.with_watch(&blind, limits, |watch| {
         StateGraph::explore(&mut rules, seeds, AtGoal::Stop, watch)
     })?;
     let distances = graph.distances().map_err(|_| {
@@ -128,9 +161,7 @@ fn examine(
     let estimates: Vec<_> =
         all().map(|at| rules.estimate(graph.state(at))).collect::<Result<_, _>>()?;
     let place = model.heuristics.get(name).map(Declared::span);
-    let amount = |units| {
-        if units == DEAD_END { "inf".to_owned() } else { Amount::new(units, model).to_string() }
-    };
+    let amount = |units| estimate_text(units, model);
     let state = |at| describe(model, &layout.unpack(model, graph.state(at)));
 
     let too_high =
@@ -176,6 +207,8 @@ fn examine(
         name: name.to_owned(),
         overestimate,
         inconsistency,
+        is_proved: false,
+        doubt: None,
         closeness: (actual > 0.0).then(|| estimated / actual),
     })
 }

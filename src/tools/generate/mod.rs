@@ -3,6 +3,7 @@
 //! A small space is explored whole, and the starts are drawn evenly from it. In a large one they
 //! are found by walking. Either way each is read back from the text that stands for it.
 
+mod givens;
 mod walking;
 
 use std::sync::Arc;
@@ -19,11 +20,12 @@ use crate::search::{Limit, Limits, Status};
 use crate::solver::{
     Algorithm, Amount, Event, Optimal, Options, Pruning, Puzzle, Solver, State, on_large_stack,
 };
-use crate::source::wording::{count, grouped};
+use crate::source::wording::count;
 use crate::source::{Code, Diagnostic, Error};
+use givens::check_count;
+pub use givens::{Design, Designs, Difficulty};
 use walking::the_goal;
 
-const MOST_WANTED: usize = 100_000;
 /// A space with more states than this is walked before it is explored.
 const SMALL: u64 = 500_000;
 /// The memory for the last resort, the exploration of a large space, unless there is a limit.
@@ -83,10 +85,7 @@ impl Puzzle {
         options: &Options,
         mut observer: impl FnMut(Event) + Send,
     ) -> Result<Generated, Error> {
-        if !(1..=MOST_WANTED).contains(&wanted) {
-            let message = format!("the count must be from 1 to {}", grouped(MOST_WANTED));
-            return Err(Diagnostic::new(Code::Limit, message).into());
-        }
+        check_count(wanted)?;
         let (model, warnings) = on_large_stack(|| self.model(options))?;
         if cost < Amount::ZERO && model.horizon.is_none() {
             return Err(Diagnostic::new(Code::Usage, "a cost is zero or more").into());
