@@ -69,6 +69,10 @@ class Outcome:
         """With `unique`, whether there is exactly one, unless a limit left that open."""
         self.distinct: str | None = fields.get("distinct")
         """What told the solutions apart, for those three."""
+        self.answer: State | None = None if summary["answer"] is None else State(summary["answer"])
+        """For a fill-in puzzle, the start with every cell filled in."""
+        self.conflict: dict[str, Any] | None = fields.get("conflict")
+        """If a fill-in puzzle has no answer, the `conditions` and `givens` that cannot all hold."""
         self.report: dict[str, Any] = summary["report"]
         """The values of the file's `[report]`."""
         self.stats = Stats(*(fields["stats"][name] for name in Stats._fields))
@@ -105,6 +109,11 @@ class Outcome:
         return None if second is None else steps(second)
 
     @cached_property
+    def answers(self) -> list[State]:
+        """For a fill-in puzzle, each answer with `all`, or two with `unique` if it has several."""
+        return [State(values) for values in self._native.answers()]
+
+    @cached_property
     def warnings(self) -> list[Diagnostic]:
         """What looked wrong."""
         return self._native.warnings()
@@ -133,7 +142,7 @@ class Outcome:
 
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and scripts apart from the notebook's.
-        style = "width: 100%; height: 640px; border: 0; resize: vertical"
+        style = "width: 100%; height: 760px; border: 0; resize: vertical"
         page = html.escape(self.to_html())
         return f'<iframe title="Replay" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
 
@@ -167,6 +176,8 @@ def row(summary: _native.Summary) -> Row:
     if "solutions" in fields:
         figures["solutions"] = int(fields["solutions"])
     figures |= {name: fields[name] for name in ("unique", "lower_bound") if name in fields}
+    if summary["answer"] is not None:
+        figures["answer"] = State(summary["answer"])
     return figures | {name: it for name, it in summary["report"].items() if name not in figures}
 
 

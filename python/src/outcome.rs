@@ -1,6 +1,8 @@
 //! What a search found. Its steps become Python's only if they are asked for.
 
-use puzzle_solve::{Page, Value};
+use std::mem::take;
+
+use puzzle_solve::{Page, State, Value};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -13,13 +15,14 @@ pub struct Summary {
     /// The command's JSON, without the steps.
     json: String,
     length: Option<usize>,
-    report: Report,
+    report: Named,
+    answer: Option<Named>,
 }
 
 #[derive(Clone)]
-struct Report(Vec<(String, Value)>);
+struct Named(Vec<(String, Value)>);
 
-impl<'py> IntoPyObject<'py> for Report {
+impl<'py> IntoPyObject<'py> for Named {
     type Target = PyDict;
     type Output = Bound<'py, PyDict>;
     type Error = PyErr;
@@ -32,11 +35,18 @@ impl<'py> IntoPyObject<'py> for Report {
 impl Summary {
     /// Leaves the outcome as it was.
     pub fn of(outcome: &mut puzzle_solve::Outcome) -> Summary {
-        let long = (std::mem::take(&mut outcome.steps), std::mem::take(&mut outcome.solutions));
+        let long =
+            (take(&mut outcome.steps), take(&mut outcome.solutions), take(&mut outcome.answers));
         let json = outcome.to_json();
-        (outcome.steps, outcome.solutions) = long;
-        let length = outcome.cost.map(|_| outcome.steps.len());
-        Summary { json, length, report: Report(outcome.report.clone()) }
+        (outcome.steps, outcome.solutions, outcome.answers) = long;
+        let named =
+            |it: &State| it.iter().map(|(name, value)| (name.into(), value.clone())).collect();
+        Summary {
+            json,
+            length: outcome.cost.map(|_| outcome.steps.len()),
+            report: Named(outcome.report.clone()),
+            answer: outcome.answer.as_ref().map(named).map(Named),
+        }
     }
 }
 
@@ -72,6 +82,10 @@ impl Outcome {
 
     fn second<'py>(&self, py: Python<'py>) -> PyResult<Option<Vec<PlainStep<'py>>>> {
         self.inner.second.as_ref().map(|steps| plain_steps(py, steps)).transpose()
+    }
+
+    fn answers<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyDict>>> {
+        self.inner.answers.iter().map(|it| plain_named(py, it.iter())).collect()
     }
 
     fn warnings(&self, py: Python) -> PyResult<Vec<Py<PyAny>>> {

@@ -52,6 +52,30 @@ def test_counting() -> None:
     assert ps.gallery("queens").solve(set={"n": 6}, count=True).to_row()["solutions"] == 4
 
 
+LATIN = """
+state.grid = { values = [1, 2, 3], unknown = 0, start = "100/020/000" }
+define."row(i)" = "[grid[i, j] for j in range(3)]"
+define."col(j)" = "[grid[i, j] for i in range(3)]"
+goal.when = "all(distinct(row(i)) and distinct(col(i)) for i in range(3))"
+"""
+
+
+def test_a_puzzle_without_moves() -> None:
+    latin = ps.loads(LATIN)
+    outcome = latin.solve(unique=True)
+    assert latin.start == outcome.start == {"grid": ((1, 0, 0), (0, 2, 0), (0, 0, 0))}
+    assert (outcome.answer, outcome.unique) == ({"grid": ((1, 3, 2), (3, 2, 1), (2, 1, 3))}, True)
+    assert latin.to_svg(latin.start) == latin.to_svg() != latin.to_svg(outcome.answer)
+    assert "<iframe" in outcome._repr_html_()
+    assert len(set(latin.solve(start=np.zeros((3, 3)), all=True).answers)) == 12
+    assert latin.solve(start="110/000/000").conflict["givens"] == {"grid[0, 0]": 1, "grid[0, 1]": 1}
+    rows = latin.batch([latin.start, "110/000/000"])
+    assert [row["answer"] for row in rows] == [outcome.answer, None]
+    for method in latin.successors, latin.is_goal, latin.estimate:
+        with pytest.raises(ps.PuzzleError, match="needs a puzzle with moves"):
+            method(latin.start)
+
+
 def test_other_kinds_of_count() -> None:
     lights = ps.gallery("lights-out").with_start("111/111/111")
     assert (lights.solve(count=True).count, lights.solve(distinct="moves").count) == (120, 1)

@@ -35,14 +35,17 @@ pub struct Rules {
     model: Arc<Model>,
     scenery: Arc<Scenery>,
     start: State,
+    /// For a fill-in puzzle, an error that says so.
+    has_moves: Result<(), Diagnostic>,
 }
 
 impl Puzzle {
-    /// Its rules, to be asked about any state.
+    /// Its rules, to be asked about any state. A fill-in puzzle's can only give the start, and
+    /// [`check`](Rules::check) a state.
     pub fn rules(&self) -> Result<Rules, Error> {
-        let (model, _) = on_large_stack(|| self.model(&Options::default()))?;
+        let (model, _) = on_large_stack(|| self.any_model(&Options::default()))?;
         let (scenery, start) = (Arc::new(Scenery::of(&model)), State::of_start(&model));
-        Ok(Rules { model: Arc::new(model), scenery, start })
+        Ok(Rules { model: Arc::new(model), scenery, start, has_moves: self.require_moves() })
     }
 }
 
@@ -54,7 +57,7 @@ impl Rules {
 
     /// An error unless `state` is one of this puzzle's.
     pub fn check(&self, state: &State) -> Result<(), Error> {
-        self.evaluating(state, |_, _| Ok(()))
+        Ok(self.scenery.values(state).map(drop).ok_or_else(|| self.refusal(state))?)
     }
 
     /// Whether a solution may end in `state`.
@@ -83,6 +86,7 @@ impl Rules {
         state: &State,
         work: impl FnOnce(&mut Interpreter, model::State) -> Result<T, Diagnostic> + Send,
     ) -> Result<T, Error> {
+        self.has_moves.clone()?;
         let state = self.scenery.values(state).ok_or_else(|| self.refusal(state))?;
         let run = || work(&mut Interpreter::new(&self.model), state);
         Ok(if self.model.height <= SHALLOW { run() } else { on_large_stack(run) }?)
@@ -106,6 +110,7 @@ impl Rules {
         mut observer: impl FnMut(Event) + Send,
         work: impl FnOnce(&Solver) -> Result<T, Diagnostic> + Send,
     ) -> Result<T, Error> {
+        self.has_moves.clone()?;
         let (tasks, began) = (TaskCache::default(), Instant::now());
         Ok(on_large_stack(|| {
             work(&Solver::new(&self.model, options, &tasks, &mut observer, began))
