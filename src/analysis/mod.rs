@@ -2,6 +2,7 @@
 
 pub mod conjugation;
 pub mod group;
+pub mod independence;
 pub mod invariants;
 pub mod move_pruning;
 pub mod permutations;

@@ -21,7 +21,7 @@ const MOST_STATES: usize = 20_000;
 
 type Sequence = Vec<u8>;
 
-/// Its state is the longest end of the path so far that begins a needless sequence. It starts at 0.
+/// Its state stands for the end of the path so far that may begin a needless sequence. It starts at 0.
 pub struct Automaton {
     /// For each state, the moves that may be made, each with the state after it.
     pub next: Vec<Vec<(u8, u16)>>,
@@ -60,7 +60,11 @@ impl Automaton {
             .iter()
             .map(|it| (0..moves).filter_map(|next| after(it, next)).collect())
             .collect();
-        Automaton { branching: branching(&next), needless: kept.len(), next }
+        Automaton::of_table(next, kept.len())
+    }
+
+    pub(super) fn of_table(next: Vec<Vec<(u8, u16)>>, needless: usize) -> Automaton {
+        Automaton { branching: branching(&next), needless, next }
     }
 
     /// Makes the automaton's state one more slot of the task that its moves came from.

@@ -40,8 +40,6 @@ pub struct Preview {
 
 /// From this level on, every kind of estimate is tried.
 const FIRST_THOROUGH: usize = 3;
-/// The entries of a table of cosets that are built in the time of one expansion.
-const ENTRIES_PER_EXPANSION: u64 = 20;
 
 fn is_thorough(request: &Request) -> bool {
     request.is_thorough || request.level >= FIRST_THOROUGH
@@ -89,7 +87,7 @@ pub fn preview(request: &Request) -> Option<Preview> {
     let due = if plan.is_explicit() { explicit_due } else { due };
     Some(Preview {
         fingerprint: plan.fingerprint(),
-        due: plan.coset_entries().map_or(due, |entries| entries / ENTRIES_PER_EXPANSION),
+        due: plan.work().unwrap_or(due),
         cached_bytes: plan.cached_bytes(request.builder.resources),
     })
 }

@@ -189,6 +189,11 @@ impl StateGraph {
 
     /// The cost of each state's cheapest known way to a goal, or [`DEAD_END`].
     pub fn distances(&self) -> Result<Vec<u64>, OutOfMemory> {
+        self.distances_at(|cost| cost)
+    }
+
+    /// The same, with a `price` in place of each cost.
+    pub fn distances_at(&self, price: impl Fn(u64) -> u64) -> Result<Vec<u64>, OutOfMemory> {
         let mut ends = filled(self.len(), 0u32)?;
         self.edges.iter().for_each(|edge| ends[edge.other as usize] += 1);
         ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
@@ -200,7 +205,7 @@ impl StateGraph {
                 ends[other as usize] += 1;
             }
         }
-        self.cheapest(&self.goals, &reversed, &ends)
+        self.cheapest(&self.goals, &reversed, &ends, price)
     }
 
     /// A cheapest known path from the first state to a goal, and its cost.
@@ -236,7 +241,7 @@ impl StateGraph {
     pub fn costs(&self) -> Result<Vec<u64>, OutOfMemory> {
         let mut costs = match self.costs.first() {
             Some(&each) if self.costs.len() == 1 => self.depths(each)?,
-            _ => self.cheapest(&[0][..self.len().min(1)], &self.edges, &self.ends)?,
+            _ => self.cheapest(&[0][..self.len().min(1)], &self.edges, &self.ends, |cost| cost)?,
         };
         let horizon = costs[self.ends.len()..].iter().copied().min().unwrap_or(DEAD_END);
         costs.iter_mut().filter(|cost| **cost >= horizon).for_each(|cost| *cost = DEAD_END);
@@ -261,10 +266,12 @@ impl StateGraph {
         sources: &[NodeId],
         edges: &[Edge],
         ends: &[u32],
+        price: impl Fn(u64) -> u64,
     ) -> Result<Vec<u64>, OutOfMemory> {
+        let prices: Vec<_> = self.costs.iter().copied().map(price).collect();
         distances(self.len(), sources.iter().map(|&node| node as usize), |node| {
             let leaving = if node < ends.len() { &edges[span(ends, node)] } else { &[] };
-            leaving.iter().map(|edge| (edge.other as usize, self.costs[edge.cost_index as usize]))
+            leaving.iter().map(|edge| (edge.other as usize, prices[edge.cost_index as usize]))
         })
     }
 }

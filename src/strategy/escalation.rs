@@ -10,6 +10,7 @@ use super::facts::Facts;
 use super::reduction::Reduction;
 use super::schedule::{Growth, LAST_FIXED_LEVEL, NEVER, after};
 use super::trial::{expansions_to_reach, is_better};
+use crate::analysis::independence;
 use crate::analysis::toggles::Toggles;
 use crate::heuristics::auto::LEVELS;
 use crate::heuristics::{Heuristic, Resources};
@@ -61,6 +62,8 @@ pub struct Escalation {
     trial_due: Option<u64>,
     /// The effort at which A* gets another, if it has been given up for IDA*.
     retrial_due: Option<u64>,
+    /// The effort at which IDA* tries independent moves in one order only.
+    ordering_due: Option<u64>,
 }
 
 impl Escalation {
@@ -111,7 +114,8 @@ impl Escalation {
             .map(|(_, due)| due)
             .chain(self.analysis_due(brief))
             .chain(self.trial_due)
-            .chain(self.retrial_due);
+            .chain(self.retrial_due)
+            .chain(self.ordering_due);
         dues.min().map(|due| due.saturating_sub(self.effort))
     }
 
@@ -143,6 +147,7 @@ impl Escalation {
         if self.analysis_due(brief).is_some_and(|due| due <= effort) {
             self.facts = Some(Facts::of(context, &mut self.notes));
             current = self.reduced(context, current)?;
+            self.ordering_due = ordering_due(brief, &current, effort);
             // Otherwise the trials follow the tables.
             self.trial_due = (brief.growth() == Growth::Fixed).then(|| effort + after(80_000));
         }
@@ -152,7 +157,13 @@ impl Escalation {
         {
             self.retrial_due =
                 (other.procedure == DEEPENING && !is_cramped).then(|| effort + after(20_000_000));
+            self.ordering_due = ordering_due(brief, &other, effort);
             (current, standing) = (other, None);
+        }
+        if self.ordering_due.take_if(|due| *due <= effort).is_some()
+            && let Some(pruned) = standing.and_then(|it| self.in_one_order(context, &current, it))
+        {
+            (current, standing) = (pruned, None);
         }
         if self.retrial_due.take_if(|due| *due <= effort).is_some() {
             current = self.exhaustive(context, &current).unwrap_or(current);
@@ -264,6 +275,36 @@ impl Escalation {
         })
     }
 
+    /// Gives IDA* a trial in which it makes independent moves in one order only.
+    fn in_one_order(
+        &mut self,
+        context: Context,
+        current: &Approach,
+        standing: Standing,
+    ) -> Option<Approach> {
+        self.facts.as_ref().filter(|it| it.symmetries.is_none() && it.pruning.is_none())?;
+        matches!(current.procedure, Procedure::IterativeDeepening { .. }).then_some(())?;
+        let mut task =
+            context.instance.task().and_then(|it| it.closed()?.clone().unrolled()).ok()?;
+        let automaton = Arc::new(independence::automaton(&mut task)?);
+        let what = format!(
+            "Trying {} of independent moves in one order only",
+            count(automaton.needless, "pair")
+        );
+        let reaches = |approach: &Approach, allowed| {
+            let (with, by) =
+                ((context.instance, context.resources), (&*approach.compiled, DEEPENING));
+            expansions_to_reach(with, by, standing.bound, allowed)
+        };
+        let before = reaches(current, standing.stats.expanded).unwrap_or(standing.stats.expanded);
+        self.facts.as_mut()?.pruning = Some(automaton);
+        let other = self.approach(context, current.compiled.estimator.clone(), current.procedure);
+        let took = reaches(&other, if cfg!(test) { 100 * before } else { before / 2 });
+        self.notes.push(judgement(&what, took, before));
+        self.facts.as_mut()?.pruning.take_if(|_| took.is_none());
+        took.map(|_| other)
+    }
+
     /// IDA* never runs out of states, so if there is no solution only A* can say so. It is given a
     /// small share of the effort, again and again.
     fn exhaustive(&mut self, context: Context, current: &Approach) -> Option<Approach> {
@@ -370,6 +411,13 @@ impl Escalation {
         }
         Ok(None)
     }
+}
+
+/// Until its table of transpositions is full, IDA* needs no other way to tell two orders of moves apart.
+fn ordering_due(brief: &dyn Brief, approach: &Approach, effort: u64) -> Option<u64> {
+    let is_depth_first = matches!(approach.procedure, Procedure::IterativeDeepening { .. });
+    let wait = if cfg!(test) { 5 } else { 8_000_000 };
+    (is_depth_first && brief.allows(Reduction::MovePruning)).then(|| effort + wait)
 }
 
 /// What came of a trial against a search that had `expanded` so many states.

@@ -5,6 +5,7 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::partitioning::{MOST_ORDERS, costs_to_share, saturate};
 use super::parts::{Part, Parts};
 use crate::backend::{Program, Runner};
 use crate::heuristics::builder::Builder;
@@ -22,28 +23,37 @@ use crate::task::term::Term;
 
 /// About what a finished table takes for each state: its key, its distance and its pilot.
 pub const STATE_BYTES: u64 = 13;
-const MOST_ADDED: usize = 8;
 /// Each further table helps less when only the greatest distance counts, and costs as much to read.
 const MOST_COMPARED: usize = 3;
+
+/// The tables and the most states in one, or the number of a pattern that is too large.
+type Built = Result<Result<(Lookups, usize), usize>, Status>;
+
+/// A pattern's smaller puzzle, played to its end.
+struct Played {
+    graph: StateGraph,
+    key: Key,
+    /// The key of each state.
+    keys: Vec<u64>,
+}
 
 struct Database {
     key: Key,
     hash: PerfectHash,
     members: Table,
-    distances: Table,
-    scale: Scale,
+    /// One for each list of distances that it was given. Only the first is kept if it is all 0.
+    distances: Vec<Option<(Table, Scale)>>,
     states: usize,
 }
 
-/// Tables for patterns of up to `states` states each, if there are any.
+/// Tables for patterns of up to `states` states each, if there are any. Costs are partitioned only
+/// if it `may_partition`, since that holds all the patterns' moves at once.
 pub fn chosen(
     parts: &mut Parts,
-    states: u64,
+    (states, may_partition): (u64, bool),
     builder: &Builder,
 ) -> Result<Option<Lookups>, Status> {
-    let all = [&parts.wanted[..], &parts.others].concat();
-    let mut length =
-        (1..=all.len()).take_while(|&length| parts.size(&all[..length]) <= states as f64).count();
+    let (all, mut length) = (parts.candidates(), parts.length_within(states));
     // A wide move can turn out in too many ways, which a smaller pattern sees less of.
     while length > 0
         && abstracted(parts.task.clone(), &parts.effects, &parts.views(&all[..length])).is_err()
@@ -53,8 +63,7 @@ pub fn chosen(
     let (mut best, mut length, mut may_grow) = (None, length.max(1).min(all.len()), true);
     // Rules that tie pieces together, as a cube's do, leave far fewer states than the bound.
     while length > 0 {
-        let patterns = patterns(parts, &all, length);
-        let (lookups, most) = match named(parts, &patterns, states, builder) {
+        let (lookups, most) = match covering(parts, length, (states, may_partition), builder) {
             Ok(Ok(built)) => built,
             // A pattern can have far more moves than states, and a smaller one is better than none.
             Err(Status::Limit(Limit::Memory)) if best.is_none() && length > 1 => {
@@ -79,83 +88,133 @@ pub fn chosen(
     Ok(best)
 }
 
-/// Patterns of `length` parts that cover the goal.
-fn patterns(parts: &mut Parts, all: &[Part], length: usize) -> Vec<Vec<Part>> {
-    let wanted = parts.wanted.clone();
-    if length >= wanted.len() {
-        return vec![all[..length].to_vec()];
+/// Tables for patterns of `length` parts that cover the goal.
+fn covering(
+    parts: &mut Parts,
+    length: usize,
+    (states, may_partition): (u64, bool),
+    builder: &Builder,
+) -> Built {
+    let (apart, wanted) = (parts.apart(length), parts.wanted.clone());
+    if apart.len() == 1 || parts.charges(&apart).is_some() {
+        return named(parts, &apart, states, builder);
     }
-    let apart: Vec<_> = wanted.chunks(length).take(MOST_ADDED).map(<[Part]>::to_vec).collect();
-    if parts.charges(&apart).is_some() {
-        return apart;
+    if let Some(costs) = costs_to_share(parts, &apart).filter(|_| may_partition)
+        && let Ok(built) = partitioned(parts, &apart, &costs, states, builder)?
+    {
+        return Ok(Ok(built));
     }
     let firsts = (0..wanted.len()).step_by(length).map(|first| first.min(wanted.len() - length));
-    firsts.take(MOST_COMPARED).map(|first| wanted[first..][..length].to_vec()).collect()
+    let patterns = firsts.take(MOST_COMPARED).map(|first| wanted[first..][..length].to_vec());
+    named(parts, &patterns.collect::<Vec<_>>(), states, builder)
 }
 
-/// The tables and the most states in one, or the number of a pattern that is too large.
-pub fn named(
+/// The distances are added if no move changes two patterns, and otherwise the greatest counts.
+pub fn named(parts: &mut Parts, patterns: &[Vec<Part>], states: u64, builder: &Builder) -> Built {
+    let charged = parts.charged_effects(patterns);
+    let (adds, at_once) = (charged.is_some(), patterns.len().min(builder.resources.threads));
+    let effects = charged.unwrap_or_else(|| vec![parts.effects.clone(); patterns.len()]);
+    let databases = play_each(parts, (patterns, &effects), (states, at_once), builder, |played| {
+        let distances = played.graph.distances()?;
+        Database::new(played, &[distances], builder)
+    })?;
+    Ok(databases.map(|databases| {
+        let (mut lookups, most) = lookups(databases);
+        if !adds {
+            lookups.sums = lookups.sums.concat().into_iter().map(|it| vec![it]).collect();
+        }
+        (lookups, most)
+    }))
+}
+
+fn partitioned(
     parts: &mut Parts,
     patterns: &[Vec<Part>],
+    costs: &[u64],
     states: u64,
     builder: &Builder,
-) -> Result<Result<(Lookups, usize), usize>, Status> {
-    let charges = (patterns.len() > 1).then(|| parts.charges(patterns)).flatten();
-    let mut effects = vec![parts.effects.clone(); patterns.len()];
-    for (number, charged) in charges.iter().flatten().enumerate() {
-        for (effects, &is_charged) in effects.iter_mut().zip(charged) {
-            effects[number].cost =
-                parts.task.terms.select(is_charged, effects[number].cost, Term::ZERO);
+) -> Built {
+    let mut numbered = parts.effects.clone();
+    (0..).zip(&mut numbered).for_each(|(number, it)| it.cost = parts.task.terms.int(number));
+    let (count, effects) = (patterns.len(), vec![numbered; patterns.len()]);
+    let played = match play_each(parts, (patterns, &effects), (states, count), builder, Ok)? {
+        Ok(played) => played,
+        Err(too_large) => return Ok(Err(too_large)),
+    };
+    let mut distances = vec![Vec::new(); count];
+    for first in 0..count.min(MOST_ORDERS) {
+        let mut left = costs.to_vec();
+        for number in (first..count).chain(0..first) {
+            distances[number].push(saturate(&played[number].graph, &mut left)?);
+            builder.advance(0)?;
         }
     }
-    builder.expect(patterns.iter().map(|pattern| states.min(parts.size(pattern) as u64)).sum());
-    let parts = &*parts;
-    let at_once = patterns.len().min(builder.resources.threads) as u64;
-    let limits = Limits {
-        nodes: None,
-        memory: builder.resources.limits.memory.map(|bytes| bytes / at_once),
-        ..builder.resources.limits.clone()
-    };
-    let jobs: Vec<_> = patterns.iter().zip(&effects).collect();
-    let each = map_on_threads(builder.resources.threads, &jobs, |(pattern, effects)| {
-        let held = |bytes| builder.has_held(bytes * at_once);
-        database(parts, (pattern, effects), (states, &limits), builder, held)
-    })?;
+    let databases =
+        played.into_iter().zip(distances).map(|(it, all)| Database::new(it, &all, builder));
+    Ok(Ok(lookups(databases.collect::<Result<_, _>>()?)))
+}
 
-    let (mut lookups, mut probes, mut most) = (Lookups::default(), Vec::new(), 0);
-    for (number, database) in
-        each.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().enumerate()
+/// The first distances of all the databases make one sum, the second another, and so on.
+fn lookups(databases: Vec<Database>) -> (Lookups, usize) {
+    let (mut lookups, mut most) = (Lookups::default(), 0);
+    for (number, Database { key, hash, members, distances, states }) in
+        databases.into_iter().enumerate()
     {
-        let Some(Database { key, hash, members, distances, scale, states }) = database else {
-            return Ok(Err(number));
-        };
-        let [pilots, members, table] =
-            [hash.pilots, members, distances].map(|it| lookups.add_table(it));
-        probes.push(Probe {
-            key: number,
-            address: Address::Hashed { pilots, members },
-            table,
-            scale,
-        });
+        let [pilots, members] = [hash.pilots, members].map(|it| lookups.add_table(it));
+        lookups.sums.resize(distances.len(), Vec::new());
+        for (sum, (table, scale)) in
+            distances.into_iter().enumerate().filter_map(|(sum, it)| Some((sum, it?)))
+        {
+            let (address, table) = (Address::Hashed { pilots, members }, lookups.add_table(table));
+            lookups.sums[sum].push(Probe { key: number, address, table, scale });
+        }
         lookups.keys.push(key);
         most = most.max(states);
     }
-    lookups.sums = if charges.is_some() {
-        vec![probes]
-    } else {
-        probes.into_iter().map(|it| vec![it]).collect()
+    (lookups, most)
+}
+
+/// What is made of each pattern, so many of which are held `at_once`, or the number of one that is too large.
+fn play_each<T: Send>(
+    parts: &Parts,
+    (patterns, effects): (&[Vec<Part>], &[Vec<Effect>]),
+    (states, at_once): (u64, usize),
+    builder: &Builder,
+    then: impl Fn(Played) -> Result<T, Status> + Sync,
+) -> Result<Result<Vec<T>, usize>, Status> {
+    builder.expect(patterns.iter().map(|pattern| states.min(parts.size(pattern) as u64)).sum());
+    let limits = Limits {
+        nodes: None,
+        memory: builder.resources.limits.memory.map(|bytes| bytes / at_once.max(1) as u64),
+        ..builder.resources.limits.clone()
     };
-    Ok(Ok((lookups, most)))
+    let jobs: Vec<_> = patterns.iter().zip(effects).collect();
+    let each = map_on_threads(builder.resources.threads, &jobs, |(pattern, effects)| {
+        let held = |bytes| builder.has_held(bytes * at_once as u64);
+        play(parts, (pattern, effects), (states, &limits), builder, held)?.map(&then).transpose()
+    })?;
+    let each = each.into_iter().collect::<Result<Vec<_>, _>>()?;
+    Ok(each.into_iter().enumerate().map(|(number, it)| it.ok_or(number)).collect())
+}
+
+/// Whether moves reach most of the fillings of a small pattern, so that a dense table wastes little.
+pub fn is_dense(parts: &Parts, builder: &Builder) -> bool {
+    const STATES: u64 = 4096;
+    let pattern = &parts.candidates()[..parts.length_within(STATES)];
+    let quiet = Builder::new(builder.resources, &|_| ());
+    let played =
+        play(parts, (pattern, &parts.effects), (STATES + 1, &Limits::default()), &quiet, |_| ());
+    played.ok().flatten().is_some_and(|it| 4.0 * it.graph.len() as f64 > parts.size(pattern))
 }
 
 /// `None` if the pattern has more than these `states`, or its rules are too large to play.
-fn database(
+fn play(
     parts: &Parts,
     (pattern, effects): (&[Part], &[Effect]),
     (states, limits): (u64, &Limits),
     builder: &Builder,
     held: impl Fn(u64),
-) -> Result<Option<Database>, Status> {
+) -> Result<Option<Played>, Status> {
     let views = parts.views(pattern);
     let Ok(task) = abstracted(parts.task.clone(), effects, &views) else { return Ok(None) };
     let layout = task.layout(Fallible::safe(Term::ZERO));
@@ -180,29 +239,35 @@ fn database(
     builder.advance(0)?;
     let key = key(&views, &parts.task.is_frozen);
     let keys = (0..graph.len()).map(|at| key.of(|slot| program.layout.code(graph.state(at), slot)));
-    let mut entries: Vec<_> = keys.zip(graph.distances()?).collect();
-    drop(graph);
-    builder.advance(0)?;
-    // Should two states share a key, the lower distance is right for both.
-    entries.sort_unstable();
-    entries.dedup_by_key(|(key, _)| *key);
-    builder.advance(0)?;
-    let hash = PerfectHash::new(&entries.iter().map(|(key, _)| *key).collect::<Vec<_>>())?;
-    let mut members = Large::zeroed(hash.len, size_of::<u64>())?;
-    for (key, _) in &mut entries {
-        let index = hash.index(*key);
-        members.set(index, std::mem::replace(key, index as u64));
+    Ok(Some(Played { keys: keys.collect(), key, graph }))
+}
+
+impl Database {
+    fn new(played: Played, lists: &[Vec<u64>], builder: &Builder) -> Result<Database, Status> {
+        let Played { graph, key, keys } = played;
+        drop(graph);
+        builder.advance(0)?;
+        let mut sorted: Vec<_> = keys.into_iter().zip(0u32..).collect();
+        sorted.sort_unstable();
+        // Should two states share a key, the lower distance is right for both.
+        let alike = || sorted.chunk_by(|a, b| a.0 == b.0);
+        builder.advance(0)?;
+        let hash = PerfectHash::new(&alike().map(|it| it[0].0).collect::<Vec<_>>())?;
+        let mut members = Large::zeroed(hash.len, size_of::<u64>())?;
+        let indices: Vec<_> = alike().map(|it| hash.index(it[0].0)).collect();
+        indices.iter().zip(alike()).for_each(|(&index, it)| members.set(index, it[0].0));
+        let table = |(nth, list): (usize, &Vec<u64>)| {
+            let least = |all: &[(u64, u32)]| {
+                all.iter().fold(u64::MAX, |so_far, it| so_far.min(list[it.1 as usize]))
+            };
+            let distances: Vec<_> = alike().map(least).collect();
+            let is_of_use = nth == 0 || distances.iter().any(|&it| it != 0);
+            let entries = indices.iter().copied().zip(distances.iter().copied());
+            is_of_use.then(|| narrow(hash.len, entries)).transpose()
+        };
+        let distances = lists.iter().enumerate().map(table).collect::<Result<_, _>>()?;
+        Ok(Database { key, members: members.into(), distances, states: indices.len(), hash })
     }
-    let (distances, scale) =
-        narrow(hash.len, entries.iter().map(|&(index, distance)| (index as usize, distance)))?;
-    Ok(Some(Database {
-        key,
-        hash,
-        members: members.into(),
-        distances,
-        scale,
-        states: entries.len(),
-    }))
 }
 
 /// Random weights, the same for codes that look alike.

@@ -2,9 +2,11 @@
 
 mod cache;
 mod cosets;
+mod dense;
 mod explicit;
 mod groups;
 mod named;
+mod partitioning;
 mod parts;
 mod sweep;
 
@@ -22,6 +24,7 @@ use crate::search::limits::Setback;
 use crate::source::wording::grouped;
 use cosets::Blueprint;
 pub use cosets::CosetSearch;
+use dense::Dense;
 pub use named::{Group, Member};
 use named::{pattern, sliding_groups};
 use parts::{Part, Parts};
@@ -49,7 +52,7 @@ pub fn of_groups(request: &Request, groups: &[Group]) -> Derived {
 pub enum Patterns<'a> {
     /// Chosen so that each has up to this many states.
     Chosen(u64),
-    /// The same, but a permutation puzzle gets tables of its own kind.
+    /// The same, with every kind of table and of sum that suits the rules.
     Thorough(u64),
     Named(&'a [Group]),
 }
@@ -65,9 +68,11 @@ enum Method {
     /// Groups of this size, or these groups.
     Sliding(Sliding, Result<usize, Vec<Vec<usize>>>),
     Cosets(Box<Blueprint>),
+    Dense(Vec<Dense>),
     General {
         parts: Box<Parts>,
         states: u64,
+        may_partition: bool,
         named: Option<Vec<Vec<Part>>>,
     },
 }
@@ -108,7 +113,19 @@ impl Plan {
         let (parts, states, named) = match patterns {
             // With two kinds of piece beside a blank, keeping one of them keeps everything.
             Patterns::Chosen(states) | Patterns::Thorough(states) => {
-                let parts = Parts::new(task, effects, 4);
+                let mut parts = Parts::new(task, effects, 4);
+                let length = parts.length_within(states.min(table_bytes / dense::ENTRY_BYTES));
+                if matches!(patterns, Patterns::Thorough(_))
+                    && length > 0
+                    && let apart = parts.apart(length)
+                    && let Some(tables) = Dense::all(&mut parts, &apart)
+                    && tables.iter().map(|it| it.len * dense::ENTRY_BYTES).sum::<u64>()
+                        <= table_bytes
+                    && explicit::is_dense(&parts, request.builder)
+                {
+                    ("dense", apart, parts.context).hash(&mut fingerprint);
+                    return Ok(Plan { method: Method::Dense(tables), fingerprint, start });
+                }
                 let first =
                     parts.wanted.iter().chain(&parts.others).take(1).cloned().collect::<Vec<_>>();
                 if first.is_empty() || parts.size(&first) > 64.0 * states.min(affordable) as f64 {
@@ -123,9 +140,10 @@ impl Plan {
                 (parts, affordable, Some(patterns))
             }
         };
-        (states, &named, &parts.wanted, &parts.others).hash(&mut fingerprint);
+        let may_partition = matches!(patterns, Patterns::Thorough(_)) && states <= PATTERN_STATES;
+        (states, may_partition, &named, &parts.wanted, &parts.others).hash(&mut fingerprint);
         Ok(Plan {
-            method: Method::General { parts: Box::new(parts), states, named },
+            method: Method::General { parts: Box::new(parts), states, may_partition, named },
             fingerprint,
             start,
         })
@@ -150,9 +168,13 @@ impl Plan {
         matches!(self.method, Method::General { .. })
     }
 
-    /// The entries of its tables, if they are of cosets.
-    pub fn coset_entries(&self) -> Option<u64> {
-        if let Method::Cosets(blueprint) = &self.method { Some(blueprint.entries()) } else { None }
+    /// The expansions that take as long as building its tables, if that can be told.
+    pub fn work(&self) -> Option<u64> {
+        match &self.method {
+            Method::Cosets(blueprint) => Some(blueprint.entries() / 20),
+            Method::Dense(tables) => Some(tables.iter().map(|it| it.len).sum::<u64>() / 10),
+            _ => None,
+        }
     }
 
     pub fn fingerprint(&self) -> u128 {
@@ -201,10 +223,14 @@ impl Plan {
             Method::Cosets(blueprint) => {
                 Ok(Lookups { tables: blueprint.tables(builder)?, ..Lookups::default() })
             }
-            Method::General { parts, states, named: None } => {
-                explicit::chosen(parts, *states, builder)?.ok_or(no_small_part(*states).into())
+            Method::Dense(patterns) => {
+                dense::tables(patterns, builder)?.ok_or(no_small_part(patterns[0].len).into())
             }
-            Method::General { parts, states, named: Some(patterns) } => {
+            Method::General { parts, states, may_partition, named: None } => {
+                explicit::chosen(parts, (*states, *may_partition), builder)?
+                    .ok_or(no_small_part(*states).into())
+            }
+            Method::General { parts, states, named: Some(patterns), .. } => {
                 let why = format!(
                     "a group makes a puzzle of over {} states, or of too many moves; `--table-memory` sets the limit",
                     grouped(*states)

@@ -189,6 +189,39 @@ impl Parts {
         self.kept(pattern).map(ways).product()
     }
 
+    /// For each pattern, the moves with the costs that it may count. `None` as for [`Self::charges`].
+    pub fn charged_effects(&mut self, patterns: &[Vec<Part>]) -> Option<Vec<Vec<Effect>>> {
+        let mut effects = vec![self.effects.clone(); patterns.len()];
+        let charges = if patterns.len() > 1 { self.charges(patterns)? } else { Vec::new() };
+        for (number, charged) in charges.iter().enumerate() {
+            for (effects, &is_charged) in effects.iter_mut().zip(charged) {
+                let cost = &mut effects[number].cost;
+                *cost = self.task.terms.select(is_charged, *cost, Term::ZERO);
+            }
+        }
+        Some(effects)
+    }
+
+    /// The parts that patterns are made of, the most wanted first.
+    pub fn candidates(&self) -> Vec<Part> {
+        [&self.wanted[..], &self.others].concat()
+    }
+
+    /// How many of those one pattern can keep in so many `states`.
+    pub fn length_within(&self, states: u64) -> usize {
+        let all = self.candidates();
+        (1..=all.len()).take_while(|&length| self.size(&all[..length]) <= states as f64).count()
+    }
+
+    /// Patterns of `length` parts that cover the goal and share no part.
+    pub fn apart(&self, length: usize) -> Vec<Vec<Part>> {
+        const MOST: usize = 8;
+        if length >= self.wanted.len() {
+            return vec![self.candidates()[..length].to_vec()];
+        }
+        self.wanted.chunks(length).take(MOST).map(<[Part]>::to_vec).collect()
+    }
+
     /// For each move and pattern, when the move changes that pattern's own parts. `None` if some
     /// move could change those of two, so that their distances cannot be added.
     pub fn charges(&mut self, patterns: &[Vec<Part>]) -> Option<Vec<Vec<Term>>> {

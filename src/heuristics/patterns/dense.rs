@@ -1,0 +1,227 @@
+//! Tables with an entry for every filling of some slots. They are built backwards from the goal and
+//! hold no moves, so they can be a hundred times larger than explicit ones.
+
+use std::collections::BTreeMap;
+
+use super::parts::{Part, Parts};
+use crate::backend::{Program, Runner};
+use crate::heuristics::builder::Builder;
+use crate::heuristics::lookups::{Address, Key, Lookups, Probe, Weight, common_divisor, narrow};
+use crate::search::Status;
+use crate::search::memory::{Budget, OutOfMemory};
+use crate::search::pages::{Pages, prefetch};
+use crate::search::space::{DEAD_END, FORBIDDEN, Space, Successors};
+use crate::search::threads::map_on_threads;
+use crate::task::abstraction::abstracted;
+use crate::task::layout::{Layout, Place};
+use crate::task::reverse::reversed;
+use crate::task::term::Term;
+use crate::task::{Fallible, Task};
+
+/// What an entry takes while its table is built.
+pub const ENTRY_BYTES: u64 = 3;
+const UNREACHED: u16 = u16::MAX;
+/// The dearest move, in units of the costs' common divisor.
+const MOST_UNITS: u64 = 255;
+/// The states that a thread expands at a time, and that all do before their finds are entered.
+const CHUNK: usize = 1 << 12;
+const SLAB: usize = 1 << 18;
+
+/// A pattern's smaller puzzle, with its moves reversed.
+pub struct Dense {
+    task: Task,
+    /// Each slot that is kept, with what one more in its code adds to the index.
+    strides: Vec<(usize, u64)>,
+    pub len: u64,
+    unit: u64,
+}
+
+/// The index is linear in the bits of a packed state, so it is a sum over the state's bytes.
+struct Ranking(Vec<(usize, [u32; 256])>);
+
+/// Records of a distance above an index, and then a state.
+type Finds = Vec<u64>;
+
+impl Dense {
+    /// `None` unless the patterns keep only slots, their distances can be added, and their moves
+    /// can be reversed.
+    pub fn all(parts: &mut Parts, patterns: &[Vec<Part>]) -> Option<Vec<Dense>> {
+        let mut kept = patterns.iter().flatten().chain(&parts.context);
+        kept.all(|part| matches!(part, Part::Slot(_))).then_some(())?;
+        let effects = parts.charged_effects(patterns)?;
+        let dense = |(pattern, effects): (&Vec<Part>, Vec<_>)| {
+            let task = abstracted(parts.task.clone(), &effects, &parts.views(pattern)).ok()?;
+            Dense::new(reversed(task).ok()?)
+        };
+        patterns.iter().zip(effects).map(dense).collect()
+    }
+
+    fn new(task: Task) -> Option<Dense> {
+        let costs =
+            task.operators.iter().map(|it| Some(task.terms.constant(it.cost.value)? as u64));
+        let costs: Vec<_> = costs.collect::<Option<_>>()?;
+        let unit = common_divisor(costs.iter().copied());
+        let (mut strides, mut len) = (Vec::new(), 1u64);
+        for slot in (0..task.start.len()).filter(|&slot| !task.is_frozen[slot]) {
+            strides.push((slot, len));
+            len =
+                len.checked_mul(task.owner(slot).code_count).filter(|&it| it <= u32::MAX.into())?;
+        }
+        costs.iter().all(|cost| cost / unit <= MOST_UNITS).then_some(Dense {
+            task,
+            strides,
+            len,
+            unit,
+        })
+    }
+
+    /// Every filling that agrees with the codes that the goal names.
+    fn goal_candidates(&self, layout: &Layout) -> impl Iterator<Item = Vec<u64>> {
+        let (goal, mut codes) = (self.task.goal_codes(), self.task.start.clone());
+        let choices = |&(slot, _): &(usize, u64)| {
+            let allowed = |code: &u64| goal[slot].is_none_or(|it| it == *code);
+            (slot, Vec::from_iter(self.task.owner(slot).codes().filter(allowed)))
+        };
+        let choices: Vec<_> = self.strides.iter().map(choices).collect();
+        (0..choices.iter().map(|it| it.1.len()).product()).map(move |mut digits: usize| {
+            for (slot, allowed) in &choices {
+                (digits, codes[*slot]) = (digits / allowed.len(), allowed[digits % allowed.len()]);
+            }
+            layout.pack_codes(codes.iter().copied())
+        })
+    }
+
+    /// Dijkstra's algorithm, with a list of states for each distance. `None` if the rules bail out.
+    fn distances(&self, builder: &Builder) -> Result<Option<Pages<u16>>, Status> {
+        let layout = self.task.layout(Fallible::safe(Term::ZERO));
+        let (ranking, width) = (Ranking::new(&layout, &self.strides), layout.width());
+        let program = Program::blind(self.task.clone(), layout, builder.resources.jit);
+        let mut budget = Budget::new(builder.resources.limits.memory);
+        budget.claim((self.len * ENTRY_BYTES) as usize)?;
+        let mut table = Pages::<u16>::zeroed(self.len as usize)?.with_huge_pages();
+        table.fill(UNREACHED);
+
+        let (mut layers, mut space) = (BTreeMap::<u16, Vec<u64>>::new(), Runner::derived(&program));
+        let mut enter = |finds: &[u64], table: &mut [u16], layers: &mut BTreeMap<_, Vec<_>>| {
+            for record in finds.chunks_exact(1 + width) {
+                let (distance, entry) =
+                    ((record[0] >> 32) as u16, &mut table[record[0] as u32 as usize]);
+                if distance < *entry {
+                    *entry = distance;
+                    let layer = layers.entry(distance).or_default();
+                    layer.try_reserve(width)?;
+                    layer.extend(&record[1..]);
+                }
+            }
+            budget.hold_elsewhere(layers.values().map(|it| 8 * it.capacity() as u64).sum())?;
+            builder.has_held(budget.peak());
+            Ok::<_, OutOfMemory>(())
+        };
+        let mut candidates = self.goal_candidates(&program.layout).peekable();
+        while candidates.peek().is_some() {
+            let mut finds = Finds::new();
+            for state in candidates.by_ref().take(CHUNK) {
+                let (Ok(is_goal), Ok(estimate)) = (space.is_goal(&state), space.estimate(&state))
+                else {
+                    return Ok(None);
+                };
+                if is_goal && estimate != FORBIDDEN {
+                    finds.extend([ranking.of(&state).into()].into_iter().chain(state));
+                }
+            }
+            enter(&finds, &mut table, &mut layers)?;
+            builder.advance(0)?;
+        }
+        while let Some((distance, layer)) = layers.pop_first() {
+            for slab in layer.chunks(SLAB * width) {
+                let chunks: Vec<_> = slab.chunks(CHUNK * width).collect();
+                let expand = |states: &&[u64]| {
+                    self.predecessors((&program, &ranking), states, distance, &table)
+                };
+                for finds in map_on_threads(builder.resources.threads, &chunks, expand)? {
+                    let Some(finds) = finds else { return Ok(None) };
+                    enter(&finds, &mut table, &mut layers)?;
+                }
+                builder.advance((slab.len() / width) as u64)?;
+            }
+        }
+        Ok(Some(table))
+    }
+
+    /// Those that the `states`, which are at this `distance`, bring nearer than the `table` says.
+    fn predecessors(
+        &self,
+        (program, ranking): (&Program, &Ranking),
+        states: &[u64],
+        distance: u16,
+        table: &[u16],
+    ) -> Option<Finds> {
+        const AT_ONCE: usize = 16;
+        let (mut space, mut successors) = (Runner::derived(program), Successors::default());
+        let (width, avoids) = (program.layout.width(), self.task.avoid.value != Term::FALSE);
+        let (mut finds, mut waiting) = (Finds::new(), Finds::new());
+        for some in states.chunks(AT_ONCE * width) {
+            waiting.clear();
+            for state in some.chunks_exact(width) {
+                space.expand(state, 0, &mut successors).ok()?;
+                for (cost, _, earlier) in successors.records(width) {
+                    let units = if self.unit == 1 { cost } else { cost / self.unit };
+                    let (index, further) = (ranking.of(earlier), u64::from(distance) + units);
+                    prefetch(&table[index as usize]);
+                    waiting.push(further.min(u64::from(UNREACHED - 1)) << 32 | u64::from(index));
+                    earlier.iter().for_each(|&word| waiting.push(word));
+                }
+            }
+            for record in waiting.chunks_exact(1 + width) {
+                if ((record[0] >> 32) as u16) < table[record[0] as u32 as usize]
+                    && !(avoids && space.estimate(&record[1..]).ok()? == FORBIDDEN)
+                {
+                    record.iter().for_each(|&word| finds.push(word));
+                }
+            }
+        }
+        Some(finds)
+    }
+}
+
+/// The sum of the patterns' distances. `None` if the rules of one bail out.
+pub fn tables(patterns: &[Dense], builder: &Builder) -> Result<Option<Lookups>, Status> {
+    builder.expect(patterns.iter().map(|it| it.len).sum());
+    let (mut lookups, mut probes) = (Lookups::default(), Vec::new());
+    for (key, pattern) in patterns.iter().enumerate() {
+        let Some(distances) = pattern.distances(builder)? else { return Ok(None) };
+        let cost = |&units: &u16| match units {
+            UNREACHED => DEAD_END,
+            _ => pattern.unit.saturating_mul(units.into()).min(DEAD_END - 1),
+        };
+        let (table, scale) = narrow(distances.len(), distances.iter().map(cost).enumerate())?;
+        let weights = pattern.strides.iter().map(|&(slot, stride)| (slot, Weight::Times(stride)));
+        lookups.keys.push(Key { first: 0, weights: weights.collect() });
+        let address = Address::Field { shift: 0, bits: u32::BITS };
+        probes.push(Probe { key, address, table: lookups.add_table(table), scale });
+    }
+    Ok(Some(Lookups { sums: vec![probes], ..lookups }))
+}
+
+impl Ranking {
+    fn new(layout: &Layout, strides: &[(usize, u64)]) -> Ranking {
+        let mut bytes = BTreeMap::new();
+        for &(slot, stride) in strides {
+            let Place::Stored(field) = layout.places[slot] else { continue };
+            for bit in 0..field.bits {
+                let at = (field.offset + bit) as usize;
+                let sums = bytes.entry(at / 8).or_insert([0u32; 256]);
+                for byte in (0..256).filter(|byte| byte >> (at % 8) & 1 == 1) {
+                    sums[byte] = sums[byte].wrapping_add((stride << bit) as u32);
+                }
+            }
+        }
+        Ranking(bytes.into_iter().collect())
+    }
+
+    #[inline(always)]
+    fn of(&self, state: &[u64]) -> u32 {
+        let byte = |at: usize| usize::from((state[at / 8] >> (at % 8 * 8)) as u8);
+        self.0.iter().map(|(at, sums)| sums[byte(*at)]).sum()
+    }
+}
