@@ -1,6 +1,7 @@
 //! Facts about a task, which let a search do less.
 
 pub mod conjugation;
+pub mod goal_gap;
 pub mod group;
 pub mod independence;
 pub mod invariants;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use indexmap::IndexSet;
 
-use super::permutations::{Permutations, identity, permuted};
+use super::permutations::{Permutation, Permutations, identity, permuted};
 use crate::task::operations::Binary;
 use crate::task::term::Term;
 use crate::task::{Store, Task};
@@ -34,12 +34,12 @@ pub struct Automaton {
 impl Automaton {
     /// `None` if it would prune no more than a search that never undoes its last move.
     pub fn of(puzzle: &Permutations) -> Option<Automaton> {
-        Some(Automaton::new(puzzle))
+        Some(Automaton::new(&puzzle.moves))
             .filter(|it| it.branching < 0.97 * (puzzle.moves.len() - 1) as f64)
     }
 
-    pub fn new(puzzle: &Permutations) -> Automaton {
-        let (needless, moves) = (needless_sequences(puzzle), puzzle.moves.len() as u8);
+    pub fn new(moves: &[Permutation]) -> Automaton {
+        let (needless, moves) = (needless_sequences(moves), moves.len() as u8);
         let mut beginnings = IndexSet::from([&[][..]]);
         let mut kept = HashSet::default();
         for sequence in &needless {
@@ -87,19 +87,19 @@ impl Automaton {
 }
 
 /// Those that have no needless part, in order.
-fn needless_sequences(puzzle: &Permutations) -> Vec<Sequence> {
-    let start = identity(puzzle.slots.len());
+fn needless_sequences(moves: &[Permutation]) -> Vec<Sequence> {
+    let start = identity(moves[0].len());
     let (mut effects, mut needless) = (HashSet::from_iter([start.clone()]), Vec::new());
     let (mut layer, mut work) = (vec![(Sequence::new(), start)], 0);
     for _ in 0..LONGEST {
-        work += layer.len() * puzzle.moves.len() * puzzle.slots.len();
+        work += layer.len() * moves.len() * moves[0].len();
         if work > MOST_WORK {
             break;
         }
         let (shorter, mut longer) =
             (HashSet::from_iter(layer.iter().map(|it| &it.0[..])), Vec::new());
         for (sequence, effect) in &layer {
-            for (next, by) in (0..).zip(&puzzle.moves) {
+            for (next, by) in (0..).zip(moves) {
                 let sequence = [sequence, &[next][..]].concat();
                 if shorter.contains(&sequence[1..]) {
                     let effect = permuted(effect, by);

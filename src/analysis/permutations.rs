@@ -1,4 +1,4 @@
-//! Tasks in which every move can always be made, costs the same, and permutes one variable's slots.
+//! Tasks in which every move can always be made, costs the same, and permutes the slots.
 
 use crate::task::Task;
 use crate::task::term::{Node, Term};
@@ -12,7 +12,8 @@ pub type Permutation = Vec<u16>;
 /// The slots that moves change are its *places*, numbered from 0.
 #[derive(Clone)]
 pub struct Permutations {
-    pub variable: usize,
+    /// No place holds this code or a higher one.
+    pub code_count: u64,
     /// The slot of each place.
     pub slots: Vec<usize>,
     /// One for each of the task's operators.
@@ -40,8 +41,8 @@ impl Permutations {
         let mut slots: Vec<_> = effects.iter().flat_map(|it| it.writes.keys().copied()).collect();
         slots.sort_unstable();
         slots.dedup();
-        let variable = terms.owner(*slots.first()?);
-        (terms.owner(*slots.last()?) == variable && slots.len() <= MOST_PLACES).then_some(())?;
+        let code_count = slots.iter().map(|&slot| task.owner(slot).code_count).max()?;
+        (slots.len() <= MOST_PLACES).then_some(())?;
 
         let mut moves = Vec::new();
         for effect in &effects {
@@ -59,6 +60,6 @@ impl Permutations {
             sorted.sort_unstable();
             moves.push(Some(sources).filter(|_| sorted == identity(slots.len()))?);
         }
-        Some(Permutations { variable, slots, moves, cost: cost as u64 })
+        Some(Permutations { code_count, slots, moves, cost: cost as u64 })
     }
 }

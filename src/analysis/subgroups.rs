@@ -14,14 +14,14 @@ pub struct Subgroup {
 }
 
 /// From the group of no moves to that of all, each as little larger than the last as was found.
+/// `None` if one would be more than two to the power of `step_bits` times the last.
 pub fn subgroups(
     moves: &[Element],
-    random: &mut fastrand::Rng,
+    step_bits: f64,
     tick: Tick,
-) -> Result<Vec<Subgroup>, Status> {
+) -> Result<Option<Vec<Subgroup>>, Status> {
     let mut all = vec![Subgroup { group: Group::trivial(moves[0].len()), moves: Vec::new() }];
     let mut outside = Vec::from_iter(0..moves.len());
-    random.shuffle(&mut outside);
     while let (Some(last), false) = (all.last(), outside.is_empty()) {
         let shifts = |by: usize, point: usize| usize::from(moves[by][point]) != point;
         let is_new = |&point: &usize| !last.moves.iter().any(|&by| shifts(by, point));
@@ -29,13 +29,13 @@ pub fn subgroups(
         outside.sort_by_key(|&by| new_points.iter().filter(|&&point| shifts(by, point)).count());
         let mut least = None::<Group>;
         for &by in outside.iter().take(CANDIDATES) {
-            let bits = least.as_ref().map_or(f64::MAX, |it| it.bits() - 1e-6);
+            let bits = least.as_ref().map_or(last.group.bits() + step_bits, |it| it.bits() - 1e-6);
             least = last.group.with(&moves[by], bits, tick)?.or(least);
         }
-        let Some(group) = least else { break };
+        let Some(group) = least else { return Ok(None) };
         outside.retain(|&by| !group.contains(&moves[by]));
         let moves = (0..moves.len()).filter(|by| !outside.contains(by)).collect();
         all.push(Subgroup { group, moves });
     }
-    Ok(all)
+    Ok(Some(all))
 }

@@ -39,6 +39,10 @@ pub fn greatest(terms: &mut Terms, estimates: Vec<Term>) -> Term {
     combined(terms, Binary::Max, estimates)
 }
 
+pub fn total(terms: &mut Terms, estimates: Vec<Term>) -> Term {
+    combined(terms, Binary::Add, estimates)
+}
+
 fn combined(terms: &mut Terms, op: Binary, mut estimates: Vec<Term>) -> Term {
     estimates.retain(|&it| it != Term::ZERO);
     if let [only] = estimates[..] {

@@ -23,7 +23,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 pub use builder::{Builder, Report, Resources};
-pub use combine::{Max, greatest};
+pub use combine::{Max, greatest, total};
 pub use obstacle::{Culprit, Obstacle};
 
 use crate::search::limits::Setback;

@@ -4,11 +4,12 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::Instance;
+use crate::analysis::goal_gap::goal_gap;
 use crate::analysis::move_pruning::Automaton;
 use crate::analysis::symmetry::{Canonical, Symmetries};
 use crate::backend::{Jit, Program, Runner};
 use crate::heuristics::patterns::CosetSearch;
-use crate::heuristics::{Heuristic, Max};
+use crate::heuristics::{Heuristic, Max, total};
 use crate::search::space::{Canonicalise, Path, Space, Successors};
 use crate::source::{Code, Diagnostic};
 use crate::task::layout::Layout;
@@ -29,6 +30,8 @@ pub struct Form<'a> {
     /// Whether every slot is stored, so that other tasks of the instance pack a state alike.
     pub is_whole: bool,
     pub is_depth_first: bool,
+    /// Whether the [gap to the goal](goal_gap) is added to the estimate, which is then no bound.
+    pub adds_goal_gap: bool,
     pub symmetries: Option<&'a Symmetries>,
     pub pruning: Option<&'a Arc<Automaton>>,
 }
@@ -47,7 +50,11 @@ impl Compiled {
     pub fn new(instance: &dyn Instance, estimator: Estimator, form: Form, jit: Jit) -> Compiled {
         let whole = || Layout::new(instance.variables(), |_| None);
         let (mut is_pruned, mut subtrees) = (false, None);
-        let program = instance.task_with(&estimator).map(|(mut task, estimate)| {
+        let program = instance.task_with(&estimator).map(|(mut task, mut estimate)| {
+            if form.adds_goal_gap {
+                let gap = goal_gap(&mut task);
+                estimate.value = total(&mut task.terms, vec![estimate.value, gap]);
+            }
             if let Some(automaton) = form.pruning
                 && let Ok(unrolled) = task.clone().unrolled()
             {

@@ -183,6 +183,7 @@ impl Escalation {
         let form = Form {
             is_whole: procedure == Procedure::Bidirectional,
             is_depth_first: is_depth_first || context.instance.may_fall_back(),
+            adds_goal_gap: false,
             symmetries: facts
                 .and_then(|it| it.symmetries.as_ref())
                 .filter(|_| procedure != Procedure::Bidirectional),

@@ -40,6 +40,8 @@ pub struct Run<'a> {
     pub journal: Option<Journal>,
     /// A cost below which an earlier search has found no solution.
     pub(super) known_bound: u64,
+    /// Whether the search that is running has estimates that may be too high.
+    pub(super) is_guessing: bool,
     /// Whether its progress is kept from the user.
     pub(super) is_trial: bool,
 }
@@ -57,6 +59,7 @@ impl<'a> Run<'a> {
             began_searching,
             journal,
             known_bound: 0,
+            is_guessing: false,
             is_trial: false,
         }
     }
@@ -116,7 +119,7 @@ impl<'a> Run<'a> {
             News::Due(bound, stats, later) => *later = extension(bound, stats),
             _ if self.is_trial => {}
             News::Progress(bound, stats) => {
-                let bound = bound.max(self.known_bound);
+                let bound = self.known_bound.max(if self.is_guessing { 0 } else { bound });
                 self.instance.tell(News::Progress(bound, self.in_all(stats)), compiled)
             }
             News::Solution(_) => self.instance.tell(news, compiled),

@@ -2,8 +2,10 @@
 
 mod phase;
 mod phases;
+mod scramble;
 mod searches;
 mod shortening;
+mod sifting;
 mod standing;
 
 use std::sync::Mutex;
@@ -17,9 +19,11 @@ use crate::search::limits::Setback;
 use crate::search::{Limit, Status};
 use crate::source::Diagnostic;
 use phases::Phases;
+use scramble::Scramble;
 use searches::{Beam, Exact, Novel, Weighted};
 use shortening::Shortening;
-use standing::{Method, Standing};
+use sifting::Sifting;
+use standing::{Method, Standing, Turn};
 
 /// With no time limit, a solution is bettered until this much time has passed.
 const USUAL_TIME: Duration = Duration::from_secs(5);
@@ -31,7 +35,28 @@ struct Entrant<'a> {
     best: Option<u64>,
 }
 
-impl Entrant<'_> {
+impl<'a> Entrant<'a> {
+    fn new(method: impl Method + 'a) -> Self {
+        Entrant { method: Box::new(method), spent: Duration::ZERO, best: None }
+    }
+
+    /// Says whether it had the memory that it needed.
+    fn take_turn(&mut self, standing: &mut Standing) -> Result<bool, Setback<Diagnostic>> {
+        let (cheapest, began) = (standing.cheapest(), standing.elapsed());
+        let turn = self.method.take_turn(standing);
+        self.spent += standing.elapsed() - began;
+        if standing.cheapest() != cheapest {
+            self.best = standing.cheapest();
+            standing.credit(self.method.description());
+            let usual = USUAL_TIME.max(standing.elapsed().mul_f64(1.25));
+            standing.stop_at(standing.run.limits.time.or(Some(usual)));
+        }
+        match turn {
+            Err(Setback::Stopped(Status::Limit(Limit::Memory))) => Ok(false),
+            turn => turn.map(|()| true),
+        }
+    }
+
     /// The entrant for whom this is least has the next turn, so success earns time.
     fn debt(&self, cheapest: Option<u64>) -> Duration {
         self.spent
@@ -50,46 +75,46 @@ pub fn quick(
     shared: &Mutex<Escalation>,
     brief: &dyn Brief,
 ) -> Result<Searched, Setback<Diagnostic>> {
-    let limit = run.limits.time;
-    let mut standing = Standing::new(run, brief);
-    let methods: [Box<dyn Method>; 6] = [
-        Box::new(Exact::new(shared)),
-        Box::new(Phases::default()),
-        Box::new(Beam::default()),
-        Box::new(Weighted::default()),
-        Box::new(Novel::default()),
-        Box::new(Shortening::default()),
-    ];
-    let mut entrants =
-        Vec::from(methods.map(|method| Entrant { method, spent: Duration::ZERO, best: None }));
+    let (limit, mut standing) = (run.limits.time, Standing::new(run, brief));
     // What is left of the time is for replaying and printing.
-    let mut end = limit.map(|time| time.mul_f64(0.98));
-    let status = loop {
-        let (cheapest, began) = (standing.cheapest(), standing.elapsed());
-        let ready = (0..entrants.len()).filter(|&at| entrants[at].method.is_ready(&standing));
-        let Some(at) = ready.min_by_key(|&at| entrants[at].debt(cheapest)) else {
-            break Status::Limit(Limit::Memory);
-        };
-        standing.stop_at(end);
-        let turn = entrants[at].method.take_turn(&mut standing);
-        let entrant = &mut entrants[at];
-        entrant.spent += standing.elapsed() - began;
-        if standing.cheapest() != cheapest {
-            entrant.best = standing.cheapest();
-            standing.credit(entrant.method.description());
-            end = end.or(Some(USUAL_TIME.max(standing.elapsed().mul_f64(1.25))));
-        }
-        match turn {
-            Err(Setback::Refused(error)) => return Err(error.into()),
-            _ if standing.is_settled() => break Status::Solved,
-            Ok(()) => {}
-            Err(Setback::Stopped(Status::Limit(Limit::Memory))) => _ = entrants.remove(at),
-            Err(Setback::Stopped(status)) => break status,
-        }
-        if end.is_some_and(|end| standing.elapsed() >= end) {
-            break Status::Limit(Limit::Time);
-        }
+    standing.stop_at(limit.map(|time| time.mul_f64(0.98)));
+    let status = match take_turns(&mut standing, shared) {
+        Ok(()) => Status::Solved,
+        Err(Setback::Stopped(status)) => status,
+        Err(refused) => return Err(refused),
     };
     standing.stop_at(limit);
     standing.conclude(status)
+}
+
+/// Goes on until a solution is known to be a cheapest one.
+fn take_turns(standing: &mut Standing, shared: &Mutex<Escalation>) -> Turn {
+    let mut exact = Entrant::new(Exact::new(shared));
+    let has_room = exact.take_turn(standing)?;
+    if standing.is_settled() {
+        return Ok(());
+    }
+    let slice = standing.run.limits.time.map_or(USUAL_TIME, |time| time / 3);
+    let scramble = standing.within(slice, Scramble::find).ok().flatten();
+    let mut entrants = Vec::from_iter(has_room.then_some(exact));
+    if let Some(scramble) = &scramble {
+        entrants
+            .extend([Entrant::new(Phases::new(scramble)), Entrant::new(Sifting::new(scramble))]);
+    }
+    entrants.extend([false, true].map(|is_rough| Entrant::new(Beam::new(is_rough))));
+    entrants.extend([
+        Entrant::new(Weighted::default()),
+        Entrant::new(Novel::default()),
+        Entrant::new(Shortening::default()),
+    ]);
+    while !standing.is_settled() {
+        standing.run.limits.check(standing.elapsed())?;
+        let ready = (0..entrants.len()).filter(|&at| entrants[at].method.is_ready(standing));
+        let next = ready.min_by_key(|&at| entrants[at].debt(standing.cheapest()));
+        let next = next.ok_or(Status::Limit(Limit::Memory))?;
+        if !entrants[next].take_turn(standing)? {
+            entrants.remove(next);
+        }
+    }
+    Ok(())
 }

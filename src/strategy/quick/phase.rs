@@ -1,12 +1,14 @@
 //! One phase of a permutation puzzle: with the moves of one group, get into a smaller one. It is a
 //! search from both ends among the smaller group's cosets.
 
+use std::collections::hash_map::Entry;
+
 use foldhash::{HashMap, HashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::scramble::Generator;
 use crate::analysis::group::{Element, Group, Tick, inverse, unit, write_product};
 use crate::analysis::move_pruning::Automaton;
-use crate::analysis::permutations::Permutations;
 use crate::search::Status;
 use crate::search::memory::{Budget, OutOfMemory};
 
@@ -56,18 +58,19 @@ impl Cosets {
 }
 
 impl Phase {
-    pub fn new(puzzle: &Permutations, allowed: &[usize], goal: Group) -> Phase {
-        let own = allowed.iter().map(|&by| puzzle.moves[by].clone()).collect();
+    pub fn new(generators: &[Generator], allowed: &[usize], goal: Group) -> Phase {
         let both_ways = |&by: &usize| {
-            let back: Element = puzzle.moves[by].iter().map(|&from| from as u8).collect();
-            (by as u8, inverse(&back), back)
+            (by as u8, generators[by].element.clone(), inverse(&generators[by].element))
         };
-        let solved = unit(puzzle.slots.len());
+        let moves: Vec<_> = allowed.iter().map(both_ways).collect();
+        let sources: Vec<_> =
+            moves.iter().map(|it| it.2.iter().map(|&from| from.into()).collect()).collect();
+        let solved = unit(generators[0].element.len());
         let mut cosets = Cosets { group: goal, room: [solved.clone(), solved.clone()] };
         Phase {
             distances: HashMap::from_iter([(cosets.hash(&solved), 0)]),
-            moves: allowed.iter().map(both_ways).collect(),
-            automaton: Automaton::new(&Permutations { moves: own, ..puzzle.clone() }),
+            moves,
+            automaton: Automaton::new(&sources),
             rim: solved,
             radius: 0,
             cosets,
@@ -124,9 +127,7 @@ impl Phase {
             self.distances.try_reserve(self.moves.len()).map_err(OutOfMemory::from)?;
             for (_, _, back) in &self.moves {
                 write_product(back, element, &mut earlier);
-                if let std::collections::hash_map::Entry::Vacant(new) =
-                    self.distances.entry(self.cosets.hash(&earlier))
-                {
+                if let Entry::Vacant(new) = self.distances.entry(self.cosets.hash(&earlier)) {
                     new.insert(self.radius as u8);
                     budget.claim(ENTRY_BYTES + points)?;
                     self.rim.try_reserve(points).map_err(OutOfMemory::from)?;
@@ -134,7 +135,7 @@ impl Phase {
                 }
             }
         }
-        budget.release(inner.len().min(budget.used() as usize));
+        budget.release(if self.radius > 1 { inner.len() } else { 0 });
         Ok(())
     }
 

@@ -28,10 +28,14 @@ pub struct Exact<'a> {
     has_run_out: bool,
 }
 
-#[derive(Default)]
 pub struct Beam {
-    turns: u32,
+    /// Whether the gap to the goal helps to guide it. It then only looks for a first solution.
+    is_rough: bool,
     width: u64,
+    /// The moves that it has time for, until a solution shows how many it takes.
+    depth: u64,
+    /// The width of its last turn.
+    tried: u64,
 }
 
 /// Weighted A*, with less weight after each solution.
@@ -100,12 +104,16 @@ impl Method for Exact<'_> {
 fn search(
     standing: &mut Standing,
     procedure: Procedure,
-    most: u64,
+    (most, is_rough): (u64, bool),
 ) -> Result<bool, Setback<Diagnostic>> {
-    let guide = standing.guide()?;
+    let guide = if is_rough { standing.rough_guide() } else { standing.guide() }?;
+    standing.run.is_guessing = is_rough;
     let limits = standing.run.limits_left(&guide);
     let mut verdict = standing.run.search(&guide, procedure, &limits, most, &mut |_, _| None)?;
     standing.run.conclude(&guide, &mut verdict);
+    if std::mem::take(&mut standing.run.is_guessing) {
+        verdict.findings.bound = 0;
+    }
     // Only this one opens a state again when it finds a cheaper way to it.
     let is_thorough = matches!(procedure, Procedure::Improve { order: Order::Weighted(_), .. });
     let has_run_out = verdict.ending == Status::Unsolvable.into();
@@ -129,16 +137,32 @@ fn doubled(times: u32) -> u64 {
     FIRST_TURN << times.min(40)
 }
 
+impl Beam {
+    pub fn new(is_rough: bool) -> Beam {
+        let width = FIRST_TURN.div_ceil(512);
+        Beam { is_rough, width, depth: 16 * width, tried: 0 }
+    }
+}
+
 impl Method for Beam {
     fn description(&self) -> String {
-        format!("A beam search of width {}", grouped(self.width))
+        format!("A beam search of width {}", grouped(self.tried))
+    }
+
+    fn is_ready(&self, standing: &Standing) -> bool {
+        !self.is_rough || standing.best.is_none()
     }
 
     fn take_turn(&mut self, standing: &mut Standing) -> Turn {
-        let most = doubled(self.turns);
-        let depth = standing.best.as_ref().map_or(most.isqrt(), |it| it.path.iter().len() as u64);
-        (self.turns, self.width) = (self.turns + 1, most.div_ceil(depth));
-        search(standing, improving(standing, Order::Beam(self.width)), 2 * most).map(drop)
+        let depth = standing.best.as_ref().map_or(self.depth, |it| 2 * it.path.iter().len() as u64);
+        let procedure = improving(standing, Order::Beam(self.width));
+        self.tried = self.width;
+        let has_ended =
+            search(standing, procedure, (self.width.saturating_mul(depth), self.is_rough))?;
+        let needs_depth = !has_ended && standing.best.is_none() && self.depth < 16 * self.width;
+        let grown = if needs_depth { &mut self.depth } else { &mut self.width };
+        *grown = (2 * *grown).min(1 << 40);
+        Ok(())
     }
 }
 
@@ -151,7 +175,7 @@ impl Method for Weighted {
         const WEIGHTS: [f64; 8] = [8.0, 3.0, 2.0, 1.5, 1.3, 1.2, 1.1, 1.05];
         self.weight = WEIGHTS[self.successes.min(WEIGHTS.len() - 1)];
         let procedure = improving(standing, Order::Weighted(self.weight));
-        match search(standing, procedure, doubled(self.failures))? {
+        match search(standing, procedure, (doubled(self.failures), false))? {
             true => self.successes += 1,
             false => self.failures += 1,
         }
@@ -170,6 +194,7 @@ impl Method for Novel {
 
     fn take_turn(&mut self, standing: &mut Standing) -> Turn {
         self.turns += 1;
-        search(standing, Procedure::Novelty, doubled(self.turns - 1)).map(drop)
+        search(standing, Procedure::Novelty, (doubled(self.turns - 1), self.turns % 2 == 0))
+            .map(drop)
     }
 }

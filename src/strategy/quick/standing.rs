@@ -147,6 +147,13 @@ impl<'r, 'a> Standing<'r, 'a> {
         Ok(Arc::clone(self.guide.insert(guide)))
     }
 
+    /// The same, with the gap to the goal added to the estimate.
+    pub fn rough_guide(&mut self) -> Result<Arc<Compiled>, Setback<Diagnostic>> {
+        let (estimator, form) =
+            (self.guide()?.estimator.clone(), Form { adds_goal_gap: true, ..Form::default() });
+        Ok(Arc::new(Compiled::new(self.run.instance, estimator, form, self.run.resources.jit)))
+    }
+
     pub fn conclude(self, status: Status) -> Result<Searched, Setback<Diagnostic>> {
         let is_settled = self.is_settled();
         let Standing { run, best, exact, guide, mut findings, mut finders, .. } = self;

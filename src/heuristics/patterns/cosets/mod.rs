@@ -64,7 +64,7 @@ impl Blueprint {
         let solved =
             goal.iter().zip(&task.start).map(|(goal, start)| goal.unwrap_or(*start)).collect();
         let goal: Vec<_> = puzzle.slots.iter().map(|&slot| goal[slot]).collect();
-        let (code_count, all) = (task.variables[puzzle.variable].code_count, orbits(&puzzle));
+        let (code_count, all) = (puzzle.code_count, orbits(&puzzle));
         let piece_count = all.iter().map(|it| it.positions.len()).sum();
         let with_homes = |it: Orbit| it.homes(&puzzle, &goal, code_count).map(|homes| (it, homes));
         let orbits: Vec<_> = all.into_iter().filter_map(with_homes).collect();
