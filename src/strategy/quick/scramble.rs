@@ -41,7 +41,7 @@ impl Scramble {
     ) -> Result<Option<Scramble>, Status> {
         let task = instance.task().and_then(|it| it.closed()?.clone().unrolled());
         let Ok(mut task) = task else { return Ok(None) };
-        let puzzle = Permutations::of(&mut task).filter(|it| it.slots.len() <= MOST_POINTS);
+        let puzzle = Permutations::at_any_cost(&mut task).filter(|it| it.slots.len() <= MOST_POINTS);
         let Some((puzzle, pins)) = puzzle.zip(task.goal_pins()) else { return Ok(None) };
         let places = in_solving_order(&puzzle);
         let points = inverse(&places);

@@ -15,8 +15,8 @@ use crate::strategy::escalation::Escalation;
 use crate::strategy::rounds;
 use crate::strategy::schedule::after;
 
-/// The expansions in a first turn.
-const FIRST_TURN: u64 = after(20_000);
+/// The expansions in a first turn. They are few, since one may take long.
+const FIRST_TURN: u64 = after(200);
 /// Unit tests leave their small puzzles to the other methods.
 const FIRST_SLICE: Duration = Duration::from_millis(if cfg!(test) { 0 } else { 200 });
 
@@ -139,8 +139,7 @@ fn doubled(times: u32) -> u64 {
 
 impl Beam {
     pub fn new(is_rough: bool) -> Beam {
-        let width = FIRST_TURN.div_ceil(512);
-        Beam { is_rough, width, depth: 16 * width, tried: 0 }
+        Beam { is_rough, width: 1, depth: FIRST_TURN, tried: 0 }
     }
 }
 

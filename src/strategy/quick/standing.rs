@@ -51,6 +51,7 @@ pub struct Standing<'r, 'a> {
     /// The last optimal search.
     exact: Option<Searched>,
     guide: Option<Arc<Compiled>>,
+    rough_guide: Option<Arc<Compiled>>,
     guides_tried: usize,
     findings: Findings,
     /// The methods that found a better solution, in order.
@@ -66,6 +67,7 @@ impl<'r, 'a> Standing<'r, 'a> {
             best: None,
             exact: None,
             guide: None,
+rough_guide: None,
             guides_tried: 0,
             findings,
             finders,
@@ -137,7 +139,7 @@ impl<'r, 'a> Standing<'r, 'a> {
         {
             self.guides_tried += 1;
             match self.within(Duration::from_secs(1) + due, |it| at_level(level, it)) {
-                Ok(larger) if is_better(instance, &larger, &guide) => guide = larger,
+                Ok(larger) if is_better(instance, &larger, &guide) => (guide, self.rough_guide) = (larger, None),
                 Err(Setback::Stopped(Status::Interrupted)) => {
                     return Err(Status::Interrupted.into());
                 }
@@ -151,7 +153,8 @@ impl<'r, 'a> Standing<'r, 'a> {
     pub fn rough_guide(&mut self) -> Result<Arc<Compiled>, Setback<Diagnostic>> {
         let (estimator, form) =
             (self.guide()?.estimator.clone(), Form { adds_goal_gap: true, ..Form::default() });
-        Ok(Arc::new(Compiled::new(self.run.instance, estimator, form, self.run.resources.jit)))
+        let compile = || Arc::new(Compiled::new(self.run.instance, estimator, form, self.run.resources.jit));
+        Ok(Arc::clone(self.rough_guide.get_or_insert_with(compile)))
     }
 
     pub fn conclude(self, status: Status) -> Result<Searched, Setback<Diagnostic>> {
