@@ -34,7 +34,8 @@ impl Permutations {
     /// The task must have been unrolled.
     pub fn of(task: &mut Task) -> Option<Permutations> {
         let has_equal_costs = task.has_equal_costs();
-        Permutations::at_any_cost(task).filter(|it| has_equal_costs && (1..1 << 40).contains(&it.cost))
+        Permutations::at_any_cost(task)
+            .filter(|it| has_equal_costs && (1..1 << 40).contains(&it.cost))
     }
 
     /// The same, whatever the moves cost. Its `cost` is the least that the first can.
@@ -42,8 +43,7 @@ impl Permutations {
         let is_plain = task.avoid.value == Term::FALSE && !task.may_fault() && !task.normalises();
         (is_plain && task.operators.len() <= MOST_MOVES).then_some(())?;
         let (effects, terms) = (task.effects().ok()?, &task.terms);
-        let cost =
-            terms.bounds(effects.first()?.cost).low.max(0);
+        let cost = terms.bounds(effects.first()?.cost).low.max(0);
         let mut slots: Vec<_> = effects.iter().flat_map(|it| it.writes.keys().copied()).collect();
         slots.sort_unstable();
         slots.dedup();
@@ -52,8 +52,7 @@ impl Permutations {
 
         let mut moves = Vec::new();
         for effect in &effects {
-            (effect.applies == Term::TRUE)
-                .then_some(())?;
+            (effect.applies == Term::TRUE).then_some(())?;
             let source = |slot: &usize| match effect.writes.get(slot).map(|&code| terms.node(code))
             {
                 None => slots.binary_search(slot).ok(),

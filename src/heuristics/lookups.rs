@@ -23,6 +23,9 @@ const FARTHEST: u64 = MAX_COST >> 12;
 pub struct Lookups {
     pub keys: Vec<Key>,
     pub sums: Vec<Vec<Probe>>,
+    /// Whether the costs have been partitioned among the tables of each sum.
+    #[serde(default)]
+    pub shares_costs: bool,
     #[serde(skip)]
     pub tables: Vec<Table>,
     /// Whether a state that a table does not hold may turn up, and must then count as 0.
@@ -146,7 +149,12 @@ impl Heuristic for Lookups {
     fn description(&self) -> String {
         let tables = BTreeSet::from_iter(self.sums.iter().flatten().map(|probe| probe.table));
         let entries: usize = tables.iter().map(|&table| self.tables[table].len()).sum();
-        format!("{} with {} entries", count(tables.len(), "pattern database"), grouped(entries))
+        let sharing = if self.shares_costs { ", which share the moves' costs" } else { "" };
+        format!(
+            "{} with {} entries{sharing}",
+            count(tables.len(), "pattern database"),
+            grouped(entries)
+        )
     }
 
     /// Tables that hold a state hold every state that it leads to.

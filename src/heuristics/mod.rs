@@ -25,6 +25,7 @@ use std::sync::Arc;
 pub use builder::{Builder, Report, Resources};
 pub use combine::{Max, greatest, total};
 pub use obstacle::{Culprit, Obstacle};
+pub use sliding::Sliding;
 
 use crate::search::limits::Setback;
 use crate::task::term::{Term, Terms};

@@ -15,6 +15,8 @@ pub struct Sliding {
     /// The row and the column of each cell.
     pub places: Vec<(usize, usize)>,
     pub code_count: usize,
+    /// Its code.
+    pub blank: usize,
     /// The cells where the blank may end.
     pub blank_homes: Vec<usize>,
     /// The pieces that have a goal cell, in the order of those cells.
@@ -124,6 +126,7 @@ impl Sliding {
             places: positions.map(|at| (at / cols, at % cols)).collect(),
             code_count: variable.code_count as usize,
             ways: hops().map(|(_, shift)| (cell(shift.from), cell(shift.to))).collect(),
+            blank: blank as usize,
             slots,
             blank_homes,
             pieces,

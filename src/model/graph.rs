@@ -1,5 +1,6 @@
 //! Shortest walks between numbered nodes.
 
+use std::array::from_fn;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
@@ -17,6 +18,8 @@ pub struct Graph {
     firsts: Vec<u32>,
     /// Empty if every edge has the weight 1.
     weights: Vec<i64>,
+    /// For each node in turn, the set of its edges' targets. Empty if the graph is large.
+    neighbours: Vec<u64>,
 }
 
 impl Graph {
@@ -28,7 +31,12 @@ impl Graph {
         (0..nodes).for_each(|node| firsts[node + 1] += firsts[node]);
         let is_weighted = edges.iter().any(|edge| edge.2 != 1);
         let weights = edges.iter().filter(|_| is_weighted).map(|edge| edge.2).collect();
-        Graph { targets: edges.iter().map(|edge| edge.1).collect(), firsts, weights }
+        let words = Some(nodes.div_ceil(64)).filter(|&it| it <= 4).unwrap_or(0);
+        let mut neighbours = vec![0; nodes * words];
+        for &(from, to, _) in edges.iter().filter(|_| words > 0) {
+            neighbours[from as usize * words + to as usize / 64] |= 1 << (to % 64);
+        }
+        Graph { targets: edges.iter().map(|edge| edge.1).collect(), firsts, weights, neighbours }
     }
 
     pub fn node_count(&self) -> usize {
@@ -58,7 +66,37 @@ impl Graph {
         vec![u64::MAX; self.node_count().div_ceil(64)]
     }
 
-    /// Takes out of `open` each node that can be reached over its nodes, fewest edges first. `visit`
+    /// Takes out of `open` each node that can be reached over its nodes.
+    pub fn flood(&self, from: usize, open: &mut [u64]) {
+        let is_open = from < self.node_count() && open[from / 64] >> (from % 64) & 1 == 1;
+        match self.neighbours.len() / self.node_count().max(1) {
+            _ if !is_open => {}
+            1 => self.flood_words::<1>(from, open),
+            2 => self.flood_words::<2>(from, open),
+            3 => self.flood_words::<3>(from, open),
+            4 => self.flood_words::<4>(from, open),
+            _ => self.spread(from, open, |_, _, _| true),
+        }
+    }
+
+    fn flood_words<const W: usize>(&self, from: usize, set: &mut [u64]) {
+        let neighbours = self.neighbours.as_chunks::<W>().0;
+        let mut waiting: [u64; W] = from_fn(|word| u64::from(word == from / 64) << (from % 64));
+        let mut open: [u64; W] = from_fn(|word| set[word] ^ waiting[word]);
+        while waiting != [0; W] {
+            for word in 0..W {
+                while waiting[word] != 0 {
+                    let next = neighbours[64 * word + waiting[word].trailing_zeros() as usize];
+                    waiting[word] &= waiting[word] - 1;
+                    waiting = from_fn(|at| waiting[at] | next[at] & open[at]);
+                    open = from_fn(|at| open[at] & !next[at]);
+                }
+            }
+        }
+        set[..W].copy_from_slice(&open);
+    }
+
+    /// The same, fewest edges first. `visit`
     /// is told the node, the one before it and the number of edges, and says whether to go on.
     #[inline]
     pub fn spread(

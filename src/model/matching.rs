@@ -1,5 +1,7 @@
 //! The cheapest way to give each row a column of its own, by the Hungarian method.
 
+use std::hint::select_unpredictable as select;
+
 use smallvec::{SmallVec, smallvec};
 
 /// No cost is further from zero than this, so that no sum overflows.
@@ -7,54 +9,66 @@ pub const LARGEST_COST: i64 = 1 << 40;
 /// In place of a cost: the row may not have this column.
 pub const BARRED: i64 = i64::MAX;
 
-type Column<T> = SmallVec<[T; 32]>;
+type Short<T> = SmallVec<[T; 32]>;
+
+/// In place of a row or a column.
+const NONE: usize = usize::MAX;
+
+#[derive(Clone, Copy)]
+struct Column {
+    price: i64,
+    owner: usize,
+    /// In the search for a free column: how far this one is, and the one that it is reached from.
+    distance: i64,
+    from: usize,
+}
 
 /// The rows are equally long. `None` if they cannot all have a column.
 pub fn least_total(rows: &[&[i64]]) -> Option<i64> {
-    let cols = rows.first().map_or(0, |row| row.len());
-    let (mut row_prices, mut prices): (Column<i64>, Column<i64>) =
-        (smallvec![0; rows.len()], smallvec![0; cols]);
-    let mut owners: Column<Option<usize>> = smallvec![None; cols];
+    let count = rows.first().map_or(0, |row| row.len());
+    let free = Column { price: 0, owner: NONE, distance: BARRED, from: NONE };
+    let (mut columns, mut order): (Short<_>, Short<_>) =
+        (smallvec![free; count], (0..count).collect());
+    let mut row_prices: Short<i64> = smallvec![0; rows.len()];
+    let (columns, order, row_prices) = (&mut columns[..], &mut order[..], &mut row_prices[..]);
     for newcomer in 0..rows.len() {
-        // Most rows find their cheapest column free.
-        let offers =
-            rows[newcomer].iter().zip(&prices).map(|(cost, price)| cost.saturating_sub(*price));
-        let (best, least) =
-            offers.enumerate().min_by_key(|offer| offer.1).filter(|it| it.1 != BARRED)?;
-        if owners[best].is_none() {
-            (owners[best], row_prices[newcomer]) = (Some(newcomer), least);
-            continue;
-        }
-        // Dijkstra's algorithm over the columns, to the nearest one that has no owner.
-        let mut slack: Column<(i64, Option<usize>)> = smallvec![(BARRED, None); cols];
-        let mut unseen: Column<usize> = (0..cols).collect();
-        let (mut seen, mut row, mut reached) = (Column::<usize>::new(), newcomer, 0);
-        let mut end = loop {
-            for &col in unseen.iter().filter(|&&col| rows[row][col] != BARRED) {
-                let through = reached + rows[row][col] - row_prices[row] - prices[col];
-                if through < slack[col].0 {
-                    slack[col] = (through, seen.last().copied());
-                }
+        // Dijkstra's algorithm over the columns, to the nearest one that has no owner. Those that
+        // it has seen come first in the order.
+        columns.iter_mut().for_each(|it| it.distance = BARRED);
+        let (mut seen, mut row, mut reached, mut end) = (0, newcomer, 0, NONE);
+        while row != NONE {
+            let (costs, base, mut nearest) = (rows[row], reached - row_prices[row], (BARRED, seen));
+            for (at, &col) in order.iter().enumerate().skip(seen) {
+                let (column, cost) = (&mut columns[col], costs[col]);
+                let through =
+                    select(cost == BARRED, BARRED, cost.wrapping_add(base - column.price));
+                (column.distance, column.from) = select(
+                    through < column.distance,
+                    (through, end),
+                    (column.distance, column.from),
+                );
+                let rank = column.distance.saturating_add(column.distance)
+                    | i64::from(column.owner != NONE);
+                nearest = select(rank < nearest.0, (rank, at), nearest);
             }
-            let nearest = (0..unseen.len())
-                .min_by_key(|&at| (slack[unseen[at]].0, owners[unseen[at]].is_some()))?;
-            let col = unseen.swap_remove(nearest);
-            reached = Some(slack[col].0).filter(|&it| it != BARRED)?;
-            let Some(owner) = owners[col] else { break col };
-            seen.push(col);
-            row = owner;
-        };
+            (nearest.0 != BARRED).then(|| order.swap(seen, nearest.1))?;
+            (end, seen) = (order[seen], seen + 1);
+            (row, reached) = (columns[end].owner, columns[end].distance);
+        }
         row_prices[newcomer] += reached;
-        for col in seen {
-            prices[col] -= reached - slack[col].0;
-            row_prices[owners[col]?] += reached - slack[col].0;
+        for &col in &order[..seen - 1] {
+            let saving = reached - columns[col].distance;
+            columns[col].price -= saving;
+            row_prices[columns[col].owner] += saving;
         }
-        while let Some(before) = slack[end].1 {
-            (owners[end], end) = (owners[before], before);
+        while let before = columns[end].from
+            && before != NONE
+        {
+            (columns[end].owner, end) = (columns[before].owner, before);
         }
-        owners[end] = Some(newcomer);
+        columns[end].owner = newcomer;
     }
-    Some(owners.iter().enumerate().filter_map(|(col, owner)| Some(rows[(*owner)?][col])).sum())
+    Some(columns.iter().enumerate().filter_map(|(col, it)| Some(rows.get(it.owner)?[col])).sum())
 }
 
 #[cfg(test)]

@@ -75,6 +75,16 @@ pub fn search<S: Space>(
     run(space, workers, start, procedure, watch)
 }
 
+/// A best-first search on one thread, for a space that is not worth code for each width of state.
+pub fn search_in_order<S: Space>(
+    space: &mut S,
+    start: &[u64],
+    order: Order,
+    watch: Watch,
+) -> Result<Verdict, S::Fault> {
+    best_first::run::<S, 0>(space, start, order, Aim::Solve, watch)
+}
+
 fn run<S: Space, const W: usize>(
     space: &mut S,
     workers: Workers<S>,
@@ -93,7 +103,7 @@ fn run<S: Space, const W: usize>(
             let Ok(space) = &mut Novelty::new(space, start) else {
                 return Ok(Verdict::of(OutOfMemory.into()));
             };
-            return best_first::run::<_, 0>(space, start, Order::Nearest, Aim::Solve, watch);
+            return search_in_order(space, start, Order::Nearest, watch);
         }
         Procedure::Count(_) | Procedure::Bidirectional => (Order::Cheapest, Aim::Solve),
         Procedure::IterativeDeepening { floor } => {

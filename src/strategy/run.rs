@@ -41,7 +41,7 @@ pub struct Run<'a> {
     /// A cost below which an earlier search has found no solution.
     pub(super) known_bound: u64,
     /// Whether the search that is running has estimates that may be too high.
-    pub(super) is_guessing: bool,
+    is_guessing: bool,
     /// Whether its progress is kept from the user.
     pub(super) is_trial: bool,
 }
@@ -80,6 +80,14 @@ impl<'a> Run<'a> {
         let peak_bytes = compiled.estimator.build_bytes.max(verdict.stats.peak_bytes);
         self.count(Stats { peak_bytes, ..verdict.stats });
         verdict.stats = self.earlier;
+    }
+
+    /// For `work` whose estimates may be too high, and so show no bound.
+    pub(super) fn guessing<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.is_guessing = true;
+        let result = work(self);
+        self.is_guessing = false;
+        result
     }
 
     pub(super) fn count(&mut self, work: Stats) {

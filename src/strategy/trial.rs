@@ -8,6 +8,7 @@ use crate::search::Status;
 use crate::search::engine::Procedure;
 use crate::search::limits::Ending;
 use crate::search::space::{FORBIDDEN, MAX_COST, Space, Successors};
+use crate::source::wording::{count, grouped};
 
 /// The expansions, to within a twentieth of those `allowed`, in which a search from the start ends
 /// or shows that nothing costs less than the `bound`.
@@ -45,4 +46,16 @@ pub fn is_better(instance: &dyn Instance, compiled: &Compiled, than: &Compiled) 
         state = random.choice(next.collect::<Vec<_>>()).unwrap_or(&start).to_vec();
     }
     totals[0] > totals[1]
+}
+
+/// What came of a trial against a search that had `expanded` so many states.
+pub fn judgement(what: &str, took: Option<u64>, expanded: u64) -> String {
+    match took {
+        Some(took) => format!(
+            "{what} got as far in {} as the search before it had in {}.",
+            count(took, "expansion"),
+            grouped(expanded)
+        ),
+        None => format!("{what} was tried, and did not save enough."),
+    }
 }

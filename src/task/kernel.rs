@@ -55,15 +55,13 @@ impl Kernel {
         };
         match self {
             Kernel::Flood(terrain) => {
-                let (mut unreached, mut first) = (set(1), usize::MAX);
-                terrain.graph.spread(arguments[0] as usize, &mut unreached, |number, _, _| {
-                    first = first.min(number);
-                    true
-                });
-                results[0] = if first == usize::MAX { 0 } else { first as i64 };
-                (1..)
-                    .zip(unreached)
-                    .for_each(|(at, word)| results[at] = arguments[at] ^ word as i64);
+                let (first, region) = results.split_at_mut(1);
+                let (open, region) = (&arguments[1..], bytemuck::cast_slice_mut::<_, u64>(region));
+                region.iter_mut().zip(open).for_each(|(word, &open)| *word = open as u64);
+                terrain.graph.flood(arguments[0] as usize, region);
+                region.iter_mut().zip(open).for_each(|(word, &open)| *word ^= open as u64);
+                let lowest = |at: usize| 64 * at as i64 + i64::from(region[at].trailing_zeros());
+                first[0] = region.iter().position(|&word| word != 0).map_or(0, lowest);
             }
             Kernel::Distance(terrain) => {
                 let mut open =

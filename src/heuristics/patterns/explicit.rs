@@ -151,7 +151,8 @@ fn partitioned(
     }
     let databases =
         played.into_iter().zip(distances).map(|(it, all)| Database::new(it, &all, builder));
-    Ok(Ok(lookups(databases.collect::<Result<_, _>>()?)))
+    let (lookups, most) = lookups(databases.collect::<Result<_, _>>()?);
+    Ok(Ok((Lookups { shares_costs: true, ..lookups }, most)))
 }
 
 /// The first distances of all the databases make one sum, the second another, and so on.

@@ -6,9 +6,11 @@ mod boards;
 mod counts;
 mod generator;
 mod partition;
+mod quick;
 mod reductions;
 mod searches;
 mod structured;
+mod tables;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 

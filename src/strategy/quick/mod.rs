@@ -7,6 +7,7 @@ mod searches;
 mod shortening;
 mod sifting;
 mod standing;
+mod subgoals;
 
 use std::sync::Mutex;
 use std::time::Duration;
@@ -24,6 +25,7 @@ use searches::{Beam, Exact, Novel, Weighted};
 use shortening::Shortening;
 use sifting::Sifting;
 use standing::{Method, Standing, Turn};
+use subgoals::Subgoals;
 
 /// With no time limit, a solution is bettered until this much time has passed.
 const USUAL_TIME: Duration = Duration::from_secs(5);
@@ -101,6 +103,7 @@ fn take_turns(standing: &mut Standing, shared: &Mutex<Escalation>) -> Turn {
         entrants
             .extend([Entrant::new(Phases::new(scramble)), Entrant::new(Sifting::new(scramble))]);
     }
+    entrants.push(Entrant::new(Subgoals::default()));
     entrants.extend([false, true].map(|is_rough| Entrant::new(Beam::new(is_rough))));
     entrants.extend([
         Entrant::new(Weighted::default()),

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::standing::{Solution, Standing, Turn};
+use super::standing::{Standing, Turn};
 use crate::analysis::group::{Element, Group, MOST_POINTS, Tick, inverse, product, unit};
 use crate::analysis::permutations::Permutations;
-use crate::search::space::Space;
 use crate::search::{Limit, Stats, Status};
 use crate::strategy::Instance;
 use crate::strategy::compiled::{Compiled, Estimator, Form, Walk};
@@ -41,7 +40,8 @@ impl Scramble {
     ) -> Result<Option<Scramble>, Status> {
         let task = instance.task().and_then(|it| it.closed()?.clone().unrolled());
         let Ok(mut task) = task else { return Ok(None) };
-        let puzzle = Permutations::at_any_cost(&mut task).filter(|it| it.slots.len() <= MOST_POINTS);
+        let puzzle =
+            Permutations::at_any_cost(&mut task).filter(|it| it.slots.len() <= MOST_POINTS);
         let Some((puzzle, pins)) = puzzle.zip(task.goal_pins()) else { return Ok(None) };
         let places = in_solving_order(&puzzle);
         let points = inverse(&places);
@@ -90,16 +90,9 @@ impl Scramble {
         let (instance, compiled) = (standing.run.instance, &self.compiled);
         let generators = word.iter().map(|&number| &self.generators[usize::from(number)]);
         let mut operators = generators.flat_map(|it| std::iter::repeat_n(it.operator, it.repeats));
-        let (mut walk, mut space) = (Walk::new(instance, compiled), instance.space(compiled));
-        while let Some((state, cost)) = { walk.path.iter().next_back() } {
-            if space.is_goal(state)? {
-                standing.offer(Solution { compiled: Arc::clone(compiled), path: walk.path, cost });
-                break;
-            }
-            let Some(operator) = operators.next() else { break };
-            walk.step(|id, _| id == operator)?;
-        }
-        Ok(())
+        let mut walk = Walk::new(instance, compiled);
+        operators.try_for_each(|operator| walk.step(|id, _| id == operator))?;
+        Ok(standing.offer_if_sound(compiled, walk.path)?)
     }
 }
 

@@ -13,6 +13,7 @@ use crate::source::Diagnostic;
 use crate::source::wording::grouped;
 use crate::strategy::escalation::Escalation;
 use crate::strategy::rounds;
+use crate::strategy::run::Run;
 use crate::strategy::schedule::after;
 
 /// The expansions in a first turn. They are few, since one may take long.
@@ -107,11 +108,11 @@ fn search(
     (most, is_rough): (u64, bool),
 ) -> Result<bool, Setback<Diagnostic>> {
     let guide = if is_rough { standing.rough_guide() } else { standing.guide() }?;
-    standing.run.is_guessing = is_rough;
     let limits = standing.run.limits_left(&guide);
-    let mut verdict = standing.run.search(&guide, procedure, &limits, most, &mut |_, _| None)?;
+    let search = |run: &mut Run| run.search(&guide, procedure, &limits, most, &mut |_, _| None);
+    let mut verdict = if is_rough { standing.run.guessing(search) } else { search(standing.run) }?;
     standing.run.conclude(&guide, &mut verdict);
-    if std::mem::take(&mut standing.run.is_guessing) {
+    if is_rough {
         verdict.findings.bound = 0;
     }
     // Only this one opens a state again when it finds a cheaper way to it.

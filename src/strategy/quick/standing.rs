@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::search::engine::Procedure;
 use crate::search::limits::{News, Setback};
 use crate::search::order::Order;
-use crate::search::space::Path;
+use crate::search::space::{FORBIDDEN, Path, Space};
 use crate::search::verdict::{Findings, Verdict};
 use crate::search::{Limit, Stats, Status};
 use crate::source::Diagnostic;
@@ -67,7 +67,7 @@ impl<'r, 'a> Standing<'r, 'a> {
             best: None,
             exact: None,
             guide: None,
-rough_guide: None,
+            rough_guide: None,
             guides_tried: 0,
             findings,
             finders,
@@ -106,6 +106,25 @@ rough_guide: None,
         }
     }
 
+    /// Offers a path as far as its first goal, unless it has none, or a state that may not be entered.
+    pub fn offer_if_sound(
+        &mut self,
+        compiled: &Arc<Compiled>,
+        whole: Path,
+    ) -> Result<(), Diagnostic> {
+        let (mut space, mut path) = (self.run.instance.space(compiled), Path::default());
+        for (state, cost) in whole.iter() {
+            path.push(state, cost);
+            if space.estimate(state)? == FORBIDDEN {
+                break;
+            } else if space.is_goal(state)? {
+                self.offer(Solution { compiled: Arc::clone(compiled), path, cost });
+                break;
+            }
+        }
+        Ok(())
+    }
+
     pub fn credit(&mut self, finder: String) {
         self.finders.push(finder);
     }
@@ -139,7 +158,9 @@ rough_guide: None,
         {
             self.guides_tried += 1;
             match self.within(Duration::from_secs(1) + due, |it| at_level(level, it)) {
-                Ok(larger) if is_better(instance, &larger, &guide) => (guide, self.rough_guide) = (larger, None),
+                Ok(larger) if is_better(instance, &larger, &guide) => {
+                    (guide, self.rough_guide) = (larger, None)
+                }
                 Err(Setback::Stopped(Status::Interrupted)) => {
                     return Err(Status::Interrupted.into());
                 }
@@ -153,7 +174,8 @@ rough_guide: None,
     pub fn rough_guide(&mut self) -> Result<Arc<Compiled>, Setback<Diagnostic>> {
         let (estimator, form) =
             (self.guide()?.estimator.clone(), Form { adds_goal_gap: true, ..Form::default() });
-        let compile = || Arc::new(Compiled::new(self.run.instance, estimator, form, self.run.resources.jit));
+        let compile =
+            || Arc::new(Compiled::new(self.run.instance, estimator, form, self.run.resources.jit));
         Ok(Arc::clone(self.rough_guide.get_or_insert_with(compile)))
     }
 

@@ -1,0 +1,61 @@
+//! Quick searches against a plain Dijkstra, stopped at many points and left to finish.
+
+use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use super::generator::Generator;
+use super::searches::true_distances;
+use super::{boards, for_each_puzzle, structured};
+use crate::model::Model;
+use crate::search::Status;
+use crate::search::space::DEAD_END;
+use crate::task::layout::Layout;
+use crate::{Amount, Optimal, Options, Puzzle};
+
+/// Notes the sentences that say which method found a solution.
+fn check(puzzle: &Puzzle, model: &Model, text: &str, notes: &Mutex<BTreeSet<String>>) -> bool {
+    let layout = Layout::whole(model);
+    let Some(distances) = true_distances(model, &layout) else { return false };
+    let best = Some(distances[&layout.pack(model, &model.start)]).filter(|&it| it != DEAD_END);
+    let best = best.map(|it| Amount::new(it, model));
+    for nodes in [Some(30), Some(300), Some(3000), None] {
+        let heuristic = (!model.heuristics.is_empty()).then(|| "auto".to_owned());
+        let mut options =
+            Options { quick: true, heuristic, threads: NonZeroUsize::new(1), ..Options::default() };
+        (options.limits.nodes, options.limits.time) = (nodes, Some(Duration::from_secs(600)));
+        let outcome = puzzle.solve(&options).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        let is_sound = match (outcome.status, outcome.optimal) {
+            (Status::Solved, Optimal::No) => {
+                outcome.lower_bound.is_some() && outcome.lower_bound <= best && best <= outcome.cost
+            }
+            (Status::Solved | Status::Unsolvable, _) => outcome.cost == best,
+            _ => best.is_none() || outcome.lower_bound <= best,
+        };
+        let is_over = outcome.lower_bound.is_none();
+        assert!(
+            is_sound && (is_over || nodes.is_some()),
+            "{best:?}: {}\n{text}",
+            outcome.to_json()
+        );
+        notes.lock().unwrap().extend(outcome.explanation);
+    }
+    distances.len() > 3
+}
+
+#[test]
+fn a_quick_search_claims_only_what_holds_and_each_method_finds_solutions() {
+    let notes = Mutex::default();
+    let unguided = |text: String| {
+        text.lines().filter(|line| !line.starts_with("heuristics.")).collect::<Vec<_>>().join("\n")
+    };
+    let each = |puzzle: &Puzzle, model: &Model, text: &str| check(puzzle, model, text, &notes);
+    for_each_puzzle(70, structured::puzzle, each);
+    for_each_puzzle(30, |seed| unguided(boards::puzzle(seed)), each);
+    for_each_puzzle(20, |seed| Generator::new(seed).puzzle(1), each);
+    let notes = notes.into_inner().unwrap();
+    for method in ["A beam search", "A search in", "one piece after another"] {
+        assert!(notes.iter().any(|it| it.contains(method)), "{method}: {notes:#?}");
+    }
+}
