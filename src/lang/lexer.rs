@@ -118,7 +118,7 @@ impl Token {
 /// The tokens in `range` of `text`, and then [`Token::End`].
 pub fn tokens(text: &str, range: Range<usize>) -> Vec<(Token, Range<usize>)> {
     let mut lexer = Token::lexer(&text[range.clone()]);
-    let mut tokens = Vec::new();
+    let mut tokens = Vec::with_capacity(range.len().min(128) / 2 + 1);
     while let Some(token) = lexer.next() {
         let place = range.start + lexer.span().start..range.start + lexer.span().end;
         match token {

@@ -216,7 +216,10 @@ impl Puzzle {
             stop,
             &mut reporter,
         );
-        if let Some(Err(error)) = Plan::of(&self.document, &self.replacements) {
+        // An instance of a batch has no more to read.
+        if self.tasks.is_none()
+            && let Some(Err(error)) = Plan::of(&self.document, &self.replacements)
+        {
             reporter.report(error);
         }
         let asked = options.heuristic.as_ref().filter(|name| !self.supplied.contains_key(*name));

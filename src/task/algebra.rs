@@ -14,7 +14,7 @@ const SEARCHED_TABLE: usize = 256;
 
 impl Terms {
     fn of_kind(&mut self, bits: i64, is_float: bool) -> Term {
-        self.intern(if is_float { Node::Float(bits) } else { Node::Int(bits) })
+        if is_float { self.intern(Node::Float(bits)) } else { self.int(bits) }
     }
 
     pub fn slot(&mut self, slot: usize) -> Term {

@@ -6,8 +6,8 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
 
 use super::kernel::Kernel;
 use super::operations::{Binary, Bounds, Unary, to_bits};
@@ -124,8 +124,8 @@ pub struct Extent {
 
 #[derive(Clone)]
 pub struct Terms {
-    nodes: Vec<(Node, Facts)>,
-    numbers: HashMap<Node, Term>,
+    /// A term is an index into these.
+    nodes: IndexMap<Node, Facts, FxBuildHasher>,
     /// These are asked for more than all other terms together.
     small_integers: Vec<Option<Term>>,
     tables: IndexMap<Table, Bounds, foldhash::fast::RandomState>,
@@ -150,8 +150,7 @@ impl Terms {
             Extent { first_slot, len, code_count }
         });
         let mut terms = Terms {
-            nodes: Vec::new(),
-            numbers: HashMap::with_capacity_and_hasher(1 << 8, Default::default()),
+            nodes: IndexMap::with_capacity_and_hasher(1 << 8, FxBuildHasher),
             small_integers: vec![None; SMALL_INTEGERS as usize],
             tables: IndexMap::default(),
             loops: Vec::new(),
@@ -173,11 +172,11 @@ impl Terms {
     }
 
     pub fn node(&self, term: Term) -> Node {
-        self.nodes[term.0 as usize].0
+        *self.nodes.get_index(term.index()).expect("a term's index").0
     }
 
     pub fn facts(&self, term: Term) -> Facts {
-        self.nodes[term.0 as usize].1
+        self.nodes[term.index()]
     }
 
     pub fn bounds(&self, term: Term) -> Bounds {
@@ -252,7 +251,7 @@ impl Terms {
         let node = Node::Call(self.calls.insert_full(call).0);
         let facts =
             Facts { bounds: Bounds::ANY, is_float: false, loop_levels, weight: LOOP_WEIGHT };
-        self.numbers.get(&node).copied().unwrap_or_else(|| self.push(node, facts))
+        self.find(node).unwrap_or_else(|| self.push(node, facts))
     }
 
     pub fn owner(&self, slot: usize) -> usize {
@@ -289,7 +288,7 @@ impl Terms {
 
     /// Adds a node as it is, unless its bounds leave it only one value.
     pub fn intern(&mut self, node: Node) -> Term {
-        if let Some(&term) = self.numbers.get(&node) {
+        if let Some(term) = self.find(node) {
             return term;
         }
         let (bounds, is_float, own_weight) = self.assess(node);
@@ -302,10 +301,13 @@ impl Terms {
         self.push(node, Facts { bounds, is_float, loop_levels, weight })
     }
 
+    #[inline]
+    fn find(&self, node: Node) -> Option<Term> {
+        self.nodes.get_index_of(&node).map(|index| Term(index as u32))
+    }
+
     fn push(&mut self, node: Node, facts: Facts) -> Term {
-        let term = Term(self.nodes.len() as u32);
-        self.nodes.push((node, facts));
-        self.numbers.insert(node, term);
+        let term = Term(self.nodes.insert_full(node, facts).0 as u32);
         if let Node::Int(value @ 0..SMALL_INTEGERS) = node {
             self.small_integers[value as usize] = Some(term);
         }
@@ -356,7 +358,7 @@ impl Terms {
     pub fn inner(&mut self, id: LoopId, index: usize, bounds: Bounds, is_float: bool) -> Term {
         let node = Node::Inner(id, index);
         let facts = Facts { bounds, is_float, loop_levels: 1 << id.level, weight: 0 };
-        self.numbers.get(&node).copied().unwrap_or_else(|| self.push(node, facts))
+        self.find(node).unwrap_or_else(|| self.push(node, facts))
     }
 
     pub fn add_loop(&mut self, new: Loop) -> Term {

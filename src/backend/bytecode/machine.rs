@@ -29,6 +29,8 @@ pub struct Bytecode {
     pub(super) targets: Vec<Address>,
     pub(super) choices: Vec<Register>,
     pub(super) probes: Vec<Probe>,
+    /// How many more there were, which have been joined to their neighbours.
+    pub(super) paired_probes: usize,
     pub(super) writes: Vec<Write>,
     pub(super) listed: Vec<Listed>,
     /// The small tables, one after another.
@@ -50,6 +52,7 @@ impl Bytecode {
     pub fn size(&self) -> usize {
         self.instructions.len()
             + self.probes.len()
+            + self.paired_probes
             + self.writes.len()
             + self.choices.len() / 2
             + LISTED_SIZE * self.listed.len()

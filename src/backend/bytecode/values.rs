@@ -2,7 +2,7 @@
 
 use super::assembler::{Assembler, Label};
 use super::instruction::{Instruction, Probe, Register, Run};
-use super::machine::{ESTIMATE, ZERO};
+use super::machine::{Bytecode, ESTIMATE, ZERO};
 use crate::backend::schedule::Point;
 use crate::task::operations::{Binary, Bounds, Unary};
 use crate::task::term::{Call, Loop, Node, TableId, Term};
@@ -196,12 +196,46 @@ impl Assembler<'_> {
         if probes.is_empty() {
             return first;
         }
+        let probes = self.paired(op, probes);
         let run = Run::between(self.code.probes.len(), self.code.probes.len() + probes.len());
         self.code.probes.extend(probes);
         self.compute(|to| match op {
             Binary::Add => Instruction::AddEntries(to, first, run),
             _ => Instruction::AndEntries(to, first, run),
         })
+    }
+
+    /// Joins the probes of narrow fields that lie side by side, for as long as the tables stay small.
+    fn paired(&mut self, op: Binary, mut probes: Vec<Probe>) -> Vec<Probe> {
+        const WIDEST: u32 = 8;
+        const MOST_ENTRIES: usize = 1 << 14;
+        let Bytecode { entries, paired_probes, .. } = &mut self.code;
+        probes.sort_unstable_by_key(|it| (it.word, it.shift));
+        probes.dedup_by(|high, low| {
+            let bits = low.mask.trailing_ones();
+            let is_pair = (high.word, high.shift) == (low.word, low.shift + bits)
+                && bits == low.mask.count_ones()
+                && bits + (u32::BITS - high.mask.leading_zeros()) <= WIDEST
+                && entries.len() < MOST_ENTRIES;
+            if is_pair {
+                // A code past the end of a table is in no state, so any entry will do for it.
+                let column = |it: &Probe| {
+                    let entry = |code| entries.get((it.table + code) as usize).copied();
+                    Vec::from_iter((0..=it.mask).map(|code| entry(code).unwrap_or(0)))
+                };
+                let (lows, highs, table) = (column(low), column(high), entries.len() as u32);
+                for high in highs {
+                    entries.extend(lows.iter().map(|&low| match op {
+                        Binary::Add => low.wrapping_add(high),
+                        _ => low & high,
+                    }));
+                }
+                *low = Probe { mask: high.mask << bits | low.mask, table, ..*low };
+                *paired_probes += 1;
+            }
+            is_pair
+        });
+        probes
     }
 
     fn binary(&mut self, op: Binary, a: Register, b: Register) -> Register {

@@ -63,7 +63,10 @@ impl Builder<'_> {
                 }
             }
             Some(replacement) => {
-                let drawing = Drawing::named(self.document, &name.text).unwrap_or_default();
+                // Data has been cut already.
+                let is_written = matches!(replacement, Replacement::Written(_));
+                let drawing = is_written.then(|| Drawing::named(self.document, &name.text));
+                let drawing = drawing.flatten().unwrap_or_default();
                 let new = self.cut(&replacement, board.shape, drawing, &alphabet.ty)?;
                 let is_fraction = |cell: &str| cell.contains('.') && cell.parse::<f64>().is_ok();
                 if alphabet.ty == Type::Nothing {

@@ -313,11 +313,12 @@ impl Builder<'_> {
         );
         let at = column(place.clone(), &|run| floor.place(run.at));
         let to = column(place.clone(), &|run| floor.place(plus(run.at, run.direction, run.steps)));
+        // Many runs touch the same cells, and share one list of them.
+        let mut lists = foldhash::HashMap::<&[Cell], Value>::default();
         let mut cells = |part: usize| {
-            // Runs from one place hold the same cells, and share one list of them.
-            let alike = touched.chunk_by(|a, b| a[part] == b[part]).flat_map(|runs| {
-                let places = runs[0][part].iter().map(|&at| floor.place(at));
-                std::iter::repeat_n(Value::list(places.collect()), runs.len())
+            let alike = touched.iter().map(|cells| {
+                let list = || Value::list(cells[part].iter().map(|&at| floor.place(at)).collect());
+                lists.entry(&cells[part]).or_insert_with(list).clone()
             });
             self.tabled(&number, alike, Type::list(place.clone()))
         };
