@@ -6,6 +6,7 @@ mod back_ends;
 mod collections;
 mod contest;
 mod earlier;
+mod fill_in;
 mod hand_written;
 mod heuristics;
 mod measure;
@@ -28,7 +29,7 @@ struct Args {
     /// The folder with fifteen.cpp, easy.txt and medium.txt
     #[arg(long)]
     baselines: Option<PathBuf>,
-    /// The folder with tiles/, target-sudoku/, rush-hour/, sokoban/ and movingai/
+    /// The folder with tiles/, sudoku/, target-sudoku/, rush-hour/, sokoban/ and movingai/
     #[arg(long)]
     data: Option<PathBuf>,
     /// Fast Downward's fast-downward.py
@@ -40,7 +41,7 @@ struct Args {
     /// Runs of each measurement. One that takes minutes is run once
     #[arg(long, default_value_t = 5)]
     repeats: usize,
-    /// Be one of the `pathfinding` peers, on the instances in a file
+    /// Be one of the peers, on the instances in a file
     #[arg(long, hide = true, num_args = 2)]
     peer: Vec<String>,
     /// Passed by `cargo bench`
@@ -56,7 +57,7 @@ pub struct Bench {
 /// `None` if it lacked something, and has said so.
 type Part = fn(&Bench) -> Option<()>;
 
-const PARTS: [(&str, Part); 12] = [
+const PARTS: [(&str, Part); 13] = [
     ("start-up", start_up::run),
     ("cpp", hand_written::run),
     ("pathfinding", workloads::run),
@@ -69,12 +70,14 @@ const PARTS: [(&str, Part); 12] = [
     ("korf", heuristics::korf),
     ("collections", collections::run),
     ("contest", contest::run),
+    ("fill-in", fill_in::run),
 ];
 
 fn main() {
     let args = Args::parse();
     if let [name, path] = &args.peer[..] {
-        return peers::run(name, Path::new(path));
+        let run = if name == fill_in::PEER { fill_in::sudoku_by_hand } else { peers::run };
+        return run(name, Path::new(path));
     }
     let bench = Bench { args, scratch: tempfile::tempdir().unwrap() };
     let wanted = &bench.args.parts;
