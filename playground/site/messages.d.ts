@@ -62,6 +62,7 @@ interface GameView {
   length: number;
   isScored: boolean;
   isSolved: boolean;
+  isFillIn?: boolean;
 }
 
 /** `../build.js` fills these in. */

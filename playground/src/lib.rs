@@ -5,7 +5,7 @@ mod problems;
 
 use std::time::Duration;
 
-use puzzle_solve::study::Game;
+use puzzle_solve::study::{Choice, Game};
 use puzzle_solve::{Error, Event, Options, Outcome, Page, Puzzle};
 use serde_json::json;
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -28,7 +28,8 @@ extern "C" {
 pub struct Session {
     file: File,
     puzzle: Puzzle,
-    game: Game,
+    /// `None` for a fill-in puzzle.
+    game: Option<Game>,
 }
 
 #[wasm_bindgen]
@@ -44,7 +45,8 @@ impl Session {
             if !start.trim().is_empty() {
                 puzzle.set_start(start);
             }
-            Ok((puzzle.play(&Options::default())?, puzzle))
+            let game = (!puzzle.is_fill_in()).then(|| puzzle.play(&Options::default()));
+            Ok((game.transpose()?, puzzle))
         };
         let (game, puzzle) = open().map_err(|error: Error| file.problems(error.diagnostics()))?;
         Ok(Session { file, puzzle, game })
@@ -54,6 +56,10 @@ impl Session {
         result.map_err(|error| self.file.problems(error.diagnostics()))
     }
 
+    fn moves(&self) -> Result<Vec<Choice>, String> {
+        self.told(self.game.as_ref().map_or(Ok(Vec::new()), Game::moves))
+    }
+
     /// The warnings of `solve check`.
     pub fn check(&self) -> Result<String, String> {
         Ok(self.file.problems(&self.told(self.puzzle.check())?))
@@ -61,19 +67,19 @@ impl Session {
 
     /// The state of the game, and its moves.
     pub fn view(&self) -> Result<String, String> {
-        self.told(self.game.to_page_data())
+        self.told(self.game.as_ref().map_or_else(|| self.puzzle.to_page_data(), Game::to_page_data))
     }
 
     /// Makes the move with this place in the view's list.
     pub fn make(&mut self, index: usize) -> Result<(), String> {
-        if let Some(choice) = self.told(self.game.moves())?.into_iter().nth(index) {
-            self.game.make(choice);
+        if let Some((choice, game)) = self.moves()?.into_iter().nth(index).zip(self.game.as_mut()) {
+            game.make(choice);
         }
         Ok(())
     }
 
     pub fn undo(&mut self) {
-        self.game.undo();
+        self.game.as_mut().map(Game::undo);
     }
 
     /// Solves from the start. With `is_shown`, the result has the data of `--html`'s page.
@@ -90,8 +96,11 @@ impl Session {
 
     /// Solves from the state of the game, and gives the place of the first move in the view's list.
     pub fn hint(&mut self, seconds: Option<f64>) -> Result<String, String> {
-        let outcome = self.game.solve(&options(seconds), observe);
-        let (outcome, moves) = (self.told(outcome)?, self.told(self.game.moves())?);
+        let outcome = match &mut self.game {
+            Some(game) => game.solve(&options(seconds), observe),
+            None => self.puzzle.solve_with(&options(seconds), observe),
+        };
+        let (outcome, moves) = (self.told(outcome)?, self.moves()?);
         let index = outcome.steps.first().and_then(|first| {
             moves.iter().position(|it| it.step.name == first.name && it.step.state == first.state)
         });

@@ -287,7 +287,7 @@ test("every gallery puzzle has the cost that the command gives", () =>
         await press(page, "Solve, with no time limit");
         await sees(page, ".headline", "Solved");
       }
-      const total = /^Solved: \w+ [\d.]+/m;
+      const total = /^Solved(: \w+ [\d.]+|\.)/m;
       assert.equal(
         (await page.locator(".headline").textContent()).match(total)[0],
         run.stdout.match(total)[0],
@@ -295,6 +295,15 @@ test("every gallery puzzle has the cost that the command gives", () =>
       );
       assert.equal(await page.locator(".problems li").count(), 0, name);
     }
+  }));
+
+test("a fill-in puzzle shows its conflict, and says that it cannot be played", () =>
+  visit(server.url, async (page) => {
+    await type(page, gallery("queens-fill.toml").replace("n = 8", "n = 3"));
+    await sees(page, ".headline", "Unsolvable");
+    await sees(page, ".result", "distinct(column)");
+    await press(page, "Play");
+    await sees(page, ".result", "no moves to play");
   }));
 
 test("the download is under 2 MB, compressed", () => {

@@ -43,6 +43,10 @@ pub fn describe(outcome: &Outcome, scenery: &Scenery, number: usize) -> Evaluate
             figures.to_vec(),
         ),
     };
+    let conflict = outcome.conflict.iter().flat_map(|it| {
+        let givens = it.givens.iter().map(|(place, value)| format!("{place} = {value}"));
+        it.conditions.iter().cloned().chain(givens).map(|it| ["in conflict".to_owned(), it])
+    });
     let solutions =
         outcome.solution_count.clone().map(|count| ["cheapest solutions".to_owned(), count]);
     Ok(json!({
@@ -53,7 +57,7 @@ pub fn describe(outcome: &Outcome, scenery: &Scenery, number: usize) -> Evaluate
         "headline": outcome.headline(),
         "qualification": outcome.qualification(),
         "method": method,
-        "figures": reports.chain(solutions).chain(figures).collect::<Vec<_>>(),
+        "figures": reports.chain(conflict).chain(solutions).chain(figures).collect::<Vec<_>>(),
         "variables": outcome.variable_names(),
         "start": shortened(&scenery.label(&outcome.start), 500),
         "picture": scenes.to_json(&record.footprints),
