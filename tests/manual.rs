@@ -47,6 +47,17 @@ fn the_tutorials_work_step_by_step() {
     follow(include_str!("../docs/contest.md"), "house.toml");
 }
 
+#[test]
+fn the_page_on_fill_in_puzzles_works() {
+    let folder = checkout();
+    for (language, block) in blocks(include_str!("../docs/fill-in.md")) {
+        match language {
+            "toml" => std::fs::write(folder.path().join("square.toml"), block).unwrap(),
+            _ => check_console(block, folder.path()),
+        }
+    }
+}
+
 /// Each block of TOML adds to the file of this name.
 fn follow(page: &str, name: &str) {
     let (folder, mut puzzle) = (tempfile::tempdir().unwrap(), String::new());
@@ -85,7 +96,7 @@ fn the_readme_shows_a_shipped_puzzle_and_its_output() {
 
 #[test]
 fn the_examples_in_the_other_pages_work() {
-    for page in [include_str!("../docs/views.md"), include_str!("../docs/designing.md")] {
+    for page in [include_str!("../docs/views.md"), include_str!("../docs/designing.md"), include_str!("../docs/heuristics.md")] {
         let folder = checkout();
         for (_, block) in blocks(page).filter(|(language, _)| *language == "console") {
             check_console(block, folder.path());
