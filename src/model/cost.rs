@@ -18,7 +18,7 @@ pub enum Scale {
 const UNKNOWN_SHORTFALL: f64 = 1e-6;
 
 /// Stands for every cost that is too large, and cannot itself overflow a sum.
-pub const TOO_DEAR: u64 = MAX_COST + 1;
+pub const OVERFLOWED_COST: u64 = MAX_COST + 1;
 
 /// To maximise a score, each move costs this less its score, and so does each move left unused.
 /// Every solution then pays the same tolls, and no sum of scores comes to half of one.
@@ -33,7 +33,7 @@ impl Scale {
         }
     }
 
-    /// The largest whole cost that is converted as it is. It is already too dear.
+    /// The largest whole cost that is converted as it is. It is already over the limit.
     pub fn whole_cap(self) -> u64 {
         MAX_COST / self.unit() + 1
     }
@@ -41,8 +41,9 @@ impl Scale {
     /// `None` if negative.
     pub fn cost(self, cost: &Value) -> Option<u64> {
         match *cost {
-            Value::Float(cost) => (cost >= 0.0)
-                .then(|| ((cost * self.unit() as f64).round_ties_even() as u64).min(TOO_DEAR)),
+            Value::Float(cost) => (cost >= 0.0).then(|| {
+                ((cost * self.unit() as f64).round_ties_even() as u64).min(OVERFLOWED_COST)
+            }),
             _ => {
                 u64::try_from(cost.int()).ok().map(|cost| cost.min(self.whole_cap()) * self.unit())
             }
@@ -87,7 +88,7 @@ impl Scale {
 
 /// Finds the scale for a puzzle that has fractional costs, from all that its moves can cost.
 #[derive(Default)]
-pub struct Tariff {
+pub struct ScaleFinder {
     shortfall: f64,
     /// The greatest common divisor of the costs that need no rounding.
     exact: u64,
@@ -96,7 +97,7 @@ pub struct Tariff {
     is_irregular: bool,
 }
 
-impl Tariff {
+impl ScaleFinder {
     pub fn add(&mut self, cost: f64) {
         let billionths = cost * BILLION as f64;
         let (lost, units) =

@@ -8,7 +8,7 @@ use crate::lang::syntax::Piece;
 use crate::lang::types::Type;
 use crate::lang::value::{Items, Value};
 use crate::lang::{parse_binding, parse_loops, parse_statements, parse_template};
-use crate::model::cost::{Scale, Tariff};
+use crate::model::cost::{Scale, ScaleFinder};
 use crate::model::eval::{self, GO_ON};
 use crate::model::play::negative_cost;
 use crate::model::{Prefix, Role, Rule};
@@ -305,28 +305,28 @@ impl Builder<'_> {
         if rules.iter().all(|rule| rule.cost.ty != Type::Float) {
             return Scale::Whole;
         }
-        let mut tariff = Tariff::default();
+        let mut finder = ScaleFinder::default();
         for rule in rules {
             if rule.cost.ty != Type::Float {
                 // Whatever a whole cost comes to, it is a multiple of one.
-                tariff.add(1.0);
+                finder.add(1.0);
                 continue;
             }
             if rule.cost.stage != Stage::Constant {
-                tariff.add_unknown();
+                finder.add_unknown();
                 continue;
             }
             let (mut evaluator, mut frame) = (self.evaluator(), eval::frame(rule.frame_size));
             for index in 0..rule.move_count {
                 rule.bind(index, &mut frame);
                 match evaluator.eval(&rule.cost, &mut frame) {
-                    Ok(cost) => tariff.add(cost.float()),
+                    Ok(cost) => finder.add(cost.float()),
                     // Any other fault may be one that the guard rules out.
-                    Err(fault) if fault.kind() == Code::Limit => tariff.add_unknown(),
+                    Err(fault) if fault.kind() == Code::Limit => finder.add_unknown(),
                     Err(_) => {}
                 }
             }
         }
-        tariff.scale()
+        finder.scale()
     }
 }

@@ -4,7 +4,7 @@ use super::Specialiser;
 use super::sym::Sym;
 use crate::lang::syntax::Operator;
 use crate::lang::types::Type;
-use crate::model::cost::{Scale, TOO_DEAR};
+use crate::model::cost::{OVERFLOWED_COST, Scale};
 use crate::search::space::{DEAD_END, MAX_COST};
 use crate::task::operations::{Binary, Bounds, Unary};
 use crate::task::term::{Node, Term};
@@ -364,7 +364,7 @@ impl Specialiser<'_> {
         let units = self.float_with(Operator::Multiply, cost, scale.unit() as f64);
         let units = self.terms.unary(Unary::Nearest, units);
         let units = self.terms.unary(Unary::ToInt, units);
-        self.between_zero_and(units, TOO_DEAR)
+        self.between_zero_and(units, OVERFLOWED_COST)
     }
 
     /// The twin of [`Scale::estimate`].
