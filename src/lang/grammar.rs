@@ -174,7 +174,10 @@ impl Parser<'_> {
                 written.replace('_', "").parse().map_err(|_| self.unexpected("a number"))?,
             ),
             Token::Boolean(value) => Form::Boolean(value),
-            Token::Symbol => Form::Symbol(unescape(&written[1..written.len() - 1], &self.here())?),
+            Token::Symbol => {
+                let (text, unknown_escape) = unescape(&written[1..written.len() - 1]);
+                Form::Symbol { text, unknown_escape }
+            }
             Token::Name if self.peek_past(1) == Token::OpenRound => return self.call(),
             Token::Name if ["lambda", "while", "def", "return", "import"].contains(&written) => {
                 match self.peek_past(1) {

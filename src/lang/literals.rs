@@ -2,8 +2,6 @@
 
 use std::str::Chars;
 
-use crate::source::{Code, Diagnostic, Span};
-
 pub fn integer(written: &str) -> Option<i64> {
     let digits = written.replace('_', "").to_lowercase();
     let prefixed = [("0x", 16), ("0o", 8), ("0b", 2)]
@@ -13,22 +11,23 @@ pub fn integer(written: &str) -> Option<i64> {
     i64::from_str_radix(digits, radix).ok()
 }
 
-/// Reads Python's escapes, in what stands between the quotes.
-pub fn unescape(quoted: &str, span: &Span) -> Result<String, Diagnostic> {
-    let (mut text, mut rest) = (String::new(), quoted.chars());
+/// Reads Python's escapes, in what stands between the quotes. After a backslash that begins none, the
+/// character stands for itself, and the first of those is given too.
+pub fn unescape(quoted: &str) -> (String, Option<char>) {
+    let (mut text, mut rest, mut unknown) = (String::new(), quoted.chars(), None);
     while let Some(character) = rest.next() {
+        let mut after = rest.clone();
         if character != '\\' {
             text.push(character);
-            continue;
+        } else if let Some(escaped) = escape(&mut after) {
+            text.push(escaped);
+            rest = after;
+        } else if let Some(sign) = rest.next() {
+            text.push(sign);
+            unknown.get_or_insert(sign);
         }
-        let sign: String = rest.clone().take(1).collect();
-        text.push(escape(&mut rest).ok_or_else(|| {
-            Diagnostic::new(Code::Expression, format!("this `\\{sign}` stands for no character"))
-                .at(span, "in this string")
-                .help("a backslash is written `\\\\`; other escapes are as in `\\t`, `\\x41` and `\\u0041`")
-        })?);
     }
-    Ok(text)
+    (text, unknown)
 }
 
 fn escape(rest: &mut Chars) -> Option<char> {

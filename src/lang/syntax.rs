@@ -19,7 +19,11 @@ pub enum Form {
     Integer(i64),
     Float(f64),
     Boolean(bool),
-    Symbol(String),
+    Symbol {
+        text: String,
+        /// A character after a backslash, with which it makes no escape.
+        unknown_escape: Option<char>,
+    },
     Name(String),
     Prefix(Prefix, Box<Syntax>),
     Binary(Operator, Box<[Syntax; 2]>),
@@ -193,7 +197,7 @@ impl Syntax {
     pub fn children(&self) -> Vec<&Syntax> {
         match &self.form {
             Form::Integer(_) | Form::Float(_) | Form::Boolean(_) => Vec::new(),
-            Form::Symbol(_) | Form::Name(_) => Vec::new(),
+            Form::Symbol { .. } | Form::Name(_) => Vec::new(),
             Form::Prefix(_, operand) | Form::Field(operand, _) | Form::Set(operand) => {
                 vec![operand]
             }

@@ -53,7 +53,13 @@ impl Checker {
             Form::Integer(value) => Ok(expr::integer(*value, span)),
             Form::Boolean(value) => Ok(expr::boolean(*value, span)),
             Form::Float(value) => Ok(expr::constant(Value::Float(*value), Type::Float, span)),
-            Form::Symbol(name) => {
+            Form::Symbol { text: name, unknown_escape } => {
+                if let Some(sign) = unknown_escape {
+                    let message = format!("this `\\{sign}` is no escape, and stands for `{sign}`");
+                    self.reporter.report(Diagnostic::warning(Code::Expression, message).at(span, "in this string").help(
+                        "a backslash is written `\\\\`; other escapes are as in `\\t`, `\\x41` and `\\u0041`",
+                    ));
+                }
                 Ok(expr::constant(Value::Symbol(self.symbols.intern(name)), Type::Symbol, span))
             }
             Form::Name(name) => self.name(name, span),
