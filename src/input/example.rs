@@ -1,7 +1,8 @@
 //! `example`: data in the puzzle file, which declares a param for each hole.
 
+use super::columns::Form;
 use super::found::bad;
-use super::records::{Form, Records};
+use super::records::Records;
 use crate::source::Diagnostic;
 use crate::spec::{Document, Kind, Node};
 
@@ -18,7 +19,7 @@ pub fn with_example(document: Document) -> Result<Document, Diagnostic> {
     let mut params =
         document.root.find("params").cloned().unwrap_or(Node::empty_table(&input.span));
     for column in records.columns.values().filter(|column| column.target.is_none()) {
-        let node = records.tree(column, &text, &words, column.form == Form::Board)?;
+        let node = column.tree(&text, (&records.columns, &words), column.form == Form::Board)?;
         let mut table = Node::empty_table(&node.span);
         let words = Node { kind: Kind::Text("words".to_owned()), span: node.span.clone() };
         let param = match (column.form, &node.kind) {

@@ -1,8 +1,7 @@
 //! `column`: a line is a record, and the instance is one of its fields.
 
 use crate::source::offset_in;
-
-const DELIMITERS: [char; 3] = ['\t', ';', ','];
+use crate::spec::spreadsheet::{DELIMITERS, fields};
 
 /// A column that a header names.
 #[derive(Clone, Copy)]
@@ -25,16 +24,6 @@ impl Column {
     pub fn field(self, line: &str) -> Option<&str> {
         fields(line, self.delimiter).nth(self.index).filter(|field| !field.is_empty())
     }
-}
-
-/// The fields of a line, without their quotes. They stay slices of it, so that errors have a place.
-fn fields(line: &str, delimiter: char) -> impl Iterator<Item = &str> {
-    let mut is_quoted = false;
-    let parts = line.split(move |character| {
-        is_quoted ^= character == '"';
-        character == delimiter && !is_quoted
-    });
-    parts.map(|field| field.trim().trim_matches('"'))
 }
 
 /// How many delimiters stand before `part`, which was sliced from `line`.

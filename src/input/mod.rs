@@ -1,5 +1,6 @@
 //! Instances from a data file, read as `[input]` says.
 
+mod columns;
 mod example;
 mod fields;
 mod found;
@@ -9,6 +10,8 @@ mod levels;
 mod pattern;
 mod records;
 mod scenarios;
+mod scrambles;
+mod sheets;
 mod stream;
 mod titles;
 mod tsplib;
@@ -21,6 +24,7 @@ pub use example::with_example;
 use found::Found;
 pub use layout::{Entry, Layout, evaluate};
 use records::Records;
+pub use scrambles::Scrambles;
 
 use crate::model::build::Replacements;
 use crate::source::{Code, Diagnostic, Source, Span, Text, stray_byte};
@@ -66,6 +70,7 @@ pub struct Reader {
 #[derive(Clone)]
 enum Format {
     Stream(Arc<Layout>, stream::Stream),
+    Sheets(Arc<Layout>, sheets::Sheets),
     Levels(Arc<Layout>, levels::Levels),
     Scenarios(Arc<Layout>, scenarios::Scenarios),
     Tsplib(Arc<Layout>, tsplib::Problems),
@@ -93,8 +98,12 @@ impl Reader {
                         if layout.is_framed {
                             text = Arc::new(frames::without_frames(&text, layout.first_board()));
                         }
-                        let stream = stream::Stream::new(&layout, &text);
-                        Format::Stream(layout, stream)
+                        if let Some(sheets) = sheets::Sheets::new(&layout, &text) {
+                            Format::Sheets(layout, sheets)
+                        } else {
+                            let stream = stream::Stream::new(&layout, &text);
+                            Format::Stream(layout, stream)
+                        }
                     }
                 };
                 (wanted, format)
@@ -117,6 +126,7 @@ impl Reader {
         let is_first = !std::mem::replace(&mut self.has_begun, true);
         let found = match &mut self.format {
             Format::Stream(layout, stream) => stream.next(layout, text, skipped),
+            Format::Sheets(layout, sheets) => sheets.next(layout, text, skipped),
             Format::Levels(layout, levels) => levels.next(layout, text),
             Format::Scenarios(layout, scenarios) => scenarios.next(layout, text, skipped),
             Format::Tsplib(layout, problems) => problems.next(layout, text),

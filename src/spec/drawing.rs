@@ -7,6 +7,7 @@ use super::brackets::read_brackets;
 use super::document::Document;
 use super::file::{Param, Split};
 use super::scalars::Scalar;
+use super::spreadsheet::Spreadsheet;
 use super::toml_reader::read_array;
 use super::tree::Kind;
 use crate::source::{Diagnostic, Text};
@@ -20,6 +21,8 @@ pub struct Drawing {
     pub is_numeric: bool,
     /// Whether short rows are filled up with the blank.
     pub pads: bool,
+    /// Whether a cell may be blank, or unknown.
+    has_blank: bool,
     /// `None` if it is computed.
     pub shape: Option<Shape>,
     /// A bit for each ASCII character that is a cell of the board or a key of its legend.
@@ -46,6 +49,7 @@ impl Drawing {
             has_letters: board.cells().any(|cell| cell.contains(char::is_alphabetic)),
             is_numeric: board.cells().all(is_number),
             pads: false,
+            has_blank: false,
             shape: Some(board.shape),
             signs: signs_among(board.cells().chain(legend.keys().map(String::as_str))),
         }
@@ -78,7 +82,9 @@ impl Drawing {
             _ => Board::listed(node),
         };
         let drawing = board.map(|board| Drawing::of(&board, split, legend));
-        Some(drawing.unwrap_or(Drawing::computed(split)).padded(pads))
+        let has_blank =
+            file.state.get(name).is_some_and(|it| it.blank.is_some() || it.unknown.is_some());
+        Some(Drawing { has_blank, ..drawing.unwrap_or(Drawing::computed(split)).padded(pads) })
     }
 
     pub fn keeps_spaces(self) -> bool {
@@ -90,8 +96,18 @@ impl Drawing {
         character.is_ascii() && self.signs >> character as u32 & 1 == 1
     }
 
+    /// How `text` divides its rows, if it leaves blank cells empty. A row has one of the `widths`, if they are known.
+    pub fn spreadsheet(self, text: &str, widths: Option<[usize; 2]>) -> Option<Spreadsheet> {
+        (self.has_blank && !self.pads && !self.keeps_spaces()).then_some(())?;
+        Spreadsheet::with_empty_cells(text, widths, |it| self.has_sign(it))
+    }
+
     /// The board that `text` draws.
     pub fn cut(self, text: &Text) -> Result<Board, Diagnostic> {
+        if let Some(sheet) = self.spreadsheet(&text.value, None) {
+            let rows = text.value.lines().filter(|it| sheet.is_row(it) || !it.trim().is_empty());
+            return sheet.cut(text, &rows.collect::<Vec<_>>());
+        }
         let has_runs = || text.value.split(board::is_separator).any(|it| it.chars().count() > 1);
         if self.split.is_none() && self.has_sign(' ') && has_runs() {
             return Board::draw_characters(text);

@@ -10,6 +10,7 @@ mod file;
 mod input;
 mod ron_reader;
 mod scalars;
+pub mod spreadsheet;
 mod toml_reader;
 mod tree;
 
