@@ -39,6 +39,9 @@ pub struct CompareArgs {
     /// The algorithms to try, separated by commas [default: astar]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = algorithm)]
     pub algorithm: Vec<Algorithm>,
+    /// Run the default search with every reduction, and then without each of these [default: those that it used]
+    #[arg(long, value_name = "NAMES", num_args = 0..=1, require_equals = true, value_delimiter = ',', value_parser = reductions)]
+    pub reductions: Option<Vec<&'static [Reduction]>>,
     /// Read instances as the file's [input] says; - is standard input
     #[arg(long, value_name = "PATH")]
     pub input: Option<PathBuf>,

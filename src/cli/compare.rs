@@ -1,9 +1,9 @@
-//! `solve compare FILE`: several heuristics and algorithms on the same instances.
+//! `solve compare FILE`: several heuristics, algorithms or reductions on the same instances.
 
 use bytesize::ByteSize;
 use indicatif::HumanCount;
 use puzzle_solve::search::Status;
-use puzzle_solve::{Algorithm, Amount, Error, Optimal, Outcome, Page, Puzzle};
+use puzzle_solve::{Algorithm, Amount, Error, Optimal, Outcome, Page, Puzzle, Reduction};
 use serde::Serialize;
 
 use super::Exit;
@@ -18,6 +18,11 @@ use super::table::{aligned, without_formulas};
 struct Row {
     algorithm: &'static str,
     heuristic: String,
+    /// These two only if reductions are being compared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    without: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    used: Option<String>,
     instances: usize,
     solved: usize,
     stopped: usize,
@@ -46,12 +51,13 @@ fn compare(args: &CompareArgs, console: &mut Console) -> Result<Exit, Exit> {
     let page = args.html.as_ref().map(|path| Target::new(path, &read, console)).transpose()?;
     let puzzles: Result<Vec<_>, Error> =
         instances(puzzle, args.input.as_deref(), console)?.collect();
-    let results = puzzles
+    let trials = puzzles
         .and_then(|puzzles| run_all(args, &puzzles, console))
         .map_err(|error| console.fail(&error))?;
+    let results = Vec::from_iter(trials.iter().map(|it| &it.outcomes[..]));
     let best =
         |instance: usize| results.iter().filter_map(|outcomes| outcomes.get(instance)?.cost).min();
-    let rows: Vec<_> = results.iter().map(|outcomes| Row::new(outcomes, &best)).collect();
+    let rows: Vec<_> = trials.iter().map(|trial| Row::new(trial, &best)).collect();
     let html = page
         .zip(results.first())
         .map(|(page, outcomes)| (page, charts(&outcomes[0].puzzle, &rows)));
@@ -70,47 +76,77 @@ fn compare(args: &CompareArgs, console: &mut Console) -> Result<Exit, Exit> {
             .filter_map(move |outcomes| Some(exit_for(outcomes.get::<usize>(instance)?.status)))
     };
     let was_interrupted =
-        results.iter().flatten().any(|outcome| outcome.status == Status::Interrupted);
-    let worst =
-        (0..results.first().map_or(0, Vec::len)).filter_map(|instance| exits(instance).min()).max();
+        results.iter().copied().flatten().any(|outcome| outcome.status == Status::Interrupted);
+    let worst = (0..results.first().map_or(0, |it| it.len()))
+        .filter_map(|instance| exits(instance).min())
+        .max();
     Ok(if was_interrupted { Exit::Interrupted } else { worst.unwrap_or(Exit::Success) })
 }
 
-/// The outcomes of each way to search.
+/// The outcomes of one way to search.
+struct Trial {
+    /// The reductions that it did without, if reductions are being compared.
+    without: Option<String>,
+    outcomes: Vec<Outcome>,
+}
+
 fn run_all(
     args: &CompareArgs,
     puzzles: &[Puzzle],
     console: &mut Console,
-) -> Result<Vec<Vec<Outcome>>, Error> {
+) -> Result<Vec<Trial>, Error> {
     let mut heuristics = args.heuristic.clone();
-    if heuristics.is_empty() {
-        heuristics = puzzles[0].usable_heuristics()?;
+    let mut algorithms = args.algorithm.clone();
+    // Naming a search would leave the reductions no choice.
+    if args.reductions.is_none() {
+        if heuristics.is_empty() {
+            heuristics = puzzles[0].usable_heuristics()?;
+        }
+        algorithms.extend(algorithms.is_empty().then_some(Algorithm::AStar));
     }
     let mut options = args.limits.options();
     (options.weight, options.width) = (args.tuning.weight, args.tuning.width);
-    let (mut session, mut results) = (Session::new(options), Vec::new());
-    for &algorithm in
-        if args.algorithm.is_empty() { &[Algorithm::AStar][..] } else { &args.algorithm }
-    {
-        for heuristic in
-            heuristics.iter().take(if algorithm.uses_heuristic() { usize::MAX } else { 1 })
-        {
-            (session.options.algorithm, session.options.heuristic) =
-                (Some(algorithm), Some(heuristic.clone()));
-            let outcomes = puzzles
-                .iter()
-                .take_while(|_| !session.was_interrupted())
-                .map(|puzzle| session.solve(puzzle, console, false));
-            results.extend(
-                Some(outcomes.collect::<Result<Vec<_>, _>>()?).filter(|all| !all.is_empty()),
-            );
+    let (mut session, mut trials) = (Session::new(options), Vec::new());
+    for algorithm in each_or_default(&algorithms) {
+        let wanted = if algorithm.is_none_or(Algorithm::uses_heuristic) { usize::MAX } else { 1 };
+        for heuristic in each_or_default(&heuristics).take(wanted) {
+            (session.options.algorithm, session.options.heuristic) = (algorithm, heuristic);
+            let mut run = |name: &str, without: &[Reduction]| {
+                session.options.without = without.to_vec();
+                let puzzles = puzzles.iter().take_while(|_| !session.was_interrupted());
+                let outcomes = puzzles.map(|puzzle| session.solve(puzzle, console, false));
+                let without = args.reductions.as_ref().map(|_| name.to_owned());
+                outcomes.collect::<Result<_, _>>().map(|outcomes| Trial { without, outcomes })
+            };
+            let with_all = run("none", &[])?;
+            let left_out = match &args.reductions {
+                Some(named) if named.is_empty() => used(&with_all.outcomes),
+                named => named.iter().flatten().copied().flatten().copied().collect(),
+            };
+            trials.push(with_all);
+            for &reduction in &left_out {
+                trials.push(run(reduction.name(), &[reduction])?);
+            }
+            if !left_out.is_empty() {
+                trials.push(run("all", Reduction::ALL)?);
+            }
         }
     }
-    Ok(results)
+    trials.retain(|it| !it.outcomes.is_empty());
+    Ok(trials)
+}
+
+fn each_or_default<T: Clone>(named: &[T]) -> impl Iterator<Item = Option<T>> {
+    named.iter().cloned().map(Some).chain(named.is_empty().then_some(None))
+}
+
+fn used(outcomes: &[Outcome]) -> Vec<Reduction> {
+    let is_used = |it: &Reduction| outcomes.iter().any(|outcome| outcome.used.contains(it));
+    Reduction::ALL.iter().copied().filter(is_used).collect()
 }
 
 impl Row {
-    fn new(outcomes: &[Outcome], best: &dyn Fn(usize) -> Option<Amount>) -> Row {
+    fn new(Trial { without, outcomes }: &Trial, best: &dyn Fn(usize) -> Option<Amount>) -> Row {
         let Outcome { algorithm, heuristic, .. } = &outcomes[0];
         let count = |test: fn(&Outcome) -> bool| outcomes.iter().filter(|it| test(it)).count();
         let sum = |figure: fn(&Outcome) -> u64| outcomes.iter().map(figure).sum();
@@ -131,6 +167,10 @@ impl Row {
         Row {
             algorithm: algorithm.name(),
             heuristic: plain(heuristic),
+            without: without.clone(),
+            used: without
+                .as_ref()
+                .map(|_| Vec::from_iter(used(outcomes).iter().map(|it| it.name())).join(" ")),
             instances: outcomes.len(),
             solved: count(|it| it.status == Status::Solved),
             stopped: count(|it| it.lower_bound.is_some()),
@@ -178,6 +218,8 @@ fn branching_factor(outcome: &Outcome) -> Option<f64> {
 
 fn table(rows: &[Row]) -> String {
     let header = [
+        "without",
+        "used",
         "algorithm",
         "heuristic",
         if rows.iter().any(|row| row.is_scored) { "score" } else { "cost" },
@@ -189,7 +231,9 @@ fn table(rows: &[Row]) -> String {
         "",
     ];
     let cells = |row: &Row| {
-        vec![
+        [
+            row.without.clone().unwrap_or_default(),
+            row.used.clone().unwrap_or_default(),
             row.algorithm.to_owned(),
             row.heuristic.clone(),
             match (&row.cost, row.is_scored) {
@@ -205,7 +249,12 @@ fn table(rows: &[Row]) -> String {
             row.note(),
         ]
     };
-    aligned(&header, 2..8, rows.iter().map(cells))
+    let first = if rows.iter().any(|row| row.without.is_some()) { 0 } else { 2 };
+    aligned(
+        &header[first..],
+        4 - first..10 - first,
+        rows.iter().map(|row| cells(row)[first..].to_vec()),
+    )
 }
 
 fn charts(title: &str, rows: &[Row]) -> String {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anstream::{AutoStream, ColorChoice};
 use bytesize::ByteSize;
-use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
 use miette::{GraphicalReportHandler, GraphicalTheme};
 use puzzle_solve::{Error, Event, Progress};
 
@@ -140,13 +140,15 @@ impl Console {
     pub fn observe(&mut self, event: Event) {
         match event {
             Event::Warning(warning) => self.show(warning),
-            Event::Progress(Progress { lower_bound, stats, .. }) => {
+            Event::Progress(Progress { lower_bound, stats, round_left, .. }) => {
                 self.show_progress("{wide_msg}", |bar| {
                     let rate =
                         HumanCount((stats.expanded as f64 / stats.elapsed.as_secs_f64()) as u64);
                     let (states, memory) = (HumanCount(stats.distinct), ByteSize(stats.peak_bytes));
+                    let round = round_left.filter(|it| it.as_secs() > 0).map(HumanDuration);
+                    let round = round.map(|it| format!(" for about {it} more")).unwrap_or_default();
                     bar.set_message(format!(
-                        "bound {lower_bound}  {states} states  {rate} expanded/s  {memory}"
+                        "bound {lower_bound}{round}  {states} states  {rate} expanded/s  {memory}"
                     ));
                 })
             }

@@ -1,5 +1,7 @@
 //! What a caller is told while it waits.
 
+use std::time::Duration;
+
 use super::{Amount, Step};
 use crate::search::Stats;
 use crate::source::Diagnostic;
@@ -32,4 +34,7 @@ pub struct Progress {
     pub lower_bound: Amount,
     /// The work so far.
     pub stats: Stats,
+    /// About how long the search will stay at this bound, unless it finds a solution. It is known
+    /// only once there are earlier bounds to judge by.
+    pub round_left: Option<Duration>,
 }

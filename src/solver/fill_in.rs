@@ -65,7 +65,11 @@ pub fn fill_in(
     let observer = RefCell::new(observer);
     let tell = |stats: Stats| {
         let stats = Stats { elapsed: began.elapsed(), ..stats };
-        observer.borrow_mut()(Event::Progress(Progress { lower_bound: Amount::ZERO, stats }))
+        observer.borrow_mut()(Event::Progress(Progress {
+            lower_bound: Amount::ZERO,
+            stats,
+            round_left: None,
+        }))
     };
     let budget = Budget::new(&options.limits, &model.stop, &tell);
     let has_objective = model.goal.objective.is_some();

@@ -18,6 +18,7 @@ pub(crate) mod joining;
 pub(crate) mod naming;
 mod options;
 mod outcome;
+mod pace;
 pub(crate) mod proof;
 #[cfg(test)]
 mod properties;

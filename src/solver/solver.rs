@@ -9,6 +9,7 @@ use super::cache::{Grounded, TaskCache};
 use super::choices::Choices;
 use super::estimator::Deriver;
 use super::interpreted::{Interpreted, formula};
+use super::pace::Pace;
 use super::replay::Replayer;
 use super::stack::on_large_stack;
 use super::{Amount, Backend, Event, Options, Progress, Puzzle};
@@ -41,6 +42,7 @@ pub struct Solver<'a> {
     announced: AtomicU64,
     /// The counts that the search last told of.
     pub(super) progress: Mutex<Stats>,
+    pace: Mutex<Pace>,
 }
 
 impl Puzzle {
@@ -89,6 +91,7 @@ impl<'a> Solver<'a> {
             warnings: Mutex::default(),
             announced: AtomicU64::new(u64::MAX),
             progress: Mutex::default(),
+            pace: Mutex::default(),
             model,
             options,
             start,
@@ -241,7 +244,9 @@ impl Instance for Solver<'_> {
             News::Progress(bound, stats) => {
                 *lock(&self.progress) = stats;
                 let lower_bound = Amount::bound(bound, self.model);
-                lock(&self.observer)(Event::Progress(Progress { lower_bound, stats }));
+                let search = std::ptr::from_ref(compiled).addr();
+                let round_left = lock(&self.pace).time_left(search, bound, stats);
+                lock(&self.observer)(Event::Progress(Progress { lower_bound, stats, round_left }));
             }
             News::Due(..) => {}
             News::Solution(path) => {

@@ -44,7 +44,10 @@ function bestOf(rows, { title, of }) {
 
 /** @param {ComparisonRow[]} rows */
 export function createComparison(rows) {
-  const names = rows.map((row) => `${row.algorithm} with ${row.heuristic}`);
+  const names = rows.map((row) => {
+    const without = row.without && row.without !== "none" ? `, without ${row.without}` : "";
+    return `${row.algorithm} with ${row.heuristic}${without}`;
+  });
   const measures = MEASURES.filter(({ of }) => rows.some((row) => of(row) !== null));
   /** @type {(row: ComparisonRow, measure: (typeof MEASURES)[0]) => (Node | string)[]} */
   const figure = (row, measure) => {

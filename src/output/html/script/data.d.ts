@@ -103,6 +103,8 @@ interface Turn {
 interface ComparisonRow {
   algorithm: string;
   heuristic: string;
+  /** Only if reductions are being compared. */
+  without?: string;
   instances: number;
   cost: number | null;
   expanded: number;
