@@ -46,3 +46,24 @@ fn a_cube_with_one_corner_twisted_is_unsolvable() {
     let outcome = json_of(&format!("puzzles/rubiks-cube.toml --start {faces}"));
     assert_eq!([&outcome["status"], &outcome["optimal"]], ["unsolvable", "proved"]);
 }
+
+#[test]
+fn compare_leaves_out_each_reduction_that_was_used() {
+    let arguments =
+        "compare puzzles/lights-out.toml --start 11111/11111/11111/11111/11111 --node-limit 12000";
+    let table = run(&format!("{arguments} --reductions --json")).stdout;
+    let rows = table.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let rows = Vec::from_iter(rows.map(|row| json!([row["without"], row["cost"]])));
+    assert_eq!(json!(rows), json!([["none", 15], ["elimination", null], ["all", null]]));
+    let table = run(&format!("{arguments} --reductions=symmetry --csv")).stdout;
+    assert!(table.contains(",symmetry,elimination,"), "{table}");
+    assert!(!run("compare puzzles/bbwwe.toml --csv").stdout.contains("without"));
+}
+
+#[test]
+fn helper_robots_are_interchangeable_and_the_count_is_still_exact() {
+    let [with, without] = ["heuristics", "all"]
+        .map(|it| json_of(&format!("puzzles/ricochet-robots.toml --count --without {it}")));
+    assert!(with["explanation"][0].as_str().unwrap().contains("3 cells of `robots`"));
+    assert_eq!([&with["cost"], &with["solutions"]], [&without["cost"], &without["solutions"]]);
+}
