@@ -96,7 +96,11 @@ fn the_readme_shows_a_shipped_puzzle_and_its_output() {
 
 #[test]
 fn the_examples_in_the_other_pages_work() {
-    for page in [include_str!("../docs/views.md"), include_str!("../docs/designing.md"), include_str!("../docs/heuristics.md")] {
+    for page in [
+        include_str!("../docs/views.md"),
+        include_str!("../docs/designing.md"),
+        include_str!("../docs/heuristics.md"),
+    ] {
         let folder = checkout();
         for (_, block) in blocks(page).filter(|(language, _)| *language == "console") {
             check_console(block, folder.path());

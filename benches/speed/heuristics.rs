@@ -43,6 +43,6 @@ pub fn korf(bench: &Bench) -> Option<()> {
         (run(), run())
     }).into_iter().unzip();
     report("Korf's 100, empty cache: times faster than C++ IDA*", AtLeast(10.0), &cold, speed_up);
-    report("The same, warm cache", AtLeast(100.0), &warm, speed_up);
+    report("The same, warm cache", AtLeast(1000.0), &warm, speed_up);
     Some(())
 }

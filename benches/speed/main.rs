@@ -8,10 +8,12 @@ mod contest;
 mod earlier;
 mod fill_in;
 mod hand_written;
+mod hard;
 mod heuristics;
 mod measure;
 mod peers;
 mod planner;
+mod regret;
 mod scaling;
 mod start_up;
 mod tasks;
@@ -29,12 +31,15 @@ struct Args {
     /// The folder with fifteen.cpp, easy.txt and medium.txt
     #[arg(long)]
     baselines: Option<PathBuf>,
-    /// The folder with tiles/, sudoku/, target-sudoku/, rush-hour/, sokoban/ and movingai/
+    /// The folder with cube/, tiles/, sudoku/, target-sudoku/, rush-hour/, sokoban/ and movingai/
     #[arg(long)]
     data: Option<PathBuf>,
     /// Fast Downward's fast-downward.py
     #[arg(long, value_name = "PATH")]
     fast_downward: Option<PathBuf>,
+    /// The `twips` program, and its definition of a cube without centres
+    #[arg(long, value_names = ["PATH", "DEFINITION"], num_args = 2)]
+    twips: Vec<PathBuf>,
     /// An earlier build of `solve`
     #[arg(long, value_name = "PATH")]
     earlier: Option<PathBuf>,
@@ -57,7 +62,7 @@ pub struct Bench {
 /// `None` if it lacked something, and has said so.
 type Part = fn(&Bench) -> Option<()>;
 
-const PARTS: [(&str, Part); 13] = [
+const PARTS: [(&str, Part); 20] = [
     ("start-up", start_up::run),
     ("cpp", hand_written::run),
     ("pathfinding", workloads::run),
@@ -68,6 +73,13 @@ const PARTS: [(&str, Part); 13] = [
     ("growth", scaling::growth),
     ("heuristics", heuristics::against_zero),
     ("korf", heuristics::korf),
+    ("regret", regret::run),
+    ("hard", hard::assorted),
+    ("cube", hard::cube),
+    ("twenty-four", hard::tiles),
+    ("sokoban", hard::sokoban),
+    ("sokoban-90", hard::standard_levels),
+    ("quick", hard::quick),
     ("collections", collections::run),
     ("contest", contest::run),
     ("fill-in", fill_in::run),

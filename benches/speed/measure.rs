@@ -19,20 +19,28 @@ pub struct Run {
 }
 
 pub enum Target {
+    /// The figure is only reported.
+    None,
     AtMost(f64),
     AtLeast(f64),
 }
 
 impl Run {
     pub fn of(command: &mut Command) -> Run {
+        Run::unless_refused(command).unwrap_or_else(|| panic!("{command:?} was refused"))
+    }
+
+    /// `None` for options that do not suit the puzzle.
+    pub fn unless_refused(command: &mut Command) -> Option<Run> {
         let (mut output, began) = (tempfile::tempfile().unwrap(), Instant::now());
         let ended = command.stdout(output.try_clone().unwrap()).spawn().unwrap().wait4().unwrap();
         let (seconds, mut text) = (began.elapsed().as_secs_f64(), String::new());
+        (ended.status.code() != Some(2)).then_some(())?;
         assert!(matches!(ended.status.code(), Some(0 | 1 | 3)), "{command:?}: {}", ended.status);
         output.rewind().and_then(|()| output.read_to_string(&mut text)).unwrap();
         let lines =
             text.lines().map(|line| serde_json::from_str(line).unwrap_or(Value::Null)).collect();
-        Run { lines, seconds, resident_bytes: ended.rusage.maxrss }
+        Some(Run { lines, seconds, resident_bytes: ended.rusage.maxrss })
     }
 
     pub fn column(&self, pointer: &str) -> Vec<f64> {
@@ -95,8 +103,9 @@ pub fn report<const N: usize>(
     let (least, (median, typical), most) =
         (samples[0].0, samples[samples.len() / 2], samples[samples.len() - 1].0);
     let (target, is_met) = match target {
-        Target::AtMost(limit) => (format!("≤ {limit}"), median <= limit),
-        Target::AtLeast(limit) => (format!("≥ {limit}"), median >= limit),
+        Target::None => (String::new(), None),
+        Target::AtMost(limit) => (format!("≤ {limit}"), Some(median <= limit)),
+        Target::AtLeast(limit) => (format!("≥ {limit}"), Some(median >= limit)),
     };
     let range =
         if samples.len() > 1 { format!("{least:.2} to {most:.2}") } else { "one run".to_owned() };
@@ -107,7 +116,7 @@ pub fn report<const N: usize>(
     });
     println!(
         "| {name} | {median:.2} | {range} | {target} | {} | {ours} | {peer} |",
-        if is_met { "yes" } else { "**no**" }
+        is_met.map_or("", |it| if it { "yes" } else { "**no**" })
     );
 }
 

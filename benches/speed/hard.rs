@@ -1,0 +1,203 @@
+//! Hard puzzles with no options, on all cores. Each is run once.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::Bench;
+use crate::measure::Target::{AtLeast, AtMost};
+use crate::measure::{Run, Target, input, report, speed_up};
+use crate::regret::bare;
+use crate::workloads::shuffled_stack;
+
+/// No fewer turns solve any of these.
+pub const SCRAMBLES: [&str; 3] = [
+    "R U2 F' L D B2 R' F U' L2 D' B R2",
+    "F2 D' L U B' R2 D F' L2 U' R B D2",
+    "U' B L2 F R' D2 B' U L' F2 D R U2",
+];
+
+/// With a cache that is empty at first.
+struct Solver(tempfile::TempDir);
+
+impl Solver {
+    fn new() -> Solver {
+        Solver(tempfile::tempdir().unwrap())
+    }
+
+    fn run(&self, puzzle: impl AsRef<Path>, options: &str) -> Run {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_solve"));
+        command
+            .arg(Path::new("puzzles").join(puzzle))
+            .arg("--json")
+            .arg("--cache-dir")
+            .arg(self.0.path());
+        Run::of(command.args(shlex::split(options).unwrap()))
+    }
+
+    fn cube(&self, scramble: &str, options: &str) -> Run {
+        self.run("rubiks-cube.toml", &format!("--scramble \"{scramble}\" {options}"))
+    }
+}
+
+/// The rows of a table of instances, less its header.
+fn rows(bench: &Bench, name: &str) -> Option<Vec<Vec<String>>> {
+    let text = std::fs::read_to_string(bench.data(name)?).unwrap();
+    let rows = text.lines().filter(|line| line.starts_with(|it: char| it.is_ascii_digit()));
+    Some(rows.map(|line| line.split('\t').map(str::to_owned).collect()).collect())
+}
+
+fn seconds(name: &str, most: f64, runs: impl IntoIterator<Item = Run>) {
+    let runs: Vec<_> = runs.into_iter().map(|run| [run]).collect();
+    report(&format!("{name}: seconds"), AtMost(most), &runs, |[run]| run.seconds);
+}
+
+fn figure(name: &str, target: Target, run: &Run, figure: f64) {
+    report(name, target, &[[run.clone()]], |_| figure);
+}
+
+fn solved(run: &Run) -> f64 {
+    run.lines.iter().filter(|it| it["status"] == "solved").count() as f64
+}
+
+#[track_caller]
+fn proved(run: Run) -> Run {
+    assert!(run.lines.iter().all(|it| it["status"] == "solved" && it["optimal"] == "proved"));
+    run
+}
+
+pub fn assorted(bench: &Bench) -> Option<()> {
+    let ring = (0..16).map(|it| it.to_string()).collect::<Vec<_>>().join(" ");
+    let topspin = format!(
+        "state.ring.start = '{}'\ngoal.when = 'ring == range(1, 17)'\n\
+         moves = [{{ cycles = '({ring})', inverse = true }}, {{ cycles = '(0 3)(1 2)' }}]",
+        shuffled_stack(16, 1)
+    );
+    let start = |board: &str| format!("--start '{board}'");
+    let cases = [
+        ("English peg solitaire", bare(bench, "pegs-english.toml"), String::new()),
+        (
+            "Lights Out, 7 by 7, all on",
+            bare(bench, "lights-out.toml"),
+            start(&["1111111"; 7].join("/")),
+        ),
+        ("TopSpin, 16 tokens", bench.file("topspin.toml", &topspin), String::new()),
+        ("17 pancakes", bare(bench, "pancakes.toml"), start(&shuffled_stack(17, 1))),
+        (
+            "12 burnt pancakes",
+            bare(bench, "burnt-pancakes.toml"),
+            start("7 -3 11 -9 1 -12 5 2 -8 10 -4 6"),
+        ),
+        ("Water sort, 12 colours", "../tests/data/water-sort-12.toml".into(), String::new()),
+        (
+            "Hanoi, 16 discs on 4 pegs",
+            bare(bench, "hanoi.toml"),
+            "--set discs=16 --set pegs=4".into(),
+        ),
+    ];
+    for (name, puzzle, options) in cases {
+        seconds(name, 60.0, [proved(Solver::new().run(puzzle, &options))]);
+    }
+    Some(())
+}
+
+pub fn cube(bench: &Bench) -> Option<()> {
+    let cold = SCRAMBLES.map(|it| proved(Solver::new().cube(it, "")).agreeing_with(&[13.0]));
+    seconds("13 turns, empty cache", 120.0, cold.clone());
+    if let [twips, definition] = &bench.args.twips[..] {
+        let peer = |scramble| {
+            let mut command = Command::new(twips);
+            command.arg("search").arg(definition).args(["--generator-moves", "U,L,F,R,B,D"]);
+            Run::of(command.args(["--min-num-solutions", "1", "--scramble-alg", scramble]))
+        };
+        let runs: Vec<_> =
+            cold.into_iter().zip(SCRAMBLES).map(|(ours, it)| [ours, peer(it)]).collect();
+        report("The same: times faster than `twips`", AtLeast(1.0), &runs, speed_up);
+    }
+    let (positions, solver) = (rows(bench, "cube/nissy125.tsv")?, Solver::new());
+    let deep = |row: &Vec<String>| {
+        proved(solver.cube(&row[1], "")).agreeing_with(&[row[2].parse().unwrap()])
+    };
+    let at = |depth: &'static str| positions.iter().filter(move |row| row[2] == depth);
+    let first = deep(at("17").next()?);
+    figure("17 turns, empty cache: seconds", Target::None, &first, first.seconds);
+    let warm: Vec<_> = at("16").take(5).map(|row| [deep(row)]).collect();
+    report("16 turns, with the tables that this left: seconds", AtMost(120.0), &warm, |[run]| {
+        run.seconds
+    });
+    report("The same: billions of states generated", AtMost(3.7), &warm, |[run]| {
+        run.total("/stats/generated") / 1e9
+    });
+    Some(())
+}
+
+pub fn tiles(bench: &Bench) -> Option<()> {
+    let (name, numbers) = ("tiles/korf-felner50.tsv", [25, 32, 38, 40]);
+    let (all, chosen) = (rows(bench, name)?, numbers.map(|it| it.to_string()).join(","));
+    let run = Solver::new()
+        .run("twenty-four.toml", &format!("{} --instance {chosen}", input(&bench.data(name)?)));
+    let run = proved(run).agreeing_with(&numbers.map(|it: usize| all[it - 1][2].parse().unwrap()));
+    seconds("24-puzzle, Korf and Felner's 25, 32, 38 and 40, empty cache", 600.0, [run]);
+    Some(())
+}
+
+pub fn sokoban(bench: &Bench) -> Option<()> {
+    let levels = |name: &str, options: &str| {
+        Some(
+            Solver::new()
+                .run("sokoban-pushes.toml", &format!("{} {options}", input(&bench.data(name)?))),
+        )
+    };
+    let microban = levels("sokoban/microban.xsb", "--time-limit 60s")?;
+    figure(
+        "Microban: levels solved in a minute each",
+        AtLeast(155.0),
+        &microban,
+        solved(&microban),
+    );
+    seconds(
+        "The first of the standard 90",
+        60.0,
+        [levels("sokoban/xsokoban.txt", "--instance 1")?.agreeing_with(&[97.0])],
+    );
+    Some(())
+}
+
+/// It takes 45 minutes on two cores.
+pub fn standard_levels(bench: &Bench) -> Option<()> {
+    let levels = input(&bench.data("sokoban/xsokoban.txt")?);
+    for (name, options) in [("optimally", ""), ("with `--quick`", "--quick")] {
+        let run = Solver::new()
+            .run("sokoban-pushes.toml", &format!("{levels} --time-limit 30s {options}"));
+        figure(
+            &format!("Of the standard 90, solved {name} in 30 s each"),
+            Target::None,
+            &run,
+            solved(&run),
+        );
+    }
+    Some(())
+}
+
+pub fn quick(bench: &Bench) -> Option<()> {
+    let cubes = rows(bench, "cube/korf10.tsv")?;
+    let runs: Vec<_> = cubes.iter().map(|row| [Solver::new().cube(&row[1], "--quick")]).collect();
+    assert!(runs.iter().all(|[run]| solved(run) == 1.0));
+    report("Korf's 10 cubes, empty cache: turns", AtMost(30.0), &runs, |[run]| run.costs()[0]);
+    seconds("The same", 10.0, runs.into_iter().flatten());
+
+    let name = "tiles/korf-felner50.tsv";
+    let run =
+        Solver::new().run("twenty-four.toml", &format!("{} --quick", input(&bench.data(name)?)));
+    assert_eq!(solved(&run), 50.0);
+    let excess =
+        |(cost, row): (f64, Vec<String>)| 100.0 * (cost / row[2].parse::<f64>().unwrap() - 1.0);
+    let excesses: Vec<_> = run.costs().into_iter().zip(rows(bench, name)?).map(excess).collect();
+    figure(
+        "Fifty 24-puzzles: % over the optimum, at worst",
+        AtMost(25.0),
+        &run,
+        excesses.iter().copied().fold(0.0, f64::max),
+    );
+    figure("The same, on average", AtMost(25.0), &run, excesses.iter().sum::<f64>() / 50.0);
+    Some(())
+}
