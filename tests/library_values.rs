@@ -2,7 +2,8 @@
 
 mod common;
 
-use puzzle_solve::{Error, Options, Puzzle, Value};
+use puzzle_solve::study::AtGoal;
+use puzzle_solve::{Error, Optimal, Options, Puzzle, Value};
 
 fn cost(puzzle: &Puzzle) -> String {
     common::answer(&puzzle.solve(&Options::default()).unwrap())
@@ -110,5 +111,25 @@ fn ron_has_empty_structs_and_no_integers_past_64_bits() {
             error.diagnostics()[0].spans()[0].label,
             "this is an integer of more than 64 bits"
         );
+    }
+}
+
+#[test]
+fn true_distances_as_a_heuristic_lead_straight_to_the_goal() {
+    for name in ["bbwwe-costs", "knapsack", "missionaries", "movingai"] {
+        let mut puzzle = load(name);
+        let (rules, mut options) = (puzzle.rules().unwrap(), Options::default());
+        let distances = rules.distances(&options, AtGoal::Stop, |_| ()).unwrap();
+        options.heuristic = Some("zero".to_owned());
+        let blind = puzzle.solve(&options).unwrap();
+        assert_eq!(distances.find(rules.start()).unwrap(), Some(blind.cost), "{name}");
+
+        puzzle.add_heuristic("zero", move |state| {
+            let cost = distances.find(state).unwrap().ok_or("unreachable")?;
+            Ok(cost.map_or(f64::INFINITY, |cost| cost.as_f64()))
+        });
+        let guided = puzzle.solve(&options).unwrap();
+        assert_eq!((guided.cost, guided.optimal), (blind.cost, Optimal::Assumed), "{name}");
+        assert!(guided.stats.expanded < blind.stats.expanded, "{name}");
     }
 }

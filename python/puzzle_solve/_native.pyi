@@ -20,7 +20,15 @@ VERSION: str
 _Values: TypeAlias = dict[str, Any]
 _Steps: TypeAlias = list[tuple[str, float, _Values]]
 _Data: TypeAlias = Path | list[Puzzle] | tuple[str, bytes]
-_Finding: TypeAlias = tuple[str, Diagnostic | None, Diagnostic | None, float | None]
+
+@type_check_only
+class Finding(TypedDict):
+    name: str
+    overestimate: Diagnostic | None
+    inconsistency: Diagnostic | None
+    doubt: Diagnostic | None
+    is_proved: bool
+    closeness: float | None
 
 @type_check_only
 class Summary(TypedDict):
@@ -59,7 +67,7 @@ class Puzzle:
     def batch(
         self, data: _Data, request: Request
     ) -> list[tuple[int, Summary | None, Diagnostic | None]]: ...
-    def audit(self, request: Request) -> tuple[int, bool, list[_Finding]]: ...
+    def audit(self, request: Request) -> tuple[int, bool, list[Finding]]: ...
 
 @final
 class Outcome:

@@ -68,6 +68,7 @@ class Options(Limits, total=False):
     weight: float | None
     width: int | None
     quick: bool
+    prove: bool
     fallback: bool
     without: str | Iterable[str] | None
     count: bool
@@ -104,6 +105,8 @@ def request(
     given = {name: it for name, it in plain.items() if it is not None and it is not False}
     functions = dict(functions or {})
     if callable(function := given.get("heuristic")):
+        if "prove" in given:
+            raise ValueError("a function cannot be proved; check_heuristics() can test it")
         given["heuristic"] = name_of(function)
         functions[given["heuristic"]] = function
     if functions:

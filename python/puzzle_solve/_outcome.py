@@ -160,7 +160,19 @@ class Finding(NamedTuple):
     states: int
     """How many states were checked."""
     fault: Diagnostic | None
-    """A state in which it fails."""
+    """A state in which it fails, or one that may be unreachable and stood in the way of a proof."""
+
+
+def finding(found: _native.Finding, states: int, is_whole: bool) -> Finding:
+    passed = True if is_whole or found["is_proved"] else None
+    return Finding(
+        heuristic=found["name"],
+        admissible=False if found["overestimate"] else passed,
+        consistent=False if found["inconsistency"] else passed,
+        closeness=found["closeness"],
+        states=states,
+        fault=found["overestimate"] or found["inconsistency"] or found["doubt"],
+    )
 
 
 def _integer(digits: str | None) -> int | None:

@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING, Any, SupportsFloat
 from . import _native
 from ._errors import Diagnostic
 from ._options import Heuristic, Limits, Options, Path, name_of, request
-from ._outcome import Finding, Outcome, Row, row, table
+from ._outcome import Finding, Outcome, Row, finding, row, table
 from ._states import Distances, State, Step, steps
 
 if TYPE_CHECKING:
@@ -164,21 +164,9 @@ class Puzzle:
         """
         named = _named(functions)
         states, is_whole, findings = self._native.audit(request(limits, Limits, named))
-        passed = True if is_whole else None
         order = {name: place for place, name in enumerate(named)}
-        return [
-            Finding(
-                heuristic=name,
-                admissible=False if too_high else passed,
-                consistent=False if too_steep else passed,
-                closeness=closeness,
-                states=states,
-                fault=too_high or too_steep,
-            )
-            for name, too_high, too_steep, closeness in sorted(
-                findings, key=lambda finding: order.get(finding[0], len(order))
-            )
-        ]
+        findings.sort(key=lambda found: order.get(found["name"], len(order)))
+        return [finding(found, states, is_whole) for found in findings]
 
     def compare(
         self,

@@ -36,8 +36,16 @@ impl Data {
     }
 }
 
-/// A heuristic's name, what shows that it overestimates or is inconsistent, and its closeness.
-type Finding = (String, Option<Py<PyAny>>, Option<Py<PyAny>>, Option<f64>);
+#[derive(IntoPyObject)]
+struct Finding {
+    name: String,
+    overestimate: Option<Py<PyAny>>,
+    inconsistency: Option<Py<PyAny>>,
+    doubt: Option<Py<PyAny>>,
+    is_proved: bool,
+    closeness: Option<f64>,
+}
+
 /// An instance's number, and its figures or its error.
 type Row = (usize, Option<Summary>, Option<Py<PyAny>>);
 
@@ -199,7 +207,14 @@ impl Puzzle {
             .run(py, move |job| job.equip(puzzle).audit(&job.options, |it| job.observe(it)))?;
         let shown = |it: Option<Diagnostic>| it.map(|it| diagnostic(py, &it)).transpose();
         let findings = audit.heuristics.into_iter().map(|it| {
-            Ok((it.name, shown(it.overestimate)?, shown(it.inconsistency)?, it.closeness))
+            Ok(Finding {
+                name: it.name,
+                overestimate: shown(it.overestimate)?,
+                inconsistency: shown(it.inconsistency)?,
+                doubt: shown(it.doubt)?,
+                is_proved: it.is_proved,
+                closeness: it.closeness,
+            })
         });
         Ok((audit.states, audit.cut_short.is_none(), findings.collect::<PyResult<_>>()?))
     }

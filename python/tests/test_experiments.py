@@ -218,6 +218,15 @@ def test_a_sample_establishes_no_pass() -> None:
     assert (finding.admissible, finding.consistent) == (None, None)
 
 
+def test_only_a_files_own_heuristic_can_be_proved() -> None:
+    bbwwe = ps.gallery("bbwwe").with_start("BBBBWWWWE")
+    assert (bbwwe.solve().optimal, bbwwe.solve(prove=True).optimal) == ("assumed", "proved")
+    function, own = bbwwe.check_heuristics(bbwwe.estimate, node_limit=50)[:2]
+    assert (function.admissible, own.heuristic, own.admissible) == (None, "inversions", True)
+    with pytest.raises(ValueError, match="cannot be proved"):
+        bbwwe.solve(heuristic=bbwwe.estimate, prove=True)
+
+
 def test_comparing() -> None:
     eight = ps.gallery("eight").with_start("413725086")
     rows = eight.compare(["zero", manhattan], ["astar", "idastar"])
