@@ -47,7 +47,12 @@ impl Terms {
     pub fn column(&self, term: Term, source: Term, inputs: &[i64]) -> Vec<i64> {
         const AT_ONCE: usize = 4096;
         let parts = self.cone([term], |part| part == source);
-        inputs.chunks(AT_ONCE).flat_map(|inputs| self.last_column(&parts, source, inputs)).collect()
+        inputs
+            .chunks(AT_ONCE)
+            .flat_map(|inputs| {
+                self.last_column(&parts, inputs.len(), |it| (it == source).then(|| inputs.to_vec()))
+            })
+            .collect()
     }
 
     /// The value of `term`, which depends on `slot` alone, for each code of the slot.
@@ -57,20 +62,38 @@ impl Terms {
         self.column(term, source, &codes)
     }
 
-    fn last_column(&self, parts: &[Term], source: Term, inputs: &[i64]) -> Vec<i64> {
+    /// The value of the last of the `parts` in each of `count` states, for which `codes` gives each slot's.
+    pub fn columns(
+        &self,
+        parts: &[Term],
+        count: usize,
+        codes: impl Fn(usize) -> Vec<i64>,
+    ) -> Vec<i64> {
+        self.last_column(parts, count, |part| match self.node(part) {
+            Node::Slot(slot) => Some(codes(slot)),
+            _ => None,
+        })
+    }
+
+    fn last_column(
+        &self,
+        parts: &[Term],
+        count: usize,
+        given: impl Fn(Term) -> Option<Vec<i64>>,
+    ) -> Vec<i64> {
         let mut columns = Vec::<Vec<i64>>::with_capacity(parts.len());
         for &part in parts {
+            if let Some(column) = given(part) {
+                columns.push(column);
+                continue;
+            }
             let of = |operand| &columns[parts.partition_point(|&earlier| earlier < operand)];
-            let operands: SmallVec<[_; 3]> =
-                self.operands(part).filter(|_| part != source).map(|it| (it, of(it))).collect();
+            let operands: SmallVec<[_; 3]> = self.operands(part).map(|it| (it, of(it))).collect();
             let value = |operand, at: usize| {
                 operands.iter().find(|it| it.0 == operand).map_or(0, |it| it.1[at])
             };
             let node = self.node(part);
-            let column = match part == source {
-                true => inputs.to_vec(),
-                false => (0..inputs.len()).map(|at| self.apply(node, |it| value(it, at))).collect(),
-            };
+            let column = (0..count).map(|at| self.apply(node, |it| value(it, at))).collect();
             drop(operands);
             columns.push(column);
         }

@@ -9,6 +9,7 @@ mod lemmas;
 mod number;
 mod require;
 mod sums;
+mod tables;
 mod terms;
 
 pub use cases::Cases;

@@ -12,10 +12,13 @@ impl Encoder<'_> {
     /// Requires the condition wherever `guard` holds.
     pub fn require(&mut self, guard: Lit, condition: Term) {
         for part in self.terms.literals(condition, usize::MAX) {
-            if !self.require_directly(guard, part) {
-                let failures = self.terms.literals_of((part.0, !part.1), usize::MAX);
-                let ways: Vec<_> = failures.into_iter().map(|it| !self.literal(it)).collect();
-                self.circuit.clause(ways.into_iter().chain([!guard]));
+            if self.require_pairs(guard, part).is_none() && !self.require_directly(guard, part) {
+                let failures = self.terms.literals_of((part.0, !part.1), usize::MAX).into_iter();
+                let ways: Vec<_> = failures.map(|it| ((it.0, !it.1), !self.literal(it))).collect();
+                self.circuit.clause(ways.iter().map(|it| it.1).chain([!guard]));
+                if ways.len() > 1 {
+                    self.add_supports(guard, &ways);
+                }
             }
         }
     }

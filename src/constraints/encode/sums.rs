@@ -17,6 +17,7 @@ use crate::task::operations::Bounds;
 pub const ADDEND: Bounds = Bounds { low: -(1 << 40), high: 1 << 40 };
 /// The pairs of values that the nodes of one totalizer may add.
 const MOST_TOTALIZED: u64 = 300_000;
+const MOST_RUNGS: u64 = 2048;
 const MOST_EDGES: usize = 20_000;
 
 /// `constant + unit * (the sum of the parts)`. Each part's least value is 0, and no two share literals.
@@ -171,7 +172,8 @@ impl Sums {
         // Nearby targets get the same cut-off, and so the same totalizer.
         let cap = (target as u64 + 1).next_power_of_two() as i64;
         let (left, right) = parts.split_at(parts.len() / 2);
-        if totalizer_size(left, cap).1 + totalizer_size(right, cap).1 > MOST_TOTALIZED {
+        let sizes = [left, right].map(|half| totalizer_size(half, cap));
+        if sizes[0].0.max(sizes[1].0) > MOST_RUNGS || sizes[0].1 + sizes[1].1 > MOST_TOTALIZED {
             let bits = self.adders.entry(parts.to_vec());
             let bits =
                 bits.or_insert_with(|| add_up(circuit, parts, Bounds { low: 0, high: whole }));

@@ -76,6 +76,11 @@ impl<'a> Encoder<'a> {
         self.number(term).is(&mut self.circuit, 0).is(!wanted)
     }
 
+    /// Its number, if it has been encoded.
+    pub(super) fn known(&self, term: Term) -> Option<&Number> {
+        self.numbers.get(&term)
+    }
+
     pub fn number(&mut self, term: Term) -> Number {
         if let Some(known) = self.numbers.get(&term) {
             return known.clone();

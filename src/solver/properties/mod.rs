@@ -4,6 +4,7 @@ mod back_ends;
 mod batches;
 mod boards;
 mod counts;
+mod fill_in;
 mod generator;
 mod partition;
 mod quick;

@@ -6,6 +6,19 @@ use fastrand::Rng;
 
 use forms::{LOOPS, REWRITES, STATEMENTS, Sort, forms};
 
+const DECLARATIONS: &str = r#"
+    params = { worth = { A = 1, B = 10, C = -2 }, k = 2, table = [4, -300, 70000], weights = [0.5, 2.0, 1e-3], map = "0 3 / 2 1" }
+    define.total = "sum(xs) + x"
+    define.ragged = "[[1], [0, 2, 1], [2, 2]]"
+    define."twice(a)" = "a + a"
+    define."count(list, a)" = "sum(item == a for item in list)"
+    define.words = "['A', 'AB', 'cab', 'CC', 'b', '12', 'BA', 'ABC', 'CBA', 'BCA', '']"
+    define.roads = "{'A': {'B': 3, 'C': 9}, 'B': {'C': 1}, 'C': {}}"
+    define.spread = "[7, -90000, 2, 10**12, 1, 40000, 2, 70000, 5, -1]"
+    define.hub = "[[0, 1, 2] * 7, [], [2], [1, 0, 1, 2, 2]]"
+    define."others(a)" = "[i for i in range(3) if xs[i] != a]"
+"#;
+
 pub struct Generator {
     random: Rng,
     names: Vec<(String, Sort)>,
@@ -101,6 +114,49 @@ impl Generator {
         lines.join("\n")
     }
 
+    /// A fill-in puzzle in which three of the variables have unknown cells.
+    pub fn fill_in(&mut self, depth: u32) -> String {
+        let mut variables = [
+            ("xs", "range(3)", "[0, 1, 2]", "[-1, -1, -1]", "-1"),
+            ("x", "range(-1, 4)", "1", "'?'", "'?'"),
+            ("odd", "[1, 5, 11]", "5", "0", "0"),
+            ("flag", "[false, true]", "false", "'?'", "'?'"),
+            ("g", "range(2)", "[[1, 0], [0, 1]]", "[[2, 0], [2, 2]]", "2"),
+            ("row", "['C', 'A', 'B']", "['A', 'B', 'C']", "['.', '.', 'C']", "'.'"),
+            ("here", "cells(g)", "(0, 0)", "-1", "-1"),
+            ("trio", "[(i, c, true) for i in range(2) for c in 'AB']", "(0, 'A', true)", "0", "0"),
+        ];
+        self.random.shuffle(&mut variables);
+        let variables =
+            variables.iter().enumerate().map(|(at, (name, values, full, open, sign))| {
+                let start = if at < 3 {
+                    format!("\"{open}\", unknown = {sign}")
+                } else {
+                    format!("\"{full}\"")
+                };
+                format!("state.{name} = {{ values = \"{values}\", start_from = {start} }}\n")
+            });
+        let variables: String = variables.collect();
+        let goal = self.pick(&[
+            "when = \"$b\"",
+            "when = \"$b or $b\"",
+            "when = \"$i < $i\"",
+            "conditions = { a = \"$b\", b = \"not $b\" }",
+            "when = \"$b\"\nstate.xs = '??2'",
+            "minimise = \"$i\"",
+            "maximise = \"$i\"\nwhen = \"$b\"",
+        ]);
+        format!(
+            r#"{DECLARATIONS}{variables}
+            state.held = {{ values = "range(3)", start_from = "{{1}}" }}
+            state.wide = {{ values = "range(-30, 40)", start_from = "{{0, 35}}" }}
+            state.bags = {{ values = "'ABC'", start_from = "[{{'A'}}, set()]" }}
+            [goal]
+            {}"#,
+            self.fill(goal, depth)
+        )
+    }
+
     /// Deeper expressions cover more of the language, and fault more often.
     pub fn puzzle(&mut self, depth: u32) -> String {
         let moves: Vec<_> = (0..self.random.usize(1..5)).map(|_| self.one_move(depth)).collect();
@@ -125,16 +181,7 @@ impl Generator {
         let padding = self.pick(&["0", "0", "15", "16", "150"]);
         format!(
             r#"
-            params = {{ worth = {{ A = 1, B = 10, C = -2 }}, k = 2, table = [4, -300, 70000], weights = [0.5, 2.0, 1e-3], map = "0 3 / 2 1" }}
-            define.total = "sum(xs) + x"
-            define.ragged = "[[1], [0, 2, 1], [2, 2]]"
-            define."twice(a)" = "a + a"
-            define."count(list, a)" = "sum(item == a for item in list)"
-            define.words = "['A', 'AB', 'cab', 'CC', 'b', '12', 'BA', 'ABC', 'CBA', 'BCA', '']"
-            define.roads = "{{'A': {{'B': 3, 'C': 9}}, 'B': {{'C': 1}}, 'C': {{}}}}"
-            define.spread = "[7, -90000, 2, 10**12, 1, 40000, 2, 70000, 5, -1]"
-            define.hub = "[[0, 1, 2] * 7, [], [2], [1, 0, 1, 2, 2]]"
-            define."others(a)" = "[i for i in range(3) if xs[i] != a]"
+{DECLARATIONS}
             state.held = {{ values = "range(3)", start_from = "{{1}}" }}
             state.wide = {{ values = "range(-30, 40)", start_from = "{{0, 35}}" }}
             state.bags = {{ values = "'ABC'", start_from = "[{{'A'}}, set()]" }}

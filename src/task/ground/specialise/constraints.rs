@@ -39,6 +39,12 @@ impl Specialiser<'_> {
         }
     }
 
+    /// Whether a key with these parts is better compared with each item than looked up.
+    pub(super) fn is_table_constraint(&self, parts: &[Term]) -> bool {
+        let unknown = parts.iter().filter(|&&it| self.terms.constant(it).is_none());
+        self.cache.is_for_constraints && unknown.count() > 1
+    }
+
     fn holds(&mut self, kernel: Kernel, arguments: Vec<Term>) -> Sym {
         Sym::Scalar(self.call_kernel(kernel, arguments)[0])
     }

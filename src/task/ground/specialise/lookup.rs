@@ -216,6 +216,7 @@ impl Specialiser<'_> {
             && ty.of_cell().is_key()
             && seq.len() > SCANNED_ITEMS
             && let Some(parts) = self.key_parts(wanted, ty.of_cell())
+            && !self.is_table_constraint(&parts)
         {
             return self.look_up(seq, &parts);
         }
