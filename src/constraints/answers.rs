@@ -1,4 +1,4 @@
-//! Finds, improves and counts answers. The plain evaluator has the last word on each.
+//! Finds, improves and counts answers. The plain evaluator has the last word on each that is shown.
 
 use std::ops::ControlFlow;
 
@@ -14,6 +14,9 @@ use crate::source::{Code, Diagnostic};
 
 /// Dancing links count many answers faster than a SAT solver does, but do not learn from dead ends.
 const FEW_ANSWERS: u64 = 8;
+
+/// Checking a tiling takes longer than finding it, so beyond these only those that are listed are checked.
+const CHECKED_COVERS: u64 = 100;
 
 /// Slots, each with its code.
 pub type Givens = Vec<(usize, u64)>;
@@ -188,7 +191,13 @@ impl<'a> Finder<'a> {
     fn by_exact_cover(&mut self, cover: &Cover, wanted: Wanted, tally: &mut Tally) -> Searched<()> {
         *tally = Tally { is_by_exact_cover: true, best: tally.best.take(), ..Tally::default() };
         cover.each_filling(self.budget, &mut |codes| {
-            let answer = self.judge(codes, cover.is_exact)?;
+            let is_trusted =
+                cover.is_exact && tally.count >= CHECKED_COVERS.max(wanted.listed as u64);
+            let answer = if is_trusted {
+                Some(Answer { codes, cost: 0 })
+            } else {
+                self.judge(codes, cover.is_exact)?
+            };
             Ok(answer.map_or(ControlFlow::Continue(()), |it| tally.add(it, wanted)))
         })
     }

@@ -36,8 +36,10 @@ impl Deferred {
                 let lits = wanted.flat_map(|(bits, it)| bits.spelling(it).unwrap_or_default());
                 let lits: Vec<_> = lits.collect();
                 let is_right = lits.iter().all(|&it| truth(it));
-                for lit in lits.into_iter().filter(|_| !is_right) {
-                    circuit.clause(reasons.iter().map(|&it| !it).chain([lit]));
+                if !is_right {
+                    let is_this_case = circuit.fresh();
+                    circuit.clause(reasons.iter().map(|&it| !it).chain([is_this_case]));
+                    lits.into_iter().for_each(|lit| circuit.clause([!is_this_case, lit]));
                 }
                 is_right
             }

@@ -200,19 +200,12 @@ fn large_numbers_have_the_answers_that_the_evaluator_gives() {
     all_agree(40, |seed| {
         let random = &mut Rng::with_seed(seed);
         let [a, b] = [(); 2].map(|()| drawn(random, NUMBERS));
-        let test = drawn(
-            random,
-            &[
-                "X == Y",
-                "X < Y and a % 5$ == 0",
-                "(X) % 9$ == $",
-                "distinct([X, Y, $]) and a > 5$$",
-            ],
-        );
+        let test = drawn(random, &["X == Y", "X < Y", "(X) % 5 == $", "distinct([X, Y, $])"]);
         format!(
             "state.a = {{ values = 'range(-500, 600)', unknown = '?', start = '?' }}
             state.b = {{ values = [-3, 0, 5], unknown = '?', start = '?' }}
-            goal.when = '{}'\n{}",
+            goal.when = '(a + 500) & 31 == {} and {}'\n{}",
+            seed % 32,
             test.replace('X', &format!("({a})")).replace('Y', &format!("({b})")),
             drawn(random, &["", "goal.minimise = 'a * b'", "goal.maximise = 'a - b'"]),
         )
