@@ -177,7 +177,7 @@ fn the_gallery_reads_its_usual_data() {
         ("sudoku-any", &sixteen, " 14 "),
         ("sudoku-any", &in_letters, " 14 "),
         ("killer-sudoku", &killer, "/"),
-        ("send-more", "CROSS+ROADS=DANGER", "5 1 4 7 8 2 6 3"),
+        ("send-more", "CROSS+ROADS=DANGER", "5 9 1 4 7 8 2 6 3"),
         (
             "nonogram",
             "title \"A hook\"\r\nwidth 3\r\nheight 2\r\n\r\ncolumns\r\n2\r\n0\r\n1\r\n\r\nrows\r\n1,1\r\n1\r\n\r\ngoal \"101100\"\r\n",
