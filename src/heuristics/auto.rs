@@ -33,8 +33,10 @@ pub const LEVELS: [Level; 7] = [
 pub struct Preview {
     /// Tells them from all others.
     pub fingerprint: u128,
-    /// The expansions after which they are worth building.
+    /// The expansions after which they are worth building, if `auto` was asked for.
     pub due: u64,
+    /// The expansions that take about as long as building them.
+    pub work: u64,
     pub cached_bytes: Option<u64>,
 }
 
@@ -87,7 +89,8 @@ pub fn preview(request: &Request) -> Option<Preview> {
     let due = if plan.is_explicit() { explicit_due } else { due };
     Some(Preview {
         fingerprint: plan.fingerprint(),
-        due: plan.work().unwrap_or(due),
+        due: plan.work().filter(|_| !plan.is_explicit()).unwrap_or(due),
+        work: plan.work().unwrap_or(due),
         cached_bytes: plan.cached_bytes(request.builder.resources),
     })
 }

@@ -38,13 +38,13 @@ impl Growth {
     /// When each level is due, before its tables have been previewed. One that nobody asked for
     /// waits until building it would add little to the time so far.
     pub fn first_dues(self) -> [u64; LEVELS.len()] {
-        let [second, third, later] = match self {
+        let [first, third, later] = match self {
             Growth::Fixed => [NEVER; 3],
             Growth::Auto => return LEVELS.map(|level| level.due),
             Growth::FromNothing => [60_000, 600_000, 5_000_000].map(after),
             Growth::BesideOwn => [8_000_000, 40_000_000, 200_000_000].map(after),
         };
-        [0, NEVER, second, third, later, later, later]
+        [0, first, first.saturating_add(first / 2), third, later, later, later]
     }
 
     /// The same, by what the tables after the `last_fixed` level would take to build or to read.
@@ -60,7 +60,7 @@ impl Growth {
         for (level, due) in dues.iter_mut().enumerate().skip(last_fixed + 1) {
             let is_new = |it: &Preview| before.replace(it.fingerprint) != Some(it.fingerprint);
             *due = preview(level).filter(is_new).map_or(NEVER, |it| {
-                let built = if self.is_unasked() { it.due.max(*due) } else { it.due };
+                let built = if self.is_unasked() { after(it.work).max(*due) } else { it.due };
                 built.min(it.cached_bytes.map_or(NEVER, |bytes| bytes / BYTES_PER_EXPANSION))
             });
         }

@@ -173,7 +173,11 @@ impl Plan {
         match &self.method {
             Method::Cosets(blueprint) => Some(blueprint.entries() / 20),
             Method::Dense(tables) => Some(tables.iter().map(|it| it.len).sum::<u64>() / 10),
-            _ => None,
+            Method::General { parts, states, .. } => {
+                let patterns = parts.apart(parts.length_within(*states).max(1));
+                Some(patterns.iter().map(|it| 2 * (*states).min(parts.size(it) as u64)).sum())
+            }
+            Method::Sliding(..) => None,
         }
     }
 

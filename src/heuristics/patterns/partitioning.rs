@@ -11,7 +11,7 @@ use crate::task::effects::Effect;
 /// Each order of the patterns gives another sum.
 pub const MOST_ORDERS: usize = 3;
 
-/// The cost of each move, if sharing them out among these patterns is likely to pay: most moves must
+/// The cost of each move, if sharing them out among these patterns is likely to pay: three moves in four must
 /// leave all patterns but one alone.
 pub fn costs_to_share(parts: &Parts, patterns: &[Vec<Part>]) -> Option<Vec<u64>> {
     patterns.iter().flatten().all(|part| matches!(part, Part::Slot(_))).then_some(())?;
@@ -22,7 +22,7 @@ pub fn costs_to_share(parts: &Parts, patterns: &[Vec<Part>]) -> Option<Vec<u64>>
     };
     let wide = parts.effects.iter().filter(|it| changed(it) > 1).count();
     let cost = |it: &Effect| u64::try_from(parts.task.terms.constant(it.cost)?).ok();
-    (2 * wide <= parts.effects.len()).then(|| parts.effects.iter().map(cost).collect())?
+    (4 * wide <= parts.effects.len()).then(|| parts.effects.iter().map(cost).collect())?
 }
 
 /// The distances in a graph whose moves have their numbers in place of costs. What they need is

@@ -32,6 +32,11 @@ impl Escalation {
         // IDA* meets a state again for each path to it, and never runs out of a small space.
         let is_tree = 10 * distinct >= 7 * generated
             || self.facts.as_ref().is_some_and(|it| it.pruning.is_some());
+        let is_first_try = !std::mem::replace(&mut self.has_tried_deepening, true);
+        let may_meet = self.effort >= self.both_ends_due;
+        if may_meet {
+            self.both_ends_due = self.effort.saturating_mul(6);
+        }
         let is_vast = compiled.layout.bits >= 40 || cfg!(test);
         let mut trial = |estimator: Estimator, procedure, bound, allowed, what: &str| {
             let other = self.approach(context, estimator, procedure);
@@ -45,7 +50,7 @@ impl Escalation {
             took.map(|_| other)
         };
         let deepens = context.brief.allows(Reduction::DepthFirst)
-            && (is_out_of_memory || (is_informed && is_tree && is_vast));
+            && (is_out_of_memory || (is_first_try && is_informed && is_tree && is_vast));
         let allowed = if is_out_of_memory { 8 * expanded } else { expanded };
         let deepening = deepens.then(|| {
             trial(
@@ -57,6 +62,7 @@ impl Escalation {
             )
         });
         let meets = context.brief.allows(Reduction::BothEnds)
+            && may_meet
             && !compiled.is_symmetric()
             && !is_out_of_memory;
         deepening.flatten().or_else(|| {
@@ -65,7 +71,7 @@ impl Escalation {
                     Estimator::default(),
                     Procedure::Bidirectional,
                     bound + 1,
-                    expanded / after(4),
+                    expanded / after(8),
                     "A search from both ends",
                 )
             })?

@@ -15,7 +15,7 @@ use crate::strategy::schedule::{Growth, LAST_FIXED_LEVEL, after};
 use crate::strategy::trial::{expansions_to_reach, is_better, judgement};
 
 /// Levels in a row that may bring nothing before no more are tried.
-const PATIENCE: usize = 2;
+const PATIENCE: usize = 3;
 
 impl Escalation {
     /// The highest level that is due, if that is a gain.
@@ -27,7 +27,7 @@ impl Escalation {
         standing: Option<Standing>,
     ) -> Result<Option<Approach>, Setback<Diagnostic>> {
         let (growth, effort) = (brief.growth(), self.effort);
-        let last_fixed = if growth.is_unasked() { LAST_FIXED_LEVEL - 1 } else { LAST_FIXED_LEVEL };
+        let last_fixed = if growth.is_unasked() { 1 } else { LAST_FIXED_LEVEL };
         let is_time_to_preview = match growth {
             Growth::Auto => effort >= LEVELS[last_fixed].due,
             _ => self.levels.tried >= last_fixed && self.trial_due.is_none(),
@@ -85,7 +85,7 @@ impl Escalation {
                 });
                 self.notes.push(note);
                 if is_a_gain {
-                    (self.levels.level, self.misses) = (level, 0);
+                    (self.levels.level, self.misses, self.has_tried_deepening) = (level, 0, false);
                     return Ok(Some(larger));
                 }
                 self.misses += 1;

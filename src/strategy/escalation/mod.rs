@@ -50,6 +50,10 @@ pub struct Escalation {
     approach: Option<Approach>,
     facts: Option<Facts>,
     misses: usize,
+    /// With the present estimate.
+    has_tried_deepening: bool,
+    /// The effort from which a search from both ends may be tried again.
+    both_ends_due: u64,
     /// Whether A* is known to come to an end.
     is_small: bool,
     /// For each level, the effort at which it is due, once the tables have been previewed.

@@ -1,0 +1,44 @@
+//! `--quick`, as the command shows it. Limits on nodes keep each run short.
+
+mod common;
+
+use common::{run, run_with_input};
+use serde_json::json;
+
+const SUPERFLIP: &str = "--scramble \"U R2 F B R B2 R U2 L B2 R U' D' R2 F R' L B2 U2 F2\"";
+
+#[test]
+fn a_small_puzzle_gets_its_cheapest_solution_and_no_bound() {
+    let outcome = run("puzzles/frogs.toml --quick --json").json();
+    assert_eq!([&outcome["cost"], &outcome["optimal"]], [&json!(15), &json!("proved")]);
+    assert!(outcome.get("lower_bound").is_none());
+}
+
+#[test]
+fn the_hardest_cube_gets_a_solution_that_verifies_and_a_bound_below_it() {
+    let cube = format!("puzzles/rubiks-cube.toml {SUPERFLIP}");
+    let printed = run(&format!("{cube} --quick --node-limit 150000 --time-limit 1h --json"));
+    let outcome = printed.json();
+    assert_eq!((printed.code, &outcome["status"], &outcome["optimal"]), (0, &json!("solved"), &json!("no")));
+    // It is known to need 20 turns (Reid, 1995).
+    assert!(outcome["lower_bound"].as_u64().unwrap() <= 20 && outcome["cost"].as_u64().unwrap() >= 20);
+    assert_eq!(run_with_input(&format!("verify {cube} -"), printed.stdout).code, 0);
+}
+
+#[test]
+fn a_search_that_meets_a_limit_suggests_it_unless_it_would_not_help() {
+    let stopped = |options: &str| run(&format!("puzzles/fifteen.toml --node-limit 10 {options}"));
+    assert!(stopped("").stdout.contains("With `--quick`"));
+    for options in ["--quick", "--count", "--algorithm greedy"] {
+        let printed = stopped(options);
+        assert!(printed.code == 3 && !printed.stdout.contains("With `--quick`"), "{options}");
+    }
+}
+
+#[test]
+fn it_is_refused_beside_options_that_ask_for_something_else() {
+    for options in ["--count", "--all", "--unique", "--algorithm beam", "--fallback"] {
+        let printed = run(&format!("puzzles/frogs.toml --quick {options}"));
+        assert!(printed.code == 2 && printed.stderr.contains("`--quick` chooses"), "{options}");
+    }
+}
