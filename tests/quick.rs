@@ -19,9 +19,14 @@ fn the_hardest_cube_gets_a_solution_that_verifies_and_a_bound_below_it() {
     let cube = format!("puzzles/rubiks-cube.toml {SUPERFLIP}");
     let printed = run(&format!("{cube} --quick --node-limit 150000 --time-limit 1h --json"));
     let outcome = printed.json();
-    assert_eq!((printed.code, &outcome["status"], &outcome["optimal"]), (0, &json!("solved"), &json!("no")));
+    assert_eq!(
+        (printed.code, &outcome["status"], &outcome["optimal"]),
+        (0, &json!("solved"), &json!("no"))
+    );
     // It is known to need 20 turns (Reid, 1995).
-    assert!(outcome["lower_bound"].as_u64().unwrap() <= 20 && outcome["cost"].as_u64().unwrap() >= 20);
+    assert!(
+        outcome["lower_bound"].as_u64().unwrap() <= 20 && outcome["cost"].as_u64().unwrap() >= 20
+    );
     assert_eq!(run_with_input(&format!("verify {cube} -"), printed.stdout).code, 0);
 }
 

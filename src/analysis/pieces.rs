@@ -7,16 +7,19 @@ use petgraph::unionfind::UnionFind;
 use super::permutations::Permutations;
 
 /// The ways to fill one position, as a table has an entry for each.
-const MOST_FILLINGS: u64 = 1 << 16;
+const MOST_FILLINGS: u64 = if cfg!(test) { 60 } else { 1 << 14 };
 
 /// Positions between which moves carry pieces. A *position* is the places that one piece takes.
 pub struct Orbit {
     pub positions: Vec<Vec<u16>>,
 }
 
-/// For each position of an orbit and each filling of it, the goal place of what lies in each of
-/// its places, if the filling is a piece.
-pub type Homes = Vec<HashMap<u64, Vec<u16>>>;
+pub struct Homes {
+    /// A position's *filling* is the codes in so many of its places.
+    pub telling: usize,
+    /// For each position and each filling that is a piece, the goal place of what lies in each place.
+    pub by_position: Vec<HashMap<u64, Vec<u16>>>,
+}
 
 pub fn orbits(puzzle: &Permutations) -> Vec<Orbit> {
     let places = 0..puzzle.slots.len();
@@ -70,8 +73,23 @@ impl Orbit {
         goal: &[Option<u64>],
         code_count: u64,
     ) -> Option<Homes> {
-        let size = self.positions[0].len() as u32;
-        code_count.checked_pow(size).filter(|&it| it <= MOST_FILLINGS)?;
+        // Where each sticker has a code of its own, all of them are too many, and one is enough.
+        let size = self.positions[0].len();
+        let fits = |&places: &usize| code_count.saturating_pow(places as u32) <= MOST_FILLINGS;
+        [size]
+            .into_iter()
+            .chain(1..size)
+            .filter(fits)
+            .find_map(|it| self.homes_told_by(it, puzzle, goal, code_count))
+    }
+
+    fn homes_told_by(
+        &self,
+        telling: usize,
+        puzzle: &Permutations,
+        goal: &[Option<u64>],
+        code_count: u64,
+    ) -> Option<Homes> {
         let position_of = |place| self.positions.iter().position(|it| it.contains(&place));
         let (mut homes, mut waiting) = (vec![HashMap::default(); self.positions.len()], Vec::new());
         waiting.extend(self.positions.iter().cloned().enumerate());
@@ -89,7 +107,9 @@ impl Orbit {
         while let Some((position, lying)) = waiting.pop() {
             let codes =
                 lying.iter().map(|&home| goal[usize::from(home)]).collect::<Option<Vec<_>>>()?;
-            match homes[position].insert(filling(codes.into_iter(), code_count), lying.clone()) {
+            match homes[position]
+                .insert(filling(codes.into_iter().take(telling), code_count), lying.clone())
+            {
                 Some(known) => (known == lying).then_some(())?,
                 None => waiting.extend(
                     arrivals[position]
@@ -98,6 +118,6 @@ impl Orbit {
                 ),
             }
         }
-        Some(homes)
+        Some(Homes { telling, by_position: homes })
     }
 }

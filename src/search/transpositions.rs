@@ -8,9 +8,10 @@ use super::nodes::Nodes;
 const MOST_BYTES: u64 = 64 << 20;
 /// A round goes on using the table only if it cuts off one look-up in this many.
 const WORTHWHILE: u64 = 6;
-/// Each round tries it for this many look-ups, or for this share of all the work so far.
+/// Each round tries it for this many look-ups, or for this share of all the work so far. A
+/// look-up takes thirty times as long as a state without one, and other threads wait meanwhile.
 const SHORTEST_TRIAL: u64 = 1024;
-const TRIAL_SHARE: u64 = 256;
+const TRIAL_SHARE: u64 = 2048;
 
 /// The cheapest cost at which each state has been reached. If it comes to hold every reachable
 /// state, a round cuts nothing off, which shows that there is no solution.

@@ -1,5 +1,7 @@
 //! Goals that only fix some slots, however they are written.
 
+use petgraph::unionfind::UnionFind;
+
 use super::operations::Binary;
 use super::term::{Node, Term, Terms};
 use super::{Literal, Task};
@@ -15,9 +17,47 @@ impl Task {
     pub fn goal_pins(&mut self) -> Option<Pins> {
         (self.goal.fault == Term::FALSE).then_some(())?;
         let literals = self.terms.literals(self.goal.value, usize::MAX);
-        let each = literals.into_iter().map(|literal| pins(&mut self.terms, literal));
-        Some(each.collect::<Option<Vec<_>>>()?.concat())
+        let (alike, others): (Vec<_>, Vec<_>) =
+            literals.into_iter().partition(|&it| equal_slots(&self.terms, it).is_some());
+        let each = others.into_iter().map(|literal| pins(&mut self.terms, literal));
+        let mut all = each.collect::<Option<Vec<_>>>()?.concat();
+        let codes = self.goal_codes();
+        for [a, b] in alike.into_iter().filter_map(|it| equal_slots(&self.terms, it)) {
+            let code = codes[a].filter(|_| codes[a] == codes[b])?;
+            all.extend([(a, code), (b, code)]);
+        }
+        Some(all)
     }
+
+    /// The code that the goal requires of each slot, if it requires one.
+    pub fn goal_codes(&self) -> Vec<Option<u64>> {
+        let (literals, len) = (self.terms.literals(self.goal.value, usize::MAX), self.start.len());
+        let (mut codes, mut alike) = (vec![None; len], UnionFind::<usize>::new(len));
+        let pins = literals.iter().filter_map(|&literal| self.terms.pinned_by(literal));
+        self.goal_cells
+            .iter()
+            .copied()
+            .chain(pins)
+            .for_each(|(slot, code)| codes[slot] = Some(code));
+        // A face of one colour has that of its centre.
+        for [a, b] in literals.into_iter().filter_map(|it| equal_slots(&self.terms, it)) {
+            alike.union(a, b);
+        }
+        let mut shared = vec![None; len];
+        (0..len).for_each(|slot| {
+            shared[alike.find_mut(slot)] = codes[slot].or(shared[alike.find_mut(slot)])
+        });
+        (0..len).map(|slot| codes[slot].or(shared[alike.find_mut(slot)])).collect()
+    }
+}
+
+/// The two slots that a literal says hold the same code.
+fn equal_slots(terms: &Terms, (condition, wanted): Literal) -> Option<[usize; 2]> {
+    let (Node::Binary(Binary::Eq, a, b), true) = (terms.node(condition), wanted) else {
+        return None;
+    };
+    let (Node::Slot(a), Node::Slot(b)) = (terms.node(a), terms.node(b)) else { return None };
+    Some([a, b])
 }
 
 fn pins(terms: &mut Terms, (condition, wanted): Literal) -> Option<Pins> {

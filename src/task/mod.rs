@@ -92,14 +92,6 @@ impl Task {
         self.operators.last().is_some_and(|last| last.stage > 0)
     }
 
-    /// The code that the goal requires of each slot, if it requires one.
-    pub fn goal_codes(&self) -> Vec<Option<u64>> {
-        let mut codes = vec![None; self.start.len()];
-        let pins = self.goal_cells.iter().copied().chain(self.terms.pins(self.goal.value));
-        pins.for_each(|(slot, code)| codes[slot] = Some(code));
-        codes
-    }
-
     /// The task, unless it reads run-time params. Nothing can be derived from one that does.
     pub fn closed(&self) -> Result<&Task, TooLarge> {
         if self.terms.param_count() == 0 { Ok(self) } else { Err(TooLarge) }

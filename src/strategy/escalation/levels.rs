@@ -53,6 +53,8 @@ impl Escalation {
         } else {
             current.procedure
         };
+        // A first estimate slows every state, and its gain tends to shrink as the search goes on.
+        let is_blind = growth.is_unasked() && self.levels.level == 0;
         let are_images = self.facts.as_ref().is_some_and(|it| it.symmetries.is_some());
         let larger = brief
             .estimator(level, are_images, resources)
@@ -75,7 +77,7 @@ impl Escalation {
                             (instance, resources),
                             (&larger.compiled, forward),
                             bound,
-                            stats.expanded / 3,
+                            stats.expanded / if is_blind && !cfg!(test) { 8 } else { 3 },
                         );
                         (took.is_some(), judgement(&what, took, stats.expanded))
                     },
@@ -85,7 +87,8 @@ impl Escalation {
                 });
                 self.notes.push(note);
                 if is_a_gain {
-                    (self.levels.level, self.misses, self.has_tried_deepening) = (level, 0, false);
+                    (self.levels.level, self.misses, self.reluctance) = (level, 0, 0);
+                    self.has_tried_deepening = false;
                     return Ok(Some(larger));
                 }
                 self.misses += 1;
@@ -99,6 +102,9 @@ impl Escalation {
             }
             Err(Setback::Stopped(Status::Limit(Limit::Memory))) => self.misses = PATIENCE,
             Err(stopped) => return Err(stopped),
+        }
+        if is_blind {
+            self.reluctance += 2;
         }
         if self.misses >= PATIENCE {
             self.levels.tried = LEVELS.len();

@@ -50,6 +50,8 @@ pub struct Escalation {
     approach: Option<Approach>,
     facts: Option<Facts>,
     misses: usize,
+    /// Larger tables wait for two to this power times the usual effort, since smaller ones were of no use.
+    reluctance: u32,
     /// With the present estimate.
     has_tried_deepening: bool,
     /// The effort from which a search from both ends may be tried again.
@@ -100,7 +102,10 @@ impl Escalation {
     fn ahead(&self, brief: &dyn Brief) -> impl Iterator<Item = (usize, u64)> + use<> {
         let dues = self.dues.unwrap_or_else(|| brief.growth().first_dues());
         let levels = dues.into_iter().enumerate().skip(self.levels.tried.saturating_add(1));
-        levels.filter(|&(_, due)| due != NEVER)
+        let factor = 1 << self.reluctance;
+        levels
+            .filter(|&(_, due)| due != NEVER)
+            .map(move |(level, due)| (level, due.saturating_mul(factor)))
     }
 
     fn analysis_due(&self, brief: &dyn Brief) -> Option<u64> {

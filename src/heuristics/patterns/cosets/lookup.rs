@@ -48,10 +48,11 @@ impl Lookup {
                 .zip(labels)
                 .all(|(place, &label)| label == 0 || known.contains(&place))
                 .then_some(())?;
-            let positions =
-                orbits.iter().flat_map(|(orbit, homes)| orbit.positions.iter().zip(homes));
-            let each = positions.map(|(places, homes)| {
-                let mut weights = vec![0i64; code_count.pow(places.len() as u32) as usize];
+            let positions = orbits.iter().flat_map(|(orbit, homes)| {
+                orbit.positions.iter().zip(&homes.by_position).map(|it| (it, homes.telling))
+            });
+            let each = positions.map(|((places, homes), telling)| {
+                let mut weights = vec![0i64; code_count.pow(telling as u32) as usize];
                 for (&filling, lying) in homes {
                     let each = places
                         .iter()
@@ -59,7 +60,13 @@ impl Lookup {
                         .map(|(&at, &home)| weight(image(at), labels[usize::from(image(home))]));
                     weights[filling as usize] = each.fold(0, u64::wrapping_add) as i64;
                 }
-                (places.iter().map(|&place| puzzle.slots[usize::from(place)]).collect(), weights)
+                (
+                    places[..telling]
+                        .iter()
+                        .map(|&place| puzzle.slots[usize::from(place)])
+                        .collect(),
+                    weights,
+                )
             });
             Some(each.filter(|(_, weights): &Weights| weights.iter().any(|&it| it != 0)).collect())
         };
