@@ -94,7 +94,7 @@ fn sudokus(bench: &Bench) -> Option<()> {
     Some(())
 }
 
-/// The clues of a square in which each cell is shaded by the toss of a coin, which is the hardest kind.
+/// The clues of a square in which each cell is shaded by the toss of a coin.
 fn nonogram(side: usize, seed: u64) -> String {
     let mut random = fastrand::Rng::with_seed(seed);
     let cells: Vec<_> = (0..side * side).map(|_| random.bool()).collect();
