@@ -1,53 +1,109 @@
 //! Picks the one packed state that stands for all its images.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
-use super::Symmetries;
+use super::permutation::Permutation;
+use super::{MOST_SWAPPED_VALUES, Symmetries};
 use crate::search::space::Canonicalise;
 use crate::task::layout::{Field, Layout, Place};
 
 type Words = SmallVec<[u64; 8]>;
 
+/// A wider state is turned field by field, since tables of its bytes would be too large.
+const WIDEST_TABULATED: usize = 8;
+
 pub struct Canonical {
     /// For each class and block, its fields. Neighbours in every block of a class are joined.
     classes: Vec<Vec<Vec<Field>>>,
-    /// For each image, byte of the state and value of that byte, the words that it becomes.
-    images: Vec<Vec<u64>>,
+    turns: Vec<Turn>,
+    /// Fields, and the codes that may be swapped in them.
+    values: Vec<(Vec<Field>, Vec<u64>)>,
+}
+
+#[derive(Default)]
+struct Turn {
+    /// For each byte of the state and value of that byte, the words that it becomes.
+    bytes: Vec<u64>,
+    /// The fields that are not in those: where each goes, and what its codes become.
+    fields: Vec<(Field, Field, Option<Arc<[u64]>>)>,
+}
+
+fn field(layout: &Layout, slot: usize) -> Option<Field> {
+    match layout.places[slot] {
+        Place::Stored(field) => Some(field),
+        Place::Implied(_) => None,
+    }
 }
 
 impl Canonical {
-    /// `None` if the blocks are too wide to sort quickly, or the grids to turn.
+    /// `None` if the blocks are too wide to sort quickly, or a slot is stored and its image is not.
     pub fn new(symmetries: &Symmetries, layout: &Layout) -> Option<Canonical> {
-        const WIDEST_TURNED: usize = 8;
-        let field = |slot: usize| match layout.places[slot] {
-            Place::Stored(field) => Some(field),
-            Place::Implied(_) => None,
+        let fields =
+            |slots: &Vec<usize>| Vec::from_iter(slots.iter().filter_map(|&it| field(layout, it)));
+        let class = |blocks: &Vec<Vec<usize>>| {
+            let bits = |block: &Vec<usize>| {
+                Vec::from_iter(block.iter().map(|&it| Some(field(layout, it)?.bits)))
+            };
+            let first = bits(&blocks[0]);
+            (first.iter().flatten().sum::<u32>() <= u128::BITS
+                && blocks.iter().all(|it| bits(it) == first))
+            .then(|| joined(blocks.iter().map(fields).collect()))
         };
-        let fields = |block: &Vec<usize>| block.iter().filter_map(|&slot| field(slot)).collect();
-        let classes =
-            symmetries.classes.iter().map(|class| joined(class.iter().map(fields).collect()));
-        let classes: Vec<_> = classes.collect();
-        let width = layout.width();
-        let fits = classes
-            .iter()
-            .all(|class| class[0].iter().map(|it| it.bits).sum::<u32>() <= u128::BITS);
-        (fits && (symmetries.images.is_empty() || width <= WIDEST_TURNED)).then_some(())?;
+        Some(Canonical {
+            classes: symmetries.classes.iter().map(class).collect::<Option<_>>()?,
+            turns: symmetries
+                .turns
+                .iter()
+                .map(|it| Turn::new(it, layout))
+                .collect::<Option<_>>()?,
+            values: symmetries
+                .values
+                .iter()
+                .map(|it| (fields(&it.slots), it.codes.clone()))
+                .collect(),
+        })
+    }
+}
 
-        let table = |images: &Vec<usize>| {
-            let mut table = vec![0; 8 * width * 256 * width];
-            let moved =
-                images.iter().enumerate().filter_map(|(slot, &to)| field(slot).zip(field(to)));
-            for (from, to) in
-                moved.flat_map(|(a, b)| (0..a.bits).map(move |it| (a.offset + it, b.offset + it)))
-            {
+impl Turn {
+    fn new(permutation: &Permutation, layout: &Layout) -> Option<Turn> {
+        let (mut turn, width) = (Turn::default(), layout.width());
+        for (slot, (&image, codes)) in permutation.slots.iter().zip(&permutation.codes).enumerate()
+        {
+            let (from, to) = match (field(layout, slot), field(layout, image)) {
+                (Some(from), Some(to)) => (from, to),
+                (None, None) => continue,
+                _ => return None,
+            };
+            if codes.is_some() || width > WIDEST_TABULATED {
+                turn.fields.push((from, to, codes.clone()));
+                continue;
+            }
+            turn.bytes.resize(8 * width * 256 * width, 0);
+            for (from, to) in (0..from.bits).map(|it| (from.offset + it, to.offset + it)) {
                 for value in (0..256).filter(|value| value >> (from % 8) & 1 == 1) {
-                    table[(from as usize / 8 * 256 + value) * width + to as usize / 64] |=
+                    turn.bytes[(from as usize / 8 * 256 + value) * width + to as usize / 64] |=
                         1 << (to % 64);
                 }
             }
-            table
-        };
-        Some(Canonical { classes, images: symmetries.images.iter().map(table).collect() })
+        }
+        Some(turn)
+    }
+
+    #[inline]
+    fn apply(&self, state: &[u64], image: &mut [u64]) {
+        image.fill(0);
+        let bytes = state.iter().flat_map(|word| word.to_le_bytes());
+        for (table, byte) in self.bytes.chunks_exact(256 * state.len()).zip(bytes) {
+            let words = &table[usize::from(byte) * state.len()..];
+            image.iter_mut().zip(words).for_each(|(word, bits)| *word |= bits);
+        }
+        for (from, to, codes) in &self.fields {
+            let code = from.read(state);
+            to.write(image, codes.as_ref().map_or(code, |it| it[code as usize]));
+        }
     }
 }
 
@@ -67,8 +123,10 @@ fn joined(mut blocks: Vec<Vec<Field>>) -> Vec<Vec<Field>> {
     blocks
 }
 
-impl Canonicalise for Canonical {
-    fn canonicalise(&self, state: &mut [u64]) -> bool {
+impl Canonical {
+    /// Sorts the blocks, and gives swappable codes in the order in which they first occur.
+    #[inline]
+    fn sort(&self, state: &mut [u64]) -> bool {
         let mut has_changed = false;
         for blocks in &self.classes {
             let key = |block: &Vec<Field>| {
@@ -86,14 +144,35 @@ impl Canonicalise for Canonical {
                 }
             }
         }
-        if !self.images.is_empty() {
-            let original = Words::from_slice(state);
-            for table in &self.images {
-                let mut image = Words::from_elem(0, original.len());
-                for (nth, byte) in original.iter().flat_map(|word| word.to_le_bytes()).enumerate() {
-                    let words = &table[(nth * 256 + usize::from(byte)) * original.len()..];
-                    image.iter_mut().zip(words).for_each(|(word, bits)| *word |= bits);
+        for (fields, codes) in &self.values {
+            const UNMET: u8 = u8::MAX;
+            let (mut becomes, mut unused) =
+                (std::array::from_fn::<u8, MOST_SWAPPED_VALUES, _>(|it| it as u8), codes.iter());
+            codes.iter().for_each(|&code| becomes[code as usize] = UNMET);
+            for field in fields {
+                let code = field.read(state);
+                let new = &mut becomes[code as usize];
+                if *new == UNMET {
+                    *new = unused.next().map_or(UNMET, |&it| it as u8);
                 }
+                if u64::from(*new) != code {
+                    has_changed = true;
+                    field.write(state, (*new).into());
+                }
+            }
+        }
+        has_changed
+    }
+}
+
+impl Canonicalise for Canonical {
+    fn canonicalise(&self, state: &mut [u64]) -> bool {
+        let mut has_changed = self.sort(state);
+        if !self.turns.is_empty() {
+            let (original, mut image) = (Words::from_slice(state), Words::from_slice(state));
+            for turn in &self.turns {
+                turn.apply(&original, &mut image);
+                self.sort(&mut image);
                 if image[..] < *state {
                     has_changed = true;
                     state.copy_from_slice(&image);

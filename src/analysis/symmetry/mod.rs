@@ -1,50 +1,48 @@
-//! Structural symmetries: permutations of the slots under which the operators, the goal and what is
-//! avoided stay the same. A state and its images are equally far from a goal, so one stands for all.
+//! Structural symmetries: permutations of the slots and their codes under which the operators, the
+//! goal and what is avoided stay the same. A state and its images are equally far from a goal, so one
+//! stands for all.
 //!
-//! Likely permutations are proposed from the variables' shapes, and each is proved on the terms.
+//! Likely permutations are proposed from the variables' shapes, and each is proved on the terms. Only
+//! those are combined that leave every state one canonical form, which paths and counts rest on.
 
+mod blocks;
+mod boards;
 mod canonical;
 mod normal_form;
+mod permutation;
+mod prover;
+mod translation;
 
-use std::collections::BTreeMap;
-
+use blocks::{Block, Cut};
 pub use canonical::Canonical;
-use foldhash::HashMap;
-use normal_form::{Form, Forms, Renaming};
+use permutation::Permutation;
+use prover::Prover;
 
 use crate::source::wording::count;
 use crate::task::effects::Effect;
 use crate::task::{Task, Variable};
 
-/// Terms that may be numbered in all the proofs together.
-const MOST_WORK: usize = 1_500_000;
-const MOST_BLOCKS: usize = 64;
-const LONGEST_RUN: usize = 8;
-/// With fewer images than this, choosing among them costs about what it saves.
+/// Terms that may be numbered in the proofs about blocks, about turns and about values.
+const MOST_WORK: [usize; 3] = [1_500_000, 4_000_000, 500_000];
+const MOST_SWAPPED_VALUES: usize = 64;
+/// Fewer images than this are not worth giving up a search from both ends for.
 const FEWEST_IMAGES: f64 = if cfg!(test) { 2.0 } else { 4.0 };
 
-/// Slots that change places together.
-type Block = Vec<usize>;
-
+#[derive(Default)]
 pub struct Symmetries {
     /// Each is a set of blocks, of which any two may be swapped. No slot is in two.
     classes: Vec<Vec<Block>>,
-    /// If there are no classes, the turns and reflections of the grids: the image of each slot.
-    images: Vec<Vec<usize>>,
+    /// Turns and reflections of the board, no two of which differ only by such swaps.
+    turns: Vec<Permutation>,
+    values: Vec<Values>,
     /// What was found, as a clause.
     pub description: String,
 }
 
-/// When it applies, its cost, and what it writes where.
-type OperatorForm = (Form, Form, BTreeMap<usize, Form>);
-
-struct Prover<'a> {
-    task: &'a Task,
-    effects: &'a [Effect],
-    forms: Forms,
-    conditions: Vec<Form>,
-    /// How many there are of each, since two moves with one effect make two solutions.
-    operators: HashMap<OperatorForm, usize>,
+/// Codes of which any two may be swapped, in all these slots at once.
+struct Values {
+    slots: Vec<usize>,
+    codes: Vec<u64>,
 }
 
 impl Symmetries {
@@ -52,159 +50,171 @@ impl Symmetries {
     pub fn of(task: &mut Task) -> Option<Symmetries> {
         (!task.normalises() && task.pointer.is_none()).then_some(())?;
         let effects = task.effects().ok()?;
-        let mut prover = Prover::new(task, &effects)?;
-        let found = prover.interchangeable().or_else(|| prover.mirrored())?;
-        (found.order() >= FEWEST_IMAGES).then_some(found)
+        let (mut found, prover) = (Symmetries::default(), &mut Prover::new(task, &effects));
+        prover.allow(MOST_WORK[0]);
+        found.add_blocks(task, prover);
+        prover.allow(MOST_WORK[1]);
+        found.add_turns(task, prover);
+        prover.allow(MOST_WORK[2]);
+        found.add_values(task, &effects, prover);
+        let fixed = task.goal_codes().iter().flatten().count();
+        let fewest = if 2 * fixed > task.start.len() { FEWEST_IMAGES } else { 2.0 };
+        (found.order() >= fewest).then_some(found)
     }
 
     /// The most states that one can stand for.
     pub fn order(&self) -> f64 {
-        let factorials = self.classes.iter().flat_map(|blocks| 1..=blocks.len());
-        factorials.map(|it| it as f64).product::<f64>() * (1 + self.images.len()) as f64
-    }
-}
-
-fn conditions(task: &Task, renaming: &mut Renaming) -> Option<Vec<Form>> {
-    let all = [task.goal, task.avoid].into_iter().flat_map(|it| [it.value, it.fault]);
-    all.map(|term| renaming.form(term)).collect()
-}
-
-fn operator(effect: &Effect, renaming: &mut Renaming, images: &[usize]) -> Option<OperatorForm> {
-    let (applies, cost) = (renaming.form(effect.applies)?, renaming.form(effect.cost)?);
-    let writes =
-        effect.writes.iter().map(|(&slot, &code)| Some((images[slot], renaming.form(code)?)));
-    Some((applies, cost, writes.collect::<Option<_>>()?))
-}
-
-impl<'a> Prover<'a> {
-    fn new(task: &'a Task, effects: &'a [Effect]) -> Option<Self> {
-        let (mut forms, same) = (Forms::default(), Vec::from_iter(0..task.start.len()));
-        let renaming = &mut forms.renaming(&task.terms, &same);
-        let conditions = conditions(task, renaming)?;
-        let mut operators = HashMap::default();
-        for effect in effects {
-            *operators.entry(operator(effect, renaming, &same)?).or_default() += 1;
-        }
-        Some(Prover { task, effects, forms, conditions, operators })
+        let sizes =
+            self.classes.iter().map(Vec::len).chain(self.values.iter().map(|it| it.codes.len()));
+        let factors = sizes.flat_map(|size| 1..=size).chain([1 + self.turns.len()]);
+        factors.map(|it| it as f64).product()
     }
 
-    fn is_symmetry(&mut self, images: &[usize]) -> bool {
-        let task = self.task;
-        let is_alike = |(slot, &image): (usize, &usize)| {
-            task.is_frozen[slot] == task.is_frozen[image]
-                && (!task.is_frozen[slot] || task.start[slot] == task.start[image])
-        };
-        self.forms.work += images.len() / 8;
-        if self.forms.work > MOST_WORK || !images.iter().enumerate().all(is_alike) {
-            return false;
-        }
-        let renaming = &mut self.forms.renaming(&task.terms, images);
-        let (mut operators, mut met) =
-            (self.effects.iter().map(|it| operator(it, renaming, images)), HashMap::default());
-        let mut is_matched = |image: OperatorForm| {
-            let Some((known, &count)) = self.operators.get_key_value(&image) else { return false };
-            *met.entry(known).and_modify(|it| *it += 1).or_insert(1) <= count
-        };
-        operators.all(|it| it.is_some_and(&mut is_matched))
-            && conditions(task, renaming).is_some_and(|it| it == self.conditions)
+    fn describe(&mut self, phrase: String) {
+        let joint = if self.description.is_empty() { "" } else { ", and " };
+        self.description += &format!("{joint}{phrase}");
     }
 
-    fn interchangeable(&mut self) -> Option<Symmetries> {
-        let (task, mut classes, mut phrases) = (self.task, Vec::<Vec<Block>>::new(), Vec::new());
-        for (noun, owner, mut blocks) in candidates(&task.variables) {
-            let is_taken = |slot: &usize| classes.iter().flatten().flatten().any(|it| it == slot);
-            blocks.retain(|it| {
-                !it.iter().any(is_taken) && !it.iter().all(|&slot| task.is_frozen[slot])
+    fn is_in_block(&self, slot: &usize) -> bool {
+        self.classes.iter().flatten().any(|block| block.contains(slot))
+    }
+
+    fn add_blocks(&mut self, task: &Task, prover: &mut Prover) {
+        for Cut { noun, owner, mut blocks } in blocks::cuts(&task.variables) {
+            blocks.retain(|block| {
+                !block.iter().any(|it| self.is_in_block(it))
+                    && !block.iter().all(|&it| task.is_frozen[it])
             });
-            let mut alike = Vec::<Vec<Block>>::new();
-            for block in blocks {
-                match alike.iter_mut().find(|class| self.may_swap(&class[0], &block)) {
-                    Some(class) => class.push(block),
-                    None => alike.push(vec![block]),
-                }
-            }
-            for class in alike.into_iter().filter(|class| class.len() > 1) {
-                phrases.push(format!("{}{owner} are interchangeable", count(class.len(), noun)));
-                classes.push(class);
-            }
-        }
-        let description = phrases.join(", and ");
-        (!classes.is_empty()).then_some(Symmetries { classes, images: Vec::new(), description })
-    }
-
-    fn may_swap(&mut self, a: &[usize], b: &[usize]) -> bool {
-        let mut images = Vec::from_iter(0..self.task.start.len());
-        a.iter().zip(b).for_each(|(&a, &b)| images.swap(a, b));
-        self.is_symmetry(&images)
-    }
-
-    /// All the grids of the first one's size are turned together.
-    fn mirrored(&mut self) -> Option<Symmetries> {
-        let first = self.task.variables.iter().find(|it| it.cols.is_some())?;
-        let (cols, rows) = (first.cols?, first.len.checked_div(first.cols?)?);
-        let mut images = Vec::new();
-        for way in 1..if rows == cols { 8 } else { 4 } {
-            let image = |at: usize| {
-                let (row, col) =
-                    if way & 4 == 0 { (at / cols, at % cols) } else { (at % cols, at / cols) };
-                let row = if way & 2 == 0 { row } else { rows - 1 - row };
-                row * cols + if way & 1 == 0 { col } else { cols - 1 - col }
+            let may_swap = |a: &Block, b: &Block| {
+                !prover.is_spent()
+                    && prover.is_symmetry(&Permutation::swapping_slots(task.start.len(), a, b), &[])
             };
-            let all = self.task.variables.iter().flat_map(|it| {
-                let is_turned = (it.cols, it.len) == (first.cols, first.len);
-                (0..it.len).map(move |at| it.first_slot + if is_turned { image(at) } else { at })
-            });
-            images.extend(Some(all.collect::<Vec<_>>()).filter(|all| self.is_symmetry(all)));
+            for class in classes(blocks, may_swap) {
+                self.describe(format!("{}{owner} are interchangeable", count(class.len(), noun)));
+                self.classes.push(class);
+            }
         }
-        let (name, ways) = (&first.label, images.len() + 1);
-        let description = format!("`{name}` plays alike in {ways} of its turns and reflections");
-        Some(Symmetries { classes: Vec::new(), images, description })
+    }
+
+    /// Whether a permutation only swaps blocks, as far as the slots that can change go.
+    fn swaps_blocks(&self, task: &Task, permutation: &Permutation) -> bool {
+        let image = |block: &Block| Block::from_iter(block.iter().map(|&it| permutation.slots[it]));
+        let keeps = |slot: usize| {
+            permutation.codes[slot].is_none()
+                && (permutation.slots[slot] == slot || self.is_in_block(&slot))
+        };
+        (0..task.start.len()).all(|slot| task.is_frozen[slot] || keeps(slot))
+            && self.classes.iter().all(|class| class.iter().all(|it| class.contains(&image(it))))
+    }
+
+    /// Whether swapping blocks before a turn is the same as swapping some after it.
+    fn commutes_with_blocks(&self, task: &Task, turn: &Permutation) -> bool {
+        let mut swaps = self.classes.iter().flat_map(|class| class.windows(2));
+        swaps.all(|pair| {
+            let swap = Permutation::swapping_slots(task.start.len(), &pair[0], &pair[1]);
+            self.swaps_blocks(task, &turn.inverse().then(&swap).then(turn))
+        })
+    }
+
+    fn has_turn(&self, task: &Task, turn: &Permutation) -> bool {
+        self.swaps_blocks(task, turn)
+            || self.turns.iter().any(|known| self.swaps_blocks(task, &turn.then(&known.inverse())))
+    }
+
+    fn add_turns(&mut self, task: &Task, prover: &mut Prover) {
+        for board in boards::readings(&task.variables) {
+            for turn in board.turns {
+                if self.has_turn(task, &turn)
+                    || !prover.is_symmetry(&turn, &board.positions)
+                    || !self.commutes_with_blocks(task, &turn)
+                {
+                    continue;
+                }
+                let mut waiting = vec![turn];
+                while let Some(turn) = waiting.pop() {
+                    if !self.has_turn(task, &turn) {
+                        self.turns.push(turn.clone());
+                        waiting.extend(
+                            self.turns.iter().flat_map(|it| [it.then(&turn), turn.then(it)]),
+                        );
+                    }
+                }
+            }
+            if !self.turns.is_empty() {
+                let (name, ways) = (board.name, self.turns.len() + 1);
+                return self.describe(format!(
+                    "`{name}` plays alike in {ways} of its turns and reflections"
+                ));
+            }
+            if prover.is_spent() {
+                return;
+            }
+        }
+    }
+
+    /// Values are swapped in all the variables that have the same codes, or else in one alone.
+    fn add_values(&mut self, task: &Task, effects: &[Effect], prover: &mut Prover) {
+        let variables =
+            task.variables.iter().filter(|it| it.code_count <= MOST_SWAPPED_VALUES as u64);
+        let alike = |first: &Variable| {
+            Vec::from_iter(variables.clone().filter(|it| it.has_codes_of(first)))
+        };
+        let together = variables.clone().map(|it| (it, alike(it)));
+        let together = together.filter(|(it, all)| all.len() > 1 && std::ptr::eq(*it, all[0]));
+        let goal = task.goal_codes();
+        for (first, group) in together.chain(variables.clone().map(|it| (it, vec![it]))) {
+            let slots = Vec::from_iter(group.iter().flat_map(|it| it.slots()));
+            let is_free = |slot: &usize| {
+                let stays = |turn: &Permutation| {
+                    turn.codes[*slot].is_none() && slots.binary_search(&turn.slots[*slot]).is_ok()
+                };
+                !self.is_in_block(slot)
+                    && self.turns.iter().all(stays)
+                    && self.values.iter().all(|it| it.slots.binary_search(slot).is_err())
+            };
+            if prover.is_spent() || !slots.iter().all(is_free) {
+                continue;
+            }
+            let writes = effects
+                .iter()
+                .flat_map(|it| &it.writes)
+                .filter(|it| slots.binary_search(it.0).is_ok());
+            let written =
+                writes.filter_map(|(_, &code)| task.terms.constant(code)).map(|it| it as u64);
+            let mut codes = Vec::from_iter(slots.iter().map(|&it| task.start[it]).chain(written));
+            codes.sort_unstable();
+            codes.dedup();
+            codes.retain(|&code| {
+                first.holds(code) && slots.iter().all(|&it| goal[it] != Some(code))
+            });
+            let may_swap = |&a: &u64, &b: &u64| {
+                let (mut swap, mut table) =
+                    (Permutation::identity(goal.len()), Vec::from_iter(0..first.code_count));
+                table.swap(a as usize, b as usize);
+                swap.recode(slots.iter().copied(), table);
+                prover.is_symmetry(&swap, &[])
+            };
+            for codes in classes(codes, may_swap) {
+                self.describe(format!(
+                    "{} of `{}` are interchangeable",
+                    count(codes.len(), "value"),
+                    first.label
+                ));
+                self.values.push(Values { slots: slots.clone(), codes });
+            }
+        }
     }
 }
 
-/// Ways to cut the slots into blocks of one shape, each with a noun for a block, and whose they are.
-fn candidates(variables: &[Variable]) -> Vec<(&'static str, String, Vec<Block>)> {
-    let mut all = Vec::new();
-    for (index, variable) in variables.iter().enumerate() {
-        let (slots, owner) =
-            (Vec::from_iter(variable.slots()), format!(" of `{}`", variable.label));
-        let runs = |len: usize| slots.chunks(len.max(1)).map(<[usize]>::to_vec).collect::<Vec<_>>();
-        let across = |step| {
-            (0..step).map(|at| slots[at..].iter().copied().step_by(step).collect()).collect()
-        };
-        let rows = variable.cols.map_or(variable.len, |cols| variable.len / cols.max(1));
-        let rows_in = |it: &Variable| it.cols.map_or(it.len, |cols| it.len / cols.max(1));
-        let parallel: Vec<_> = variables[index..].iter().filter(|it| rows_in(it) == rows).collect();
-        if rows > 1 && parallel.len() > 1 {
-            let row_of =
-                |row, it: &Variable| it.slots().skip(row * it.len / rows).take(it.len / rows);
-            let blocks =
-                (0..rows).map(|row| parallel.iter().flat_map(|it| row_of(row, it)).collect());
-            all.push(("item", format!("{owner} and the lists beside it"), blocks.collect()));
-        }
-        match variable.cols {
-            _ if variable.len == 1 => {
-                let is_alike = |it: &&Variable| it.len == 1 && it.has_codes_of(variable);
-                let blocks =
-                    variables[index..].iter().filter(is_alike).map(|it| vec![it.first_slot]);
-                all.push(("variable", String::new(), blocks.collect()));
-            }
-            Some(cols) => {
-                all.extend([("row", owner.clone(), runs(cols)), ("column", owner, across(cols))])
-            }
-            None => {
-                for len in
-                    (1..=LONGEST_RUN).filter(|len| variable.len % len == 0 && variable.len > *len)
-                {
-                    let noun = ["cell", "pair"].get(len - 1).unwrap_or(&"group");
-                    all.push((*noun, owner.clone(), runs(len)));
-                    all.extend(
-                        (len > 1).then(|| (*noun, owner.clone(), across(variable.len / len))),
-                    );
-                }
-            }
+/// The sets of two or more items of which any two may be swapped.
+fn classes<T>(items: Vec<T>, mut may_swap: impl FnMut(&T, &T) -> bool) -> Vec<Vec<T>> {
+    let mut classes = Vec::<Vec<T>>::new();
+    for item in items {
+        match classes.iter_mut().find(|class| may_swap(&class[0], &item)) {
+            Some(class) => class.push(item),
+            None => classes.push(vec![item]),
         }
     }
-    all.retain(|(.., blocks): &(_, _, Vec<Block>)| (2..=MOST_BLOCKS).contains(&blocks.len()));
-    all
+    classes.retain(|class| class.len() > 1);
+    classes
 }

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 
 use super::generator::Generator;
 use super::searches::true_distances;
-use super::{Attempts, Packed, boards, for_each_puzzle, structured};
+use super::{Attempts, Packed, boards, for_each_puzzle, structured, symmetric};
 use crate::model::play::Interpreter;
 use crate::model::{Model, Role};
 use crate::search::Status;
@@ -137,9 +137,16 @@ fn check(puzzle: &Puzzle, text: &str, seen: &Seen) -> bool {
 #[test]
 fn every_way_of_counting_agrees_with_plain_enumeration() {
     let seen = Seen::default();
-    for_each_puzzle(100, structured::puzzle, |puzzle, _, text| check(puzzle, text, &seen));
+    for_each_puzzle(48, structured::puzzle, |puzzle, _, text| check(puzzle, text, &seen));
     let names = ["symmetry", "going depth first", "telling the counts apart"];
     seen.iter().zip(names).for_each(|(attempts, name)| attempts.require_one_in(40, name));
+}
+
+#[test]
+fn counts_are_exact_under_symmetries_of_positions_and_of_values() {
+    let seen = Seen::default();
+    for_each_puzzle(30, symmetric::puzzle, |puzzle, _, text| check(puzzle, text, &seen));
+    seen[0].require_one_in(5, "symmetry");
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod quick;
 mod reductions;
 mod searches;
 mod structured;
+mod symmetric;
 mod tables;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};

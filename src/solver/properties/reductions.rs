@@ -1,14 +1,17 @@
 //! What `solve` chooses by itself, against a plain Dijkstra. In unit tests it chooses at once.
 
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
 
 use super::generator::Generator;
 use super::searches::true_distances;
-use super::{Attempts, boards, for_each_puzzle, structured};
+use super::{Attempts, boards, for_each_puzzle, structured, symmetric};
+use crate::analysis::symmetry::{Canonical, Symmetries};
 use crate::model::Model;
 use crate::search::Status;
-use crate::search::space::{DEAD_END, FORBIDDEN, Space};
+use crate::search::space::{Canonicalise, DEAD_END, FORBIDDEN, Space};
 use crate::solver::interpreted::Interpreted;
+use crate::task::ground::Grounding;
 use crate::task::layout::Layout;
 use crate::{Algorithm, Amount, Backend, Options, Puzzle, Reduction};
 
@@ -87,6 +90,37 @@ fn every_reduction_fires_and_none_changes_a_cost_or_a_count() {
     for (reduction, attempts) in Reduction::ALL.iter().zip(&fired) {
         attempts.require_one_in(60, reduction.name());
     }
+}
+
+/// States with one canonical form must be equally far from a goal, and the search must find a cheapest way.
+#[test]
+fn each_kind_of_symmetry_is_found_and_keeps_every_distance() {
+    const KINDS: [&str; 5] =
+        ["turns and", "values of", "cells of", "rows of", "groups of variables"];
+    let found = <[Attempts; KINDS.len()]>::default();
+    for_each_puzzle(150, symmetric::puzzle, |puzzle, model, text| {
+        let layout = Layout::whole(model);
+        let Some(distances) = true_distances(model, &layout) else { return false };
+        let task = &mut Grounding::new(model, false).unwrap().task.unrolled().unwrap();
+        let symmetries = Symmetries::of(task);
+        for (kind, attempts) in KINDS.iter().zip(&found) {
+            attempts.count(symmetries.as_ref().filter(|it| it.description.contains(kind)));
+        }
+        let Some(symmetries) = symmetries else { return true };
+        let (canonical, mut known) =
+            (Canonical::new(&symmetries, &layout).unwrap(), HashMap::new());
+        for (state, distance) in &distances {
+            let mut image = state.clone();
+            canonical.canonicalise(&mut image);
+            assert!(!canonical.canonicalise(&mut image.clone()), "it is not canonical\n{text}");
+            assert_eq!(*known.entry(image).or_insert(distance), distance, "{text}");
+        }
+        let best = Some(distances[&layout.pack(model, &model.start)]).filter(|&it| it != DEAD_END);
+        let outcome = puzzle.solve(&Options::default()).unwrap_or_else(|it| panic!("{it}\n{text}"));
+        assert_eq!(outcome.cost, best.map(|best| Amount::new(best, model)), "{text}");
+        true
+    });
+    KINDS.iter().zip(&found).for_each(|(kind, attempts)| attempts.require_one_in(50, kind));
 }
 
 #[test]
