@@ -54,7 +54,14 @@ fn a_limit_gives_the_count_so_far() {
 
 #[test]
 fn pentominoes_tile_3_by_20_in_two_ways_and_their_images() {
-    let options =
-        "--set height=20 --set width=3 --distinct ends --print solutions --without heuristics";
-    assert_eq!(run(&format!("tests/data/pentominoes.toml {options}")).stdout, "8\n");
+    let count = |options| {
+        let json =
+            run(&format!("tests/data/pentominoes.toml --distinct ends --json {options}")).json();
+        (json["solutions"].clone(), json["used"].clone())
+    };
+    let plain = count("--set height=20 --set width=3 --without all");
+    assert_eq!(plain, ("8".into(), serde_json::Value::Null));
+    // Along the long side, the first empty cell makes a far larger tree.
+    let wide = count("--set height=3 --set width=20 --memory-limit 1MiB --without heuristics");
+    assert_eq!(wide, ("8".into(), ["exact-cover"].into()));
 }

@@ -40,6 +40,15 @@ pub fn run(bench: &Bench) -> Option<()> {
         "--count",
         ("solutions", "9356"),
     );
+    for (height, width) in [(10, 6), (6, 10)] {
+        alone(
+            &format!("The same with moves, on {height} rows of {width}"),
+            60.0,
+            "../tests/data/pentominoes.toml",
+            &format!("--count --set height={height} --set width={width}"),
+            ("solutions", "9356"),
+        );
+    }
 
     // One expansion is enough to show what the result would rest on.
     let proof = |name: &str, puzzle: &str, options: &str, claim: &str| {

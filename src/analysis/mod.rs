@@ -10,4 +10,5 @@ pub mod permutations;
 pub mod pieces;
 pub mod subgroups;
 pub mod symmetry;
+pub mod tiling;
 pub mod toggles;

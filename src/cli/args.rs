@@ -91,7 +91,7 @@ pub struct SolveArgs {
     /// At the memory limit, go on as idastar from the bound reached
     #[arg(long, help_heading = "Search")]
     fallback: bool,
-    /// What not to choose: symmetry, elimination, heuristics, depth-first, move-pruning, both-ends or all
+    /// What not to choose: symmetry, elimination, heuristics, depth-first, move-pruning, both-ends, exact-cover or all
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = reductions, help_heading = "Search")]
     without: Vec<&'static [Reduction]>,
     /// Say what was found in the rules, what was tried, and what that saved

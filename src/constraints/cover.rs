@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use foldhash::{HashMap, HashSet};
-use xcov::{DlxBuilder, ExactCoverProblem, MrvExactCoverSearch};
 
 use super::budget::Budget;
 use super::fillings::{Searched, Visit};
+use super::links::each_cover;
 use crate::task::ground::Conditions;
 use crate::task::kernel::Kernel;
 use crate::task::operations::Binary;
@@ -234,51 +234,21 @@ impl Outline {
     }
 }
 
-/// The search, made to wind itself up once the budget has run out.
-struct Watched<'a>(MrvExactCoverSearch, &'a Budget<'a>);
-
-impl ExactCoverProblem for Watched<'_> {
-    fn try_next_item(&mut self) -> bool {
-        self.0.try_next_item()
-    }
-
-    fn select_option_or_undo_item(&mut self) -> bool {
-        self.1.step().is_ok() && self.0.select_option_or_undo_item()
-    }
-
-    fn try_undo_option(&mut self) -> bool {
-        self.1.check().is_ok() && self.0.try_undo_option()
-    }
-}
-
 impl Cover {
     pub fn each_filling(&self, budget: &Budget, visit: Visit) -> Searched<()> {
-        // The solver numbers the primary items first. Each option ends in an item of its own, which names it.
-        let (items, primary) =
-            (self.is_primary.len(), self.is_primary.iter().filter(|&&it| it).count());
-        let mut last = [primary, 0];
-        let numbers = Vec::from_iter(self.is_primary.iter().map(|&is_primary| {
-            last[usize::from(is_primary)] += 1;
-            last[usize::from(is_primary)]
-        }));
-        let mut builder = DlxBuilder::new(primary, items - primary + self.options.len() + 1);
-        for (own, (covered, _)) in (items + 1..).zip(&self.options) {
-            let mut covered: Vec<_> = covered.iter().map(|&it| numbers[it]).chain([own]).collect();
-            covered.sort_unstable();
-            builder.add_option(&covered);
-        }
         budget.hold(self.options.iter().map(|it| 150 + 48 * it.0.len() as u64).sum());
-        let mut search = Watched(MrvExactCoverSearch::new(builder.build()), budget);
-        while search.search() {
+        let options = Vec::from_iter(self.options.iter().map(|it| &it.0[..]));
+        let mut flow = Ok(ControlFlow::Continue(()));
+        each_cover(&self.is_primary, &options, &mut |chosen| {
+            let Some(chosen) = chosen else { return budget.step().is_ok() };
             let mut codes = self.background.clone();
-            for chosen in search.0.current_solution().into_iter().flatten() {
-                let (_, pins) = &self.options[chosen[chosen.len() - 1] - items - 1];
-                pins.iter().for_each(|&(slot, code)| codes[slot] = code);
-            }
-            if visit(codes)? == ControlFlow::Break(()) {
-                return Ok(());
-            }
-        }
-        Ok(budget.check()?)
+            chosen
+                .iter()
+                .flat_map(|&it| &self.options[it].1)
+                .for_each(|&(slot, code)| codes[slot] = code);
+            flow = visit(codes);
+            matches!(flow, Ok(ControlFlow::Continue(())))
+        });
+        if flow?.is_break() { Ok(()) } else { Ok(budget.check()?) }
     }
 }

@@ -9,6 +9,7 @@ mod cover;
 mod encode;
 mod fillings;
 mod givens;
+mod links;
 mod problem;
 mod session;
 
@@ -17,4 +18,5 @@ pub use budget::Budget;
 pub use conflict::{Core, conflict};
 pub use consistency::{Flaw, consistency};
 pub use givens::{Deduction, deduce, thin_out};
+pub use links::each_cover;
 pub use problem::Problem;

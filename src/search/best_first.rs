@@ -23,7 +23,7 @@ const SIFTED: RangeInclusive<usize> = 5..=64;
 const THREADS_AFTER: Duration = Duration::from_millis(if cfg!(test) { 0 } else { 250 });
 const THREADS_OPEN_STATES: u64 = if cfg!(test) { 2 } else { 1 << 15 };
 /// From this many states on, a count gives up its stores if they seldom hold a successor already.
-const TREE_STATES: u64 = if cfg!(test) { 40 } else { 1 << 19 };
+const TREE_STATES: u64 = if cfg!(test) { 20 } else { 1 << 19 };
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Aim {
@@ -133,14 +133,14 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             for expansion in &*taken {
                 self.open_successors(expansion)?;
             }
+            if self.stores_in_vain() {
+                return Err(Limit::Memory.into());
+            }
             if self.watch.tick() {
                 let buffers: u64 = batch.iter().map(|it| it.successors.bytes()).sum();
                 self.budget.hold_elsewhere(buffers + self.space.bytes())?;
                 let stats = self.stats();
                 self.watch.look(self.frontier.bound, stats)?;
-                if self.stores_in_vain(stats) {
-                    return Err(Limit::Memory.into());
-                }
                 if self.calls_for_threads(stats) {
                     self.hand_over();
                     return Err(Ending::Paused.into());
@@ -149,10 +149,12 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         }
     }
 
-    fn stores_in_vain(&self, stats: Stats) -> bool {
+    #[inline(always)]
+    fn stores_in_vain(&self) -> bool {
+        let distinct = u64::from(self.frontier.nodes.len());
         matches!(self.aim, Aim::Count(Question { deepening: Deepening::WhenItPays, .. }))
-            && stats.distinct >= TREE_STATES
-            && 10 * stats.distinct >= 9 * stats.generated
+            && distinct >= TREE_STATES
+            && 10 * distinct >= 9 * self.frontier.stats.generated
     }
 
     /// While the threads copy the stores there are two of each, and a list of where each node goes.

@@ -44,6 +44,8 @@ pub struct Question {
     /// The count may stop once it has come to this.
     pub enough: Option<usize>,
     pub deepening: Deepening,
+    /// Whether exact covers are tried before it goes depth first.
+    pub tries_covers: bool,
 }
 
 /// When a count goes depth first.

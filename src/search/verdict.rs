@@ -17,6 +17,8 @@ pub struct Findings {
     pub all: Option<Solutions>,
     /// Whether they were counted depth first.
     pub went_depth_first: bool,
+    /// How many exact covers were tried, if the count went by those.
+    pub covers: Option<u64>,
     /// Whether a state was dropped because the heuristic called it a dead end.
     pub trusted_dead_ends: bool,
     /// Whether a path was dropped because its cost was too large to hold.

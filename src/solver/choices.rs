@@ -64,7 +64,9 @@ fn question(options: &Options, distinct: Distinct) -> Question {
     let compared = if options.unique { 2 } else { 0 };
     let (listed, enough) =
         (options.list.unwrap_or(0).max(compared), (!options.counts()).then_some(compared));
-    Question { distinct, listed, enough, deepening }
+    let tries_covers =
+        options.algorithm.is_none() && !options.without.contains(&Reduction::ExactCover);
+    Question { distinct, listed, enough, deepening, tries_covers }
 }
 
 impl<'a> Choices<'a> {
@@ -140,6 +142,7 @@ impl<'a> Choices<'a> {
             }
             _ if options.record.is_some() && !options.quick => false,
             Reduction::Symmetry => true,
+            Reduction::ExactCover => false,
             _ if distinct.is_some() => false,
             Reduction::MovePruning => options.backend != Backend::Interpreter,
             _ => options.algorithm.is_none() && written.is_none(),

@@ -194,7 +194,13 @@ impl Asked<'_, '_> {
             met_dead_end: findings.trusted_dead_ends,
             ..Pruning::exhaustive(model)
         };
-        if findings.went_depth_first && choices.algorithm != Algorithm::IdaStar {
+        if let Some(covers) = findings.covers {
+            used.push(Reduction::ExactCover);
+            notes.push(format!(
+                "The moves only use up cells and pieces, so each solution is an exact cover. The rules were tried on {}.",
+                crate::source::wording::count(covers, "cover")
+            ));
+        } else if findings.went_depth_first && choices.algorithm != Algorithm::IdaStar {
             used.push(Reduction::DepthFirst);
             notes.push(
                 "The count went on depth first, since storing every state did not pay.".to_owned(),

@@ -3,6 +3,7 @@
 mod both_ways;
 mod brief;
 mod compiled;
+mod covers;
 mod escalation;
 mod facts;
 mod quick;

@@ -18,6 +18,8 @@ pub enum Reduction {
     MovePruning,
     /// A search from both ends in place of A*.
     BothEnds,
+    /// The solutions of a tiling are counted by way of its exact covers.
+    ExactCover,
 }
 
 impl Reduction {
@@ -29,6 +31,7 @@ impl Reduction {
         Reduction::DepthFirst,
         Reduction::MovePruning,
         Reduction::BothEnds,
+        Reduction::ExactCover,
     ];
 
     /// Its name on the command line and in JSON.
@@ -40,6 +43,7 @@ impl Reduction {
             Reduction::DepthFirst => "depth-first",
             Reduction::MovePruning => "move-pruning",
             Reduction::BothEnds => "both-ends",
+            Reduction::ExactCover => "exact-cover",
         }
     }
 }

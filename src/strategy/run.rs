@@ -5,7 +5,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::both_ways::Backward;
-use super::{Compiled, Instance};
+use super::{Compiled, Instance, covers};
 use crate::backend::Runner;
 use crate::heuristics::Resources;
 use crate::search::counting::{self, RealSpace};
@@ -172,6 +172,7 @@ impl<'a> Run<'a> {
                     start: &compiled.pack(instance.start()),
                     symmetry: compiled.symmetry(),
                     namer: &|state, operator| instance.move_name(compiled, state, operator),
+                    covers: &|visit| covers::each(instance, compiled, visit),
                 };
                 counting::count(&mut own_space(), &real, question, watch)
             })?;

@@ -2,7 +2,7 @@
 //!
 //! A solution is a sequence of moves that ends at its first goal and visits no state twice. A* finds
 //! the states that they pass through, and a walker goes along them to list them or to tell them
-//! apart. Where A* has no room, the walker searches by itself.
+//! apart. Where A* has no room, the walker searches by itself, or tries the exact covers of a tiling.
 
 mod graph;
 mod memo;
@@ -12,8 +12,8 @@ mod walker;
 
 use foldhash::HashSet;
 use graph::Graph;
-pub use rounds::RealSpace;
 use rounds::Rounds;
+pub use rounds::{CoverVisit, RealSpace};
 
 use super::best_first::{self, Aim, Explored};
 use super::limits::{Ending, Limit, Stats, Status, Watch};
@@ -59,7 +59,9 @@ fn run<S: Space, const W: usize>(
         let Explored { mut findings, stats, watch, .. } = search;
         let ceiling = findings.solution.as_ref().map_or(u64::MAX, |(_, cost)| *cost);
         let mut rounds = Rounds::new(real, question, (watch, stats), (findings.bound, 0));
-        let end = rounds.deepen(ceiling);
+        let by_covers = question.tries_covers.then(|| rounds.go_by_covers(ceiling)).flatten();
+        findings.covers = by_covers.as_ref().filter(|it| it.0 > 0 || it.1.is_ok()).map(|it| it.0);
+        let end = by_covers.map_or_else(|| rounds.deepen(ceiling), |it| it.1);
         let (watch, stats) = rounds.conclude(&end, &mut findings);
         findings.went_depth_first = true;
         search = Explored { end, findings, stats, watch };

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use super::tally::Tally;
-use super::walker::{Cuts, Guide, Namer, Round, Walker};
+use super::walker::{Allowed, Cuts, Guide, Namer, Round, Walker};
 use crate::search::limits::{Ending, Stats, Status, Watch};
 use crate::search::memory::Budget;
 use crate::search::question::Question;
@@ -20,12 +20,21 @@ const DEEPEST_SPLIT: usize = 32;
 /// The bound rises by so much that each round should be this many times the last.
 const GROWTH: f64 = 8.0;
 
+/// Exact covers are given up if the first so many have taken fewer than so many steps each to find.
+/// Trying them would then be more work than a search.
+const PLENTIFUL: (u64, u64) = if cfg!(test) { (20, 6) } else { (2000, 30) };
+
+/// Told `None` at each step, and the moves of each cover. It says whether to go on.
+pub type CoverVisit<'a> = &'a mut dyn FnMut(Option<Allowed>) -> bool;
+
 /// A puzzle in its real states, of which A* may have seen only the canonical ones.
 pub struct RealSpace<'a, S: Space> {
     pub workers: Workers<'a, S>,
     pub start: &'a [u64],
     pub symmetry: Option<&'a dyn Canonicalise>,
     pub namer: Namer<'a, S::Fault>,
+    /// Goes through sets of moves, in exactly one of which each solution lies, and says whether it knows any.
+    pub covers: &'a (dyn Fn(CoverVisit) -> bool + Sync),
 }
 
 pub struct Rounds<'a, 'w, S: Space> {
@@ -62,7 +71,35 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
 
     /// One round, along the solutions that cost the floor. It is no part of the search's counts.
     pub fn follow(&mut self, guide: Guide) -> Result<(), Halt<S::Fault>> {
-        self.round(self.floor, Some(guide), 1)
+        self.round(self.floor, (Some(guide), None), 1)
+    }
+
+    /// A round for each exact cover, and how many there were. `None` leaves the count to [`Self::deepen`].
+    pub fn go_by_covers(&mut self, ceiling: u64) -> Option<(u64, Result<(), Halt<S::Fault>>)> {
+        let (mut covers, mut steps, mut allowance, mut end) = (0, 0, 0, Ok(()));
+        let mut is_given_up = false;
+        let is_tiling = (self.real.covers)(&mut |cover| {
+            if cover.is_some() {
+                let bound = lock(&self.tally).cost.min(ceiling).min(MAX_COST);
+                (covers, end) = (covers + 1, self.round(bound, (None, cover), 1));
+                is_given_up = covers == PLENTIFUL.0 && end.is_ok() && steps < PLENTIFUL.1 * covers;
+                return end.is_ok() && !is_given_up;
+            }
+            let (watch, stats) = &mut *lock(&self.watch);
+            if allowance == 0 {
+                end = watch
+                    .allow(self.floor, *stats)
+                    .map(|it| allowance = it.min(1024))
+                    .map_err(Halt::from);
+            }
+            (steps, allowance) = (steps + 1, allowance.saturating_sub(1));
+            stats.expanded += u64::from(end.is_ok());
+            end.is_ok()
+        });
+        if is_given_up {
+            lock(&self.tally).forget();
+        }
+        (end.is_err() || (is_tiling && !is_given_up)).then_some((covers, end))
     }
 
     /// A solution is known to cost the `ceiling`.
@@ -73,7 +110,7 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
             self.cuts.least = DEAD_END;
             self.round(
                 bound,
-                None,
+                (None, None),
                 if before < WORTH_SHARING { 1 } else { self.real.workers.count },
             )?;
             if lock(&self.tally).first.is_some() || self.cuts.least == DEAD_END {
@@ -96,7 +133,7 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
     fn round(
         &mut self,
         bound: u64,
-        guide: Option<Guide>,
+        (guide, allowed): (Option<Guide>, Option<Allowed>),
         threads: usize,
     ) -> Result<(), Halt<S::Fault>> {
         let (&RealSpace { start, symmetry, namer, .. }, space) =
@@ -121,7 +158,9 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
             allowed.inspect_err(|ending| *lock(stop) = Some(*ending))
         };
         let (distinct, costs, tally) = (self.question.distinct, (floor, bound), &self.tally);
-        let round = &Round { start, distinct, symmetry, namer, guide, costs, tally, look };
+        let symmetry = symmetry.filter(|_| allowed.is_none());
+        lock(tally).begin_round();
+        let round = &Round { start, distinct, symmetry, namer, guide, allowed, costs, tally, look };
 
         let walker = || Walker::new(space(), round, threads, self.memory);
         let subtrees = match threads {

@@ -10,6 +10,13 @@ use crate::search::space::Path;
 /// What a set or a map takes for an entry, beside what that points to.
 const ENTRY_BYTES: usize = 64;
 
+/// States, each followed by the sorted numbers of the names of the moves that led to it.
+#[derive(Default)]
+struct Arrivals {
+    all: HashSet<Box<[u64]>>,
+    bytes: usize,
+}
+
 pub struct Tally {
     question: Question,
     /// What each of the solutions costs.
@@ -17,9 +24,9 @@ pub struct Tally {
     pub count: BigUint,
     pub first: Option<Path>,
     pub listed: Vec<Path>,
-    /// States, each followed by the sorted numbers of the names of the moves that led to it.
-    arrivals: HashSet<Box<[u64]>>,
-    arrival_bytes: usize,
+    /// At goals, and at other states.
+    ends: Arrivals,
+    passages: Arrivals,
     names: HashMap<String, u32>,
     pub budget: Budget,
 }
@@ -32,8 +39,8 @@ impl Tally {
             count: BigUint::ZERO,
             first: None,
             listed: Vec::new(),
-            arrivals: HashSet::default(),
-            arrival_bytes: 0,
+            ends: Arrivals::default(),
+            passages: Arrivals::default(),
             names: HashMap::default(),
             budget,
         }
@@ -42,11 +49,22 @@ impl Tally {
     /// Says whether solutions of this cost still count. Dearer ones are forgotten.
     pub fn admit(&mut self, cost: u64) -> bool {
         if cost < self.cost {
-            (self.cost, self.count, self.first) = (cost, BigUint::ZERO, None);
-            (self.listed, self.arrivals) = Default::default();
-            self.budget.release(std::mem::take(&mut self.arrival_bytes));
+            self.forget();
+            self.cost = cost;
         }
         cost == self.cost
+    }
+
+    pub fn forget(&mut self) {
+        (self.cost, self.count, self.first, self.listed) =
+            (u64::MAX, BigUint::ZERO, None, Vec::new());
+        self.budget.release(std::mem::take(&mut self.ends).bytes);
+        self.begin_round();
+    }
+
+    /// Another round may go on from a state in other ways.
+    pub fn begin_round(&mut self) {
+        self.budget.release(std::mem::take(&mut self.passages).bytes);
     }
 
     pub fn add(&mut self, path: impl Fn() -> Path) {
@@ -64,19 +82,25 @@ impl Tally {
     }
 
     /// Whether nobody has come to the state by moves with these `names`, in any order.
-    pub fn is_new(&mut self, state: &[u64], mut names: Vec<u32>) -> Result<bool, OutOfMemory> {
+    pub fn is_new(
+        &mut self,
+        state: &[u64],
+        is_goal: bool,
+        mut names: Vec<u32>,
+    ) -> Result<bool, OutOfMemory> {
         names.sort_unstable();
         let pairs =
             names.chunks(2).map(|pair| pair.iter().fold(0, |all, &it| all << 32 | u64::from(it)));
         let arrival: Box<[u64]> = state.iter().copied().chain(pairs).collect();
-        if self.arrivals.contains(&arrival) {
+        let arrivals = if is_goal { &mut self.ends } else { &mut self.passages };
+        if arrivals.all.contains(&arrival) {
             return Ok(false);
         }
         let bytes = ENTRY_BYTES + size_of_val(&*arrival);
         self.budget.claim(bytes)?;
-        self.arrival_bytes += bytes;
-        self.arrivals.try_reserve(1)?;
-        Ok(self.arrivals.insert(arrival))
+        arrivals.bytes += bytes;
+        arrivals.all.try_reserve(1)?;
+        Ok(arrivals.all.insert(arrival))
     }
 
     /// From 1, so that a pair of numbers never looks like one.

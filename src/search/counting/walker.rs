@@ -22,6 +22,8 @@ pub type Look<'a> = &'a (dyn Fn(Stats) -> Result<u64, Ending> + Sync);
 pub type Namer<'a, F> = &'a (dyn Fn(&[u64], usize) -> Result<String, F> + Sync);
 /// What is left to pay from a state in canonical form, if it lies on a cheapest solution.
 pub type Guide<'a> = &'a (dyn Fn(&[u64]) -> Option<u64> + Sync);
+/// Whether an operator may be used in a state.
+pub type Allowed<'a> = &'a (dyn Fn(usize, &[u64]) -> bool + Sync);
 
 /// What the walkers of one round share.
 pub struct Round<'a, F> {
@@ -31,6 +33,7 @@ pub struct Round<'a, F> {
     pub namer: Namer<'a, F>,
     /// Takes the place of the heuristic.
     pub guide: Option<Guide<'a>>,
+    pub allowed: Option<Allowed<'a>>,
     /// No solution costs less than the first, and paths that cost more than the second are cut off.
     pub costs: (u64, u64),
     pub tally: &'a Mutex<Tally>,
@@ -176,6 +179,10 @@ impl<'a, S: Space> Walker<'a, S> {
     fn try_move(&mut self, choice: usize) -> Walked<Option<u64>, S> {
         let (frame, earlier) = self.frames[..self.depth].split_last_mut().expect("a state");
         (frame.tried, frame.name) = (choice + 1, None);
+        let operator = || frame.successors.operators(self.state.len()).nth(choice).expect("a move");
+        if self.round.allowed.is_some_and(|allows| !allows(operator(), &frame.state)) {
+            return Ok(None);
+        }
         let (step, estimate, state) = frame.successors.record(choice, self.state.len());
         let cost = frame.cost.saturating_add(step);
         let is_it = |it: &Frame| it.state.iter().zip(state).all(|(a, b)| a == b);
@@ -253,7 +260,7 @@ impl<'a, S: Space> Walker<'a, S> {
         };
         if may_be_repeated {
             let (names, mut tally) = (self.names()?, lock(self.round.tally));
-            if tally.cost == self.bound && !tally.is_new(&self.state, names)? {
+            if tally.cost == self.bound && !tally.is_new(&self.state, false, names)? {
                 self.credit_one();
                 return Ok(());
             }
@@ -267,7 +274,7 @@ impl<'a, S: Space> Walker<'a, S> {
         self.credit_one();
         let (names, mut tally) = (self.names()?, lock(self.round.tally));
         if tally.admit(cost)
-            && (self.round.distinct == Distinct::Order || tally.is_new(&self.state, names)?)
+            && (self.round.distinct == Distinct::Order || tally.is_new(&self.state, true, names)?)
         {
             tally.add(|| self.path(cost));
         }

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 
 use super::generator::Generator;
 use super::searches::true_distances;
-use super::{Attempts, Packed, boards, for_each_puzzle, structured, symmetric};
+use super::{Attempts, Packed, boards, for_each_puzzle, structured, symmetric, tilings};
 use crate::model::play::Interpreter;
 use crate::model::{Model, Role};
 use crate::search::Status;
@@ -66,8 +66,9 @@ fn names(steps: &[Step]) -> Vec<String> {
     steps.iter().map(|step| step.name.clone()).collect()
 }
 
-/// Symmetry was used, the count went depth first by itself, and the three counts all differed.
-type Seen = [Attempts; 3];
+/// Symmetry was used, the count went depth first by itself, the three counts all differed, and
+/// exact covers were used.
+type Seen = [Attempts; 4];
 
 fn check(puzzle: &Puzzle, text: &str, seen: &Seen) -> bool {
     let (threads, backend) = (NonZeroUsize::new(1), Backend::Portable);
@@ -129,6 +130,7 @@ fn check(puzzle: &Puzzle, text: &str, seen: &Seen) -> bool {
         used.contains(&Reduction::Symmetry),
         used.contains(&Reduction::DepthFirst),
         counts.len() == 3,
+        used.contains(&Reduction::ExactCover),
     ];
     seen.iter().zip(facts).for_each(|(attempts, fact)| _ = attempts.count(fact.then_some(())));
     true
@@ -147,6 +149,13 @@ fn counts_are_exact_under_symmetries_of_positions_and_of_values() {
     let seen = Seen::default();
     for_each_puzzle(30, symmetric::puzzle, |puzzle, _, text| check(puzzle, text, &seen));
     seen[0].require_one_in(5, "symmetry");
+}
+
+#[test]
+fn counts_are_exact_by_way_of_exact_covers() {
+    let seen = Seen::default();
+    for_each_puzzle(40, tilings::puzzle, |puzzle, _, text| check(puzzle, text, &seen));
+    seen[3].require_one_in(8, "exact covers");
 }
 
 #[test]

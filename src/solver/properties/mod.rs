@@ -13,6 +13,7 @@ mod searches;
 mod structured;
 mod symmetric;
 mod tables;
+mod tilings;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 

@@ -87,7 +87,10 @@ fn every_reduction_fires_and_none_changes_a_cost_or_a_count() {
     for_each_puzzle(120, structured::puzzle, |puzzle, model, text| {
         check(puzzle, model, text, &fired)
     });
-    for (reduction, attempts) in Reduction::ALL.iter().zip(&fired) {
+    // Exact covers are only for counts, and are tested with those.
+    for (reduction, attempts) in
+        Reduction::ALL.iter().zip(&fired).filter(|it| *it.0 != Reduction::ExactCover)
+    {
         attempts.require_one_in(60, reduction.name());
     }
 }
