@@ -67,3 +67,27 @@ fn helper_robots_are_interchangeable_and_the_count_is_still_exact() {
     assert!(with["explanation"][0].as_str().unwrap().contains("3 cells of `robots`"));
     assert_eq!([&with["cost"], &with["solutions"]], [&without["cost"], &without["solutions"]]);
 }
+
+/// The second instance has other fixed cells, so what was derived for the first would mislead.
+#[test]
+fn a_goal_that_compares_cells_with_ones_that_never_move_is_read_for_each_instance() {
+    let folder = tempfile::tempdir().unwrap();
+    let [file, data] = ["stack.toml", "stacks.txt"].map(|name| folder.path().join(name));
+    let (stack, order) = ("0 2 4 6 8 1 3 5 7", "0 1 2 3 4 5 6 7 8");
+    let rules = format!(
+        "state.s.start = '{stack} {order}'\ngoal.when = 's[:9] == s[9:]'\n[[moves]]\n\
+         for = 'k in range(2, 10)'\ndo = 's = [s[k - 1 - i if i < k else i] for i in range(18)]'"
+    );
+    std::fs::write(&file, rules).unwrap();
+    std::fs::write(
+        &data,
+        format!("{stack} {order}\n{stack} 8 7 6 5 4 3 2 1 0\n{stack} 2 0 4 6 8 1 3 5 7\n"),
+    )
+    .unwrap();
+    let solved = |options: &str| {
+        let (file, data) = (file.display(), data.display());
+        run(&format!("'{file}' --input '{data}' --threads 1 {options}")).stdout
+    };
+    assert!(solved("--steps --explain").contains("the moves permute 9 pieces"));
+    assert_eq!(solved("--print cost"), solved("--print cost --without all"));
+}

@@ -50,20 +50,15 @@ pub fn run(bench: &Bench) -> Option<()> {
         ("BBWWE, 10 of each colour", "bbwwe.toml", format!("--start {}", bbwwe_row(10))),
         ("Bridge, 19 people", "bridge.toml", format!("--set 'minutes={minutes:?}'")),
         (
-            "12 burnt pancakes",
+            "17 burnt pancakes",
             "burnt-pancakes.toml",
-            "--start '-1 -2 -3 -4 -5 -6 -7 -8 -9 -10 -11 -12'".into(),
+            "--start '7 -3 11 -9 1 -12 5 2 -8 10 -4 6 -15 13 14 -17 16'".into(),
         ),
         ("15-puzzle, Korf 3", "fifteen.toml", input(&bench.korf([3])?)),
         ("Hanoi, 13 discs on 4 pegs", "hanoi.toml", "--set discs=13 --set pegs=4".into()),
-        (
-            "Knights, 4 by 5",
-            "knights.toml",
-            "--start BBBBB/...../...../WWWWW --goal WWWWW/...../...../BBBBB".into(),
-        ),
         ("30 pancakes", "pancakes.toml", format!("--start '{}'", shuffled_stack(30, 1))),
         ("English peg solitaire", "pegs-english.toml", String::new()),
-        ("13 queens", "queens.toml", "--set n=13".into()),
+        ("22 queens", "queens.toml", "--set n=22".into()),
         (
             "Cube, 13 turns",
             "rubiks-cube.toml",
@@ -71,12 +66,12 @@ pub fn run(bench: &Bench) -> Option<()> {
         ),
         ("Salesman, 20 cities", "salesman.toml", format!("--set 'miles={miles:?}'")),
         ("Sokoban by moves, Microban 143", "sokoban.toml", level(143)?),
-        ("Sokoban by pushes, Microban 145", "sokoban-pushes.toml", level(145)?),
+        ("Sokoban by pushes, Microban 123", "sokoban-pushes.toml", level(123)?),
     ];
     for (name, file, instance) in cases {
         let (puzzle, ours) = (bare(bench, file), Path::new(env!("CARGO_BIN_EXE_solve")));
-        let default =
-            Run::of(&mut unaided(ours, &puzzle, &format!("{instance} --time-limit 120s")));
+        let default = Run::of(&mut unaided(ours, &puzzle, &format!("{instance} --time-limit 30s")));
+        assert!(default.costs() != [-1.0], "{name} was not solved");
         // A rival is stopped once it cannot be the fastest.
         let rival = |program: &Path, options: &str, seconds: f64| {
             let options = format!("{instance} {options} --time-limit {}ms", (seconds * 1e3).ceil());

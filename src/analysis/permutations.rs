@@ -31,6 +31,15 @@ pub fn identity(len: usize) -> Permutation {
 }
 
 impl Permutations {
+    /// The task, in whose goal each slot that is no place stands for its code at the start. A goal
+    /// that compares stickers with their centres then fixes them.
+    pub fn with_centres_fixed(&self, task: &Task) -> Task {
+        let mut task = task.clone();
+        (0..task.start.len()).for_each(|slot| task.is_frozen[slot] |= !self.slots.contains(&slot));
+        task.goal = task.goal.map(|term| task.simplified(term));
+        task
+    }
+
     /// The task must have been unrolled.
     pub fn of(task: &mut Task) -> Option<Permutations> {
         let has_equal_costs = task.has_equal_costs();

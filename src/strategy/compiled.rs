@@ -8,7 +8,7 @@ use crate::analysis::goal_gap::goal_gap;
 use crate::analysis::move_pruning::Automaton;
 use crate::analysis::symmetry::{Canonical, Symmetries};
 use crate::backend::{Jit, Program, Runner};
-use crate::heuristics::patterns::CosetSearch;
+use crate::heuristics::patterns::{CosetSearch, Cosets};
 use crate::heuristics::{Heuristic, Max, total};
 use crate::search::space::{Canonicalise, Path, Space, Successors};
 use crate::source::{Code, Diagnostic};
@@ -66,8 +66,9 @@ impl Compiled {
                 &estimator.formulas[..],
                 &estimator.derived.parts[..],
                 form.pruning.filter(|_| is_pruned).cloned(),
-            ) && let Ok(cosets) = (Arc::clone(only) as Arc<dyn Any + Send + Sync>).downcast()
-                && let Some(goal) = task.goal_pins()
+            ) && let Ok(cosets) =
+                (Arc::clone(only) as Arc<dyn Any + Send + Sync>).downcast::<Cosets>()
+                && let Some(goal) = cosets.goal.clone()
             {
                 subtrees = Some(CosetSearch { cosets, automaton, layout: layout.clone(), goal });
             }

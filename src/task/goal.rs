@@ -10,7 +10,7 @@ const MOST_CODES: u64 = 256;
 const MOST_ADDENDS: usize = 4096;
 
 /// Slots, each with a code.
-type Pins = Vec<(usize, u64)>;
+pub type Pins = Vec<(usize, u64)>;
 
 impl Task {
     /// `None` unless the goal is that these slots have these codes, and nothing more.

@@ -26,6 +26,7 @@ use std::sync::Arc;
 
 pub use algebra::Literal;
 pub use evaluate::Formula;
+pub use goal::Pins;
 pub use operator::{Fallible, Operator, Repeat, Store};
 pub use rewriting::{Memo, Rewriter, Substitution};
 use term::{Extent, Term, Terms};

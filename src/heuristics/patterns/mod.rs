@@ -23,7 +23,7 @@ use super::{Derived, Heuristic, Request, zero};
 use crate::search::limits::Setback;
 use crate::source::wording::grouped;
 use cosets::Blueprint;
-pub use cosets::CosetSearch;
+pub use cosets::{CosetSearch, Cosets};
 use dense::Dense;
 pub use named::{Group, Member};
 use named::{pattern, sliding_groups};

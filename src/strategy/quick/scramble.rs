@@ -42,7 +42,9 @@ impl Scramble {
         let Ok(mut task) = task else { return Ok(None) };
         let puzzle =
             Permutations::at_any_cost(&mut task).filter(|it| it.slots.len() <= MOST_POINTS);
-        let Some((puzzle, pins)) = puzzle.zip(task.goal_pins()) else { return Ok(None) };
+        task.start = instance.start().to_vec();
+        let pins = puzzle.as_ref().and_then(|it| it.with_centres_fixed(&task).goal_pins());
+        let Some((puzzle, pins)) = puzzle.zip(pins) else { return Ok(None) };
         let places = in_solving_order(&puzzle);
         let points = inverse(&places);
         let renumbered = |by: &Vec<u16>| {

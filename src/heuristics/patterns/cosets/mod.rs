@@ -22,10 +22,10 @@ use crate::heuristics::builder::Builder;
 use crate::search::Status;
 use crate::search::space::DEAD_END;
 use crate::source::wording::{count, grouped};
-use crate::task::Task;
 use crate::task::operations::Binary;
 use crate::task::table::Table;
 use crate::task::term::{Term, Terms};
+use crate::task::{Pins, Task};
 
 /// Without images to read, a puzzle gets up to this many tables, each of other pieces.
 const MOST_PATTERNS: usize = 2;
@@ -44,12 +44,17 @@ pub struct Blueprint {
     patterns: Vec<Vec<Coordinate>>,
     /// A state that is a goal.
     solved: Vec<u64>,
+    pins: Option<Pins>,
 }
 
 pub struct Cosets {
     puzzle: Permutations,
     /// The greatest counts.
     lookups: Vec<Lookup>,
+    /// The start that they were made for. Its slots that never move may tell what the goal is.
+    start: Vec<u64>,
+    /// All that the goal asks, if it only fixes slots.
+    pub goal: Option<Pins>,
     bytes: u64,
     description: String,
 }
@@ -60,7 +65,9 @@ struct Unreachable(Vec<u64>);
 impl Blueprint {
     /// The task must have been unrolled. A table has about so many `entries`.
     pub fn of(task: &mut Task, entries: u64, bytes: u64) -> Option<Blueprint> {
-        let (puzzle, goal) = (Permutations::of(task)?, task.goal_codes());
+        let puzzle = Permutations::of(task)?;
+        let task = &mut puzzle.with_centres_fixed(task);
+        let (goal, pins) = (task.goal_codes(), task.goal_pins());
         let solved =
             goal.iter().zip(&task.start).map(|(goal, start)| goal.unwrap_or(*start)).collect();
         let goal: Vec<_> = puzzle.slots.iter().map(|&slot| goal[slot]).collect();
@@ -86,6 +93,7 @@ impl Blueprint {
             conjugations,
             patterns,
             solved,
+            pins,
         })
     }
 
@@ -131,7 +139,14 @@ impl Blueprint {
             grouped(bytes),
             count(lookups.len(), "way")
         );
-        Arc::new(Cosets { puzzle: self.puzzle, lookups, bytes, description })
+        Arc::new(Cosets {
+            puzzle: self.puzzle,
+            lookups,
+            start: start.to_vec(),
+            goal: self.pins,
+            bytes,
+            description,
+        })
     }
 
     /// Picks look-ups for as long as each spares a good share of the states that a search would
@@ -185,7 +200,9 @@ impl Heuristic for Cosets {
     }
 
     fn covers(&self, start: &[u64]) -> bool {
-        self.lookups.iter().all(|it| it.distance(start).is_some())
+        let is_alike =
+            |slot: usize| self.puzzle.slots.contains(&slot) || start[slot] == self.start[slot];
+        (0..start.len()).all(is_alike) && self.lookups.iter().all(|it| it.distance(start).is_some())
     }
 
     fn table_bytes(&self) -> u64 {
