@@ -50,15 +50,15 @@ pub fn run(bench: &Bench) -> Option<()> {
         ("BBWWE, 10 of each colour", "bbwwe.toml", format!("--start {}", bbwwe_row(10))),
         ("Bridge, 19 people", "bridge.toml", format!("--set 'minutes={minutes:?}'")),
         (
-            "17 burnt pancakes",
+            "15 burnt pancakes",
             "burnt-pancakes.toml",
-            "--start '7 -3 11 -9 1 -12 5 2 -8 10 -4 6 -15 13 14 -17 16'".into(),
+            "--start '7 -3 11 -9 1 -12 5 2 -8 10 -4 6 -15 13 14'".into(),
         ),
         ("15-puzzle, Korf 3", "fifteen.toml", input(&bench.korf([3])?)),
         ("Hanoi, 13 discs on 4 pegs", "hanoi.toml", "--set discs=13 --set pegs=4".into()),
         ("30 pancakes", "pancakes.toml", format!("--start '{}'", shuffled_stack(30, 1))),
         ("English peg solitaire", "pegs-english.toml", String::new()),
-        ("22 queens", "queens.toml", "--set n=22".into()),
+        ("20 queens", "queens.toml", "--set n=20".into()),
         (
             "Cube, 13 turns",
             "rubiks-cube.toml",

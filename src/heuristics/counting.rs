@@ -11,7 +11,7 @@ use super::Heuristic;
 use crate::search::space::DEAD_END;
 use crate::task::effects::Effect;
 use crate::task::operations::Binary;
-use crate::task::term::{Node, Term, Terms};
+use crate::task::term::{Extent, Node, Term, Terms};
 use crate::task::{Rewriter, Substitution, Task};
 
 const MOST_CODES: u64 = 256;
@@ -50,13 +50,25 @@ fn negated((weights, total): &(Weights, i64)) -> (Weights, i64) {
     (each.collect(), -total)
 }
 
-/// Parts of the goal that compare a sum with a number.
+/// Parts of the goal that compare a sum with a number, or say that a code is nowhere.
 fn in_goal_condition(task: &mut Task) -> Vec<(Weights, i64)> {
     let (terms, mut limits) = (&mut task.terms, Vec::new());
     for (literal, wanted) in terms.literals(task.goal.value, usize::MAX) {
         let Node::Binary(op @ (Binary::Eq | Binary::Less), a, b) = terms.node(literal) else {
             continue;
         };
+        if let (Binary::Less, Node::Find(variable, code), false) = (op, terms.node(a), wanted)
+            && let Extent { first_slot, len, code_count: count @ ..=MOST_CODES } =
+                terms.extents[variable]
+            && terms.constant(b) == Some(len as i64)
+        {
+            let is_it = Vec::from_iter((0..count).map(|it| i64::from(it == code)));
+            limits.push((
+                (first_slot..first_slot + len).map(|slot| (slot, is_it.clone())).collect(),
+                0,
+            ));
+            continue;
+        }
         let Some((weights, most)) = difference(terms, a, b).filter(|it| it.0.len() > 2) else {
             continue;
         };
