@@ -20,7 +20,7 @@ impl Session<'_> {
     pub fn each_filling(&mut self, assumptions: &[Lit], visit: Visit) -> Searched<bool> {
         let mut waiting = vec![(assumptions.to_vec(), Vec::<Vec<Lit>>::new())];
         while let Some((cube, mut found)) = waiting.pop() {
-            let guard = self.circuit.fresh();
+            let guard = self.guard();
             let assumed = [&cube[..], &[guard]].concat();
             found.iter().for_each(|it| self.block(guard, it));
             let mut flow = ControlFlow::Continue(());
@@ -30,7 +30,7 @@ impl Session<'_> {
                 self.block(guard, &found[found.len() - 1]);
                 flow = visit(codes)?;
             }
-            self.circuit.clause([!guard]);
+            self.retire(guard);
             if flow.is_break() {
                 return Ok(false);
             }

@@ -29,7 +29,8 @@ pub fn thin_out(
     let Some(answer) = tally.best else { return Ok(None) };
 
     let mut rivals = finder.session(&Vec::new(), None);
-    rivals.block(Lit::TRUE, &rivals.spelling(&answer.codes));
+    let spelling = rivals.spelling(&answer.codes);
+    rivals.circuit.clause(spelling.into_iter().map(|it| !it));
     if let Some(sum) = objective {
         let is_dearer = rivals.sums.at_least(&mut rivals.circuit, sum, answer.cost + 1);
         rivals.circuit.clause([!is_dearer]);

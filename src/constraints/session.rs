@@ -44,6 +44,13 @@ pub struct Session<'a> {
     /// What is added here reaches the solver before it next runs.
     pub circuit: Circuit<'a>,
     pub sums: Sums,
+    givens: Vec<Lit>,
+    /// What the circuit has added so far.
+    additions: Vec<Clauses>,
+    guards: Vec<Lit>,
+    /// The guards that this solver has had, and the fillings that it has had blocked.
+    used_guards: usize,
+    blocked: usize,
 }
 
 fn foreign(lit: Lit) -> batsat::Lit {
@@ -64,18 +71,35 @@ impl<'a> Session<'a> {
             options.random_seed = f64::from(seed % (1 << 30) + 1);
         }
         let listener = Listener { budget, bytes: 0, allowance: Cell::new(0) };
-        let (solver, circuit) =
-            (batsat::Solver::new(options, listener), Circuit::after(&encoding.clauses, budget));
-        let mut session = Session { solver, encoding, circuit, sums: Sums::default() };
-        // The givens come first, so that the solver drops most clauses as it reads them.
         let spelled =
             givens.into_iter().flat_map(|(slot, code)| encoding.slots[slot].spelling(code as i64));
-        session.solver.var_of_int(encoding.clauses.last_variable);
-        for lit in spelled.chain([Lit::TRUE]) {
-            session.solver.add_clause_reuse(&mut vec![foreign(lit)]);
-        }
-        session.load(&encoding.clauses);
+        let mut session = Session {
+            solver: batsat::Solver::new(options, listener),
+            encoding,
+            circuit: Circuit::after(&encoding.clauses, budget),
+            sums: Sums::default(),
+            givens: spelled.chain([Lit::TRUE]).collect(),
+            additions: Vec::new(),
+            guards: Vec::new(),
+            used_guards: 0,
+            blocked: 0,
+        };
+        session.restart();
         session
+    }
+
+    /// Leaves the solver with nothing that it has learnt, and no filling blocked.
+    fn restart(&mut self) {
+        self.solver.reset();
+        (self.solver.cb_mut().bytes, self.used_guards, self.blocked) = (0, 0, 0);
+        self.solver.var_of_int(self.circuit.variable_count());
+        // The givens come first, so that the solver drops most clauses as it reads them.
+        for &lit in &self.givens {
+            self.solver.add_clause_reuse(&mut vec![foreign(lit)]);
+        }
+        let additions = std::mem::take(&mut self.additions);
+        [&self.encoding.clauses].into_iter().chain(&additions).for_each(|it| self.load(it));
+        self.additions = additions;
     }
 
     fn load(&mut self, clauses: &Clauses) {
@@ -98,6 +122,7 @@ impl<'a> Session<'a> {
     fn load_additions(&mut self) -> Result<(), Status> {
         let added = self.circuit.take_clauses();
         self.load(&added);
+        self.additions.extend(Some(added).filter(|it| it.len() > 0));
         self.circuit.budget.check()
     }
 
@@ -154,9 +179,32 @@ impl<'a> Session<'a> {
         slots.flat_map(|(slot, &code)| slot.spelling(code as i64)).collect()
     }
 
+    /// A literal under which fillings can be blocked for a while. The last one must have been retired.
+    pub fn guard(&mut self) -> Lit {
+        if self.used_guards == self.guards.len() {
+            self.guards.push(self.circuit.fresh());
+            self.solver.var_of_int(self.circuit.variable_count());
+        }
+        self.used_guards += 1;
+        self.guards[self.used_guards - 1]
+    }
+
     /// Rules out the filling that has this spelling, wherever `guard` holds.
     pub fn block(&mut self, guard: Lit, spelling: &[Lit]) {
-        self.circuit.clause(spelling.iter().map(|&it| !it).chain([!guard]));
+        self.blocked += 1;
+        self.solver.add_clause_reuse(
+            &mut spelling.iter().chain([&guard]).map(|&it| foreign(!it)).collect(),
+        );
+    }
+
+    /// Lets go of all that was blocked under a guard. The solver never drops a clause that it was
+    /// given, so once those weigh on it, it is replaced.
+    pub fn retire(&mut self, guard: Lit) {
+        const WORTH_A_RESTART: usize = if cfg!(test) { 20 } else { 500 };
+        match self.blocked > WORTH_A_RESTART.max(self.encoding.clauses.len() / 16) {
+            true => self.restart(),
+            false => _ = self.solver.add_clause_reuse(&mut vec![foreign(!guard)]),
+        }
     }
 
     /// Draws every conclusion that needs no choice.

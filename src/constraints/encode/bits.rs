@@ -147,9 +147,9 @@ impl Bits {
         }
     }
 
-    /// Long division, which rounds towards zero. `None` if a magnitude may not fit.
+    /// Long division, which rounds towards zero. `None` if twice the divisor may not fit.
     fn divide(circuit: &mut Circuit, [a, b]: [&Bits; 2]) -> Option<[Bits; 2]> {
-        (a.len().max(b.len()) < 61).then_some(())?;
+        (b.len() < 61).then_some(())?;
         let [dividend, divisor] = [a, b].map(|it| it.negated_if(circuit, it.sign()));
         let (mut rest, mut quotient) = (Bits::constant(0), vec![Lit::FALSE; a.len() + 1]);
         for at in (0..a.len()).rev() {

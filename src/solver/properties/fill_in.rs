@@ -195,6 +195,7 @@ fn large_numbers_have_the_answers_that_the_evaluator_gives() {
         "int(sqrt(a * a + b * b))",
         "(a if b > 0 else -a)",
         "a * 10**13 + b",
+        "a * 2**53 // (b + 1$) % 1$$3",
         "[a, b, $][b % 3]",
     ];
     all_agree(40, |seed| {
