@@ -46,9 +46,10 @@ async function refresh() {
   [title.textContent, description.textContent] = [view.title, view.description];
   /** @param {Problem[]} problems */
   const complain = (problems) => editor.text() === asked.text && editor.mark(problems);
-  shown = isPlaying && !view.isFillIn
-    ? createGame(module, asked, view)
-    : createSolving(engine, asked, view, complain);
+  shown =
+    isPlaying && !view.isFillIn
+      ? createGame(module, asked, view)
+      : createSolving(engine, asked, view, complain);
   result.replaceChildren(shown.element);
   if (isPlaying && view.isFillIn)
     result.prepend(html("p", { class: "soft" }, "A fill-in puzzle has no moves to play."));
