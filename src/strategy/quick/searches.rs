@@ -26,6 +26,7 @@ pub struct Exact<'a> {
     /// A batch's, which only the first turn uses: one that was cut short has skipped steps.
     shared: Option<&'a Mutex<Escalation>>,
     slice: Duration,
+    /// Of states, or of its share of a limit on nodes.
     has_run_out: bool,
 }
 
@@ -72,7 +73,7 @@ impl Method for Exact<'_> {
         let (escalation, so_far) =
             (self.shared.take().unwrap_or(&own), standing.run.earlier.expanded);
         let slice = standing.run.limits.time.map_or(self.slice, |end| self.slice.min(end / 4));
-        self.slice = 3 * self.slice + Duration::from_millis(1);
+        self.slice = 3 * slice + Duration::from_millis(1);
         standing.run.limits.nodes = nodes.map(|limit| so_far + limit.saturating_sub(so_far) / 4);
         let searched = standing.within(slice, |it| {
             rounds::search(it.run, escalation, it.brief, &mut Alone::default())
@@ -91,7 +92,7 @@ impl Method for Exact<'_> {
             Err(Setback::Stopped(status)) => status,
             Err(refused) => return Err(refused),
         };
-        self.has_run_out = status == Status::Unsolvable;
+        self.has_run_out = matches!(status, Status::Unsolvable | Status::Limit(Limit::Nodes));
         match status {
             Status::Solved | Status::Limit(Limit::Time | Limit::Nodes) => Ok(()),
             // The file's heuristic has called a state on the way to a solution a dead end.
@@ -194,7 +195,11 @@ impl Method for Novel {
 
     fn take_turn(&mut self, standing: &mut Standing) -> Turn {
         self.turns += 1;
-        search(standing, Procedure::Novelty, (doubled(self.turns - 1), self.turns % 2 == 0))
-            .map(drop)
+        search(
+            standing,
+            Procedure::Novelty,
+            (doubled(self.turns - 1), self.turns.is_multiple_of(2)),
+        )
+        .map(drop)
     }
 }

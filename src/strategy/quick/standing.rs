@@ -182,9 +182,13 @@ impl<'r, 'a> Standing<'r, 'a> {
     pub fn conclude(self, status: Status) -> Result<Searched, Setback<Diagnostic>> {
         let is_settled = self.is_settled();
         let Standing { run, best, exact, guide, mut findings, mut finders, .. } = self;
-        let searched_with = || exact.iter().map(|it| &it.compiled).chain(&guide);
-        let trusts_formulas = searched_with().any(|it| !it.estimator.formulas.is_empty());
-        let compiled = best.as_ref().map(|it| &it.compiled).or(searched_with().next());
+        let trusts_formulas = exact.as_ref().is_some_and(|it| it.trusts_formulas)
+            || guide.as_ref().is_some_and(|it| !it.estimator.formulas.is_empty());
+        let compiled = best
+            .as_ref()
+            .map(|it| &it.compiled)
+            .or(exact.as_ref().map(|it| &it.compiled))
+            .or(guide.as_ref());
         let compiled = Arc::clone(compiled.ok_or(status)?);
         let status = match status {
             Status::Limit(Limit::Time | Limit::Nodes | Limit::Memory) if best.is_some() => {
