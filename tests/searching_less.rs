@@ -91,3 +91,31 @@ fn a_goal_that_compares_cells_with_ones_that_never_move_is_read_for_each_instanc
     assert!(solved("--steps --explain").contains("the moves permute 9 pieces"));
     assert_eq!(solved("--print cost"), solved("--print cost --without all"));
 }
+
+#[test]
+fn a_goal_that_asks_for_order_fixes_the_cells_of_each_instance() {
+    let folder = tempfile::tempdir().unwrap();
+    let [file, data] = ["stack.toml", "stacks.txt"].map(|name| folder.path().join(name));
+    std::fs::write(&data, "30 10 50 20 40\n2 1 2 1 3\n3 3 1 2 1\n").unwrap();
+    for goal in [
+        "x == sorted(x)",
+        "all(x[i] <= x[i + 1] for i in range(4))",
+        "all(a >= b for a, b in zip(x, x[1:]))",
+    ] {
+        let rules = format!(
+            "state.x = {{ start = '1 2 3 4 5', values = 'range(1, 60)' }}\ngoal.when = '{goal}'\n\
+             [[moves]]\nfor = 'k in range(2, 6)'\ndo = 'x[:k] = reversed(x[:k])'"
+        );
+        std::fs::write(&file, rules).unwrap();
+        let costs = |options: &str| {
+            run(&format!(
+                "'{}' --input '{}' --print cost {options}",
+                file.display(),
+                data.display()
+            ))
+            .stdout
+        };
+        let plain = costs("--backend interpreter --heuristic zero");
+        assert_eq!((plain.lines().count(), costs("--heuristic manhattan")), (3, plain), "{goal}");
+    }
+}

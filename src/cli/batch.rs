@@ -164,7 +164,9 @@ impl Printer<'_> {
             Status::Interrupted => "interrupted",
             _ => "limit",
         };
+        // A row has no column for the bound, which is all that a stopped search has proved.
         let optimal = match outcome.optimal {
+            _ if outcome.cost.is_some() && outcome.lower_bound.is_some() => "no",
             Optimal::Proved => "proved",
             Optimal::Assumed => "assumed",
             _ => "no",

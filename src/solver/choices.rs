@@ -92,7 +92,7 @@ impl<'a> Choices<'a> {
                 Code::Usage,
                 "`--quick` chooses its own way to one solution, on one machine",
             );
-            return Err(error.help("leave out `--algorithm`, `--count`, `--all`, `--unique`, `--fallback`, `--hosts` and `--checkpoint`"));
+            return Err(error.help("leave out `--algorithm`, `--count`, `--all`, `--unique`, `--distinct`, `--fallback`, `--hosts` and `--checkpoint`"));
         }
         let plain = Procedure::new(algorithm, weight, width)
             .map_err(|why| Diagnostic::new(Code::Usage, why))?;

@@ -108,6 +108,12 @@ impl Task {
             && pointed_at(start) == pointed_at(&self.start)
     }
 
+    /// Whether moves change a list or a grid, but only by rearranging it.
+    pub fn rearranges(&self, variable: usize) -> bool {
+        let slots = self.variables[variable].slots();
+        slots.len() > 1 && self.is_frozen[slots].contains(&false) && self.conserves(variable)
+    }
+
     /// Whether every move keeps the count of each of the variable's values.
     pub fn conserves(&self, variable: usize) -> bool {
         self.operators

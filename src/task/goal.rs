@@ -1,10 +1,12 @@
 //! Goals that only fix some slots, however they are written.
 
+use std::collections::BTreeSet;
+
 use petgraph::unionfind::UnionFind;
 
 use super::operations::Binary;
 use super::term::{Node, Term, Terms};
-use super::{Literal, Task};
+use super::{Literal, Rewriter, Substitution, Task};
 
 const MOST_CODES: u64 = 256;
 const MOST_ADDENDS: usize = 4096;
@@ -27,6 +29,37 @@ impl Task {
             all.extend([(a, code), (b, code)]);
         }
         Some(all)
+    }
+
+    /// Where the goal puts a whole list in order, and moves only rearrange it, says so slot by slot.
+    pub(super) fn fix_ordered_lists(&mut self) {
+        let mut at_most = BTreeSet::new();
+        for (literal, wanted) in self.terms.literals(self.goal.value, usize::MAX) {
+            if let Node::Binary(Binary::Less, a, b) = self.terms.node(literal)
+                && let [(a, a_offset), (b, b_offset)] = [a, b].map(|it| self.terms.offset(it))
+                && let (Node::Slot(a), Node::Slot(b), true) =
+                    (self.terms.node(a), self.terms.node(b), a_offset == b_offset)
+            {
+                at_most.insert(if wanted { (a, b) } else { (b, a) });
+            }
+        }
+        for variable in 0..self.variables.len() {
+            let slots = self.variables[variable].slots();
+            let rises = slots.clone().skip(1).all(|slot| at_most.contains(&(slot - 1, slot)));
+            let falls = slots.clone().skip(1).all(|slot| at_most.contains(&(slot, slot - 1)));
+            if (rises || falls) && self.rearranges(variable) {
+                let mut codes = self.start[slots.clone()].to_vec();
+                codes.sort_unstable_by(|a, b| if rises { a.cmp(b) } else { b.cmp(a) });
+                let pins: Pins = slots.zip(codes).collect();
+                let terms = &mut self.terms;
+                let rest = Substitution::of_pins(terms, &pins).rewrite(terms, self.goal.value);
+                self.goal.value = pins.iter().rev().fold(rest, |rest, &(slot, code)| {
+                    let cell = terms.slot(slot);
+                    let matches = terms.with(Binary::Eq, cell, code as i64);
+                    terms.and(matches, rest)
+                });
+            }
+        }
     }
 
     /// The code that the goal requires of each slot, if it requires one.

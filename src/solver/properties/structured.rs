@@ -80,8 +80,15 @@ fn reversals(random: &mut Rng) -> String {
         "i in [0, 1], k in [3, 4, n]",
     ];
     let (runs, cost) = (pick(random, &runs), pick(random, &["1", "1", "k", "k % 2", "0.5"]));
+    let goal = [
+        "s == range(1, n + 1)",
+        "s == sorted(s)",
+        "all(s[i] < s[i + 1] for i in range(n - 1))",
+        "all(a >= b for a, b in zip(s, s[1:]))",
+    ];
+    let goal = pick(random, &goal);
     format!(
-        "\nparams.n = {len}\nstate.s = {{ start = '{}', values = 'range(-n, n + 1)' }}\ngoal.when = 's == range(1, n + 1)'\n\
+        "\nparams.n = {len}\nstate.s = {{ start = '{}', values = 'range(-n, n + 1)' }}\ngoal.when = '{goal}'\n\
          [[moves]]\nfor = '{runs}'\ndo = 's[i:k] = [{sign}x for x in reversed(s[i:k])]'\ncost = '{cost}'",
         list(start)
     )

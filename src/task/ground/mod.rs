@@ -74,6 +74,17 @@ impl Grounding {
         task.drop_failed_searches();
         task.sharpen(EFFORTS[2].terms);
         grounding.task.goal = grounding.specialise_goal(model)?;
+        // A goal that asks for order is one board, and far more can be derived from a board.
+        if grounding.cache.has_sorted {
+            let task = &grounding.task;
+            let rearranged = (0..task.variables.len()).filter(|&it| task.rearranges(it));
+            grounding.cache.rearranged = rearranged
+                .map(|it| (it, task.start[task.variables[it].slots()].to_vec()))
+                .collect();
+            grounding.task.goal = grounding.specialise_goal(model)?;
+            grounding.cache.rearranged.clear();
+        }
+        grounding.task.fix_ordered_lists();
         if let Some(avoid) = &model.avoid {
             grounding.task.avoid = grounding.specialise(model, |it| it.condition(avoid))?;
         }

@@ -68,6 +68,10 @@ pub struct Cache {
     open: u64,
     /// Whether the terms are for a solver of constraints, and so may have no loop.
     is_for_constraints: bool,
+    /// Whether a list has been sorted.
+    pub has_sorted: bool,
+    /// Variables that moves only rearrange, with their codes at the start. Sorted, each is a constant.
+    pub rearranged: Vec<(usize, Vec<u64>)>,
     memo: Memo,
     /// The constants that fault, by id.
     faulty: HashSet<usize>,

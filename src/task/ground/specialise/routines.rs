@@ -118,7 +118,9 @@ impl Specialiser<'_> {
 
     /// Batcher's merge exchange, with the items that are not there going last.
     fn sorted(&mut self, list: &Rc<List>, ty: &Type) -> Option<Sym> {
-        let (item, mut items) = (ty.of_cell(), self.items(list, ty.of_cell())?);
+        let (item, items) = (ty.of_cell(), self.items(list, ty.of_cell())?);
+        let mut items = self.as_at_start(&items).unwrap_or(items);
+        self.cache.has_sorted = true;
         let halves = |from: usize| {
             std::iter::successors(Some(from), |it| Some(it / 2)).take_while(|&it| it > 0)
         };

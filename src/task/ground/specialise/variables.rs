@@ -13,6 +13,28 @@ impl Specialiser<'_> {
     /// The value at a position in a variable.
     pub(super) fn read(&mut self, variable: usize, position: Term) -> Sym {
         let code = self.terms.slot_at(variable, position);
+        self.decode(variable, code)
+    }
+
+    /// The values at the start, if the `items` are all of a variable that moves only rearrange.
+    pub(super) fn as_at_start(&mut self, items: &[(Term, Sym)]) -> Option<Vec<(Term, Sym)>> {
+        let is_whole = |this: &mut Self, variable: usize| {
+            (0..).zip(items).all(|(position, (is_present, item))| {
+                let position = this.terms.int(position);
+                *is_present == Term::TRUE && matches!((item, this.read(variable, position)), (Sym::Scalar(a), Sym::Scalar(b)) if *a == b)
+            })
+        };
+        let mut candidates = self.cache.rearranged.clone().into_iter();
+        let (variable, codes) =
+            candidates.find(|it| it.1.len() == items.len() && is_whole(self, it.0))?;
+        let value = |code: u64| {
+            let code = self.terms.int(code as i64);
+            (Term::TRUE, self.decode(variable, code))
+        };
+        Some(codes.into_iter().map(value).collect())
+    }
+
+    fn decode(&mut self, variable: usize, code: Term) -> Sym {
         match &self.model.variables[variable].domain {
             &Domain::Range { first, step, .. } => {
                 let scaled = self.terms.with(Binary::Mul, code, step);
