@@ -127,7 +127,7 @@ impl Sums {
         circuit.clause([!guard, holds]);
     }
 
-    pub fn to_number(&mut self, circuit: &mut Circuit, sum: &Sum) -> Number {
+    pub fn number_of(&mut self, circuit: &mut Circuit, sum: &Sum) -> Number {
         let (whole, scale) = (total(&sum.parts), |it: i64| sum.constant + sum.unit * it);
         let (values, pairs) = totalizer_size(&sum.parts, whole);
         Number::Cases(match &sum.parts[..] {

@@ -111,7 +111,7 @@ impl<'a> Encoder<'a> {
         if self.scaled_operands(term).is_some()
             && let Some(sum) = self.sum([(term, 1)])
         {
-            return self.sums.to_number(&mut self.circuit, &sum);
+            return self.sums.number_of(&mut self.circuit, &sum);
         }
         match self.terms.node(term) {
             Node::Int(value) | Node::Float(value) => Number::constant(value),
@@ -125,7 +125,7 @@ impl<'a> Encoder<'a> {
             Node::Unary(op, operand) => match self.number(operand) {
                 Number::Bits(bits) if op == Unary::Not => Number::boolean(!bits.bit(0)),
                 Number::Bits(bits) if op == Unary::Popcount => {
-                    self.sums.to_number(&mut self.circuit, &Sum::new(each_bit(&bits)))
+                    self.sums.number_of(&mut self.circuit, &Sum::new(each_bit(&bits)))
                 }
                 operand => self.function_of(operand, bounds, move |it| op.apply(it)),
             },
