@@ -28,6 +28,7 @@ fn each_line_may_be_a_scramble() {
 fn a_bad_scramble_is_reported_and_the_rest_are_solved() {
     let run = costs("R Q U2\nF' R U'\n");
     assert_eq!((run.code, run.stdout.as_str()), (2, "?\n3\n"));
+    assert_eq!(costs("id,scramble\n").code, 2);
     assert!(run.stderr.contains("no move `Q`") && run.stderr.contains(":1:3"), "{}", run.stderr);
 }
 
@@ -69,6 +70,9 @@ fn an_empty_field_of_a_spreadsheet_is_a_blank() {
         (csv.replace(",,", ",\"\","), 1),
         (format!("Monday's puzzle,,,,,,,,\n{gap}{csv}{gap}{gap}"), 1),
         (csv.trim_end().replace('\n', ","), 1),
+        (csv.replace('\n', ",\n"), 1),
+        (csv.replace('\n', "\n \n"), 1),
+        (csv.replace('2', "2.0"), 1),
         (format!("{csv}{csv}"), 2),
         (format!("{csv}\n{csv}"), 2),
         (format!("{csv}{gap}{csv}"), 2),

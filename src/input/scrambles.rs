@@ -62,6 +62,7 @@ impl Scrambles {
         if let Some((line, column)) =
             lines.iter().find_map(|it| Some((it, Column::named(it, &names)?)))
         {
+            lines.last().filter(|last| last.as_ptr() != line.as_ptr())?;
             return from(offset_in(&text.value, line) + line.len(), Some(column), None);
         }
         // Stickers may be named by their faces, as the turns are.

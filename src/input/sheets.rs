@@ -20,7 +20,7 @@ pub struct Sheets {
     size: Option<(usize, usize)>,
     /// The offset of what has not been read, and the grids that have been found before it.
     at: usize,
-    waiting: VecDeque<Range<usize>>,
+    waiting: VecDeque<Vec<Range<usize>>>,
 }
 
 impl Sheets {
@@ -47,26 +47,31 @@ impl Sheets {
         skipped: &mut Option<Span>,
     ) -> Option<Result<Found, Diagnostic>> {
         while self.waiting.is_empty() {
-            let mut rows = Vec::new();
+            let mut rows = Vec::<&str>::new();
             while let Some(line) = take_line(&text.value, &mut self.at) {
                 if reads_as_title(line, layout) {
                     skipped.get_or_insert_with(|| text.span_of(line));
                     break;
                 } else if line.trim().is_empty() && !self.sheet.is_row(line) {
-                    break;
+                    // A blank line may also stand between the bands of one grid.
+                    let is_begun = rows.iter().any(|it| !self.sheet.is_empty(it));
+                    if !is_begun || self.height().is_none_or(|height| rows.len() >= height) {
+                        break;
+                    }
+                } else {
+                    rows.push(line);
                 }
-                rows.push(line);
             }
             if rows.iter().all(|it| self.sheet.is_empty(it)) {
                 text.value.get(self.at..).filter(|rest| !rest.is_empty())?;
                 continue;
             }
-            let place = |row: &str| offset_in(&text.value, row);
             let range =
-                |grid: &[&str]| place(grid[0])..grid.last().map_or(0, |it| place(it) + it.len());
-            self.waiting = self.grids(&rows).into_iter().map(range).collect();
+                |row: &str| offset_in(&text.value, row)..offset_in(&text.value, row) + row.len();
+            let grids = self.grids(&rows).into_iter();
+            self.waiting = grids.map(|grid| grid.into_iter().map(range).collect()).collect();
         }
-        let rows = Vec::from_iter(text.value[self.waiting.pop_front()?].lines());
+        let rows = Vec::from_iter(self.waiting.pop_front()?.into_iter().map(|it| &text.value[it]));
         let entry = &layout.ways[0][0];
         let board = self.sheet.cut(text, &rows).and_then(|board| match self.size {
             Some((rows, cols)) if ![Shape::Grid(rows, cols), Shape::Grid(1, rows * cols)].contains(&board.shape) => {
@@ -79,27 +84,34 @@ impl Sheets {
         Some(board.map(|it| vec![(entry.read.name.clone(), Replacement::Cut(Arc::new(it)))]))
     }
 
+    /// The lines of one grid, if that is known.
+    fn height(&self) -> Option<usize> {
+        self.size.map(|(rows, cols)| if self.sheet.width == cols { rows.max(1) } else { 1 })
+    }
+
     /// Divides lines that follow one another. An empty row is a gap only where it can be nothing else.
-    fn grids<'a>(&self, rows: &'a [&'a str]) -> Vec<&'a [&'a str]> {
-        let Some((height @ 1.., cols)) = self.size else { return vec![rows] };
+    fn grids<'a>(&self, rows: &[&'a str]) -> Vec<Vec<&'a str>> {
+        let Some(height) = self.height() else { return vec![rows.to_vec()] };
         let is_empty = |row: &&str| self.sheet.is_empty(row);
-        let filled = Vec::from_iter(rows.split(is_empty).filter(|it| !it.is_empty()));
-        let height = if self.sheet.width == cols { height } else { 1 };
-        if filled.iter().all(|it| it.len() % height == 0) {
-            return filled.into_iter().flat_map(|it| it.chunks(height)).collect();
+        let divided = |rows: &[&'a str]| rows.chunks(height).map(<[_]>::to_vec).collect();
+        let filled = Vec::from_iter(rows.iter().copied().filter(|it| !is_empty(it)));
+        if rows.split(is_empty).all(|it| it.len() % height == 0)
+            || (filled.len() == height && rows.len() < 2 * height)
+        {
+            return divided(&filled);
         }
         let spaced = || rows.chunks(height + 1);
         if rows.len() > 2 * height
             && spaced().all(|it| it.len() >= height && it[height..].iter().all(is_empty))
         {
-            return spaced().map(|it| &it[..height]).collect();
+            return spaced().map(|it| it[..height].to_vec()).collect();
         }
         let first = rows.iter().position(|it| !is_empty(it)).unwrap_or(0);
         let trimmed = &rows[first..=rows.iter().rposition(|it| !is_empty(it)).unwrap_or(first)];
         match (trimmed.len() == height, rows.len() % height) {
-            (true, _) => vec![trimmed],
-            (false, 0) => rows.chunks(height).collect(),
-            _ => vec![rows],
+            (true, _) => divided(trimmed),
+            (false, 0) => divided(rows),
+            _ => vec![rows.to_vec()],
         }
     }
 }

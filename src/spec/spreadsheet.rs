@@ -14,6 +14,8 @@ pub struct Spreadsheet {
     delimiter: char,
     /// The fields in a row.
     pub width: usize,
+    /// Whether a delimiter follows the last of them.
+    has_margin: bool,
 }
 
 /// The fields of a line, without their quotes. They stay slices of it, so that errors have a place.
@@ -26,6 +28,11 @@ pub fn fields(line: &str, delimiter: char) -> impl Iterator<Item = &str> {
     parts.map(|field| field.trim().trim_matches('"'))
 }
 
+/// A program may write a column of integers as `5.0` if some of them are missing.
+fn whole(field: &str) -> &str {
+    field.strip_suffix(".0").filter(|it| it.parse::<i64>().is_ok()).unwrap_or(field)
+}
+
 impl Spreadsheet {
     /// `None` unless empty fields stand among cells, and are no mere margin or spacing. `widths` are
     /// those that a row may have, if they are known.
@@ -34,7 +41,8 @@ impl Spreadsheet {
         widths: Option<[usize; 2]>,
         is_sign: impl Fn(char) -> bool,
     ) -> Option<Spreadsheet> {
-        let is_cell = |field: &str| field.chars().count() <= 1 || field.parse::<i64>().is_ok();
+        let is_cell =
+            |field: &str| field.chars().count() <= 1 || whole(field).parse::<i64>().is_ok();
         DELIMITERS.into_iter().filter(|&it| !is_sign(it)).find_map(|delimiter| {
             let filled = |line: &str| {
                 let cells = fields(line, delimiter).map(|it| is_cell(it).then_some(!it.is_empty()));
@@ -46,14 +54,19 @@ impl Spreadsheet {
                 inner.skip_while(|&&it| it).any(|&it| it)
             };
             let first = rows.iter().find(has_hole)?;
+            let is_unused = |at: usize| rows.iter().all(|row| row.get(at) != Some(&true));
+            let has_margin = widths.is_some_and(|it| it.contains(&(first.len() - 1)))
+                && is_unused(first.len() - 1)
+                && !is_unused(0);
+            let width = first.len() - usize::from(has_margin);
             let fits = match widths {
-                Some(widths) => widths.contains(&first.len()),
+                Some(widths) => widths.contains(&width),
                 None => {
                     rows.iter().all(|it| it.len() == first.len())
                         && rows.iter().any(|it| has_hole(&it) && it != first)
                 }
             };
-            fits.then_some(Spreadsheet { delimiter, width: first.len() })
+            fits.then_some(Spreadsheet { delimiter, width, has_margin })
         })
     }
 
@@ -65,7 +78,7 @@ impl Spreadsheet {
         fields(row, self.delimiter).all(str::is_empty)
     }
 
-    /// The `rows` are lines of the text, one after another.
+    /// The `rows` are lines of the text, in their order.
     pub fn cut(self, text: &Text, rows: &[&str]) -> Result<Board, Diagnostic> {
         let [first, last] =
             [rows.first(), rows.last()].map(|it| it.copied().unwrap_or(&text.value));
@@ -78,10 +91,11 @@ impl Spreadsheet {
                 let beside =
                     after.matches(self.delimiter).next().or(before.rmatches(self.delimiter).next());
                 let (from, to) =
-                    range_in(text, beside.filter(|_| field.is_empty()).unwrap_or(field));
+                    range_in(text, beside.filter(|_| field.is_empty()).unwrap_or(whole(field)));
                 (from - start as u32, to - start as u32)
             };
-            (text.span_of(row), fields(row, self.delimiter).map(cell).collect())
+            let bare = row.strip_suffix(self.delimiter).filter(|_| self.has_margin).unwrap_or(row);
+            (text.span_of(row), fields(bare, self.delimiter).map(cell).collect())
         };
         let rows = Vec::from_iter(rows.iter().map(cut));
         part.value = part.value.replace(self.delimiter, "_").into();

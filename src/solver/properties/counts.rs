@@ -98,6 +98,9 @@ fn check(puzzle: &Puzzle, text: &str, seen: &Seen) -> bool {
         {
             // A depth-first search need not end where there is no solution.
             options.limits.nodes = Some(20_000);
+            // Deriving tables is most of the work, so only two of the counts have them.
+            let is_informed = distinct == Distinct::Order && [0, 3].contains(&way);
+            options.without.extend((!is_informed).then_some(Reduction::Heuristics));
             let solve =
                 |options| puzzle.solve(&options).unwrap_or_else(|it| panic!("{it}\n{text}"));
             let context = format!("{distinct}, way {way}\n{text}");
@@ -119,6 +122,7 @@ fn check(puzzle: &Puzzle, text: &str, seen: &Seen) -> bool {
             }
             used.extend(outcome.used);
 
+            options.without.push(Reduction::Heuristics);
             let outcome = solve(Options { unique: true, ..options });
             if !matches!(outcome.status, Status::Limit(_)) {
                 assert_eq!(outcome.is_unique, Some(expected == 1), "{context}");
