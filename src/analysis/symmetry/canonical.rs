@@ -1,10 +1,8 @@
 //! Picks the one packed state that stands for all its images.
 
-use std::sync::Arc;
-
 use smallvec::SmallVec;
 
-use super::permutation::Permutation;
+use super::permutation::{Permutation, Recoding};
 use super::{MOST_SWAPPED_VALUES, Symmetries};
 use crate::search::space::Canonicalise;
 use crate::task::layout::{Field, Layout, Place};
@@ -27,7 +25,7 @@ struct Turn {
     /// For each byte of the state and value of that byte, the words that it becomes.
     bytes: Vec<u64>,
     /// The fields that are not in those: where each goes, and what its codes become.
-    fields: Vec<(Field, Field, Option<Arc<[u64]>>)>,
+    fields: Vec<(Field, Field, Recoding)>,
 }
 
 fn field(layout: &Layout, slot: usize) -> Option<Field> {

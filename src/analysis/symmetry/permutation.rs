@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use crate::task::Variable;
 
+/// What each code becomes. `None` leaves them as they are.
+pub type Recoding = Option<Arc<[u64]>>;
+
 #[derive(Clone, PartialEq)]
 pub struct Permutation {
     /// Where each slot's code goes.
     pub slots: Vec<usize>,
-    /// For each slot, what each of its codes becomes. `None` leaves them as they are.
-    pub codes: Vec<Option<Arc<[u64]>>>,
+    /// For each slot.
+    pub codes: Vec<Recoding>,
 }
 
 impl Permutation {

@@ -16,6 +16,8 @@ type OperatorForm = (Form, Form, BTreeMap<usize, Form>);
 type Operators = HashMap<OperatorForm, usize>;
 /// Slots in their order, each with a code.
 type Case = Vec<(usize, u64)>;
+/// Effects, each with the part of a case that it needs.
+type Group = Vec<(Effect, Case)>;
 
 /// Slots that together hold where a piece is. A proof goes through the places one by one.
 pub type Positions = [Vec<usize>];
@@ -30,7 +32,7 @@ pub struct Prover<'a> {
     most_work: usize,
     positions: Vec<Vec<usize>>,
     /// The effects, by the slots whose cases they are split into. Each condition is a group of its own.
-    groups: BTreeMap<(usize, Vec<usize>), Vec<(Effect, Case)>>,
+    groups: BTreeMap<(usize, Vec<usize>), Group>,
     unpermuted: HashMap<(usize, Case), Operators>,
 }
 

@@ -27,6 +27,8 @@ const PLENTIFUL: (u64, u64) = if cfg!(test) { (20, 6) } else { (2000, 30) };
 /// Told `None` at each step, and the moves of each cover. It says whether to go on.
 pub type CoverVisit<'a> = &'a mut dyn FnMut(Option<Allowed>) -> bool;
 
+type End<F> = Result<(), Halt<F>>;
+
 /// A puzzle in its real states, of which A* may have seen only the canonical ones.
 pub struct RealSpace<'a, S: Space> {
     pub workers: Workers<'a, S>,
@@ -70,12 +72,12 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
     }
 
     /// One round, along the solutions that cost the floor. It is no part of the search's counts.
-    pub fn follow(&mut self, guide: Guide) -> Result<(), Halt<S::Fault>> {
+    pub fn follow(&mut self, guide: Guide) -> End<S::Fault> {
         self.round(self.floor, (Some(guide), None), 1)
     }
 
     /// A round for each exact cover, and how many there were. `None` leaves the count to [`Self::deepen`].
-    pub fn go_by_covers(&mut self, ceiling: u64) -> Option<(u64, Result<(), Halt<S::Fault>>)> {
+    pub fn go_by_covers(&mut self, ceiling: u64) -> Option<(u64, End<S::Fault>)> {
         let (mut covers, mut steps, mut allowance, mut end) = (0, 0, 0, Ok(()));
         let mut is_given_up = false;
         let is_tiling = (self.real.covers)(&mut |cover| {
@@ -103,7 +105,7 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
     }
 
     /// A solution is known to cost the `ceiling`.
-    pub fn deepen(&mut self, ceiling: u64) -> Result<(), Halt<S::Fault>> {
+    pub fn deepen(&mut self, ceiling: u64) -> End<S::Fault> {
         let (mut bound, mut last) = (self.floor, None::<(u64, u64)>);
         loop {
             let before = self.stats().expanded;
@@ -135,7 +137,7 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
         bound: u64,
         (guide, allowed): (Option<Guide>, Option<Allowed>),
         threads: usize,
-    ) -> Result<(), Halt<S::Fault>> {
+    ) -> End<S::Fault> {
         let (&RealSpace { start, symmetry, namer, .. }, space) =
             (self.real, self.real.workers.space);
         let (watch, floor, stop) = (&self.watch, self.floor, &Mutex::new(None));
@@ -185,11 +187,7 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
     }
 
     /// Adds what it has found to what was found before, and gives back the watch and the counts.
-    pub fn conclude(
-        self,
-        end: &Result<(), Halt<S::Fault>>,
-        findings: &mut Findings,
-    ) -> (Watch<'w>, Stats) {
+    pub fn conclude(self, end: &End<S::Fault>, findings: &mut Findings) -> (Watch<'w>, Stats) {
         let (stats, mut tally) = (self.stats(), into_inner(self.tally));
         findings.trusted_dead_ends |= self.cuts.met_dead_end;
         findings.overflowed |= self.cuts.overflowed;

@@ -12,8 +12,11 @@ pub fn puzzle(seed: u64) -> String {
     kinds[seed as usize % kinds.len()](&mut Rng::with_seed(seed))
 }
 
+/// Code about the piece of a number.
+type Spelling = fn(usize) -> String;
+
 /// The state for three pieces on a board of 3 by 3, and how to read and to write one's cell.
-fn positions(random: &mut Rng) -> (String, [fn(usize) -> String; 2]) {
+fn positions(random: &mut Rng) -> (String, [Spelling; 2]) {
     let cells =
         Vec::from_iter(random.choose_multiple(0..9, 3).into_iter().map(|it| (it / 3, it % 3)));
     let variable = |name: &str, values: &str, start: String| {
