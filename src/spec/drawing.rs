@@ -60,8 +60,10 @@ impl Drawing {
         Drawing { split, ..Drawing::default() }
     }
 
-    pub fn padded(self, pads: bool) -> Drawing {
-        Drawing { pads, ..self }
+    /// With what a variable says of its blank.
+    pub fn of_variable(self, variable: &super::Variable) -> Drawing {
+        let has_blank = variable.blank.is_some() || variable.unknown.is_some();
+        Drawing { has_blank, pads: variable.pad, ..self }
     }
 
     /// `None` if the file has no such param or variable.
@@ -82,9 +84,8 @@ impl Drawing {
             _ => Board::listed(node),
         };
         let drawing = board.map(|board| Drawing::of(&board, split, legend));
-        let has_blank =
-            file.state.get(name).is_some_and(|it| it.blank.is_some() || it.unknown.is_some());
-        Some(Drawing { has_blank, ..drawing.unwrap_or(Drawing::computed(split)).padded(pads) })
+        let drawing = drawing.unwrap_or(Drawing::computed(split));
+        Some(file.state.get(name).map_or(drawing, |it| drawing.of_variable(it)))
     }
 
     pub fn keeps_spaces(self) -> bool {

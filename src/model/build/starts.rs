@@ -157,7 +157,7 @@ impl Builder<'_> {
             }
         });
         let value = shaped(board.shape, self.check(cells)?);
-        let drawing = Drawing::of(&board, variable.split, &variable.legend).padded(variable.pad);
+        let drawing = Drawing::of(&board, variable.split, &variable.legend).of_variable(variable);
         let shape = board.shape;
         Ok((
             Start {
@@ -234,7 +234,7 @@ impl Builder<'_> {
             None => self.alphabet(index, &ty, value.cells()),
         };
         self.check_storable(&alphabet.ty, &text.content())?;
-        let drawing = Drawing::computed(variable.split).padded(variable.pad);
+        let drawing = Drawing::computed(variable.split).of_variable(variable);
         Ok((
             Start {
                 shape,
