@@ -187,6 +187,7 @@ impl Symmetries {
             codes.retain(|&code| {
                 first.holds(code) && slots.iter().all(|&it| goal[it] != Some(code))
             });
+            codes.retain(|&code| !keeps_to_a_lane(task, effects, first, code));
             let may_swap = |&a: &u64, &b: &u64| {
                 let (mut swap, mut table) =
                     (Permutation::identity(goal.len()), Vec::from_iter(0..first.code_count));
@@ -204,6 +205,19 @@ impl Symmetries {
             }
         }
     }
+}
+
+/// Whether moves put a value into only one row or one column of a grid. Such pieces can seldom pass
+/// one another, so a search would never meet them swapped.
+fn keeps_to_a_lane(task: &Task, effects: &[Effect], grid: &Variable, code: u64) -> bool {
+    let Some(cols) = grid.cols else { return false };
+    let writes = effects.iter().flat_map(|it| it.writes.range(grid.slots()));
+    let own = writes.filter(|&(_, &term)| task.terms.constant(term) == Some(code as i64));
+    let places = Vec::from_iter(own.map(|(slot, _)| slot - grid.first_slot));
+    places.first().is_some_and(|first| {
+        places.iter().all(|it| it / cols == first / cols)
+            || places.iter().all(|it| it % cols == first % cols)
+    })
 }
 
 /// The sets of two or more items of which any two may be swapped.
