@@ -295,3 +295,10 @@ fn prove_turns_assumed_into_proved_only_if_it_can() {
     let cut = run_on(even, "FILE --prove --json --node-limit 10");
     assert!(cut.stderr.contains("may never reach") && claim(cut) == "assumed");
 }
+
+#[test]
+fn an_objective_may_mix_the_bits_of_negative_numbers() {
+    let own = "state.x = { values = [-1, 0, 1], unknown = 9, start = [9, 9, 9] }
+        goal.maximise = 'x[0] * (x[1] ^ x[2])'";
+    assert_eq!(run_on(own, "FILE --print score").stdout, "2\n");
+}

@@ -1,6 +1,6 @@
 //! Takes givens away while the answer stays unique, and measures how much reasoning is left.
 
-use super::answers::{Finder, Givens, Tally};
+use super::answers::{Answer, Finder, Givens, Tally};
 use super::encode::Lit;
 use super::fillings::Searched;
 use super::session::Session;
@@ -22,7 +22,7 @@ pub fn thin_out(
     kept: &Givens,
     slots: &[usize],
     random: &mut fastrand::Rng,
-) -> Searched<Option<(Vec<u64>, Givens)>> {
+) -> Searched<Option<(Answer, Givens)>> {
     let objective = finder.problem.objective.as_ref();
     let mut tally = Tally { bound: objective.map_or(0, |it| it.least()), ..Tally::default() };
     finder.optimise(&mut finder.session(kept, Some(random.u32(..))), &mut tally)?;
@@ -31,10 +31,7 @@ pub fn thin_out(
     let mut rivals = finder.session(&Vec::new(), None);
     let spelling = rivals.spelling(&answer.codes);
     rivals.circuit.clause(spelling.into_iter().map(|it| !it));
-    if let Some(sum) = objective {
-        let is_dearer = rivals.sums.at_least(&mut rivals.circuit, sum, answer.cost + 1);
-        rivals.circuit.clause([!is_dearer]);
-    }
+    rule_out_dearer(finder, &mut rivals, &answer);
     let mut waiting =
         Vec::from_iter(slots.iter().map(|&it| (it, rivals.holds(it, answer.codes[it]))));
     random.shuffle(&mut waiting);
@@ -47,19 +44,28 @@ pub fn thin_out(
         }
     }
     givens.sort_unstable();
-    Ok(Some((answer.codes, givens)))
+    Ok(Some((answer, givens)))
 }
 
-pub fn deduce(finder: &Finder, givens: &Givens, answer: &[u64]) -> Searched<Deduction> {
+fn rule_out_dearer(finder: &Finder, session: &mut Session, answer: &Answer) {
+    if let Some(sum) = &finder.problem.objective {
+        let is_dearer = session.sums.at_least(&mut session.circuit, sum, answer.cost + 1);
+        session.circuit.clause([!is_dearer]);
+    }
+}
+
+/// The best cost counts as known.
+pub fn deduce(finder: &Finder, givens: &Givens, answer: &Answer) -> Searched<Deduction> {
     let (mut session, slots) = (finder.session(givens, None), &finder.problem.answers.slots);
     let open = |session: &Session| {
         let is_open = |lits: Vec<Lit>| lits.into_iter().any(|it| session.settled(it).is_none());
         slots
             .iter()
-            .zip(answer)
+            .zip(&answer.codes)
             .filter(|(slot, code)| is_open(slot.spelling(**code as i64)))
             .count()
     };
+    rule_out_dearer(finder, &mut session, answer);
     session.propagate()?;
     let (open_slots, mut trials, mut trials_before) = (open(&session), 0, None);
     while trials_before.replace(trials) != Some(trials) {

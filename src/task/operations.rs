@@ -197,6 +197,13 @@ impl Binary {
             high: (!is_false).into(),
         };
         let up_to = |high: i64| Some(Bounds { low: 0, high });
+        // Above the bits that either operand uses, a bitwise result only repeats its sign.
+        let signed = || {
+            let used =
+                [a.low, a.high, b.low, b.high].into_iter().fold(0, |all, it| all | it.max(!it));
+            let high = i64::MAX >> (used.leading_zeros() - 1);
+            Some(Bounds { low: !high, high })
+        };
         let is_shift = b.is_within(Bounds::below(64));
         let bounds = match self {
             Binary::Add => a.corners(b, |a, b| a + b),
@@ -213,12 +220,16 @@ impl Binary {
             Binary::Shr if is_shift => a.corners(b, |a, b| a >> b),
             Binary::ShrUnsigned if is_shift && a.low >= 0 => a.corners(b, |a, b| a >> b),
             Binary::ShrUnsigned if is_shift && b.low > 0 => up_to((u64::MAX >> b.low) as i64),
-            Binary::And => {
-                [a, b].iter().filter(|it| it.low >= 0).map(|it| it.high).min().and_then(up_to)
-            }
+            Binary::And => [a, b]
+                .iter()
+                .filter(|it| it.low >= 0)
+                .map(|it| it.high)
+                .min()
+                .map_or_else(signed, up_to),
             Binary::Or | Binary::Xor if a.low >= 0 && b.low >= 0 => {
                 up_to(i64::MAX >> ((a.high | b.high).leading_zeros() - 1))
             }
+            Binary::Or | Binary::Xor => signed(),
             Binary::Min => a.corners(b, i128::min),
             Binary::Max => a.corners(b, i128::max),
             Binary::MinUnsigned if b.low >= 0 && a.low >= 0 => a.corners(b, i128::min),

@@ -143,20 +143,20 @@ impl Puzzle {
         let (mut seen, mut repeats) = (foldhash::HashSet::default(), 0);
         while made.len() < wanted && repeats < MOST_REPEATS {
             budget.look()?;
-            let Some((codes, givens)) = thin_out(&mut finder, &kept, &slots, &mut random)? else {
+            let Some((drawn, givens)) = thin_out(&mut finder, &kept, &slots, &mut random)? else {
                 break;
             };
             repeats = if seen.insert(givens.clone()) { 0 } else { repeats + 1 };
             if repeats > 0 {
                 continue;
             }
-            let Deduction { open_slots, trials, is_complete } = deduce(&finder, &givens, &codes)?;
+            let Deduction { open_slots, trials, is_complete } = deduce(&finder, &givens, &drawn)?;
             let difficulty = match is_complete {
                 true if open_slots == 0 => Difficulty::Easy,
                 true => Difficulty::Medium,
                 false => Difficulty::Hard,
             };
-            let answer = State::of(model, &model.decode(|slot| codes[slot]));
+            let answer = State::of(model, &model.decode(|slot| drawn.codes[slot]));
             let is_given = |slot| givens.binary_search_by_key(&slot, |it| it.0).is_ok();
             let start = answer.emptied(model, |variable, at| !is_given(variable.first_slot + at));
             made.push(Design {
