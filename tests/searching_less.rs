@@ -24,7 +24,7 @@ fn lights_out_is_solved_as_equations_unless_that_is_switched_off() {
     let arguments = format!("puzzles/lights-out.toml --start {}", ["1111111"; 7].join("/"));
     let outcome = json_of(&arguments);
     assert_eq!([&outcome["cost"], &outcome["used"]], [&json!(33), &json!(["elimination"])]);
-    for options in ["--without elimination", "--without ALL", "--heuristic fifths"] {
+    for options in ["--without elimination,symmetry", "--without ALL", "--heuristic fifths"] {
         let outcome = json_of(&format!("{arguments} {options} --node-limit 15000"));
         assert_eq!([&outcome["limit"], &outcome["used"]], [&json!("nodes"), &Value::Null]);
     }
