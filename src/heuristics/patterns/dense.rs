@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use super::explicit::is_dense;
 use super::parts::{Part, Parts};
 use crate::backend::{Program, Runner};
 use crate::heuristics::builder::Builder;
@@ -20,6 +21,8 @@ use crate::task::{Fallible, Task};
 
 /// What an entry takes while its table is built.
 pub const ENTRY_BYTES: u64 = 3;
+/// Reversing more takes longer than a search can be kept waiting.
+const MOST_MOVES: usize = 512;
 const UNREACHED: u16 = u16::MAX;
 /// The dearest move, in units of the costs' common divisor.
 const MOST_UNITS: u64 = 255;
@@ -43,12 +46,13 @@ struct Ranking(Vec<(usize, [u32; 256])>);
 type Finds = Vec<u64>;
 
 impl Dense {
-    /// `None` unless the patterns keep only slots, their distances can be added, and their moves
-    /// can be reversed.
-    pub fn all(parts: &mut Parts, patterns: &[Vec<Part>]) -> Option<Vec<Dense>> {
+    /// `None` unless the patterns keep only slots, their distances can be added, most of their
+    /// fillings can be reached, and their moves can be reversed.
+    pub fn all(parts: &mut Parts, patterns: &[Vec<Part>], builder: &Builder) -> Option<Vec<Dense>> {
         let mut kept = patterns.iter().flatten().chain(&parts.context);
-        kept.all(|part| matches!(part, Part::Slot(_))).then_some(())?;
-        let effects = parts.charged_effects(patterns)?;
+        (parts.effects.len() <= MOST_MOVES && kept.all(|part| matches!(part, Part::Slot(_))))
+            .then_some(())?;
+        let effects = parts.charged_effects(patterns).filter(|_| is_dense(parts, builder))?;
         let dense = |(pattern, effects): (&Vec<Part>, Vec<_>)| {
             let task = abstracted(parts.task.clone(), &effects, &parts.views(pattern)).ok()?;
             Dense::new(reversed(task).ok()?)

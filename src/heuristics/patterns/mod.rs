@@ -118,10 +118,9 @@ impl Plan {
                 if matches!(patterns, Patterns::Thorough(_))
                     && length > 0
                     && let apart = parts.apart(length)
-                    && let Some(tables) = Dense::all(&mut parts, &apart)
+                    && let Some(tables) = Dense::all(&mut parts, &apart, request.builder)
                     && tables.iter().map(|it| it.len * dense::ENTRY_BYTES).sum::<u64>()
                         <= table_bytes
-                    && explicit::is_dense(&parts, request.builder)
                 {
                     ("dense", apart, parts.context).hash(&mut fingerprint);
                     return Ok(Plan { method: Method::Dense(tables), fingerprint, start });
