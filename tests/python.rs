@@ -321,7 +321,8 @@ fn what_once_differed_now_agrees_or_is_refused() {
     for (expression, expected) in [
         (r"'\t' == 't'", Ok("'false'")),
         (r"'\u0041'", Ok("'A'")),
-        (r"'\q'", Err("solve::expression")),
+        // Stored files rely on this one, so it gets a warning: see `diagnostics/unknown_escape.toml`.
+        (r"'\q'", Ok("'q'")),
         ("2**53 + 1 == 2.0**53", Ok("'false'")),
         ("2**53 + 1 > 2.0**53", Ok("'true'")),
         ("-1.0 // inf", Ok("'-1'")),

@@ -23,7 +23,8 @@ fn shipped_puzzles_name_the_schema_and_follow_it() {
         assert_eq!(text.lines().next(), Some(format!("#:schema ../{PATH}").as_str()), "{file:?}");
         let mut puzzle: Value = toml::from_str(&text).unwrap();
         schemas.validate(&puzzle, schema).unwrap_or_else(|error| panic!("{file:?}: {error:#}"));
-        puzzle["moves"][0]["cots"] = 1.into();
+        let table = if puzzle["moves"].is_null() { "/goal" } else { "/moves/0" };
+        puzzle.pointer_mut(table).unwrap()["cots"] = 1.into();
         assert!(schemas.validate(&puzzle, schema).is_err());
     }
 }
