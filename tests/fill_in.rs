@@ -302,3 +302,13 @@ fn an_objective_may_mix_the_bits_of_negative_numbers() {
         goal.maximise = 'x[0] * (x[1] ^ x[2])'";
     assert_eq!(run_on(own, "FILE --print score").stdout, "2\n");
 }
+
+#[test]
+fn a_file_that_forgets_unknown_is_told_of_it() {
+    let own = "state.column = { values = 'range(4)', start_from = '[-1] * 4' }
+        goal.when = 'distinct(column)'";
+    let stray = run_on(own, "FILE");
+    assert!(stray.code == 2 && stray.stderr.contains("add `unknown = -1`"), "{}", stray.stderr);
+    let filled = run_on(&own.replace("-1", "0"), "FILE");
+    assert!(filled.code == 1 && filled.stdout.contains("with `unknown`"), "{}", filled.stdout);
+}

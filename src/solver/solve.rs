@@ -18,7 +18,7 @@ use super::{Scenery, Share, State};
 use crate::analysis::invariants;
 use crate::model::cost::LARGEST_SCORE;
 use crate::model::play::Interpreter;
-use crate::model::{Declared, Model, Stop};
+use crate::model::{Declared, Model, Role, Stop};
 use crate::search::engine::Procedure;
 use crate::search::journal::Journal;
 use crate::search::limits::Setback;
@@ -402,6 +402,11 @@ fn obstruction(solver: &Solver) -> Result<Option<String>, Diagnostic> {
         solver.task().ok().and_then(|it| invariants::obstruction(it, solver.start(), show));
     if broken.is_none() && Interpreter::new(model).is_avoided(&model.start)? {
         return Ok(Some("The start is one of the states that `[avoid]` rules out.".to_owned()));
+    }
+    let has_moves = model.rules.iter().any(|rule| rule.role == Role::Move);
+    if !has_moves && model.horizon.is_none() && !Interpreter::new(model).is_goal(&model.start)? {
+        let advice = "Add `[[moves]]`, or mark cells to be filled in with `unknown`.";
+        return Ok(Some(format!("The start is no goal, and there are no moves. {advice}")));
     }
     Ok(broken)
 }

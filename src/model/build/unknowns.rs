@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use super::Builder;
 use super::starts::{Declared, Start};
+use super::variables::Resolved;
 use crate::lang::check::Checked;
 use crate::lang::types::Type;
 use crate::lang::value::{Items, Value};
 use crate::model::domain::Domain;
 use crate::model::{Unknown, shaped};
-use crate::source::{Code, Diagnostic};
+use crate::source::{Code, Diagnostic, Span};
 use crate::spec::{Document, Scalar};
 
 /// The sections that speak of moves, and what to write in their place.
@@ -39,6 +40,31 @@ impl Builder<'_> {
                     );
             self.checker.reporter.report(error.help(help));
         }
+    }
+
+    /// With no moves, a stray value in several cells was probably meant to be filled in.
+    pub(super) fn check_start_cell(
+        &self,
+        index: usize,
+        cell: &Value,
+        owner: &Resolved,
+        span: impl FnOnce() -> Span,
+    ) -> Result<(), Diagnostic> {
+        self.code_of(cell, owner, span).map(drop).map_err(|error| {
+            let is_repeated = self.start[index].cells().filter(|it| it == cell).nth(1).is_some();
+            let is_plain = self.document.file.moves.is_empty() && owner.variable.unknown.is_none();
+            let sign = match cell {
+                Value::Int(number) => number.to_string(),
+                &Value::Symbol(symbol) => format!("{:?}", self.checker.symbols.name(symbol)),
+                _ => return error,
+            };
+            match is_repeated && is_plain {
+                true => {
+                    error.help(format!("to have these cells filled in, add `unknown = {sign}`"))
+                }
+                false => error,
+            }
+        })
     }
 
     /// A computed start with a mark in each cell that holds the variable's `unknown`. If that is

@@ -254,7 +254,7 @@ Type::Tuple(_) if cell.is_key() => Ok(()),
             let is_cut_alike = board.len() == shape.cell_count();
             let result = self.known_cells(index, &resolved).try_for_each(|(at, cell)| {
                 let span = || if is_cut_alike { board.cell_span(at) } else { board.span.clone() };
-                self.code_of(&cell, &resolved, span).map(drop)
+                self.check_start_cell(index, &cell, &resolved, span)
             });
             self.check(result)?;
         }
@@ -293,7 +293,7 @@ Type::Tuple(_) if cell.is_key() => Ok(()),
             let span = || resolved.origin.clone();
             let checked = self
                 .known_cells(index, resolved)
-                .try_for_each(|(_, cell)| self.code_of(&cell, resolved, span).map(drop))
+                .try_for_each(|(_, cell)| self.check_start_cell(index, &cell, resolved, span))
                 .map(|()| resolved.variable.clone())
                 .map_err(|error| self.blame_replacements(error));
             self.check(checked)
