@@ -20,6 +20,19 @@ fn interchangeable_tubes_are_searched_as_one_and_shown_as_they_are() {
 }
 
 #[test]
+fn four_pegs_are_not_taken_for_a_square_board() {
+    let file = "state.peg = { values = 'range(4)', start_from = '[0] * 8' }
+        goal.when = 'all(p == 3 for p in peg)'
+        [[moves]]
+        for = 'd in range(8), to in range(4)'
+        when = 'all(peg[s] != peg[d] and peg[s] != to for s in range(d))'
+        do = 'peg[d] = to'";
+    let outcome = common::solve(file).unwrap();
+    assert_eq!(common::answer(&outcome), "33");
+    assert!(outcome.explanation[0].contains("3 values of `peg`"), "{:?}", outcome.explanation);
+}
+
+#[test]
 fn lights_out_is_solved_as_equations_unless_that_is_switched_off() {
     let arguments = format!("puzzles/lights-out.toml --start {}", ["1111111"; 7].join("/"));
     let outcome = json_of(&arguments);

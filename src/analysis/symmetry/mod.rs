@@ -15,7 +15,7 @@ mod translation;
 
 use blocks::{Block, Cut};
 pub use canonical::Canonical;
-use permutation::Permutation;
+pub use permutation::Permutation;
 use prover::Prover;
 
 use crate::source::wording::count;
@@ -28,7 +28,7 @@ const MOST_SWAPPED_VALUES: usize = 64;
 /// Fewer images than this are not worth giving up a search from both ends for.
 const FEWEST_IMAGES: f64 = if cfg!(test) { 2.0 } else { 4.0 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Symmetries {
     /// Each is a set of blocks, of which any two may be swapped. No slot is in two.
     classes: Vec<Vec<Block>>,
@@ -40,8 +40,10 @@ pub struct Symmetries {
 }
 
 /// Codes of which any two may be swapped, in all these slots at once.
+#[derive(Clone)]
 struct Values {
     slots: Vec<usize>,
+    code_count: u64,
     codes: Vec<u64>,
 }
 
@@ -53,10 +55,17 @@ impl Symmetries {
         let (mut found, prover) = (Symmetries::default(), &mut Prover::new(task, &effects));
         prover.allow(MOST_WORK[0]);
         found.add_blocks(task, prover);
+        let mut unturned = found.clone();
         prover.allow(MOST_WORK[1]);
         found.add_turns(task, prover);
         prover.allow(MOST_WORK[2]);
         found.add_values(task, &effects, prover);
+        // Four pegs can be read as a board of two by two, whose one turn is worth less than their swaps.
+        if found.turns.iter().any(|turn| turn.codes.iter().any(Option::is_some)) {
+            prover.allow(MOST_WORK[2]);
+            unturned.add_values(task, &effects, prover);
+            found = if unturned.order() > found.order() { unturned } else { found };
+        }
         let fixed = task.goal_codes().iter().flatten().count();
         let fewest = if 2 * fixed > task.start.len() { FEWEST_IMAGES } else { 2.0 };
         (found.order() >= fewest).then_some(found)
@@ -68,6 +77,22 @@ impl Symmetries {
             self.classes.iter().map(Vec::len).chain(self.values.iter().map(|it| it.codes.len()));
         let factors = sizes.flat_map(|size| 1..=size).chain([1 + self.turns.len()]);
         factors.map(|it| it as f64).product()
+    }
+
+    /// A group of at most so many of them, without the identity, for a task of `len` slots.
+    pub fn subgroup(&self, len: usize, most: usize) -> Vec<Permutation> {
+        let blocks = self.classes.iter().flat_map(|class| class.windows(2));
+        let blocks = blocks.map(|pair| Permutation::swapping_slots(len, &pair[0], &pair[1]));
+        let values = self.values.iter().flat_map(|Values { slots, code_count, codes }| {
+            codes.windows(2).map(|pair| Permutation::swapping_codes(len, slots, *code_count, pair))
+        });
+        let (mut generators, mut group) = (Vec::new(), vec![Permutation::identity(len)]);
+        for generator in self.turns.iter().cloned().chain(values).chain(blocks) {
+            generators.push(generator);
+            let Some(larger) = Permutation::generated(&generators, most) else { break };
+            group = larger;
+        }
+        group.split_off(1)
     }
 
     fn describe(&mut self, phrase: String) {
@@ -163,7 +188,8 @@ impl Symmetries {
         let together = together.filter(|(it, all)| all.len() > 1 && std::ptr::eq(*it, all[0]));
         let goal = task.goal_codes();
         for (first, group) in together.chain(variables.clone().map(|it| (it, vec![it]))) {
-            let slots = Vec::from_iter(group.iter().flat_map(|it| it.slots()));
+            let mut slots = Vec::from_iter(group.iter().flat_map(|it| it.slots()));
+            slots.retain(|&slot| !task.is_frozen[slot]);
             let is_free = |slot: &usize| {
                 let stays = |turn: &Permutation| {
                     turn.codes[*slot].is_none() && slots.binary_search(&turn.slots[*slot]).is_ok()
@@ -189,10 +215,8 @@ impl Symmetries {
             });
             codes.retain(|&code| !keeps_to_a_lane(task, effects, first, code));
             let may_swap = |&a: &u64, &b: &u64| {
-                let (mut swap, mut table) =
-                    (Permutation::identity(goal.len()), Vec::from_iter(0..first.code_count));
-                table.swap(a as usize, b as usize);
-                swap.recode(slots.iter().copied(), table);
+                let swap =
+                    Permutation::swapping_codes(goal.len(), &slots, first.code_count, &[a, b]);
                 prover.is_symmetry(&swap, &[])
             };
             for codes in classes(codes, may_swap) {
@@ -201,7 +225,11 @@ impl Symmetries {
                     count(codes.len(), "value"),
                     first.label
                 ));
-                self.values.push(Values { slots: slots.clone(), codes });
+                self.values.push(Values {
+                    slots: slots.clone(),
+                    code_count: first.code_count,
+                    codes,
+                });
             }
         }
     }

@@ -26,6 +26,28 @@ impl Permutation {
         swap
     }
 
+    pub fn swapping_codes(len: usize, slots: &[usize], count: u64, pair: &[u64]) -> Permutation {
+        let (mut swap, mut table) = (Permutation::identity(len), Vec::from_iter(0..count));
+        table.swap(pair[0] as usize, pair[1] as usize);
+        swap.recode(slots.iter().copied(), table);
+        swap
+    }
+
+    /// Every product of the `generators`, the identity first, unless there are more than `most`.
+    pub fn generated(generators: &[Permutation], most: usize) -> Option<Vec<Permutation>> {
+        let (mut all, mut done) = (vec![Permutation::identity(generators.first()?.slots.len())], 0);
+        while done < all.len() && all.len() <= most {
+            for generator in generators {
+                let product = all[done].then(generator);
+                if !all.contains(&product) {
+                    all.push(product);
+                }
+            }
+            done += 1;
+        }
+        (all.len() <= most).then_some(all)
+    }
+
     /// Gives these slots one table of codes.
     pub fn recode(&mut self, slots: impl IntoIterator<Item = usize>, table: Vec<u64>) {
         let table = (!table.is_sorted()).then(|| Arc::from(table));

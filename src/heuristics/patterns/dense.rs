@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::explicit::is_dense;
 use super::parts::{Part, Parts};
+use super::ranking::{Images, Ranking};
 use crate::backend::{Program, Runner};
 use crate::heuristics::builder::Builder;
 use crate::heuristics::lookups::{Address, Key, Lookups, Probe, Weight, common_divisor, narrow};
@@ -14,7 +15,7 @@ use crate::search::pages::{Pages, prefetch};
 use crate::search::space::{DEAD_END, FORBIDDEN, Space, Successors};
 use crate::search::threads::map_on_threads;
 use crate::task::abstraction::abstracted;
-use crate::task::layout::{Layout, Place};
+use crate::task::layout::Layout;
 use crate::task::reverse::reversed;
 use crate::task::term::Term;
 use crate::task::{Fallible, Task};
@@ -29,6 +30,8 @@ const MOST_UNITS: u64 = 255;
 /// The states that a thread expands at a time, and that all do before their finds are entered.
 const CHUNK: usize = 1 << 12;
 const SLAB: usize = 1 << 18;
+/// A smaller table is built sooner than its symmetries might be found.
+const LEAST_SYMMETRIC: u64 = if cfg!(test) { 1 } else { 1 << 22 };
 
 /// A pattern's smaller puzzle, with its moves reversed.
 pub struct Dense {
@@ -38,9 +41,6 @@ pub struct Dense {
     pub len: u64,
     unit: u64,
 }
-
-/// The index is linear in the bits of a packed state, so it is a sum over the state's bytes.
-struct Ranking(Vec<(usize, [u32; 256])>);
 
 /// Records of a distance above an index, and then a state.
 type Finds = Vec<u64>;
@@ -95,10 +95,16 @@ impl Dense {
         })
     }
 
-    /// Dijkstra's algorithm, with a list of states for each distance. `None` if the rules bail out.
+    /// Dijkstra's algorithm, with a list of states for each distance. A state's images get its
+    /// distance, and are not expanded. `None` if the rules bail out.
     fn distances(&self, builder: &Builder) -> Result<Option<Pages<u16>>, Status> {
         let layout = self.task.layout(Fallible::safe(Term::ZERO));
         let (ranking, width) = (Ranking::new(&layout, &self.strides), layout.width());
+        let images = (self.len >= LEAST_SYMMETRIC)
+            .then(|| Images::new(&self.task, &layout, &self.strides))
+            .flatten()
+            .unwrap_or_default();
+        builder.expect(self.len / (1 + images.count as u64));
         let program = Program::blind(self.task.clone(), layout, builder.resources.jit);
         let mut budget = Budget::new(builder.resources.limits.memory);
         budget.claim((self.len * ENTRY_BYTES) as usize)?;
@@ -112,6 +118,7 @@ impl Dense {
                     ((record[0] >> 32) as u16, &mut table[record[0] as u32 as usize]);
                 if distance < *entry {
                     *entry = distance;
+                    images.of(&record[1..]).iter().for_each(|&at| table[at as usize] = distance);
                     let layer = layers.entry(distance).or_default();
                     layer.try_reserve(width)?;
                     layer.extend(&record[1..]);
@@ -190,7 +197,6 @@ impl Dense {
 
 /// The sum of the patterns' distances. `None` if the rules of one bail out.
 pub fn tables(patterns: &[Dense], builder: &Builder) -> Result<Option<Lookups>, Status> {
-    builder.expect(patterns.iter().map(|it| it.len).sum());
     let (mut lookups, mut probes) = (Lookups::default(), Vec::new());
     for (key, pattern) in patterns.iter().enumerate() {
         let Some(distances) = pattern.distances(builder)? else { return Ok(None) };
@@ -205,27 +211,4 @@ pub fn tables(patterns: &[Dense], builder: &Builder) -> Result<Option<Lookups>, 
         probes.push(Probe { key, address, table: lookups.add_table(table), scale });
     }
     Ok(Some(Lookups { sums: vec![probes], ..lookups }))
-}
-
-impl Ranking {
-    fn new(layout: &Layout, strides: &[(usize, u64)]) -> Ranking {
-        let mut bytes = BTreeMap::new();
-        for &(slot, stride) in strides {
-            let Place::Stored(field) = layout.places[slot] else { continue };
-            for bit in 0..field.bits {
-                let at = (field.offset + bit) as usize;
-                let sums = bytes.entry(at / 8).or_insert([0u32; 256]);
-                for byte in (0..256).filter(|byte| byte >> (at % 8) & 1 == 1) {
-                    sums[byte] = sums[byte].wrapping_add((stride << bit) as u32);
-                }
-            }
-        }
-        Ranking(bytes.into_iter().collect())
-    }
-
-    #[inline(always)]
-    fn of(&self, state: &[u64]) -> u32 {
-        let byte = |at: usize| usize::from((state[at / 8] >> (at % 8 * 8)) as u8);
-        self.0.iter().map(|(at, sums)| sums[byte(*at)]).sum()
-    }
 }

@@ -8,6 +8,7 @@ mod groups;
 mod named;
 mod partitioning;
 mod parts;
+mod ranking;
 mod sweep;
 
 use std::hash::Hash;

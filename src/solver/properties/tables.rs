@@ -5,11 +5,12 @@ use fastrand::Rng;
 use super::searches::true_distances;
 use super::{Attempts, for_each_puzzle};
 use crate::heuristics::patterns::{Patterns, Plan};
+use crate::model::Model;
 use crate::search::space::{FORBIDDEN, Space};
 use crate::solver::interpreted::Interpreted;
 use crate::strategy::Estimator;
 use crate::task::layout::Layout;
-use crate::{Algorithm, Amount, Options, Reduction};
+use crate::{Algorithm, Amount, Event, Options, Puzzle, Reduction};
 
 /// Dials that mostly turn alone, some one way only, and a move or two that turn a pair.
 fn dials(seed: u64) -> String {
@@ -38,38 +39,97 @@ fn dials(seed: u64) -> String {
     text
 }
 
+/// Discs on three pegs, by rules that mostly treat two pegs, or some discs, alike.
+fn towers(seed: u64) -> String {
+    let random = &mut Rng::with_seed(seed);
+    let mut text = format!(
+        "\nstate.d = {{ start = '0 1 0 0 1', values = 'range(3)' }}\ngoal.state.d = '{}'\navoid.when = '{}'\n",
+        ["2 2 2 2 2", "2 ? 2 2 2", "2 0 2 0 2"][random.usize(..3)],
+        ["False", "False", "d[1] != d[2] and d[0] == 2"][random.usize(..3)],
+    );
+    for number in 0..random.usize(2..4) {
+        let when = [
+            "all(d[s] != d[i] and d[s] != to for s in range(i))",
+            "d[i] == 2 or to == 2",
+            "d[4 - i] != to",
+            "to != 2",
+            "to > d[i]",
+        ];
+        text += &format!(
+            "[[moves]]\nname = 'm{number} {{i}} {{to}}'\nfor = 'i in range(5), to in range(3)'\nwhen = '{}'\ndo = 'd[i] = to'\ncost = {}\n",
+            when[random.usize(..5)],
+            [0, 1, 1, 2, 6][random.usize(..5)],
+        );
+    }
+    text
+}
+
+/// How some tables were made.
+struct Made {
+    is_dense: bool,
+    shares_costs: bool,
+    /// Whether the one table of the whole puzzle needed fewer expansions than it has entries.
+    is_by_symmetry: bool,
+}
+
+/// Builds tables of several sizes. None may overestimate, and those of the whole puzzle must be exact.
+fn checked_tables(puzzle: &Puzzle, model: &Model, text: &str) -> Vec<Made> {
+    const ALL_STATES: u64 = 243;
+    let layout = Layout::whole(model);
+    let distances = true_distances(model, &layout).unwrap_or_default();
+    let check = |states: u64| {
+        let mut expected = 0;
+        let observer = |event: Event| {
+            if let Event::Tables { total, .. } = event {
+                expected = total;
+            }
+        };
+        let tables = puzzle.with_solver(&Options::default(), observer, |solver| {
+            Ok(solver.deriving(0, Some(&solver.run().resources), |it| {
+                let plan = Plan::new(&it.request, Patterns::Thorough(states)).ok()?;
+                Some((!plan.is_explicit(), plan.carry_out(&it.request).ok()?))
+            }))
+        });
+        let (is_dense, tables) = tables.unwrap()?;
+        let (shares_costs, mut estimator) =
+            (tables.description().contains("share"), Estimator::default());
+        estimator.derived.parts.push(tables);
+        let mut plain = Interpreted::new(model, &layout, &estimator);
+        for (state, &distance) in &distances {
+            let estimate = plain.estimate(state).unwrap();
+            let is_right =
+                if states == ALL_STATES { estimate == distance } else { estimate <= distance };
+            assert!(
+                is_right || estimate == FORBIDDEN,
+                "{estimate} for {distance} in {states}\n{text}"
+            );
+        }
+        let is_by_symmetry = is_dense && states == ALL_STATES && expected < ALL_STATES;
+        Some(Made { is_dense, shares_costs, is_by_symmetry })
+    };
+    [3, 9, 27, ALL_STATES].into_iter().filter_map(check).collect()
+}
+
+#[test]
+fn a_table_is_the_same_when_built_by_its_symmetries() {
+    let symmetric = Attempts::default();
+    for_each_puzzle(40, towers, |puzzle, model, text| {
+        let made = checked_tables(puzzle, model, text);
+        symmetric.count(made.iter().any(|it| it.is_by_symmetry).then_some(()));
+        true
+    });
+    symmetric.require_one_in(4, "a table that is built by its symmetries");
+}
+
 #[test]
 fn no_table_overestimates_and_independent_moves_lose_no_solution() {
     let [dense, partitioned, ordered] = [(); 3].map(|()| Attempts::default());
     for_each_puzzle(60, dials, |puzzle, model, text| {
         let layout = Layout::whole(model);
         let Some(distances) = true_distances(model, &layout) else { return false };
-        for states in [3, 9, 27, 243] {
-            let tables = puzzle.with_solver(
-                &Options::default(),
-                |_| (),
-                |solver| {
-                    Ok(solver.deriving(0, Some(&solver.run().resources), |it| {
-                        let plan = Plan::new(&it.request, Patterns::Thorough(states)).ok()?;
-                        Some((plan.is_explicit(), plan.carry_out(&it.request).ok()?))
-                    }))
-                },
-            );
-            let Some((is_explicit, tables)) = tables.unwrap() else { continue };
-            dense.count((!is_explicit).then_some(()));
-            partitioned.count(tables.description().contains("share").then_some(()));
-            let mut estimator = Estimator::default();
-            estimator.derived.parts.push(tables);
-            let mut plain = Interpreted::new(model, &layout, &estimator);
-            for (state, &distance) in &distances {
-                let estimate = plain.estimate(state).unwrap();
-                let is_right =
-                    if states == 243 { estimate == distance } else { estimate <= distance };
-                assert!(
-                    is_right || estimate == FORBIDDEN,
-                    "{estimate} for {distance} in {states}\n{text}"
-                );
-            }
+        for tables in checked_tables(puzzle, model, text) {
+            dense.count(tables.is_dense.then_some(()));
+            partitioned.count(tables.shares_costs.then_some(()));
         }
         let best = distances[&layout.pack(model, &model.start)];
         if best < 20 {
