@@ -2,7 +2,7 @@
 
 use super::{Approach, Escalation, Standing};
 use crate::heuristics::Heuristic;
-use crate::heuristics::auto::LEVELS;
+use crate::heuristics::auto::{LEVELS, Preview};
 use crate::search::engine::Procedure;
 use crate::search::limits::Setback;
 use crate::search::parallel::transport::Transport;
@@ -16,6 +16,15 @@ use crate::strategy::trial::{expansions_to_reach, is_better, judgement};
 
 /// Levels in a row that may bring nothing before no more are tried.
 const PATIENCE: usize = 3;
+
+/// Whether A* will have seen every state before these tables could pay for themselves.
+fn is_nearly_over(current: &Approach, standing: Standing, tables: &Preview) -> bool {
+    let states = 1u64.checked_shl(current.compiled.layout.bits).unwrap_or(u64::MAX);
+    matches!(current.procedure, Procedure::BestFirst(_))
+        && !standing.is_out_of_memory
+        && tables.cached_bytes.is_none()
+        && states <= standing.stats.expanded.saturating_add(after(tables.work).saturating_mul(2))
+}
 
 impl Escalation {
     /// The highest level that is due, if that is a gain.
@@ -44,8 +53,20 @@ impl Escalation {
         {
             self.trial_due = Some(effort + after(30_000).max(effort / 4));
         }
-        let tables = brief.preview(level, resources).map(|it| it.fingerprint);
+        let preview = brief.preview(level, resources);
+        let tables = preview.as_ref().map(|it| it.fingerprint);
         if tables.is_some() && std::mem::replace(&mut self.fingerprint, tables) == tables {
+            return Ok(None);
+        }
+        if growth.is_unasked()
+            && let Some((preview, standing)) = preview.zip(standing)
+            && is_nearly_over(current, standing, &preview)
+        {
+            self.notes.push(
+                "Larger tables would have taken about as long as the states that were left."
+                    .to_owned(),
+            );
+            self.levels.tried = LEVELS.len();
             return Ok(None);
         }
         let forward = if current.procedure == Procedure::Bidirectional {
