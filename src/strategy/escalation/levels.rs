@@ -20,10 +20,13 @@ const PATIENCE: usize = 3;
 /// Whether A* will have seen every state before these tables could pay for themselves.
 fn is_nearly_over(current: &Approach, standing: Standing, tables: &Preview) -> bool {
     let states = 1u64.checked_shl(current.compiled.layout.bits).unwrap_or(u64::MAX);
+    // A table saves on storing states, not on generating them, so many moves make it dearer.
+    let branching = standing.stats.generated / standing.stats.expanded.max(1);
+    let price = after(tables.work).saturating_mul((branching / 3).clamp(2, 10));
     matches!(current.procedure, Procedure::BestFirst(_))
         && !standing.is_out_of_memory
         && tables.cached_bytes.is_none()
-        && states <= standing.stats.expanded.saturating_add(after(tables.work).saturating_mul(2))
+        && states <= standing.stats.expanded.saturating_add(price)
 }
 
 impl Escalation {
