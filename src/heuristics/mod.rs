@@ -3,7 +3,7 @@
 //! To add one, give it a file with a `derive` function, and a line in [`BUILT_IN`].
 
 pub mod auto;
-mod breakpoints;
+pub mod breakpoints;
 mod builder;
 mod combine;
 mod counting;

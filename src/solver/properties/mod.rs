@@ -3,6 +3,7 @@
 mod back_ends;
 mod batches;
 mod boards;
+mod breakpoints;
 mod counts;
 mod fill_in;
 mod generator;
