@@ -85,7 +85,7 @@ pub fn assorted(bench: &Bench) -> Option<()> {
         (
             "12 burnt pancakes",
             bare(bench, "burnt-pancakes.toml"),
-            start("7 -3 11 -9 1 -12 5 2 -8 10 -4 6"),
+            start("12 3 -9 -11 6 1 -10 8 7 -2 -5 4"),
         ),
         ("Water sort, 12 colours", "../tests/data/water-sort-12.toml".into(), String::new()),
         (

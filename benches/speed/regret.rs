@@ -44,19 +44,19 @@ pub fn run(bench: &Bench) -> Option<()> {
     let mut random = fastrand::Rng::with_seed(1);
     let minutes = Vec::from_iter((0..19).map(|_| random.u32(1..=60)));
     let mut row =
-        |from| Vec::from_iter((0..20).map(|to| if from == to { 0 } else { random.u32(1..100) }));
-    let miles = Vec::from_iter((0..20).map(&mut row));
+        |from| Vec::from_iter((0..24).map(|to| if from == to { 0 } else { random.u32(1..100) }));
+    let miles = Vec::from_iter((0..24).map(&mut row));
     let cases = [
         ("BBWWE, 10 of each colour", "bbwwe.toml", format!("--start {}", bbwwe_row(10))),
         ("Bridge, 19 people", "bridge.toml", format!("--set 'minutes={minutes:?}'")),
         (
-            "15 burnt pancakes",
+            "24 burnt pancakes",
             "burnt-pancakes.toml",
-            "--start '7 -3 11 -9 1 -12 5 2 -8 10 -4 6 -15 13 14'".into(),
+            "--start='-16 -8 -1 -13 -15 4 5 20 18 21 14 -17 22 11 -19 24 -7 -9 -10 -6 -12 -23 3 -2'".into(),
         ),
-        ("15-puzzle, Korf 3", "fifteen.toml", input(&bench.korf([3])?)),
+        ("15-puzzle, Korf 88", "fifteen.toml", input(&bench.korf([88])?)),
         ("Hanoi, 13 discs on 4 pegs", "hanoi.toml", "--set discs=13 --set pegs=4".into()),
-        ("30 pancakes", "pancakes.toml", format!("--start '{}'", shuffled_stack(30, 1))),
+        ("40 pancakes", "pancakes.toml", format!("--start '{}'", shuffled_stack(40, 1))),
         ("English peg solitaire", "pegs-english.toml", String::new()),
         ("20 queens", "queens.toml", "--set n=20".into()),
         (
@@ -64,7 +64,7 @@ pub fn run(bench: &Bench) -> Option<()> {
             "rubiks-cube.toml",
             format!("--scramble \"{}\"", crate::hard::SCRAMBLES[0]),
         ),
-        ("Salesman, 20 cities", "salesman.toml", format!("--set 'miles={miles:?}'")),
+        ("Salesman, 24 cities", "salesman.toml", format!("--set 'miles={miles:?}'")),
         ("Sokoban by moves, Microban 143", "sokoban.toml", level(143)?),
         ("Sokoban by pushes, Microban 123", "sokoban-pushes.toml", level(123)?),
     ];
