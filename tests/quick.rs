@@ -2,7 +2,10 @@
 
 mod common;
 
+use std::time::Duration;
+
 use common::{run, run_with_input};
+use puzzle_solve::{Options, Puzzle};
 use serde_json::json;
 
 const SUPERFLIP: &str = "--scramble \"U R2 F B R B2 R U2 L B2 R U' D' R2 F R' L B2 U2 F2\"";
@@ -46,4 +49,21 @@ fn it_is_refused_beside_options_that_ask_for_something_else() {
         let printed = run(&format!("puzzles/frogs.toml --quick {options}"));
         assert!(printed.code == 2 && printed.stderr.contains("`--quick` chooses"), "{options}");
     }
+}
+
+#[test]
+fn a_sound_heuristic_is_not_blamed_for_the_count_of_unmet_goals() {
+    let file = "state.dial = { values = 'range(7)', start_from = '[1] * 24' }
+        goal.when = 'all(d == 0 for d in dial)'
+        heuristics.any = 'max(min(d, 1) for d in dial)'
+        [[moves]]
+        for = 'i in range(0, 24, 2), by in [1, 6]'
+        do = ['dial[i] = (dial[i] + by) % 7', 'dial[i + 1] = (dial[i + 1] + by) % 7']";
+    let puzzle = Puzzle::from_toml("dials.toml", file).unwrap();
+    let mut options = Options::default();
+    (options.quick, options.limits.nodes) = (true, Some(5000));
+    options.limits.time = Some(Duration::from_secs(3600));
+    let outcome = puzzle.solve(&options).unwrap();
+    assert_eq!(common::answer(&outcome), "12");
+    assert!(outcome.warnings.is_empty(), "{:?}", outcome.warnings);
 }

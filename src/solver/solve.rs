@@ -319,7 +319,9 @@ impl Asked<'_, '_> {
             return Err(bug("the path found does not cost what the search said").into());
         }
         let overestimate = match model.heuristics.get(&outcome.heuristic).map(Declared::span) {
-            Some(span) if is_trusted => replayer.overestimate(path, &replayed, span)?,
+            Some(span) if is_trusted && !compiled.adds_goal_gap => {
+                replayer.overestimate(path, &replayed, span)?
+            }
             _ => None,
         };
         if overestimate.is_some() || is_undercut {

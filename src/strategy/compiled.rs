@@ -41,6 +41,8 @@ pub struct Compiled {
     pub layout: Layout,
     /// `None` leaves the rules to the plain evaluator.
     pub program: Option<Program>,
+    /// If so, its estimates are not the `estimator`'s alone.
+    pub adds_goal_gap: bool,
     canonical: Option<Canonical>,
     is_pruned: bool,
     subtrees: Option<CosetSearch>,
@@ -76,7 +78,8 @@ impl Compiled {
         });
         let layout = program.as_ref().map_or_else(whole, |it| it.layout.clone());
         let canonical = form.symmetries.and_then(|it| Canonical::new(it, &layout));
-        Compiled { estimator, layout, program, canonical, is_pruned, subtrees }
+        let adds_goal_gap = form.adds_goal_gap;
+        Compiled { estimator, layout, program, adds_goal_gap, canonical, is_pruned, subtrees }
     }
 
     pub fn table_bytes(&self) -> u64 {
