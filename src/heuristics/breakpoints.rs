@@ -49,7 +49,8 @@ pub fn all(task: &mut Task) -> Vec<Arc<dyn Heuristic>> {
         let firsts = lists[..at].iter().filter(|first| first.slots.len() == second.slots.len());
         choices.extend(firsts.map(|first| vec![first.clone(), second.clone()]));
     }
-    let found = choices.into_iter().filter_map(|lists| of_lists(task, &effects, lists));
+    let (fixed, terms) = (task.goal_codes(), &mut task.terms);
+    let found = choices.into_iter().filter_map(|lists| of_lists(terms, &effects, &fixed, lists));
     found.map(|it| Arc::new(it) as Arc<dyn Heuristic>).collect()
 }
 
@@ -81,15 +82,20 @@ fn source(terms: &mut Terms, effect: &Effect, lists: &[List], at: usize) -> Opti
     Some((place?, codes))
 }
 
-fn of_lists(task: &mut Task, effects: &[Effect], lists: Vec<List>) -> Option<Breakpoints> {
+/// `fixed` has the code that the goal asks of each slot, if any.
+fn of_lists(
+    terms: &mut Terms,
+    effects: &[Effect],
+    fixed: &[Option<u64>],
+    lists: Vec<List>,
+) -> Option<Breakpoints> {
     let count = lists.iter().fold(1u64, |all, it| all.saturating_mul(it.code_count));
     (count <= MOST_CODES).then_some(())?;
-    let (len, count, fixed) = (lists[0].slots.len(), count as usize, task.goal_codes());
+    let (len, count) = (lists[0].slots.len(), count as usize);
     let goal_at = |at: usize| {
         lists.iter().try_fold(0, |code, it| Some(code * it.code_count + fixed[it.slots[at]]?))
     };
     let goal: Vec<_> = (0..len).map(goal_at).collect::<Option<_>>()?;
-    let terms = &mut task.terms;
     let is_listed = |slot: &usize| lists.iter().any(|it| it.slots.binary_search(slot).is_ok());
     let effects = effects.iter().filter(|it| it.writes.keys().any(is_listed));
     let cost = effects.clone().map(|it| terms.bounds(it.cost).low).min()?.min(1 << 40);

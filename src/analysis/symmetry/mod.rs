@@ -15,7 +15,7 @@ mod translation;
 
 use blocks::{Block, Cut};
 pub use canonical::Canonical;
-pub use permutation::Permutation;
+use permutation::Permutation;
 use prover::Prover;
 
 use crate::source::wording::count;
@@ -81,18 +81,22 @@ impl Symmetries {
 
     /// A group of at most so many of them, without the identity, for a task of `len` slots.
     pub fn subgroup(&self, len: usize, most: usize) -> Vec<Permutation> {
-        let blocks = self.classes.iter().flat_map(|class| class.windows(2));
-        let blocks = blocks.map(|pair| Permutation::swapping_slots(len, &pair[0], &pair[1]));
         let values = self.values.iter().flat_map(|Values { slots, code_count, codes }| {
             codes.windows(2).map(|pair| Permutation::swapping_codes(len, slots, *code_count, pair))
         });
         let (mut generators, mut group) = (Vec::new(), vec![Permutation::identity(len)]);
-        for generator in self.turns.iter().cloned().chain(values).chain(blocks) {
+        for generator in self.turns.iter().cloned().chain(values).chain(self.block_swaps(len)) {
             generators.push(generator);
             let Some(larger) = Permutation::generated(&generators, most) else { break };
             group = larger;
         }
         group.split_off(1)
+    }
+
+    /// The swaps of each block with the next in its class, which generate all swaps of blocks.
+    fn block_swaps(&self, len: usize) -> impl Iterator<Item = Permutation> {
+        let pairs = self.classes.iter().flat_map(|class| class.windows(2));
+        pairs.map(move |pair| Permutation::swapping_slots(len, &pair[0], &pair[1]))
     }
 
     fn describe(&mut self, phrase: String) {
@@ -134,11 +138,8 @@ impl Symmetries {
 
     /// Whether swapping blocks before a turn is the same as swapping some after it.
     fn commutes_with_blocks(&self, task: &Task, turn: &Permutation) -> bool {
-        let mut swaps = self.classes.iter().flat_map(|class| class.windows(2));
-        swaps.all(|pair| {
-            let swap = Permutation::swapping_slots(task.start.len(), &pair[0], &pair[1]);
-            self.swaps_blocks(task, &turn.inverse().then(&swap).then(turn))
-        })
+        self.block_swaps(task.start.len())
+            .all(|swap| self.swaps_blocks(task, &turn.inverse().then(&swap).then(turn)))
     }
 
     fn has_turn(&self, task: &Task, turn: &Permutation) -> bool {
