@@ -14,10 +14,13 @@ use crate::task::term::{Term, Terms};
 /// A set of operators is one word, and so is a set of codes.
 pub const MOST_OPERATORS: usize = 64;
 const MOST_CODES: u64 = 64;
-const FEWEST_OPERATORS: usize = 12;
+pub const FEWEST_OPERATORS: usize = 12;
 
 /// A slot, and a bit for each code that it may hold.
-type Allowed = (usize, u64);
+pub type Allowed = (usize, u64);
+
+/// For each slot, the sets by its code.
+pub type Tables = BTreeMap<usize, Vec<i64>>;
 
 #[derive(Default)]
 pub struct Filters {
@@ -26,13 +29,9 @@ pub struct Filters {
 }
 
 impl Filters {
-    /// For each slot, the sets by its code. The literals that these settle leave the `guards`.
-    /// `None` if testing the guards one by one is as quick.
-    pub fn tables(
-        &mut self,
-        terms: &mut Terms,
-        guards: &mut [Vec<Literal>],
-    ) -> Option<BTreeMap<usize, Vec<i64>>> {
+    /// The literals that the tables settle leave the `guards`. `None` if testing the guards one by
+    /// one is as quick.
+    pub fn tables(&mut self, terms: &mut Terms, guards: &mut [Vec<Literal>]) -> Option<Tables> {
         if guards.len() < FEWEST_OPERATORS {
             return None;
         }
@@ -60,7 +59,8 @@ impl Filters {
         Some(tables)
     }
 
-    fn allowed(&mut self, terms: &mut Terms, (condition, wanted): Literal) -> Option<Allowed> {
+    /// The codes for which a literal holds, if it reads one slot that has few.
+    pub fn allowed(&mut self, terms: &mut Terms, (condition, wanted): Literal) -> Option<Allowed> {
         let (slot, codes) = (*self.conditions.entry(condition).or_insert_with(|| {
             let pin = terms.pinned_by((condition, true));
             let slot = pin.map(|(slot, _)| slot).or_else(|| terms.sole_slot(condition))?;

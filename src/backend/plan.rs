@@ -1,12 +1,14 @@
 //! The routines of a task, as steps over terms that are ready to emit.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
 use super::filter::{self, Filters};
-use super::incremental;
 use super::lower::Lowering;
 use super::step::Step;
 use super::tabulate::Tabulator;
+use super::{incremental, listed};
 use crate::search::space::FORBIDDEN;
 use crate::task::layout::Layout;
 use crate::task::operations::{Binary, Unary};
@@ -20,7 +22,6 @@ pub struct Plan {
     /// In the order of their [numbers](super::routine).
     pub routines: Vec<Vec<Step>>,
     /// For each operator.
-    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "it is for machine code"))]
     pub cases: Vec<Option<Case>>,
 }
 
@@ -29,7 +30,8 @@ fn is_worth_a_switch(terms: &Terms, pivot: Term, count: usize) -> bool {
     count >= 6 && terms.bounds(pivot).spread() <= 64 * count as u64
 }
 
-pub fn plan(task: &mut Task, layout: &Layout, estimate: Fallible) -> Plan {
+/// If it `is_depth_first`, every operator gets steps of its own, which a search can descend from.
+pub fn plan(task: &mut Task, layout: &Layout, estimate: Fallible, is_depth_first: bool) -> Plan {
     let (sums, estimates) = incremental::estimates(task, estimate);
     let literals = |it: &Operator| task.terms.literals(it.guard.value, usize::MAX);
     let mut guards: Vec<_> = task.operators.iter().map(literals).collect();
@@ -39,6 +41,8 @@ pub fn plan(task: &mut Task, layout: &Layout, estimate: Fallible) -> Plan {
         terms,
         operators,
         estimates,
+        layout,
+        is_depth_first,
         tabulator: Tabulator::default(),
         lowering: Lowering::new(layout),
         filters: Filters::default(),
@@ -74,8 +78,8 @@ pub fn plan(task: &mut Task, layout: &Layout, estimate: Fallible) -> Plan {
         match switches[first] {
             Some(pivot) => steps.push(planner.switch(pivot, first, guards, &cases)),
             None => {
-                for (nth, guards) in guards.chunks_mut(filter::MOST_OPERATORS).enumerate() {
-                    steps.extend(planner.one_by_one(first + nth * filter::MOST_OPERATORS, guards));
+                for (nth, guards) in guards.chunks_mut(listed::MOST_OPERATORS).enumerate() {
+                    steps.extend(planner.in_turn(first + nth * listed::MOST_OPERATORS, guards));
                 }
             }
         }
@@ -127,6 +131,8 @@ struct Planner<'a> {
     operators: &'a [Operator],
     /// For each operator, its successor's.
     estimates: Vec<Term>,
+    layout: &'a Layout,
+    is_depth_first: bool,
     tabulator: Tabulator,
     lowering: Lowering<'a>,
     filters: Filters,
@@ -196,27 +202,44 @@ impl Planner<'_> {
         Step::Switch(self.lower(pivot), arms)
     }
 
+    /// The operators from the `first` on: listed if they can be, and otherwise one by one.
+    fn in_turn(&mut self, first: usize, guards: &mut [Vec<Literal>]) -> Vec<Step> {
+        let these = (&self.operators[first..][..guards.len()], &*guards, &self.estimates[first..]);
+        if !self.is_depth_first
+            && let Some(listed) = listed::list(self.terms, self.layout, &mut self.filters, these)
+        {
+            return vec![Step::KeepListed(Arc::new(listed))];
+        }
+        let firsts = (first..).step_by(filter::MOST_OPERATORS);
+        let chunks = firsts.zip(guards.chunks_mut(filter::MOST_OPERATORS));
+        chunks.flat_map(|(first, guards)| self.one_by_one(first, guards)).collect()
+    }
+
     /// Tries each operator from the `first` on, or those that a filter lets through.
     fn one_by_one(&mut self, first: usize, guards: &mut [Vec<Literal>]) -> Vec<Step> {
         let operators = &self.operators[first..][..guards.len()];
         let may_filter = operators.iter().all(|it| it.guard.fault == Term::FALSE);
         let tables = may_filter.then(|| self.filters.tables(self.terms, guards)).flatten();
+        let set = tables.map(|tables| self.let_through(tables));
         let each = (first..).zip(operators).zip(&*guards);
         let steps: Vec<_> =
             each.map(|((index, it), guard)| self.operator(index, it.case, guard)).collect();
-        let Some(tables) = tables else { return steps };
-        let mut left = self.terms.int(-1);
-        for (slot, sets) in tables {
-            let (table, slot) = (self.terms.add_table(&sets), self.terms.slot(slot));
-            let code = self.lower(slot);
-            let set = self.terms.lookup(table, code);
-            left = self.terms.binary(Binary::And, left, set);
-        }
+        let Some(set) = set else { return steps };
         let arms = steps.into_iter().map(|step| match step {
             Step::Block(steps) => steps,
             other => vec![other],
         });
-        vec![Step::EachBit(left, arms.collect())]
+        vec![Step::EachBit(set, arms.collect())]
+    }
+
+    /// The operators that are in the set for each slot's code.
+    fn let_through(&mut self, tables: filter::Tables) -> Term {
+        tables.into_iter().fold(self.terms.int(-1), |left, (slot, sets)| {
+            let (table, slot) = (self.terms.add_table(&sets), self.terms.slot(slot));
+            let code = self.lower(slot);
+            let set = self.terms.lookup(table, code);
+            self.terms.binary(Binary::And, left, set)
+        })
     }
 
     /// The `case` and the `guard` are what is still to be tested.

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::bytecode::{Bytecode, assemble};
+use super::bytecode::{Bytecode, Searcher, assemble};
 use super::jit::Native;
 use super::plan::{Plan, plan};
 use super::routine::FIRST_STAGE;
@@ -29,6 +29,7 @@ pub struct Program {
     pub(super) bytecode: Bytecode,
     /// Set by the one attempt to compile.
     native: OnceLock<Option<Native>>,
+    searcher: OnceLock<Option<Searcher>>,
     task: Task,
     plan: Plan,
     searches_depth_first: bool,
@@ -37,8 +38,8 @@ pub struct Program {
 }
 
 impl Program {
-    /// The layout must store at least what [`Task::layout`] does. If it `searches_depth_first`, its
-    /// machine code has such a search of its own.
+    /// The layout must store at least what [`Task::layout`] does. If it `searches_depth_first`, it
+    /// has such a search of its own.
     pub fn new(
         mut task: Task,
         estimate: Fallible,
@@ -46,10 +47,11 @@ impl Program {
         jit: Jit,
         searches_depth_first: bool,
     ) -> Program {
-        let plan = plan(&mut task, &layout, estimate);
+        let plan = plan(&mut task, &layout, estimate, searches_depth_first);
         let program = Program {
-            bytecode: assemble(&task.terms, layout.width(), &plan.routines),
+            bytecode: assemble(&task.terms, &plan.routines),
             native: if jit == Jit::Never { None.into() } else { OnceLock::new() },
+            searcher: OnceLock::new(),
             executed: AtomicU64::new(0),
             layout,
             task,
@@ -73,6 +75,13 @@ impl Program {
 
     pub(super) fn native(&self) -> Option<&Native> {
         self.native.get()?.as_ref()
+    }
+
+    /// A depth-first search on bytecode, once it is clear that no machine code will come. That could
+    /// not take over in the middle of a subtree.
+    pub(super) fn searcher(&self) -> Option<&Searcher> {
+        (self.searches_depth_first && self.native.get()?.is_none()).then_some(())?;
+        self.searcher.get_or_init(|| Searcher::new(&self.task, &self.plan)).as_ref()
     }
 
     /// The numbers of the routines that normalise.

@@ -13,3 +13,5 @@ pub const FIRST_STAGE: usize = 3;
 pub const BAILED: u64 = u64::MAX - 3;
 /// A routine's result if the successors need more room.
 pub const FULL: u64 = u64::MAX - 4;
+/// A depth-first search's result if it was told to stop. It is 0 if there is no goal in the subtree.
+pub const STOPPED: u64 = u64::MAX - 5;

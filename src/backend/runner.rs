@@ -26,13 +26,14 @@ pub struct Runner<'a> {
     params: &'a [i64],
     evaluator: Evaluator<'a>,
     width: usize,
-    /// Room for a depth-first search.
+    /// Room for a depth-first search, and its registers if it runs on bytecode.
     records: Vec<u64>,
+    searching: Option<Machine<'a>>,
     /// Whether the evaluator makes every estimate.
     pub leaves_estimates: bool,
     /// If there is one, every successor is put in its canonical form.
     pub canonical: Option<&'a dyn Canonicalise>,
-    /// What searches depth first in place of the machine code.
+    /// What searches depth first in place of the back end.
     pub subtrees: Option<&'a dyn SubtreeSearch>,
 }
 
@@ -44,6 +45,7 @@ impl<'a> Runner<'a> {
             stages: program.map_or(0..0, Program::stages),
             width: evaluator.width(),
             records: Vec::new(),
+            searching: None,
             leaves_estimates: false,
             canonical: None,
             subtrees: None,
@@ -131,7 +133,7 @@ impl Space for Runner<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn estimate(&mut self, state: &[u64]) -> Result<u64, Diagnostic> {
         if self.leaves_estimates {
             return self.evaluator.estimate(state);
@@ -142,7 +144,7 @@ impl Space for Runner<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn expand(
         &mut self,
         state: &[u64],
@@ -175,7 +177,15 @@ impl Space for Runner<'_> {
             _ if self.leaves_estimates => None,
             (Some(own), _) => own.search(subtree),
             (_, Some(_)) => None,
-            _ => self.native?.depth_first(subtree, self.params, &mut self.records),
+            _ if let Some(native) = self.native => {
+                native.depth_first(subtree, self.params, &mut self.records)
+            }
+            _ => {
+                let searcher = self.portable.as_ref()?.0.searcher()?;
+                let machine =
+                    self.searching.get_or_insert_with(|| searcher.code.machine(self.params));
+                searcher.search(subtree, machine, &mut self.records)
+            }
         }
     }
 }

@@ -1,13 +1,14 @@
 //! The statements that routines are made of.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use super::listed::Listed;
 use super::lower::Patch;
 use crate::task::Repeat;
 use crate::task::term::Term;
 
 #[derive(Debug, Clone)]
-#[cfg_attr(target_family = "wasm", expect(dead_code, reason = "some are for machine code alone"))]
 pub enum Step {
     /// Skips the rest of the enclosing list of steps unless the term has this value.
     Require(Term, bool),
@@ -32,6 +33,8 @@ pub enum Step {
         cost: Term,
         estimate: Term,
     },
+    /// Builds and keeps the successors of some operators.
+    KeepListed(Arc<Listed>),
     Return(Term),
     /// In a depth-first search: the state is a goal.
     Found,
@@ -51,6 +54,7 @@ impl Step {
         match self {
             Step::Require(term, _) | Step::Bail(term) | Step::Compute(term) => visit(*term),
             Step::Switch(term, _) | Step::EachBit(term, _) | Step::Return(term) => visit(*term),
+            Step::KeepListed(_) => {}
             Step::Block(_) | Step::Repeat(..) | Step::Found | Step::Count => {}
             Step::Descend { cost, estimate, .. } => {
                 estimate.iter().copied().chain([*cost]).for_each(visit)

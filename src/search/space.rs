@@ -56,7 +56,6 @@ impl<E> From<OutOfMemory> for Failure<E> {
 }
 
 /// A subtree to search depth first, in the order of the successors, never going straight back.
-#[cfg_attr(target_family = "wasm", expect(dead_code, reason = "some are for machine code"))]
 pub struct DepthFirst<'a> {
     pub parent: &'a [u64],
     pub state: &'a [u64],
@@ -176,7 +175,7 @@ impl Successors {
 
     /// Each successor's cost, estimate and state.
     #[inline(always)]
-    pub fn records(&self, width: usize) -> impl Iterator<Item = (u64, u64, &[u64])> {
+    pub fn records(&self, width: usize) -> impl DoubleEndedIterator<Item = (u64, u64, &[u64])> {
         let records = self.buffer[..self.filled].chunks_exact(Self::STATE + width);
         records.map(|record| (record[Self::COST], record[Self::ESTIMATE], &record[Self::STATE..]))
     }

@@ -2,18 +2,16 @@
 
 use foldhash::HashMap;
 
-use super::instruction::{Address, Instruction, Register};
+use super::instruction::{Address, Instruction, Register, Run};
 use super::machine::{Bytecode, ESTIMATE, ZERO};
 use crate::backend::schedule::Schedule;
-use crate::task::term::{TableId, Term, Terms};
+use crate::task::term::{Node, TableId, Term, Terms};
 
 /// A place in the code that may not have been reached yet.
 pub type Label = Address;
 
 pub struct Assembler<'a> {
     pub terms: &'a Terms,
-    /// Words in a state.
-    pub width: usize,
     pub code: Bytecode,
     pub schedule: Schedule,
     /// By term: whether another term is its only user, and so may fold it into its own instruction.
@@ -22,6 +20,10 @@ pub struct Assembler<'a> {
     known: Vec<Option<Register>>,
     /// The same terms, in order, so that a branch can forget its own.
     learned: Vec<Term>,
+    /// How many of those were learned outside the innermost scope.
+    outer_count: usize,
+    /// The bits still to be tried by each loop around here.
+    pub sets_under_way: Vec<Register>,
     constants: HashMap<i64, Register>,
     /// Where each small table begins among the entries.
     pub small_tables: HashMap<TableId, u32>,
@@ -29,15 +31,16 @@ pub struct Assembler<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    pub fn new(terms: &'a Terms, width: usize, is_private: Vec<bool>) -> Self {
+    pub fn new(terms: &'a Terms, is_private: Vec<bool>) -> Self {
         Assembler {
             terms,
-            width,
             code: Bytecode { registers: vec![0; ESTIMATE as usize + 1], ..Bytecode::default() },
             schedule: Schedule::new(terms, &[], |_| false),
             is_private,
             known: vec![None; terms.len()],
             learned: Vec::new(),
+            outer_count: 0,
+            sets_under_way: Vec::new(),
             constants: HashMap::from_iter([(0, ZERO)]),
             small_tables: HashMap::default(),
             labels: Vec::new(),
@@ -98,8 +101,26 @@ impl<'a> Assembler<'a> {
     /// For code that may not run, so that nothing after it relies on what it computes.
     pub fn scoped(&mut self, emit: impl FnOnce(&mut Self)) {
         let count = self.learned.len();
+        let outer_count = std::mem::replace(&mut self.outer_count, count);
         emit(self);
+        self.outer_count = outer_count;
         self.learned.drain(count..).for_each(|term| self.known[term.index()] = None);
+    }
+
+    /// Lists the registers that the code after the innermost scope may read, apart from constants.
+    pub fn outer_registers(&mut self) -> Run {
+        let (terms, first) = (self.terms, self.code.live.len());
+        for &term in &self.learned[..self.outer_count] {
+            let count = match terms.node(term) {
+                Node::Loop(index) => terms.loop_at(index).carried.len(),
+                Node::Call(index) => terms.calls()[index].kernel.result_count(),
+                _ => 1,
+            };
+            let held = self.known[term.index()].into_iter().flat_map(|it| (it..).take(count));
+            self.code.live.extend(held);
+        }
+        self.code.live.extend(&self.sets_under_way);
+        Run::between(first, self.code.live.len())
     }
 
     /// Turns labels into addresses. A jump to a jump goes straight on.

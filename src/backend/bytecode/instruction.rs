@@ -108,14 +108,30 @@ pub enum Instruction {
 
     /// Writes a successor's state, and jumps if that is no other than this one.
     Build(Run, Address),
+    /// The same, for one that differs in at most one word.
+    BuildWord {
+        word: u32,
+        keep: Register,
+        bits: Register,
+        if_unchanged: Address,
+    },
     /// Completes the successor.
     Keep {
         operator: Register,
         cost: Register,
         estimate: Register,
     },
-    /// Builds and keeps a successor for each bit that is set, from a run of listed operators.
-    KeepListed(Register, Run),
+    /// Builds and keeps the successors of the listed operators of this index.
+    KeepListed(u32),
+    /// Counts an expansion of a depth-first search, which may be told to stop.
+    Count,
+    /// Searches below the successor, with the search's routine of this index, and keeps some registers.
+    Descend {
+        cost: Register,
+        estimate: Register,
+        into: u16,
+        live: Run,
+    },
     Return(Register),
     /// Returns the bytes that the successors fill.
     Finish,
@@ -128,6 +144,7 @@ impl Instruction {
         match self {
             Jump(to) | JumpOnEq { to, .. } | JumpOnLess { to, .. } => Some(to),
             JumpUnlessMasked { to, .. } | Build(_, to) => Some(to),
+            BuildWord { if_unchanged, .. } => Some(if_unchanged),
             _ => None,
         }
     }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::instruction::{Address, Instruction, Probe, Register, Write};
-use super::listed::{self, Listed};
-use crate::backend::routine::{BAILED, FULL};
+use crate::backend::listed::Listed;
+use crate::backend::routine::{BAILED, FULL, STOPPED};
 use crate::search::space::Successors;
 use crate::source::limits;
 use crate::task::kernel::Kernel;
@@ -13,8 +13,8 @@ use crate::task::table::Table;
 /// These registers hold the same in every program.
 pub const ZERO: Register = 0;
 pub const ESTIMATE: Register = 1;
-/// A listed operator takes as long to compile as this many instructions.
-const LISTED_SIZE: usize = 10;
+/// A depth-first search's result at a goal.
+pub const FOUND: u64 = 1;
 
 /// A task's routines, as instructions and the lists that they refer to.
 #[derive(Default)]
@@ -32,7 +32,8 @@ pub struct Bytecode {
     /// How many more there were, which have been joined to their neighbours.
     pub(super) paired_probes: usize,
     pub(super) writes: Vec<Write>,
-    pub(super) listed: Vec<Listed>,
+    pub(super) listed: Vec<Arc<Listed>>,
+    pub(super) live: Vec<Register>,
     /// The small tables, one after another.
     pub(super) entries: Vec<i64>,
     pub(super) tables: Vec<Table>,
@@ -41,10 +42,39 @@ pub struct Bytecode {
 
 /// One thread's registers.
 pub struct Machine<'a> {
-    code: &'a Bytecode,
-    registers: Vec<i64>,
+    pub(super) code: &'a Bytecode,
+    pub(super) registers: Vec<i64>,
     /// The instructions carried out so far.
     pub executed: u64,
+}
+
+/// A successor that has been built, and the routine to search below it with.
+pub(super) struct Child<'a> {
+    pub cost: u64,
+    pub estimate: u64,
+    pub into: usize,
+    /// The registers to keep.
+    pub live: &'a [Register],
+}
+
+/// What a routine of a depth-first search leaves to its caller.
+pub(super) trait Descent {
+    /// Counts an expansion, and says whether the search goes on.
+    fn count(&mut self) -> bool;
+
+    /// The child is in the first of the `records`. Any result but 0 ends the search.
+    fn descend(&mut self, child: Child, registers: &mut [i64], records: &mut [u64]) -> u64;
+}
+
+/// For the other routines.
+impl Descent for () {
+    fn count(&mut self) -> bool {
+        unreachable!("only a search counts")
+    }
+
+    fn descend(&mut self, _: Child, _: &mut [i64], _: &mut [u64]) -> u64 {
+        unreachable!("only a search descends")
+    }
 }
 
 impl Bytecode {
@@ -55,7 +85,6 @@ impl Bytecode {
             + self.paired_probes
             + self.writes.len()
             + self.choices.len() / 2
-            + LISTED_SIZE * self.listed.len()
     }
 
     pub fn machine(&self, params: &[i64]) -> Machine<'_> {
@@ -74,8 +103,26 @@ impl Bytecode {
 impl Machine<'_> {
     /// Runs a [routine](crate::backend::routine).
     pub fn run(&mut self, routine: usize, state: &[u64], estimate: u64, buffer: &mut [u64]) -> u64 {
+        let (result, executed) =
+            self.code.execute(routine, &mut self.registers, (state, estimate), buffer, &mut ());
+        self.executed += executed;
+        result
+    }
+}
+
+impl Bytecode {
+    /// Gives the routine's result, and the instructions that it took.
+    #[inline(always)]
+    pub(super) fn execute(
+        &self,
+        routine: usize,
+        registers: &mut [i64],
+        (state, estimate): (&[u64], u64),
+        buffer: &mut [u64],
+        descent: &mut impl Descent,
+    ) -> (u64, u64) {
         use Instruction::*;
-        let (code, registers) = (self.code, &mut self.registers[..]);
+        let code = self;
         let (instructions, stride) = (&code.instructions[..], Successors::STATE + state.len());
         let (mut next, mut filled, mut executed) = (code.routines[routine], 0, 0);
         let mut turns_left = limits::LOOP_STEPS as i64;
@@ -84,7 +131,8 @@ impl Machine<'_> {
                 registers[$register as usize]
             };
         }
-        r![ESTIMATE] = estimate as i64;
+        let own_estimate = estimate as i64;
+        r![ESTIMATE] = own_estimate;
         let result = loop {
             let instruction = &instructions[next as usize];
             (next, executed) = (next + 1, executed + 1);
@@ -173,6 +221,21 @@ impl Machine<'_> {
                         next = if_unchanged;
                     }
                 }
+                BuildWord { word, keep, bits, if_unchanged } => {
+                    let Some(child) = buffer.get_mut(filled + Successors::STATE..filled + stride)
+                    else {
+                        break FULL;
+                    };
+                    let old = state[word as usize];
+                    let new = (old as i64 & r![keep] | r![bits]) as u64;
+                    if state.len() > 1 {
+                        copy_words(child, state);
+                    }
+                    child[word as usize] = new;
+                    if new == old {
+                        next = if_unchanged;
+                    }
+                }
                 Keep { operator, cost, estimate } => {
                     let record = &mut buffer[filled..filled + Successors::STATE];
                     record[Successors::OPERATOR] = r![operator] as u64;
@@ -180,19 +243,28 @@ impl Machine<'_> {
                     record[Successors::ESTIMATE] = r![estimate] as u64;
                     filled += stride;
                 }
-                KeepListed(set, rows) => {
-                    let (rows, chosen) = (rows.of(&code.listed), r![set] as u64);
-                    let Some(more) = listed::apply(rows, chosen, state, buffer, filled) else {
-                        break FULL;
-                    };
-                    filled = more;
+                KeepListed(index) => {
+                    match code.listed[index as usize].expand(state, &mut buffer[filled..]) {
+                        Some(more) => filled += more,
+                        None => break FULL,
+                    }
+                }
+                Count if descent.count() => {}
+                Count => break STOPPED,
+                Descend { cost, estimate, into, live } => {
+                    let (cost, estimate) = (r![cost] as u64, r![estimate] as u64);
+                    let child =
+                        Child { cost, estimate, into: into.into(), live: live.of(&code.live) };
+                    match descent.descend(child, registers, buffer) {
+                        0 => r![ESTIMATE] = own_estimate,
+                        result => break result,
+                    }
                 }
                 Return(result) => break r![result] as u64,
                 Finish => break (filled * size_of::<u64>()) as u64,
             }
         };
-        self.executed += executed;
-        result
+        (result, executed)
     }
 }
 

@@ -2,11 +2,12 @@
 //! once, and runs wherever Rust does.
 
 mod assembler;
+mod depth_first;
 mod instruction;
-mod listed;
 mod machine;
 mod steps;
 mod values;
 
+pub use depth_first::Searcher;
 pub use machine::{Bytecode, Machine};
 pub use steps::assemble;

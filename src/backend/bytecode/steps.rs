@@ -4,18 +4,17 @@ use std::collections::BTreeMap;
 
 use super::assembler::{Assembler, Label};
 use super::instruction::{Instruction, Run, Write};
-use super::listed::{Listed, WIDEST};
-use super::machine::Bytecode;
+use super::machine::{Bytecode, FOUND};
 use crate::backend::lower::Patch;
 use crate::backend::routine::BAILED;
 use crate::backend::schedule::{Point, Region, Schedule};
 use crate::backend::step::Step;
-use crate::search::space::Successors;
+use crate::search::space::NOT_ESTIMATED;
 use crate::task::operations::Binary;
 use crate::task::term::{Node, Term, Terms};
 
-pub fn assemble(terms: &Terms, width: usize, routines: &[Vec<Step>]) -> Bytecode {
-    let mut assembler = Assembler::new(terms, width, private_terms(terms, routines));
+pub fn assemble(terms: &Terms, routines: &[Vec<Step>]) -> Bytecode {
+    let mut assembler = Assembler::new(terms, private_terms(terms, routines));
     for steps in routines {
         let entry = assembler.label_here();
         assembler.code.routines.push(entry);
@@ -112,8 +111,23 @@ impl Assembler<'_> {
                 let result = self.value(result);
                 self.emit(Instruction::Return(result));
             }
-            Step::Found | Step::Count | Step::Descend { .. } => {
-                unreachable!("only machine code has a depth-first search of its own")
+            Step::KeepListed(listed) => {
+                self.emit(Instruction::KeepListed(self.code.listed.len() as u32));
+                self.code.listed.push(listed.clone());
+            }
+            Step::Found => {
+                let found = self.constant(FOUND as i64);
+                self.emit(Instruction::Return(found));
+            }
+            Step::Count => self.emit(Instruction::Count),
+            &Step::Descend { cost, estimate, into } => {
+                let (cost, estimate) = match (self.value(cost), estimate) {
+                    (cost, Some(estimate)) => (cost, self.value(estimate)),
+                    (cost, None) => (cost, self.constant(NOT_ESTIMATED as i64)),
+                };
+                // It is the last of its steps, so only what was there before them is needed again.
+                let live = self.outer_registers();
+                self.emit(Instruction::Descend { cost, estimate, into: into as u16, live });
             }
         }
     }
@@ -130,16 +144,11 @@ impl Assembler<'_> {
 
     /// Each arm ends by choosing the next, which gives the processor more to predict from.
     fn each_bit(&mut self, set: Term, arms: &[Vec<Step>], point: Point) {
-        if let Some(rows) = arms.iter().map(|arm| self.listed(arm)).collect::<Option<Vec<_>>>() {
-            let (set, first) = (self.value(set), self.code.listed.len());
-            self.code.listed.extend(rows);
-            return self
-                .emit(Instruction::KeepListed(set, Run::between(first, first + arms.len())));
-        }
         let (set, targets, after) = (self.value(set), self.targets(arms.len()), self.label());
         let left = self.compute(|to| Instruction::Copy(to, set));
         let choose = [Instruction::NextBit(left, targets), Instruction::Jump(after)];
         self.code.instructions.extend(choose);
+        self.sets_under_way.push(left);
         for (number, arm) in arms.iter().enumerate() {
             let next = self.label();
             self.place(targets.of(&self.code.targets)[number]);
@@ -147,6 +156,7 @@ impl Assembler<'_> {
             self.place(next);
             self.code.instructions.extend(choose);
         }
+        self.sets_under_way.pop();
         self.place(after);
     }
 
@@ -155,6 +165,10 @@ impl Assembler<'_> {
         for (&index, &new) in words {
             let (keep, bits) = self.kept_and_new(index, new);
             let (keep, bits) = (self.constant(keep), self.value(bits));
+            if words.len() == 1 && patches.is_empty() {
+                let word = index as u32;
+                return self.emit(Instruction::BuildWord { word, keep, bits, if_unchanged: skip });
+            }
             writes.push(Write { word: self.constant(index as i64), keep, bits });
         }
         for patch in patches {
@@ -176,34 +190,5 @@ impl Assembler<'_> {
             None => kept(new).map(|(_, mask)| (mask, Term::ZERO)),
         };
         parts.unwrap_or((0, new))
-    }
-
-    /// The row for an operator's steps, if they test nothing and compute nothing.
-    fn listed(&self, steps: &[Step]) -> Option<Listed> {
-        let mut steps = steps.iter().filter(|it| !matches!(it, Step::Bail(Term::FALSE)));
-        let (Step::Build(words, patches), &Step::Keep { operator, cost, estimate, .. }, None) =
-            (steps.next()?, steps.next()?, steps.next())
-        else {
-            return None;
-        };
-        let mut header = [0; Successors::STATE];
-        for (at, term) in [
-            (Successors::OPERATOR, operator),
-            (Successors::COST, cost),
-            (Successors::ESTIMATE, estimate),
-        ] {
-            header[at] = self.terms.constant(term)? as u64;
-        }
-        let (keep, set) = self.fixed_bits(words)?;
-        (patches.is_empty() && self.width <= WIDEST).then_some(Listed { header, keep, set })
-    }
-
-    fn fixed_bits(&self, words: &BTreeMap<usize, Term>) -> Option<([u64; WIDEST], [u64; WIDEST])> {
-        let (mut keep, mut set) = ([u64::MAX; WIDEST], [0; WIDEST]);
-        for (&index, &new) in words {
-            let (kept, bits) = self.kept_and_new(index, new);
-            (*keep.get_mut(index)?, set[index]) = (kept as u64, self.terms.constant(bits)? as u64);
-        }
-        Some((keep, set))
     }
 }

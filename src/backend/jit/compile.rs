@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::mem::{ManuallyDrop, transmute};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use cranelift_codegen::ir::{AbiParam, types::I64};
 use cranelift_codegen::settings::{self, Configurable};
@@ -12,9 +12,10 @@ use cranelift_module::{FuncId, Module, default_libcall_names};
 
 use super::depth_first::{self, Searcher};
 use super::emit::{Callees, emit};
-use super::search_plan::search_plan;
+use crate::backend::listed::Listed;
 use crate::backend::plan::Plan;
 use crate::backend::routine::{ESTIMATE, FIRST_STAGE};
+use crate::backend::search_plan::search_plan;
 use crate::backend::step::Step;
 use crate::search::space::{DepthFirst, Searched};
 use crate::task::Task;
@@ -41,6 +42,7 @@ pub struct Native {
     /// The code holds their addresses.
     _tables: Vec<Table>,
     _calls: Vec<Call>,
+    _listed: Vec<Arc<Listed>>,
 }
 
 impl Native {
@@ -71,6 +73,14 @@ impl Native {
             // SAFETY: each was declared with this signature, in the platform's convention.
             unsafe { transmute::<*const u8, Routine>(module.get_finalized_function(function)) }
         });
+        let mut listed = Vec::new();
+        for step in plan.routines.iter().flatten() {
+            step.visit(&mut |step| {
+                if let Step::KeepListed(it) = step {
+                    listed.push(Arc::clone(it));
+                }
+            });
+        }
         Some(Native {
             routines: routines.collect(),
             searcher,
@@ -79,6 +89,7 @@ impl Native {
             module: Mutex::new(ManuallyDrop::new(module)),
             _tables: terms.tables().cloned().collect(),
             _calls: terms.calls().iter().cloned().collect(),
+            _listed: listed,
         })
     }
 

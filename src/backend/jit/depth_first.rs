@@ -2,14 +2,12 @@
 
 #![allow(unsafe_code)]
 
-use super::emit::{STOPPED, Tallies};
-use crate::backend::routine::BAILED;
-use crate::search::space::{DepthFirst, Path, Searched, Successors};
+use super::emit::Tallies;
+use crate::backend::path_records;
+use crate::backend::routine::{BAILED, STOPPED};
+use crate::search::space::{DepthFirst, Searched, Successors};
 
 pub type Routine = unsafe extern "C" fn(*mut u64, u64, u64, *mut Tallies) -> u64;
-
-/// A deeper search could overflow the stack.
-const DEEPEST: u64 = 1000;
 
 /// The entry to the routines of a search, which call one another.
 pub struct Searcher {
@@ -46,14 +44,9 @@ impl Searcher {
         params: &[i64],
         records: &mut Vec<u64>,
     ) -> Option<Searched> {
-        let (depth, stride) = (
-            Some(subtree.left / self.least_cost).filter(|&it| it <= DEEPEST)?,
-            Successors::STATE + self.width,
-        );
-        // The parent, the path, a child that is cut off, and its normal form.
-        records.resize(records.len().max((depth as usize + 4) * stride), 0);
-        records[Successors::STATE..stride].copy_from_slice(subtree.parent);
-        records[stride + Successors::STATE..2 * stride].copy_from_slice(subtree.state);
+        assert_eq!(subtree.state.len(), self.width);
+        path_records::begin(records, &subtree, self.least_cost)?;
+        let stride = Successors::STATE + self.width;
         let tallies = Tallies {
             allowance: 0,
             generated: 0,
@@ -65,19 +58,14 @@ impl Searcher {
         let mut watched = Watched { tallies, granted: 0, look: subtree.look };
 
         // SAFETY: each call takes at least `least_cost` from what is left, and none is made with less
-        // than nothing, so the routines stay within `depth` records of the first and two beyond.
+        // than nothing, so the routines stay within the records that have just been made.
         let result = unsafe {
             let state = records.as_mut_ptr().add(stride + Successors::STATE);
             (self.routine)(state, subtree.estimate, subtree.left, (&raw mut watched).cast())
         };
         let path = (![0, STOPPED, BAILED].contains(&result)).then(|| {
-            let end = (result as usize - records.as_ptr().addr()) / size_of::<u64>() + self.width;
-            let (mut path, mut paid) = (Path::default(), 0);
-            for record in records[2 * stride..end].chunks_exact(stride) {
-                paid += record[Successors::COST];
-                path.push(&record[Successors::STATE..], paid);
-            }
-            path
+            let record = (result as usize - records.as_ptr().addr()) / size_of::<u64>() / stride;
+            path_records::path(records, self.width, record - 1)
         });
         let Tallies { allowance, generated, least_excess, met_dead_end, .. } = watched.tallies;
         let expanded = watched.granted - allowance;

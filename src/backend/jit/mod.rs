@@ -4,6 +4,5 @@ mod compile;
 mod depth_first;
 mod emit;
 mod instructions;
-mod search_plan;
 
 pub use compile::Native;

@@ -1,7 +1,7 @@
 //! The steps of a depth-first search in generated code.
 //!
-//! The path is a run of successor records. A routine is given the state in one, and builds each of
-//! its children in the next.
+//! A routine that finds a goal gives the address of that state among the
+//! [records](crate::backend::path_records).
 
 use std::mem::offset_of;
 
@@ -12,12 +12,9 @@ use cranelift_codegen::ir::{
 };
 
 use super::{Emitter, WORD};
-use crate::backend::routine::{BAILED, FULL};
+use crate::backend::routine::{BAILED, FULL, STOPPED};
 use crate::search::space::{DEAD_END, FORBIDDEN, MAX_COST, NOT_ESTIMATED, Successors};
 use crate::task::term::Term;
-
-/// A search's result if it was told to stop. Otherwise it is 0, or the address of a goal state.
-pub const STOPPED: u64 = u64::MAX - 5;
 
 /// What all the routines of one search share.
 #[repr(C)]

@@ -3,6 +3,7 @@
 mod control;
 mod depth_first;
 mod kernels;
+mod listed;
 mod values;
 
 use std::collections::BTreeMap;
@@ -14,7 +15,7 @@ use cranelift_codegen::isa::TargetFrontendConfig;
 use cranelift_frontend::{FunctionBuilder, Variable};
 use foldhash::HashMap;
 
-pub use depth_first::{Callees, STOPPED, Tallies};
+pub use depth_first::{Callees, Tallies};
 
 use super::instructions;
 use crate::backend::lower::Patch;
@@ -210,6 +211,7 @@ impl Emitter<'_> {
                 let next = self.end_of(record);
                 self.builder.def_var(self.next_record, next);
             }
+            Step::KeepListed(listed) => self.keep_listed(listed),
             Step::Count => self.count_expansion(),
             &Step::Descend { cost, estimate, into } => self.descend(cost, estimate, into, skip),
             Step::Found => _ = self.builder.ins().return_(&self.arguments[..1]),

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::backend::plan::{Case, Plan};
-use crate::backend::routine::{EXPAND, IS_GOAL};
-use crate::backend::step::Step;
+use super::plan::{Case, Plan};
+use super::routine::{EXPAND, IS_GOAL};
+use super::step::Step;
 use crate::search::space::NOT_ESTIMATED;
 use crate::task::term::{Node, Term, Terms};
 use crate::task::{Operator, Task};
