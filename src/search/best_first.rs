@@ -218,6 +218,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     #[inline(always)]
     fn open_successors(&mut self, expansion: &Expansion) -> Result<(), Halt<S::Fault>> {
         let (successors, width) = (&expansion.successors, self.frontier.nodes.width());
+        let way_back = self.frontier.nodes.parent(expansion.entry.node);
         // Among many successors most are known, and a loop that changes nothing finds those fastest.
         if SIFTED.contains(&successors.count(width))
             && !self.frontier.is_large()
@@ -225,12 +226,14 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         {
             let mut wanted = self.frontier.sift(expansion);
             while wanted != 0 {
-                self.open(expansion, successors.record(wanted.trailing_zeros() as usize, width))?;
+                let successor = successors.record(wanted.trailing_zeros() as usize, width);
+                if !self.frontier.nodes.holds(way_back, successor.2) {
+                    self.open(expansion, successor)?;
+                }
                 wanted &= wanted - 1;
             }
             return Ok(());
         }
-        let way_back = self.frontier.nodes.parent(expansion.entry.node);
         for successor in successors.records(width) {
             if !self.frontier.nodes.holds(way_back, successor.2) {
                 self.open(expansion, successor)?;
@@ -247,8 +250,14 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     ) -> Result<(), Halt<S::Fault>> {
         let (cost, found) = (parent.cost.saturating_add(cost), self.frontier.find(child));
         let Self { frontier, space, budget, .. } = self;
-        let estimate = || if known == NOT_ESTIMATED { space.estimate(child) } else { Ok(known) };
-        let reached = frontier.reach((child, found), parent.entry, cost, estimate, budget)?;
+        let reached = frontier.reach(
+            (child, found),
+            parent.entry,
+            cost,
+            #[inline(always)]
+            || if known == NOT_ESTIMATED { space.estimate(child) } else { Ok(known) },
+            budget,
+        )?;
         self.note_arrival(reached, cost);
         Ok(())
     }

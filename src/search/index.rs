@@ -1,6 +1,7 @@
 //! Finds a state's node: an open-addressing table, or a plain array once the space is small enough.
 
 use std::hash::{BuildHasher, Hasher};
+use std::hint::select_unpredictable;
 
 use foldhash::fast::FixedState;
 
@@ -10,7 +11,7 @@ use super::pages::{Pages, prefetch};
 
 const FIRST_BITS: u32 = 10;
 /// A table smaller than this grows fourfold, since its memory is cheaper than long probes.
-const SPARSE_BITS: u32 = 14;
+const SPARSE_BITS: u32 = 16;
 /// An array with a slot for every state is worth up to 2^3 times the table's memory.
 const ARRAY_ALLOWANCE_BITS: u32 = 3;
 /// And one this small is worth having as soon as the first table is full.
@@ -31,6 +32,12 @@ pub struct Index {
 pub struct Vacancy {
     slot: usize,
     tag: u32,
+}
+
+/// Some node, and whether it is the one that was looked for. If not, that may still be elsewhere.
+pub struct Glance {
+    pub node: NodeId,
+    pub is_it: bool,
 }
 
 /// A search that is taken in stages, so that many can wait for memory together.
@@ -78,6 +85,27 @@ impl Index {
         budget.release(size_of_val(&*self.slots));
         *self = Self::with_bits(bits.max(FIRST_BITS), self.state_bits, budget)?;
         Ok(())
+    }
+
+    pub fn is_array(&self) -> bool {
+        self.is_array
+    }
+
+    #[inline(always)]
+    pub fn glance_at_array(&self, state: &[u64]) -> Glance {
+        let entry = self.slots[state[0] as usize];
+        Glance { node: entry.saturating_sub(1), is_it: entry != 0 }
+    }
+
+    /// Looks at only the first two slots, without a branch. There must be some node.
+    #[inline(always)]
+    pub fn glance<const W: usize>(&self, state: &[u64], nodes: &Nodes<W>) -> Glance {
+        let ((slot, tag), slots) = (self.home(state), &*self.slots);
+        let (first, second) = (slots[slot], slots[(slot + 1) & (slots.len() - 1)]);
+        let entry = select_unpredictable(first & !self.id_mask == tag, first, second);
+        let node = (entry & self.id_mask).saturating_sub(1);
+        let words = nodes.state(node).iter().zip(state);
+        Glance { node, is_it: words.fold(0, |all, (held, word)| all | held ^ word) == 0 }
     }
 
     /// The state's first slot, and its tag.

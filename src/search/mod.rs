@@ -58,6 +58,7 @@ pub(crate) mod question;
 mod radix;
 mod ranked;
 pub(crate) mod resolution;
+mod short_queue;
 pub(crate) mod space;
 pub(crate) mod state_graph;
 pub(crate) mod threads;

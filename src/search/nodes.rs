@@ -47,6 +47,12 @@ fn chunk_bits(width: usize) -> u32 {
     (CHUNK_WORDS / (width + 1)).max(1).ilog2()
 }
 
+#[inline(always)]
+fn whole_cost(header: u64, high_costs: &[u32], id: NodeId) -> u64 {
+    let high = high_costs.get(id as usize).copied().unwrap_or(0);
+    u64::from(high) << LOW_COST_BITS | header & (EXPANDED - 1)
+}
+
 impl<const W: usize> Nodes<W> {
     pub fn new(width: usize) -> Self {
         assert!(W == 0 || W == width);
@@ -85,9 +91,12 @@ impl<const W: usize> Nodes<W> {
     }
 
     #[inline(always)]
+    #[allow(unsafe_code)]
     fn record_mut(&mut self, id: NodeId) -> &mut [u64] {
+        assert!(id < self.len);
         let ((chunk, at), width) = (self.locate(id), self.width());
-        &mut self.chunks.0[chunk][at..at + width + 1]
+        // SAFETY: as for `record`.
+        unsafe { self.chunks.0.get_unchecked_mut(chunk).get_unchecked_mut(at..at + width + 1) }
     }
 
     #[inline(always)]
@@ -113,8 +122,15 @@ impl<const W: usize> Nodes<W> {
 
     #[inline(always)]
     pub fn cost(&self, id: NodeId) -> u64 {
-        let high = self.high_costs.get(id as usize).copied().unwrap_or(0);
-        u64::from(high) << LOW_COST_BITS | self.record(id)[0] & (EXPANDED - 1)
+        whole_cost(self.record(id)[0], &self.high_costs, id)
+    }
+
+    /// A quicker [`cost`](Self::cost), for as long as all nodes are in one chunk.
+    #[inline(always)]
+    pub fn costs_in_one_chunk(&self) -> Option<impl Fn(NodeId) -> u64> {
+        let [only] = &self.chunks.0[..] else { return None };
+        let (words, stride, high_costs) = (&**only, self.width() + 1, &self.high_costs[..]);
+        Some(move |id| whole_cost(words[id as usize * stride], high_costs, id))
     }
 
     #[inline(always)]
@@ -165,14 +181,30 @@ impl<const W: usize> Nodes<W> {
         budget: &mut Budget,
     ) -> Result<(), OutOfMemory> {
         let high = (cost >> LOW_COST_BITS) as u32;
-        while high != 0 && self.high_costs.len() <= id as usize {
-            budget.reserve(&mut self.high_costs)?;
-            self.high_costs.push(0);
-        }
-        if let Some(stored) = self.high_costs.get_mut(id as usize) {
-            *stored = high;
+        match self.high_costs.get_mut(id as usize) {
+            Some(stored) => *stored = high,
+            None if high == 0 => {}
+            None => self.add_high_cost(id, high, budget)?,
         }
         self.record_mut(id)[0] = u64::from(parent) << PARENT_SHIFT | cost & (EXPANDED - 1);
+        Ok(())
+    }
+
+    /// Also makes room for those of the next few nodes.
+    #[cold]
+    fn add_high_cost(
+        &mut self,
+        id: NodeId,
+        high: u32,
+        budget: &mut Budget,
+    ) -> Result<(), OutOfMemory> {
+        const AT_ONCE: usize = 1024;
+        let (costs, len) = (&mut self.high_costs, (id as usize + 1).next_multiple_of(AT_ONCE));
+        if len > costs.capacity() {
+            budget.enlarge(costs, (len - costs.len()).max(costs.len() / 4))?;
+        }
+        costs.resize(len, 0);
+        costs[id as usize] = high;
         Ok(())
     }
 

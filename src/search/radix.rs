@@ -3,17 +3,16 @@
 //! Only the best few entries are kept in order. The rest wait unsorted, in a list for the first
 //! digit in which their f differs from those.
 
-use std::collections::BinaryHeap;
-
 use super::memory::{Budget, OutOfMemory};
 use super::nodes::NodeId;
-use super::ranked::{Entry, Ranked};
+use super::ranked::Entry;
+use super::short_queue::ShortQueue;
 
-const DIGIT_BITS: u32 = 6;
+const DIGIT_BITS: u32 = 8;
 const DIGITS: usize = 1 << DIGIT_BITS;
-const PLACES: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
+const LISTS: usize = (u64::BITS / DIGIT_BITS) as usize * DIGITS;
 /// A list this short is not worth dividing.
-const FEW: u32 = 8;
+const FEW: u32 = 32;
 
 #[derive(Clone, Copy)]
 struct Link {
@@ -31,13 +30,14 @@ struct List {
 
 pub struct Radix {
     /// Every entry with an f of at most `edge`. It has room for all, so that taking never allocates.
-    near: BinaryHeap<Ranked>,
+    near: ShortQueue,
     edge: u64,
     /// The most entries of `near` that the budget has been charged for.
     near_charged: usize,
-    lists: [List; PLACES * DIGITS],
-    /// For each place, a bit for each list that has entries.
-    filled: [u64; PLACES],
+    lists: [List; LISTS],
+    /// A bit for each list that has entries, and one for each word of those that has a bit.
+    filled: [u64; LISTS / 64],
+    filled_words: u32,
     links: Vec<Link>,
     unused: List,
 }
@@ -45,11 +45,12 @@ pub struct Radix {
 impl Radix {
     pub fn new() -> Radix {
         Radix {
-            near: BinaryHeap::new(),
+            near: ShortQueue::new(),
             edge: 0,
             near_charged: 0,
-            lists: [List::default(); PLACES * DIGITS],
-            filled: [0; PLACES],
+            lists: [List::default(); LISTS],
+            filled: [0; LISTS / 64],
+            filled_words: 0,
             links: Vec::new(),
             unused: List::default(),
         }
@@ -61,7 +62,7 @@ impl Radix {
             self.make_room(budget)?;
         }
         if entry.f <= self.edge {
-            self.near.push(Ranked(entry));
+            self.near.push(entry);
         } else {
             let at = self.unused.take(&self.links);
             self.links[at as usize] = Link { f: entry.f, h: entry.h, node: entry.node, next: 0 };
@@ -74,16 +75,19 @@ impl Radix {
     fn make_room(&mut self, budget: &mut Budget) -> Result<(), OutOfMemory> {
         const AT_ONCE: usize = 64;
         if self.near.len() >= self.near_charged {
-            budget.claim((self.near.len() + AT_ONCE - self.near_charged) * size_of::<Ranked>())?;
+            budget.claim((self.near.len() + AT_ONCE - self.near_charged) * size_of::<Entry>())?;
             self.near_charged = self.near.len() + AT_ONCE;
+        }
+        if self.links.len() + AT_ONCE > self.links.capacity() {
+            let more = (self.links.len() / 4).max(8 * AT_ONCE);
+            budget.enlarge(&mut self.links, more)?;
         }
         for _ in self.unused.len as usize..AT_ONCE {
             let at = u32::try_from(self.links.len()).map_err(|_| OutOfMemory)?;
-            budget.reserve(&mut self.links)?;
             self.links.push(Link { f: 0, h: 0, node: 0, next: 0 });
             self.unused.add(at, &mut self.links);
         }
-        Ok(self.near.try_reserve(self.near_charged + self.links.len() - self.near.len())?)
+        self.near.make_room(self.near_charged + self.links.len())
     }
 
     #[inline(always)]
@@ -91,32 +95,37 @@ impl Radix {
         let f = self.links[at as usize].f;
         let place = (f ^ self.edge).ilog2() / DIGIT_BITS;
         let digit = (f >> (place * DIGIT_BITS)) as usize % DIGITS;
-        self.filled[place as usize] |= 1 << digit;
-        self.lists[place as usize * DIGITS + digit].add(at, &mut self.links);
+        let list = place as usize * DIGITS + digit;
+        self.filled[list / 64] |= 1 << (list % 64);
+        self.filled_words |= 1 << (list / 64);
+        self.lists[list].add(at, &mut self.links);
     }
 
     /// The f of the best entry. Those that it finds to be stale on the way are dropped.
     #[inline(always)]
     pub fn lowest_f(&mut self, is_stale: impl Fn(NodeId) -> bool) -> Option<u64> {
-        while self.near.is_empty() {
-            self.advance(&is_stale)?;
+        loop {
+            match self.near.peek() {
+                Some(best) => return Some(best.f),
+                None => self.advance(&is_stale)?,
+            }
         }
-        self.near.peek().map(|best| best.0.f)
     }
 
     #[inline(always)]
     pub fn pop(&mut self, most_f: u64, is_stale: impl Fn(NodeId) -> bool) -> Option<Entry> {
         self.lowest_f(is_stale).filter(|&f| f <= most_f)?;
-        self.near.pop().map(|best| best.0)
+        self.near.pop()
     }
 
     /// Moves the edge into the lowest list, and deals that out again.
     #[inline(never)]
     fn advance(&mut self, is_stale: impl Fn(NodeId) -> bool) -> Option<()> {
-        let place = self.filled.iter().position(|&digits| digits != 0)?;
-        let digit = self.filled[place].trailing_zeros() as usize;
-        self.filled[place] &= !(1 << digit);
-        let mut all = std::mem::take(&mut self.lists[place * DIGITS + digit]);
+        let word = self.filled_words.trailing_zeros() as usize;
+        let bits = self.filled.get_mut(word)?;
+        let mut all = std::mem::take(&mut self.lists[64 * word + bits.trailing_zeros() as usize]);
+        *bits &= *bits - 1;
+        self.filled_words &= !(u32::from(*bits == 0) << word);
         let (mut list, mut least, mut most) = (List::default(), u64::MAX, 0);
         while all.len > 0 {
             let at = all.take(&self.links);
@@ -132,7 +141,7 @@ impl Radix {
             let at = list.take(&self.links);
             let Link { f, h, node, .. } = self.links[at as usize];
             if f <= self.edge {
-                self.near.push(Ranked(Entry { f, h, node }));
+                self.near.push(Entry { f, h, node });
                 self.unused.add(at, &mut self.links);
             } else {
                 self.file(at);

@@ -12,6 +12,7 @@ pub struct Entry {
 }
 
 /// The best entry is the greatest: lowest f, then lowest h, then newest.
+#[derive(Clone, Copy)]
 pub struct Ranked(pub Entry);
 
 impl Ranked {
@@ -34,7 +35,7 @@ impl PartialOrd for Ranked {
         Some(self.cmp(other))
     }
 
-    /// The one comparison that a heap makes.
+    /// The one comparison that a queue makes.
     #[inline(always)]
     fn le(&self, other: &Ranked) -> bool {
         !self.beats(other)

@@ -8,19 +8,20 @@
 pub struct Resolution {
     exact: u64,
     rounded: u64,
+    bias_shift: u32,
 }
 
 impl Resolution {
     /// `exact` is 0 if no other move costs anything.
     pub fn new(exact: u64, rounded: u64) -> Option<Resolution> {
         let exact = if exact == 0 { rounded } else { exact };
-        (rounded >= 1 << 20).then_some(Resolution { exact, rounded })
+        (rounded >= 1 << 20).then(|| Resolution { exact, rounded, bias_shift: rounded.ilog2() - 3 })
     }
 
     /// A share of `amount` that is several times what rounding can take from it.
     #[inline(always)]
     pub fn bias(self, amount: u64) -> u64 {
-        amount >> (self.rounded.ilog2() - 3)
+        amount >> self.bias_shift
     }
 
     /// A path that is cheaper than one of this `cost` is so by at least this much.
@@ -44,7 +45,8 @@ mod tests {
     fn no_two_totals_are_closer_than_the_least_saving() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
-            let resolution = Resolution { exact: random.u64(1..60), rounded: random.u64(1..60) };
+            let resolution =
+                Resolution { exact: random.u64(1..60), rounded: random.u64(1..60), bias_shift: 0 };
             let cost = random.u64(..400);
             let by_rounded = (0..=cost).step_by(resolution.rounded as usize);
             let mut totals: Vec<_> =
