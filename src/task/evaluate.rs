@@ -1,8 +1,8 @@
-//! Works terms out directly, with no back end. They must have no loop and no call.
+//! Works terms out directly, with no back end. It runs no loop and no call.
 
-use smallvec::SmallVec;
+use std::iter::zip;
 
-use super::term::{Node, Term, Terms};
+use super::term::{Extent, Node, Term, Terms};
 
 /// A term that reads only slots, and that has its graph to itself.
 pub struct Formula {
@@ -27,6 +27,64 @@ impl Formula {
             values[part.index()] = last;
         }
         last
+    }
+}
+
+/// Works out the terms that are asked for, in one state after another.
+pub struct Valuation<'a> {
+    terms: &'a Terms,
+    codes: Vec<u64>,
+    /// By term.
+    values: Vec<Option<i64>>,
+    known: Vec<Term>,
+}
+
+impl<'a> Valuation<'a> {
+    pub fn new(terms: &'a Terms) -> Self {
+        Valuation { terms, codes: Vec::new(), values: vec![None; terms.len()], known: Vec::new() }
+    }
+
+    /// Goes to the state with these codes.
+    pub fn enter(&mut self, codes: &[u64]) {
+        codes.clone_into(&mut self.codes);
+        self.known.drain(..).for_each(|term| self.values[term.index()] = None);
+    }
+
+    /// How many terms it has worked out in this state.
+    pub fn work(&self) -> usize {
+        self.known.len()
+    }
+
+    /// `None` if it takes a loop, a call or a run-time param.
+    pub fn value(&mut self, term: Term) -> Option<i64> {
+        if let known @ Some(_) = self.values[term.index()] {
+            return known;
+        }
+        let terms = self.terms;
+        let value = match terms.node(term) {
+            Node::Int(bits) | Node::Float(bits) => return Some(bits),
+            Node::Slot(slot) => return Some(self.codes[slot] as i64),
+            Node::SlotAt(variable, position) => {
+                let slot = terms.extents[variable].first_slot + self.value(position)? as usize;
+                self.codes[slot] as i64
+            }
+            Node::Find(variable, code) => {
+                let Extent { first_slot, len, .. } = terms.extents[variable];
+                let codes = &self.codes[first_slot..][..len];
+                codes.iter().position(|&it| it == code).unwrap_or(len) as i64
+            }
+            Node::Lookup(table, index) => terms.table(table).get(self.value(index)?),
+            Node::Unary(op, a) => op.apply(self.value(a)?),
+            Node::Binary(op, a, b) => op.apply(self.value(a)?, self.value(b)?),
+            Node::Select(test, yes, no) => {
+                let chosen = if self.value(test)? != 0 { yes } else { no };
+                self.value(chosen)?
+            }
+            _ => return None,
+        };
+        self.values[term.index()] = Some(value);
+        self.known.push(term);
+        Some(value)
     }
 }
 
@@ -88,13 +146,19 @@ impl Terms {
                 continue;
             }
             let of = |operand| &columns[parts.partition_point(|&earlier| earlier < operand)];
-            let operands: SmallVec<[_; 3]> = self.operands(part).map(|it| (it, of(it))).collect();
-            let value = |operand, at: usize| {
-                operands.iter().find(|it| it.0 == operand).map_or(0, |it| it.1[at])
+            let column = match self.node(part) {
+                Node::Int(bits) | Node::Float(bits) => vec![bits; count],
+                Node::Lookup(table, index) => {
+                    let table = self.table(table);
+                    of(index).iter().map(|&index| table.get(index)).collect()
+                }
+                Node::Unary(op, a) => of(a).iter().map(|&a| op.apply(a)).collect(),
+                Node::Binary(op, a, b) => op.apply_to_all(of(a), of(b)),
+                Node::Select(test, yes, no) => zip(of(test), zip(of(yes), of(no)))
+                    .map(|(&test, (&yes, &no))| if test != 0 { yes } else { no })
+                    .collect(),
+                node => unreachable!("{node:?} is not worked out from its operands"),
             };
-            let node = self.node(part);
-            let column = (0..count).map(|at| self.apply(node, |it| value(it, at))).collect();
-            drop(operands);
             columns.push(column);
         }
         columns.pop().unwrap_or_default()

@@ -25,7 +25,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 pub use algebra::Literal;
-pub use evaluate::Formula;
+pub use evaluate::{Formula, Valuation};
 pub use goal::Pins;
 pub use operator::{Fallible, Operator, Repeat, Store};
 pub use rewriting::{Memo, Rewriter, Substitution};

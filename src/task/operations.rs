@@ -2,6 +2,8 @@
 //!
 //! A float travels as its bits, and a boolean as 0 or 1.
 
+use std::iter::zip;
+
 use crate::lang::syntax::Operator;
 use crate::model::arithmetic;
 
@@ -158,6 +160,20 @@ impl Binary {
         }
     }
 
+    /// The results for many pairs. The commonest operations get a loop each.
+    pub fn apply_to_all(self, a: &[i64], b: &[i64]) -> Vec<i64> {
+        macro_rules! loops {
+            ($($op:ident),*) => {
+                match self {
+                    $(Binary::$op => zip(a, b).map(|(&a, &b)| Binary::$op.apply(a, b)).collect(),)*
+                    _ => zip(a, b).map(|(&a, &b)| self.apply(a, b)).collect(),
+                }
+            };
+        }
+        loops!(Add, Sub, Mul, Shl, Shr, And, Or, Min, Max, Eq, Less)
+    }
+
+    #[inline(always)]
     pub fn apply(self, a: i64, b: i64) -> i64 {
         let (x, y) = (from_bits(a), from_bits(b));
         match self {

@@ -8,6 +8,7 @@
 mod blocks;
 mod boards;
 mod canonical;
+mod counterexamples;
 mod normal_form;
 mod permutation;
 mod prover;

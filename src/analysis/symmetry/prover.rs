@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
+use super::counterexamples::Counterexamples;
 use super::normal_form::{FALSE, Form, Forms, MOST_VALUES};
 use super::permutation::Permutation;
 use super::translation::Translation;
@@ -27,6 +28,7 @@ pub struct Prover<'a> {
     /// The goal, what is avoided, and their faults, each as a move that writes nothing.
     conditions: [Effect; 4],
     effects: &'a [Effect],
+    counterexamples: Counterexamples<'a>,
     identity: Permutation,
     forms: Forms,
     most_work: usize,
@@ -50,6 +52,7 @@ impl<'a> Prover<'a> {
         });
         Prover {
             identity: Permutation::identity(task.start.len()),
+            counterexamples: Counterexamples::new(task, effects),
             forms: Forms::new(),
             most_work: 0,
             positions: Vec::new(),
@@ -77,6 +80,7 @@ impl<'a> Prover<'a> {
         if self.is_spent()
             || !images.all(|(slot, &image)| task.is_frozen[slot] == task.is_frozen[image])
             || !permutation.fits(|slot| task.owner(slot))
+            || self.is_refuted(permutation)
             || !task.suits(&permutation.apply(&task.start))
         {
             return false;
@@ -97,6 +101,13 @@ impl<'a> Prover<'a> {
         });
         self.groups = groups;
         holds
+    }
+
+    fn is_refuted(&mut self, permutation: &Permutation) -> bool {
+        const EVALUATED_PER_NUMBERED: usize = 16;
+        let is_refuted = self.counterexamples.refute(permutation);
+        self.forms.work += std::mem::take(&mut self.counterexamples.work) / EVALUATED_PER_NUMBERED;
+        is_refuted
     }
 
     fn group_by(&mut self, positions: &Positions) {
