@@ -11,6 +11,7 @@ pub mod pattern;
 mod phrases;
 mod statements;
 pub mod syntax;
+mod syntax_cache;
 pub mod types;
 pub mod value;
 
@@ -19,3 +20,4 @@ pub use phrases::{
     parse_template,
 };
 pub use statements::parse_statements;
+pub use syntax_cache::SyntaxCache;

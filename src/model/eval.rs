@@ -1,8 +1,10 @@
 //! The plain evaluator of expressions. It favours being evidently right over being fast.
 
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 pub use super::memo::Memo;
 use super::numbers::{combine, convert, less};
@@ -75,8 +77,20 @@ impl<'a> Evaluator<'a> {
         self.eval(&function.body, &mut arguments)
     }
 
+    #[inline]
     pub fn eval(&mut self, node: &Node, frame: &mut [Value]) -> Evaluated<Value> {
-        let Some(known) = &node.known else { return self.work_out(node, frame) };
+        match &node.known {
+            Some(known) => self.once(known, node, frame),
+            None => self.work_out(node, frame),
+        }
+    }
+
+    fn once(
+        &mut self,
+        known: &OnceLock<Value>,
+        node: &Node,
+        frame: &mut [Value],
+    ) -> Evaluated<Value> {
         if let Some(known) = known.get() {
             return Ok(known.clone());
         }
@@ -94,38 +108,20 @@ impl<'a> Evaluator<'a> {
                 let chosen = if self.eval(condition, frame)?.is_true() { yes } else { no };
                 self.eval(chosen, frame)
             }
-            Kind::Apply(op, operands) => match (op, &operands[..]) {
-                _ if op.is_variadic() => {
-                    let values = self.eval_all(operands, frame)?;
-                    self.apply(node, values)
-                }
-                (_, [a]) => {
+            Kind::Apply(op, operands) => match &operands[..] {
+                [a] if !op.is_variadic() => {
                     let made = self.make(a, frame)?;
-                    self.unary(
-                        *op,
-                        made.as_ref().unwrap_or_else(|| stored(a, self.state, frame)),
-                        node,
-                    )
+                    self.unary(*op, operand(&made, a, self.state, frame), node)
                 }
-                _ => {
-                    let made = [self.make(&operands[0], frame)?, self.make(&operands[1], frame)?];
-                    let value = |at: usize| {
-                        made[at]
-                            .as_ref()
-                            .unwrap_or_else(|| stored(&operands[at], self.state, frame))
-                    };
-                    self.binary(*op, value(0), value(1), node, operands)
+                [a, b] if !op.is_variadic() => {
+                    let made_a = self.make(a, frame)?;
+                    let made_b = self.make(b, frame)?;
+                    let a = operand(&made_a, a, self.state, frame);
+                    self.binary(*op, a, operand(&made_b, b, self.state, frame), node, operands)
                 }
+                _ => self.apply_to_all(node, operands, frame),
             },
-            Kind::Comprehension(Comprehension { clauses, item, .. }) => {
-                let mut items = Vec::new();
-                self.each(clauses, frame, &mut |evaluator, frame| {
-                    check_length(items.len() + 1, &node.span)?;
-                    items.push(evaluator.eval(item, frame)?);
-                    GO_ON
-                })
-                .map(|_| Value::list(items))
-            }
+            Kind::Comprehension(comprehension) => self.collect(comprehension, node, frame),
             Kind::Reduce { reducer, list, default } => {
                 let default =
                     default.as_ref().map(|default| self.eval(default, frame)).transpose()?;
@@ -134,6 +130,22 @@ impl<'a> Evaluator<'a> {
                     .ok_or_else(|| empty(node, list))
             }
         }
+    }
+
+    #[inline(never)]
+    fn collect(
+        &mut self,
+        Comprehension { clauses, item, .. }: &Comprehension,
+        node: &Node,
+        frame: &mut [Value],
+    ) -> Evaluated<Value> {
+        let mut items = Vec::new();
+        self.each(clauses, frame, &mut |evaluator, frame| {
+            check_length(items.len() + 1, &node.span)?;
+            items.push(evaluator.eval(item, frame)?);
+            GO_ON
+        })
+        .map(|_| Value::list(items))
     }
 
     /// Evaluates an operand, unless it is [`stored`] and can be read where it lies.
@@ -145,10 +157,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn eval_all(&mut self, all: &[Expr], frame: &mut [Value]) -> Evaluated<Vec<Value>> {
-        all.iter().map(|expr| self.eval(expr, frame)).collect()
+    #[inline(never)]
+    fn apply_to_all(&mut self, node: &Node, all: &[Expr], frame: &mut [Value]) -> Evaluated<Value> {
+        let values = all.iter().map(|expr| self.eval(expr, frame)).collect::<Evaluated<_>>()?;
+        self.apply(node, values)
     }
 
+    #[inline(never)]
     fn call(
         &mut self,
         node: &Node,
@@ -156,7 +171,7 @@ impl<'a> Evaluator<'a> {
         arguments: &[Expr],
         frame: &mut [Value],
     ) -> Evaluated<Value> {
-        let mut values = Vec::with_capacity(function.slots);
+        let mut values = SmallVec::<[Value; 4]>::with_capacity(function.slots);
         for argument in arguments {
             values.push(self.eval(argument, frame)?);
         }
@@ -164,7 +179,8 @@ impl<'a> Evaluator<'a> {
         if let Some(known) = key.and_then(|key| self.calls.get(&key)) {
             return Ok(known.clone());
         }
-        let result = self.run(function, values).map_err(|fault| {
+        values.extend((values.len()..function.slots).map(|_| Value::Bool(false)));
+        let result = self.eval(&function.body, &mut values).map_err(|fault| {
             let is_shown = function.is_definition && fault.label_count() < 3;
             if is_shown { fault.at(&node.span, "used here") } else { fault }
         })?;
@@ -246,6 +262,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `None` if there is no item to choose.
+    #[inline(never)]
     fn reduce(
         &mut self,
         reducer: Reducer,
@@ -302,6 +319,19 @@ fn stored<'v>(node: &'v Node, state: &'v [Value], frame: &'v [Value]) -> &'v Val
         Kind::Local(slot) => &frame[*slot],
         Kind::Variable(index) => &state[*index],
         _ => unreachable!("only leaves are stored"),
+    }
+}
+
+#[inline(always)]
+fn operand<'v>(
+    made: &'v Option<Value>,
+    node: &'v Node,
+    state: &'v [Value],
+    frame: &'v [Value],
+) -> &'v Value {
+    match made {
+        Some(made) => made,
+        None => stored(node, state, frame),
     }
 }
 

@@ -51,7 +51,7 @@ pub struct Model {
     pub runtime_params: Vec<i64>,
     /// A bit for each run-time param that no move reads, so that instances can share code though it differs.
     pub free_params: u64,
-    pub symbols: Symbols,
+    pub symbols: Arc<Symbols>,
     pub variables: Vec<Variable>,
     /// Where the search starts.
     pub start: State,
@@ -330,6 +330,10 @@ pub fn shaped(shape: Shape, cells: Items) -> Value {
 }
 
 impl Model {
+    pub fn has_unshown_rules(&self) -> bool {
+        self.rules.last().is_some_and(|rule| rule.role == Role::Unshown)
+    }
+
     pub fn evaluator<'a>(&'a self, state: &'a [Value], memo: &'a mut Memo) -> Evaluator<'a> {
         Evaluator::new(&self.symbols, state, memo).until(&self.stop)
     }
@@ -389,8 +393,11 @@ impl Model {
 
     pub fn decode(&self, code_in: impl Fn(usize) -> u64) -> State {
         let value = |variable: &Variable| {
-            let cells = variable.slots().map(|slot| variable.decode(code_in(slot)));
-            shaped(variable.shape, Items::Values(cells.collect()))
+            let cell = |slot| variable.decode(code_in(slot));
+            match variable.shape {
+                Shape::Scalar => cell(variable.first_slot),
+                shape => shaped(shape, Items::Values(variable.slots().map(cell).collect())),
+            }
         };
         self.variables.iter().map(value).collect()
     }

@@ -90,7 +90,29 @@ impl Evaluator<'_> {
         })
     }
 
+    /// The commonest operations, which are worth a place in the caller.
+    #[inline(always)]
     pub(super) fn binary(
+        &mut self,
+        op: Op,
+        a: &Value,
+        b: &Value,
+        node: &Node,
+        operands: &[Expr],
+    ) -> Evaluated<Value> {
+        match op {
+            Op::Binary(operator) if node.ty.item().is_none() => {
+                combine(operator, a, b, &node.ty, &node.span)
+            }
+            Op::Equal => Ok(Value::Bool(a == b)),
+            Op::Inside => Ok(Value::Bool(a.as_seq().position(b).is_some())),
+            Op::MakeCell => Ok(Value::Cell(a.int(), b.int())),
+            Op::Index => Ok(a.as_seq().get(self.position(a.as_seq(), b, &node.span)?)),
+            _ => self.other_binary(op, a, b, node, operands),
+        }
+    }
+
+    fn other_binary(
         &mut self,
         op: Op,
         a: &Value,
@@ -102,14 +124,12 @@ impl Evaluator<'_> {
             Op::Binary(operator) if node.ty.is_set() => {
                 self.combine_sets(operator, a, b, &node.span)?
             }
-            Op::Binary(_) if node.ty.item().is_some() => {
+            Op::Binary(_) => {
                 let (a, b) = (a.as_seq(), b.as_seq());
                 check_length(a.len().saturating_add(b.len()), &node.span)?;
                 self.spend(a.len() + b.len(), &node.span)?;
                 Value::list(a.iter().chain(b.iter()).collect())
             }
-            Op::Binary(operator) => combine(operator, a, b, &node.ty, &node.span)?,
-            Op::Equal => Value::Bool(a == b),
             Op::Less if let Value::Symbol(_) = a => Value::Bool(self.symbols.order(a, b).is_lt()),
             Op::Less => Value::Bool(less(a, b)),
             Op::Subset => Value::Bool(self.is_subset(a, b, &operands[1])?),
@@ -117,9 +137,6 @@ impl Evaluator<'_> {
             Op::Bits => self.bits(a, b.as_seq(), &operands[1], &node.span)?,
             Op::MakeMap => self.make_map(a, b, &node.span)?,
             Op::Reshape => Value::seq(a.as_seq().items.clone(), Some(b.int() as usize)),
-            Op::Inside => Value::Bool(a.as_seq().position(b).is_some()),
-            Op::MakeCell => Value::Cell(a.int(), b.int()),
-            Op::Index => a.as_seq().get(self.position(a.as_seq(), b, &node.span)?),
             Op::GridRow => {
                 let (grid, cols) = (a.as_seq(), a.as_seq().size().1);
                 let first = self.position(grid, &Value::Cell(b.int(), 0), &node.span)?;
@@ -144,27 +161,29 @@ impl Evaluator<'_> {
         })
     }
 
+    #[inline]
     pub fn position(&self, seq: &Arc<Seq>, place: &Value, span: &Span) -> Evaluated<usize> {
-        seq.position(place).ok_or_else(|| {
-            let (shown, (rows, cols)) = (self.symbols.show(place, &Type::Cell), seq.size());
-            let (label, help) = match (seq.cols, place) {
-                (Some(_), _) => (
-                    format!("{shown} is outside this {rows} by {cols} grid"),
-                    "rows and columns count from 0; test with `inside(grid, p)` first",
-                ),
-                (None, Value::Int(..0)) => (
-                    format!("the index is {shown}"),
-                    "a negative index does not count from the end; write `xs[len(xs) - 1]`",
-                ),
-                (None, _) => (
-                    format!("the index is {shown}, and the length is {cols}"),
-                    "indices count from 0; test with `inside(list, i)` first",
-                ),
-            };
-            Diagnostic::new(Code::OutOfBounds, "an index is out of bounds")
-                .at(span, label)
-                .help(help)
-        })
+        seq.position(place).ok_or_else(|| self.out_of_bounds(seq, place, span))
+    }
+
+    #[cold]
+    fn out_of_bounds(&self, seq: &Seq, place: &Value, span: &Span) -> Diagnostic {
+        let (shown, (rows, cols)) = (self.symbols.show(place, &Type::Cell), seq.size());
+        let (label, help) = match (seq.cols, place) {
+            (Some(_), _) => (
+                format!("{shown} is outside this {rows} by {cols} grid"),
+                "rows and columns count from 0; test with `inside(grid, p)` first",
+            ),
+            (None, Value::Int(..0)) => (
+                format!("the index is {shown}"),
+                "a negative index does not count from the end; write `xs[len(xs) - 1]`",
+            ),
+            (None, _) => (
+                format!("the index is {shown}, and the length is {cols}"),
+                "indices count from 0; test with `inside(list, i)` first",
+            ),
+        };
+        Diagnostic::new(Code::OutOfBounds, "an index is out of bounds").at(span, label).help(help)
     }
 }
 

@@ -3,6 +3,8 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::eval::{self, Evaluated, Evaluator, GO_ON, Memo};
 use super::numbers::combine;
 use super::{Model, Prefix, Role, Rule, State, Variable};
@@ -204,7 +206,7 @@ fn try_move(
             return Ok(None);
         }
     }
-    let (mut next, mut written) = (state.clone(), Vec::new());
+    let (mut next, mut written) = (state.clone(), SmallVec::new());
     execute(&rule.statements, evaluator, frame, &mut next, &mut written)?;
     for &(variable, position, span) in written.iter().rev() {
         let (cell, variable) = (cell(&next[variable], position), &model.variables[variable]);
@@ -237,7 +239,7 @@ fn execute<'a>(
     evaluator: &mut Evaluator,
     frame: &mut [Value],
     next: &mut State,
-    written: &mut Vec<Written<'a>>,
+    written: &mut SmallVec<[Written<'a>; 8]>,
 ) -> Evaluated<()> {
     for statement in statements {
         match statement {

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use super::Backend;
 use crate::constraints::{Budget, Problem};
+use crate::lang::SyntaxCache;
 use crate::lang::value::{Symbols, Value};
 use crate::model::Model;
 use crate::model::domain::Domain;
@@ -24,6 +25,7 @@ const KEPT: usize = 16;
 /// The layouts of a batch, the one used last first.
 #[derive(Default)]
 pub struct TaskCache {
+    pub parsed: Arc<SyntaxCache>,
     kept: Mutex<VecDeque<Arc<Grounded>>>,
     /// Rises with each layout that has to be made, and falls with each that is used again.
     waste: AtomicUsize,
@@ -68,7 +70,7 @@ impl Key {
         Key {
             params: model.params.clone(),
             variables: model.variables.iter().map(|it| (it.shape, it.domain.clone())).collect(),
-            symbols: model.symbols.clone(),
+            symbols: Symbols::clone(&model.symbols),
             goal: (model.goal.cells.clone(), model.goal.when.is_some()),
         }
     }

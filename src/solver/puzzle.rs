@@ -214,6 +214,7 @@ impl Puzzle {
             &self.default_name,
             &self.replacements,
             stop,
+            self.tasks.as_ref().map(|it| &it.parsed),
             &mut reporter,
         );
         // An instance of a batch has no more to read.

@@ -1,11 +1,13 @@
 //! Plays a path again on the plain evaluator, which names its moves and vouches for it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashMap;
 use web_time::Instant;
 
-use super::{Amount, State, Step, Value};
+use super::state::Reading;
+use super::{Amount, Step, Value};
 use crate::backend::Runner;
 use crate::lang::expr::Stage;
 use crate::lang::syntax::Piece;
@@ -37,6 +39,7 @@ pub struct Replayer<'a> {
     interpreter: Interpreter<'a>,
     normaliser: Interpreter<'a>,
     layout: &'a Layout,
+    reading: Arc<Reading>,
     /// Says which move to try first, which spares the evaluator all the others.
     space: Runner<'a>,
     successors: Successors,
@@ -62,6 +65,7 @@ impl<'a> Replayer<'a> {
             steps_left: limits.memory.map_or(u64::MAX, |it| it.max(ALWAYS_AFFORDED) / step_bytes),
             successors: Successors::default(),
             names: HashMap::default(),
+            reading: Reading::of(model),
             interpreter,
             normaliser,
             layout,
@@ -70,17 +74,21 @@ impl<'a> Replayer<'a> {
     }
 
     pub fn replay(&mut self, path: &Path) -> Result<Replayed, Setback<Diagnostic>> {
-        let (model, start) = (self.interpreter.model, State::of_start(self.interpreter.model));
+        let model = self.interpreter.model;
         let left = self.steps_left.checked_sub(path.repeats.len() as u64);
         self.steps_left = left.ok_or(Status::Limit(Limit::Memory))?;
         let (mut state, mut paid, mut cost) = (model.shown_start.clone(), vec![0], 0u64);
         let (mut steps, mut paths) = (Vec::with_capacity(path.repeats.len()), Paths::new(model));
+        let is_unshown = model.has_unshown_rules();
         let moves = path.iter().zip(path.iter().zip(&path.repeats).skip(1));
         for ((from, _), ((to, claimed), &repeat)) in moves {
             if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
                 return Err(Status::Limit(Limit::Time).into());
             }
             let (next, enough) = (self.layout.unpack(model, to), claimed.saturating_sub(cost));
+            // The search's own state may call the pieces by other names.
+            let shown = is_unshown.then(|| self.layout.pack(model, &state));
+            let from = shown.as_deref().unwrap_or(from);
             let suggested =
                 (!path.is_one_of_many).then(|| self.suggestion(from, to, enough)).flatten();
             let suggested = suggested.and_then(|id| self.attempt(id, &state, &next, enough));
@@ -90,7 +98,7 @@ impl<'a> Replayer<'a> {
             steps.push(Step {
                 name: self.name(made.id, &state)?,
                 cost: Amount::new(made.cost, model),
-                state: start.with(model, &made.state),
+                state: self.reading.state(&made.state),
                 path: paths.steps(made.id, &state)?,
             });
             (state, cost) = (made.state, cost.saturating_add(made.cost));
@@ -220,8 +228,7 @@ fn find_move(
         }
         best.as_ref().is_none_or(|best| best.cost > enough)
     })?;
-    let is_unshown = model.rules.last().is_some_and(|rule| rule.role == Role::Unshown);
-    match best.filter(|best| best.cost <= enough || !is_unshown) {
+    match best.filter(|best| best.cost <= enough || !model.has_unshown_rules()) {
         Some(best) if !interpreter.is_avoided(&best.state)? => Ok(best),
         _ => Err(mismatch(model, from, "the path found has a step that the rules do not allow")),
     }

@@ -1,7 +1,7 @@
 //! States and values as callers see them.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
 use serde_json::Value as Json;
@@ -11,10 +11,19 @@ use crate::lang::value::{self, DIRECTIONS, Symbols};
 use crate::model::{self, Model};
 
 /// The value of each variable, in the order of the file.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Clone)]
 pub struct State {
     names: Arc<[String]>,
-    values: Vec<Value>,
+    values: OnceLock<Vec<Value>>,
+    /// What the values are made from when they are first asked for. A batch seldom asks.
+    stored: Option<(Arc<Reading>, model::State)>,
+}
+
+/// How to read a model's states.
+pub struct Reading {
+    names: Arc<[String]>,
+    variables: Vec<model::Variable>,
+    symbols: Arc<Symbols>,
 }
 
 /// The value of a variable or a report.
@@ -43,10 +52,42 @@ pub enum Value {
     Map(Vec<(Value, Value)>),
 }
 
+impl Reading {
+    pub fn of(model: &Model) -> Arc<Reading> {
+        let (variables, symbols) = (model.variables.clone(), Arc::clone(&model.symbols));
+        Arc::new(Reading { names: names(model), variables, symbols })
+    }
+
+    pub fn state(self: &Arc<Self>, state: &model::State) -> State {
+        let stored = Some((Arc::clone(self), state.clone()));
+        State { names: Arc::clone(&self.names), values: OnceLock::new(), stored }
+    }
+}
+
+fn names(model: &Model) -> Arc<[String]> {
+    model.variables.iter().map(|variable| variable.name.text.clone()).collect()
+}
+
+fn shown(variables: &[model::Variable], symbols: &Symbols, state: &model::State) -> Vec<Value> {
+    let shown = variables.iter().zip(state).map(|(it, value)| it.shown(value));
+    shown.map(|(value, ty)| Value::new(&value, ty, symbols)).collect()
+}
+
 impl State {
+    fn new(names: Arc<[String]>, values: Vec<Value>) -> State {
+        State { names, values: values.into(), stored: None }
+    }
+
+    fn values(&self) -> &[Value] {
+        self.values.get_or_init(|| {
+            let stored = self.stored.iter();
+            stored.flat_map(|(it, state)| shown(&it.variables, &it.symbols, state)).collect()
+        })
+    }
+
     /// What a puzzle has that was never loaded.
     pub(crate) fn empty() -> State {
-        State { names: [].into(), values: Vec::new() }
+        State::new([].into(), Vec::new())
     }
 
     pub(crate) fn of_start(model: &Model) -> State {
@@ -63,7 +104,7 @@ impl State {
         model: &Model,
         is_open: impl Fn(&model::Variable, usize) -> bool,
     ) -> State {
-        let cells: Vec<_> = self.values.iter().map(|it| it.rows().concat()).collect();
+        let cells: Vec<_> = self.values().iter().map(|it| it.rows().concat()).collect();
         self.with_cells(|index, position| {
             let variable = &model.variables[index];
             match variable.unknown.as_ref().filter(|_| is_open(variable, position)) {
@@ -74,19 +115,12 @@ impl State {
     }
 
     pub(crate) fn of(model: &Model, state: &model::State) -> State {
-        let names = model.variables.iter().map(|variable| variable.name.text.clone()).collect();
-        State { names, values: Vec::new() }.with(model, state)
+        State::new(names(model), shown(&model.variables, &model.symbols, state))
     }
 
     /// Another state of the same puzzle.
     pub(crate) fn with(&self, model: &Model, state: &model::State) -> State {
-        let values = model
-            .variables
-            .iter()
-            .zip(state)
-            .map(|(it, value)| it.shown(value))
-            .map(|(value, ty)| Value::new(&value, ty, &model.symbols));
-        State { names: Arc::clone(&self.names), values: values.collect() }
+        State::new(Arc::clone(&self.names), shown(&model.variables, &model.symbols, state))
     }
 
     /// The same variables, with what `cell` gives for each variable and position in it.
@@ -97,12 +131,11 @@ impl State {
                 _ => next(),
             }
         }
-        let values = self.values.iter().enumerate().map(|(variable, value)| {
+        let values = self.values().iter().enumerate().map(|(variable, value)| {
             let mut cells = (0..).map(|position| cell(variable, position));
             fill(value, &mut || cells.next().expect("it is endless"))
         });
-        let values = values.collect();
-        State { names: Arc::clone(&self.names), values }
+        State::new(Arc::clone(&self.names), values.collect())
     }
 
     /// As results give it, and as saved solutions are checked against it.
@@ -121,14 +154,30 @@ impl State {
         mut change: impl FnMut(&str, &Value) -> Result<Value, E>,
     ) -> Result<State, E> {
         let values = self.iter().map(|(name, value)| change(name, value));
-        Ok(State { names: Arc::clone(&self.names), values: values.collect::<Result<_, _>>()? })
+        Ok(State::new(Arc::clone(&self.names), values.collect::<Result<_, _>>()?))
     }
 
     /// Each variable's name and value.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.names.iter().map(String::as_str).zip(&self.values)
+        self.names.iter().map(String::as_str).zip(self.values())
     }
 }
+
+impl PartialEq for State {
+    fn eq(&self, other: &State) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+impl fmt::Debug for State {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("State").field("names", &self.names).field("values", &self.values()).finish()
+    }
+}
+
+/// A [`Reading`] is never changed, so no panic can leave it broken.
+impl std::panic::UnwindSafe for State {}
+impl std::panic::RefUnwindSafe for State {}
 
 impl Value {
     pub(crate) fn new(value: &value::Value, ty: &Type, symbols: &Symbols) -> Value {

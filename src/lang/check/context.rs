@@ -1,10 +1,11 @@
 //! What the checker knows as it goes: the file's names, and the frame that it is in.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use indexmap::IndexMap;
 
+use crate::lang::SyntaxCache;
 use crate::lang::expr::{self, Expr, Function, Kind, Stage};
 use crate::lang::syntax::{Name, Syntax};
 use crate::lang::types::Type;
@@ -20,6 +21,7 @@ pub type Signature = (String, Vec<(Type, Stage)>);
 pub struct Checker {
     pub reporter: Reporter,
     pub symbols: Symbols,
+    pub parsed: Arc<SyntaxCache>,
     /// A variable that was used before its type was known. The check that met it has failed
     /// without a report, and should be tried again once the type is there.
     pub awaited: Option<(usize, Span)>,
@@ -29,7 +31,7 @@ pub struct Checker {
     pub tabulates: bool,
     /// The height of the tallest expression so far.
     pub tallest: usize,
-    pub(super) globals: IndexMap<String, Global>,
+    pub(super) globals: IndexMap<String, Global, foldhash::fast::RandomState>,
     /// For each variable that holds sets as bits, their universe and the type that it is read as.
     pub(super) sets: HashMap<usize, (Expr, Type)>,
     pub(super) instances: HashMap<Signature, Checked<Arc<Function>>>,
@@ -63,7 +65,7 @@ pub enum Meaning {
 pub struct Definition {
     /// `None` for a plain expression.
     pub parameters: Option<Vec<Name>>,
-    pub body: Syntax,
+    pub body: Arc<Syntax>,
 }
 
 impl Checker {

@@ -6,9 +6,9 @@ use super::catalogue::{self, FUNCTIONS};
 use super::context::{Checked, Checker, Definition, Global, Meaning};
 use crate::lang::advice::{advice, unsupported};
 use crate::lang::expr::{self, Builtin, Expr, Function, Kind, Op, Stage};
+use crate::lang::is_name;
 use crate::lang::syntax::{Clause, Form, Name, Syntax};
 use crate::lang::types::Type;
-use crate::lang::{is_name, parse_expression};
 use crate::source::wording::{closest, count};
 use crate::source::{Code, Diagnostic, Reported, Span, Text};
 
@@ -111,10 +111,10 @@ impl Checker {
     ) -> Checked<Expr> {
         let checked = self.expressions(arguments);
         let Name { text: name, span: name_span } = function;
-        let not_a_function = Diagnostic::new(Code::Type, format!("`{name}` is not a function"))
-            .at(name_span, "called here");
         let not_a_function = |declared: Option<&Span>| {
-            let error = not_a_function.at_if_known(declared, "declared here");
+            let error = Diagnostic::new(Code::Type, format!("`{name}` is not a function"))
+                .at(name_span, "called here")
+                .at_if_known(declared, "declared here");
             error.help(if catalogue::is_function(name) {
                 "this name hides the built-in function; rename it"
             } else {
@@ -225,7 +225,7 @@ impl Checker {
 
     /// A built-in that is written in the language itself, over arguments named `a`, `b` and so on.
     pub fn derived(&mut self, body: &str, arguments: &[&Expr], span: &Span) -> Checked<Expr> {
-        let body = self.reporter.check(parse_expression(&Text::generated(body, span.clone())))?;
+        let body = self.reporter.check(self.parsed.expression(body, span, Text::generated))?;
         let arguments: Vec<_> = arguments.iter().copied().cloned().collect();
         let function =
             self.body(["a", "b", "c", "d", "e", "f"].into_iter(), &arguments, &body, true)?;

@@ -169,6 +169,7 @@ impl Seq {
         self.cols.map_or((1, self.len()), |cols| (self.len() / cols, cols))
     }
 
+    #[inline]
     pub fn get(&self, index: usize) -> Value {
         match &self.items {
             Items::Values(items) => items[index].clone(),
@@ -197,6 +198,7 @@ impl Seq {
     }
 
     /// The position of a list's index or a grid's cell, if it is inside.
+    #[inline]
     pub fn position(&self, place: &Value) -> Option<usize> {
         let (row, col) = match *place {
             Value::Cell(row, col) => (row, col),

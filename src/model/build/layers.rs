@@ -8,7 +8,7 @@ use crate::lang::expr::{self, Clause, Expr, Kind, Stage};
 use crate::lang::syntax::{self, Piece};
 use crate::lang::types::Type;
 use crate::lang::value::Value;
-use crate::lang::{parse_binding, parse_expression, parse_loops};
+use crate::lang::{parse_binding, parse_loops};
 use crate::model::Variable;
 use crate::model::display::{Layer, Place, Template, parse_color};
 use crate::source::{Code, Diagnostic, Span};
@@ -50,7 +50,7 @@ impl Builder<'_> {
         fits: fn(&Type) -> bool,
         complaint: &str,
     ) -> Checked<Expr> {
-        let syntax = self.check(parse_expression(&node.text(text)))?;
+        let syntax = self.parse_text(text, node)?;
         let value = self.checker.expression(&syntax)?;
         if fits(&value.ty) { Ok(value) } else { self.fail(mismatch(&value, complaint)) }
     }

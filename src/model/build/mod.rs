@@ -39,7 +39,7 @@ use crate::lang::expr::{Expr, Function, Kind, Stage};
 use crate::lang::syntax::{Name, Syntax};
 use crate::lang::types::Type;
 use crate::lang::value::Value;
-use crate::lang::{parse_expression, parse_signature};
+use crate::lang::{SyntaxCache, parse_signature};
 use crate::source::{Code, Diagnostic, Reported, Reporter, Text};
 use crate::spec::{self, Document, Formula, Node};
 
@@ -50,19 +50,22 @@ pub fn build(
     replacements: &Replacements,
     reporter: &mut Reporter,
 ) -> Checked<Model> {
-    build_within(document, default_name, replacements, &Stop::default(), reporter)
+    build_within(document, default_name, replacements, &Stop::default(), None, reporter)
 }
 
 /// The same, but it fails once `stop` is due, and so do the model's slow evaluations.
+/// What has been `parsed` for another instance is not parsed again.
 pub fn build_within(
     document: &Document,
     default_name: &str,
     replacements: &Replacements,
     stop: &Stop,
+    parsed: Option<&Arc<SyntaxCache>>,
     reporter: &mut Reporter,
 ) -> Checked<Model> {
     let mut builder = Builder { stop: stop.clone(), ..Builder::new(document) };
     builder.checker.reporter = std::mem::take(reporter);
+    builder.checker.parsed = parsed.cloned().unwrap_or_default();
     builder.accept(replacements);
     builder.declare_everything();
     let model = builder.model(default_name, replacements);
@@ -159,8 +162,12 @@ impl<'a> Builder<'a> {
         self.checker.declare(&name, Meaning::Definition(definition));
     }
 
-    fn parse(&mut self, formula: &Formula, node: &Node) -> Checked<Syntax> {
-        self.check(parse_expression(&node.text(&formula.0.written())))
+    fn parse(&mut self, formula: &Formula, node: &Node) -> Checked<Arc<Syntax>> {
+        self.parse_text(&formula.0.written(), node)
+    }
+
+    fn parse_text(&mut self, text: &str, node: &Node) -> Checked<Arc<Syntax>> {
+        self.check(self.checker.parsed.expression(text, &node.span, Text::decoded))
     }
 
     fn condition(&mut self, formula: &Formula, node: &Node) -> Checked<Arc<Function>> {
@@ -268,7 +275,7 @@ impl<'a> Builder<'a> {
             reports: reports?,
             default_heuristic: setting("heuristic", &file.search.heuristic),
             default_algorithm: setting("algorithm", &file.search.algorithm),
-            symbols: std::mem::take(&mut self.checker.symbols),
+            symbols: Arc::new(std::mem::take(&mut self.checker.symbols)),
             start: std::mem::take(&mut self.start),
         })
     }

@@ -4,7 +4,6 @@ use super::draft::Draft;
 use super::{Builder, all};
 use crate::lang::check::{Checked, Checker, ORTHOGONAL, mismatch};
 use crate::lang::expr::{self, Clause, Expr};
-use crate::lang::parse_expression;
 use crate::lang::pattern::{Cell, Part, parse_rewrite};
 use crate::lang::syntax::Name;
 use crate::lang::types::Type;
@@ -207,7 +206,7 @@ impl Builder<'_> {
             let steps = if is_one_move { &ORTHOGONAL[3..] } else { &ORTHOGONAL };
             return Ok(expr::directions(steps, &node.get("rewrite").span));
         };
-        let syntax = self.check(parse_expression(&node.get("directions").text(text)))?;
+        let syntax = self.parse_text(text, node.get("directions"))?;
         let mut directions = self.checker.expression(&syntax)?;
         self.checker.constant(&directions, "`directions`")?;
         if directions.ty.is_cell() {

@@ -17,7 +17,7 @@ pub struct Backdrop {
     pub grid: Arc<Seq>,
     /// The variable that crosses it, if the state has just one position.
     pub walker: Option<usize>,
-    symbols: Symbols,
+    symbols: Arc<Symbols>,
     /// How the file draws the values that its legend renames.
     glyphs: IndexMap<String, String>,
 }
@@ -48,7 +48,7 @@ impl Backdrop {
         let ground = |grid: &Arc<Seq>, walker, glyphs| Backdrop {
             grid: Arc::clone(grid),
             walker,
-            symbols: model.symbols.clone(),
+            symbols: Arc::clone(&model.symbols),
             glyphs,
         };
         if let Some(map) = &model.map {
@@ -78,7 +78,7 @@ impl Backdrop {
                 let mut symbols = Symbols::default();
                 let items = Items::Values(vec![Value::Symbol(symbols.intern("·")); rows * cols]);
                 Some(Backdrop {
-                    symbols,
+                    symbols: symbols.into(),
                     ..ground(&Arc::new(Seq { items, cols: Some(cols) }), None, IndexMap::new())
                 })
             }

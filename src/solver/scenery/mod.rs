@@ -24,7 +24,7 @@ pub struct Scenery {
     pub display: Arc<Display>,
     pub description: Option<String>,
     pub variables: Vec<Variable>,
-    pub symbols: Symbols,
+    pub symbols: Arc<Symbols>,
     /// Whether people know its costs as scores.
     pub is_scored: bool,
     /// The slots that the goal fixes, with their codes, and its condition as it is written.
@@ -42,7 +42,7 @@ impl Scenery {
             display: Arc::clone(&model.display),
             blanks: model.variables.iter().map(blank).collect(),
             variables: model.variables.clone(),
-            symbols: model.symbols.clone(),
+            symbols: Arc::clone(&model.symbols),
             is_scored: model.horizon.is_some()
                 || model.goal.objective.as_ref().is_some_and(|it| it.is_maximised),
             goal_cells: model.goal.cells.clone(),

@@ -1,15 +1,20 @@
 //! Grounds a rule that lists its moves' preconditions and effects, with no need to evaluate them.
 
+use foldhash::HashMap;
+
 use crate::lang::value::Value;
 use crate::model::{Model, Rule};
 use crate::task::operations::Binary;
 use crate::task::term::{Term, Terms};
 use crate::task::{Fallible, Store};
 
+/// The test for each position and code that a move has asked for.
+pub type Tests = HashMap<(usize, i64), Term>;
+
 /// The guard and the stores of one of a rule's moves, if it is listed.
 pub fn listed(
     model: &Model,
-    terms: &mut Terms,
+    (terms, tests): (&mut Terms, &mut Tests),
     rule: &Rule,
     index: usize,
 ) -> Option<(Fallible, Vec<Store>)> {
@@ -17,14 +22,18 @@ pub fn listed(
     let (listed, variable) = (&strips.moves[index], &model.variables[strips.variable]);
     let code = |value: &Value| variable.domain.encode(value).map(|code| code as i64);
     let mut guard = Term::TRUE;
-    for (position, value) in listed.preconditions.iter().rev() {
-        let cell = terms.slot(variable.first_slot + position);
-        let holds = terms.with(Binary::Eq, cell, code(value)?);
+    for &(position, ref value) in listed.preconditions.iter().rev() {
+        let code = code(value)?;
+        let holds = *tests.entry((position, code)).or_insert_with(|| {
+            let cell = terms.slot(variable.first_slot + position);
+            terms.with(Binary::Eq, cell, code)
+        });
         guard = terms.and(holds, guard);
     }
-    let stores = listed.effects.iter().map(|(position, value)| {
+    let mut stores = Vec::with_capacity(listed.effects.len());
+    for (position, value) in &listed.effects {
         let (position, code) = (terms.int(*position as i64), terms.int(code(value)?));
-        Some(Store { variable: strips.variable, position, when: Term::TRUE, code })
-    });
-    Some((Fallible::safe(guard), stores.collect::<Option<_>>()?))
+        stores.push(Store { variable: strips.variable, position, when: Term::TRUE, code });
+    }
+    Some((Fallible::safe(guard), stores))
 }

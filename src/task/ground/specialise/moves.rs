@@ -46,7 +46,7 @@ impl Specialiser<'_> {
         if rule.prefix.as_ref().is_some_and(|it| rule.move_count > LONGEST_TESTED * it.stride) {
             self.spend(usize::MAX);
         }
-        let mut moves = Vec::new();
+        let (mut moves, mut tests) = (Vec::new(), strips::Tests::default());
         for index in 0..rule.move_count {
             if self.gave_up() {
                 break;
@@ -55,7 +55,7 @@ impl Specialiser<'_> {
             for (parameter, value) in rule.parameters.iter().zip(rule.arguments_of(index)) {
                 frame[parameter.slot] = self.constant(value, &parameter.ty);
             }
-            let found = match strips::listed(self.model, self.terms, rule, index) {
+            let found = match strips::listed(self.model, (self.terms, &mut tests), rule, index) {
                 Some((guard, stores)) => {
                     Some(self.priced(number, &mut frame, guard, (stores, Term::FALSE)))
                 }
