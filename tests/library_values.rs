@@ -133,3 +133,16 @@ fn true_distances_as_a_heuristic_lead_straight_to_the_goal() {
         assert!(guided.stats.expanded < blind.stats.expanded, "{name}");
     }
 }
+
+#[test]
+fn a_steps_state_outlives_its_puzzle_and_equals_one_made_at_once() {
+    use std::panic::{RefUnwindSafe, UnwindSafe};
+    fn shareable<T: Send + Sync + UnwindSafe + RefUnwindSafe>(state: T) -> T {
+        state
+    }
+    let solved = |start| load("bbwwe").set_start(start).solve(&Options::default()).unwrap();
+    let state = shareable(solved("BWE").steps.pop().unwrap().state);
+    assert_eq!(state, solved("EWB").start);
+    assert_ne!(state, solved("BWE").start);
+    assert_eq!(format!("{state:?}"), format!("{:?}", solved("EWB").start));
+}

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::filter::{self, Filters};
+use super::incremental;
+use super::listed::{self, Listed};
 use super::lower::Lowering;
 use super::step::Step;
 use super::tabulate::Tabulator;
-use super::{incremental, listed};
 use crate::search::space::FORBIDDEN;
 use crate::task::layout::Layout;
 use crate::task::operations::{Binary, Unary};
@@ -23,6 +24,17 @@ pub struct Plan {
     pub routines: Vec<Vec<Step>>,
     /// For each operator.
     pub cases: Vec<Option<Case>>,
+}
+
+impl Plan {
+    /// The tables of listed operators. Their steps are never inside others.
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "it is for machine code"))]
+    pub fn listed(&self) -> Vec<Arc<Listed>> {
+        let steps = self.routines.iter().flatten();
+        steps
+            .filter_map(|it| if let Step::KeepListed(it) = it { Some(it.clone()) } else { None })
+            .collect()
+    }
 }
 
 /// A few operators are better tried one by one, and so are those that would leave a table mostly empty.

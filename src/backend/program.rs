@@ -73,6 +73,11 @@ impl Program {
         self.native().is_some()
     }
 
+    #[cfg(test)]
+    pub fn lists_operators(&self) -> bool {
+        !self.plan.listed().is_empty()
+    }
+
     pub(super) fn native(&self) -> Option<&Native> {
         self.native.get()?.as_ref()
     }

@@ -14,10 +14,12 @@ use crate::source::{Span, Text};
 /// A file has few places, but a batch may bring ever more.
 const MOST_PLACES: usize = 1 << 14;
 
-/// By the address of a source and a range in it. Built-ins put several texts in one place.
+/// Built-ins put several texts in one place.
 #[derive(Default)]
-pub struct SyntaxCache(Mutex<HashMap<(usize, Range<usize>), Vec<Entry>>>);
+pub struct SyntaxCache(Mutex<HashMap<Place, Vec<Entry>>>);
 
+/// The address of a source, and a range in it.
+type Place = (usize, Range<usize>);
 /// The text keeps its source, and so that address, in use.
 type Entry = (Text, Arc<Syntax>);
 

@@ -195,13 +195,13 @@ mod tests {
 
     #[test]
     fn pops_in_order_before_and_after_becoming_a_heap() {
-        for (seed, spread) in [(1, 20), (2, 5000), (3, 1 << 40)] {
+        // In the last, so many share one f that they cannot all be kept sorted.
+        for (seed, spread) in [(1, [20; 2]), (2, [5000; 2]), (3, [1 << 40; 2]), (4, [3, 9000])] {
             let mut random = fastrand::Rng::with_seed(seed);
             let (mut open, mut budget) = (Open::new(), Budget::new(None));
             let mut waiting = Vec::new();
             for node in 0..2000 {
-                let top = if node < 500 { 20 } else { spread };
-                let (f, h) = (random.u64(..top), random.u64(..top));
+                let [f, h] = if node < 500 { [20; 2] } else { spread }.map(|top| random.u64(..top));
                 open.push(Entry { f, h, node }, &mut budget).unwrap();
                 waiting.push((Reverse(f), Reverse(h), node));
                 if random.bool() {

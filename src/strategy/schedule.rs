@@ -30,9 +30,13 @@ impl Growth {
         matches!(self, Growth::FromNothing | Growth::BesideOwn)
     }
 
-    /// When the rules are searched for symmetries and the like.
-    pub fn analysis_due(self) -> u64 {
-        if self == Growth::Auto { LEVELS[LAST_FIXED_LEVEL].due } else { after(10_000) }
+    /// When the rules are searched for symmetries and the like. A search that `is_tree`, having met
+    /// no state twice, seldom has any.
+    pub fn analysis_due(self, is_tree: bool) -> u64 {
+        match self {
+            Growth::Auto => LEVELS[LAST_FIXED_LEVEL].due,
+            _ => after(if is_tree { 50_000 } else { 10_000 }),
+        }
     }
 
     /// When each level is due, before its tables have been previewed. One that nobody asked for

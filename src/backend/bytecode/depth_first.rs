@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::machine::{Bytecode, Child, Descent, FOUND, Machine};
+use super::machine::{Bytecode, Child, Descent, FOUND, Machine, are_equal};
 use super::steps::assemble;
 use crate::backend::path_records;
 use crate::backend::plan::Plan;
@@ -84,6 +84,27 @@ impl Searcher {
 }
 
 impl Search<'_> {
+    /// Puts the state in its normal form, and gives what is then known of its estimate, or [`BAILED`].
+    #[inline(never)]
+    fn normalise(
+        &self,
+        registers: &mut [i64],
+        state: &mut [u64],
+        mut estimate: u64,
+        room: &mut [u64],
+    ) -> u64 {
+        let normal = &mut room[..Successors::STATE + state.len()];
+        for stage in self.stages.clone() {
+            match self.run(stage, registers, (state, estimate), normal) {
+                0 => continue,
+                FULL | BAILED => return BAILED,
+                _ => estimate = normal[Successors::ESTIMATE],
+            }
+            state.copy_from_slice(&normal[Successors::STATE..]);
+        }
+        estimate
+    }
+
     /// Runs one of the plan's own routines.
     #[inline(never)]
     fn run(
@@ -127,21 +148,22 @@ impl Descent for Level<'_, '_> {
     }
 
     #[inline(always)]
+    fn goes_back(&self, child: &[u64]) -> bool {
+        are_equal(child, self.parent) && self.search.stages.is_empty()
+    }
+
+    #[inline(always)]
     fn descend(&mut self, child: Child, registers: &mut [i64], records: &mut [u64]) -> u64 {
         let (search, Child { cost, mut estimate, into, live }) = (&mut *self.search, child);
         let (record, below) = records.split_at_mut(Successors::STATE + self.state.len());
         let (header, state) = record.split_at_mut(Successors::STATE);
-        for stage in search.stages.clone() {
-            let normal = &mut below[..Successors::STATE + state.len()];
-            match search.run(stage, registers, (state, estimate), normal) {
-                0 => continue,
-                FULL | BAILED => return BAILED,
-                _ => estimate = normal[Successors::ESTIMATE],
+        if !search.stages.is_empty() {
+            estimate = search.normalise(registers, state, estimate, below);
+            if estimate == BAILED {
+                return BAILED;
+            } else if are_equal(state, self.parent) {
+                return 0;
             }
-            state.copy_from_slice(&normal[Successors::STATE..]);
-        }
-        if state.iter().zip(self.parent).all(|(new, earlier)| new == earlier) {
-            return 0;
         }
         if estimate == NOT_ESTIMATED {
             estimate = match search.run(ESTIMATE, registers, (state, 0), &mut []) {

@@ -36,10 +36,11 @@ pub enum Instruction {
     Copy(Register, Register),
     /// The word of the state whose index is in a register.
     Word(Register, Register),
+    /// Some bits of a word of the state, once it has been rotated to the right.
     Field {
         to: Register,
         word: u32,
-        shift: u8,
+        rotation: u8,
         mask: Register,
     },
     /// From a table that begins at this place among the entries.
@@ -49,6 +50,8 @@ pub enum Instruction {
     /// The sum of a register and the entries that some probes give.
     AddEntries(Register, Register, Run),
     AndEntries(Register, Register, Run),
+    /// The same sum, for one probe.
+    AddEntry(Register, Register, u32),
     Add(Register, Register, Register),
     Sub(Register, Register, Register),
     Mul(Register, Register, Register),
@@ -106,13 +109,14 @@ pub enum Instruction {
     /// Takes a loop's turns from those that are left, or bails out.
     Spend(Register),
 
-    /// Writes a successor's state, and jumps if that is no other than this one.
+    /// Writes a successor's state, and jumps if that is no other than this one. A depth-first search
+    /// may also have it jump if the successor is this state's parent.
     Build(Run, Address),
-    /// The same, for one that differs in at most one word.
+    /// The same, for one that differs in at most one word. That gets the bits of two registers.
     BuildWord {
-        word: u32,
+        word: u16,
         keep: Register,
-        bits: Register,
+        bits: [Register; 2],
         if_unchanged: Address,
     },
     /// Completes the successor.

@@ -62,6 +62,9 @@ pub(super) trait Descent {
     /// Counts an expansion, and says whether the search goes on.
     fn count(&mut self) -> bool;
 
+    /// Whether a successor that has just been built is already known to be the parent.
+    fn goes_back(&self, child: &[u64]) -> bool;
+
     /// The child is in the first of the `records`. Any result but 0 ends the search.
     fn descend(&mut self, child: Child, registers: &mut [i64], records: &mut [u64]) -> u64;
 }
@@ -70,6 +73,11 @@ pub(super) trait Descent {
 impl Descent for () {
     fn count(&mut self) -> bool {
         unreachable!("only a search counts")
+    }
+
+    #[inline(always)]
+    fn goes_back(&self, _: &[u64]) -> bool {
+        false
     }
 
     fn descend(&mut self, _: Child, _: &mut [i64], _: &mut [u64]) -> u64 {
@@ -139,8 +147,8 @@ impl Bytecode {
             match *instruction {
                 Copy(to, from) => r![to] = r![from],
                 Word(to, index) => r![to] = state[r![index] as usize] as i64,
-                Field { to, word, shift, mask } => {
-                    r![to] = (state[word as usize] >> shift) as i64 & r![mask]
+                Field { to, word, rotation, mask } => {
+                    r![to] = state[word as usize].rotate_right(rotation.into()) as i64 & r![mask]
                 }
                 Entry(to, table, index) => {
                     r![to] = code.entries[table as usize + r![index] as usize]
@@ -153,6 +161,9 @@ impl Bytecode {
                 AndEntries(to, first, probes) => {
                     let entries = probes.of(&code.probes).iter().map(|it| code.entry(it, state));
                     r![to] = entries.fold(r![first], |all, entry| all & entry);
+                }
+                AddEntry(to, first, probe) => {
+                    r![to] = r![first].wrapping_add(code.entry(&code.probes[probe as usize], state))
                 }
                 Add(to, a, b) => r![to] = r![a].wrapping_add(r![b]),
                 Sub(to, a, b) => r![to] = r![a].wrapping_sub(r![b]),
@@ -217,7 +228,7 @@ impl Bytecode {
                         let word = &mut child[r![write.word] as usize];
                         *word = (*word as i64 & r![write.keep] | r![write.bits]) as u64;
                     }
-                    if child.iter().zip(state).all(|(new, old)| new == old) {
+                    if are_equal(child, state) || descent.goes_back(child) {
                         next = if_unchanged;
                     }
                 }
@@ -227,12 +238,12 @@ impl Bytecode {
                         break FULL;
                     };
                     let old = state[word as usize];
-                    let new = (old as i64 & r![keep] | r![bits]) as u64;
+                    let new = (old as i64 & r![keep] | r![bits[0]] | r![bits[1]]) as u64;
                     if state.len() > 1 {
                         copy_words(child, state);
                     }
                     child[word as usize] = new;
-                    if new == old {
+                    if new == old || descent.goes_back(child) {
                         next = if_unchanged;
                     }
                 }
@@ -268,7 +279,16 @@ impl Bytecode {
     }
 }
 
-/// Most states are so narrow that a call to `memcpy` would cost more than the copy.
+/// Most states are so narrow that a call to `memcmp` would cost more than the comparison.
+#[inline(always)]
+pub(super) fn are_equal(a: &[u64], b: &[u64]) -> bool {
+    match (a, b) {
+        ([a], [b]) => a == b,
+        _ => a.iter().zip(b).all(|(a, b)| a == b),
+    }
+}
+
+/// The same holds for `memcpy`.
 #[inline(always)]
 fn copy_words(to: &mut [u64], from: &[u64]) {
     match (to, from) {

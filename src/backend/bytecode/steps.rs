@@ -161,14 +161,22 @@ impl Assembler<'_> {
     }
 
     fn build(&mut self, words: &BTreeMap<usize, Term>, patches: &[Patch], skip: Label) {
+        if let Some((&index, &new)) = words.first_key_value()
+            && words.len() == 1
+            && patches.is_empty()
+            && let Ok(word) = u16::try_from(index)
+        {
+            let (keep, bits) = self.kept_and_new(index, new);
+            let parts = self.operands_of(Binary::Or, bits).filter(|_| self.known(bits).is_none());
+            let bits =
+                <[Term; 2]>::from(parts.unwrap_or((bits, Term::ZERO))).map(|it| self.value(it));
+            let keep = self.constant(keep);
+            return self.emit(Instruction::BuildWord { word, keep, bits, if_unchanged: skip });
+        }
         let mut writes = Vec::new();
         for (&index, &new) in words {
             let (keep, bits) = self.kept_and_new(index, new);
             let (keep, bits) = (self.constant(keep), self.value(bits));
-            if words.len() == 1 && patches.is_empty() {
-                let word = index as u32;
-                return self.emit(Instruction::BuildWord { word, keep, bits, if_unchanged: skip });
-            }
             writes.push(Write { word: self.constant(index as i64), keep, bits });
         }
         for patch in patches {

@@ -31,9 +31,9 @@ impl Assembler<'_> {
                 return self.value(inner);
             }
             Node::Param(index) => return self.param(index),
-            _ if let Some((word, shift, mask)) = self.field(term) => {
+            _ if let Some((word, rotation, mask)) = self.moved_field(term) => {
                 let mask = self.constant(mask);
-                self.compute(|to| Instruction::Field { to, word, shift, mask })
+                self.compute(|to| Instruction::Field { to, word, rotation, mask })
             }
             Node::Word(index) => {
                 let index = self.value(index);
@@ -136,6 +136,16 @@ impl Assembler<'_> {
         Some((self.terms.constant(index)? as u32, shift as u8 % 64, mask))
     }
 
+    /// The word, the rotation and the mask, if the term is a field that may have been shifted left.
+    fn moved_field(&self, term: Term) -> Option<(u32, u8, i64)> {
+        let parts = self.operands_of(Binary::Shl, term);
+        let (field, left) =
+            parts.map_or(Some((term, 0)), |(a, b)| Some((a, self.terms.constant(b)?)))?;
+        let ((word, shift, mask), left) = (self.field(field)?, left as u8 % 64);
+        let mask = (mask as u64 & u64::MAX >> shift) << left;
+        Some((word, shift.wrapping_sub(left) % 64, mask as i64))
+    }
+
     fn param(&mut self, index: usize) -> Register {
         if let Some(&(_, register)) = self.code.params.iter().find(|it| it.0 == index) {
             return register;
@@ -200,6 +210,7 @@ impl Assembler<'_> {
         let run = Run::between(self.code.probes.len(), self.code.probes.len() + probes.len());
         self.code.probes.extend(probes);
         self.compute(|to| match op {
+            Binary::Add if run.first + 1 == run.end => Instruction::AddEntry(to, first, run.first),
             Binary::Add => Instruction::AddEntries(to, first, run),
             _ => Instruction::AndEntries(to, first, run),
         })

@@ -73,14 +73,6 @@ impl Native {
             // SAFETY: each was declared with this signature, in the platform's convention.
             unsafe { transmute::<*const u8, Routine>(module.get_finalized_function(function)) }
         });
-        let mut listed = Vec::new();
-        for step in plan.routines.iter().flatten() {
-            step.visit(&mut |step| {
-                if let Step::KeepListed(it) = step {
-                    listed.push(Arc::clone(it));
-                }
-            });
-        }
         Some(Native {
             routines: routines.collect(),
             searcher,
@@ -89,7 +81,7 @@ impl Native {
             module: Mutex::new(ManuallyDrop::new(module)),
             _tables: terms.tables().cloned().collect(),
             _calls: terms.calls().iter().cloned().collect(),
-            _listed: listed,
+            _listed: plan.listed(),
         })
     }
 

@@ -49,6 +49,8 @@ pub struct Escalation {
     pub(super) notes: Vec<String>,
     approach: Option<Approach>,
     facts: Option<Facts>,
+    /// Whether the search had met no state twice when the facts were first due.
+    is_tree: bool,
     misses: usize,
     /// Larger tables wait for two to this power times the usual effort, since smaller ones were of no use.
     reluctance: u32,
@@ -111,7 +113,7 @@ impl Escalation {
     fn analysis_due(&self, brief: &dyn Brief) -> Option<u64> {
         let mut wanted = Reduction::ALL.iter().filter(|&&it| it != Reduction::Heuristics);
         let is_wanted = self.facts.is_none() && wanted.any(|&it| brief.allows(it));
-        is_wanted.then(|| brief.growth().analysis_due())
+        is_wanted.then(|| brief.growth().analysis_due(self.is_tree))
     }
 
     /// The expansions until the next step is due.
@@ -152,11 +154,14 @@ impl Escalation {
         let mut current = transport.agree(current)?;
         let (mut standing, effort) = (standing, self.effort);
         if self.analysis_due(brief).is_some_and(|due| due <= effort) {
+            self.is_tree |= standing.is_some_and(|it| it.stats.generated < it.stats.distinct);
+        }
+        if self.analysis_due(brief).is_some_and(|due| due <= effort) {
             self.facts = Some(Facts::of(context, &mut self.notes));
             current = self.reduced(context, current)?;
             self.ordering_due = ordering_due(brief, &current, effort);
             // Otherwise the trials follow the tables.
-            self.trial_due = (brief.growth() == Growth::Fixed).then(|| effort + after(80_000));
+            self.trial_due = (brief.growth() == Growth::Fixed).then(|| after(90_000).max(effort));
         }
         let is_cramped = standing.is_some_and(|it| it.is_out_of_memory);
         if (self.trial_due.take_if(|due| *due <= effort).is_some() || is_cramped)
