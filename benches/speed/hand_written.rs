@@ -7,7 +7,7 @@ use crate::Bench;
 use crate::measure::Target::AtMost;
 use crate::measure::{Run, input, reading, report, solve};
 
-const THREE_BY_FIVE: &str = "--heuristic manhattan --goal '0 1 2 3 4/5 6 7 8 9/10 11 12 13 14' --start '9 13 4 8 7/12 3 14 0 6/2 11 10 5 1'";
+pub const THREE_BY_FIVE: &str = "--heuristic manhattan --goal '0 1 2 3 4/5 6 7 8 9/10 11 12 13 14' --start '9 13 4 8 7/12 3 14 0 6/2 11 10 5 1'";
 
 pub fn build(bench: &Bench) -> Option<PathBuf> {
     let (program, mut compiler) = (bench.scratch.path().join("fifteen"), Command::new("g++"));

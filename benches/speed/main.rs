@@ -43,6 +43,9 @@ struct Args {
     /// An earlier build of `solve`
     #[arg(long, value_name = "PATH")]
     earlier: Option<PathBuf>,
+    /// A checkout of the same commit, whose puzzle files the part `earlier` runs
+    #[arg(long, value_name = "DIR")]
+    earlier_checkout: Option<PathBuf>,
     /// Runs of each measurement. One that takes minutes is run once
     #[arg(long, default_value_t = 5)]
     repeats: usize,

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::fs;
+use std::path::Path;
 
 use crate::Bench;
 use crate::measure::Target::AtMost;
@@ -21,11 +22,16 @@ pub fn run(bench: &Bench) -> Option<()> {
     report("Slowest shipped puzzle to load and compile, ms", AtMost(200.0), &slowest, |[run]| {
         load(run)
     });
-    large_maps(bench);
+    large_maps(bench, |name, map| {
+        let options = format!("--print cost {}", input(map));
+        let runs = bench.repeat(|| [Run::of(&mut solve("grid.toml", &options))]);
+        report(&format!("{name}, s"), AtMost(1.0), &runs, |[run]| run.seconds);
+    });
     Some(())
 }
 
-fn large_maps(bench: &Bench) {
+/// Gives each one's name and file to `measure`.
+pub fn large_maps(bench: &Bench, measure: impl Fn(&str, &Path)) {
     let mut random = fastrand::Rng::with_seed(1);
     let mut time = |name: &str, side: usize, is_wall: fn(usize, usize, usize, f64) -> bool| {
         let mut text = format!("{side} {side}\n");
@@ -39,11 +45,7 @@ fn large_maps(bench: &Bench) {
             text.push(if col + 1 == side { '\n' } else { ' ' });
         }
         writeln!(text, "1 1 {side} {side}").unwrap();
-        let options = format!("--print cost {}", input(&bench.file("map.txt", &text)));
-        let runs = bench.repeat(|| [Run::of(&mut solve("grid.toml", &options))]);
-        report(&format!("{side} by {side} map, {name}, s"), AtMost(1.0), &runs, |[run]| {
-            run.seconds
-        });
+        measure(&format!("{side} by {side} map, {name}"), &bench.file("map.txt", &text));
     };
     time("30% walls", 1000, |_, _, _, chance| chance < 0.3);
     time("30% walls", 2000, |_, _, _, chance| chance < 0.3);

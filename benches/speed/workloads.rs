@@ -39,6 +39,12 @@ pub fn sudoku_files(bench: &Bench) -> Option<Vec<PathBuf>> {
     Some(files)
 }
 
+/// A file with one of them on each line.
+pub fn all_sudokus(bench: &Bench) -> Option<PathBuf> {
+    let as_line = |file: &PathBuf| fs::read_to_string(file).unwrap().replace('\n', " ") + "\n";
+    Some(bench.file("sudokus.txt", &sudoku_files(bench)?.iter().map(as_line).collect::<String>()))
+}
+
 pub fn run(bench: &Bench) -> Option<()> {
     let compare =
         |title: &str, puzzle: &str, options: &str, name: &str, instances: Option<PathBuf>| {
@@ -89,9 +95,7 @@ pub fn run(bench: &Bench) -> Option<()> {
         "pancakes",
         line(&stacks.join("\n")),
     );
-    let as_line = |file: &PathBuf| fs::read_to_string(file).unwrap().replace('\n', " ") + "\n";
-    let sudokus =
-        sudoku_files(bench).and_then(|files| line(&files.iter().map(as_line).collect::<String>()));
+    let sudokus = all_sudokus(bench);
     compare("Target sudoku, all in one batch", "target-sudoku.toml", "INPUT", "sudoku", sudokus);
     compare(
         "Rush Hour, `rush.txt`",
@@ -117,7 +121,7 @@ pub fn run(bench: &Bench) -> Option<()> {
     Some(())
 }
 
-fn some_of_the_maze(bench: &Bench) -> Option<PathBuf> {
+pub fn some_of_the_maze(bench: &Bench) -> Option<PathBuf> {
     let read =
         |name: &str| Some(fs::read_to_string(bench.data(&format!("movingai/{name}"))?).unwrap());
     bench.file("maze512-32-9.map", &read("maze512-32-9.map")?);
