@@ -4,13 +4,15 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::frontier::{Expansion, Frontier, Reached, Visited};
+use super::index::Vacancy;
 use super::journal::{Arrival, Fate};
 use super::limits::{Ending, Limit, Stats, Watch};
 use super::memory::Budget;
-use super::nodes::Nodes;
+use super::nodes::{NodeId, Nodes};
 use super::open::Entry;
 use super::order::Order;
 use super::question::{Deepening, Question};
+use super::recent_estimates::RecentEstimates;
 use super::space::{FORBIDDEN, MAX_COST, NOT_ESTIMATED, Space};
 use super::verdict::{Findings, Halt, Solutions, Unfinished, Verdict};
 
@@ -49,6 +51,7 @@ pub struct Explored<'w, F> {
 struct Search<'a, 'w, S, const W: usize> {
     space: &'a mut S,
     frontier: Frontier<W>,
+    estimates: RecentEstimates,
     findings: Findings,
     aim: Aim,
     /// The goals that have been reached at the best cost.
@@ -85,8 +88,9 @@ pub fn explore<'w, S: Space, const W: usize>(
         return (Explored { end: Err(Limit::Memory.into()), findings, stats, watch }, None);
     };
     let threads_time = watch.elapsed() + THREADS_AFTER;
+    let estimates = RecentEstimates::new();
     let mut search =
-        Search { space, frontier, findings, aim, goals: 0, threads_time, watch, budget };
+        Search { space, frontier, estimates, findings, aim, goals: 0, threads_time, watch, budget };
     let (end, stats) = (search.run(start), search.stats());
     let Search { frontier, findings, goals, watch, budget, .. } = search;
     let Frontier { bound, trusted_dead_ends, overflowed, .. } = frontier;
@@ -227,8 +231,9 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             let mut wanted = self.frontier.sift(expansion);
             while wanted != 0 {
                 let successor = successors.record(wanted.trailing_zeros() as usize, width);
-                if !self.frontier.nodes.holds(way_back, successor.2) {
-                    self.open(expansion, successor)?;
+                let found = self.frontier.find(successor.2);
+                if !matches!(found, Ok(known) if known == way_back) {
+                    self.open(expansion, successor, found)?;
                 }
                 wanted &= wanted - 1;
             }
@@ -236,7 +241,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         }
         for successor in successors.records(width) {
             if !self.frontier.nodes.holds(way_back, successor.2) {
-                self.open(expansion, successor)?;
+                self.open(expansion, successor, self.frontier.find(successor.2))?;
             }
         }
         Ok(())
@@ -247,17 +252,26 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         &mut self,
         parent: &Expansion,
         (cost, known, child): (u64, u64, &[u64]),
+        found: Result<NodeId, Vacancy>,
     ) -> Result<(), Halt<S::Fault>> {
-        let (cost, found) = (parent.cost.saturating_add(cost), self.frontier.find(child));
-        let Self { frontier, space, budget, .. } = self;
+        let cost = parent.cost.saturating_add(cost);
+        let node = found.as_ref().ok().copied();
+        let Self { frontier, estimates, space, budget, .. } = self;
         let reached = frontier.reach(
             (child, found),
             parent.entry,
             cost,
             #[inline(always)]
-            || if known == NOT_ESTIMATED { space.estimate(child) } else { Ok(known) },
+            || match (known, node) {
+                (NOT_ESTIMATED, Some(node)) if let Some(kept) = estimates.of(node) => Ok(kept),
+                (NOT_ESTIMATED, _) => space.estimate(child),
+                _ => Ok(known),
+            },
             budget,
         )?;
+        if let (NOT_ESTIMATED, Reached::Improved(Entry { node, h, .. })) = (known, reached) {
+            estimates.keep(node, h);
+        }
         self.note_arrival(reached, cost);
         Ok(())
     }

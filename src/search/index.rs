@@ -161,6 +161,10 @@ impl Index {
 
     #[inline(always)]
     pub fn find<const W: usize>(&self, state: &[u64], nodes: &Nodes<W>) -> Result<NodeId, Vacancy> {
+        if self.is_array {
+            let slot = state[0] as usize;
+            return self.slots[slot].checked_sub(1).ok_or(Vacancy { slot, tag: 0 });
+        }
         self.find_from(self.home(state), state, nodes)
     }
 

@@ -57,6 +57,7 @@ mod problem;
 pub(crate) mod question;
 mod radix;
 mod ranked;
+mod recent_estimates;
 pub(crate) mod resolution;
 mod short_queue;
 pub(crate) mod space;

@@ -201,7 +201,7 @@ impl<const W: usize> Nodes<W> {
         const AT_ONCE: usize = 1024;
         let (costs, len) = (&mut self.high_costs, (id as usize + 1).next_multiple_of(AT_ONCE));
         if len > costs.capacity() {
-            budget.enlarge(costs, (len - costs.len()).max(costs.len() / 4))?;
+            budget.enlarge(costs, (len - costs.len()).max(costs.len() / 4).max(4 * AT_ONCE))?;
         }
         costs.resize(len, 0);
         costs[id as usize] = high;

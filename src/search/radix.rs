@@ -79,7 +79,7 @@ impl Radix {
             self.near_charged = self.near.len() + AT_ONCE;
         }
         if self.links.len() + AT_ONCE > self.links.capacity() {
-            let more = (self.links.len() / 4).max(8 * AT_ONCE);
+            let more = (self.links.len() / 4).max(16 * AT_ONCE);
             budget.enlarge(&mut self.links, more)?;
         }
         for _ in self.unused.len as usize..AT_ONCE {

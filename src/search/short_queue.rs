@@ -25,7 +25,9 @@ impl ShortQueue {
 
     /// Lets it hold this many entries without allocating.
     pub fn make_room(&mut self, len: usize) -> Result<(), OutOfMemory> {
-        Ok(self.rest.try_reserve(len.saturating_sub(self.rest.len()))?)
+        // Room costs nothing until it is used, and growing copies all of it.
+        const LEAST: usize = 4096;
+        Ok(self.rest.try_reserve(len.max(LEAST).saturating_sub(self.rest.len()))?)
     }
 
     #[inline(always)]
@@ -37,13 +39,14 @@ impl ShortQueue {
         if self.rest.peek().is_some_and(|best| new <= *best) {
             return self.rest.push(new);
         }
-        let mut at = self.sorted.len();
         self.sorted.push(new);
-        while at > 0 && new <= self.sorted[at - 1] {
-            self.sorted[at] = self.sorted[at - 1];
-            at -= 1;
+        let (mut at, sorted) = (self.sorted.len() - 1, &mut self.sorted[..]);
+        while let Some(&before) = sorted.get(at.wrapping_sub(1))
+            && (before.0.f < entry.f || before.0.f == entry.f && new <= before)
+        {
+            (sorted[at], at) = (before, at - 1);
         }
-        self.sorted[at] = new;
+        sorted[at] = new;
     }
 
     #[cold]
