@@ -9,8 +9,8 @@ use crate::task::{Task, Valuation};
 /// The states on a walk from the start, and those that are the start shuffled.
 const WALKED: usize = 8;
 const SHUFFLED: usize = 24;
-/// Successors are written out, so a task with more slots times moves than this is not tried.
-const MOST_CODES: usize = 1 << 18;
+/// Successors are written out, up to about this many codes in all.
+const MOST_CODES: usize = 1 << 17;
 
 /// Each successor's cost and codes.
 type Successors = Vec<(i64, Vec<u64>)>;
@@ -21,7 +21,7 @@ pub struct Counterexamples<'a> {
     /// A proof covers every state, so they need not be reachable.
     samples: Vec<(Vec<u64>, Successors)>,
     /// About how many terms and codes it has gone through.
-    pub work: usize,
+    work: usize,
 }
 
 impl<'a> Counterexamples<'a> {
@@ -32,18 +32,28 @@ impl<'a> Counterexamples<'a> {
             return all;
         }
         let (mut random, mut state) = (Rng::with_seed(0), task.start.clone());
+        let mut codes = 0;
         while all.samples.len() < WALKED + SHUFFLED
+            && codes < MOST_CODES
             && let Some(successors) = all.successors(&state)
         {
             let step = random.choice(&successors).filter(|_| all.samples.len() < WALKED);
             let next = step.map_or_else(|| shuffled(task, &mut random), |(_, codes)| codes.clone());
+            codes += (1 + successors.len()) * state.len();
             all.samples.push((std::mem::replace(&mut state, next), successors));
         }
         all
     }
 
-    /// Whether some state's image has other successors than the images of the state's own.
-    pub fn refute(&mut self, permutation: &Permutation) -> bool {
+    /// After one symmetry, the next guesses are likely to hold, and their proofs are cheaper.
+    pub fn keep_few(&mut self) {
+        self.samples.truncate(2);
+    }
+
+    /// If some state's image has other successors than the images of the state's own, the work that
+    /// it took to find that.
+    pub fn refute(&mut self, permutation: &Permutation) -> Option<usize> {
+        self.work = 0;
         let refuting = (0..self.samples.len()).find(|&number| {
             let (state, successors) = &self.samples[number];
             let images = successors.iter().map(|(cost, codes)| (*cost, permutation.apply(codes)));
@@ -52,7 +62,8 @@ impl<'a> Counterexamples<'a> {
             self.successors(&permutation.apply(state)).is_some_and(|found| found != images)
         });
         // The next guess is likely to fail in the same state.
-        refuting.inspect(|&number| self.samples[..=number].rotate_right(1)).is_some()
+        self.samples[..=refuting?].rotate_right(1);
+        Some(self.work)
     }
 
     /// In order. `None` if they cannot be worked out directly.

@@ -1,6 +1,7 @@
 //! Proves that a permutation of the states changes no move, cost, goal or avoided state.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use foldhash::HashMap;
 
@@ -40,6 +41,8 @@ pub struct Prover<'a> {
 
 /// The number of the groups of moves, which come after the conditions.
 const MOVES: usize = 4;
+/// Those of the goal and its fault.
+const GOAL: Range<usize> = 0..2;
 
 impl<'a> Prover<'a> {
     pub fn new(task: &'a Task, effects: &'a [Effect]) -> Self {
@@ -80,16 +83,29 @@ impl<'a> Prover<'a> {
         if self.is_spent()
             || !images.all(|(slot, &image)| task.is_frozen[slot] == task.is_frozen[image])
             || !permutation.fits(|slot| task.owner(slot))
-            || self.is_refuted(permutation)
-            || !task.suits(&permutation.apply(&task.start))
         {
             return false;
         }
         if self.groups.is_empty() || self.positions != positions {
             self.group_by(positions);
         }
-        let (groups, inverse) = (std::mem::take(&mut self.groups), permutation.inverse());
-        let holds = groups.iter().all(|((kind, slots), effects)| {
+        // The cheapest tests come first.
+        let holds = self.keeps(GOAL, permutation)
+            && !self.is_refuted(permutation)
+            && task.suits(&permutation.apply(&task.start))
+            && self.keeps(GOAL.end..MOVES + 1, permutation);
+        if holds {
+            self.counterexamples.keep_few();
+        }
+        holds
+    }
+
+    /// Whether the groups of these `kinds` are their own images.
+    fn keeps(&mut self, kinds: Range<usize>, permutation: &Permutation) -> bool {
+        let (task, inverse) = (self.task, permutation.inverse());
+        let groups = std::mem::take(&mut self.groups);
+        let mut wanted = groups.iter().filter(|((kind, _), _)| kinds.contains(kind));
+        let holds = wanted.all(|((kind, slots), effects)| {
             let mut images = Vec::from_iter(slots.iter().map(|&slot| permutation.slots[slot]));
             images.sort_unstable();
             groups.get(&(*kind, images)).is_some_and(|others| {
@@ -105,9 +121,8 @@ impl<'a> Prover<'a> {
 
     fn is_refuted(&mut self, permutation: &Permutation) -> bool {
         const EVALUATED_PER_NUMBERED: usize = 16;
-        let is_refuted = self.counterexamples.refute(permutation);
-        self.forms.work += std::mem::take(&mut self.counterexamples.work) / EVALUATED_PER_NUMBERED;
-        is_refuted
+        let work = self.counterexamples.refute(permutation);
+        work.inspect(|work| self.forms.work += work / EVALUATED_PER_NUMBERED).is_some()
     }
 
     fn group_by(&mut self, positions: &Positions) {

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::machine::{Bytecode, Child, Descent, FOUND, Machine, are_equal};
+use super::descent::{Child, Descent};
+use super::machine::{Bytecode, FOUND, Machine, are_equal};
 use super::steps::assemble;
 use crate::backend::path_records;
 use crate::backend::plan::Plan;

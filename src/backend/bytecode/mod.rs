@@ -3,6 +3,7 @@
 
 mod assembler;
 mod depth_first;
+mod descent;
 mod instruction;
 mod machine;
 mod steps;

@@ -42,6 +42,7 @@ pub fn intersection(a: Set, b: Set) -> Set {
 
 impl Listed {
     /// Words in a state.
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "it is for machine code"))]
     pub fn width(&self) -> usize {
         self.width
     }
