@@ -1,4 +1,4 @@
-//! Tries a permutation on a few states. Most guesses fail there, at a fraction of the cost of a proof.
+//! Tries a permutation on a few states. Most guesses fail there, which may be far quicker than a proof.
 
 use fastrand::Rng;
 
@@ -16,54 +16,63 @@ const MOST_CODES: usize = 1 << 17;
 type Successors = Vec<(i64, Vec<u64>)>;
 
 pub struct Counterexamples<'a> {
+    task: &'a Task,
     effects: &'a [Effect],
     valuation: Valuation<'a>,
+    random: Rng,
     /// A proof covers every state, so they need not be reachable.
     samples: Vec<(Vec<u64>, Successors)>,
-    /// About how many terms and codes it has gone through.
-    work: usize,
+    /// The next sample, if there may be more.
+    next: Option<Vec<u64>>,
+    /// The terms and codes that it went through for the last state.
+    work_per_state: usize,
 }
 
 impl<'a> Counterexamples<'a> {
     pub fn new(task: &'a Task, effects: &'a [Effect]) -> Self {
-        let valuation = Valuation::new(&task.terms);
-        let mut all = Counterexamples { effects, valuation, samples: Vec::new(), work: 0 };
-        if task.start.len() * effects.len() > MOST_CODES {
-            return all;
-        }
-        let (mut random, mut state) = (Rng::with_seed(0), task.start.clone());
-        let mut codes = 0;
-        while all.samples.len() < WALKED + SHUFFLED
-            && codes < MOST_CODES
-            && let Some(successors) = all.successors(&state)
-        {
-            let step = random.choice(&successors).filter(|_| all.samples.len() < WALKED);
-            let next = step.map_or_else(|| shuffled(task, &mut random), |(_, codes)| codes.clone());
-            codes += (1 + successors.len()) * state.len();
-            all.samples.push((std::mem::replace(&mut state, next), successors));
-        }
+        let mut all = Counterexamples {
+            task,
+            effects,
+            valuation: Valuation::new(&task.terms),
+            random: Rng::with_seed(0),
+            samples: Vec::new(),
+            next: (task.start.len() * effects.len() <= MOST_CODES).then(|| task.start.clone()),
+            work_per_state: 0,
+        };
+        all.add_sample();
         all
     }
 
-    /// After one symmetry, the next guesses are likely to hold, and their proofs are cheaper.
-    pub fn keep_few(&mut self) {
-        self.samples.truncate(2);
+    /// Looks, with at most so much work, for a state whose image has other successors than the
+    /// images of its own. Gives the work that it took to find one.
+    pub fn refute(&mut self, permutation: &Permutation, most_work: usize) -> Option<usize> {
+        let tries = most_work / self.work_per_state.max(1);
+        for number in 0..tries {
+            if number == self.samples.len() {
+                self.add_sample()?;
+            }
+            let found = self.successors(&permutation.apply(&self.samples[number].0))?;
+            let own = self.samples[number].1.iter();
+            let mut images = Vec::from_iter(own.map(|(cost, it)| (*cost, permutation.apply(it))));
+            images.sort_unstable();
+            if found != images {
+                // The next guess is likely to fail in the same state.
+                self.samples[..=number].rotate_right(1);
+                return Some((number + 1) * self.work_per_state);
+            }
+        }
+        None
     }
 
-    /// If some state's image has other successors than the images of the state's own, the work that
-    /// it took to find that.
-    pub fn refute(&mut self, permutation: &Permutation) -> Option<usize> {
-        self.work = 0;
-        let refuting = (0..self.samples.len()).find(|&number| {
-            let (state, successors) = &self.samples[number];
-            let images = successors.iter().map(|(cost, codes)| (*cost, permutation.apply(codes)));
-            let mut images = Vec::from_iter(images);
-            images.sort_unstable();
-            self.successors(&permutation.apply(state)).is_some_and(|found| found != images)
-        });
-        // The next guess is likely to fail in the same state.
-        self.samples[..=refuting?].rotate_right(1);
-        Some(self.work)
+    fn add_sample(&mut self) -> Option<()> {
+        let state = self.next.take()?;
+        let successors = self.successors(&state)?;
+        let step = self.random.choice(&successors).filter(|_| self.samples.len() < WALKED);
+        let next = step.map_or_else(|| shuffled(self.task, &mut self.random), |it| it.1.clone());
+        self.samples.push((state, successors));
+        let codes: usize = self.samples.iter().map(|it| (1 + it.1.len()) * it.0.len()).sum();
+        self.next = (self.samples.len() < WALKED + SHUFFLED && codes < MOST_CODES).then_some(next);
+        Some(())
     }
 
     /// In order. `None` if they cannot be worked out directly.
@@ -81,7 +90,7 @@ impl<'a> Counterexamples<'a> {
                 }
             }
         }
-        self.work += valuation.work() + self.effects.len() + all.len() * state.len() / 4;
+        self.work_per_state = valuation.work() + self.effects.len() + all.len() * state.len() / 4;
         all.sort_unstable();
         Some(all)
     }

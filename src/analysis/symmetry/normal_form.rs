@@ -59,6 +59,7 @@ pub struct Forms {
     operations: HashMap<(Binary, Parts), Form>,
     /// About how many terms have been numbered.
     pub work: usize,
+    table_entries: usize,
 }
 
 /// The operand that changes nothing, for an operation whose parts may be grouped in any way.
@@ -75,10 +76,19 @@ pub fn identity(op: Binary) -> Option<i64> {
 
 impl Forms {
     pub fn new() -> Forms {
-        let mut forms =
-            Forms { shapes: IndexMap::default(), operations: HashMap::default(), work: 0 };
+        let mut forms = Forms {
+            shapes: IndexMap::default(),
+            operations: HashMap::default(),
+            work: 0,
+            table_entries: 0,
+        };
         assert_eq!([0, 1].map(|it| forms.constant(it)), [FALSE, TRUE]);
         forms
+    }
+
+    /// About how many terms could have been evaluated in the time that it has taken.
+    pub fn time(&self) -> usize {
+        3 * self.work + self.table_entries
     }
 
     /// The shape as it is, unless its bounds leave it one value.
@@ -154,6 +164,7 @@ impl Forms {
 
     fn table(&mut self, source: Form, entries: Rc<[i64]>) -> Form {
         self.work += entries.len() / 16;
+        self.table_entries += entries.len();
         let values = self.entries(source).expect("a source has few values");
         if values == entries {
             return source;

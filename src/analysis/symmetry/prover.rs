@@ -1,7 +1,6 @@
 //! Proves that a permutation of the states changes no move, cost, goal or avoided state.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use foldhash::HashMap;
 
@@ -30,6 +29,9 @@ pub struct Prover<'a> {
     conditions: [Effect; 4],
     effects: &'a [Effect],
     counterexamples: Counterexamples<'a>,
+    /// The [time](Forms::time) that the last failed proof took, which is what a counterexample saves.
+    /// The first does not count, since it also prepares the others.
+    last_failure: Option<usize>,
     identity: Permutation,
     forms: Forms,
     most_work: usize,
@@ -41,8 +43,6 @@ pub struct Prover<'a> {
 
 /// The number of the groups of moves, which come after the conditions.
 const MOVES: usize = 4;
-/// Those of the goal and its fault.
-const GOAL: Range<usize> = 0..2;
 
 impl<'a> Prover<'a> {
     pub fn new(task: &'a Task, effects: &'a [Effect]) -> Self {
@@ -56,6 +56,7 @@ impl<'a> Prover<'a> {
         Prover {
             identity: Permutation::identity(task.start.len()),
             counterexamples: Counterexamples::new(task, effects),
+            last_failure: None,
             forms: Forms::new(),
             most_work: 0,
             positions: Vec::new(),
@@ -83,29 +84,31 @@ impl<'a> Prover<'a> {
         if self.is_spent()
             || !images.all(|(slot, &image)| task.is_frozen[slot] == task.is_frozen[image])
             || !permutation.fits(|slot| task.owner(slot))
+            || self.is_refuted(permutation)
+            || !task.suits(&permutation.apply(&task.start))
         {
             return false;
         }
-        if self.groups.is_empty() || self.positions != positions {
-            self.group_by(positions);
-        }
-        // The cheapest tests come first.
-        let holds = self.keeps(GOAL, permutation)
-            && !self.is_refuted(permutation)
-            && task.suits(&permutation.apply(&task.start))
-            && self.keeps(GOAL.end..MOVES + 1, permutation);
-        if holds {
-            self.counterexamples.keep_few();
+        let (before, holds) = (self.forms.time(), self.prove(permutation, positions));
+        if !holds {
+            self.last_failure = Some(self.last_failure.map_or(0, |_| self.forms.time() - before));
         }
         holds
     }
 
-    /// Whether the groups of these `kinds` are their own images.
-    fn keeps(&mut self, kinds: Range<usize>, permutation: &Permutation) -> bool {
-        let (task, inverse) = (self.task, permutation.inverse());
-        let groups = std::mem::take(&mut self.groups);
-        let mut wanted = groups.iter().filter(|((kind, _), _)| kinds.contains(kind));
-        let holds = wanted.all(|((kind, slots), effects)| {
+    fn is_refuted(&mut self, permutation: &Permutation) -> bool {
+        const EVALUATED_PER_NUMBERED: usize = 16;
+        let work = self.counterexamples.refute(permutation, self.last_failure.unwrap_or(0));
+        work.inspect(|work| self.forms.work += work / EVALUATED_PER_NUMBERED).is_some()
+    }
+
+    fn prove(&mut self, permutation: &Permutation, positions: &Positions) -> bool {
+        let task = self.task;
+        if self.groups.is_empty() || self.positions != positions {
+            self.group_by(positions);
+        }
+        let (groups, inverse) = (std::mem::take(&mut self.groups), permutation.inverse());
+        let holds = groups.iter().all(|((kind, slots), effects)| {
             let mut images = Vec::from_iter(slots.iter().map(|&slot| permutation.slots[slot]));
             images.sort_unstable();
             groups.get(&(*kind, images)).is_some_and(|others| {
@@ -117,12 +120,6 @@ impl<'a> Prover<'a> {
         });
         self.groups = groups;
         holds
-    }
-
-    fn is_refuted(&mut self, permutation: &Permutation) -> bool {
-        const EVALUATED_PER_NUMBERED: usize = 16;
-        let work = self.counterexamples.refute(permutation);
-        work.inspect(|work| self.forms.work += work / EVALUATED_PER_NUMBERED).is_some()
     }
 
     fn group_by(&mut self, positions: &Positions) {
