@@ -17,7 +17,7 @@ const MOST_CODES: u64 = 64;
 pub const FEWEST_OPERATORS: usize = 12;
 
 /// A slot, and a bit for each code that it may hold.
-pub type Allowed = (usize, u64);
+type Allowed = (usize, u64);
 
 /// For each slot, the sets by its code.
 pub type Tables = BTreeMap<usize, Vec<i64>>;

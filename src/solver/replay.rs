@@ -79,18 +79,18 @@ impl<'a> Replayer<'a> {
         self.steps_left = left.ok_or(Status::Limit(Limit::Memory))?;
         let (mut state, mut paid, mut cost) = (model.shown_start.clone(), vec![0], 0u64);
         let (mut steps, mut paths) = (Vec::with_capacity(path.repeats.len()), Paths::new(model));
-        let is_unshown = model.has_unshown_rules();
         let moves = path.iter().zip(path.iter().zip(&path.repeats).skip(1));
         for ((from, _), ((to, claimed), &repeat)) in moves {
             if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
                 return Err(Status::Limit(Limit::Time).into());
             }
             let (next, enough) = (self.layout.unpack(model, to), claimed.saturating_sub(cost));
-            // The search's own state may call the pieces by other names.
-            let shown = is_unshown.then(|| self.layout.pack(model, &state));
-            let from = shown.as_deref().unwrap_or(from);
-            let suggested =
-                (!path.is_one_of_many).then(|| self.suggestion(from, to, enough)).flatten();
+            let suggested = match (path.is_one_of_many, model.has_unshown_rules()) {
+                (true, _) => None,
+                // The search's own state may call the pieces by other names.
+                (_, true) => self.suggestion(&self.layout.pack(model, &state), to, enough),
+                _ => self.suggestion(from, to, enough),
+            };
             let suggested = suggested.and_then(|id| self.attempt(id, &state, &next, enough));
             let both = [&mut self.interpreter, &mut self.normaliser];
             let made =

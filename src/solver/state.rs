@@ -175,7 +175,7 @@ impl fmt::Debug for State {
     }
 }
 
-/// A [`Reading`] is never changed, so no panic can leave it broken.
+/// A state only reads its [`Reading`], so no panic can leave that broken.
 impl std::panic::UnwindSafe for State {}
 impl std::panic::RefUnwindSafe for State {}
 

@@ -18,15 +18,10 @@ impl Formula {
 
     /// Its value in the state with these codes.
     pub fn value(&self, codes: &[u64]) -> i64 {
-        let (mut values, mut last) = (vec![0; self.terms.len()], 0);
-        for &part in &self.parts {
-            last = match self.terms.node(part) {
-                Node::Slot(slot) => codes[slot] as i64,
-                node => self.terms.apply(node, |operand| values[operand.index()]),
-            };
-            values[part.index()] = last;
-        }
-        last
+        let mut valuation = Valuation::new(&self.terms);
+        valuation.enter(codes);
+        // Going from the oldest part on keeps the recursion shallow.
+        self.parts.iter().fold(0, |_, &part| valuation.value(part).expect("it reads only slots"))
     }
 }
 
@@ -89,18 +84,6 @@ impl<'a> Valuation<'a> {
 }
 
 impl Terms {
-    #[inline(always)]
-    fn apply(&self, node: Node, value: impl Fn(Term) -> i64) -> i64 {
-        match node {
-            Node::Int(bits) | Node::Float(bits) => bits,
-            Node::Lookup(table, index) => self.table(table).get(value(index)),
-            Node::Unary(op, a) => op.apply(value(a)),
-            Node::Binary(op, a, b) => op.apply(value(a), value(b)),
-            Node::Select(test, yes, no) => value(if value(test) != 0 { yes } else { no }),
-            _ => unreachable!("{node:?} is not worked out from its operands"),
-        }
-    }
-
     /// The value of `term`, which depends on `source` alone, for each of the `inputs`.
     pub fn column(&self, term: Term, source: Term, inputs: &[i64]) -> Vec<i64> {
         const AT_ONCE: usize = 4096;

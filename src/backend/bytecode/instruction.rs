@@ -50,7 +50,7 @@ pub enum Instruction {
     /// The sum of a register and the entries that some probes give.
     AddEntries(Register, Register, Run),
     AndEntries(Register, Register, Run),
-    /// The same sum, for one probe.
+    /// Like `AddEntries`, for one probe.
     AddEntry(Register, Register, u32),
     Add(Register, Register, Register),
     Sub(Register, Register, Register),

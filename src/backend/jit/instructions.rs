@@ -94,17 +94,17 @@ fn call(
     let [a, b] = operands
         .map(|it| if on_floats { builder.ins().bitcast(I64, MemFlagsData::new(), it) } else { it });
     let operation = builder.ins().iconst(I64, operation as i64);
-    let result = call_rust(builder, call_back as *const (), &[operation, a, b]);
+    let callee = builder.ins().iconst(I64, (call_back as *const ()).expose_provenance() as i64);
+    let result = call_rust(builder, callee, &[operation, a, b]);
     if on_floats { unary(builder, Unary::FromBits, result) } else { result }
 }
 
-/// Calls an `extern "C"` function whose arguments and result are each a word.
-pub fn call_rust(builder: &mut FunctionBuilder, function: *const (), arguments: &[Value]) -> Value {
+/// Calls the `extern "C"` function at an address. Its arguments and its result are each a word.
+pub fn call_rust(builder: &mut FunctionBuilder, callee: Value, arguments: &[Value]) -> Value {
     let mut signature = Signature::new(builder.func.signature.call_conv);
     signature.params = vec![AbiParam::new(I64); arguments.len()];
     signature.returns = vec![AbiParam::new(I64)];
     let signature = builder.import_signature(signature);
-    let callee = builder.ins().iconst(I64, function.expose_provenance() as i64);
     let call = builder.ins().call_indirect(signature, callee, arguments);
     builder.inst_results(call)[0]
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::tables::{Listed, PROBED_BITS, Probe, Set, WIDEST, intersection, row_len};
-use crate::backend::filter::{Allowed, FEWEST_OPERATORS, Filters};
+use crate::backend::filter::{FEWEST_OPERATORS, Filters};
 use crate::search::space::Successors;
 use crate::task::layout::{Field, Layout, Place};
 use crate::task::term::{Term, Terms};
@@ -38,12 +38,12 @@ pub fn list(
         let (word, bit) = (number / 64, 1 << (number % 64));
         all[word] |= bit;
         for &literal in guard {
-            let allowed @ (slot, codes) = filters.allowed(terms, literal)?;
+            let (slot, codes) = filters.allowed(terms, literal)?;
             match layout.places[slot] {
                 Place::Implied(code) if codes >> code & 1 == 0 => all[word] &= !bit,
                 Place::Implied(_) => {}
                 Place::Stored(field) => {
-                    by_slot.entry(slot).or_insert_with(|| Tests::new(field)).add(word, bit, allowed)
+                    by_slot.entry(slot).or_insert_with(|| Tests::new(field)).add(word, bit, codes)
                 }
             }
         }
@@ -82,8 +82,8 @@ impl Tests {
         Tests { field, testing: Set::default(), allowing: vec![Set::default(); 1 << field.bits] }
     }
 
-    /// For the operator that has this `bit` in this `word` of a set.
-    fn add(&mut self, word: usize, bit: u64, (_, codes): Allowed) {
+    /// The operator that has this `bit` in this `word` of a set allows only these `codes`.
+    fn add(&mut self, word: usize, bit: u64, codes: u64) {
         let is_first = self.testing[word] & bit == 0;
         self.testing[word] |= bit;
         let mut changed = if is_first { codes } else { !codes };

@@ -154,6 +154,7 @@ impl Escalation {
         let mut current = transport.agree(current)?;
         let (mut standing, effort) = (standing, self.effort);
         if self.analysis_due(brief).is_some_and(|due| due <= effort) {
+            // This may put the analysis off.
             self.is_tree |= standing.is_some_and(|it| it.stats.generated < it.stats.distinct);
         }
         if self.analysis_due(brief).is_some_and(|due| due <= effort) {

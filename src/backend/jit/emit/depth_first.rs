@@ -7,11 +7,10 @@ use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{
-    AbiParam, Block, FuncRef, InstBuilder, MemFlagsData, Signature, Value,
-};
+use cranelift_codegen::ir::{Block, FuncRef, InstBuilder, MemFlagsData, Value};
 
 use super::{Emitter, WORD};
+use crate::backend::jit::instructions;
 use crate::backend::routine::{BAILED, FULL, STOPPED};
 use crate::search::space::{DEAD_END, FORBIDDEN, MAX_COST, NOT_ESTIMATED, Successors};
 use crate::task::term::Term;
@@ -83,13 +82,8 @@ impl Emitter<'_> {
         self.builder.switch_to_block(look);
         self.builder.seal_block(look);
         self.builder.set_cold_block(look);
-        let mut signature = Signature::new(self.builder.func.signature.call_conv);
-        (signature.params, signature.returns) =
-            (vec![AbiParam::new(I64)], vec![AbiParam::new(I64)]);
-        let (signature, callee) =
-            (self.builder.import_signature(signature), self.tally(offset_of!(Tallies, look)));
-        let call = self.builder.ins().call_indirect(signature, callee, &[self.arguments[3]]);
-        let allowance = self.builder.inst_results(call)[0];
+        let callee = self.tally(offset_of!(Tallies, look));
+        let allowance = instructions::call_rust(&mut self.builder, callee, &[self.arguments[3]]);
         self.set_tally(offset_of!(Tallies, allowance), allowance);
         let (is_over, stopped) =
             (self.compare(IntCC::Equal, allowance, 0), self.int(STOPPED as usize));

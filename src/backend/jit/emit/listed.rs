@@ -30,7 +30,8 @@ impl Emitter<'_> {
         let [state, _, _, end, _] = self.arguments;
         let listed = self.int(Arc::as_ptr(listed).expose_provenance());
         let passed = [listed, state, self.builder.use_var(self.next_record), end];
-        let next = instructions::call_rust(&mut self.builder, expand as *const (), &passed);
+        let callee = self.int((expand as *const ()).expose_provenance());
+        let next = instructions::call_rust(&mut self.builder, callee, &passed);
         self.continue_if(next, true, self.full);
         self.builder.def_var(self.next_record, next);
     }
