@@ -49,6 +49,11 @@ fn what_python_lacks_has_its_documented_value() {
             "[[Oak, Elm], [Oak, Elm], [c, b]]",
         ),
         ("distance(0, 1, [[(1, 9), (2, 1)], [], [(1, 2)]])", "3"),
+        // Which of two equal ways is given must stay as it is, for saved solutions to replay.
+        ("route(0, 3, [[(2, 2), (1, 2)], [(3, 2)], [(3, 2)], []])", "[1, 3]"),
+        ("route(0, 3, [[(1, 2), (2, 2)], [(3, 2)], [(3, 2)], []])", "[1, 3]"),
+        ("route(0, 3, [[(1, 3), (2, 2)], [(3, 1)], [(3, 2)], []])", "[2, 3]"),
+        ("route(0, 3, [[(2, 2)], [(3, 1)], [(1, 0), (3, 1)], []])", "[2, 3]"),
         (
             "[9 - distance(0, 3, next), 9 - distance(1, 0, next), 2**60 + 1 - distance(0, 0, next)]",
             "[7, -inf, 1152921504606846977]",

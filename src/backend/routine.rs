@@ -3,6 +3,10 @@
 //! A routine takes a state, its estimate and a buffer for successors. Unless a step returns a
 //! value, it gives the number of bytes that it filled.
 
+use std::ops::Range;
+
+use crate::search::space::Successors;
+
 pub const IS_GOAL: usize = 0;
 pub const ESTIMATE: usize = 1;
 pub const EXPAND: usize = 2;
@@ -15,3 +19,23 @@ pub const BAILED: u64 = u64::MAX - 3;
 pub const FULL: u64 = u64::MAX - 4;
 /// A depth-first search's result if it was told to stop. It is 0 if there is no goal in the subtree.
 pub const STOPPED: u64 = u64::MAX - 5;
+
+/// Puts a state in its normal form, and gives what is then known of its estimate. `run` runs one of
+/// the `stages` with the `room` as its buffer. The error is [`FULL`] or [`BAILED`].
+#[inline(always)]
+pub fn normalise(
+    stages: Range<usize>,
+    (state, mut estimate): (&mut [u64], u64),
+    room: &mut [u64],
+    mut run: impl FnMut(usize, (&[u64], u64), &mut [u64]) -> u64,
+) -> Result<u64, u64> {
+    for stage in stages {
+        match run(stage, (state, estimate), room) {
+            0 => continue,
+            failure @ (FULL | BAILED) => return Err(failure),
+            _ => estimate = room[Successors::ESTIMATE],
+        }
+        state.copy_from_slice(&room[Successors::STATE..][..state.len()]);
+    }
+    Ok(estimate)
+}

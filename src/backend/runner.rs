@@ -3,7 +3,7 @@
 use super::bytecode::Machine;
 use super::jit::Native;
 use super::program::Program;
-use super::routine::{BAILED, ESTIMATE, EXPAND, FULL, IS_GOAL};
+use super::routine::{BAILED, ESTIMATE, EXPAND, FULL, IS_GOAL, normalise};
 use crate::search::resolution::Resolution;
 use crate::search::space::{
     Canonicalise, DepthFirst, Failure, Searched, Space, SubtreeSearch, Successors,
@@ -86,17 +86,15 @@ impl<'a> Runner<'a> {
     /// Normalises the successors in the first `bytes` of the buffer, working in the rest of it.
     fn normalise(&mut self, buffer: &mut [u64], bytes: u64) -> u64 {
         let (records, spare) = buffer.split_at_mut(bytes as usize / size_of::<u64>());
-        let stride = Successors::STATE + self.width;
-        for record in records.chunks_exact_mut(stride) {
-            for stage in self.stages.clone() {
-                let (state, estimate) =
-                    (&record[Successors::STATE..], record[Successors::ESTIMATE]);
-                match self.run(stage, state, estimate, spare) {
-                    0 => {}
-                    failure @ (FULL | BAILED) => return failure,
-                    _ => record[Successors::ESTIMATE..]
-                        .copy_from_slice(&spare[Successors::ESTIMATE..stride]),
-                }
+        for record in records.chunks_exact_mut(Successors::STATE + self.width) {
+            let (header, state) = record.split_at_mut(Successors::STATE);
+            let (stages, given) = (self.stages.clone(), (state, header[Successors::ESTIMATE]));
+            let normal = normalise(stages, given, spare, |stage, (state, estimate), buffer| {
+                self.run(stage, state, estimate, buffer)
+            });
+            match normal {
+                Ok(estimate) => header[Successors::ESTIMATE] = estimate,
+                Err(failure) => return failure,
             }
         }
         bytes

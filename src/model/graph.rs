@@ -1,12 +1,12 @@
 //! Shortest walks between numbered nodes.
 
 use std::array::from_fn;
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
+
+use crate::search::dijkstra;
 
 /// The distance to a node that cannot be reached.
 pub const UNREACHED: i64 = -1;
@@ -126,30 +126,17 @@ impl Graph {
         }
     }
 
-    /// Like [`Self::spread`] over all nodes, but by weight, as Dijkstra's algorithm goes.
+    /// Like [`Self::spread`] over all nodes, but by weight. Its order settles which of several
+    /// shortest walks `route` gives, which saved solutions depend on.
     fn nearest_first(&self, from: usize, mut visit: impl FnMut(usize, usize, i64) -> bool) {
         if self.weights.is_empty() || from >= self.node_count() {
             return self.spread(from, &mut self.everywhere(), visit);
         }
-        let mut best = vec![i64::MAX; self.node_count()];
-        best[from] = 0;
-        let mut open = BinaryHeap::from([Reverse((0, from, from))]);
-        while let Some(Reverse((distance, node, before))) = open.pop() {
-            if distance > best[node] {
-                continue;
-            }
-            if !visit(node, before, distance) {
-                return;
-            }
-            for edge in self.edges_from(node) {
-                let (to, total) =
-                    (self.targets[edge] as usize, distance.saturating_add(self.weights[edge]));
-                if total < best[to] {
-                    best[to] = total;
-                    open.push(Reverse((total, to, node)));
-                }
-            }
-        }
+        let edge = |edge: usize| (self.targets[edge] as usize, self.weights[edge] as u64);
+        let edges = |node| self.edges_from(node).map(edge);
+        let visit = |node, before, distance| visit(node, before, distance as i64);
+        dijkstra::nearest_first(self.node_count(), from, edges, visit)
+            .expect("there is room for a few words for each node of a graph that is in memory");
     }
 
     /// From one node to each.

@@ -24,12 +24,19 @@ impl Dijkstra {
         distance: u64,
         budget: &mut Budget,
     ) -> Result<(), OutOfMemory> {
-        let distance = distance.min(MAX_COST);
-        if distance < self.distances[node] {
-            (self.distances[node], self.waiting) = (distance, self.waiting + 1);
-            self.open.push(Entry { f: distance, h: 0, node: node as u32 }, budget)?;
+        self.relax(Entry { f: distance.min(MAX_COST), h: 0, node: node as u32 }, budget).map(drop)
+    }
+
+    /// Says whether this is the cheapest way to the node so far.
+    #[inline]
+    fn relax(&mut self, entry: Entry, budget: &mut Budget) -> Result<bool, OutOfMemory> {
+        let known = &mut self.distances[entry.node as usize];
+        let is_cheaper = entry.f < *known;
+        if is_cheaper {
+            (*known, self.waiting) = (entry.f, self.waiting + 1);
+            self.open.push(entry, budget)?;
         }
-        Ok(())
+        Ok(is_cheaper)
     }
 
     /// No open node is nearer than this.
@@ -64,4 +71,28 @@ pub fn distances<Edges: IntoIterator<Item = (usize, u64)>>(
         }
     }
     Ok(search.distances)
+}
+
+/// Goes through the nodes by their distance from the `source`, and the open ones at one distance by
+/// their numbers. `visit` is told the node, the one before it and the distance, and says whether to go on.
+pub fn nearest_first<Edges: IntoIterator<Item = (usize, u64)>>(
+    len: usize,
+    source: usize,
+    mut edges: impl FnMut(usize) -> Edges,
+    mut visit: impl FnMut(usize, usize, u64) -> bool,
+) -> Result<(), OutOfMemory> {
+    let mut search = Dijkstra { open: Open::heap(), ..Dijkstra::new(len)? };
+    let (mut before, budget) = (filled(len, source as u64)?, &mut Budget::new(Some(u64::MAX)));
+    let entry = |node: usize, distance| Entry { f: distance, h: node as u64, node: node as u32 };
+    search.relax(entry(source, 0), budget)?;
+    while let Some((node, distance)) = search.pop(u64::MAX, budget)
+        && visit(node, before[node] as usize, distance)
+    {
+        for (next, cost) in edges(node) {
+            if search.relax(entry(next, distance.saturating_add(cost)), budget)? {
+                before[next] = node as u64;
+            }
+        }
+    }
+    Ok(())
 }

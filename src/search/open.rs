@@ -18,6 +18,11 @@ impl Open {
         Open::Buckets(Buckets::default())
     }
 
+    /// For entries that are known to be too sparse for buckets.
+    pub fn heap() -> Self {
+        Open::Heap(Box::new(Radix::new()))
+    }
+
     #[inline(always)]
     pub fn push(&mut self, entry: Entry, budget: &mut Budget) -> Result<(), OutOfMemory> {
         match self {
@@ -35,7 +40,7 @@ impl Open {
             && !buckets.extend_to(entry.f, entry.h, budget)?
         {
             let mut buckets = std::mem::take(buckets);
-            *self = Open::Heap(Box::new(Radix::new()));
+            *self = Open::heap();
             while let Some(waiting) = buckets.pop(u64::MAX, budget) {
                 self.push(waiting, budget)?;
             }

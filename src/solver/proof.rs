@@ -37,103 +37,92 @@ pub fn estimate_text(units: u64, model: &Model) -> String {
     if units == DEAD_END { "inf".to_owned() } else { Amount::new(units, model).to_string() }
 }
 
-impl Solver<'_> {
-    /// Asks a solver about the file's heuristic with this index. The time limit counts from `began`.
-    pub fn prove_consistent(&self, index: usize, began: Instant) -> Proof {
-        let (model, given) = (self.model, &self.options.limits);
-        let key = (index, model.runtime_params.clone());
-        if lock(&self.grounded.consistent).contains(&key) {
-            return Proof::Proved;
+/// Asks a solver about the file's heuristic with this index. The time limit counts from `began`.
+pub fn prove_consistent(solver: &Solver, index: usize, began: Instant) -> Proof {
+    let (model, given) = (solver.model, &solver.options.limits);
+    let key = (index, model.runtime_params.clone());
+    if lock(&solver.grounded.consistent).contains(&key) {
+        return Proof::Proved;
+    }
+    let Some(Ok((task, estimate))) =
+        formula(model, index).map(|it| Grounding::for_proof(model, it))
+    else {
+        return Proof::Unsettled;
+    };
+    let stop = Stop::new(given.time.and_then(|it| began.checked_add(it)), given.interrupt.clone());
+    let nodes = given.time.is_none().then_some(SOLVER_STEPS);
+    let limits = Limits { nodes, memory: given.memory.or(Some(SOLVER_BYTES)), ..Limits::default() };
+    match consistency(task, estimate, &Budget::new(&limits, &stop, &|_| ())) {
+        Ok(None) => {
+            lock(&solver.grounded.consistent).push(key);
+            Proof::Proved
         }
-        let Some(Ok((task, estimate))) =
-            formula(model, index).map(|it| Grounding::for_proof(model, it))
-        else {
-            return Proof::Unsettled;
-        };
-        let stop =
-            Stop::new(given.time.and_then(|it| began.checked_add(it)), given.interrupt.clone());
-        let nodes = given.time.is_none().then_some(SOLVER_STEPS);
-        let limits =
-            Limits { nodes, memory: given.memory.or(Some(SOLVER_BYTES)), ..Limits::default() };
-        match consistency(task, estimate, &Budget::new(&limits, &stop, &|_| ())) {
-            Ok(None) => {
-                lock(&self.grounded.consistent).push(key);
-                Proof::Proved
-            }
-            Ok(Some(flaw)) => doubt(model, index, flaw).map_or(Proof::Unsettled, Proof::Doubted),
-            Err(_) => Proof::Unsettled,
+        Ok(Some(flaw)) => doubt(model, index, flaw).map_or(Proof::Unsettled, Proof::Doubted),
+        Err(_) => Proof::Unsettled,
+    }
+}
+
+/// Holds it against the true cost of every reachable state, if they are few enough.
+fn prove_by_listing(solver: &Solver, index: usize) -> Result<Proof, Diagnostic> {
+    let (model, given) = (solver.model, &solver.options.limits);
+    let limits = Limits { memory: given.memory.or(Some(LISTING_BYTES)), ..given.clone() };
+    let compiled =
+        solver.compile(Estimator { formulas: vec![index], ..Estimator::default() }, true);
+    let (blind, mut run) = (solver.compile(Estimator::default(), true), solver.run());
+    let (start, mut rules) = (blind.layout.pack(model, &model.start), solver.space(&blind));
+    let graph = run.with_watch(&blind, &limits, |watch| {
+        StateGraph::explore(&mut rules, [&start[..]].into_iter(), AtGoal::Stop, watch)
+    })?;
+    let Some(Ok(distances)) = graph.stopped_by().is_none().then(|| graph.distances()) else {
+        return Ok(Proof::Unsettled);
+    };
+    let mut rules = solver.space(&compiled);
+    for (at, &distance) in distances.iter().enumerate() {
+        let estimate = rules.estimate(graph.state(at))?;
+        if estimate > distance {
+            let (name, declared) = model.heuristics.get_index(index).expect("a heuristic's index");
+            let [estimate, distance] = [estimate, distance].map(|it| estimate_text(it, model));
+            let state = describe(model, &blind.layout.unpack(model, graph.state(at)));
+            let warning = Diagnostic::warning(
+                Code::Overestimate,
+                format!("the heuristic `{name}` overestimates"),
+            )
+            .at(declared.span(), format!("this gives {estimate}, but the true cost is {distance}"));
+            return Ok(Proof::Refuted(warning.help(format!("in the state {state}"))));
         }
     }
+    Ok(Proof::Proved)
+}
 
-    /// Holds it against the true cost of every reachable state, if they are few enough.
-    fn prove_by_listing(&self, index: usize) -> Result<Proof, Diagnostic> {
-        let (model, given) = (self.model, &self.options.limits);
-        let limits = Limits { memory: given.memory.or(Some(LISTING_BYTES)), ..given.clone() };
-        let compiled =
-            self.compile(Estimator { formulas: vec![index], ..Estimator::default() }, true);
-        let (blind, mut run) = (self.compile(Estimator::default(), true), self.run());
-        let (start, mut rules) = (blind.layout.pack(model, &model.start), self.space(&blind));
-        let graph = run.with_watch(&blind, &limits, |watch| {
-            StateGraph::explore(&mut rules, [&start[..]].into_iter(), AtGoal::Stop, watch)
-        })?;
-        let Some(Ok(distances)) = graph.stopped_by().is_none().then(|| graph.distances()) else {
-            return Ok(Proof::Unsettled);
-        };
-        let mut rules = self.space(&compiled);
-        for (at, &distance) in distances.iter().enumerate() {
-            let estimate = rules.estimate(graph.state(at))?;
-            if estimate > distance {
-                let (name, declared) =
-                    model.heuristics.get_index(index).expect("a heuristic's index");
-                let [estimate, distance] = [estimate, distance].map(|it| estimate_text(it, model));
-                let state = describe(model, &blind.layout.unpack(model, graph.state(at)));
-                let warning = Diagnostic::warning(
-                    Code::Overestimate,
-                    format!("the heuristic `{name}` overestimates"),
-                )
-                .at(
-                    declared.span(),
-                    format!("this gives {estimate}, but the true cost is {distance}"),
-                );
-                return Ok(Proof::Refuted(warning.help(format!("in the state {state}"))));
-            }
-        }
-        Ok(Proof::Proved)
-    }
-
-    /// Tries both ways on the file's part of the heuristic with this name, and warns if they fail.
-    pub(super) fn prove(&self, name: &str) -> Result<Proof, Setback<Diagnostic>> {
-        for index in self.deriving(0, None, |it| it.named(name, None))?.formulas {
-            let (name, declared) =
-                self.model.heuristics.get_index(index).expect("a heuristic's index");
-            // Half of the time is left for the other way, and for the search.
-            let earlier = self.options.limits.time.and_then(|it| self.began.checked_sub(it / 2));
-            let proof = match self.prove_consistent(index, earlier.unwrap_or(self.began)) {
+/// Tries both ways on the file's part of the heuristic with this name, and warns if they fail.
+pub(super) fn prove(solver: &Solver, name: &str) -> Result<Proof, Setback<Diagnostic>> {
+    for index in solver.deriving(0, None, |it| it.named(name, None))?.formulas {
+        let (name, declared) =
+            solver.model.heuristics.get_index(index).expect("a heuristic's index");
+        // Half of the time is left for the other way, and for the search.
+        let earlier = solver.options.limits.time.and_then(|it| solver.began.checked_sub(it / 2));
+        let proof = match prove_consistent(solver, index, earlier.unwrap_or(solver.began)) {
+            Proof::Proved => continue,
+            // A function of the caller's may not give the same twice.
+            open if formula(solver.model, index).is_none() => open,
+            open => match prove_by_listing(solver, index)? {
                 Proof::Proved => continue,
-                // A function of the caller's may not give the same twice.
-                open if formula(self.model, index).is_none() => open,
-                open => match self.prove_by_listing(index)? {
-                    Proof::Proved => continue,
-                    Proof::Unsettled => open,
-                    refuted => refuted,
-                },
-            };
-            self.warn(match &proof {
-                Proof::Refuted(warning) | Proof::Doubted(warning) => warning.clone(),
-                _ => Diagnostic::warning(
-                    Code::Heuristic,
-                    format!("the heuristic `{name}` could not be proved"),
-                )
-                .at(
-                    declared.span(),
-                    "the solver gave up on this, and the states are too many to list",
-                )
-                .help("a `--time-limit` lets the solver work for half that long"),
-            });
-            return Ok(proof);
-        }
-        Ok(Proof::Proved)
+                Proof::Unsettled => open,
+                refuted => refuted,
+            },
+        };
+        solver.warn(match &proof {
+            Proof::Refuted(warning) | Proof::Doubted(warning) => warning.clone(),
+            _ => Diagnostic::warning(
+                Code::Heuristic,
+                format!("the heuristic `{name}` could not be proved"),
+            )
+            .at(declared.span(), "the solver gave up on this, and the states are too many to list")
+            .help("a `--time-limit` lets the solver work for half that long"),
+        });
+        return Ok(proof);
     }
+    Ok(Proof::Proved)
 }
 
 /// The flaw in the evaluator's words. `None` if that faults there.

@@ -8,7 +8,7 @@ use super::choices::Choices;
 use super::claim::Pruning;
 use super::fill_in;
 use super::joining::{join, signature};
-use super::proof::Proof;
+use super::proof::{Proof, prove};
 use super::record::Record;
 use super::replay::bug;
 use super::solver::Solver;
@@ -125,7 +125,7 @@ impl Asked<'_, '_> {
             (self.solver, &self.choices);
         let reason = obstruction(solver)?;
         let doubted = choices.heuristic.filter(|_| options.prove && reason.is_none());
-        let proof = match doubted.map(|(name, _)| solver.prove(name)) {
+        let proof = match doubted.map(|(name, _)| prove(solver, name)) {
             Some(Ok(proof)) => proof,
             Some(Err(Setback::Refused(error))) if model.stop.cause().is_none() => {
                 return Err(error);

@@ -7,7 +7,7 @@ use super::machine::{Bytecode, FOUND, Machine, are_equal};
 use super::steps::assemble;
 use crate::backend::path_records;
 use crate::backend::plan::Plan;
-use crate::backend::routine::{BAILED, ESTIMATE, FIRST_STAGE, FULL};
+use crate::backend::routine::{BAILED, ESTIMATE, FIRST_STAGE, normalise};
 use crate::backend::search_plan::search_plan;
 use crate::search::space::{DepthFirst, FORBIDDEN, MAX_COST, NOT_ESTIMATED, Searched, Successors};
 use crate::task::Task;
@@ -91,19 +91,14 @@ impl Search<'_> {
         &self,
         registers: &mut [i64],
         state: &mut [u64],
-        mut estimate: u64,
+        estimate: u64,
         room: &mut [u64],
     ) -> u64 {
         let normal = &mut room[..Successors::STATE + state.len()];
-        for stage in self.stages.clone() {
-            match self.run(stage, registers, (state, estimate), normal) {
-                0 => continue,
-                FULL | BAILED => return BAILED,
-                _ => estimate = normal[Successors::ESTIMATE],
-            }
-            state.copy_from_slice(&normal[Successors::STATE..]);
-        }
-        estimate
+        normalise(self.stages.clone(), (state, estimate), normal, |stage, given, buffer| {
+            self.run(stage, registers, given, buffer)
+        })
+        .unwrap_or(BAILED)
     }
 
     /// Runs one of the plan's own routines.

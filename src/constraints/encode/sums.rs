@@ -17,7 +17,7 @@ use crate::task::operations::Bounds;
 pub const ADDEND: Bounds = Bounds { low: -(1 << 40), high: 1 << 40 };
 /// The pairs of values that the nodes of one totalizer may add.
 const MOST_TOTALIZED: u64 = 300_000;
-const MOST_RUNGS: u64 = 2048;
+const MOST_THRESHOLDS: u64 = 2048;
 const MOST_EDGES: usize = 20_000;
 
 /// `constant + unit * (the sum of the parts)`. Each part's least value is 0, and no two share literals.
@@ -29,7 +29,7 @@ pub struct Sum {
 }
 
 /// The order encoding: each value above 0 that a number can take, and whether it is at least that.
-type Ladder = Rc<[(i64, Lit)]>;
+type Unary = Rc<[(i64, Lit)]>;
 
 fn total(parts: &[Cases]) -> i64 {
     parts.iter().map(Cases::greatest).sum()
@@ -77,7 +77,7 @@ impl Sum {
 #[derive(Default)]
 pub struct Sums {
     /// Each with the value at which it is cut off.
-    ladders: HashMap<Vec<Cases>, (i64, Ladder)>,
+    totalizers: HashMap<Vec<Cases>, (i64, Unary)>,
     adders: HashMap<Vec<Cases>, Bits>,
 }
 
@@ -136,8 +136,8 @@ impl Sums {
                 Cases::product(circuit, [a, b], |a, b| scale(a + b))
             }
             parts if values <= MOST_CASES as u64 && pairs <= MOST_TOTALIZED => {
-                let ladder = self.ladder(circuit, parts, whole);
-                let cases = rungs(&ladder)
+                let unary = self.totalizer(circuit, parts, whole);
+                let cases = thresholds(&unary)
                     .map(|(it, is, is_more)| (scale(it), circuit.all([is, !is_more])));
                 Cases::new(cases)
             }
@@ -173,15 +173,16 @@ impl Sums {
         let cap = (target as u64 + 1).next_power_of_two() as i64;
         let (left, right) = parts.split_at(parts.len() / 2);
         let sizes = [left, right].map(|half| totalizer_size(half, cap));
-        if sizes[0].0.max(sizes[1].0) > MOST_RUNGS || sizes[0].1 + sizes[1].1 > MOST_TOTALIZED {
+        if sizes[0].0.max(sizes[1].0) > MOST_THRESHOLDS || sizes[0].1 + sizes[1].1 > MOST_TOTALIZED
+        {
             let bits = self.adders.entry(parts.to_vec());
             let bits =
                 bits.or_insert_with(|| add_up(circuit, parts, Bounds { low: 0, high: whole }));
             return !Bits::less(circuit, [bits, &Bits::constant(target)]);
         }
-        let [left, right] = [left, right].map(|half| self.ladder(circuit, half, cap));
+        let [left, right] = [left, right].map(|half| self.totalizer(circuit, half, cap));
         let gate = circuit.fresh();
-        for (value, is_reached, is_passed) in rungs(&left) {
+        for (value, is_reached, is_passed) in thresholds(&left) {
             let has_rest = at_least(&right, target - value);
             circuit.clause([!is_reached, !has_rest, gate]);
             circuit.clause([is_passed, has_rest, !gate]);
@@ -190,36 +191,36 @@ impl Sums {
     }
 
     /// The totalizer of the parts, which may take every value from `cap` on for `cap`.
-    fn ladder(&mut self, circuit: &mut Circuit, parts: &[Cases], cap: i64) -> Ladder {
+    fn totalizer(&mut self, circuit: &mut Circuit, parts: &[Cases], cap: i64) -> Unary {
         let cap = cap.min(total(parts));
-        if let Some((_, known)) = self.ladders.get(parts).filter(|it| it.0 >= cap) {
+        if let Some((_, known)) = self.totalizers.get(parts).filter(|it| it.0 >= cap) {
             return Rc::clone(known);
         }
-        let ladder = match parts.split_at(parts.len() / 2) {
-            ([], only) => ladder_of(circuit, &only[0].map(|it| it.min(cap))),
+        let unary = match parts.split_at(parts.len() / 2) {
+            ([], only) => unary_of(circuit, &only[0].map(|it| it.min(cap))),
             (left, right) => {
-                let [left, right] = [left, right].map(|half| self.ladder(circuit, half, cap));
+                let [left, right] = [left, right].map(|half| self.totalizer(circuit, half, cap));
                 merge(circuit, [&left, &right], cap)
             }
         };
-        self.ladders.insert(parts.to_vec(), (cap, Rc::clone(&ladder)));
-        ladder
+        self.totalizers.insert(parts.to_vec(), (cap, Rc::clone(&unary)));
+        unary
     }
 }
 
 /// Each value from 0 on, whether the number is at least that, and whether it is more.
-fn rungs(ladder: &Ladder) -> impl Iterator<Item = (i64, Lit, Lit)> + Clone {
-    let above = ladder.iter().map(|it| it.1).chain([Lit::FALSE]);
-    let each = [(0, Lit::TRUE)].into_iter().chain(ladder.iter().copied());
+fn thresholds(unary: &Unary) -> impl Iterator<Item = (i64, Lit, Lit)> + Clone {
+    let above = unary.iter().map(|it| it.1).chain([Lit::FALSE]);
+    let each = [(0, Lit::TRUE)].into_iter().chain(unary.iter().copied());
     each.zip(above).map(|((value, is_reached), is_passed)| (value, is_reached, is_passed))
 }
 
-fn at_least(ladder: &Ladder, value: i64) -> Lit {
-    let rung = ladder.get(ladder.partition_point(|it| it.0 < value));
-    if value <= 0 { Lit::TRUE } else { rung.map_or(Lit::FALSE, |it| it.1) }
+fn at_least(unary: &Unary, value: i64) -> Lit {
+    let threshold = unary.get(unary.partition_point(|it| it.0 < value));
+    if value <= 0 { Lit::TRUE } else { threshold.map_or(Lit::FALSE, |it| it.1) }
 }
 
-fn ladder_of(circuit: &mut Circuit, part: &Cases) -> Ladder {
+fn unary_of(circuit: &mut Circuit, part: &Cases) -> Unary {
     let (mut cases, mut above) = (part.by_value(circuit), Lit::FALSE);
     for (value, lit) in cases.iter_mut().rev() {
         if !above != *lit {
@@ -231,12 +232,12 @@ fn ladder_of(circuit: &mut Circuit, part: &Cases) -> Ladder {
     cases[1..].into()
 }
 
-fn merge(circuit: &mut Circuit, [left, right]: [&Ladder; 2], cap: i64) -> Ladder {
-    let pairs = || rungs(left).flat_map(|a| rungs(right).map(move |b| (a, b)));
+fn merge(circuit: &mut Circuit, [left, right]: [&Unary; 2], cap: i64) -> Unary {
+    let pairs = || thresholds(left).flat_map(|a| thresholds(right).map(move |b| (a, b)));
     let mut values: Vec<_> = pairs().map(|(a, b)| cap.min(a.0 + b.0)).collect();
     values.sort_unstable();
     values.dedup();
-    let sum: Ladder = values[1..].iter().map(|&value| (value, circuit.fresh())).collect();
+    let sum: Unary = values[1..].iter().map(|&value| (value, circuit.fresh())).collect();
     sum.windows(2).for_each(|pair| circuit.clause([!pair[1].1, pair[0].1]));
     for (a, b) in pairs() {
         circuit.clause([!a.1, !b.1, at_least(&sum, cap.min(a.0 + b.0))]);

@@ -6,7 +6,7 @@ use super::generator::Generator;
 use crate::model::play::Interpreter;
 use crate::model::{self, Model};
 use crate::search::Status;
-use crate::solver::proof::Proof;
+use crate::solver::proof::{Proof, prove_consistent};
 use crate::solver::{Outcome, State, on_large_stack, own_estimate};
 use crate::source::{Code, Diagnostic};
 use crate::{Options, Puzzle};
@@ -341,7 +341,7 @@ fn a_heuristic_is_proved_only_if_it_is_consistent_and_else_only_doubted_for_a_re
             drawn(random, &["", "", "avoid.when = 'x == 3'", "normalise.do = 'x = min(x, 2)'"]),
         );
         let checked = Puzzle::from_toml("random", &text).unwrap().with_solver(&Options::default(), |_| (), |solver| {
-            let proof = solver.prove_consistent(0, web_time::Instant::now());
+            let proof = prove_consistent(solver, 0, web_time::Instant::now());
             let (mut rules, mut states) = (Interpreter::new(solver.model), vec![solver.model.start.clone()]);
             for at in 0.. {
                 let Some(state) = states.get(at).cloned().filter(|_| matches!(proof, Proof::Proved)) else { break };

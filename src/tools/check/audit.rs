@@ -12,7 +12,7 @@ use crate::search::order::Order;
 use crate::search::space::{DEAD_END, Space};
 use crate::search::state_graph::{AtGoal, StateGraph};
 use crate::search::{Limits, Status};
-use crate::solver::proof::{LISTING_BYTES, Proof, estimate_text};
+use crate::solver::proof::{LISTING_BYTES, Proof, estimate_text, prove_consistent};
 use crate::solver::{Solver, naming};
 use crate::source::{Code, Diagnostic};
 use crate::strategy::{Compiled, Estimator, Instance, Run};
@@ -74,8 +74,9 @@ pub fn audit(solver: &Solver) -> Result<Audit, Diagnostic> {
         }
     }
     let proofs: Vec<_> = model.heuristics.iter().map(|_| OnceCell::new()).collect();
-    let proof =
-        |index: usize| proofs[index].get_or_init(|| solver.prove_consistent(index, Instant::now()));
+    let proof = |index: usize| {
+        proofs[index].get_or_init(|| prove_consistent(solver, index, Instant::now()))
+    };
     let is_proved = |index: &usize| matches!(proof(*index), Proof::Proved);
     // States that fill more than a word are seldom few enough to list, so the solver goes first.
     let own: Vec<_> = candidates.iter().flat_map(|it| it.1.estimator.formulas.clone()).collect();
