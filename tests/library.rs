@@ -62,6 +62,15 @@ fn a_negative_cost_is_an_error() {
 }
 
 #[test]
+fn a_goal_beyond_the_largest_cost_is_an_error_however_many_moves_lead_there() {
+    for moves in [1, 8, 100] {
+        let edges = (1..=moves).map(|to| (0, to, f64::INFINITY)).collect();
+        let graph = Graph { edges, estimates: vec![Some(0.0); moves + 1] };
+        assert_eq!(astar(&graph, &Limits::default()).unwrap_err(), CostError::Overflow);
+    }
+}
+
+#[test]
 fn an_interrupt_gives_the_bound_so_far() {
     let graph = Graph {
         edges: vec![(0, 1, 2.0), (1, 2, 2.0)],

@@ -3,6 +3,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use smallvec::SmallVec;
+
 use super::syntax::Operator;
 use super::types::Type;
 use super::value::Value;
@@ -267,9 +269,9 @@ impl Clause {
 }
 
 impl Kind {
-    pub fn children(&self) -> Vec<&Expr> {
+    pub fn children(&self) -> SmallVec<[&Expr; 4]> {
         match self {
-            Kind::Constant(_) | Kind::Local(_) | Kind::Variable(_) => Vec::new(),
+            Kind::Constant(_) | Kind::Local(_) | Kind::Variable(_) => SmallVec::new(),
             Kind::Call(function, arguments) => arguments.iter().chain([&function.body]).collect(),
             Kind::Apply(_, operands) => operands.iter().collect(),
             Kind::If(parts) => parts.iter().collect(),
@@ -346,6 +348,7 @@ pub fn branch(kind: Kind, ty: Type, span: &Span) -> Expr {
         }
         _ => children.iter().filter_map(|it| it.lowest_local).min(),
     };
+    drop(children);
     static LAST_ID: AtomicUsize = AtomicUsize::new(0);
     let id = LAST_ID.fetch_add(1, Ordering::Relaxed) + 1;
     let is_closed = stage == Stage::Constant && lowest_local.is_none() && height > 1;

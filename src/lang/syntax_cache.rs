@@ -1,5 +1,6 @@
-//! The expressions that have been parsed, for the instances of a batch to share.
+//! The expressions and phrases that have been parsed, for the instances of a batch to share.
 
+use std::any::Any;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
@@ -21,7 +22,7 @@ pub struct SyntaxCache(Mutex<HashMap<Place, Vec<Entry>>>);
 /// The address of a source, and a range in it.
 type Place = (usize, Range<usize>);
 /// The text keeps its source, and so that address, in use.
-type Entry = (Text, Arc<Syntax>);
+type Entry = (Text, Arc<dyn Any + Send + Sync>);
 
 impl SyntaxCache {
     /// The expression `value`. `locate` makes a text of it that stands at `place`.
@@ -31,16 +32,34 @@ impl SyntaxCache {
         place: &Span,
         locate: fn(&str, Span) -> Text,
     ) -> Parsed<Arc<Syntax>> {
+        self.get(value, place, || locate(value, place.clone()), parse_expression)
+    }
+
+    pub fn phrase<T: Any + Send + Sync>(
+        &self,
+        text: &Text,
+        parse: fn(&Text) -> Parsed<T>,
+    ) -> Parsed<Arc<T>> {
+        self.get(&text.value, &text.whole, || text.clone(), parse)
+    }
+
+    fn get<T: Any + Send + Sync>(
+        &self,
+        value: &str,
+        place: &Span,
+        text: impl FnOnce() -> Text,
+        parse: fn(&Text) -> Parsed<T>,
+    ) -> Parsed<Arc<T>> {
         let key = (Arc::as_ptr(&place.source).addr(), place.range());
         let mut places = lock(&self.0);
-        let mut known = places.get(&key).into_iter().flatten();
-        if let Some((_, syntax)) = known.find(|(text, _)| *text.value == *value) {
-            return Ok(Arc::clone(syntax));
+        let mut known = places.get(&key).into_iter().flatten().filter(|it| *it.0.value == *value);
+        if let Some(syntax) = known.find_map(|it| Arc::clone(&it.1).downcast().ok()) {
+            return Ok(syntax);
         }
-        let text = locate(value, place.clone());
-        let syntax = Arc::new(parse_expression(&text)?);
+        let text = text();
+        let syntax = Arc::new(parse(&text)?);
         if places.len() < MOST_PLACES {
-            places.entry(key).or_default().push((text, Arc::clone(&syntax)));
+            places.entry(key).or_default().push((text, Arc::clone(&syntax) as _));
         }
         Ok(syntax)
     }

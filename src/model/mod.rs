@@ -134,13 +134,26 @@ pub struct Rule {
 /// Moves as a STRIPS planner lists them. Each only tests and sets cells of one variable.
 pub struct Strips {
     pub variable: usize,
-    pub moves: Vec<StripsMove>,
+    /// Positions in the variable, each with a value.
+    cells: Vec<(usize, Value)>,
+    /// Where among those each move's preconditions begin, then its effects, and last where they end.
+    bounds: Vec<usize>,
 }
 
-/// Positions in the variable, each with a value.
-pub struct StripsMove {
-    pub preconditions: Vec<(usize, Value)>,
-    pub effects: Vec<(usize, Value)>,
+impl Strips {
+    fn new(variable: usize) -> Strips {
+        Strips { variable, cells: Vec::new(), bounds: vec![0] }
+    }
+
+    /// Ends a move's preconditions, or else its effects.
+    fn end_part(&mut self) {
+        self.bounds.push(self.cells.len());
+    }
+
+    /// A move's preconditions and its effects.
+    pub fn of_move(&self, index: usize) -> [&[(usize, Value)]; 2] {
+        [2 * index, 2 * index + 1].map(|part| &self.cells[self.bounds[part]..self.bounds[part + 1]])
+    }
 }
 
 /// A rule whose first loop is over a list that the state chooses has `stride` moves for each

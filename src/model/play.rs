@@ -32,6 +32,8 @@ pub struct Interpreter<'m> {
     pub model: &'m Model,
     memo: Memo,
     normalising_memo: Memo,
+    /// Room for the names of one move, which a replay would otherwise allocate at every step.
+    frame: Vec<Value>,
 }
 
 /// A cell that a move has written, and the statement that did it.
@@ -39,7 +41,8 @@ type Written<'a> = (usize, usize, &'a Span);
 
 impl<'m> Interpreter<'m> {
     pub fn new(model: &'m Model) -> Self {
-        Interpreter { model, memo: Memo::default(), normalising_memo: Memo::default() }
+        let (memo, normalising_memo) = Default::default();
+        Interpreter { model, memo, normalising_memo, frame: Vec::new() }
     }
 
     pub fn evaluate(
@@ -115,10 +118,10 @@ impl<'m> Interpreter<'m> {
     /// Makes one move, if it applies and does not fault.
     pub fn attempt(&mut self, id: MoveId, state: &State) -> Option<Successor> {
         let (model, rule) = (self.model, &self.model.rules[id.rule]);
-        let (mut evaluator, mut frame) =
-            (model.evaluator(state, &mut self.memo), eval::frame(rule.frame_size));
-        rule.bind(id.index, &mut frame);
-        let (cost, next) = try_move(model, rule, state, &mut evaluator, &mut frame).ok()??;
+        let (mut evaluator, frame) = (model.evaluator(state, &mut self.memo), &mut self.frame);
+        frame.resize(rule.frame_size, Value::Bool(false));
+        rule.bind(id.index, frame);
+        let (cost, next) = try_move(model, rule, state, &mut evaluator, frame).ok()??;
         Some(Successor { id, cost, state: self.normalised(Role::Shown, next).ok()? })
     }
 

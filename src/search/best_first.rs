@@ -1,6 +1,5 @@
 //! A* on one thread, and the searches that differ from it only in which open state they take next.
 
-use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::frontier::{Expansion, Frontier, Reached, Visited};
@@ -13,13 +12,12 @@ use super::open::Entry;
 use super::order::Order;
 use super::question::{Deepening, Question};
 use super::recent_estimates::RecentEstimates;
+use super::sieve::{SIFTED, Sieve};
 use super::space::{FORBIDDEN, MAX_COST, NOT_ESTIMATED, Space};
 use super::verdict::{Findings, Halt, Solutions, Unfinished, Verdict};
 
 /// The ties that a large search expands together.
 const BATCH: usize = 16;
-/// The numbers of successors that are worth [sifting](Frontier::sift).
-const SIFTED: RangeInclusive<usize> = 5..=64;
 /// Threads gain nothing on a search that is brief, or that has few states to choose from.
 /// Unit tests hand over at once, so that their small puzzles reach the threads too.
 const THREADS_AFTER: Duration = Duration::from_millis(if cfg!(test) { 0 } else { 250 });
@@ -52,6 +50,7 @@ struct Search<'a, 'w, S, const W: usize> {
     space: &'a mut S,
     frontier: Frontier<W>,
     estimates: RecentEstimates,
+    sieve: Sieve,
     findings: Findings,
     aim: Aim,
     /// The goals that have been reached at the best cost.
@@ -88,9 +87,19 @@ pub fn explore<'w, S: Space, const W: usize>(
         return (Explored { end: Err(Limit::Memory.into()), findings, stats, watch }, None);
     };
     let threads_time = watch.elapsed() + THREADS_AFTER;
-    let estimates = RecentEstimates::new();
-    let mut search =
-        Search { space, frontier, estimates, findings, aim, goals: 0, threads_time, watch, budget };
+    let (estimates, sieve) = (RecentEstimates::new(), Sieve::new());
+    let mut search = Search {
+        space,
+        frontier,
+        estimates,
+        sieve,
+        findings,
+        aim,
+        goals: 0,
+        threads_time,
+        watch,
+        budget,
+    };
     let (end, stats) = (search.run(start), search.stats());
     let Search { frontier, findings, goals, watch, budget, .. } = search;
     let Frontier { bound, trusted_dead_ends, overflowed, .. } = frontier;
@@ -115,6 +124,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             self.frontier.incumbent = below;
         }
         let reached = self.frontier.begin_at(start, || Ok(estimate), &mut self.budget)?;
+        self.sieve.note(0, 0)?;
         self.note_arrival(reached, 0);
         self.exhaust()?;
         let is_too_narrow = self.frontier.has_narrowed && self.findings.solution.is_none();
@@ -223,20 +233,21 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     fn open_successors(&mut self, expansion: &Expansion) -> Result<(), Halt<S::Fault>> {
         let (successors, width) = (&expansion.successors, self.frontier.nodes.width());
         let way_back = self.frontier.nodes.parent(expansion.entry.node);
-        // Among many successors most are known, and a loop that changes nothing finds those fastest.
         if SIFTED.contains(&successors.count(width))
             && !self.frontier.is_large()
             && self.watch.journal.is_none()
         {
-            let mut wanted = self.frontier.sift(expansion);
+            let (mut wanted, back) = self.sieve.sift(&self.frontier, expansion, way_back);
+            let mut known = successors.count(width) as u64 - back;
             while wanted != 0 {
                 let successor = successors.record(wanted.trailing_zeros() as usize, width);
                 let found = self.frontier.find(successor.2);
                 if !matches!(found, Ok(known) if known == way_back) {
                     self.open(expansion, successor, found)?;
                 }
-                wanted &= wanted - 1;
+                (wanted, known) = (wanted & (wanted - 1), known - 1);
             }
+            self.frontier.stats.generated += known;
             return Ok(());
         }
         for successor in successors.records(width) {
@@ -269,8 +280,13 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             },
             budget,
         )?;
-        if let (NOT_ESTIMATED, Reached::Improved(Entry { node, h, .. })) = (known, reached) {
-            estimates.keep(node, h);
+        if let Reached::Improved(Entry { node, h, .. }) = reached {
+            if known == NOT_ESTIMATED {
+                estimates.keep(node, h);
+            }
+            if !frontier.is_large() {
+                self.sieve.note(node, cost)?;
+            }
         }
         self.note_arrival(reached, cost);
         Ok(())

@@ -3,7 +3,7 @@
 //! Every best-first search is a loop that takes, visits and reaches, whether it has one frontier,
 //! one for each direction, or one for each thread or machine.
 
-use super::index::{Glance, Index, Vacancy};
+use super::index::{Index, Vacancy};
 use super::limits::Stats;
 use super::memory::{Budget, OutOfMemory};
 use super::nodes::{NodeId, Nodes};
@@ -114,7 +114,9 @@ impl<const W: usize> Frontier<W> {
         while taken < wanted
             && let Some(entry) = self.open.pop_dropping(most_f, budget, is_stale)
         {
-            self.nodes.prefetch(entry.node);
+            if !is_small {
+                self.nodes.prefetch(entry.node);
+            }
             (batch[taken].entry, most_f) = (entry, entry.f);
             taken += 1;
         }
@@ -205,41 +207,6 @@ impl<const W: usize> Frontier<W> {
         };
         self.nodes.link(node, parent.node, cost, budget)?;
         Ok(Reached::Improved(self.enqueue(node, parent.f, cost, estimate, budget)?))
-    }
-
-    /// Gives a bit for each successor, of at most 64, unless it is seen at a glance to be known and
-    /// no cheaper than before. Those need no [`reach`](Self::reach), and are counted here.
-    #[inline(never)]
-    pub fn sift(&mut self, expansion: &Expansion) -> u64 {
-        let Frontier { index, nodes, .. } = &*self;
-        let (wanted, again) = match nodes.costs_in_one_chunk().filter(|_| index.is_array()) {
-            Some(cost) => self.sift_by(expansion, |state| index.glance_at_array(state), cost),
-            None => {
-                self.sift_by(expansion, |state| index.glance(state, nodes), |it| nodes.cost(it))
-            }
-        };
-        self.stats.generated += again;
-        wanted
-    }
-
-    /// Also counts the others, unless they lead straight back. It has no branch on what it finds,
-    /// since none could be predicted.
-    #[inline(always)]
-    fn sift_by(
-        &self,
-        expansion: &Expansion,
-        glance: impl Fn(&[u64]) -> Glance,
-        cost_of: impl Fn(NodeId) -> u64,
-    ) -> (u64, u64) {
-        let way_back = self.nodes.parent(expansion.entry.node);
-        let (mut wanted, mut again) = (0, 0);
-        for (cost, _, child) in expansion.successors.records(self.nodes.width()).rev() {
-            let Glance { node, is_it } = glance(child);
-            let is_needless = is_it & (expansion.cost.saturating_add(cost) >= cost_of(node));
-            wanted = wanted << 1 | u64::from(!is_needless);
-            again += u64::from(is_needless & (node != way_back));
-        }
-        (wanted, again)
     }
 
     /// Reaches a state that has no parent, and so is its own.

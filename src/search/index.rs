@@ -34,12 +34,6 @@ pub struct Vacancy {
     tag: u32,
 }
 
-/// Some node, and whether it is the one that was looked for. If not, that may still be elsewhere.
-pub struct Glance {
-    pub node: NodeId,
-    pub is_it: bool,
-}
-
 /// A search that is taken in stages, so that many can wait for memory together.
 #[derive(Clone, Copy, Default)]
 pub struct Probe {
@@ -87,33 +81,37 @@ impl Index {
         Ok(())
     }
 
-    pub fn is_array(&self) -> bool {
-        self.is_array
+    /// If it is an array, what gives a state's node plus one, or 0.
+    #[inline(always)]
+    pub fn glance_at_array(&self) -> Option<impl Fn(&[u64]) -> u32> {
+        let slots = &*self.slots;
+        self.is_array.then_some(move |state: &[u64]| slots[state[0] as usize])
     }
 
+    /// The same for a table, while its nodes are in one chunk. It looks at only the first two
+    /// slots, without a branch, and so may give 0 for a state that is known.
     #[inline(always)]
-    pub fn glance_at_array(&self, state: &[u64]) -> Glance {
-        let entry = self.slots[state[0] as usize];
-        Glance { node: entry.saturating_sub(1), is_it: entry != 0 }
-    }
-
-    /// Looks at only the first two slots, without a branch. There must be some node.
-    #[inline(always)]
-    pub fn glance<const W: usize>(&self, state: &[u64], nodes: &Nodes<W>) -> Glance {
-        let ((slot, tag), slots) = (self.home(state), &*self.slots);
-        let (first, second) = (slots[slot], slots[(slot + 1) & (slots.len() - 1)]);
-        let entry = select_unpredictable(first & !self.id_mask == tag, first, second);
-        let node = (entry & self.id_mask).saturating_sub(1);
-        let words = nodes.state(node).iter().zip(state);
-        Glance { node, is_it: words.fold(0, |all, (held, word)| all | held ^ word) == 0 }
+    pub fn glance<const W: usize>(&self, nodes: &Nodes<W>) -> Option<impl Fn(&[u64]) -> u32> {
+        let (slots, words, width) = (&*self.slots, nodes.only_chunk()?, nodes.width());
+        Some(move |state: &[u64]| {
+            let (slot, tag) = self.hashed(state);
+            let (first, second) = (slots[slot], slots[(slot + 1) & (slots.len() - 1)]);
+            let entry = select_unpredictable(first & !self.id_mask == tag, first, second);
+            let entry = entry & self.id_mask;
+            let held = &words[entry.saturating_sub(1) as usize * (width + 1) + 1..][..width];
+            let difference = held.iter().zip(state).fold(0, |all, (held, word)| all | held ^ word);
+            select_unpredictable(difference == 0, entry, 0)
+        })
     }
 
     /// The state's first slot, and its tag.
     #[inline(always)]
     fn home(&self, state: &[u64]) -> (usize, u32) {
-        if self.is_array {
-            return (state[0] as usize, 0);
-        }
+        if self.is_array { (state[0] as usize, 0) } else { self.hashed(state) }
+    }
+
+    #[inline(always)]
+    fn hashed(&self, state: &[u64]) -> (usize, u32) {
         let mut hasher = FixedState::default().build_hasher();
         state.iter().for_each(|&word| hasher.write_u64(word));
         let hash = hasher.finish().wrapping_mul(0x9E37_79B9_7F4A_7C15);

@@ -60,6 +60,7 @@ mod ranked;
 mod recent_estimates;
 pub(crate) mod resolution;
 mod short_queue;
+mod sieve;
 pub(crate) mod space;
 pub(crate) mod state_graph;
 pub(crate) mod threads;

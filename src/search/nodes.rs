@@ -47,12 +47,6 @@ fn chunk_bits(width: usize) -> u32 {
     (CHUNK_WORDS / (width + 1)).max(1).ilog2()
 }
 
-#[inline(always)]
-fn whole_cost(header: u64, high_costs: &[u32], id: NodeId) -> u64 {
-    let high = high_costs.get(id as usize).copied().unwrap_or(0);
-    u64::from(high) << LOW_COST_BITS | header & (EXPANDED - 1)
-}
-
 impl<const W: usize> Nodes<W> {
     pub fn new(width: usize) -> Self {
         assert!(W == 0 || W == width);
@@ -122,15 +116,14 @@ impl<const W: usize> Nodes<W> {
 
     #[inline(always)]
     pub fn cost(&self, id: NodeId) -> u64 {
-        whole_cost(self.record(id)[0], &self.high_costs, id)
+        let high = self.high_costs.get(id as usize).copied().unwrap_or(0);
+        u64::from(high) << LOW_COST_BITS | self.record(id)[0] & (EXPANDED - 1)
     }
 
-    /// A quicker [`cost`](Self::cost), for as long as all nodes are in one chunk.
+    /// Each node's header and state, for as long as all are in one chunk.
     #[inline(always)]
-    pub fn costs_in_one_chunk(&self) -> Option<impl Fn(NodeId) -> u64> {
-        let [only] = &self.chunks.0[..] else { return None };
-        let (words, stride, high_costs) = (&**only, self.width() + 1, &self.high_costs[..]);
-        Some(move |id| whole_cost(words[id as usize * stride], high_costs, id))
+    pub fn only_chunk(&self) -> Option<&[u64]> {
+        if let [only] = &self.chunks.0[..] { Some(only) } else { None }
     }
 
     #[inline(always)]

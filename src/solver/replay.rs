@@ -78,7 +78,10 @@ impl<'a> Replayer<'a> {
         let left = self.steps_left.checked_sub(path.repeats.len() as u64);
         self.steps_left = left.ok_or(Status::Limit(Limit::Memory))?;
         let (mut state, mut paid, mut cost) = (model.shown_start.clone(), vec![0], 0u64);
-        let (mut steps, mut paths) = (Vec::with_capacity(path.repeats.len()), Paths::new(model));
+        let (mut made_so_far, mut paths) =
+            (Vec::with_capacity(path.repeats.len()), Paths::new(model));
+        let mut values = Vec::with_capacity(path.repeats.len() * state.len());
+        paid.reserve(path.repeats.len());
         let moves = path.iter().zip(path.iter().zip(&path.repeats).skip(1));
         for ((from, _), ((to, claimed), &repeat)) in moves {
             if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
@@ -95,18 +98,25 @@ impl<'a> Replayer<'a> {
             let both = [&mut self.interpreter, &mut self.normaliser];
             let made =
                 suggested.map_or_else(|| find_move(both, &state, &next, enough, repeat), Ok)?;
-            steps.push(Step {
-                name: self.name(made.id, &state)?,
-                cost: Amount::new(made.cost, model),
-                state: self.reading.state(&made.state),
-                path: paths.steps(made.id, &state)?,
-            });
+            made_so_far.push((
+                self.name(made.id, &state)?,
+                made.cost,
+                paths.steps(made.id, &state)?,
+            ));
+            values.extend_from_slice(&made.state);
             (state, cost) = (made.state, cost.saturating_add(made.cost));
             paid.push(cost);
         }
         if self.interpreter.is_avoided(&model.start)? || !self.interpreter.is_goal(&state)? {
             return Err(mismatch(model, &state, "the path found is not a solution").into());
         }
+        let steps = made_so_far.into_iter().zip(self.reading.states(values));
+        let steps = Vec::from_iter(steps.map(|((name, cost, path), state)| Step {
+            name,
+            cost: Amount::new(cost, model),
+            state,
+            path,
+        }));
         Ok(Replayed { report: self.report(&state, &steps, cost)?, steps, cost, paid })
     }
 
@@ -128,7 +138,7 @@ impl<'a> Replayer<'a> {
     fn suggestion(&mut self, from: &[u64], to: &[u64], enough: u64) -> Option<usize> {
         self.space.expand(from, 0, &mut self.successors).ok()?;
         let mut each = self.successors.records(to.len()).zip(self.successors.operators(to.len()));
-        each.find(|&((cost, _, state), _)| state == to && cost <= enough).map(|(_, id)| id)
+        each.find(|&((cost, _, state), _)| state.iter().eq(to) && cost <= enough).map(|(_, id)| id)
     }
 
     /// Makes the move of this number, if that is legal and does what the path says.

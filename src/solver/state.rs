@@ -16,7 +16,13 @@ pub struct State {
     names: Arc<[String]>,
     values: OnceLock<Vec<Value>>,
     /// What the values are made from when they are first asked for. A batch seldom asks.
-    stored: Option<(Arc<Reading>, model::State)>,
+    stored: Option<(Arc<Stored>, usize)>,
+}
+
+/// The states of a solution as the model has them, one after another.
+struct Stored {
+    reading: Arc<Reading>,
+    values: Vec<value::Value>,
 }
 
 /// How to read a model's states.
@@ -58,9 +64,15 @@ impl Reading {
         Arc::new(Reading { names: names(model), variables, symbols })
     }
 
-    pub fn state(self: &Arc<Self>, state: &model::State) -> State {
-        let stored = Some((Arc::clone(self), state.clone()));
-        State { names: Arc::clone(&self.names), values: OnceLock::new(), stored }
+    /// The `values` are those of one state after another.
+    pub fn states(self: &Arc<Self>, values: Vec<value::Value>) -> impl Iterator<Item = State> {
+        let firsts = (0..values.len()).step_by(self.variables.len());
+        let stored = Arc::new(Stored { reading: Arc::clone(self), values });
+        firsts.map(move |first| State {
+            names: Arc::clone(&self.names),
+            values: OnceLock::new(),
+            stored: Some((Arc::clone(&stored), first)),
+        })
     }
 }
 
@@ -68,7 +80,7 @@ fn names(model: &Model) -> Arc<[String]> {
     model.variables.iter().map(|variable| variable.name.text.clone()).collect()
 }
 
-fn shown(variables: &[model::Variable], symbols: &Symbols, state: &model::State) -> Vec<Value> {
+fn shown(variables: &[model::Variable], symbols: &Symbols, state: &[value::Value]) -> Vec<Value> {
     let shown = variables.iter().zip(state).map(|(it, value)| it.shown(value));
     shown.map(|(value, ty)| Value::new(&value, ty, symbols)).collect()
 }
@@ -80,8 +92,10 @@ impl State {
 
     fn values(&self) -> &[Value] {
         self.values.get_or_init(|| {
-            let stored = self.stored.iter();
-            stored.flat_map(|(it, state)| shown(&it.variables, &it.symbols, state)).collect()
+            self.stored.as_ref().map_or_else(Vec::new, |(stored, first)| {
+                let Reading { variables, symbols, .. } = &*stored.reading;
+                shown(variables, symbols, &stored.values[*first..])
+            })
         })
     }
 

@@ -3,10 +3,9 @@
 //! serde would stop at the first unknown key, and would not know its place. This walk reports
 //! them all, and mends or prunes the tree so that the expressions can be checked as well.
 
-use indexmap::IndexMap;
 use serde_json::Value as Json;
 
-use super::tree::{Field, Kind, Node};
+use super::tree::{Fields, Kind, Node};
 use crate::source::wording::{closest, listing, suggest};
 use crate::source::{Code, Diagnostic, Reported, Reporter, Span};
 
@@ -141,7 +140,7 @@ impl<'a> Walk<'a> {
 
     fn table(
         &mut self,
-        fields: &mut IndexMap<String, Field>,
+        fields: &mut Fields,
         span: &Span,
         schema: &'a Json,
         what: &str,

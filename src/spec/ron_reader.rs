@@ -6,12 +6,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
 use ron::error::{Position, SpannedError};
 use ron::value::RawValue;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use super::tree::{Field, Kind, Node, too_deep};
+use super::tree::{Field, Fields, Kind, Node, too_deep};
 use crate::source::{Code, Diagnostic, Source, Span, limits, offset_in};
 
 pub fn read(source: &Arc<Source>) -> Result<Node, Diagnostic> {
@@ -95,7 +94,7 @@ fn convert_fields(
     raw_fields: Vec<(Key, &RawValue)>,
     depth: usize,
 ) -> Result<Kind, Diagnostic> {
-    let mut fields = IndexMap::<String, Field>::new();
+    let mut fields = Fields::default();
     let mut gap_start = table.range().start;
     for (Key(name), raw) in raw_fields {
         let value = slice_span(source, raw.get_ron());

@@ -18,10 +18,12 @@ pub enum Kind {
     Float(f64),
     Text(String),
     Array(Vec<Node>),
-    Table(Box<IndexMap<String, Field>>),
+    Table(Box<Fields>),
     /// Something that no key accepts, described in words.
     Other(&'static str),
 }
+
+pub type Fields = IndexMap<String, Field, foldhash::fast::RandomState>;
 
 #[derive(Debug, Clone)]
 pub struct Field {
@@ -51,7 +53,7 @@ impl Node {
         {
             state
                 .entry(MOVES_LEFT.to_owned())
-                .or_insert(field(Kind::Table(Box::new(counter.into()))));
+                .or_insert(field(Kind::Table(Box::new(Fields::from_iter(counter)))));
         }
     }
 

@@ -11,6 +11,8 @@ pub type Literal = (Term, bool);
 
 /// Tables up to this long are searched to simplify a comparison.
 const SEARCHED_TABLE: usize = 256;
+/// Most conditions have so few parts that a list is quicker to search than a set.
+const FEW: usize = 32;
 
 impl Terms {
     fn of_kind(&mut self, bits: i64, is_float: bool) -> Term {
@@ -219,8 +221,12 @@ impl Terms {
 
     /// The same, for a condition that may be wanted false.
     pub fn literals_of(&self, whole: Literal, limit: usize) -> Vec<Literal> {
-        /// Most conditions are so short that a list is quicker to search than a set.
-        const FEW: usize = 32;
+        if whole.1
+            && limit > 2 * FEW
+            && let Some(tests) = self.comparisons(whole.0)
+        {
+            return tests.iter().map(|&it| (it, true)).collect();
+        }
         let (mut found, mut waiting) = (Vec::with_capacity(8), SmallVec::<[Literal; 8]>::new());
         let (mut first, mut later) = (SmallVec::<[Literal; FEW]>::new(), None::<HashSet<_>>);
         let mut left = limit;
@@ -248,6 +254,33 @@ impl Terms {
             }
         }
         found
+    }
+
+    /// The parts of a condition that is only a few comparisons in a row, as most guards are.
+    #[inline]
+    fn comparisons(&self, mut rest: Term) -> Option<SmallVec<[Term; FEW]>> {
+        let mut found = SmallVec::new();
+        loop {
+            let (test, after) = match self.node(rest) {
+                Node::Select(test, yes, Term::FALSE) => (test, Some(yes)),
+                _ => (rest, None),
+            };
+            let is_new = found.len() < FEW && !found.contains(&test);
+            (is_new && matches!(self.node(test), Node::Binary(..))).then_some(())?;
+            found.push(test);
+            let Some(after) = after else { return Some(found) };
+            rest = after;
+        }
+    }
+
+    /// The slots that `condition` fixes, if it asks for nothing else.
+    pub fn only_pins(&self, condition: Term) -> Option<Vec<(usize, u64)>> {
+        let tests = self.comparisons(condition)?;
+        let mut pins = Vec::with_capacity(tests.len());
+        for &test in &tests {
+            pins.push(self.pinned_by((test, true))?);
+        }
+        Some(pins)
     }
 
     /// The slot that a literal fixes, and the code that it fixes it to.

@@ -129,6 +129,13 @@ impl Operator {
         pins
     }
 
+    /// The same, if those are all that it reads.
+    pub fn plain_pins(&self, terms: &Terms) -> Option<Vec<(usize, u64)>> {
+        let is_alone = self.case.is_none() && self.repeat.is_none();
+        let is_plain = is_alone && self.guard.fault == Term::FALSE;
+        terms.only_pins(self.guard.value).filter(|_| is_plain && self.has_constant_effects(terms))
+    }
+
     /// Whether what it writes and costs is the same in every state.
     pub fn has_constant_effects(&self, terms: &Terms) -> bool {
         let stores = self.stores.iter().flat_map(|store| [store.position, store.when, store.code]);

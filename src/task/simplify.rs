@@ -11,7 +11,11 @@ impl Task {
         let mut held_by = vec![Vec::new(); self.start.len()];
         let mut waiting: Vec<_> = (0..self.operators.len()).collect();
         self.is_frozen.fill(true);
-        let pins: Vec<_> = self.operators.iter().map(|it| it.pins(&self.terms)).collect();
+        let pins = |it: &Operator| match it.plain_pins(&self.terms) {
+            Some(pins) => (pins, true),
+            None => (it.pins(&self.terms), false),
+        };
+        let (pins, is_plain): (Vec<_>, Vec<_>) = self.operators.iter().map(pins).unzip();
         while let Some(index) = waiting.pop() {
             if let Some(&(slot, _)) = pins[index]
                 .iter()
@@ -31,6 +35,11 @@ impl Task {
             let held = &mut self.operators[index];
             (held.guard.value, held.stores) = (Term::FALSE, Vec::new());
         }
+        let is_settled = |index: usize| {
+            is_plain[index] && pins[index].iter().all(|&(slot, _)| !self.is_frozen[slot])
+        };
+        let each = self.operators.iter().enumerate().filter(|(_, it)| it.is_possible());
+        let is_settled = Vec::from_iter(each.map(|(index, _)| is_settled(index)));
         self.operators.retain(Operator::is_possible);
         let reads_frozen =
             |term| matches!(self.terms.node(term), Node::Slot(slot) if self.is_frozen[slot]);
@@ -40,8 +49,10 @@ impl Task {
             && self.terms.all().any(|it| reads_frozen(it) || reads_anywhere(it))
         {
             let mut frozen = self.certainties();
-            let moves = self.operators.iter().map(|it| it.rewritten(&mut self.terms, &mut frozen));
-            self.operators = moves.filter(Operator::is_possible).collect();
+            for (operator, _) in self.operators.iter_mut().zip(is_settled).filter(|it| !it.1) {
+                *operator = operator.rewritten(&mut self.terms, &mut frozen);
+            }
+            self.operators.retain(Operator::is_possible);
         }
     }
 

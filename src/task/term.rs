@@ -150,7 +150,7 @@ impl Terms {
             Extent { first_slot, len, code_count }
         });
         let mut terms = Terms {
-            nodes: IndexMap::with_capacity_and_hasher(1 << 8, FxBuildHasher),
+            nodes: IndexMap::with_capacity_and_hasher(896, FxBuildHasher),
             small_integers: vec![None; SMALL_INTEGERS as usize],
             tables: IndexMap::default(),
             loops: Vec::new(),

@@ -98,7 +98,10 @@ impl<'a> Prover<'a> {
 
     fn is_refuted(&mut self, permutation: &Permutation) -> bool {
         const EVALUATED_PER_NUMBERED: usize = 16;
-        let work = self.counterexamples.refute(permutation, self.last_failure.unwrap_or(0));
+        /// No proof is much quicker than this.
+        const LEAST_WORK: usize = 4000;
+        let most_work = self.last_failure.unwrap_or(0).max(LEAST_WORK);
+        let work = self.counterexamples.refute(permutation, most_work);
         work.inspect(|work| self.forms.work += work / EVALUATED_PER_NUMBERED).is_some()
     }
 

@@ -97,14 +97,14 @@ impl Tests {
 }
 
 /// Fields that lie close together share one.
-fn probes(in_order: impl Iterator<Item = Tests>) -> Vec<Probe> {
-    let mut probes = Vec::<Probe>::new();
+fn probes(in_order: impl Iterator<Item = Tests>) -> [Vec<Probe>; WIDEST] {
+    let mut by_word = <[Vec<Probe>; WIDEST]>::default();
     for Tests { field, testing, allowing } in in_order {
-        let end = field.shift() + field.bits;
-        if probes.last().is_none_or(|it| it.word != field.word() || end > it.shift + PROBED_BITS) {
+        let (probes, end) = (&mut by_word[field.word()], field.shift() + field.bits);
+        if probes.last().is_none_or(|it| end > it.shift + PROBED_BITS) {
             let mut sets = Box::new([Set::default(); _]);
             sets[0].fill(u64::MAX);
-            probes.push(Probe { word: field.word(), shift: field.shift(), mask: 0, sets });
+            probes.push(Probe { shift: field.shift(), mask: 0, sets });
         }
         let probe = probes.last_mut().expect("there is one by now");
         let shift = field.shift() - probe.shift;
@@ -117,5 +117,5 @@ fn probes(in_order: impl Iterator<Item = Tests>) -> Vec<Probe> {
         }
         probe.mask |= (field.mask() << shift) as u8;
     }
-    probes
+    by_word
 }

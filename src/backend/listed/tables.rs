@@ -16,7 +16,8 @@ pub struct Listed {
     pub(super) width: usize,
     /// Those that apply, unless a probe rules them out.
     pub(super) all: Set,
-    pub(super) probes: Vec<Probe>,
+    /// For each word of the state.
+    pub(super) probes: [Vec<Probe>; WIDEST],
     /// For each operator, its successor's record with only the bits that it sets, and then the bits
     /// of each word that it keeps.
     pub(super) rows: Vec<u64>,
@@ -25,7 +26,6 @@ pub struct Listed {
 /// The operators that some bits of the state allow.
 #[derive(Debug)]
 pub struct Probe {
-    pub word: usize,
     pub shift: u32,
     /// The bits that matter.
     pub mask: u8,
@@ -60,10 +60,13 @@ impl Listed {
 
     fn expand_words<const W: usize>(&self, state: [u64; W], buffer: &mut [u64]) -> Option<usize> {
         const STATE: usize = Successors::STATE;
-        let applicable = self.probes.iter().fold(self.all, |left, probe| {
-            let bits = (state[probe.word] >> probe.shift) as u8 & probe.mask;
-            intersection(left, probe.sets[usize::from(bits)])
-        });
+        let mut applicable = self.all;
+        for (word, probes) in state.iter().zip(&self.probes) {
+            for probe in probes {
+                let bits = (word >> probe.shift) as u8 & probe.mask;
+                applicable = intersection(applicable, probe.sets[usize::from(bits)]);
+            }
+        }
         // Two long loops are mispredicted less often than four short ones.
         let halves = applicable.as_chunks().0.iter();
         let halves = halves.map(|&[low, high]| u128::from(high) << 64 | u128::from(low));

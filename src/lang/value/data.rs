@@ -112,6 +112,7 @@ impl Value {
 }
 
 impl PartialEq for Value {
+    #[inline]
     fn eq(&self, other: &Value) -> bool {
         match (self, other) {
             (Value::Bool(a), Value::Bool(b)) => a == b,
@@ -120,10 +121,7 @@ impl PartialEq for Value {
             (Value::Symbol(a), Value::Symbol(b)) => a == b,
             (Value::Cell(..), Value::Cell(..)) => self.cell() == other.cell(),
             (Value::Tuple(a), Value::Tuple(b)) => a == b,
-            (Value::Seq(a), Value::Seq(b)) => {
-                Arc::ptr_eq(a, b)
-                    || (a.cols == b.cols && a.len() == b.len() && a.iter().eq(b.iter()))
-            }
+            (Value::Seq(a), Value::Seq(b)) => Arc::ptr_eq(a, b) || a.equals(b),
             _ => false,
         }
     }
@@ -162,6 +160,14 @@ impl Seq {
             Items::Range { len, .. } => *len,
             Items::Cells { rows, cols } => rows * cols,
         }
+    }
+
+    fn equals(&self, other: &Seq) -> bool {
+        self.cols == other.cols
+            && match (&self.items, &other.items) {
+                (Items::Values(a), Items::Values(b)) => a == b,
+                _ => self.len() == other.len() && self.iter().eq(other.iter()),
+            }
     }
 
     /// Rows and columns. A list is one row.

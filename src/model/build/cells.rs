@@ -12,13 +12,16 @@ use crate::source::{Code, Diagnostic, Span};
 use crate::spec::board::{Board, Cells};
 use crate::spec::{Kind, Node, Scalar, Split, Variable};
 
+/// What each spelling stands for.
+pub type Legend = IndexMap<String, String, foldhash::fast::RandomState>;
+
 /// How the cells of one param or variable are spelled.
 #[derive(Clone)]
 pub struct Alphabet {
     pub owner: String,
     /// The type of one cell.
     pub ty: Type,
-    pub legend: IndexMap<String, String>,
+    pub legend: Legend,
     pub blank: Option<String>,
     /// While a start is read, the sign of a cell that is to be filled in.
     pub unknown: Option<String>,
@@ -26,12 +29,12 @@ pub struct Alphabet {
     pub symbols: IndexSet<String>,
 }
 
-pub fn legend(written: &IndexMap<String, Scalar>) -> IndexMap<String, String> {
+pub fn legend(written: &IndexMap<String, Scalar>) -> Legend {
     written.iter().map(|(glyph, value)| (glyph.clone(), value.written())).collect()
 }
 
 /// With `pad`, the space that fills a short row stands for the blank.
-pub fn legend_of(variable: &Variable) -> IndexMap<String, String> {
+pub fn legend_of(variable: &Variable) -> Legend {
     let padding = variable.blank.as_ref().filter(|_| variable.pad);
     let mut legend = legend(&variable.legend);
     legend.extend(padding.map(|blank| (" ".to_owned(), blank.written())));
@@ -53,7 +56,7 @@ impl Alphabet {
     pub fn of(
         owner: &str,
         board: &Board,
-        legend: IndexMap<String, String>,
+        legend: Legend,
         blank: Option<String>,
     ) -> Result<Alphabet, Diagnostic> {
         let (owner, symbols) = (owner.into(), IndexSet::new());

@@ -107,9 +107,9 @@ impl Builder<'_> {
             return Ok(layer);
         }
         for text in written.bindings.iter().flat_map(|it| it.texts(node.get("let"))) {
-            let (target, value) = self.check(parse_binding(&text))?;
-            let value = self.checker.expression(&value)?;
-            self.checker.unpack(&target, Ok(value))?;
+            let (target, value) = &*self.phrase(&text, parse_binding)?;
+            let value = self.checker.expression(value)?;
+            self.checker.unpack(target, Ok(value))?;
         }
         let when = written.when.as_ref().map(|when| {
             let when = self.parse(when, node.get("when"))?;
@@ -187,7 +187,7 @@ impl Builder<'_> {
 
     /// False if a loop is over `[]`, so that nothing is drawn and nothing more can be checked.
     fn add_layer_loops(&mut self, text: &str, node: &Node, loops: &mut Loops) -> Checked<bool> {
-        let written = self.check(parse_loops(&node.text(text)))?;
+        let written = self.phrase(&node.text(text), parse_loops)?;
         let Some(clauses) = self.checker.clauses(&written)? else { return Ok(false) };
         let mut bound = (written.iter().flat_map(syntax::Clause::names))
             .filter_map(|name| self.checker.bound(&name.text)?.clone().ok());

@@ -149,7 +149,8 @@ impl<'a> Builder<'a> {
     fn define(&mut self, signature: &str, body: &Formula, table: &Node) {
         let written = Text::decoded(signature, table.key(signature).clone());
         let body = self.parse(body, table.get(signature));
-        let Ok((name, parameters)) = self.check(parse_signature(&written)) else { return };
+        let Ok(signature) = self.phrase(&written, parse_signature) else { return };
+        let (name, parameters) = &*signature;
         let names = parameters.as_deref().unwrap_or_default();
         for (index, again) in names.iter().enumerate() {
             if let Some(first) = names[..index].iter().find(|first| first.text == again.text) {
@@ -158,8 +159,9 @@ impl<'a> Builder<'a> {
                 self.checker.reporter.report(error.at(&first.span, "and this"));
             }
         }
-        let definition = body.map(|body| Arc::new(Definition { parameters, body }));
-        self.checker.declare(&name, Meaning::Definition(definition));
+        let definition =
+            body.map(|body| Arc::new(Definition { parameters: parameters.clone(), body }));
+        self.checker.declare(name, Meaning::Definition(definition));
     }
 
     fn parse(&mut self, formula: &Formula, node: &Node) -> Checked<Arc<Syntax>> {
@@ -168,6 +170,14 @@ impl<'a> Builder<'a> {
 
     fn parse_text(&mut self, text: &str, node: &Node) -> Checked<Arc<Syntax>> {
         self.check(self.checker.parsed.expression(text, &node.span, Text::decoded))
+    }
+
+    fn phrase<T: Send + Sync + 'static>(
+        &mut self,
+        text: &Text,
+        parse: fn(&Text) -> Result<T, Diagnostic>,
+    ) -> Checked<Arc<T>> {
+        self.check(self.checker.parsed.phrase(text, parse))
     }
 
     fn condition(&mut self, formula: &Formula, node: &Node) -> Checked<Arc<Function>> {

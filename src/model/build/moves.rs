@@ -64,7 +64,7 @@ impl Builder<'_> {
 
     fn statements(&mut self, texts: &[Text]) -> Checked<Vec<Statement>> {
         let each = texts.iter().map(|text| {
-            let statements = self.check(parse_statements(text))?;
+            let statements = self.phrase(text, parse_statements)?;
             self.checker.statements(&statements)
         });
         Ok(all::<_, Vec<_>>(each)?.concat())
@@ -117,8 +117,8 @@ impl Builder<'_> {
     ) -> Checked<(Draft, Expr, Vec<Piece<Expr>>)> {
         let mut draft = Draft::default();
         let loops = match &written.for_each {
-            Some(text) => self.check(parse_loops(&node.get("for").text(text)))?,
-            None => Vec::new(),
+            Some(text) => self.phrase(&node.get("for").text(text), parse_loops)?,
+            None => Default::default(),
         };
         let mut status = match self.add_loops(&mut draft, &loops) {
             Ok(false) => {
@@ -136,9 +136,9 @@ impl Builder<'_> {
             self.cycles(&mut draft, cycles, written, node)?;
         }
         for text in lines(&written.bindings, node.get("let")) {
-            let (target, value) = self.check(parse_binding(&text))?;
-            let value = self.checker.expression(&value);
-            status = status.and(self.checker.unpack(&target, value));
+            let (target, value) = &*self.phrase(&text, parse_binding)?;
+            let value = self.checker.expression(value);
+            status = status.and(self.checker.unpack(target, value));
         }
         let when = written.when.as_ref().map(|when| {
             let when = self.parse(when, node.get("when"))?;
@@ -267,11 +267,11 @@ impl Builder<'_> {
     }
 
     pub(super) fn template(&mut self, text: &Text) -> Checked<Vec<Piece<Expr>>> {
-        let pieces = self.check(parse_template(text))?;
-        all(pieces.into_iter().map(|piece| match piece {
-            Piece::Text(text) => Ok(Piece::Text(text)),
-            Piece::Hole(hole) => self.checker.expression(&hole).map(Piece::Hole),
-            Piece::Joined(list) => self.checker.expression(&list).map(Piece::Joined),
+        let pieces = self.phrase(text, parse_template)?;
+        all(pieces.iter().map(|piece| match piece {
+            Piece::Text(text) => Ok(Piece::Text(text.clone())),
+            Piece::Hole(hole) => self.checker.expression(hole).map(Piece::Hole),
+            Piece::Joined(list) => self.checker.expression(list).map(Piece::Joined),
         }))
     }
 

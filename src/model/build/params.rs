@@ -21,6 +21,8 @@ pub struct GridParam {
     name: String,
     grid: Arc<Seq>,
     alphabet: Alphabet,
+    /// The file's own, whatever replaces it.
+    written: Board,
 }
 
 pub fn type_of(shape: Shape, cell: Type) -> Type {
@@ -83,7 +85,8 @@ impl Builder<'_> {
         };
         let ty = type_of(shape, alphabet.ty.clone());
         if let (Shape::Grid(..), Value::Seq(grid)) = (shape, &value) {
-            self.maps.push(GridParam { name: name.text.clone(), grid: Arc::clone(grid), alphabet });
+            let (name, grid) = (name.text.clone(), Arc::clone(grid));
+            self.maps.push(GridParam { name, grid, alphabet, written: board });
         }
         let is_from_data = matches!(self.replaced.get(&name.text), Some(Replacement::Cut(_)));
         let constant = expr::constant(value.clone(), ty, &name.span);
@@ -152,8 +155,13 @@ impl Builder<'_> {
             self.maps.iter().filter(covers).filter(|_| !variables.iter().any(has_board));
         let param = candidates.clone().find(is_named).or(candidates.min_by_key(|it| &it.name))?;
         // A value that the file draws as itself keeps that glyph over its other spellings.
-        let drawing = Drawing::named(self.document, &param.name).unwrap_or_default();
-        let is_drawn = |meaning: &str| meaning.parse().is_ok_and(|it| drawing.has_sign(it));
+        let is_drawn = |meaning: &str| {
+            let is_used = || {
+                param.alphabet.legend.contains_key(meaning)
+                    || param.written.cells().any(|it| it == meaning)
+            };
+            meaning.len() == 1 && is_used()
+        };
         let spellings = param.alphabet.legend.iter().filter(|(_, meaning)| !is_drawn(meaning));
         let glyphs = spellings.filter_map(|(glyph, meaning)| {
             Some((param.alphabet.value(meaning, &mut self.checker.symbols)?, glyph.clone()))

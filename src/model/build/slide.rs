@@ -13,8 +13,8 @@ use crate::lang::expr::{self, Expr};
 use crate::lang::syntax::Piece;
 use crate::lang::types::Type;
 use crate::lang::value::{Seq, Value};
+use crate::model::Strips;
 use crate::model::terrain::Cell;
-use crate::model::{Strips, StripsMove};
 use crate::source::wording::grouped;
 use crate::source::{Code, Diagnostic, Span, limits};
 use crate::spec::{Axis, Move, Node, Scalar, Slide};
@@ -52,7 +52,7 @@ struct Run<'a> {
 /// The board, and the cells of it that no piece can ever be on.
 struct Floor {
     cells: Arc<Seq>,
-    walls: Vec<Value>,
+    is_wall: Vec<bool>,
 }
 
 fn plus(a: Cell, b: Cell, times: i64) -> Cell {
@@ -85,21 +85,31 @@ impl Body {
 impl Run<'_> {
     /// The cells that the piece holds, sweeps over, leaves and enters.
     fn cells(&self) -> [Cells; 4] {
-        let (body, after) = (self.body, |steps| plus(self.at, self.direction, steps));
-        let only_at = |at, other| body.cells(at).filter(move |&it| !body.covers(other, it));
-        let mut swept: Cells =
-            (1..=self.steps).flat_map(|it| only_at(after(it), self.at)).collect();
+        let Run { body, at, direction, steps } = *self;
+        let [mut held, mut swept, mut left, mut entered] = std::array::from_fn(|_| Cells::new());
+        let end = plus(at, direction, steps);
+        for (from, to) in body.cells(at).zip(body.cells(end)) {
+            held.push(from);
+            if !body.covers(end, from) {
+                left.push(from);
+            }
+            if !body.covers(at, to) {
+                entered.push(to);
+            }
+            // The rest of the piece follows those cells that have no other in front of them.
+            if !body.covers(at, plus(from, direction, 1)) {
+                let ahead = (1..=steps).map(|step| plus(from, direction, step));
+                ahead.take_while(|&it| !body.covers(at, it)).for_each(|it| swept.push(it));
+            }
+        }
         swept.sort_unstable();
-        swept.dedup();
-        let (left, entered) =
-            (only_at(self.at, after(self.steps)), only_at(after(self.steps), self.at));
-        [body.cells(self.at).collect(), swept, left.collect(), entered.collect()]
+        [held, swept, left, entered]
     }
 }
 
 impl Floor {
     fn fits(&self, body: &Body, at: Cell) -> bool {
-        let is_floor = |position| !self.walls.contains(&self.cells.get(position));
+        let is_floor = |position: usize| !self.is_wall[position];
         body.shape
             .iter()
             .all(|&offset| self.cells.position(&cell(plus(at, offset, 1))).is_some_and(is_floor))
@@ -120,27 +130,27 @@ impl Floor {
         found
     }
 
-    /// A run's [cells](Run::cells), with the values that it needs and leaves there.
+    /// The runs' [cells](Run::cells), with the values that they need and leave there.
     fn strips(
         &self,
-        [held, swept, left, entered]: &[Cells; 4],
-        piece: &Value,
+        variable: usize,
+        runs: &[Run],
+        touched: &[[Cells; 4]],
         blank: &Value,
-    ) -> StripsMove {
-        let cols = self.cells.size().1;
-        let list = |parts: [(&Cells, &Value); 2]| {
-            let mut all = Vec::with_capacity(parts[0].0.len() + parts[1].0.len());
-            for (cells, value) in parts {
-                all.extend(
-                    cells.iter().map(|it| (it.0 as usize * cols + it.1 as usize, value.clone())),
-                );
+    ) -> Strips {
+        let (cols, mut strips) = (self.cells.size().1, Strips::new(variable));
+        strips.cells.reserve(touched.iter().flatten().map(Cells::len).sum());
+        for (run, [held, swept, left, entered]) in runs.iter().zip(touched) {
+            let piece = &run.body.value;
+            for part in [[(held, piece), (swept, blank)], [(left, blank), (entered, piece)]] {
+                for (cells, value) in part {
+                    let positions = cells.iter().map(|it| it.0 as usize * cols + it.1 as usize);
+                    strips.cells.extend(positions.map(|it| (it, value.clone())));
+                }
+                strips.end_part();
             }
-            all
-        };
-        StripsMove {
-            preconditions: list([(held, piece), (swept, blank)]),
-            effects: list([(left, blank), (entered, piece)]),
         }
+        strips
     }
 
     /// A cell as an index into the board.
@@ -196,7 +206,7 @@ impl Builder<'_> {
             file.moves.len() == 1 && written.statements.is_none() && file.normalise.is_none();
         let floor = Floor {
             cells: Arc::clone(self.start[index].as_seq()),
-            walls: if is_alone { walls } else { Vec::new() },
+            is_wall: self.start[index].cells().map(|it| is_alone && walls.contains(&it)).collect(),
         };
         let interchanges = written.interchangeable == Some(true);
         let (mut runs, mut targets, mut work) = (Vec::new(), Vec::new(), 0);
@@ -235,11 +245,7 @@ impl Builder<'_> {
             self.check(check_work(work, span))?;
         }
         let touched: Vec<_> = runs.iter().map(Run::cells).collect();
-        let moves = runs
-            .iter()
-            .zip(&touched)
-            .map(|(run, cells)| floor.strips(cells, &run.body.value, blank));
-        draft.strips = (!is_path).then(|| Strips { variable: index, moves: moves.collect() });
+        draft.strips = (!is_path).then(|| floor.strips(index, &runs, &touched, blank));
         let piece = self.checker.global_name(&variable.name.text, span).and_then(|board| {
             let blank = expr::constant(blank.clone(), variable.ty.of_cell().clone(), span);
             match is_path {
@@ -315,6 +321,7 @@ impl Builder<'_> {
         let to = column(place.clone(), &|run| floor.place(plus(run.at, run.direction, run.steps)));
         // Many runs touch the same cells, and share one list of them.
         let mut lists = foldhash::HashMap::<&[Cell], Value>::default();
+        lists.reserve(runs.len());
         let mut cells = |part: usize| {
             let alike = touched.iter().map(|cells| {
                 let list = || Value::list(cells[part].iter().map(|&at| floor.place(at)).collect());

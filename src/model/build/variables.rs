@@ -105,7 +105,7 @@ impl<'a> Builder<'a> {
         text: &Text,
         is_list: bool,
     ) -> Result<Arc<Function>, Option<Span>> {
-        let syntax = self.check(parse_expression(text)).or(Err(None))?;
+        let syntax = self.phrase(text, parse_expression).or(Err(None))?;
         loop {
             let checked = self.checker.function(|checker| {
                 let value = checker.expression(&syntax)?;

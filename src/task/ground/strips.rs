@@ -19,10 +19,11 @@ pub fn listed(
     index: usize,
 ) -> Option<(Fallible, Vec<Store>)> {
     let strips = rule.strips.as_ref()?;
-    let (listed, variable) = (&strips.moves[index], &model.variables[strips.variable]);
+    let ([preconditions, effects], variable) =
+        (strips.of_move(index), &model.variables[strips.variable]);
     let code = |value: &Value| variable.domain.encode(value).map(|code| code as i64);
     let mut guard = Term::TRUE;
-    for &(position, ref value) in listed.preconditions.iter().rev() {
+    for &(position, ref value) in preconditions.iter().rev() {
         let code = code(value)?;
         let holds = *tests.entry((position, code)).or_insert_with(|| {
             let cell = terms.slot(variable.first_slot + position);
@@ -30,8 +31,8 @@ pub fn listed(
         });
         guard = terms.and(holds, guard);
     }
-    let mut stores = Vec::with_capacity(listed.effects.len());
-    for (position, value) in &listed.effects {
+    let mut stores = Vec::with_capacity(effects.len());
+    for (position, value) in effects {
         let (position, code) = (terms.int(*position as i64), terms.int(code(value)?));
         stores.push(Store { variable: strips.variable, position, when: Term::TRUE, code });
     }

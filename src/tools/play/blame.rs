@@ -181,7 +181,7 @@ impl Explainer<'_> {
         let parts = match &node.kind {
             Kind::Call(_, arguments) => arguments.iter().collect(),
             // Their loop variables have no value out here.
-            Kind::Comprehension(_) | Kind::Reduce { .. } | Kind::Apply(Op::Alias, _) => Vec::new(),
+            Kind::Comprehension(_) | Kind::Reduce { .. } | Kind::Apply(Op::Alias, _) => return,
             kind => kind.children(),
         };
         for part in parts {

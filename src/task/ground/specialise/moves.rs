@@ -7,8 +7,8 @@ use indexmap::IndexMap;
 use super::Specialiser;
 use super::folds::{Carrying, bounds_of};
 use super::sym::{Frame, List, Sym};
-use crate::lang::expr::{Statement, Write};
-use crate::lang::value::Seq;
+use crate::lang::expr::{Kind, Statement, Write};
+use crate::lang::value::{Seq, Value};
 use crate::model::{Prefix, Rule};
 use crate::task::ground::strips;
 use crate::task::operations::{Binary, Bounds};
@@ -47,23 +47,39 @@ impl Specialiser<'_> {
             self.spend(usize::MAX);
         }
         let (mut moves, mut tests) = (Vec::new(), strips::Tests::default());
+        // A listed move reads its parameters only for its cost.
+        let has_one_cost = matches!(rule.cost.kind, Kind::Constant(Value::Int(0..)));
+        let mut priced = None::<Operator>;
         for index in 0..rule.move_count {
             if self.gave_up() {
                 break;
             }
-            let mut frame = vec![Sym::Scalar(Term::ZERO); rule.frame_size];
-            for (parameter, value) in rule.parameters.iter().zip(rule.arguments_of(index)) {
-                frame[parameter.slot] = self.constant(value, &parameter.ty);
-            }
             let found = match strips::listed(self.model, (self.terms, &mut tests), rule, index) {
-                Some((guard, stores)) => {
-                    Some(self.priced(number, &mut frame, guard, (stores, Term::FALSE)))
+                Some((guard, stores)) if let Some(like) = &priced => {
+                    Some(Operator { guard, stores, ..*like })
                 }
-                None => self.one_move(number, rule, &mut frame),
+                Some((guard, stores)) => {
+                    let frame = &mut self.frame_of(rule, index);
+                    let found = self.priced(number, frame, guard, (stores, Term::FALSE));
+                    priced = has_one_cost.then(|| found.clone());
+                    Some(found)
+                }
+                None => {
+                    let frame = &mut self.frame_of(rule, index);
+                    self.one_move(number, rule, frame)
+                }
             };
             moves.extend(found.map(|it| Operator { id: it.id + index, ..it }));
         }
         moves
+    }
+
+    fn frame_of(&mut self, rule: &Rule, index: usize) -> Vec<Sym> {
+        let mut frame = vec![Sym::Scalar(Term::ZERO); rule.frame_size];
+        for (parameter, value) in rule.parameters.iter().zip(rule.arguments_of(index)) {
+            frame[parameter.slot] = self.constant(value, &parameter.ty);
+        }
+        frame
     }
 
     /// One move that stands for all the combinations. If the state chooses how many of them can
