@@ -123,9 +123,39 @@ impl Radix {
     fn advance(&mut self, is_stale: impl Fn(NodeId) -> bool) -> Option<()> {
         let word = self.filled_words.trailing_zeros() as usize;
         let bits = self.filled.get_mut(word)?;
-        let mut all = std::mem::take(&mut self.lists[64 * word + bits.trailing_zeros() as usize]);
+        let all = std::mem::take(&mut self.lists[64 * word + bits.trailing_zeros() as usize]);
         *bits &= *bits - 1;
         self.filled_words &= !(u32::from(*bits == 0) << word);
+        match all.len <= FEW {
+            true => self.sort_in(all, is_stale),
+            false => self.divide(all, is_stale),
+        }
+        Some(())
+    }
+
+    /// Moves the edge past all of a short list.
+    #[inline(always)]
+    fn sort_in(&mut self, list: List, is_stale: impl Fn(NodeId) -> bool) {
+        // Which are stale cannot be predicted, so the rest are gathered without a branch.
+        let (mut kept, mut count) = ([0; FEW as usize], 0);
+        let (mut at, mut last, mut edge) = (list.first, list.first, self.edge);
+        for _ in 0..list.len {
+            let Link { f, node, next, .. } = self.links[at as usize];
+            kept[count] = at;
+            count += usize::from(!is_stale(node));
+            (at, last, edge) = (next, at, edge.max(f));
+        }
+        for &at in &kept[..count] {
+            let Link { f, h, node, .. } = self.links[at as usize];
+            self.near.push(Entry { f, h, node });
+        }
+        self.links[last as usize].next = self.unused.first;
+        (self.edge, self.unused) = (edge, List { len: self.unused.len + list.len, ..list });
+    }
+
+    /// Moves the edge to the best of a long list, and files the others by a later digit.
+    #[inline(always)]
+    fn divide(&mut self, mut all: List, is_stale: impl Fn(NodeId) -> bool) {
         let (mut list, mut least, mut most) = (List::default(), u64::MAX, 0);
         while all.len > 0 {
             let at = all.take(&self.links);
@@ -147,7 +177,6 @@ impl Radix {
                 self.file(at);
             }
         }
-        Some(())
     }
 }
 

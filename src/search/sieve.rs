@@ -1,6 +1,8 @@
 //! Picks out the successors that a small search must look at. Most lead to known states at no
 //! lower cost, and a loop without a branch on what it finds passes over those fastest.
 
+use std::cell::Cell;
+use std::mem::take;
 use std::ops::RangeInclusive;
 
 use super::frontier::{Expansion, Frontier};
@@ -15,12 +17,24 @@ pub struct Sieve {
     costs: Vec<u64>,
 }
 
+thread_local! {
+    /// The room of the last search, which spares the next its page faults.
+    static SPARE: Cell<Vec<u64>> = const { Cell::new(Vec::new()) };
+}
+
+impl Drop for Sieve {
+    fn drop(&mut self) {
+        self.costs.clear();
+        let _unless_the_thread_is_ending = SPARE.try_with(|it| it.set(take(&mut self.costs)));
+    }
+}
+
 impl Sieve {
     pub fn new() -> Sieve {
-        Sieve { costs: vec![u64::MAX] }
+        Sieve { costs: SPARE.take() }
     }
 
-    /// Must be told of each better path for as long as the search is small.
+    /// Must be told of each better path for as long as the search is small, beginning with the start.
     #[inline(always)]
     pub fn note(&mut self, node: NodeId, cost: u64) -> Result<(), OutOfMemory> {
         let at = node as usize + 1;
