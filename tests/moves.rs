@@ -48,6 +48,14 @@ fn a_piece_is_rigid_and_keeps_to_its_axis() {
 }
 
 #[test]
+fn a_piece_with_a_gap_runs_through_its_own_cells_but_not_through_what_is_in_the_gap() {
+    let keys = "slide = 'run'\nwalls = ['#']";
+    assert_eq!(names(&sliding("A.A...#", "???A?A?", keys)), "A right 3");
+    assert_eq!(answer(&sliding("A#A....", "???A?A?", keys)), "unsolvable");
+    assert_eq!(names(&sliding("A.BA.../##.####", "??A??A?/???????", keys)), "B down 1, A right 2");
+}
+
+#[test]
 fn interchangeable_pieces_make_fewer_states_and_keep_their_names() {
     for kind in ["step", "run", "path"] {
         let [apart, alike] = [false, true].map(|it| {
