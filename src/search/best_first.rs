@@ -238,16 +238,16 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             && self.watch.journal.is_none()
         {
             let (mut wanted, back) = self.sieve.sift(&self.frontier, expansion, way_back);
-            let mut known = successors.count(width) as u64 - back;
+            let mut passed_over = successors.count(width) as u64 - back;
             while wanted != 0 {
                 let successor = successors.record(wanted.trailing_zeros() as usize, width);
                 let found = self.frontier.find(successor.2);
                 if !matches!(found, Ok(known) if known == way_back) {
                     self.open(expansion, successor, found)?;
                 }
-                (wanted, known) = (wanted & (wanted - 1), known - 1);
+                (wanted, passed_over) = (wanted & (wanted - 1), passed_over - 1);
             }
-            self.frontier.stats.generated += known;
+            self.frontier.stats.generated += passed_over;
             return Ok(());
         }
         for successor in successors.records(width) {

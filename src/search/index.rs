@@ -92,15 +92,13 @@ impl Index {
     /// slots, without a branch, and so may give 0 for a state that is known.
     #[inline(always)]
     pub fn glance<const W: usize>(&self, nodes: &Nodes<W>) -> Option<impl Fn(&[u64]) -> u32> {
-        let (slots, words, width) = (&*self.slots, nodes.only_chunk()?, nodes.width());
+        let (slots, holds) = (&*self.slots, nodes.holds_in_one_chunk()?);
         Some(move |state: &[u64]| {
             let (slot, tag) = self.hashed(state);
             let (first, second) = (slots[slot], slots[(slot + 1) & (slots.len() - 1)]);
             let entry = select_unpredictable(first & !self.id_mask == tag, first, second);
             let entry = entry & self.id_mask;
-            let held = &words[entry.saturating_sub(1) as usize * (width + 1) + 1..][..width];
-            let difference = held.iter().zip(state).fold(0, |all, (held, word)| all | held ^ word);
-            select_unpredictable(difference == 0, entry, 0)
+            select_unpredictable(holds(entry.saturating_sub(1), state), entry, 0)
         })
     }
 

@@ -120,10 +120,15 @@ impl<const W: usize> Nodes<W> {
         u64::from(high) << LOW_COST_BITS | self.record(id)[0] & (EXPANDED - 1)
     }
 
-    /// Each node's header and state, for as long as all are in one chunk.
+    /// A [`holds`](Self::holds) without a branch, for as long as all nodes are in one chunk.
     #[inline(always)]
-    pub fn only_chunk(&self) -> Option<&[u64]> {
-        if let [only] = &self.chunks.0[..] { Some(only) } else { None }
+    pub fn holds_in_one_chunk(&self) -> Option<impl Fn(NodeId, &[u64]) -> bool> {
+        let [only] = &self.chunks.0[..] else { return None };
+        let (words, width) = (&**only, self.width());
+        Some(move |id: NodeId, state: &[u64]| {
+            let held = &words[id as usize * (width + 1) + 1..][..width];
+            held.iter().zip(state).fold(0, |all, (held, word)| all | held ^ word) == 0
+        })
     }
 
     #[inline(always)]

@@ -156,17 +156,17 @@ impl Radix {
     /// Moves the edge to the best of a long list, and files the others by a later digit.
     #[inline(always)]
     fn divide(&mut self, mut all: List, is_stale: impl Fn(NodeId) -> bool) {
-        let (mut list, mut least, mut most) = (List::default(), u64::MAX, 0);
+        let (mut list, mut least) = (List::default(), u64::MAX);
         while all.len > 0 {
             let at = all.take(&self.links);
             let Link { f, node, .. } = self.links[at as usize];
-            (least, most) = (least.min(f), most.max(f));
+            least = least.min(f);
             match is_stale(node) {
                 true => self.unused.add(at, &mut self.links),
                 false => list.add(at, &mut self.links),
             }
         }
-        self.edge = if list.len <= FEW { most } else { least };
+        self.edge = least;
         while list.len > 0 {
             let at = list.take(&self.links);
             let Link { f, h, node, .. } = self.links[at as usize];

@@ -133,7 +133,7 @@ impl Operator {
     pub fn plain_pins(&self, terms: &Terms) -> Option<Vec<(usize, u64)>> {
         let is_alone = self.case.is_none() && self.repeat.is_none();
         let is_plain = is_alone && self.guard.fault == Term::FALSE;
-        terms.only_pins(self.guard.value).filter(|_| is_plain && self.has_constant_effects(terms))
+        (is_plain && self.has_constant_effects(terms)).then(|| terms.only_pins(self.guard.value))?
     }
 
     /// Whether what it writes and costs is the same in every state.

@@ -150,7 +150,7 @@ impl Terms {
             Extent { first_slot, len, code_count }
         });
         let mut terms = Terms {
-            nodes: IndexMap::with_capacity_and_hasher(896, FxBuildHasher),
+            nodes: IndexMap::with_capacity_and_hasher(FIRST_NODES, FxBuildHasher),
             small_integers: vec![None; SMALL_INTEGERS as usize],
             tables: IndexMap::default(),
             loops: Vec::new(),
@@ -411,6 +411,8 @@ impl Terms {
 }
 
 const SMALL_INTEGERS: i64 = 256;
+/// As many as a hash table of 1,024 slots holds, which spares a small task regrowing it.
+const FIRST_NODES: usize = 896;
 pub const LOOP_WEIGHT: u32 = 1000;
 
 fn direct_operands(node: Node) -> [Option<Term>; 3] {

@@ -21,8 +21,8 @@ pub struct GridParam {
     name: String,
     grid: Arc<Seq>,
     alphabet: Alphabet,
-    /// The file's own, whatever replaces it.
-    written: Board,
+    /// How the file draws it with a legend, whatever replaces it.
+    drawing: Drawing,
 }
 
 pub fn type_of(shape: Shape, cell: Type) -> Type {
@@ -86,7 +86,11 @@ impl Builder<'_> {
         let ty = type_of(shape, alphabet.ty.clone());
         if let (Shape::Grid(..), Value::Seq(grid)) = (shape, &value) {
             let (name, grid) = (name.text.clone(), Arc::clone(grid));
-            self.maps.push(GridParam { name, grid, alphabet, written: board });
+            let drawing = match param {
+                Param::Drawn(drawn) => Drawing::of(&board, split, &drawn.legend),
+                _ => Drawing::default(),
+            };
+            self.maps.push(GridParam { name, grid, alphabet, drawing });
         }
         let is_from_data = matches!(self.replaced.get(&name.text), Some(Replacement::Cut(_)));
         let constant = expr::constant(value.clone(), ty, &name.span);
@@ -155,13 +159,7 @@ impl Builder<'_> {
             self.maps.iter().filter(covers).filter(|_| !variables.iter().any(has_board));
         let param = candidates.clone().find(is_named).or(candidates.min_by_key(|it| &it.name))?;
         // A value that the file draws as itself keeps that glyph over its other spellings.
-        let is_drawn = |meaning: &str| {
-            let is_used = || {
-                param.alphabet.legend.contains_key(meaning)
-                    || param.written.cells().any(|it| it == meaning)
-            };
-            meaning.len() == 1 && is_used()
-        };
+        let is_drawn = |meaning: &str| meaning.parse().is_ok_and(|it| param.drawing.has_sign(it));
         let spellings = param.alphabet.legend.iter().filter(|(_, meaning)| !is_drawn(meaning));
         let glyphs = spellings.filter_map(|(glyph, meaning)| {
             Some((param.alphabet.value(meaning, &mut self.checker.symbols)?, glyph.clone()))
