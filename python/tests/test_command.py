@@ -50,6 +50,8 @@ def test_ctrl_c_gives_the_result_so_far() -> None:
     run("new", "my.toml", "--from", "twenty-four")
     Path("data").write_text("\n".join(" ".join(map(str, tiles)) for tiles in boards()))
     arguments = ["my.toml", "--input", "data", "--json", "--heuristic", "zero", "--threads", "1"]
+    # The command would inherit an ignored signal, as under a script's `&`.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(
         [SOLVE, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE
     ) as process:

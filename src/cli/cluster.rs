@@ -23,7 +23,7 @@ pub struct ClusterArgs {
     /// Which of them this is, from 0; only rank 0 prints the result [default: from Open MPI or Slurm]
     #[arg(long, value_name = "K", requires = "hosts")]
     rank: Option<usize>,
-    /// Admit only processes that prove that they have the secret in this file
+    /// Admit only processes that prove that they have the secret in this file; required unless every host is loopback
     #[arg(long, value_name = "FILE", requires = "hosts")]
     secret_file: Option<PathBuf>,
     /// How long to wait for all ranks to arrive [default: 60s]
@@ -35,6 +35,11 @@ pub struct ClusterArgs {
 }
 
 impl ClusterArgs {
+    /// The files that these arguments read.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.hosts.iter().chain(&self.secret_file).cloned()
+    }
+
     /// Puts the cluster into the options, and hushes every rank but the first.
     pub fn apply(&self, options: &mut Options, console: &mut Console) -> Result<(), Exit> {
         let Some(hosts) = &self.hosts else { return Ok(()) };

@@ -62,6 +62,7 @@ impl From<Exit> for ExitCode {
 /// The first of the `arguments` is the program's name.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> Exit {
     let args = Args::parse_from(arguments);
+    signals::survive_size_limit();
     let mut console = Console::new();
     let exit = match args.command {
         None => solve::run(&args.solve, &mut console),

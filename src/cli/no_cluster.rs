@@ -16,6 +16,10 @@ pub struct ClusterArgs {
 }
 
 impl ClusterArgs {
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.hosts.iter().cloned()
+    }
+
     pub fn apply(&self, _: &mut Options, console: &mut Console) -> Result<(), Exit> {
         if self.hosts.is_none() {
             return Ok(());

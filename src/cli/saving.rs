@@ -10,8 +10,8 @@ use tempfile::NamedTempFile;
 use super::Exit;
 use super::console::Console;
 
-/// A slip of the hand may name a second puzzle, and data may name a map that no option does.
-const INPUT_KINDS: [&str; 3] = ["toml", "ron", "map"];
+/// A slip of the hand may name a second puzzle, and no option names a map or a saved search's files.
+const INPUT_KINDS: [&str; 4] = ["toml", "ron", "map", "checkpoint"];
 
 /// A place that has been found fit to write to.
 pub struct Target {
@@ -33,7 +33,7 @@ impl Target {
         }
         if is_input_kind || read.iter().any(|input| target.is_file(input)) {
             let what = if is_input_kind {
-                "named like a puzzle or a map"
+                "named like a puzzle, a map or a checkpoint"
             } else {
                 "a file that this run reads"
             };

@@ -38,6 +38,7 @@ fn columns(puzzle: &Puzzle) -> impl Iterator<Item = &str> {
 
 fn solve_and_show(puzzle: Puzzle, args: &SolveArgs, console: &mut Console) -> Result<Exit, Exit> {
     let read = args.instance.files().chain(args.file.clone()).chain(args.input.clone());
+    let read = read.chain(args.cluster.files());
     let is_for_program = args.json || args.csv || args.print.is_some();
     let mut views = args.views.open(
         &puzzle,

@@ -28,7 +28,8 @@ const SECRET_BYTES: u64 = 1 << 16;
 /// The processes that share a search, and which of them this is.
 ///
 /// Each of them solves the same puzzle with one of these in its options, and each gets the outcome.
-/// Their traffic is not encrypted.
+/// Unless every host is a loopback address, they need a [secret](Self::set_secret_from_file). Their
+/// traffic is not encrypted.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Cluster {

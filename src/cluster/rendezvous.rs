@@ -57,6 +57,7 @@ pub fn rendezvous(
 ) -> Result<Rendezvous, Setback<Diagnostic>> {
     let addresses: Result<Vec<_>, _> = cluster.hosts.iter().map(|host| host.resolve()).collect();
     let addresses = addresses?;
+    require_secret(cluster, &addresses)?;
     let (listener, own) = listen(cluster, &addresses)?;
     let is_near = |it: &SocketAddr| it.ip() == own.ip() || it.ip().is_loopback();
     let credentials = Credentials {
@@ -93,6 +94,18 @@ impl Rendezvous {
     pub fn hang_up(&self, why: &str) {
         self.wires.iter().flatten().for_each(|wire| wire.hang_up(why));
     }
+}
+
+/// Without a secret, whoever reaches a port could take a rank's place and decide the verdict.
+fn require_secret(cluster: &Cluster, addresses: &[Vec<SocketAddr>]) -> Result<(), Diagnostic> {
+    let is_exposed =
+        |all: &Vec<SocketAddr>| all.iter().any(|it| !it.ip().to_canonical().is_loopback());
+    let exposed = addresses.iter().position(is_exposed).filter(|_| cluster.secret.is_empty());
+    let Some(rank) = exposed else { return Ok(()) };
+    Err(Diagnostic::new(Code::Cluster, "a search across a network needs a secret")
+        .at(&cluster.hosts[rank].span, "this is not a loopback address")
+        .help("make one with `head -c 32 /dev/urandom | base64 > secret`")
+        .help("copy it to every machine, and add `--secret-file secret`"))
 }
 
 fn listen(

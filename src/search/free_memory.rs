@@ -35,7 +35,8 @@ const HIERARCHIES: [Hierarchy; 2] = [
 pub fn available_bytes() -> Option<u64> {
     let on_machine = System::new().ok().map(|mut system| {
         system.refresh_memory();
-        system.available_memory()
+        // On macOS, `available_memory` counts the pages that other programs are using.
+        system.total_memory().saturating_sub(system.used_memory())
     });
     let memberships = read_to_string("/proc/self/cgroup").unwrap_or_default();
     let in_groups = room_in_groups(&memberships, Path::new("/sys/fs/cgroup"));

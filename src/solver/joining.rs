@@ -13,6 +13,7 @@ use crate::strategy::Run;
 
 const LONGEST_SHOWN: usize = 100;
 
+/// It leaves out the program's version: a checkpoint names its format, which outlasts versions.
 pub fn signature(&Solver { model, options, .. }: &Solver, command: &str) -> Signature {
     let file = model.variables.first().map(|it| &it.name.span.source.text);
     let start = describe(model, &model.shown_start);
@@ -20,7 +21,6 @@ pub fn signature(&Solver { model, options, .. }: &Solver, command: &str) -> Sign
     // Only the interpreter packs states in a way of its own.
     let packer = Some(options.backend).filter(|&it| it == Backend::Interpreter);
     Signature::default()
-        .with("the version of `solve`", env!("CARGO_PKG_VERSION"))
         .with("the puzzle file", digest(&file))
         .with("a param", digest(&(&model.params, &model.runtime_params)))
         .with("the start", shown)
@@ -53,6 +53,7 @@ fn connect(
     let Some(cluster) = cluster else { return Ok(Box::new(Alone::default())) };
     let given = |is_given| if is_given { "on" } else { "off" };
     let signature = (signature.clone())
+        .with("the version of `solve`", env!("CARGO_PKG_VERSION"))
         .with("`--checkpoint`", given(checkpoint.is_some()))
         .with("`--resume`", given(checkpoint.as_ref().is_some_and(|it| it.resume)));
     cluster.join(&signature, limits, &mut |warning| run.instance.warn(warning))

@@ -4,8 +4,10 @@
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::{Arc, Once};
 
 use puzzle_solve::{Backend, Error, Options, Outcome, Puzzle};
+use signal_hook::consts::SIGINT;
 
 thread_local! {
     /// Each test has a thread, and so a cache, of its own.
@@ -27,6 +29,11 @@ impl Run {
 
 /// The program with these arguments, quoted as for a shell.
 pub fn command(arguments: &str) -> Command {
+    // A child inherits an ignored signal, as under a script's `&`, but not a handled one.
+    static HEED_CTRL_C: Once = Once::new();
+    HEED_CTRL_C.call_once(|| {
+        signal_hook::flag::register_conditional_default(SIGINT, Arc::new(true.into())).unwrap();
+    });
     let mut command = Command::new(env!("CARGO_BIN_EXE_solve"));
     command.args(shlex::split(arguments).unwrap()).env_remove("CLICOLOR_FORCE");
     CACHE.with(|folder| command.env("SOLVE_CACHE_DIR", folder.path()));

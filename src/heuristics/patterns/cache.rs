@@ -6,6 +6,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
@@ -14,6 +15,8 @@ use crate::heuristics::lookups::Lookups;
 use crate::search::threads::map_on_threads;
 use crate::task::table::{Large, Table};
 
+/// A hash of the source. Another build may lay out the same puzzle's tables in another way.
+const BUILD: &str = env!("SOLVE_SOURCE_HASH");
 const EXTENSION: &str = "solve-tables";
 /// Past either of these, the files that were used longest ago are removed.
 const MOST_BYTES: u64 = 4 << 30;
@@ -45,7 +48,7 @@ fn checksum(table: &Table) -> String {
 
 impl Entry {
     pub fn new(folder: &Path, fingerprint: u128) -> Entry {
-        let fingerprint = format!("{fingerprint:032x}");
+        let fingerprint = format!("{BUILD}-{fingerprint:032x}");
         Entry { path: folder.join(&fingerprint).with_extension(EXTENSION), fingerprint }
     }
 
@@ -91,7 +94,9 @@ impl Entry {
         let sections: Vec<_> = header.tables.iter().zip(starts).collect();
         let tables =
             map_on_threads(threads, &sections, read).ok()?.into_iter().collect::<Option<_>>()?;
-        let _only_delays_its_removal = file.set_modified(std::time::SystemTime::now());
+        // Windows sets a file's times only through a handle that may write.
+        let writable = File::options().write(true).open(&self.path);
+        let _only_delays_its_removal = writable.and_then(|it| it.set_modified(SystemTime::now()));
         Some(Lookups { tables, ..header.lookups })
     }
 
