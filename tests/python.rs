@@ -327,6 +327,13 @@ fn what_once_differed_now_agrees_or_is_refused() {
         ("2**53 + 1 > 2.0**53", Ok("'true'")),
         ("-1.0 // inf", Ok("'-1'")),
         ("2.0 ** 10000", Err("solve::overflow")),
+        ("(2**53 + 1) / 3", Err("solve::overflow")),
+        ("3 / (2**53 + 1)", Err("solve::overflow")),
+        ("2**60 / 2**58", Ok("'4'")),
+        ("(2**53 + 1) / 2.0**53", Ok("'1'")),
+        ("['é'.isalpha(), '中'.isalpha(), 'ǅ'.isalpha()]", Ok("'[true, true, true]'")),
+        (r"['Ⅷ'.isalpha(), 'Ⓐ'.isalpha(), '\u0345'.isalpha()]", Ok("'[false, false, false]'")),
+        ("['Aǅ'.isupper(), 'aǅ'.islower(), 'Ⅷ'.isupper()]", Ok("'[false, false, true]'")),
         ("(1,) == 1", Err("solve::type")),
         ("sorted(['b', 'B', '10', '9', 'a'])", Ok("'[10, 9, B, a, b]'")),
     ] {

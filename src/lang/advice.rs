@@ -13,22 +13,44 @@ pub fn advice(written: &str) -> Option<&'static str> {
     Some(match written {
         "&&" => "write `and`",
         "||" => "write `or`",
-        "!" => "write `not`",
+        "!" => "write `not`; it takes in a whole comparison, so `!a == b` is `(not a) == b`",
         "===" | "is" => "compare with `==` or `!=`",
         "!==" | "<>" => "write `!=`",
-        "=>" => "write `>=`",
+        "=>" => "for \"a implies b\", write `not a or b`; for \"at least\", write `>=`",
         "=<" => "write `<=`",
         "?" => "write `a if condition else b`",
         ":=" => "name the value in `[define]`, or in a move's `let`",
         "lambda" | "def" => "define a function in `[define]`: `\"name(x)\" = \"...\"`",
-        "while" => "loops must be bounded; write `for i in range(n)`",
+        "while" => {
+            "statements all read the state before the move, so no loop can go on from its last pass; work out the end in an expression, or make each pass a move"
+        }
         "elif" => {
             "it follows an `if` statement; in an expression, write `a if c else b if d else e`"
         }
-        "None" => "use a value of the same type to mean \"nothing\", such as `-1`",
+        "None" => {
+            "use a value of the same type to mean \"nothing\", one that cannot occur otherwise"
+        }
         "return" => "write the expression alone",
         "import" | "math" => "there are no modules; `sqrt` and `inf` are built in",
         "‘" | "’" | "“" | "”" => "use straight quotes: `'B'`",
+        _ => return None,
+    })
+}
+
+/// What to write in place of one of Python's built-in functions.
+pub fn python_advice(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "map" | "filter" | "tuple" => "write a comprehension: `[f(x) for x in xs if c]`",
+        "frozenset" => "write `set(xs)`; a set is a value, and never changes in place",
+        "floor" => "`a // b` divides and rounds down; for a float, write `int(x // 1)`",
+        "round" => "`int((x + 0.5) // 1)` is the nearest integer, with halves rounded up",
+        "ceil" => "`-(-a // b)` divides and rounds up; for a float, write `-int(-x // 1)`",
+        "float" => "`/` gives a float, and infinity is `inf`",
+        "bool" => "compare with zero: `x != 0`",
+        "pow" => "write `a ** b`, or `a ** b % m`",
+        "divmod" => "write `a // b` and `a % b`",
+        "print" => "to print a value with the solution, name it in `[report]`",
+        "swap" => "statements read the old state, so `[\"a = b\", \"b = a\"]` swaps",
         _ => return None,
     })
 }
@@ -50,17 +72,24 @@ pub fn check_method(base: &Syntax, name: &Name) -> Result<(), Diagnostic> {
     let base = base.span.text();
     let advice = match name.text.as_str() {
         known if METHODS.contains(&known) => return Ok(()),
-        "find" => format!("write `find({base}, value)`"),
-        "add" | "update" | "union" => format!("join sets with `|`, as in `{base} |= {{x}}`"),
-        "discard" | "difference" => format!("take from a set with `-`, as in `{base} -= {{x}}`"),
-        "intersection" | "issubset" | "issuperset" => "write `&`, `<=` or `>=`".to_owned(),
-        "startswith" | "endswith" => format!("compare a slice, as in `{base}[:2] == 'ab'`"),
+        "find" => format!("write `find({base}, value) if value in {base} else -1`"),
+        "add" => format!("join sets with `|`, as in `{base} |= {{x}}`"),
+        "update" => format!("join sets with `|`, as in `{base} |= other`"),
+        "discard" => format!("take from a set with `-`, as in `{base} -= {{x}}`"),
+        "union" => format!("write `{base} | other`"),
+        "difference" => format!("write `{base} - other`"),
+        "intersection" => format!("write `{base} & other`"),
+        "issubset" => format!("write `{base} <= other`"),
+        "issuperset" => format!("write `{base} >= other`"),
+        "startswith" => format!("compare a slice, as in `{base}[:2] == 'ab'`"),
+        "endswith" => format!("compare a slice, as in `{base}[-2:] == 'ab'`"),
         "bit_count" => format!("write `popcount({base})`"),
         "append" | "pop" | "insert" | "remove" | "extend" => {
             "a list keeps its length; store a blank in the cells that are not in use, or use a set"
                 .to_owned()
         }
-        name if base == "math" => format!("there are no modules; write `{name}(...)`"),
+        name if base == "math" => python_advice(name)
+            .map_or_else(|| format!("there are no modules; write `{name}(...)`"), str::to_owned),
         _ => "call a function, or write a comprehension".to_owned(),
     };
     Err(unsupported(&format!("the method `{}` is", name.text), &name.span, &advice))
@@ -68,7 +97,9 @@ pub fn check_method(base: &Syntax, name: &Name) -> Result<(), Diagnostic> {
 
 pub fn keyword_argument(keyword: &Name) -> Diagnostic {
     let advice = match keyword.text.as_str() {
-        "key" => "write `argmin(key for x in xs)` or `argmax(key for x in xs)`",
+        "key" => {
+            "for `min` or `max`, write `argmin(key for x in xs)` or `argmax(key for x in xs)`; to sort, sort pairs `(key, x)`"
+        }
         _ => "the only keyword is `default=`, for `min` and `max`; to compare, write `==`",
     };
     unsupported(&format!("`{}=` is", keyword.text), &keyword.span, advice)

@@ -93,6 +93,8 @@ pub enum Op {
     Alias,
     /// From the operand's type of number to the result's.
     Convert,
+    /// From an integer to the float that equals it, or faults because none does.
+    ExactFloat,
     /// Gives true, or faults because an assigned list or grid has the wrong shape.
     RequireShape,
     /// The same, for a score that is too large.

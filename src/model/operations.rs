@@ -36,7 +36,13 @@ impl Evaluator<'_> {
         let whole = |result: Option<i64>| result.ok_or_else(|| fault(Fault::Overflow));
         Ok(match (op, a) {
             (Op::Alias, _) => a.clone(),
-            (Op::Convert, _) => convert(a.clone(), node)?,
+            (Op::ExactFloat, _) if rounding_error(a) != 0 => {
+                let message = "overflow: `/` would round this integer before dividing";
+                return Err(Diagnostic::new(Code::Overflow, message)
+                    .at(&node.span, format!("this is {}, which no float holds", a.int()))
+                    .help("`//` divides integers of any size, and rounds down"));
+            }
+            (Op::Convert | Op::ExactFloat, _) => convert(a.clone(), node)?,
             (Op::RequireScore, _) if !a.is_true() => {
                 return Err(Diagnostic::new(
                     Code::Overflow,

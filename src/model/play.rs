@@ -302,7 +302,7 @@ pub fn describe(model: &Model, state: &State) -> String {
 pub fn negative_cost(cost: &Value, span: &Span) -> Diagnostic {
     Diagnostic::new(Code::NegativeCost, "a move's cost cannot be negative")
         .at(span, format!("this is {}", cost.float()))
-        .help("to reward a move, charge the others for what they miss")
+        .help("to reward moves, give each a `score` and add `[maximise]`")
 }
 
 fn outside_values(

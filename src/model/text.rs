@@ -1,5 +1,7 @@
 //! Python's operations on strings, for symbols.
 
+use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
+
 use super::eval::{Evaluated, Evaluator, check_length};
 use crate::lang::expr::TextOp;
 use crate::lang::value::{Symbol, Value};
@@ -24,6 +26,8 @@ impl Evaluator<'_> {
         let all = |test: fn(char) -> bool| Value::Bool(!text.is_empty() && text.chars().all(test));
         let (has_lower, has_upper) =
             (|| text.contains(char::is_lowercase), || text.contains(char::is_uppercase));
+        let has_title =
+            || text.contains(|it: char| it.general_category() == GeneralCategory::TitlecaseLetter);
         Ok(match op {
             TextOp::Length => Value::Int(length(text)),
             TextOp::Letters => Value::list(text.chars().map(letter).collect()),
@@ -60,10 +64,12 @@ impl Evaluator<'_> {
             }
             TextOp::Lower => symbol(&text.to_lowercase()),
             TextOp::Upper => symbol(&text.to_uppercase()),
-            TextOp::IsLower => Value::Bool(has_lower() && !has_upper()),
-            TextOp::IsUpper => Value::Bool(has_upper() && !has_lower()),
+            TextOp::IsLower => Value::Bool(has_lower() && !has_upper() && !has_title()),
+            TextOp::IsUpper => Value::Bool(has_upper() && !has_lower() && !has_title()),
             TextOp::IsDigit => all(|it| it.is_ascii_digit()),
-            TextOp::IsAlpha => all(char::is_alphabetic),
+            TextOp::IsAlpha => {
+                all(|it| it.general_category_group() == GeneralCategoryGroup::Letter)
+            }
             TextOp::Ord => match text.parse::<char>() {
                 Ok(only) => Value::Int(u32::from(only).into()),
                 Err(_) => {

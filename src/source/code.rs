@@ -68,6 +68,7 @@ codes! {
     Inconsistent = "inconsistent",
     Unused = "unused",
     IdleMove = "idle_move",
+    IdleLoop = "idle_loop",
     Interpreted = "interpreted",
     Cluster = "cluster",
     Checkpoint = "checkpoint",

@@ -99,20 +99,3 @@ pub fn value(name: &str, span: &Span) -> Option<Expr> {
     };
     Some(expr::directions(steps, span))
 }
-
-/// What to write in place of one of Python's built-in functions.
-pub fn python_advice(name: &str) -> Option<&'static str> {
-    Some(match name {
-        "map" | "filter" | "tuple" => "write a comprehension: `[f(x) for x in xs if c]`",
-        "frozenset" => "write `set(xs)`; a set is a value, and never changes in place",
-        "floor" | "round" => "`a // b` rounds down, and `int(x)` towards zero",
-        "ceil" => "`(a + b - 1) // b` divides and rounds up",
-        "float" => "`/` gives a float, and infinity is `inf`",
-        "bool" => "compare with zero: `x != 0`",
-        "pow" => "write `a ** b`",
-        "divmod" => "write `a // b` and `a % b`",
-        "print" => "to print a value with the solution, name it in `[report]`",
-        "swap" => "statements read the old state, so `[\"a = b\", \"b = a\"]` swaps",
-        _ => return None,
-    })
-}

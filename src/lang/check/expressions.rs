@@ -175,6 +175,9 @@ impl Checker {
             Type::Bool => return Ok(condition),
             _ => (mismatch(&condition, "a condition must be a boolean"), syntax.span.text()),
         };
+        // A comparison would take in only the last branch.
+        let is_choice = matches!(condition.kind, Kind::If(_));
+        let text = if is_choice { format!("({text})") } else { text.to_owned() };
         self.fail(match condition.ty {
             Type::Set(_) | Type::Map(_) => error.help(format!("write `len({text}) > 0`")),
             Type::List(_) | Type::Grid(_) => {

@@ -7,6 +7,7 @@ mod comparisons;
 mod context;
 mod errors;
 mod expressions;
+mod idle_loops;
 mod lists;
 mod loops;
 mod names;

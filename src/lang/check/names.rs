@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::catalogue::{self, FUNCTIONS};
 use super::context::{Checked, Checker, Definition, Global, Meaning};
-use crate::lang::advice::{advice, unsupported};
+use crate::lang::advice::{advice, python_advice, unsupported};
 use crate::lang::expr::{self, Builtin, Expr, Function, Kind, Op, Stage};
 use crate::lang::is_name;
 use crate::lang::syntax::{Clause, Form, Name, Syntax};
@@ -300,7 +300,7 @@ impl Checker {
     }
 
     pub(super) fn unknown_name(&self, name: &str, span: &Span) -> Diagnostic {
-        if let Some(advice) = advice(name).or_else(|| catalogue::python_advice(name)) {
+        if let Some(advice) = advice(name).or_else(|| python_advice(name)) {
             return unsupported(&format!("`{name}` is"), span, advice);
         }
         let error = Diagnostic::new(Code::UnknownName, format!("unknown name `{name}`"))

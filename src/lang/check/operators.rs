@@ -69,7 +69,12 @@ impl Checker {
             }
             _ => return self.fail(cannot_apply(operator, a, b)),
         };
-        let (a, b) = (self.convert(a, &left), self.convert(b, &right));
+        // Python divides integers exactly, and rounds only the quotient.
+        let is_ratio = operator == Operator::Divide && a.ty != Type::Float && b.ty != Type::Float;
+        let [a, b] = [(a, &left), (b, &right)].map(|(operand, ty)| match is_ratio {
+            true => apply(Op::ExactFloat, [operand], Type::Float, &operand.span),
+            false => self.convert(operand, ty),
+        });
         Ok(apply(Op::Binary(operator), [&a, &b], result, span))
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::context::{Checked, Checker, Meaning};
 use super::errors::{ONE_WORD, disagreement, mismatch, not_an_integer};
+use super::idle_loops::idle_loop;
 use crate::lang::expr::{self, Clause, Expr, Kind, Op, Stage, Statement, Write};
 use crate::lang::syntax::{self, Form, Operator, Syntax};
 use crate::lang::types::Type;
@@ -18,12 +19,20 @@ impl Checker {
 
     fn statement(&mut self, statement: &syntax::Statement) -> Checked<Vec<Statement>> {
         match statement {
-            syntax::Statement::For(header, body) => self.scoped(|checker| {
-                let Some(header) = checker.clauses(std::slice::from_ref(header)).transpose() else {
+            syntax::Statement::For(written, body) => self.scoped(|checker| {
+                let Some(header) = checker.clauses(std::slice::from_ref(written)).transpose()
+                else {
                     return Ok(Vec::new());
                 };
                 let body = checker.statements(body)?;
-                Ok(vec![Statement::Block(header?.remove(0), body)])
+                let header = header?.remove(0);
+                if let (Clause::For { slot, .. }, syntax::Clause::For(target, source)) =
+                    (&header, written)
+                    && let Some(warning) = idle_loop(*slot, &body, &target.span().to(&source.span))
+                {
+                    checker.reporter.report(warning);
+                }
+                Ok(vec![Statement::Block(header, body)])
             }),
             // Both tests read the old state, so exactly one of them holds.
             syntax::Statement::If(condition, bodies) => {

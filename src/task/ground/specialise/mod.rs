@@ -333,6 +333,12 @@ impl<'a> Specialiser<'a> {
             (Op::Binary(_), [Sym::List(a), Sym::List(b)]) => return self.concatenate(a, b, ty),
             (Op::Binary(operator), [a, b]) => return self.arithmetic(operator, a, b, ty),
             (Op::Convert, [a]) => return self.convert(a, &operands[0].ty, ty),
+            (Op::ExactFloat, [a]) => {
+                let error = self.rounding_error(a, &operands[0].ty);
+                let is_exact = self.terms.equal(error, Term::ZERO);
+                self.require(is_exact);
+                return self.convert(a, &operands[0].ty, ty);
+            }
             (Op::Negate, [a]) => return self.negate(a, ty),
             (Op::MakeCell, [row, col]) => return Sym::Cell(row.term(), col.term()),
             (Op::Range, [first, stop, step]) => {
