@@ -55,7 +55,7 @@ pub use solver::{
     Algorithm, Amount, Assumption, Backend, Event, Instances, Optimal, Options, Outcome, Progress,
     Puzzle, State, Step, Value,
 };
-pub use solver::{Conflict, Reduction, Share};
+pub use solver::{Check, CheckResult, Conflict, Reduction, Share};
 pub use source::{Diagnostic, Error, LabelledSpan};
 pub use tools::{Audit, Finding};
 

@@ -69,7 +69,7 @@ fn the_json_has_the_promised_fields() {
         ]
     );
     let expected = serde_json::json!({
-        "instance": 1, "puzzle": "Grid path", "status": "solved", "cost": 2, "length": 2, "optimal": "assumed",
+        "instance": 1, "puzzle": "Grid path", "status": "solved", "cost": 2, "length": 2, "optimal": "proved",
         "assumptions": ["heuristic"],
         "algorithm": "astar", "heuristic": "chebyshev", "backend": "portable", "start": {"here": [0, 0]},
         "steps": [

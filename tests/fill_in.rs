@@ -284,7 +284,7 @@ fn a_solver_proves_heuristics_where_the_states_are_too_many() {
 #[test]
 fn prove_turns_assumed_into_proved_only_if_it_can() {
     let claim = |run: Run| run.json()["optimal"].as_str().unwrap().to_owned();
-    let claims = ["", "--prove", "--prove --heuristic manhattan"]
+    let claims = ["--heuristic chebyshev", "--prove", "--prove --heuristic manhattan"]
         .map(|it| claim(run(&format!("puzzles/grid.toml --json {it}"))));
     assert_eq!(claims, ["assumed", "proved", "no"]);
     // It is wrong only in the odd states, which cannot be reached, so only a list of the others proves it.

@@ -108,8 +108,13 @@ fn a_limit_is_not_a_proof() {
 }
 
 #[test]
-fn a_dead_end_that_the_file_declares_is_only_assumed() {
-    let outcome = solve(&graph("S>A 1, A>G 1", "inf * (at == 'A')")).unwrap();
+fn a_dead_end_that_the_file_declares_is_checked_or_else_only_assumed() {
+    let puzzle = Puzzle::from_toml("graph", &graph("S>A 1, A>G 1", "inf * (at == 'A')")).unwrap();
+    let mut options = Options::default();
+    let outcome = solve_with(&puzzle, &options).unwrap();
+    assert_eq!((answer(&outcome).as_str(), outcome.optimal), ("2", Optimal::Proved));
+    options.heuristic = Some(outcome.heuristic);
+    let outcome = solve_with(&puzzle, &options).unwrap();
     assert_eq!((outcome.status, outcome.optimal), (Status::Unsolvable, Optimal::Assumed));
     let outcome = solve(&graph("S>A 1", "3")).unwrap();
     assert_eq!((outcome.status, outcome.optimal), (Status::Unsolvable, Optimal::Proved));
@@ -176,7 +181,7 @@ fn octile_stays_sound_beside_a_rounded_cost() {
         heuristics.octile = 'octile(p, (58, 50))'",
     );
     let outcome = outcome.unwrap();
-    assert_eq!((answer(&outcome).as_str(), outcome.optimal), ("78.7106781", Optimal::Assumed));
+    assert_eq!((answer(&outcome).as_str(), outcome.optimal), ("78.7106781", Optimal::Proved));
 }
 
 #[test]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import json
 from collections.abc import Iterable
+from decimal import Decimal
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -54,6 +55,8 @@ class Outcome:
         """How far the result is established."""
         self.assumptions: list[str] = fields.get("assumptions", [])
         """What an `assumed` result rests on."""
+        self.check: dict[str, Any] | None = fields.get("check")
+        """The `result` of checking the file's heuristic, and the states `expanded` and `generated`."""
         self.algorithm: str = fields["algorithm"]
         self.heuristic: str = fields["heuristic"]
         self.backend: str = fields["backend"]
@@ -176,17 +179,18 @@ def finding(found: _native.Finding, states: int, is_whole: bool) -> Finding:
 
 
 def _integer(digits: str | None) -> int | None:
-    return None if digits is None else int(digits)
+    # `int` refuses a string of over 4,300 digits, and not a decimal.
+    return None if digits is None else int(Decimal(digits))
 
 
 def row(summary: _native.Summary) -> Row:
     fields = json.loads(summary["json"])
     stats = fields["stats"]
-    seconds = stats["load_seconds"] + stats["search_seconds"]
+    seconds = stats["load_seconds"] + stats["search_seconds"] + stats.get("check_seconds", 0)
     fields |= stats | {"length": summary["length"], "seconds": seconds}
     figures = {name: fields[name] for name in _COLUMNS}
     if "solutions" in fields:
-        figures["solutions"] = int(fields["solutions"])
+        figures["solutions"] = _integer(fields["solutions"])
     figures |= {name: fields[name] for name in ("unique", "lower_bound") if name in fields}
     if summary["answer"] is not None:
         figures["answer"] = State(summary["answer"])

@@ -220,7 +220,9 @@ def test_a_sample_establishes_no_pass() -> None:
 
 def test_only_a_files_own_heuristic_can_be_proved() -> None:
     bbwwe = ps.gallery("bbwwe").with_start("BBBBWWWWE")
-    assert (bbwwe.solve().optimal, bbwwe.solve(prove=True).optimal) == ("assumed", "proved")
+    claims = [bbwwe.solve(heuristic="inversions", prove=it).optimal for it in (False, True)]
+    assert claims == ["assumed", "proved"]
+    assert (bbwwe.solve().optimal, bbwwe.solve().check["result"]) == ("proved", "confirmed")
     function, own = bbwwe.check_heuristics(bbwwe.estimate, node_limit=50)[:2]
     assert (function.admissible, own.heuristic, own.admissible) == (None, "inversions", True)
     with pytest.raises(ValueError, match="cannot be proved"):

@@ -229,3 +229,16 @@ def test_an_outcome_shows_as_its_replay_and_a_name_stays_text() -> None:
     assert html.unescape(frame[1]) == outcome.to_html()
     assert outcome.moves[0] in outcome.to_html()
     assert len(outcome.to_html()) > len(ps.loads(text).solve().to_html())
+
+
+def test_a_count_may_have_any_number_of_digits() -> None:
+    step = {"when": "x < 15000", "do": "x += 1"}
+    puzzle = ps.from_dict(
+        {
+            "state": {"x": {"start": 0, "values": "range(15001)"}},
+            "moves": [step | {"name": "a"}, step | {"name": "b"}],
+            "goal": {"when": "x == 15000"},
+        }
+    )
+    outcome = puzzle.solve(count=True)
+    assert outcome.count == outcome.to_row()["solutions"] == 2**15000

@@ -83,6 +83,18 @@ impl<'a> Runner<'a> {
         result
     }
 
+    /// What expanding a state takes on bytecode, as a measure that is the same on every machine.
+    pub fn instructions_to_expand(&mut self, state: &[u64]) -> Option<u64> {
+        let ((_, machine), mut out) = (self.portable.as_mut()?, Successors::default());
+        loop {
+            let before = machine.executed;
+            if machine.run(EXPAND, state, 0, out.buffer()) != FULL {
+                return Some(machine.executed - before);
+            }
+            out.grow().ok()?;
+        }
+    }
+
     /// Normalises the successors in the first `bytes` of the buffer, working in the rest of it.
     fn normalise(&mut self, buffer: &mut [u64], bytes: u64) -> u64 {
         let (records, spare) = buffer.split_at_mut(bytes as usize / size_of::<u64>());

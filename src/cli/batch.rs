@@ -172,13 +172,14 @@ impl Printer<'_> {
             _ => "no",
         };
         let expanded = outcome.stats.expanded;
+        let checking = outcome.check.map(|it| it.stats.elapsed).unwrap_or_default();
         let figures = [
             status.to_owned(),
             outcome.cost.map(|cost| cost.to_string()).unwrap_or_default(),
             outcome.cost.map(|_| outcome.steps.len().to_string()).unwrap_or_default(),
             optimal.to_owned(),
             if self.args.csv { expanded.to_string() } else { HumanCount(expanded).to_string() },
-            format!("{:.3}", (outcome.load_time + outcome.stats.elapsed).as_secs_f64()),
+            format!("{:.3}", (outcome.load_time + outcome.stats.elapsed + checking).as_secs_f64()),
         ];
         let reports = self.reports.iter().take_while(|_| outcome.status == Status::Solved);
         figures

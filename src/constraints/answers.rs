@@ -52,6 +52,8 @@ pub struct Finder<'a> {
     pub problem: &'a Problem,
     pub budget: &'a Budget<'a>,
     interpreter: Interpreter<'a>,
+    /// Dearer answers are passed over. It stands in for the clauses of an objective that has none.
+    dearest: i64,
 }
 
 fn disagreement() -> Diagnostic {
@@ -74,7 +76,7 @@ impl Tally {
 
 impl<'a> Finder<'a> {
     pub fn new(model: &'a Model, problem: &'a Problem, budget: &'a Budget<'a>) -> Self {
-        Finder { problem, budget, interpreter: Interpreter::new(model) }
+        Finder { problem, budget, interpreter: Interpreter::new(model), dearest: i64::MAX }
     }
 
     pub fn session(&self, givens: &Givens, seed: Option<u32>) -> Session<'a> {
@@ -118,6 +120,7 @@ impl<'a> Finder<'a> {
     ) -> Searched<bool> {
         session.each_filling(assumptions, &mut |codes| {
             let answer = self.judge(codes, self.problem.is_complete())?;
+            let answer = answer.filter(|it| it.cost <= self.dearest);
             Ok(answer.map_or(ControlFlow::Continue(()), &mut visit))
         })
     }
@@ -138,6 +141,9 @@ impl<'a> Finder<'a> {
     /// Finds a cheapest answer, and leaves the session with no dearer ones. It asks for ever
     /// larger gains until one is refused, and then halves the gap.
     pub fn optimise(&mut self, session: &mut Session, tally: &mut Tally) -> Searched<()> {
+        if self.has_objective() && self.problem.objective.is_none() {
+            return self.optimise_by_listing(session, tally);
+        }
         tally.best = self.any_answer(session, &[])?;
         let (Some(sum), mut gain) = (&self.problem.objective, 1i64) else { return Ok(()) };
         while let Some(&Answer { cost, .. }) = tally.best.as_ref() {
@@ -159,26 +165,43 @@ impl<'a> Finder<'a> {
         Ok(())
     }
 
+    fn has_objective(&self) -> bool {
+        self.interpreter.model.goal.objective.is_some()
+    }
+
+    fn optimise_by_listing(&mut self, session: &mut Session, tally: &mut Tally) -> Searched<()> {
+        (self.dearest, tally.bound) = (i64::MAX, -i64::MAX);
+        self.each_answer(session, &[], |answer| {
+            if tally.best.as_ref().is_none_or(|best| answer.cost < best.cost) {
+                tally.best = Some(answer);
+            }
+            ControlFlow::Continue(())
+        })?;
+        self.dearest = tally.best.as_ref().map_or(i64::MAX, |best| best.cost);
+        Ok(())
+    }
+
     /// Fills in the tally with the cheapest answers that keep the givens.
     pub fn solve(&mut self, givens: &Givens, wanted: Wanted, tally: &mut Tally) -> Searched<()> {
         let problem = self.problem;
-        tally.bound = problem.objective.as_ref().map_or(0, |it| it.least());
+        tally.bound = problem.objective.as_ref().map_or(tally.bound, |it| it.least());
         self.look_for_faults(givens)?;
         let is_counting = wanted.counted > FEW_ANSWERS;
-        let outline = problem.objective.is_none().then(|| problem.outline());
-        if let Some(cover) = outline.and_then(|it| it.tiling(givens))
+        let outline = (!self.has_objective()).then(|| problem.outline());
+        let known = Vec::from_iter(self.interpreter.model.constants().chain(givens.clone()));
+        if let Some(cover) = outline.and_then(|it| it.tiling(&known))
             && (cover.is_exact || is_counting)
         {
             return self.by_exact_cover(&cover, wanted, tally);
         }
         let mut session = self.session(givens, None);
-        if problem.objective.is_some() {
+        if self.has_objective() {
             self.optimise(&mut session, tally)?;
             if tally.best.is_none() || wanted.counted == 1 {
                 return Ok(());
             }
         }
-        let cover = outline.filter(|_| is_counting).and_then(|it| it.assignment(givens));
+        let cover = outline.filter(|_| is_counting).and_then(|it| it.assignment(&known));
         let first = Wanted {
             counted: if cover.is_some() { FEW_ANSWERS } else { wanted.counted },
             ..wanted

@@ -57,6 +57,12 @@ impl<'a> Budget<'a> {
         Ok(())
     }
 
+    /// Counts work on terms or clauses, of which about 16 take as long as one choice.
+    pub fn spend(&self, items: usize) -> Result<(), Status> {
+        self.steps.update(|it| it + items as u64 / 16);
+        self.step().and_then(|()| self.look())
+    }
+
     pub fn count_conflict(&self) {
         self.conflicts.update(|it| it + 1);
     }

@@ -97,7 +97,6 @@ impl Prover<'_, '_> {
         let (mut terms, avoid) = (self.task.terms.clone(), self.task.avoid.value);
         let mut conditions = Vec::new();
         for effect in effects {
-            self.budget.look()?;
             let pins = terms.pins(effect.applies);
             let [mut before, mut after] =
                 [(); 2].map(|()| Substitution::of_pins(&mut terms, &pins));
@@ -122,6 +121,7 @@ impl Prover<'_, '_> {
             let is_wrong =
                 excuses.fold(is_steep, |rest, excuse| terms.select(excuse, Term::FALSE, rest));
             conditions.push(terms.and(effect.applies, is_wrong));
+            self.budget.spend(before.work() + after.work())?;
         }
         let found = self.first_possible(&terms, &conditions)?;
         Ok(found.map(|(at, codes)| Flaw { codes, operator: Some(effects[at].id) }))
@@ -138,6 +138,9 @@ impl Prover<'_, '_> {
         if cone.into_iter().any(|it| matches!(terms.node(it), Node::Loop(_))) {
             return Err(Setback::Refused(TooLarge));
         }
+        // A variable with gaps has a literal for each code, however many those are.
+        let listed = variables.iter().filter(|it| it.gaps.is_some());
+        self.budget.spend(listed.map(|it| it.len.saturating_mul(it.code_count as usize)).sum())?;
         let fixed = |slot: usize| is_frozen[slot].then(|| start[slot]);
         let mut encoder =
             Encoder::new(terms, conditions.iter().copied(), variables, fixed, self.budget);
@@ -155,6 +158,7 @@ impl Prover<'_, '_> {
         }
         let switches: Vec<Lit> = conditions.iter().map(|&it| encoder.switch(it)).collect();
         let encoding = encoder.finish()?;
+        self.budget.spend(encoding.clauses.len())?;
         let mut session = Session::new(&encoding, [], None, self.budget);
         for (at, switch) in switches.into_iter().enumerate() {
             if session.solve(&[switch])? {

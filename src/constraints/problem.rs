@@ -15,7 +15,7 @@ pub struct Problem {
     pub conditions: Conditions,
     /// Its assignments are the answers, and more if some conditions are too large to encode.
     pub answers: Encoding,
-    /// What is to be as low as it can be.
+    /// What is to be as low as it can be, unless that is too large to encode.
     pub objective: Option<Sum>,
     /// Its assignments are the fillings on which the goal faults, if there can be any.
     pub faults: Option<Encoding>,
@@ -41,15 +41,9 @@ impl Problem {
         let roots = conditions.required.iter().copied().chain(conditions.objective);
         let mut whole = encoder(model, &conditions, roots, budget);
         conditions.required.iter().for_each(|&term| whole.require(Lit::TRUE, term));
-        let objective = model.goal.objective.as_ref().map(|objective| {
-            let term = conditions.objective.map(|it| (it, objective.sign()));
-            term.and_then(|it| whole.sum([it])).ok_or_else(|| {
-                Diagnostic::new(Code::Limit, "this objective is too large for the solver")
-                    .at(&objective.function.body.span, "it cannot be written as clauses")
-                    .help("what it adds up must stay within 2**40, and its loops must be short")
-            })
-        });
-        let (answers, objective) = (whole.finish()?, objective.transpose()?);
+        let objective = conditions.objective.zip(model.goal.objective.as_ref());
+        let objective = objective.and_then(|(term, written)| whole.sum([(term, written.sign())]));
+        let answers = whole.finish()?;
         let faults = (conditions.fault != Term::FALSE).then(|| {
             let mut faulty = encoder(model, &conditions, [conditions.fault], budget);
             faulty.require(Lit::TRUE, conditions.fault);
@@ -62,6 +56,21 @@ impl Problem {
     /// Whether the clauses say all that the goal does.
     pub fn is_complete(&self) -> bool {
         self.conditions.too_large.is_empty()
+    }
+
+    /// A warning for each part of the goal that only the evaluator can work out.
+    pub fn warnings(&self, model: &Model) -> Vec<Diagnostic> {
+        let objective = model.goal.objective.as_ref().filter(|_| self.objective.is_none());
+        let objective = objective.map(|it| ("objective", &it.function.body.span));
+        let conditions = self.conditions.too_large.iter().map(|span| ("condition", span));
+        Vec::from_iter(conditions.chain(objective).map(|(part, span)| {
+            Diagnostic::warning(
+                Code::Interpreted,
+                format!("this {part} is too large for the solver"),
+            )
+            .at(span, "it cannot be written as clauses")
+            .help("the evaluator tries it on each filling that meets the others, which may be slow")
+        }))
     }
 
     pub(super) fn outline(&self) -> &Outline {

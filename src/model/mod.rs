@@ -379,6 +379,16 @@ impl Model {
         self.known_cells(|it| it.unknown.is_none())
     }
 
+    /// Whether a state differs from the start only in cells that are unknown there.
+    pub fn is_filling(&self, state: &State) -> bool {
+        self.variables.iter().zip(self.start.iter().zip(state)).all(
+            |(variable, (given, filled))| {
+                let mut cells = given.cells().zip(filled.cells()).enumerate();
+                cells.all(|(at, (given, filled))| variable.is_unknown(at) || given == filled)
+            },
+        )
+    }
+
     fn known_cells(&self, is_wanted: fn(&Variable) -> bool) -> impl Iterator<Item = (usize, u64)> {
         let variables = self.variables.iter().zip(&self.start).filter(move |it| is_wanted(it.0));
         variables.flat_map(|(variable, value)| {

@@ -49,4 +49,9 @@ impl Stop {
     pub fn lift(&self) {
         self.0.is_lifted.store(true, Ordering::Relaxed);
     }
+
+    /// Takes that back, for another search.
+    pub fn impose(&self) {
+        self.0.is_lifted.store(false, Ordering::Relaxed);
+    }
 }

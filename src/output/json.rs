@@ -57,6 +57,8 @@ struct Line<'a> {
     conflict: Option<Conflict<'a>>,
     report: IndexMap<&'a str, Json>,
     stats: Stats,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    check: Option<Check>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     ranks: Vec<super::shares::Line>,
 }
@@ -84,7 +86,16 @@ struct Stats {
     reopened: u64,
     load_seconds: f64,
     search_seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    check_seconds: Option<f64>,
     peak_bytes: u64,
+}
+
+#[derive(Serialize)]
+struct Check {
+    result: &'static str,
+    expanded: u64,
+    generated: u64,
 }
 
 /// All of its digits, which a float would lose.
@@ -150,8 +161,14 @@ impl Outcome {
                 reopened: self.stats.reopened,
                 load_seconds: self.load_time.as_secs_f64(),
                 search_seconds: self.stats.elapsed.as_secs_f64(),
+                check_seconds: self.check.map(|it| it.stats.elapsed.as_secs_f64()),
                 peak_bytes: self.stats.peak_bytes,
             },
+            check: self.check.map(|it| Check {
+                result: it.result.name(),
+                expanded: it.stats.expanded,
+                generated: it.stats.generated,
+            }),
         })
     }
 }

@@ -8,7 +8,7 @@ use super::color::{FAINT, Painter, STRONG};
 use super::wording::{stoppage, time};
 use super::{map, tally};
 use crate::search::{Limit, Status};
-use crate::solver::{Algorithm, Assumption, Optimal, Outcome, on_large_stack};
+use crate::solver::{Algorithm, Assumption, Check, CheckResult, Optimal, Outcome, on_large_stack};
 use crate::source::wording::{count, grouped, printable, shortened};
 
 /// A longer name pushes its own row along, and not all the others.
@@ -72,7 +72,7 @@ impl Outcome {
         let used = (!used.is_empty())
             .then(|| format!("Used: {}. `--explain` says more.", used.join(", ")));
         lines.extend(used.map(|line| painter.paint(FAINT, &line)));
-        lines.extend(self.counts().map(|line| painter.paint(FAINT, &line)));
+        lines.extend(self.counts().iter().map(|line| painter.paint(FAINT, line)));
         lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect()
     }
 
@@ -261,22 +261,39 @@ impl Outcome {
         fallback.into_iter().chain(quick)
     }
 
-    fn counts(&self) -> [String; 2] {
+    fn counts(&self) -> Vec<String> {
         let stats = &self.stats;
         let [expanded, generated, distinct, reopened] =
             [stats.expanded, stats.generated, stats.distinct, stats.reopened].map(grouped);
         let method =
             format!("{} with {}, {}", self.algorithm, printable(&self.heuristic), self.backend);
-        [
-            format!(
-                "States: {expanded} expanded, {generated} generated, {distinct} distinct, {reopened} reopened ({method})."
-            ),
-            format!(
-                "Time: {} to load, {} to search. Memory: {}.",
-                time(self.load_time),
-                time(stats.elapsed),
-                ByteSize(stats.peak_bytes)
-            ),
-        ]
+        let mut lines = vec![format!(
+            "States: {expanded} expanded, {generated} generated, {distinct} distinct, {reopened} reopened ({method})."
+        )];
+        lines.extend(self.check.map(check_line));
+        let checking = self.check.map(|it| format!(", {} to check", time(it.stats.elapsed)));
+        lines.push(format!(
+            "Time: {} to load, {} to search{}. Memory: {}.",
+            time(self.load_time),
+            time(stats.elapsed),
+            checking.unwrap_or_default(),
+            ByteSize(stats.peak_bytes)
+        ));
+        lines
+    }
+}
+
+fn check_line(Check { result, stats }: Check) -> String {
+    let counts =
+        format!("{} expanded, {} generated", grouped(stats.expanded), grouped(stats.generated));
+    match result {
+        CheckResult::Proved => "Check: a solver proved the heuristic.".to_owned(),
+        CheckResult::Confirmed => {
+            format!("Check: {counts} (a search without the heuristic agrees).")
+        }
+        CheckResult::Refuted => format!("Check: {counts} (the search without the heuristic)."),
+        CheckResult::Unsettled => {
+            format!("Check: {counts} (unsettled; `--prove` tries for longer).")
+        }
     }
 }

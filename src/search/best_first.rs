@@ -102,14 +102,15 @@ pub fn explore<'w, S: Space, const W: usize>(
     };
     let (end, stats) = (search.run(start), search.stats());
     let Search { frontier, findings, goals, watch, budget, .. } = search;
-    let Frontier { bound, trusted_dead_ends, overflowed, .. } = frontier;
+    let Frontier { bound, trusted_dead_ends, overflowed, met_inconsistency, .. } = frontier;
     // Each goal ends a solution of its own, however they are told apart.
     let all = (matches!(aim, Aim::Count(_)) && goals > 0).then(|| Solutions {
         count: goals.into(),
         listed: Vec::new(),
         is_complete: false,
     });
-    let findings = Findings { bound, all, trusted_dead_ends, overflowed, ..findings };
+    let findings =
+        Findings { bound, all, trusted_dead_ends, overflowed, met_inconsistency, ..findings };
     (Explored { end, findings, stats, watch }, Some((frontier, budget)))
 }
 

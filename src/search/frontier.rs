@@ -31,6 +31,8 @@ pub struct Frontier<const W: usize> {
     pub trusted_dead_ends: bool,
     /// Whether a path was dropped because its cost was too large to hold.
     pub overflowed: bool,
+    /// Whether the key has ever fallen in A*, which it cannot with a consistent heuristic.
+    pub met_inconsistency: bool,
     /// Whether a state was dropped because it fell outside a beam.
     pub has_narrowed: bool,
     /// The depth that a beam has reached, and the states that it has taken there.
@@ -86,6 +88,7 @@ impl<const W: usize> Frontier<W> {
             bound: 0,
             trusted_dead_ends: false,
             overflowed: false,
+            met_inconsistency: false,
             has_narrowed: false,
             beam: (0, 0),
         })
@@ -140,6 +143,7 @@ impl<const W: usize> Frontier<W> {
         if expansion.cost + estimate >= self.incumbent || self.falls_outside_beam(key) {
             return Ok(Visited::Dropped);
         }
+        self.met_inconsistency |= key < self.bound && matches!(self.order, Order::Cheapest);
         self.bound = self.bound.max(self.order.bound(key).min(self.incumbent));
         if space.is_goal(self.nodes.state(node)).map_err(Failure::Fault)? {
             return Ok(Visited::Goal);

@@ -73,6 +73,20 @@ pub struct Stats {
     pub elapsed: Duration,
 }
 
+impl Stats {
+    /// The work of two searches, one after the other.
+    pub(crate) fn followed_by(self, later: Stats) -> Stats {
+        Stats {
+            expanded: self.expanded + later.expanded,
+            generated: self.generated + later.generated,
+            distinct: self.distinct.max(later.distinct),
+            reopened: self.reopened + later.reopened,
+            peak_bytes: self.peak_bytes.max(later.peak_bytes),
+            elapsed: self.elapsed + later.elapsed,
+        }
+    }
+}
+
 /// Why a search has come back.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ending {

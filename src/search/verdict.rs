@@ -23,6 +23,8 @@ pub struct Findings {
     pub trusted_dead_ends: bool,
     /// Whether a path was dropped because its cost was too large to hold.
     pub overflowed: bool,
+    /// Whether the estimate was seen to fall by more than a move costs.
+    pub met_inconsistency: bool,
     /// What an A* that stopped in favour of threads leaves to them.
     pub unfinished: Option<Unfinished>,
 }

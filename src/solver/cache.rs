@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::Backend;
+use super::check_budget::Checks;
 use crate::constraints::{Budget, Problem};
 use crate::lang::SyntaxCache;
 use crate::lang::value::{Symbols, Value};
@@ -16,8 +17,8 @@ use crate::search::threads::lock;
 use crate::source::Diagnostic;
 use crate::spec::board::Shape;
 use crate::strategy::{Escalation, Reduction};
-use crate::task::TooLarge;
 use crate::task::ground::Grounding;
+use crate::task::{Task, TooLarge};
 
 /// Layouts that are kept at once.
 const KEPT: usize = 16;
@@ -26,6 +27,8 @@ const KEPT: usize = 16;
 #[derive(Default)]
 pub struct TaskCache {
     pub parsed: Arc<SyntaxCache>,
+    /// What the checks of the file's heuristic have left to spend, and have found.
+    pub checks: Mutex<Checks>,
     kept: Mutex<VecDeque<Arc<Grounded>>>,
     /// Rises with each layout that has to be made, and falls with each that is used again.
     waste: AtomicUsize,
@@ -43,8 +46,15 @@ pub struct Grounded {
     runtime_params: Option<Vec<i64>>,
     pub grounding: Result<Grounding, TooLarge>,
     escalations: Mutex<Vec<(Method, Arc<Mutex<Escalation>>)>>,
-    /// The heuristics that a solver has proved, each by its index and with the run-time params.
-    pub consistent: Mutex<Vec<(usize, Vec<i64>)>>,
+    pub consistent: Mutex<Vec<Consistent>>,
+}
+
+/// One of the file's heuristics that a solver has proved.
+pub struct Consistent {
+    pub index: usize,
+    pub runtime_params: Vec<i64>,
+    /// The proof holds for the starts that this suits.
+    pub task: Task,
 }
 
 /// A way to search.
@@ -63,6 +73,8 @@ struct Key {
     variables: Vec<(Shape, Domain)>,
     symbols: Symbols,
     goal: (Vec<(usize, u64)>, bool),
+    /// Telling solutions apart by their moves leaves some rules out.
+    rule_count: usize,
 }
 
 impl Key {
@@ -72,6 +84,7 @@ impl Key {
             variables: model.variables.iter().map(|it| (it.shape, it.domain.clone())).collect(),
             symbols: Symbols::clone(&model.symbols),
             goal: (model.goal.cells.clone(), model.goal.when.is_some()),
+            rule_count: model.rules.len(),
         }
     }
 }

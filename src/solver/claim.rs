@@ -26,6 +26,7 @@ pub enum Assumption {
 }
 
 /// Whatever may have dropped a path. A new way to drop one gets a field here, with no default.
+#[derive(Clone, Copy)]
 pub struct Pruning {
     /// Whether the algorithm passes over cheaper paths for no reason but speed.
     pub is_greedy: bool,

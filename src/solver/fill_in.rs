@@ -8,6 +8,7 @@ use web_time::Instant;
 use super::answer::{Conflict, Filling};
 use super::cache::TaskCache;
 use super::claim::Pruning;
+use super::replay::bug;
 use super::{Amount, Event, Options, Outcome, Progress, State, Value};
 use crate::constraints::{self, Answer, Budget, Core, Finder, Problem, Tally, Wanted};
 use crate::lang::value;
@@ -47,12 +48,6 @@ fn wanted(options: &Options) -> Wanted {
     Wanted { counted, listed }
 }
 
-pub fn too_large(span: &Span) -> Diagnostic {
-    Diagnostic::warning(Code::Interpreted, "this condition is too large for the solver")
-        .at(span, "it cannot be written as clauses")
-        .help("the evaluator tries it on each filling that meets the others, which may be slow")
-}
-
 /// Completes an `outcome` that has found nothing yet. The time counts from `began`.
 pub fn fill_in(
     mut outcome: Outcome,
@@ -78,7 +73,7 @@ pub fn fill_in(
     let (givens, problem) = (model.givens().collect(), tasks.problem(model, &budget));
     outcome.load_time = began.elapsed();
     let searched = problem.and_then(|problem: Arc<Problem>| {
-        outcome.warnings = problem.conditions.too_large.iter().map(too_large).collect();
+        outcome.warnings = problem.warnings(model);
         outcome.warnings.iter().for_each(|it| observer.borrow_mut()(Event::Warning(it)));
         let clauses = &problem.answers.clauses;
         (filling.variables, filling.clauses) = (clauses.last_variable, clauses.len());
@@ -115,6 +110,9 @@ impl Outcome {
         self.is_unique =
             (options.unique && (is_over || tally.count > 1)).then_some(tally.count == 1);
         let decoded = |answer: &Answer| model.decode(|slot| answer.codes[slot]);
+        if !tally.best.iter().chain(&tally.listed).all(|it| model.is_filling(&decoded(it))) {
+            return Err(bug("an answer changes a cell that was not to be filled in"));
+        }
         if options.list.is_some() || tally.count > 1 {
             self.answers =
                 tally.listed.iter().map(|it| self.start.with(model, &decoded(it))).collect();

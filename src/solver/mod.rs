@@ -3,9 +3,12 @@
 
 mod amount;
 mod answer;
+mod attempt;
 mod batch;
 mod brief;
 mod cache;
+mod check;
+mod check_budget;
 mod choices;
 mod claim;
 mod counts;
@@ -18,6 +21,7 @@ pub(crate) mod joining;
 pub(crate) mod naming;
 mod options;
 mod outcome;
+mod overestimate;
 mod pace;
 pub(crate) mod proof;
 #[cfg(test)]
@@ -40,7 +44,7 @@ pub use claim::{Assumption, Optimal};
 pub use event::{Event, Progress};
 pub use instances::Instances;
 pub use options::{Backend, Options};
-pub use outcome::{Outcome, Step};
+pub use outcome::{Check, CheckResult, Outcome, Step};
 pub use puzzle::Puzzle;
 pub use stack::on_large_stack;
 pub use state::{State, Value};
@@ -49,6 +53,7 @@ pub(crate) use {
     choices::Choices,
     claim::Pruning,
     interpreted::own_estimate,
+    overestimate::estimate_text,
     scenery::{Backdrop, Scenery},
 };
 pub(crate) use {cache::TaskCache, solve::solve, solver::Solver};

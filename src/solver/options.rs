@@ -18,7 +18,7 @@ use crate::strategy::Reduction;
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// Replaces the file's `[search] heuristic`.
+    /// Replaces the file's `[search] heuristic`. A heuristic that is named here gets no [check](super::Check).
     pub heuristic: Option<String>,
     /// Replaces the file's `[search] algorithm`.
     pub algorithm: Option<Algorithm>,
@@ -58,6 +58,8 @@ pub struct Options {
     pub table_memory: Option<u64>,
     /// How many threads may work. The default is one for each core.
     pub threads: Option<NonZeroUsize>,
+    /// Whether other answers rest on this one, so that its check may take long.
+    pub(crate) checks_thoroughly: bool,
     /// How many other instances are being solved beside this one.
     pub(crate) neighbours: usize,
     /// The other processes that share the search.
@@ -96,6 +98,16 @@ impl Options {
             checkpoint.folder.push(format!("instance-{number}"));
         }
         options
+    }
+
+    /// The same, for a search that is neither shared nor saved.
+    pub(super) fn on_its_own(self) -> Options {
+        Options {
+            #[cfg(feature = "cluster")]
+            cluster: None,
+            checkpoint: None,
+            ..self
+        }
     }
 
     pub(crate) fn cluster_size(&self) -> Option<usize> {

@@ -7,6 +7,7 @@ use super::answer::{Conflict, Filling};
 use super::claim::Pruning;
 use super::record::Record;
 use super::{Algorithm, Amount, Assumption, Backend, Optimal, Scenery, Share, State, Value};
+use crate::model::Model;
 use crate::search::question::Distinct;
 use crate::search::{Stats, Status};
 use crate::source::Diagnostic;
@@ -69,6 +70,8 @@ pub struct Outcome {
     pub report: Vec<(String, Value)>,
     /// The work that the search did.
     pub stats: Stats,
+    /// What was done to settle whether the result may rest on the file's own heuristic.
+    pub check: Option<Check>,
     /// What each rank did, if several processes shared the search.
     pub shares: Vec<Share>,
     /// Time spent reading, checking and compiling.
@@ -83,6 +86,42 @@ pub struct Outcome {
     pub(crate) is_scored: bool,
     pub(crate) scenery: Scenery,
     pub(crate) record: Option<Record>,
+}
+
+/// The check of a result that the file's own heuristic had a part in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Check {
+    /// What came of it.
+    pub result: CheckResult,
+    /// The work of its searches, and the time of all of it.
+    pub stats: Stats,
+}
+
+/// How a [`Check`] ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CheckResult {
+    /// A solver proved that the heuristic never overestimates.
+    Proved,
+    /// A search without the heuristic gave the same result.
+    Confirmed,
+    /// The heuristic overestimates, so the result is that of a search without it.
+    Refuted,
+    /// The budget ran out, so the heuristic is still assumed.
+    Unsettled,
+}
+
+impl CheckResult {
+    /// Its name in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            CheckResult::Proved => "proved",
+            CheckResult::Confirmed => "confirmed",
+            CheckResult::Refuted => "refuted",
+            CheckResult::Unsettled => "unsettled",
+        }
+    }
 }
 
 /// One move of a solution.
@@ -100,6 +139,57 @@ pub struct Step {
 }
 
 impl Outcome {
+    /// One that has found nothing yet.
+    pub(super) fn unsolved(model: &Model, algorithm: Algorithm, backend: Backend) -> Outcome {
+        Outcome {
+            start: State::of_start(model),
+            is_scored: model.horizon.is_some(),
+            scenery: Scenery::of(model),
+            ..Outcome::empty(&model.name, algorithm, backend)
+        }
+    }
+
+    pub(super) fn empty(puzzle: &str, algorithm: Algorithm, backend: Backend) -> Outcome {
+        Outcome {
+            puzzle: puzzle.to_owned(),
+            status: Status::Interrupted,
+            reason: None,
+            cost: None,
+            lower_bound: None,
+            optimal: Optimal::No,
+            assumptions: Vec::new(),
+            algorithm,
+            weight: None,
+            heuristic: String::new(),
+            backend: if backend == Backend::Auto { Backend::Portable } else { backend },
+            start: State::empty(),
+            steps: Vec::new(),
+            used: Vec::new(),
+            explanation: Vec::new(),
+            solution_count: None,
+            solutions_so_far: None,
+            solutions: Vec::new(),
+            distinct: None,
+            is_unique: None,
+            second: None,
+            answer: None,
+            answers: Vec::new(),
+            conflict: None,
+            filling: None,
+            report: Vec::new(),
+            stats: Stats::default(),
+            check: None,
+            shares: Vec::new(),
+            load_time: Default::default(),
+            warnings: Vec::new(),
+            was_overestimate_seen: false,
+            may_be_quick: false,
+            is_scored: false,
+            scenery: Scenery::default(),
+            record: None,
+        }
+    }
+
     pub(super) fn end(&mut self, status: Status, bound: Amount, pruning: &Pruning) {
         let is_stopped = matches!(status, Status::Limit(_) | Status::Interrupted);
         (self.status, self.lower_bound) = (status, is_stopped.then_some(bound));

@@ -2,20 +2,23 @@
 
 use web_time::Instant;
 
-use super::Amount;
+use super::cache::Consistent;
 use super::interpreted::{formula, own_estimate};
+use super::overestimate::{Overestimate, estimate_text};
 use super::solver::Solver;
 use crate::constraints::{Budget, Flaw, consistency};
 use crate::model::play::{Interpreter, describe};
 use crate::model::{Model, Stop};
 use crate::search::Limits;
 use crate::search::limits::Setback;
-use crate::search::space::{DEAD_END, Space};
+use crate::search::space::Space;
 use crate::search::state_graph::{AtGoal, StateGraph};
 use crate::search::threads::lock;
 use crate::source::{Code, Diagnostic};
 use crate::strategy::{Estimator, Instance};
+use crate::task::Task;
 use crate::task::ground::Grounding;
+use crate::task::term::Term;
 
 /// What a solver may spend on one heuristic, unless a time limit says how long it has.
 const SOLVER_STEPS: u64 = 200_000;
@@ -26,22 +29,16 @@ pub const LISTING_BYTES: u64 = 1 << 30;
 #[derive(Clone)]
 pub enum Proof {
     Proved,
-    /// A warning that shows a reachable state in which it overestimates.
-    Refuted(Diagnostic),
+    Refuted(Overestimate),
     /// A warning that shows where it is inconsistent, in a state that may be unreachable.
     Doubted(Diagnostic),
     Unsettled,
 }
 
-pub fn estimate_text(units: u64, model: &Model) -> String {
-    if units == DEAD_END { "inf".to_owned() } else { Amount::new(units, model).to_string() }
-}
-
 /// Asks a solver about the file's heuristic with this index. The time limit counts from `began`.
 pub fn prove_consistent(solver: &Solver, index: usize, began: Instant) -> Proof {
     let (model, given) = (solver.model, &solver.options.limits);
-    let key = (index, model.runtime_params.clone());
-    if lock(&solver.grounded.consistent).contains(&key) {
+    if is_proved(solver, index) {
         return Proof::Proved;
     }
     let Some(Ok((task, estimate))) =
@@ -52,12 +49,47 @@ pub fn prove_consistent(solver: &Solver, index: usize, began: Instant) -> Proof 
     let stop = Stop::new(given.time.and_then(|it| began.checked_add(it)), given.interrupt.clone());
     let nodes = given.time.is_none().then_some(SOLVER_STEPS);
     let limits = Limits { nodes, memory: given.memory.or(Some(SOLVER_BYTES)), ..Limits::default() };
-    match consistency(task, estimate, &Budget::new(&limits, &stop, &|_| ())) {
+    ask_solver(solver, index, task, estimate, &Budget::new(&limits, &stop, &|_| ()))
+}
+
+/// The same on the task that the search had, which is soon ready but may have kept some loops.
+pub fn prove_briefly<'a>(solver: &Solver, index: usize, budget: &'a Budget<'a>) -> Proof {
+    if is_proved(solver, index) {
+        return Proof::Proved;
+    }
+    if let Ok(task) = solver.task()
+        && task.closed().is_ok()
+        && let Some((task, estimate)) = solver.task_with_formulas(&[index])
+        && let Ok(task) = task.unrolled()
+    {
+        return ask_solver(solver, index, task, estimate.value, budget);
+    }
+    Proof::Unsettled
+}
+
+/// Whether a proof for an earlier instance of the batch holds for this one too.
+pub fn is_proved(solver: &Solver, index: usize) -> bool {
+    lock(&solver.grounded.consistent).iter().any(|it| {
+        it.index == index
+            && it.runtime_params == solver.model.runtime_params
+            && it.task.suits(solver.start())
+    })
+}
+
+fn ask_solver<'a>(
+    solver: &Solver,
+    index: usize,
+    task: Task,
+    estimate: Term,
+    budget: &'a Budget<'a>,
+) -> Proof {
+    match consistency(task.clone(), estimate, budget) {
         Ok(None) => {
-            lock(&solver.grounded.consistent).push(key);
+            let runtime_params = solver.model.runtime_params.clone();
+            lock(&solver.grounded.consistent).push(Consistent { index, runtime_params, task });
             Proof::Proved
         }
-        Ok(Some(flaw)) => doubt(model, index, flaw).map_or(Proof::Unsettled, Proof::Doubted),
+        Ok(Some(flaw)) => doubt(solver.model, index, flaw).map_or(Proof::Unsettled, Proof::Doubted),
         Err(_) => Proof::Unsettled,
     }
 }
@@ -80,21 +112,15 @@ fn prove_by_listing(solver: &Solver, index: usize) -> Result<Proof, Diagnostic> 
     for (at, &distance) in distances.iter().enumerate() {
         let estimate = rules.estimate(graph.state(at))?;
         if estimate > distance {
-            let (name, declared) = model.heuristics.get_index(index).expect("a heuristic's index");
-            let [estimate, distance] = [estimate, distance].map(|it| estimate_text(it, model));
-            let state = describe(model, &blind.layout.unpack(model, graph.state(at)));
-            let warning = Diagnostic::warning(
-                Code::Overestimate,
-                format!("the heuristic `{name}` overestimates"),
-            )
-            .at(declared.span(), format!("this gives {estimate}, but the true cost is {distance}"));
-            return Ok(Proof::Refuted(warning.help(format!("in the state {state}"))));
+            let found =
+                Overestimate::new(model, &blind.layout, graph.state(at), estimate, distance);
+            return Ok(Proof::Refuted(found));
         }
     }
     Ok(Proof::Proved)
 }
 
-/// Tries both ways on the file's part of the heuristic with this name, and warns if they fail.
+/// Tries both ways on the file's part of the heuristic with this name, and warns if neither settles it.
 pub(super) fn prove(solver: &Solver, name: &str) -> Result<Proof, Setback<Diagnostic>> {
     for index in solver.deriving(0, None, |it| it.named(name, None))?.formulas {
         let (name, declared) =
@@ -108,11 +134,11 @@ pub(super) fn prove(solver: &Solver, name: &str) -> Result<Proof, Setback<Diagno
             open => match prove_by_listing(solver, index)? {
                 Proof::Proved => continue,
                 Proof::Unsettled => open,
-                refuted => refuted,
+                refuted => return Ok(refuted),
             },
         };
         solver.warn(match &proof {
-            Proof::Refuted(warning) | Proof::Doubted(warning) => warning.clone(),
+            Proof::Doubted(warning) => warning.clone(),
             _ => Diagnostic::warning(
                 Code::Heuristic,
                 format!("the heuristic `{name}` could not be proved"),

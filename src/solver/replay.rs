@@ -15,9 +15,9 @@ use crate::model::path::Paths;
 use crate::model::play::{Interpreter, MoveId, Successor, describe};
 use crate::model::{self, Model, Report, Role};
 use crate::search::limits::Setback;
-use crate::search::space::{DEAD_END, Path, Space, Successors};
+use crate::search::space::{Path, Space, Successors};
 use crate::search::{Limit, Limits, Status};
-use crate::source::{Code, Diagnostic, Span};
+use crate::source::{Code, Diagnostic};
 use crate::task::layout::Layout;
 
 /// A search that meets its time limit may still have a solution to show.
@@ -33,6 +33,15 @@ pub struct Replayed {
     pub report: Vec<(String, Value)>,
     /// What has been paid on reaching each state.
     paid: Vec<u64>,
+}
+
+impl Replayed {
+    /// The path that was replayed, with what its moves really cost.
+    pub fn priced(&self, path: &Path) -> Path {
+        let mut priced = Path::default();
+        path.iter().zip(&self.paid).for_each(|((state, _), &paid)| priced.push(state, paid));
+        priced
+    }
 }
 
 pub struct Replayer<'a> {
@@ -184,37 +193,6 @@ impl<'a> Replayer<'a> {
             report.push((name.clone(), value));
         }
         Ok(report)
-    }
-
-    /// A warning, if somewhere on the path the `heuristic` claims more than the rest of it costs.
-    pub fn overestimate(
-        &mut self,
-        path: &Path,
-        replayed: &Replayed,
-        heuristic: &Span,
-    ) -> Result<Option<Diagnostic>, Diagnostic> {
-        let (model, layout) = (self.interpreter.model, self.layout);
-        for ((packed, _), paid) in path.iter().zip(&replayed.paid).rev() {
-            let (estimate, left) = (self.space.estimate(packed)?, replayed.cost - paid);
-            if estimate > left {
-                let claimed = if estimate == DEAD_END {
-                    "inf".into()
-                } else {
-                    Amount::new(estimate, model).to_string()
-                };
-                let label = format!(
-                    "this gives {claimed} where a path of cost {} is left",
-                    Amount::new(left, model)
-                );
-                let message = "the heuristic overestimates, so a cheaper solution may exist";
-                let warning = Diagnostic::warning(Code::Overestimate, message).at(heuristic, label);
-                return Ok(Some(warning.help(format!(
-                    "in the state {}",
-                    describe(model, &layout.unpack(model, packed))
-                ))));
-            }
-        }
-        Ok(None)
     }
 }
 

@@ -3,34 +3,16 @@
 use web_time::Instant;
 
 use super::answer::Filling;
-use super::brief::Asked;
-use super::choices::Choices;
-use super::claim::Pruning;
+use super::attempt::attempt;
+use super::check::settle;
 use super::fill_in;
-use super::joining::{join, signature};
-use super::proof::{Proof, prove};
-use super::record::Record;
-use super::replay::bug;
 use super::solver::Solver;
 use super::stack::on_large_stack;
-use super::{Algorithm, Amount, Assumption, Backend, Event, Optimal, Options, Outcome, Puzzle};
-use super::{Scenery, Share, State};
-use crate::analysis::invariants;
+use super::{Algorithm, Amount, Backend, Event, Optimal, Options, Outcome, Puzzle};
+use crate::model::Stop;
 use crate::model::cost::LARGEST_SCORE;
-use crate::model::play::Interpreter;
-use crate::model::{Declared, Model, Role, Stop};
-use crate::search::engine::Procedure;
-use crate::search::journal::Journal;
-use crate::search::limits::Setback;
-use crate::search::order::Order;
-use crate::search::parallel::transport::Alone;
-use crate::search::space::MAX_COST;
-use crate::search::threads::lock;
-use crate::search::verdict::{Findings, Verdict};
-use crate::search::{Limit, Stats, Status};
-use crate::source::{Code, Diagnostic, Error, limits};
-use crate::strategy::{self, Compiled, Growth, Instance, Ranks, Reduction, Run, Searched};
-use crate::task::Task;
+use crate::search::Status;
+use crate::source::{Diagnostic, Error, limits};
 
 impl Puzzle {
     /// Searches for a cheapest solution.
@@ -44,13 +26,6 @@ impl Puzzle {
         options: &Options,
         observer: impl FnMut(Event) + Send,
     ) -> Result<Outcome, Error> {
-        // A symmetry leads to states that cannot be reached, of which a proof may say nothing.
-        let plainer =
-            (options.prove && !self.document.file.heuristics.is_empty()).then(|| Options {
-                without: [&options.without[..], &[Reduction::Symmetry]].concat(),
-                ..options.clone()
-            });
-        let options = plainer.as_ref().unwrap_or(options);
         let (began, limits) = (Instant::now(), &options.limits);
         // Ranks stop together, between expansions.
         let stop = match options.has_ranks() {
@@ -69,6 +44,28 @@ impl Puzzle {
             Ok::<_, Error>(Outcome { load_time: began.elapsed(), ..stopped })
         })?;
         Ok(Outcome { load_time: outcome.load_time + self.read_time, ..outcome })
+    }
+
+    /// Like [`solve_with`](Self::solve_with), for a cost that other answers rest on. The algorithm
+    /// is one that looks for the cheapest, and the [check](super::Check) of a heuristic, even one that
+    /// the options name, may expand 2,000,000 states.
+    pub fn solve_surely(
+        &self,
+        options: &Options,
+        observer: &mut (impl FnMut(Event) + Send),
+    ) -> Result<Outcome, Error> {
+        let mut options = Options { checks_thoroughly: true, ..options.clone() };
+        if !self.algorithm(&options).is_optimal() {
+            options.algorithm = Some(Algorithm::AStar);
+        }
+        self.solve_with(&options, observer)
+    }
+
+    /// The algorithm that runs with these options.
+    pub(crate) fn algorithm(&self, options: &Options) -> Algorithm {
+        let written = self.document.file.search.algorithm.as_deref().and_then(Algorithm::named);
+        let is_counting = options.tells_apart().is_some();
+        options.algorithm.or(written.filter(|_| !is_counting)).unwrap_or_default()
     }
 
     fn fill_in(
@@ -115,312 +112,6 @@ impl Puzzle {
 }
 
 pub fn solve(solver: &Solver) -> Result<Outcome, Diagnostic> {
-    let asked = Asked { solver, choices: Choices::new(solver.model, solver.options)? };
-    asked.solve()
-}
-
-impl Asked<'_, '_> {
-    fn solve(&self) -> Result<Outcome, Diagnostic> {
-        let (solver @ &Solver { model, options, began, .. }, choices) =
-            (self.solver, &self.choices);
-        let reason = obstruction(solver)?;
-        let doubted = choices.heuristic.filter(|_| options.prove && reason.is_none());
-        let proof = match doubted.map(|(name, _)| prove(solver, name)) {
-            Some(Ok(proof)) => proof,
-            Some(Err(Setback::Refused(error))) if model.stop.cause().is_none() => {
-                return Err(error);
-            }
-            _ => Proof::Unsettled,
-        };
-        let (mut run, mut shares) = (solver.run(), Vec::new());
-        run.journal = options.record.map(|most| Journal::new(most, model.map.is_some()));
-        let searched = self.search(&mut run, reason.is_some(), &mut shares);
-        model.stop.lift();
-        let mut outcome = Outcome {
-            reason,
-            weight: choices.weight(),
-            heuristic: choices.method(options).heuristic,
-            stats: Stats { elapsed: run.search_time(), distinct: 1, ..Stats::default() },
-            shares,
-            may_be_quick: !options.quick
-                && !matches!(choices.procedure, Procedure::Count(_))
-                && choices.algorithm.is_optimal(),
-            load_time: run.began_searching.unwrap_or_else(Instant::now) - began,
-            ..Outcome::unsolved(model, choices.algorithm, options.backend)
-        };
-        match searched {
-            Ok(searched) => self.conclude(&mut outcome, searched, &run, &proof)?,
-            Err(Setback::Stopped(status)) => {
-                outcome.end(status, Amount::bound(0, model), &Pruning::exhaustive(model))
-            }
-            Err(Setback::Refused(error)) => {
-                let status = model.stop.cause().ok_or(error)?;
-                outcome.stats = Stats { elapsed: run.search_time(), ..*lock(&solver.progress) };
-                outcome.end(status, Amount::bound(0, model), &Pruning::exhaustive(model));
-            }
-        }
-        outcome.settle_count(options);
-        Ok(Outcome { warnings: solver.take_warnings(), ..outcome })
-    }
-
-    /// Fills in what a search has found.
-    fn conclude(
-        &self,
-        outcome: &mut Outcome,
-        searched: Searched,
-        run: &Run,
-        proof: &Proof,
-    ) -> Result<(), Diagnostic> {
-        let Searched {
-            compiled,
-            procedure,
-            verdict,
-            trusts_formulas,
-            is_unsettled,
-            mut used,
-            mut notes,
-        } = searched;
-        let (solver @ &Solver { model, .. }, choices) = (self.solver, &self.choices);
-        let status = verdict.status().ok_or_else(|| cost_overflow(model))?;
-        let Verdict { findings, stats, .. } = verdict;
-        let is_breadth_enough = choices.algorithm == Algorithm::BreadthFirst
-            && solver.task().is_ok_and(Task::has_equal_costs);
-        let pruning = Pruning {
-            is_greedy: is_unsettled
-                || !(choices.algorithm.is_optimal()
-                    || is_breadth_enough
-                    || choices.weight() == Some(1.0)),
-            has_own_heuristic: trusts_formulas && !matches!(proof, Proof::Proved),
-            met_dead_end: findings.trusted_dead_ends,
-            ..Pruning::exhaustive(model)
-        };
-        if let Some(covers) = findings.covers {
-            used.push(Reduction::ExactCover);
-            notes.push(format!(
-                "The moves only use up cells and pieces, so each solution is an exact cover. The rules were tried on {}.",
-                crate::source::wording::count(covers, "cover")
-            ));
-        } else if findings.went_depth_first && choices.algorithm != Algorithm::IdaStar {
-            used.push(Reduction::DepthFirst);
-            notes.push(
-                "The count went on depth first, since storing every state did not pay.".to_owned(),
-            );
-        }
-        outcome.algorithm = match procedure {
-            _ if findings.went_depth_first => Algorithm::IdaStar,
-            Procedure::IterativeDeepening { .. } => Algorithm::IdaStar,
-            Procedure::Bidirectional => Algorithm::Bidirectional,
-            Procedure::BestFirst(Order::Anytime(_)) => Algorithm::Anytime,
-            _ => choices.algorithm,
-        };
-        if choices.growth == Growth::FromNothing && used.contains(&Reduction::Heuristics) {
-            outcome.heuristic = "auto".to_owned();
-        }
-        outcome.stats = Stats { elapsed: outcome.stats.elapsed, ..stats };
-        (outcome.backend, outcome.used, outcome.explanation) =
-            (solver.backend_of(&compiled), used, notes);
-        let bound = Amount::bound(findings.bound, model);
-        outcome.end(status, bound, &pruning);
-        outcome.lower_bound = outcome.lower_bound.or(is_unsettled.then_some(bound));
-        if let Some(journal) = &run.journal {
-            outcome.record = Some(Record::new(model, &compiled.layout, journal, procedure)?);
-        }
-        match self.add_solutions(outcome, &compiled, &findings, &pruning) {
-            Ok(()) => {}
-            Err(Setback::Stopped(status)) => outcome.end(status, bound, &pruning),
-            Err(Setback::Refused(error)) => return Err(error),
-        }
-        if matches!(proof, Proof::Refuted(_))
-            && outcome.assumptions.contains(&Assumption::Heuristic)
-        {
-            (outcome.optimal, outcome.was_overestimate_seen) = (Optimal::No, true);
-        }
-        Ok(())
-    }
-
-    /// A puzzle that `is_obstructed` needs no search, but ranks must still be sure that they have
-    /// the same one.
-    fn search(
-        &self,
-        run: &mut Run,
-        is_obstructed: bool,
-        shares: &mut Vec<Share>,
-    ) -> Result<Searched, Setback<Diagnostic>> {
-        let (options, method) = (self.solver.options, self.choices.method(self.solver.options));
-        let ranks = options.has_ranks().then(|| self.ranks(run)).transpose()?;
-        if is_obstructed {
-            return Err(Status::Unsolvable.into());
-        }
-        let escalation = self.solver.grounded.escalation(method);
-        if let Some(mut ranks) = ranks {
-            let searched = ranks.solve(run, options.checkpoint.as_ref(), &escalation, self);
-            shares.extend(ranks.shares.iter().filter(|_| options.cluster_size().is_some()));
-            return searched;
-        }
-        let searched = if options.quick {
-            run.journal = None;
-            strategy::quick(run, &escalation, self)
-        } else {
-            strategy::search(run, &escalation, self, &mut Alone::default())
-        };
-        // What was compiled as the time ran out may be unfinished, and is not for later instances.
-        if self.solver.model.stop.cause().is_some() {
-            *lock(&escalation) = Default::default();
-        }
-        let so_far = searched?;
-        let is_cramped = so_far.verdict.ending == Status::Limit(Limit::Memory).into();
-        let is_depth_first =
-            matches!(so_far.procedure, Procedure::IterativeDeepening { .. } | Procedure::Count(_));
-        if !(is_cramped && options.fallback) || is_depth_first {
-            return Ok(so_far);
-        }
-        let (compiled, findings) = (&so_far.compiled, &so_far.verdict.findings);
-        let (procedure, limits) =
-            (Procedure::IterativeDeepening { floor: findings.bound }, run.limits_left(compiled));
-        let mut verdict = run.search(compiled, procedure, &limits, u64::MAX, &mut |_, _| None)?;
-        verdict.findings.trusted_dead_ends |= findings.trusted_dead_ends;
-        run.conclude(compiled, &mut verdict);
-        Ok(Searched { procedure, verdict, ..so_far })
-    }
-
-    fn ranks(&self, run: &mut Run) -> Result<Ranks, Setback<Diagnostic>> {
-        let (options, choices) = (self.solver.options, &self.choices);
-        if choices.procedure != Procedure::BestFirst(Order::Cheapest) || options.fallback {
-            let message =
-                "`--hosts` and `--checkpoint` find one solution, with `astar` or `dijkstra`";
-            let help = "leave out `--count`, `--all`, `--unique`, `--fallback` and any other `--algorithm`";
-            return Err(Diagnostic::new(Code::Usage, message).help(help).into());
-        }
-        run.journal = None;
-        let signature = signature(self.solver, "solve")
-            .with("the algorithm", choices.algorithm)
-            .with("the heuristic", choices.method(options).heuristic);
-        Ok(Ranks::new(join(run, options, &signature)?, signature))
-    }
-
-    /// Replays what was found.
-    fn add_solutions(
-        &self,
-        outcome: &mut Outcome,
-        compiled: &Compiled,
-        findings: &Findings,
-        pruning: &Pruning,
-    ) -> Result<(), Setback<Diagnostic>> {
-        let Some((path, claimed)) = &findings.solution else { return Ok(()) };
-        let listed = findings.all.iter().flat_map(|it| &it.listed).next();
-        let path = listed.filter(|_| self.solver.options.unique).unwrap_or(path);
-        let (model, mut replayer) = (self.solver.model, self.solver.replayer(compiled));
-        let replayed = replayer.replay(path)?;
-        // A path is cheaper than the search thought if its beginning was improved later.
-        let is_undercut =
-            replayed.cost < *claimed && !pruning.is_greedy && outcome.status == Status::Solved;
-        let is_trusted = pruning.has_own_heuristic;
-        if replayed.cost > *claimed || (is_undercut && !is_trusted) {
-            return Err(bug("the path found does not cost what the search said").into());
-        }
-        let overestimate = match model.heuristics.get(&outcome.heuristic).map(Declared::span) {
-            Some(span) if is_trusted && !compiled.adds_goal_gap => {
-                replayer.overestimate(path, &replayed, span)?
-            }
-            _ => None,
-        };
-        if overestimate.is_some() || is_undercut {
-            (outcome.optimal, outcome.was_overestimate_seen) = (Optimal::No, true);
-        }
-        overestimate.into_iter().for_each(|warning| self.solver.warn(warning));
-        if let Some(record) = &mut outcome.record {
-            record.add_estimates(model, path, &mut self.solver.space(compiled))?;
-        }
-        outcome.cost = Some(Amount::new(replayed.cost, model));
-        outcome.lower_bound = outcome.lower_bound.min(outcome.cost);
-        (outcome.steps, outcome.report) = (replayed.steps, replayed.report);
-        if let Some(all) = &findings.all {
-            outcome.add_count(all, self.solver.options, &mut replayer)?;
-        }
-        Ok(())
-    }
-}
-
-impl Outcome {
-    /// One that has found nothing yet.
-    fn unsolved(model: &Model, algorithm: Algorithm, backend: Backend) -> Outcome {
-        Outcome {
-            start: State::of_start(model),
-            is_scored: model.horizon.is_some(),
-            scenery: Scenery::of(model),
-            ..Outcome::empty(&model.name, algorithm, backend)
-        }
-    }
-
-    fn empty(puzzle: &str, algorithm: Algorithm, backend: Backend) -> Outcome {
-        Outcome {
-            puzzle: puzzle.to_owned(),
-            status: Status::Interrupted,
-            reason: None,
-            cost: None,
-            lower_bound: None,
-            optimal: Optimal::No,
-            assumptions: Vec::new(),
-            algorithm,
-            weight: None,
-            heuristic: String::new(),
-            backend: if backend == Backend::Auto { Backend::Portable } else { backend },
-            start: State::empty(),
-            steps: Vec::new(),
-            used: Vec::new(),
-            explanation: Vec::new(),
-            solution_count: None,
-            solutions_so_far: None,
-            solutions: Vec::new(),
-            distinct: None,
-            is_unique: None,
-            second: None,
-            answer: None,
-            answers: Vec::new(),
-            conflict: None,
-            filling: None,
-            report: Vec::new(),
-            stats: Stats::default(),
-            shares: Vec::new(),
-            load_time: Default::default(),
-            warnings: Vec::new(),
-            was_overestimate_seen: false,
-            may_be_quick: false,
-            is_scored: false,
-            scenery: Scenery::default(),
-            record: None,
-        }
-    }
-}
-
-/// Why there is no solution, if that can be told without a search.
-fn obstruction(solver: &Solver) -> Result<Option<String>, Diagnostic> {
-    let model = solver.model;
-    let show = |variable: usize, code| {
-        let variable = &model.variables[variable];
-        model.symbols.show(&variable.decode(code), variable.ty.of_cell())
-    };
-    let broken =
-        solver.task().ok().and_then(|it| invariants::obstruction(it, solver.start(), show));
-    if broken.is_none() && Interpreter::new(model).is_avoided(&model.start)? {
-        return Ok(Some("The start is one of the states that `[avoid]` rules out.".to_owned()));
-    }
-    let has_moves = model.rules.iter().any(|rule| rule.role == Role::Move);
-    if !has_moves && model.horizon.is_none() && !Interpreter::new(model).is_goal(&model.start)? {
-        let advice = "Add `[[moves]]`, or mark cells to be filled in with `unknown`.";
-        return Ok(Some(format!("The start is no goal, and there are no moves. {advice}")));
-    }
-    Ok(broken)
-}
-
-fn cost_overflow(model: &Model) -> Diagnostic {
-    let most = Amount::new(MAX_COST, model);
-    let error = Diagnostic::new(
-        Code::Overflow,
-        format!("overflow: no solution costs {most} or less, and no total can be higher"),
-    );
-    let costs = model.rules.iter().map(|rule| &rule.cost.span).take(3);
-    costs
-        .fold(error, |error, span| error.at(span, "costs from here add up past it"))
-        .help("use smaller costs")
+    let outcome = settle(solver, attempt(solver)?)?;
+    Ok(Outcome { warnings: solver.take_warnings(), ..outcome })
 }

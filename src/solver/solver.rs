@@ -31,6 +31,7 @@ type Observer<'a> = &'a mut (dyn FnMut(Event) + Send);
 pub struct Solver<'a> {
     pub model: &'a Model,
     pub options: &'a Options,
+    pub(super) tasks: &'a TaskCache,
     pub(super) grounded: Arc<Grounded>,
     variables: Arc<[Variable]>,
     start: Vec<u64>,
@@ -78,7 +79,7 @@ impl<'a> Solver<'a> {
     pub fn new(
         model: &'a Model,
         options: &'a Options,
-        tasks: &TaskCache,
+        tasks: &'a TaskCache,
         observer: Observer<'a>,
         began: Instant,
     ) -> Self {
@@ -94,6 +95,7 @@ impl<'a> Solver<'a> {
             pace: Mutex::default(),
             model,
             options,
+            tasks,
             start,
             began,
         }
@@ -101,6 +103,10 @@ impl<'a> Solver<'a> {
 
     pub fn run(&self) -> Run<'_> {
         Run::new(self, self.options.resources(self.began), self.options.threads_for_one())
+    }
+
+    pub(super) fn observe(&self, event: Event) {
+        lock(&self.observer)(event);
     }
 
     pub fn take_warnings(&self) -> Vec<Diagnostic> {
@@ -199,6 +205,14 @@ impl Instance for Solver<'_> {
             self.warn(warning.help("the slower interpreter runs them instead"));
         }
         made
+    }
+
+    fn task_with_formulas(&self, formulas: &[usize]) -> Option<(Task, Fallible)> {
+        let estimator = Estimator { formulas: formulas.to_vec(), ..Estimator::default() };
+        if is_supplied(self.model, &estimator) {
+            return None;
+        }
+        with_estimate(self.grounded.grounding.clone().ok()?, self.model, &estimator).ok()
     }
 
     fn may_fall_back(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Instance;
 use super::brief::Context;
 use super::reduction::Reduction;
 use crate::analysis::move_pruning::Automaton;
@@ -20,8 +21,10 @@ pub struct Facts {
 }
 
 impl Facts {
-    /// Adds a sentence to the `notes` for each.
-    pub fn of(Context { instance, brief, .. }: Context, notes: &mut Vec<String>) -> Facts {
+    /// Adds a sentence to the `notes` for each. The search uses the file's heuristics with the
+    /// numbers in `formulas`.
+    pub fn of(context: Context, formulas: &[usize], notes: &mut Vec<String>) -> Facts {
+        let Context { instance, brief, .. } = context;
         let mut facts = Facts::default();
         let task = instance.task().and_then(Task::closed).ok().filter(|it| !it.normalises());
         let Some(task) = &mut task.and_then(|it| it.clone().unrolled().ok()) else {
@@ -43,7 +46,10 @@ impl Facts {
                 count(it.needless, "short sequence"), it.branching, puzzle.moves.len()
             )));
         } else if brief.allows(Reduction::Symmetry) {
-            facts.symmetries = Symmetries::of(task);
+            facts.symmetries = match formulas {
+                [] => Symmetries::of(task),
+                _ => symmetries_keeping(formulas, instance),
+            };
             notes.extend(facts.symmetries.as_ref().map(|it| {
                 let most = if it.order() < 1e18 {
                     grouped(it.order() as u64)
@@ -55,4 +61,11 @@ impl Facts {
         }
         facts
     }
+}
+
+/// An image of a state may be unreachable, and the file's heuristic need not be right about such a
+/// state. So it must give an image what it gives the state itself.
+fn symmetries_keeping(formulas: &[usize], instance: &dyn Instance) -> Option<Symmetries> {
+    let (task, estimate) = instance.task_with_formulas(formulas)?;
+    Symmetries::keeping(&mut task.unrolled().ok()?, &[estimate.value, estimate.fault])
 }

@@ -36,6 +36,9 @@ pub trait Instance: Sync {
     /// The task, with an estimator as one of its terms. `None` leaves both to the plain evaluator.
     fn task_with(&self, estimator: &Estimator) -> Option<(Task, Fallible)>;
 
+    /// The task, with the greatest of the file's heuristics of these numbers, if that is a term.
+    fn task_with_formulas(&self, formulas: &[usize]) -> Option<(Task, Fallible)>;
+
     /// Whether an A* may be taken up by IDA*, with the same code.
     fn may_fall_back(&self) -> bool;
 

@@ -1,6 +1,6 @@
 //! Searches round after round, each with what the escalation has come to.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use super::brief::{Brief, Context};
 use super::compiled::{Compiled, Walk};
@@ -64,6 +64,26 @@ pub struct Searched {
     pub notes: Vec<String>,
 }
 
+/// The escalation of one instance. It is the batch's, until another thread gives that tables which
+/// do not cover this start.
+struct Current<'a> {
+    shared: &'a Mutex<Escalation>,
+    own: OnceLock<Mutex<Escalation>>,
+    start: &'a [u64],
+}
+
+impl Current<'_> {
+    fn lock(&self) -> MutexGuard<'_, Escalation> {
+        if self.own.get().is_none() {
+            let shared = lock(self.shared);
+            if shared.covers(self.start) {
+                return shared;
+            }
+        }
+        lock(self.own.get_or_init(Mutex::default))
+    }
+}
+
 pub fn search(
     run: &mut Run,
     shared: &Mutex<Escalation>,
@@ -73,6 +93,7 @@ pub fn search(
     let (instance, resources) = (run.instance, &run.resources.clone());
     let context = Context { instance, brief, resources };
     let (mut last, mut standing) = (None::<Searched>, None);
+    let current = Current { shared, own: OnceLock::new(), start: instance.start() };
     let mut escalation = lock(shared);
     escalation.keep_for(instance.start());
     // What nobody asked for has to be earned by one search, and not by a batch of brief ones.
@@ -112,7 +133,7 @@ pub fn search(
             Some(toggles) => by_elimination(run, &approach.compiled, toggles)?,
             None => {
                 let mut extension = |bound, stats: Stats| {
-                    let mut escalation = lock(shared);
+                    let mut escalation = current.lock();
                     escalation.effort += stats.expanded.saturating_sub(counted);
                     counted = counted.max(stats.expanded);
                     let standing = Standing { bound, stats, is_out_of_memory: false };
@@ -126,7 +147,7 @@ pub fn search(
                 )?
             }
         };
-        escalation = lock(shared);
+        escalation = current.lock();
         escalation.effort += verdict.stats.expanded.saturating_sub(counted);
         let is_out_of_memory = is_cramped(&verdict);
         standing = Some(Standing {

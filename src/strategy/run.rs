@@ -95,14 +95,7 @@ impl<'a> Run<'a> {
     }
 
     fn in_all(&self, stats: Stats) -> Stats {
-        Stats {
-            expanded: self.earlier.expanded + stats.expanded,
-            generated: self.earlier.generated + stats.generated,
-            distinct: self.earlier.distinct.max(stats.distinct),
-            reopened: self.earlier.reopened + stats.reopened,
-            peak_bytes: self.earlier.peak_bytes.max(stats.peak_bytes),
-            elapsed: self.search_time(),
-        }
+        Stats { elapsed: self.search_time(), ..self.earlier.followed_by(stats) }
     }
 
     /// A watch for work that the time limit covers, and that counts as searching.

@@ -228,6 +228,7 @@ impl Binary {
             Binary::MulOverflows => Some(known(false, a.corners(b, |a, b| a * b).is_some())),
             Binary::Quotient if !b.contains(0) => a.corners(b, |a, b| a / b),
             Binary::Quotient if a.low >= 0 && b.low >= 0 => up_to(a.high),
+            Binary::Quotient => a.corners(Bounds { low: -1, high: 1 }, |a, sign| a * sign),
             Binary::Remainder => {
                 let largest = (b.low.unsigned_abs().max(b.high.unsigned_abs()).max(1) - 1) as i64;
                 Some(Bounds { low: a.low.clamp(-largest, 0), high: a.high.clamp(0, largest) })

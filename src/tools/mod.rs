@@ -1,6 +1,5 @@
 //! A file or a folder for each question about a puzzle, other than its cheapest solution.
 
-mod certain;
 mod check;
 mod data;
 mod explore;

@@ -21,6 +21,7 @@ use prover::Prover;
 
 use crate::source::wording::count;
 use crate::task::effects::Effect;
+use crate::task::term::Term;
 use crate::task::{Task, Variable};
 
 /// Terms that may be numbered in the proofs about blocks, about turns and about values.
@@ -51,9 +52,14 @@ struct Values {
 impl Symmetries {
     /// The task must have been unrolled.
     pub fn of(task: &mut Task) -> Option<Symmetries> {
+        Symmetries::keeping(task, &[])
+    }
+
+    /// Those under which the `kept` terms have the same values too.
+    pub fn keeping(task: &mut Task, kept: &[Term]) -> Option<Symmetries> {
         (!task.normalises() && task.pointer.is_none()).then_some(())?;
         let effects = task.effects().ok()?;
-        let (mut found, prover) = (Symmetries::default(), &mut Prover::new(task, &effects));
+        let (mut found, prover) = (Symmetries::default(), &mut Prover::new(task, &effects, kept));
         prover.allow(MOST_WORK[0]);
         found.add_blocks(task, prover);
         let mut unturned = found.clone();

@@ -10,6 +10,7 @@ use super::permutation::Permutation;
 use super::translation::Translation;
 use crate::task::Task;
 use crate::task::effects::Effect;
+use crate::task::term::Term;
 
 /// When it applies, its cost, and what it writes where.
 type OperatorForm = (Form, Form, BTreeMap<usize, Form>);
@@ -25,8 +26,9 @@ pub type Positions = [Vec<usize>];
 
 pub struct Prover<'a> {
     task: &'a Task,
-    /// The goal, what is avoided, and their faults, each as a move that writes nothing.
-    conditions: [Effect; 4],
+    /// The goal, what is avoided, their faults and whatever else is to be kept, each as the cost
+    /// of a move that writes nothing.
+    conditions: Vec<Effect>,
     effects: &'a [Effect],
     counterexamples: Counterexamples<'a>,
     /// The [time](Forms::time) that the last failed proof took, which is what a counterexample saves.
@@ -42,17 +44,16 @@ pub struct Prover<'a> {
 }
 
 /// The number of the groups of moves, which come after the conditions.
-const MOVES: usize = 4;
+const MOVES: usize = usize::MAX;
 
 impl<'a> Prover<'a> {
-    pub fn new(task: &'a Task, effects: &'a [Effect]) -> Self {
+    pub fn new(task: &'a Task, effects: &'a [Effect], kept: &[Term]) -> Self {
         let [goal, avoid] = [task.goal, task.avoid];
-        let conditions = [goal.value, goal.fault, avoid.value, avoid.fault].map(|it| Effect {
-            id: 0,
-            applies: it,
-            writes: BTreeMap::new(),
-            cost: it,
-        });
+        let tests = [goal.value, goal.fault, avoid.value, avoid.fault].map(|it| (it, it));
+        let all = tests.into_iter().chain(kept.iter().map(|&it| (Term::TRUE, it)));
+        let conditions = all
+            .map(|(applies, cost)| Effect { id: 0, applies, writes: BTreeMap::new(), cost })
+            .collect();
         Prover {
             identity: Permutation::identity(task.start.len()),
             counterexamples: Counterexamples::new(task, effects),
@@ -130,7 +131,7 @@ impl<'a> Prover<'a> {
         (self.positions, self.groups, self.unpermuted) =
             (positions.to_vec(), BTreeMap::new(), HashMap::default());
         let conditions = self.conditions.iter().enumerate().map(|(kind, it)| {
-            let read = (!positions.is_empty()).then(|| terms.slots_read(it.applies)).flatten();
+            let read = (!positions.is_empty()).then(|| terms.slots_read(it.cost)).flatten();
             (kind, it, read.unwrap_or_default())
         });
         let moves = self.effects.iter().map(|it| (MOVES, it, it.writes.keys().copied().collect()));

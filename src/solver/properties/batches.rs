@@ -49,3 +49,49 @@ fn what_a_batch_reuses_changes_no_answer() {
         solved > 1
     });
 }
+
+/// The puzzle's states fall apart by `mode`, so the tables for one start do not cover the next.
+#[test]
+fn instances_side_by_side_take_up_only_tables_that_cover_their_starts() {
+    let text = "state.mode = { start = 0, values = 'range(4)' }
+        state.s.start = '0 1 2 3 4 5 6'
+        goal.state.s = '0 1 2 3 4 5 6'
+        moves = [{ for = 'k in range(2, 8)', do = ['s[:k] = reversed(s[:k])', 'mode = mode ^ 1'] }]";
+    let puzzle = Puzzle::from_toml("components", text).unwrap();
+    let in_batch = Puzzle { tasks: Some(Default::default()), ..puzzle.clone() };
+    let solve_some = |seed| {
+        let mut random = fastrand::Rng::with_seed(seed);
+        for _ in 0..12 {
+            let mut stack = Vec::from_iter((0..7).map(|it| it.to_string()));
+            random.shuffle(&mut stack);
+            let (stack, mode) = (stack.join(" "), random.u8(..4).to_string());
+            let cost = |puzzle: &Puzzle, heuristic: &str| {
+                let heuristic = Some(heuristic.to_owned());
+                let options =
+                    Options { heuristic, threads: NonZeroUsize::new(1), ..Options::default() };
+                puzzle.clone().set("s", &stack).set("mode", &mode).solve(&options).unwrap().cost
+            };
+            assert_eq!(cost(&in_batch, "auto"), cost(&puzzle, "zero"), "{stack} in mode {mode}");
+        }
+    };
+    std::thread::scope(|scope| (0..6).for_each(|seed| _ = scope.spawn(move || solve_some(seed))));
+}
+
+#[test]
+fn instances_that_are_asked_different_questions_get_the_same_answers_as_alone() {
+    let text = "state.b = { start = 'AB./C..', blank = '.' }
+        moves = [{ slide = 'step', interchangeable = true }]
+        goal.when = \"all(b[p] != '.' for p in [(0, 2), (1, 1), (1, 2)])\"";
+    let puzzle = Puzzle::from_toml("pieces", text).unwrap();
+    for order in [[false, true], [true, false]] {
+        let in_batch = Puzzle { tasks: Some(Default::default()), ..puzzle.clone() };
+        for unique in order {
+            let [shared, alone] = [&in_batch, &puzzle].map(|it| {
+                let outcome =
+                    it.solve(&Options { unique, count: true, ..Options::default() }).unwrap();
+                (outcome.cost, outcome.solution_count, outcome.stats.distinct)
+            });
+            assert_eq!(shared, alone, "{order:?}");
+        }
+    }
+}

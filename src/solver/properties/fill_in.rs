@@ -59,7 +59,6 @@ fn agrees(text: &str) -> Option<Outcome> {
     let all = puzzle.solve(&Options { list: Some(usize::MAX), ..Options::default() });
     let (all, (wanted, cost)) = match (all, on_large_stack(|| listed(&model))) {
         (Ok(all), Ok(wanted)) => (all, wanted),
-        (Err(error), _) if error.to_string().contains("objective is too large") => return None,
         (Err(error), Err(_)) if error.diagnostics()[0].kind() != Code::Internal => return None,
         (ours, theirs) => panic!("{:?} against {theirs:?}\n{text}", ours.map(|it| it.answers)),
     };
@@ -208,7 +207,16 @@ fn large_numbers_have_the_answers_that_the_evaluator_gives() {
             goal.when = '(a + 500) & 31 == {} and {}'\n{}",
             seed % 32,
             test.replace('X', &format!("({a})")).replace('Y', &format!("({b})")),
-            drawn(random, &["", "goal.minimise = 'a * b'", "goal.maximise = 'a - b'"]),
+            drawn(
+                random,
+                &[
+                    "",
+                    "goal.minimise = 'a * b'",
+                    "goal.maximise = 'a - b'",
+                    "goal.minimise = 'a // (b | 1)'",
+                    "goal.maximise = 'abs(a) * 10**14 - b * b'",
+                ]
+            ),
         )
     });
 }
@@ -242,6 +250,27 @@ fn exact_covers_have_the_answers_that_the_evaluator_gives() {
                 some(&["== 1", "< 2"]),
             ).replace('$', "1"),
         }
+    });
+    let covers = outcomes.iter().filter(|it| it.filling.as_ref().unwrap().is_by_exact_cover);
+    assert!(covers.count() > outcomes.len() / 3);
+}
+
+#[test]
+fn an_exact_cover_keeps_the_variables_that_have_no_unknown() {
+    const CONDITIONS: &[&str] = &[
+        "distinct(xs + [kept])",
+        "distinct(xs + fixed)",
+        "distinct(xs[1:] + [kept]) and count(xs + fixed, $) <= 1",
+        "count(xs + [kept], $) == 1 and distinct(xs)",
+        "(xs == [0, 1, 2] and kept == $) or (xs == [2, 1, $] and kept == $)",
+        "(xs == [$, 1, 1] and fixed == [1, 3]) or (xs == [3, 3, $] and fixed == [$, 3])",
+    ];
+    let outcomes = all_agree(90, |seed| {
+        let random = &mut Rng::with_seed(seed);
+        let state = "state.xs = { values = 'range(5)', unknown = 9, start = '999' }
+            state.kept = { values = 'range(5)', start = $ }
+            state.fixed = { values = 'range(5)', start = [$, 3] }";
+        format!("{}\ngoal.when = '{}'", drawn(random, &[state]), drawn(random, CONDITIONS))
     });
     let covers = outcomes.iter().filter(|it| it.filling.as_ref().unwrap().is_by_exact_cover);
     assert!(covers.count() > outcomes.len() / 3);

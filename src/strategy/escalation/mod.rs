@@ -75,9 +75,13 @@ pub struct Escalation {
 impl Escalation {
     /// Starts again, unless the tables hold for this start too.
     pub(super) fn keep_for(&mut self, start: &[u64]) {
-        if self.approach.as_ref().is_some_and(|it| !it.compiled.estimator.derived.covers(start)) {
+        if !self.covers(start) {
             *self = Escalation::default();
         }
+    }
+
+    pub(super) fn covers(&self, start: &[u64]) -> bool {
+        self.approach.as_ref().is_none_or(|it| it.compiled.estimator.derived.covers(start))
     }
 
     /// Goes to where a checkpoint or another rank is. What a machine has in its cache then counts
@@ -158,7 +162,8 @@ impl Escalation {
             self.is_tree |= standing.is_some_and(|it| it.stats.generated < it.stats.distinct);
         }
         if self.analysis_due(brief).is_some_and(|due| due <= effort) {
-            self.facts = Some(Facts::of(context, &mut self.notes));
+            let formulas = &current.compiled.estimator.formulas;
+            self.facts = Some(Facts::of(context, formulas, &mut self.notes));
             current = self.reduced(context, current)?;
             self.ordering_due = ordering_due(brief, &current, effort);
             // Otherwise the trials follow the tables.

@@ -5,7 +5,7 @@ use crate::model::play::Interpreter;
 use crate::model::{Declared, Model, Role};
 use crate::search::Limits;
 use crate::search::limits::Setback;
-use crate::solver::{Choices, Solver, fill_in, own_estimate};
+use crate::solver::{Choices, Solver, own_estimate};
 use crate::source::{Code, Diagnostic, limits};
 use crate::spec::Document;
 use crate::strategy::{Estimator, Instance};
@@ -40,7 +40,7 @@ pub fn try_fillings(model: &Model) -> Result<Vec<Diagnostic>, Diagnostic> {
     let limits = Limits { nodes: Some(MOST_STEPS), ..Limits::default() };
     let (budget, mut warnings) = (Budget::new(&limits, &model.stop, &|_| ()), Vec::new());
     let tried = Problem::new(model, &budget).and_then(|problem| {
-        warnings.extend(problem.conditions.too_large.iter().map(fill_in::too_large));
+        warnings = problem.warnings(model);
         Finder::new(model, &problem, &budget).look_for_faults(&model.givens().collect())
     });
     if let Err(Setback::Refused(error)) = tried { Err(error) } else { Ok(warnings) }
