@@ -2,16 +2,15 @@
 //!
 //! `cargo bench --bench cluster`. `docs/cluster.md` gives the figures.
 
-#[path = "../tests/common/mod.rs"]
+#[path = "../tests/suite/common/mod.rs"]
+#[allow(dead_code, reason = "the tests use more of it")]
 mod common;
-#[path = "../tests/common/ranks.rs"]
-mod ranks;
 
 use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::Parser;
-use ranks::Site;
+use common::ranks::Site;
 use serde_json::Value;
 
 /// A shuffled 15-puzzle whose search takes more than 500 MiB.

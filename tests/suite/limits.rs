@@ -1,0 +1,59 @@
+//! The limits hold before and after the search, as well as in it.
+
+use std::io::Read;
+
+use serde_json::Value;
+use wait4::Wait4;
+
+use crate::common;
+use crate::common::run;
+
+const MIB: u64 = 1 << 20;
+
+/// The outcome, and the most memory that the process held.
+fn measured(arguments: &str) -> (Value, u64) {
+    let (mut child, mut text) = (common::command(arguments).spawn().unwrap(), String::new());
+    child.stdout.take().unwrap().read_to_string(&mut text).unwrap();
+    (serde_json::from_str(&text).unwrap(), child.wait4().unwrap().rusage.maxrss)
+}
+
+/// Whether the process stayed within the limit, beyond what the smallest run takes.
+fn assert_within(limit: u64, arguments: &str) -> Value {
+    let (_, least) = measured("puzzles/bbwwe.toml --json --backend native");
+    let (outcome, held) = measured(&format!("{arguments} --json --memory-limit {limit}"));
+    assert!(held < least + limit + limit / 10, "{held} bytes: {arguments}");
+    outcome
+}
+
+#[test]
+fn goal_states_are_listed_only_as_they_are_needed() {
+    let outcome = assert_within(16 * MIB, "tests/data/open-goal.toml --algorithm bidirectional");
+    assert_eq!(outcome["cost"], 1);
+}
+
+#[test]
+fn building_tables_keeps_the_memory_limit_and_reports_what_it_took() {
+    let outcome = assert_within(24 * MIB, "tests/data/small-space.toml --heuristic pattern-db");
+    assert_eq!(outcome["cost"], 9);
+    assert!(outcome["stats"]["peak_bytes"].as_u64().unwrap() > 4 * MIB);
+}
+
+#[test]
+fn a_solution_that_is_too_long_to_hold_meets_the_memory_limit() {
+    let outcome = assert_within(8 * MIB, "puzzles/eight.toml --algorithm dfs --heuristic zero");
+    assert_eq!((&outcome["status"], &outcome["limit"]), (&"limit".into(), &"memory".into()));
+}
+
+#[test]
+fn the_tables_of_idastar_count_on_every_thread() {
+    let arguments =
+        "puzzles/hanoi.toml --set discs=12 --set pegs=4 --heuristic zero --algorithm idastar";
+    let outcome = assert_within(4 * MIB, &format!("{arguments} --threads 2 --node-limit 2000000"));
+    assert!(outcome["stats"]["peak_bytes"].as_u64().unwrap() <= 4 * MIB);
+}
+
+#[test]
+fn a_long_solution_is_replayed_move_by_move_without_trying_the_others() {
+    let outcome = run("tests/data/water-sort-12.toml --algorithm dfs --json").json();
+    assert!(outcome["length"].as_u64().unwrap() > 50_000);
+}

@@ -1,0 +1,134 @@
+//! What `solve` chooses by itself, as the command shows it.
+
+use serde_json::{Value, json};
+
+use crate::common;
+use crate::common::run;
+
+fn json_of(arguments: &str) -> Value {
+    run(&format!("{arguments} --json --threads 1")).json()
+}
+
+#[test]
+fn interchangeable_tubes_are_searched_as_one_and_shown_as_they_are() {
+    let outcome = json_of("tests/data/water-sort-12.toml");
+    assert_eq!([&outcome["cost"], &outcome["optimal"]], [&json!(39), &json!("proved")]);
+    assert_eq!(outcome["used"][0], "symmetry");
+    assert!(outcome["explanation"][0].as_str().unwrap().contains("14 rows of `tubes`"));
+    let saved = outcome.to_string();
+    assert_eq!(common::run_with_input("verify tests/data/water-sort-12.toml -", saved).code, 0);
+}
+
+#[test]
+fn four_pegs_are_not_taken_for_a_square_board() {
+    let file = "state.peg = { values = 'range(4)', start_from = '[0] * 8' }
+        goal.when = 'all(p == 3 for p in peg)'
+        [[moves]]
+        for = 'd in range(8), to in range(4)'
+        when = 'all(peg[s] != peg[d] and peg[s] != to for s in range(d))'
+        do = 'peg[d] = to'";
+    let outcome = common::solve(file).unwrap();
+    assert_eq!(common::answer(&outcome), "33");
+    assert!(outcome.explanation[0].contains("3 values of `peg`"), "{:?}", outcome.explanation);
+}
+
+#[test]
+fn lights_out_is_solved_as_equations_unless_that_is_switched_off() {
+    let arguments = format!("puzzles/lights-out.toml --start {}", ["1111111"; 7].join("/"));
+    let outcome = json_of(&arguments);
+    assert_eq!([&outcome["cost"], &outcome["used"]], [&json!(33), &json!(["elimination"])]);
+    for options in ["--without elimination,symmetry", "--without ALL", "--heuristic fifths"] {
+        let outcome = json_of(&format!("{arguments} {options} --node-limit 15000"));
+        assert_eq!([&outcome["limit"], &outcome["used"]], [&json!("nodes"), &Value::Null]);
+    }
+}
+
+#[test]
+fn explain_says_what_was_found_or_that_nothing_was_looked_for() {
+    assert!(
+        run("puzzles/rubiks-cube.toml --explain").stdout.contains("48 stickers move as 20 pieces")
+    );
+    assert!(run("puzzles/bbwwe.toml --explain").stdout.contains("The search ran as it began."));
+    let misspelt = run("puzzles/bbwwe.toml --without symetry");
+    assert!(misspelt.code == 2 && misspelt.stderr.contains("the names are symmetry, "));
+}
+
+#[test]
+fn a_cube_with_one_corner_twisted_is_unsolvable() {
+    let faces = "WWWWWWWWR/GRRRRRRRR/GGWGGGGGG/YYYYYYYYY/OOOOOOOOO/BBBBBBBBB";
+    let outcome = json_of(&format!("puzzles/rubiks-cube.toml --start {faces}"));
+    assert_eq!([&outcome["status"], &outcome["optimal"]], ["unsolvable", "proved"]);
+}
+
+#[test]
+fn compare_leaves_out_each_reduction_that_was_used() {
+    let arguments =
+        "compare puzzles/lights-out.toml --start 11111/11111/11111/11111/11111 --node-limit 12000";
+    let table = run(&format!("{arguments} --reductions --json")).stdout;
+    let rows = table.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let rows = Vec::from_iter(rows.map(|row| json!([row["without"], row["cost"]])));
+    assert_eq!(json!(rows), json!([["none", 15], ["elimination", null], ["all", null]]));
+    let table = run(&format!("{arguments} --reductions=symmetry --csv")).stdout;
+    assert!(table.contains(",symmetry,elimination,"), "{table}");
+    assert!(!run("compare puzzles/bbwwe.toml --csv").stdout.contains("without"));
+}
+
+#[test]
+fn helper_robots_are_interchangeable_and_the_count_is_still_exact() {
+    let [with, without] = ["heuristics", "all"]
+        .map(|it| json_of(&format!("puzzles/ricochet-robots.toml --count --without {it}")));
+    assert!(with["explanation"][0].as_str().unwrap().contains("3 cells of `robots`"));
+    assert_eq!([&with["cost"], &with["solutions"]], [&without["cost"], &without["solutions"]]);
+}
+
+/// The second instance has other fixed cells, so what was derived for the first would mislead.
+#[test]
+fn a_goal_that_compares_cells_with_ones_that_never_move_is_read_for_each_instance() {
+    let folder = tempfile::tempdir().unwrap();
+    let [file, data] = ["stack.toml", "stacks.txt"].map(|name| folder.path().join(name));
+    let (stack, order) = ("0 2 4 6 8 1 3 5 7", "0 1 2 3 4 5 6 7 8");
+    let rules = format!(
+        "state.s.start = '{stack} {order}'\ngoal.when = 's[:9] == s[9:]'\n[[moves]]\n\
+         for = 'k in range(2, 10)'\ndo = 's = [s[k - 1 - i if i < k else i] for i in range(18)]'"
+    );
+    std::fs::write(&file, rules).unwrap();
+    std::fs::write(
+        &data,
+        format!("{stack} {order}\n{stack} 8 7 6 5 4 3 2 1 0\n{stack} 2 0 4 6 8 1 3 5 7\n"),
+    )
+    .unwrap();
+    let solved = |options: &str| {
+        let (file, data) = (file.display(), data.display());
+        run(&format!("'{file}' --input '{data}' --threads 1 {options}")).stdout
+    };
+    assert!(solved("--steps --explain").contains("the moves permute 9 pieces"));
+    assert_eq!(solved("--print cost"), solved("--print cost --without all"));
+}
+
+#[test]
+fn a_goal_that_asks_for_order_fixes_the_cells_of_each_instance() {
+    let folder = tempfile::tempdir().unwrap();
+    let [file, data] = ["stack.toml", "stacks.txt"].map(|name| folder.path().join(name));
+    std::fs::write(&data, "30 10 50 20 40\n2 1 2 1 3\n3 3 1 2 1\n").unwrap();
+    for goal in [
+        "x == sorted(x)",
+        "all(x[i] <= x[i + 1] for i in range(4))",
+        "all(a >= b for a, b in zip(x, x[1:]))",
+    ] {
+        let rules = format!(
+            "state.x = {{ start = '1 2 3 4 5', values = 'range(1, 60)' }}\ngoal.when = '{goal}'\n\
+             [[moves]]\nfor = 'k in range(2, 6)'\ndo = 'x[:k] = reversed(x[:k])'"
+        );
+        std::fs::write(&file, rules).unwrap();
+        let costs = |options: &str| {
+            run(&format!(
+                "'{}' --input '{}' --print cost {options}",
+                file.display(),
+                data.display()
+            ))
+            .stdout
+        };
+        let plain = costs("--backend interpreter --heuristic zero");
+        assert_eq!((plain.lines().count(), costs("--heuristic manhattan")), (3, plain), "{goal}");
+    }
+}
