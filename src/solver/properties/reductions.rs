@@ -8,12 +8,13 @@ use super::searches::true_distances;
 use super::{Attempts, boards, for_each_puzzle, structured, symmetric};
 use crate::analysis::symmetry::{Canonical, Symmetries};
 use crate::model::Model;
+use crate::model::play::Interpreter;
 use crate::search::Status;
 use crate::search::space::{Canonicalise, DEAD_END, FORBIDDEN, Space};
-use crate::solver::interpreted::Interpreted;
+use crate::solver::interpreted::{Interpreted, formula, own_estimate};
 use crate::task::ground::Grounding;
 use crate::task::layout::Layout;
-use crate::{Algorithm, Amount, Backend, Options, Puzzle, Reduction};
+use crate::{Algorithm, Amount, Backend, CheckResult, Optimal, Options, Puzzle, Reduction};
 
 type Fired = [Attempts; Reduction::ALL.len()];
 
@@ -142,4 +143,49 @@ fn none_is_misled_by_puzzles_that_were_not_made_for_it() {
         |seed| Generator::new(seed).puzzle(1),
         |puzzle, model, text| check(puzzle, model, text, &fired),
     );
+}
+
+/// A symmetric puzzle with a heuristic that may be neither symmetric nor admissible.
+fn with_any_heuristic(seed: u64) -> String {
+    let choices: &[&str] = match seed % 5 {
+        0 | 1 => &["3 * everyone[1].row", "sum(p != (1, 1) for p in everyone)", "everyone[0].col"],
+        2 => &["inf if peg[0] == 1 else 0", "2 * sum(p != 4 for p in peg)", "peg[1]"],
+        3 => &["2 * c[1]", "2 * count(c, 0)", "inf if brush == 2 else 0"],
+        _ => &["3 * find(b, 'A').col", "4 * find(b, 'R').row", "inf if b[1, 0] == 'R' else 0"],
+    };
+    let own = choices[seed as usize / 5 % choices.len()];
+    format!("{}\n[heuristics]\nown = \"{own}\"", symmetric::puzzle(seed))
+}
+
+#[test]
+fn the_files_heuristic_has_one_value_on_all_images_and_never_changes_the_cost() {
+    let (symmetric, refuted) = (Attempts::default(), Attempts::default());
+    for_each_puzzle(120, with_any_heuristic, |puzzle, model, text| {
+        let layout = Layout::whole(model);
+        let Some(distances) = true_distances(model, &layout) else { return false };
+        let mut grounding = Grounding::new(model, false).unwrap();
+        let own = grounding.estimate(model, formula(model, 0).unwrap()).unwrap();
+        let task = &mut grounding.task.unrolled().unwrap();
+        if let Some(symmetries) =
+            symmetric.count(Symmetries::keeping(task, &[own.value, own.fault]))
+        {
+            let (canonical, mut rules) =
+                (Canonical::new(&symmetries, &layout).unwrap(), Interpreter::new(model));
+            for state in distances.keys() {
+                let mut image = state.clone();
+                canonical.canonicalise(&mut image);
+                let [real, image] = [state, &image]
+                    .map(|it| own_estimate(&mut rules, 0, &layout.unpack(model, it)).ok());
+                assert_eq!(real, image, "{text}");
+            }
+        }
+        let best = Some(distances[&layout.pack(model, &model.start)]).filter(|&it| it != DEAD_END);
+        let outcome = puzzle.solve(&Options::default()).unwrap_or_else(|it| panic!("{it}\n{text}"));
+        assert_eq!(outcome.cost, best.map(|best| Amount::new(best, model)), "{text}");
+        assert_eq!(outcome.optimal, Optimal::Proved, "{text}");
+        refuted.count(outcome.check.filter(|it| it.result == CheckResult::Refuted));
+        true
+    });
+    symmetric.require_one_in(12, "a symmetry");
+    refuted.require_one_in(5, "going on without the heuristic");
 }
