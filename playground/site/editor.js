@@ -3,10 +3,11 @@ import { StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { toml } from "@codemirror/legacy-modes/mode/toml";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
 import { EditorState } from "@codemirror/state";
+import { EditorView } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
-import { basicSetup, EditorView } from "codemirror";
 
 import { html, note } from "../../src/output/html/script/dom.js";
+import { editing } from "./editing.js";
 import { withCode } from "./parts.js";
 
 /** @param {() => void} onEdit */
@@ -17,7 +18,7 @@ export function createEditor(onEdit) {
   /** @param {Source} source It has a history of its own, so undo never brings back another file. */
   function open({ name, text }) {
     const extensions = [
-      basicSetup,
+      editing,
       lintGutter(),
       syntaxHighlighting(classHighlighter),
       name.endsWith(".toml") ? StreamLanguage.define(toml) : [],

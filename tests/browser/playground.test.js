@@ -9,6 +9,7 @@ import { deflateSync, gzipSync } from "node:zlib";
 
 import { serve, site } from "../../playground/serve.js";
 import { folder, launch, linkTo, open, program } from "./harness.js";
+import { gallery, press, sees, type } from "./steps.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -16,8 +17,6 @@ const [browser, server] = await Promise.all([launch(), serve()]);
 after(() => Promise.all([browser.close(), server.stop()]));
 
 const SCREENS = { desktop: {}, phone: { viewport: { width: 360, height: 740 }, hasTouch: true } };
-/** @param {string} name */
-const gallery = (name) => readFileSync(join("puzzles", name), "utf8");
 /** @type {(name: string, start?: string) => string} */
 const playing = (name, start) => linkTo(server.url, gallery(`${name}.toml`), start);
 
@@ -36,18 +35,6 @@ async function visit(url, check, options = {}) {
     [],
   );
   await page.close();
-}
-
-/** @type {(page: Page, selector: string, text: string | RegExp) => Promise<void>} */
-const sees = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
-/** @type {(page: Page, name: string) => Promise<void>} */
-const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
-
-/** @type {(page: Page, text: string) => Promise<void>} */
-async function type(page, text) {
-  await page.getByLabel("Puzzle file").click();
-  await page.keyboard.press("ControlOrMeta+a");
-  await page.keyboard.insertText(text);
 }
 
 /** @type {(page: Page, cell: number[]) => Promise<[number, number]>} */
