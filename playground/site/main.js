@@ -1,9 +1,10 @@
 // The playground: an editor, beside the puzzle solved or played.
 import { html } from "../../src/output/html/script/dom.js";
 import { forwardKeys, onChosen } from "../../src/output/html/script/player.js";
-import { keep, names, recall } from "./drafts.js";
+import * as drafts from "./drafts.js";
 import { createEditor } from "./editor.js";
 import { createEngine } from "./engine.js";
+import { fillMenu } from "./menu.js";
 import { button } from "./parts.js";
 import { createGame } from "./play.js";
 import { fromLink, linkTo, pageOf } from "./sharing.js";
@@ -20,17 +21,30 @@ const engine = createEngine(module);
 
 const editor = createEditor(edited);
 const files = html("select", { "aria-label": "Puzzle" });
-const start = html("textarea", { rows: 1, placeholder: "as in the file", spellcheck: "false" });
+const start = html("textarea", {
+  rows: 1,
+  placeholder: "as in the file",
+  // A phone would take a board for prose.
+  spellcheck: "false",
+  autocapitalize: "off",
+  autocorrect: "off",
+});
 const [title, description] = [html("h1"), html("p", { class: "soft" })];
 const [result, message] = [html("div", { class: "result" }), html("p", { role: "alert" })];
+const warning = html(
+  "p",
+  { role: "alert", class: "unsaved" },
+  "This browser's storage is full or turned off, so some of your work lasts only until you " +
+    "reload or close this tab. Copy a link to keep it, or delete drafts to make room.",
+);
 const modes = ["Solve", "Play"].map((label) => button(label, () => setMode(label === "Play")));
 
-let [name, isPlaying, timer] = ["", false, 0];
+let [draft, isPlaying, timer] = [drafts.recall(), false, 0];
 /** @type {ReturnType<typeof createGame> | null} */
 let shown = null;
 
 /** @returns {Source} */
-const source = () => ({ name, text: editor.text(), start: start.value });
+const source = () => ({ name: draft.name, text: editor.text(), start: start.value });
 
 async function refresh() {
   const asked = source();
@@ -56,14 +70,44 @@ async function refresh() {
   if (!document.activeElement?.closest(".source")) shown.focus();
 }
 
-/** From here on the work is the user's own, and no longer what a link held. */
+function showDrafts() {
+  fillMenu(files, draft);
+  reset.hidden = !Object.hasOwn(GALLERY, draft.name);
+  discard.hidden = !drafts.isListed(draft);
+  warning.hidden = !drafts.hasUnsaved();
+}
+
+/** Makes a reload, or a step back to here, open the draft and no longer a link. */
+function markHistory() {
+  if (!location.hash && history.state?.name === draft.name) return;
+  try {
+    history.replaceState({ name: draft.name }, "", location.pathname + location.search);
+  } catch {
+    // Browsers limit how often this may be done. The next edit tries again.
+  }
+}
+
 function remember() {
-  history.replaceState(null, "", location.pathname + location.search);
-  message.textContent = keep(source()) ? "" : "This browser will not keep your work.";
+  drafts.setLast(draft.name);
+  markHistory();
+}
+
+/** Another tab may have changed the draft that is open here, or made room. */
+function storageChanged() {
+  const { name } = draft;
+  drafts.keepAgain(draft);
+  if (draft.name !== name) {
+    message.textContent = `Another tab changed ${name}. The text here is kept as ${draft.name}.`;
+    markHistory();
+  }
+  showDrafts();
 }
 
 function edited() {
+  drafts.keep(Object.assign(draft, source(), { edited: Date.now(), isDamaged: false }));
+  message.textContent = "";
   remember();
+  showDrafts();
   engine.stop();
   clearTimeout(timer);
   timer = setTimeout(refresh, PAUSE);
@@ -76,12 +120,13 @@ function setMode(plays) {
   refresh();
 }
 
-/** @type {(opened: Source, plays: boolean) => void} */
+/** @type {(opened: drafts.Draft, plays: boolean) => void} */
 function open(opened, plays) {
-  [name, start.value] = [opened.name, opened.start];
-  files.replaceChildren(...[...new Set([...names(), name])].map((it) => html("option", {}, it)));
-  files.value = name;
-  reset.hidden = !Object.hasOwn(GALLERY, name);
+  [draft, start.value] = [opened, opened.start];
+  message.textContent = opened.isDamaged
+    ? "This draft is damaged. Here is what is left of it."
+    : "";
+  showDrafts();
   editor.open(opened);
   shown?.close();
   result.replaceChildren();
@@ -89,16 +134,36 @@ function open(opened, plays) {
   setMode(plays);
 }
 
+/** @param {string} name */
+function choose(name) {
+  open(drafts.recall(name), isPlaying);
+  remember();
+}
+
 async function openAddress() {
+  let isDamaged = false;
   const linked = await fromLink().catch(() => {
-    message.textContent = "The link is cut short, damaged or too large.";
+    isDamaged = true;
   });
-  open(linked ?? recall(), Boolean(linked));
+  open(linked ?? drafts.recall(history.state?.name), Boolean(linked));
+  if (isDamaged) message.textContent = "The link is cut short, damaged or too large.";
+  else if (!linked) markHistory();
 }
 
 const reset = button("Reset", () => {
-  start.value = "";
-  editor.replace(GALLERY[name]);
+  const old = draft;
+  const { name } = old;
+  if (drafts.isAsShipped(old)) return;
+  drafts.setAside(old);
+  [draft, start.value] = [drafts.shipped(name), ""];
+  editor.replace(draft.text);
+  message.textContent = `Your version is kept as ${old.name}.`;
+});
+const discard = button("Delete this draft", () => {
+  if (!confirm(`Delete your draft ${draft.name} for good?`)) return;
+  drafts.remove(draft);
+  choose(draft.name);
+  storageChanged();
 });
 const share = button("Copy a link", async () => {
   const link = await linkTo(source());
@@ -110,17 +175,29 @@ const share = button("Copy a link", async () => {
 });
 const save = button("Save as a page", async () => {
   const href = URL.createObjectURL(await pageOf(source()));
-  html("a", { href, download: name.replace(/\.\w+$/, ".html") }).click();
+  html("a", { href, download: draft.name.replace(/\.\w+$/, ".html") }).click();
 });
 
 start.addEventListener("input", edited);
-onChosen(files, () => {
-  open(recall(files.value), isPlaying);
-  remember();
-});
-addEventListener("hashchange", openAddress);
+onChosen(files, () => choose(files.value));
+// Links take a while to unpack, so each address waits for the one before.
+let opening = openAddress();
+addEventListener("popstate", () => (opening = opening.then(openAddress)));
+addEventListener("storage", storageChanged);
+// A page that the browser put away for its Back button heard nothing meanwhile.
+addEventListener("pageshow", ({ persisted }) => persisted && storageChanged());
+addEventListener("beforeunload", (event) => drafts.hasUnsaved() && event.preventDefault());
+// Nothing can be typed before there is a file to keep it in.
+await opening;
 document.body.append(
-  html("header", { class: "toolbar" }, html("strong", {}, "solve"), files, reset, share, save),
+  html("header", { class: "toolbar" }, html("strong", {}, "solve"), [
+    files,
+    reset,
+    discard,
+    share,
+    save,
+  ]),
+  warning,
   message,
   html(
     "main",
@@ -142,4 +219,3 @@ document.body.append(
   ),
 );
 forwardKeys();
-openAddress();

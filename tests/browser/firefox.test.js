@@ -47,6 +47,28 @@ test("the playground opens on a solution", () =>
     await page.screenshot({ path: join(folder, "playground-firefox.png") });
   }));
 
+test("a board is kept as typed, past the limit on changes to the history", () =>
+  visit(linkTo(server.url, "# mine\n"), async (page, sees) => {
+    await sees(".cm-line", "# mine");
+    // Firefox throws once a page has done this too often.
+    const isLimited = await page.evaluate(() => {
+      try {
+        for (let count = 0; count < 5000; count++) history.replaceState(null, "");
+        return false;
+      } catch {
+        return true;
+      }
+    });
+    assert.ok(isLimited);
+    await page.click(".cm-line:last-child");
+    await page.keyboard.type(" #(\n#@");
+    await page.goto(server.url);
+    await sees(".cm-line", "#@");
+    const lines = await page.$$eval(".cm-line", (all) => all.map((it) => it.textContent));
+    assert.deepEqual(lines, ["# mine", " #(", "#@"]);
+    await page.evaluate(() => localStorage.clear());
+  }));
+
 test("a link is played by pointer", () =>
   visit(linkTo(server.url, readFileSync("puzzles/bbwwe.toml", "utf8")), async (page, sees) => {
     await sees(".best", "The best cost is 5");
