@@ -11,8 +11,10 @@ import { folder, linkTo, onPath, solve } from "./harness.js";
 
 const executablePath = process.env.FIREFOX ?? onPath("firefox-esr") ?? onPath("firefox");
 if (!executablePath) throw new Error("install Firefox, or set FIREFOX to its path");
+// Under remote control, Firefox would lift its limit on changes to the history.
+const extraPrefsFirefox = { "dom.navigation.navigationRateLimit.count": 50 };
 const [browser, server] = await Promise.all([
-  launch({ browser: "firefox", executablePath }),
+  launch({ browser: "firefox", executablePath, extraPrefsFirefox }),
   serve(),
 ]);
 after(() => Promise.all([browser.close(), server.stop()]));
@@ -47,27 +49,28 @@ test("the playground opens on a solution", () =>
     await page.screenshot({ path: join(folder, "playground-firefox.png") });
   }));
 
-test("a board is kept as typed, past the limit on changes to the history", () =>
-  visit(linkTo(server.url, "# mine\n"), async (page, sees) => {
-    await sees(".cm-line", "# mine");
-    // Firefox throws once a page has done this too often.
-    const isLimited = await page.evaluate(() => {
-      try {
-        for (let count = 0; count < 5000; count++) history.replaceState(null, "");
-        return false;
-      } catch {
-        return true;
-      }
-    });
-    assert.ok(isLimited);
-    await page.click(".cm-line:last-child");
-    await page.keyboard.type(" #(\n#@");
-    await page.goto(server.url);
-    await sees(".cm-line", "#@");
-    const lines = await page.$$eval(".cm-line", (all) => all.map((it) => it.textContent));
-    assert.deepEqual(lines, ["# mine", " #(", "#@"]);
-    await page.evaluate(() => localStorage.clear());
-  }));
+test("a board is kept as typed, past the limit on changes to the history", async () => {
+  const context = await browser.createBrowserContext();
+  const [page, errors] = [await context.newPage(), new Set()];
+  page.on("pageerror", (error) => errors.add(error.message));
+  await page.goto(linkTo(server.url, "# mine\n"));
+  await page.locator(".cm-line:last-child").click();
+  await page.evaluate(() => {
+    try {
+      for (let count = 0; count < 100; count++) history.replaceState(null, "");
+    } catch {
+      // The limit is reached.
+    }
+  });
+  await page.keyboard.type(" #(\n#@");
+  await page.goto(server.url);
+  await page.waitForSelector(".cm-line");
+  const lines = await page.$$eval(".cm-line", (all) => all.map((it) => it.textContent));
+  assert.deepEqual(lines, ["# mine", " #(", "#@"]);
+  // Firefox logs each call that it refuses, though the page catches the exception.
+  assert.match([...errors].join("\n"), /^Too many calls to Location or History[^\n]*$/);
+  await context.close();
+});
 
 test("a link is played by pointer", () =>
   visit(linkTo(server.url, readFileSync("puzzles/bbwwe.toml", "utf8")), async (page, sees) => {
