@@ -267,7 +267,8 @@ impl Asked<'_, '_> {
         evidence.is_undercut = is_undercut;
         evidence.path = replayed.priced(path);
         if is_trusted {
-            evidence.overestimate = Overestimate::along(&evidence.path, self.solver, compiled)?;
+            evidence.overestimate =
+                Overestimate::along(&evidence.path, model, self.solver, compiled)?;
         }
         if let Some(record) = &mut outcome.record {
             record.add_estimates(model, path, &mut self.solver.space(compiled))?;

@@ -72,8 +72,12 @@ pub fn settle(solver: &Solver, attempt: Attempt) -> Result<Outcome, Diagnostic> 
             CheckResult::Refuted
         }
         Finding::Differs(second) => {
-            let example =
-                Overestimate::along(&checker.path_of(&second), solver, &checker.evidence.compiled);
+            let example = Overestimate::along(
+                &checker.path_of(&second),
+                solver.model,
+                solver,
+                &checker.evidence.compiled,
+            );
             checker.refute(example.ok().flatten());
             checker.take_over(*second)?;
             CheckResult::Refuted
@@ -149,27 +153,16 @@ impl Checker<'_, '_> {
         !self.formulas().is_empty()
     }
 
-    /// What the user's limits leave, with a time limit for when states are slow.
+    /// The user's limits, with these `nodes` in place of theirs and a time limit for slow states.
     fn limits(&self, nodes: u64) -> Limits {
         let given = &self.solver.options.limits;
         let time = self.solver.began.elapsed() + LONGEST + self.own.stats.elapsed;
         let time = (!self.solver.options.checks_thoroughly).then_some(time);
         Limits {
             time: given.time.into_iter().chain(time).min(),
-            nodes: Some(self.nodes_left().map_or(nodes, |left| left.min(nodes))),
+            nodes: Some(nodes),
             ..given.clone()
         }
-    }
-
-    fn nodes_left(&self) -> Option<u64> {
-        let limit = self.solver.options.limits.nodes?;
-        // There, the limit is the size of each search.
-        let is_apart = self.solver.options.checks_thoroughly;
-        Some(if is_apart {
-            limit
-        } else {
-            limit.saturating_sub(self.own.stats.expanded + self.spent.expanded)
-        })
     }
 
     /// The work of compiling the rules once more.
@@ -275,8 +268,12 @@ impl Checker<'_, '_> {
         let falls = |(from, cost, to): (usize, u64, usize)| {
             estimates[from] > estimates[to].saturating_add(cost) && estimates[from] != DEAD_END
         };
-        self.checks().is_doubted |= graph.moves().any(falls);
-        None
+        let was_doubted = self.checks().is_doubted;
+        if was_doubted || !graph.moves().any(falls) {
+            return None;
+        }
+        self.checks().is_doubted = true;
+        self.look_near_solution()
     }
 
     fn refute(&self, example: Option<Overestimate>) {
@@ -306,7 +303,11 @@ impl Checker<'_, '_> {
 
     fn search_to_the_end(&mut self) -> Result<Attempt, Diagnostic> {
         let mut options = self.without_heuristic(true, self.solver.options.quick);
-        options.limits.nodes = self.nodes_left();
+        // A saved search's counts are of all its sittings, and its limit is for this one.
+        if let Some(limit) = options.limits.nodes.as_mut().filter(|_| options.checkpoint.is_none())
+        {
+            *limit = limit.saturating_sub(self.own.stats.expanded);
+        }
         options.checkpoint.iter_mut().for_each(|it| it.folder.push("without-heuristic"));
         self.search(&options, true)
     }

@@ -16,6 +16,7 @@ const SAMPLE_SHARE: u64 = 80;
 /// The fewest states in a sample, and the work of each: it is estimated twice, and its moves are kept.
 const SAMPLE: u64 = 400;
 const WORK_PER_SAMPLED: u64 = 8;
+const SAMPLE_IN_DOUBT: u64 = 10_000;
 
 pub struct Checks {
     instances: u64,
@@ -105,6 +106,9 @@ impl Checks {
     /// The states for a sample, if enough has been earned for one.
     pub fn take_for_sample(&mut self) -> Option<u64> {
         let states = self.for_samples / WORK_PER_SAMPLED;
+        if self.is_doubted {
+            return Some(SAMPLE_IN_DOUBT);
+        }
         if states < SAMPLE {
             return None;
         }

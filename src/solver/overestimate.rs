@@ -1,7 +1,6 @@
 //! A reachable state in which the file's own heuristic claims too much.
 
 use super::Amount;
-use super::solver::Solver;
 use crate::model::play::describe;
 use crate::model::{Declared, Model};
 use crate::search::space::{DEAD_END, Path, Space};
@@ -32,18 +31,19 @@ impl Overestimate {
     /// The last state of a solution in which the estimate is more than the rest of it costs.
     pub fn along(
         solution: &Path,
-        solver: &Solver,
+        model: &Model,
+        instance: &dyn Instance,
         compiled: &Compiled,
     ) -> Result<Option<Self>, Diagnostic> {
         if compiled.adds_goal_gap {
             return Ok(None);
         }
-        let mut space = solver.space(compiled);
+        let mut space = instance.space(compiled);
         let cost = solution.iter().next_back().map_or(0, |(_, paid)| paid);
         for (state, paid) in solution.iter().rev() {
             let (estimate, left) = (space.estimate(state)?, cost - paid);
             if estimate > left {
-                return Ok(Some(Self::new(solver.model, &compiled.layout, state, estimate, left)));
+                return Ok(Some(Self::new(model, &compiled.layout, state, estimate, left)));
             }
         }
         Ok(None)

@@ -63,12 +63,12 @@ fn the_json_has_the_promised_fields() {
             "reopened",
             "load_seconds",
             "search_seconds",
+            "check_seconds",
             "peak_bytes"
         ]
     );
     let expected = serde_json::json!({
         "instance": 1, "puzzle": "Grid path", "status": "solved", "cost": 2, "length": 2, "optimal": "proved",
-        "assumptions": ["heuristic"],
         "algorithm": "astar", "heuristic": "chebyshev", "backend": "portable", "start": {"here": [0, 0]},
         "steps": [
             {"move": "down-right", "cost": 1, "state": {"here": [1, 1]}},
@@ -76,7 +76,18 @@ fn the_json_has_the_promised_fields() {
         ],
         "report": {},
     });
+    let check = json.as_object_mut().unwrap().shift_remove("check").unwrap();
+    assert_eq!(
+        Vec::from_iter(check.as_object().unwrap().keys()),
+        ["result", "expanded", "generated"]
+    );
     assert_eq!(json, expected);
+    let named =
+        run_with_input("puzzles/grid.toml --input - --json --heuristic chebyshev", MAP).json();
+    assert_eq!(
+        (&named["optimal"], &named["assumptions"][0]),
+        (&"assumed".into(), &"heuristic".into())
+    );
 }
 
 #[test]

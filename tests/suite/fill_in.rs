@@ -291,7 +291,7 @@ fn prove_turns_assumed_into_proved_only_if_it_can() {
         moves = [{ when = 'n < 98', do = 'n += 2' }, { when = 'n > 1', do = 'n -= 2' }]
         goal.when = 'n == 38'\nheuristics.own = 'abs(n - 38) // 2 + n % 2 * n * n'";
     assert_eq!(claim(run_on(even, "FILE --prove --json")), "proved");
-    let cut = run_on(even, "FILE --prove --json --node-limit 10");
+    let cut = run_on(even, "FILE --prove --json --node-limit 10 --heuristic own");
     assert!(cut.stderr.contains("may never reach") && claim(cut) == "assumed");
 }
 
