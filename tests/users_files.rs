@@ -2,11 +2,16 @@
 
 mod common;
 
-use common::{command, run, run_with_input};
+use common::{check, command, run, run_with_input};
 
 #[test]
 fn every_file_in_the_table_gives_its_value_or_is_refused() {
-    for line in include_str!("inputs/cases.tsv").lines().skip(1) {
+    check_table("tests/inputs");
+    check_table("tests/more-inputs");
+}
+
+fn check_table(folder: &str) {
+    for line in std::fs::read_to_string(format!("{folder}/cases.tsv")).unwrap().lines().skip(1) {
         let [_, puzzle, options, wanted, may_refuse] = line.split('\t').collect::<Vec<_>>()[..]
         else {
             panic!("{line}")
@@ -16,7 +21,7 @@ fn every_file_in_the_table_gives_its_value_or_is_refused() {
         let (verb, options) =
             options.strip_prefix("verify").map_or(("", options), |it| ("verify", it));
         let mut command = command(&format!("{verb} ../../puzzles/{puzzle} {options}"));
-        let output = command.current_dir("tests/inputs").output().unwrap();
+        let output = command.current_dir(folder).output().unwrap();
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
         let found = match serde_json::from_str::<serde_json::Value>(&stdout) {
@@ -52,20 +57,6 @@ const SOLVED: &str =
 
 fn sudoku_rows(row: impl Fn(&str) -> String) -> Vec<String> {
     (0..9).map(|index| row(&SUDOKU[9 * index..9 * index + 9])).collect()
-}
-
-fn check(cases: &[(&str, &str, &str)]) {
-    let wrong = cases.iter().filter_map(|(puzzle, data, wanted)| {
-        let run = run_with_input(&format!("puzzles/{puzzle}.toml --input - --print cost"), data);
-        let found = run.stdout.lines().collect::<Vec<_>>().join(" ");
-        let is_right = match wanted.strip_prefix("refused: ") {
-            Some(cause) => run.code == 2 && run.stderr.contains(cause),
-            None => found == *wanted && (run.code == 2) == wanted.contains('?'),
-        };
-        (!is_right).then(|| format!("{puzzle}: {wanted}, not {found}\n{data}\n{}", run.stderr))
-    });
-    let wrong: Vec<_> = wrong.collect();
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
-use super::found::bad;
+use super::found::{bad, number};
+use super::lists::array;
 use crate::lang::syntax::Name;
 use crate::source::wording::suggest;
 use crate::source::{Code, Diagnostic, Text};
 use crate::spec::board::{self, Board, Cells, Shape, range_in};
-use crate::spec::{Document, Drawing, Kind, Node, Param};
+use crate::spec::{Document, Drawing, Kind, Node};
 
 pub struct Column {
     pub name: Name,
@@ -51,19 +52,13 @@ impl Form {
 
 impl Target {
     pub fn of(document: &Document, name: &str) -> Option<Target> {
-        let Some(Param::Ragged(_)) = document.file.params.get(name) else {
-            return Drawing::named(document, name).map(Target::Board);
-        };
-        let lists = document.root.get("params").get(name).get("lists").items();
-        Some(Target::Lists(
-            lists.iter().flat_map(Node::items).any(|it| matches!(it.kind, Kind::Text(_))),
-        ))
+        let drawing = Drawing::named(document, name)?;
+        Some(if drawing.is_ragged {
+            Target::Lists(drawing.has_letters)
+        } else {
+            Target::Board(drawing)
+        })
     }
-}
-
-fn number(word: &str) -> Option<Kind> {
-    let fraction = || word.parse().ok().filter(|it: &f64| it.is_finite() && word.contains('.'));
-    word.parse().ok().map(Kind::Integer).or_else(|| fraction().map(Kind::Float))
 }
 
 /// The index of each name.
@@ -117,11 +112,7 @@ impl Column {
             };
             Ok(Node { kind, span })
         };
-        let array = |items: Vec<Node>| {
-            let ends = items.first().zip(items.last());
-            let span = ends.map_or(text.span(0..0), |(first, last)| first.span.to(&last.span));
-            Node { kind: Kind::Array(items), span }
-        };
+        let array = |items| array(items, &text.span(0..0));
         let list = |words: &Vec<&str>| {
             words.iter().map(leaf).collect::<Result<_, Diagnostic>>().map(array)
         };

@@ -5,12 +5,18 @@ use std::fmt::Display;
 use crate::lang::syntax::Name;
 use crate::model::build::Replacement;
 use crate::source::{Code, Diagnostic, Span};
+use crate::spec::Kind;
 
 /// What one instance gives to params and starts.
 pub type Found = Vec<(Name, Replacement)>;
 
 pub fn bad(message: impl Display, span: &Span, label: impl Display) -> Diagnostic {
     Diagnostic::new(Code::Input, message).at(span, label)
+}
+
+pub fn number(word: &str) -> Option<Kind> {
+    let fraction = || word.parse().ok().filter(|it: &f64| it.is_finite() && word.contains('.'));
+    word.parse().ok().map(Kind::Integer).or_else(|| fraction().map(Kind::Float))
 }
 
 /// Takes the line that begins at `at`, without its line break.

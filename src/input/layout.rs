@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::lang::parse_reads;
 use crate::lang::syntax::{Form, Operator, Read, Syntax};
 use crate::model::arithmetic;
-use crate::model::build::{Replacement, Replacements};
+use crate::model::build::{Replacement, Replacements, own_start};
 use crate::source::wording::suggest;
 use crate::source::{Code, Diagnostic, Span, Text};
 use crate::spec::board::Shape;
@@ -19,6 +19,8 @@ pub struct Layout {
     pub has_fixed_size: bool,
     /// Whether some size is `*`.
     pub has_open_size: bool,
+    /// Whether the same data may fit another of the puzzle's layouts, as a board of another size.
+    pub has_rivals: bool,
     /// Characters that count as white space.
     pub ignored: String,
     pub is_framed: bool,
@@ -40,10 +42,22 @@ impl Entry {
     pub fn is_open(&self) -> bool {
         self.read.sizes.iter().any(is_open)
     }
+
+    /// Whether it is a list of all the values that are left.
+    pub fn takes_rest(&self) -> bool {
+        matches!(&self.read.sizes[..], [Syntax { form: Form::Name(name), .. }] if name == "**")
+    }
 }
 
 pub fn is_open(size: &Syntax) -> bool {
-    matches!(&size.form, Form::Name(name) if name == "*")
+    matches!(&size.form, Form::Name(name) if name.starts_with('*'))
+}
+
+/// How the file draws a param or a start, or would draw one that it computes.
+pub fn drawing_of(document: &Document, name: &str) -> Option<Drawing> {
+    let is_computed = document.file.state.get(name).is_some_and(|it| it.start_from.is_some());
+    let computed = if is_computed { own_start(document, name) } else { None };
+    computed.map(|it| it.0).or_else(|| Drawing::named(document, name))
 }
 
 impl Layout {
@@ -60,15 +74,22 @@ impl Layout {
         ))
     }
 
-    /// The main board in any size, if the file draws one.
+    /// The main board in any size, if the file has one.
     pub fn implied(document: &Document) -> Option<Result<Layout, Diagnostic>> {
         let Document { file, root, .. } = document;
-        let sizes = |name: &String| match Drawing::named(document, name)?.shape? {
+        let sizes = |name: &String| match drawing_of(document, name)?.shape? {
             Shape::Scalar => None,
             Shape::List(_) => Some(format!("{name}[*]")),
             Shape::Grid(..) => Some(format!("{name}[*, *]")),
         };
-        let boards: Vec<_> = file.state.keys().filter(|name| sizes(name).is_some()).collect();
+        let starts = |are_drawn: bool| {
+            let variables = file.state.iter().filter(|it| it.1.start.is_some() == are_drawn);
+            Vec::from_iter(variables.map(|it| it.0).filter(|name| sizes(name).is_some()))
+        };
+        let mut boards = starts(true);
+        if boards.is_empty() && file.input.main.is_none() {
+            boards = starts(false);
+        }
         let (name, place) = match (&file.input.main, &boards[..]) {
             (Some(main), _) => (main, &root.get("input").get("main").span),
             (None, [only]) => (*only, root.get("state").key(only)),
@@ -76,6 +97,55 @@ impl Layout {
         };
         let read = Text::generated(&sizes(name)?, place.clone());
         Some(Layout::new(document, &Replacements::default(), vec![read]))
+    }
+
+    /// The layouts to try in turn, where only the puzzle's requirements can tell which is meant:
+    /// with `fits`, or for one board that has usual sizes and may have any other.
+    pub fn rivals(
+        self,
+        document: &Document,
+        replacements: &Replacements,
+    ) -> Result<Vec<Layout>, Diagnostic> {
+        let input = &document.file.input;
+        let Some(read) = input.read.as_ref().filter(|_| !self.has_fixed_size) else {
+            return Ok(vec![self]);
+        };
+        let texts = read.texts(document.root.get("input").get("read"));
+        let layout =
+            |texts| Ok(Layout { has_rivals: true, ..Layout::new(document, replacements, texts)? });
+        let each = texts.iter().map(|text| layout(vec![text.clone()]));
+        let mut each = each.collect::<Result<Vec<_>, Diagnostic>>()?;
+        let fixed = texts.iter().zip(&each).filter(|it| it.1.has_fixed_size).map(|it| it.0.clone());
+        let fixed = Vec::from_iter(fixed);
+        if input.fits.is_none() && (fixed.is_empty() || self.targets().len() > 1) {
+            return Ok(vec![self]);
+        }
+        if fixed.len() > 1 {
+            each.insert(0, layout(fixed)?);
+        }
+        Ok(each)
+    }
+
+    /// The params and variables that every way gives.
+    pub fn targets(&self) -> Vec<String> {
+        let names =
+            self.ways[0].iter().filter(|it| it.target.is_some()).map(|it| &it.read.name.text);
+        let gives =
+            |way: &Vec<Entry>, name: &String| way.iter().any(|it| it.read.name.text == *name);
+        names.filter(|name| self.ways.iter().all(|way| gives(way, name))).cloned().collect()
+    }
+
+    /// The rows and columns of each grid that is a whole instance, where the data cannot change them.
+    pub fn grid_sizes(&self) -> impl Iterator<Item = (usize, usize)> {
+        let side =
+            |size| usize::try_from(evaluate(size, &|name| self.params.get(name).copied())?).ok();
+        self.ways
+            .iter()
+            .filter_map(move |way| match &way[..] {
+                [entry] if let [rows, cols] = &entry.read.sizes[..] => side(rows).zip(side(cols)),
+                _ => None,
+            })
+            .filter(|&(rows, cols)| rows > 1 && cols > 2)
     }
 
     /// How the file draws the first board, or the first value, that is read.
@@ -117,6 +187,7 @@ impl Layout {
             format: input.format,
             has_fixed_size,
             has_open_size: ways.iter().flatten().any(Entry::is_open),
+            has_rivals: false,
             ways,
             ignored: input.ignore.clone().unwrap_or_default(),
             is_framed: input.framed,
@@ -164,7 +235,7 @@ fn entries(
     known.sort();
     let mut entries = Vec::new();
     for read in reads {
-        let (name, target) = (&read.name.text, Drawing::named(document, &read.name.text));
+        let (name, target) = (&read.name.text, drawing_of(document, &read.name.text));
         read.sizes
             .iter()
             .filter(|size| !is_open(size))
@@ -172,6 +243,10 @@ fn entries(
         if read.sizes.len() > 2 {
             let error = Diagnostic::new(Code::Shape, "a board has one size or two");
             return Err(error.at(&read.span, format!("this has {}", read.sizes.len())));
+        }
+        if target.is_some_and(|it| it.is_ragged) && read.sizes.len() != 1 {
+            let error = Diagnostic::new(Code::Shape, "a list of lists has one size: its lines");
+            return Err(error.at(&read.span, format!("write `{name}[n]` or `{name}[*]`")));
         }
         if target.is_none() && !read.sizes.is_empty() && name != "_" {
             let names = file.params.keys().chain(file.state.keys()).map(String::as_str);

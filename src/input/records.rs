@@ -14,7 +14,7 @@ use crate::source::{Code, Diagnostic, Span, Text, offset_in};
 use crate::spec::{Document, Lines, Node};
 
 pub struct Records {
-    pub span: Span,
+    span: Span,
     sections: Vec<Section>,
     pub columns: IndexMap<String, Column>,
 }

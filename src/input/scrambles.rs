@@ -1,25 +1,20 @@
 //! Scrambles, one on each line: the moves that lead from the goal to an instance.
 
-use std::sync::Arc;
-
 use super::fields::Column;
 use super::found::{bad, take_line};
-use crate::source::{Code, Diagnostic, Source, Span, Text, offset_in};
+use crate::source::{Diagnostic, Span, Text, offset_in};
 use crate::spec::board::is_separator;
 use crate::spec::{Document, Drawing};
 
 /// The lines that are tried, to see whether the data is scrambles.
-const SAMPLE: usize = 10;
+const SAMPLE: usize = 50;
 const COLUMN_NAMES: [&str; 3] = ["scramble", "scrambles", "moves"];
 
 #[derive(Clone)]
 pub struct Scrambles {
-    text: Arc<Text>,
     /// The offset of what has not been read.
     at: usize,
     column: Option<Column>,
-    /// The first title, until it has been warned of.
-    title: Option<Span>,
 }
 
 fn is_remark(line: &str) -> bool {
@@ -31,14 +26,44 @@ fn is_gap(character: char) -> bool {
     is_separator(character) || ";\"".contains(character)
 }
 
-/// A line without the numbers that stand before and after its moves, as in `3. R U2 (2f)`.
+/// Whether a word is a number, a time, a date, or a length such as `(20f*)`.
+fn is_figure(word: &str) -> bool {
+    let has_fraction = word
+        .as_bytes()
+        .windows(3)
+        .any(|it| it[0].is_ascii_digit() && b".:".contains(&it[1]) && it[2].is_ascii_digit());
+    let is_number = |word: &str| {
+        word.starts_with(|it: char| it.is_ascii_digit()) && !word.contains(char::is_alphabetic)
+    };
+    let note = word.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+    let length = note.and_then(|it| it.trim_end_matches('*').strip_suffix(char::is_lowercase));
+    has_fraction || is_number(word.trim_start_matches(['(', '@'])) || length.is_some_and(is_number)
+}
+
+/// A line without the figures that stand before and after its moves, as in `3. 9.51 R U2 (2f)`.
 fn moves_in(line: &str) -> &str {
     let line = line.split(['#']).next().and_then(|it| it.split("//").next()).unwrap_or(line);
-    let is_move = |word: &&str| word.contains(char::is_alphabetic) && !word.starts_with('(');
-    let mut words = line.split(is_gap).filter(is_move);
-    let Some(first) = words.next() else { return line };
-    let last = words.next_back().unwrap_or(first);
-    &line[offset_in(line, first)..offset_in(line, last) + last.len()]
+    let mut rest = line.trim_matches(is_gap);
+    if !rest.contains(char::is_alphabetic) {
+        return rest;
+    }
+    while let Some((word, after)) = rest.split_once(is_gap).filter(|it| is_figure(it.0)) {
+        // A time may have a remark in square brackets.
+        let past_remark = rest.split_once(']').filter(|_| word.contains('['));
+        rest = past_remark.map_or(after, |it| it.1).trim_start_matches(is_gap);
+    }
+    while let Some((before, word)) = rest.rsplit_once(is_gap).filter(|it| is_figure(it.1)) {
+        // After a group, a number may be meant as its count.
+        let is_count = rest[before.len()..].starts_with(' ') && word.parse::<u32>().is_ok();
+        if is_count
+            && before.ends_with([')', ']', '*', '^', '×'])
+            && !before.rsplit(is_gap).next().is_some_and(is_figure)
+        {
+            break;
+        }
+        rest = before.trim_end_matches(is_gap);
+    }
+    rest
 }
 
 impl Scrambles {
@@ -48,16 +73,14 @@ impl Scrambles {
             || document.file.moves.iter().any(|it| it.cycles.is_some())
     }
 
-    /// `None` unless a header says so, or a line `is_legal` and could be no board.
+    /// With the first title. `None` unless a header says so, or a line `is_legal` and could be no board.
     pub fn of(
         document: &Document,
-        source: &Arc<Source>,
-        is_legal: impl Fn(Text) -> bool,
-    ) -> Option<Scrambles> {
-        let text = Arc::new(Text::of(source));
+        text: &Text,
+        is_legal: impl Fn(&Text) -> bool,
+    ) -> Option<(Scrambles, Option<Span>)> {
         let lines = Vec::from_iter(text.value.lines().filter(|it| !is_remark(it)).take(SAMPLE));
-        let from =
-            |at, column, title| Some(Scrambles { text: Arc::clone(&text), at, column, title });
+        let from = |at, column, title| Some((Scrambles { at, column }, title));
         let names = COLUMN_NAMES.map(str::to_owned);
         if let Some((line, column)) =
             lines.iter().find_map(|it| Some((it, Column::named(it, &names)?)))
@@ -76,13 +99,20 @@ impl Scrambles {
                 !is_gap(it) && !boards.iter().any(|board| board.has_sign(it.to_ascii_uppercase()))
             }) || (is_short && moves.split(is_gap).all(|it| it.len() <= 1))
         };
-        let is_legal = |moves: &str| is_legal(text.part(moves));
-        lines.iter().map(|it| moves_in(it)).find(|it| is_no_board(it) && is_legal(it))?;
+        let is_legal = |moves: &str| is_legal(&text.part(moves));
         let has_moves = |line: &str| {
-            let words = || moves_in(line).split(is_gap).filter(|it| !it.is_empty()).take(SAMPLE);
-            2 * words().filter(|it| is_legal(it)).count() >= words().count()
+            let words = moves_in(line).split(|it| is_gap(it) || "()[]:".contains(it));
+            let words = words.filter(|it| it.contains(char::is_alphabetic)).take(SAMPLE);
+            2 * words.clone().filter(|it| is_legal(it)).count() >= words.count().max(1)
         };
-        let first = lines.iter().position(|it| has_moves(it)).unwrap_or(0);
+        // A line with a slip in it is still a scramble, if most of its words are moves.
+        let is_scramble = |line: &str| {
+            let (moves, words) = (moves_in(line), moves_in(line).split_whitespace().count());
+            is_no_board(moves) && (is_legal(moves) || words > 1 && words < cells && has_moves(line))
+        };
+        lines.iter().find(|it| is_scramble(it))?;
+        let first =
+            lines.iter().position(|it| is_legal(moves_in(it)) || has_moves(it)).unwrap_or(0);
         from(
             offset_in(&text.value, lines[first]),
             None,
@@ -90,20 +120,12 @@ impl Scrambles {
         )
     }
 
-    pub fn next_instance(&mut self) -> Option<Result<Text, Diagnostic>> {
-        let text = &*self.text;
+    pub fn next(&mut self, text: &Text) -> Option<Result<Text, Diagnostic>> {
         let line = std::iter::from_fn(|| take_line(&text.value, &mut self.at))
             .find(|it| !is_remark(it))?;
         let moves = self.column.map_or(Some(moves_in(line)), |column| column.field(line));
         let missing =
             || bad("a record has no scramble", &text.span_of(line), "its column is empty");
         Some(moves.map(|it| text.part(it)).ok_or_else(missing))
-    }
-
-    /// A warning, once, if a line had to be taken for a title.
-    pub fn take_warning(&mut self) -> Option<Diagnostic> {
-        let warning =
-            Diagnostic::warning(Code::SkippedLine, "lines of words in the data are skipped");
-        self.title.take().map(|title| warning.at(&title, "taken for a title"))
     }
 }

@@ -46,7 +46,9 @@ pub struct Stream {
 
 impl Stream {
     pub fn new(layout: &Layout, text: &Arc<Text>) -> Stream {
-        let is_double_spaced = layout.has_open_size && is_double_spaced(&text.value);
+        let has_lists =
+            layout.ways.iter().flatten().any(|it| it.target.is_some_and(|it| it.is_ragged));
+        let is_double_spaced = (layout.has_open_size || has_lists) && is_double_spaced(&text.value);
         let cutter = Cutter { layout, text, is_double_spaced };
         let from = |at, division| Stream {
             at,

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::found::{Found, bad};
+use super::found::{Found, bad, take_line};
 use super::layout::{Entry, Layout, evaluate, is_open};
+use super::lists::{is_nested, lists_on};
 use crate::model::build::Replacement;
 use crate::source::wording::count;
 use crate::source::{Code, Diagnostic, Span, Text, offset_in};
 use crate::spec::board::{self, Board, Cells, PADDING, Shape, range_in};
-use crate::spec::{Drawing, Split};
+use crate::spec::{Drawing, Node, Split, read_array};
 
 /// The values in a stretch of data.
 #[derive(Clone)]
@@ -74,6 +75,9 @@ impl Cutter<'_> {
         if self.layout.has_whole_rows {
             self.check_rows(&found, part, values)?;
         }
+        if self.layout.has_rivals {
+            self.check_lines(&found)?;
+        }
         Ok(found)
     }
 
@@ -85,7 +89,17 @@ impl Cutter<'_> {
             values.are_numbers = !entry.target.is_some_and(|it| it.has_letters);
             values.drawing = entry.target.unwrap_or(values.drawing);
             let sizes = self.sizes(entry, &scalars)?;
+            if entry.target.is_some_and(|it| it.is_ragged) {
+                let lists = self.lists(entry, sizes[0], values)?;
+                found.push((name.clone(), Replacement::Tree(Arc::new(lists))));
+                continue;
+            }
             let board = match entry.is_open() {
+                true if entry.takes_rest() => {
+                    let length = values.clone().count().max(1);
+                    board::check_size(length, &self.text.span_of(values.rest))?;
+                    self.board(entry, Shape::List(length), values)?
+                }
                 true => self.open_board(entry, &sizes, values)?,
                 false => self.board(entry, self.shape(entry, &sizes, &scalars)?, values)?,
             };
@@ -147,6 +161,80 @@ impl Cutter<'_> {
         Ok(())
     }
 
+    /// A grid that has a line for each row is no grid of another width, unless it has one column.
+    fn check_lines(&self, found: &Found) -> Result<(), Diagnostic> {
+        for (name, value) in found {
+            let Replacement::Cut(board) = value else { continue };
+            let (Shape::Grid(_, cols), Cells::Drawn(text, cells)) = (board.shape, &board.cells)
+            else {
+                continue;
+            };
+            let begins_line = |&at: &usize| {
+                let between = text.value.get(cells[at - 1].1 as usize..cells[at].0 as usize);
+                between.is_some_and(|it| it.contains('\n'))
+            };
+            let starts = Vec::from_iter((1..cells.len()).filter(begins_line));
+            let is_regular =
+                |step: usize| starts.iter().copied().eq((step..cells.len()).step_by(step));
+            if !(starts.is_empty() || is_regular(cols) || is_regular(1) || cells.contains(&PADDING))
+            {
+                let wrong = (0..).zip(&starts).find(|(row, start)| **start != (row + 1) * cols);
+                let (row, end) =
+                    wrong.map_or((starts.len(), cells.len()), |(row, end)| (row, *end));
+                let line = board.cell_span(row * cols).to(&board.cell_span(end - 1));
+                let message = format!("a row of `{}` has the wrong length", name.text);
+                return Err(bad(
+                    message,
+                    &line,
+                    format!("expected {} on this line", count(cols, "cell")),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// A list from each line: as many as its `length`, or else up to a blank line.
+    fn lists(
+        &self,
+        entry: &Entry,
+        length: Option<usize>,
+        values: &mut Values,
+    ) -> Result<Node, Diagnostic> {
+        let (name, rest) = (&entry.read.name.text, values.rest);
+        let Some(first) = rest.lines().find(|line| !line.trim().is_empty()) else {
+            return Err(self.ends_early(entry, length.unwrap_or(1), 0, values));
+        };
+        let before = &self.text.value[..offset_in(&self.text.value, first)];
+        if !(before.is_empty() || before.ends_with('\n')) {
+            let message = format!("each list of `{name}` needs a line of its own");
+            return Err(bad(message, &self.text.span_of(first), "this shares one"));
+        }
+        let (mut at, mut lines, mut blanks) = (offset_in(rest, first), Vec::new(), 0);
+        if is_nested(first) && length.is_none() {
+            values.rest = &rest[at + first.len()..];
+            return read_array(&self.text.span_of(first.trim()));
+        }
+        while Some(lines.len()) != length
+            && let Some(line) = take_line(rest, &mut at)
+        {
+            blanks = if line.trim().is_empty() { blanks + 1 } else { 0 };
+            if blanks == 1 && self.is_double_spaced {
+                continue;
+            } else if blanks > 0 && length.is_none() {
+                break;
+            }
+            lines.push(line);
+        }
+        values.rest = &rest[at..];
+        let lists = lists_on(&lines, self.text, name, entry.target.unwrap_or_default())?;
+        match length {
+            Some(length) if lines.len() < length => {
+                Err(self.ends_early(entry, length, lines.len(), values))
+            }
+            _ => Ok(lists),
+        }
+    }
+
     /// A list that takes the rest of its line, or a grid that takes lines up to a blank one.
     fn open_board(
         &self,
@@ -187,7 +275,7 @@ impl Cutter<'_> {
             shape => (1, shape.cell_count()),
         };
         // One line of values is more likely another layout with a slip in it.
-        let least = if self.layout.ways.len() > 1 { 2 } else { 1 };
+        let least = if self.layout.ways.len() > 1 || self.layout.has_rivals { 2 } else { 1 };
         let fits = |size: &Option<usize>, found| size.is_none_or(|size| size == found);
         match sizes {
             [_] if rows == 1 => Ok(Board { shape: Shape::List(cols), ..board }),
@@ -331,8 +419,8 @@ impl Cutter<'_> {
                 format!("there is no data in `{}`", self.text.whole.source.name),
             ),
         };
-        error
-            .at(&entry.read.span, format!("this needs {}, and got {found}", count(wanted, "value")))
+        let unit = if entry.target.is_some_and(|it| it.is_ragged) { "line" } else { "value" };
+        error.at(&entry.read.span, format!("this needs {}, and got {found}", count(wanted, unit)))
     }
 }
 

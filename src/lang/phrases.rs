@@ -148,11 +148,12 @@ pub fn parse_reads(text: &Text) -> Parsed<Vec<Read>> {
     Ok(reads)
 }
 
-/// `*`, a size that the data decides, is kept as a name.
+/// `*` and `**`, the sizes that the data decides, are kept as names.
 fn parse_size(parser: &mut Parser) -> Parsed<Syntax> {
     match parser.peek() {
-        Token::Operator(Operator::Multiply) => {
-            Ok(Syntax { form: Form::Name("*".to_owned()), span: parser.advance() })
+        Token::Operator(Operator::Multiply | Operator::Power) => {
+            let span = parser.advance();
+            Ok(Syntax { form: Form::Name("*".repeat(span.range().len())), span })
         }
         _ => parser.expression(),
     }

@@ -10,12 +10,11 @@ use std::time::Duration;
 
 use web_time::Instant;
 
+use super::Puzzle;
 use super::stack::on_large_stack;
-use super::{Options, Puzzle};
-use crate::input::{Plan, Reader, Scrambles};
-use crate::model::build::Replacements;
+use crate::input::{Data, Reader};
 use crate::source::wording::count;
-use crate::source::{self, Code, Diagnostic, Error, Source, limits};
+use crate::source::{self, Code, Diagnostic, Error, Source, Text, limits};
 
 /// An instance, after its number in the data.
 pub type Numbered = (usize, Result<Puzzle, Error>);
@@ -24,36 +23,10 @@ pub type Numbered = (usize, Result<Puzzle, Error>);
 #[derive(Clone)]
 pub struct Instances {
     puzzle: Puzzle,
-    reader: Option<Data>,
+    reader: Option<Reader>,
     /// How many the reader has given.
     count: usize,
     ahead: VecDeque<Numbered>,
-}
-
-#[derive(Clone)]
-enum Data {
-    Boards(Reader),
-    Scrambles(Scrambles),
-}
-
-impl Data {
-    /// What the next instance replaces.
-    fn next_instance(&mut self) -> Option<Result<Replacements, Diagnostic>> {
-        let none = Replacements::default();
-        Some(match self {
-            Data::Boards(it) => it.next_instance()?.map(|named| Replacements { named, ..none }),
-            Data::Scrambles(it) => {
-                it.next_instance()?.map(|moves| Replacements { scramble: Some(moves), ..none })
-            }
-        })
-    }
-
-    fn take_warning(&mut self) -> Option<Diagnostic> {
-        match self {
-            Data::Boards(it) => it.take_warning(),
-            Data::Scrambles(it) => it.take_warning(),
-        }
-    }
 }
 
 impl Puzzle {
@@ -91,45 +64,17 @@ impl Puzzle {
     }
 
     fn read_instances(&self, path: &Path, data: impl Read) -> Result<Instances, Error> {
-        let declared = || Plan::of(&self.document, &self.replacements);
-        let plan = on_large_stack(|| declared().or_else(|| Plan::implied(&self.document)))
-            .unwrap_or_else(|| {
-                Err(Diagnostic::new(Code::MissingKey, "this puzzle does not say how to read data")
-                    .help("add `read` to `[input]`, as in `read = \"n row[n]\"`")
-                    .help("or replace one board with `--start` or `--set NAME=@PATH`"))
-            })?;
         let began = Instant::now();
         let (source, has_stray_bytes) =
             Source::decode(&path.display().to_string(), data, limits::DATA_BYTES)?;
-        let boards = Data::Boards(Reader::new(plan, &source, has_stray_bytes, path));
-        let reader = Some(self.scrambles(&source, &boards).map_or(boards, Data::Scrambles));
+        let data = Data { text: Arc::new(Text::of(&source)), has_stray_bytes, path };
+        let reader = Some(on_large_stack(|| self.reader(&data))?);
         let puzzle = Puzzle {
             read_time: self.read_time + began.elapsed(),
             tasks: Some(Arc::default()),
             ..self.clone()
         };
         Ok(Instances { puzzle, reader, count: 0, ahead: VecDeque::new() })
-    }
-
-    /// The data as scrambles, if it is that and does not begin with a good board.
-    fn scrambles(&self, source: &Arc<Source>, boards: &Data) -> Option<Scrambles> {
-        (Scrambles::suit(&self.document) && self.replacements.scramble.is_none()).then_some(())?;
-        let is_good = |found| self.with_instance(found).model(&Options::default()).is_ok();
-        on_large_stack(|| {
-            if boards.clone().next_instance().is_some_and(|it| it.is_ok_and(is_good)) {
-                return None;
-            }
-            Scrambles::of(&self.document, source, |moves| {
-                is_good(Replacements { scramble: Some(moves), ..Replacements::default() })
-            })
-        })
-    }
-
-    fn with_instance(&self, found: Replacements) -> Puzzle {
-        let mut puzzle = self.clone();
-        puzzle.replacements.named.splice(0..0, found.named);
-        puzzle.replacements.scramble = found.scramble.or(puzzle.replacements.scramble);
-        puzzle
     }
 }
 
@@ -182,11 +127,14 @@ impl Instances {
         };
         let puzzle = found.map(|values| {
             let mut puzzle = self.puzzle.with_instance(values);
-            puzzle.warnings.extend(self.reader.as_mut().and_then(Data::take_warning));
+            puzzle.warnings.extend(self.reader.as_mut().and_then(Reader::take_warning));
             puzzle.read_time = std::mem::take(&mut self.puzzle.read_time) + began.elapsed();
             puzzle
         });
-        Some((self.count, puzzle.map_err(Error::from)))
+        Some((
+            self.count,
+            puzzle.map_err(|error| on_large_stack(|| self.puzzle.refusal(error)).into()),
+        ))
     }
 
     /// At the end of the data, an error for the first instance that was asked for and is not there.

@@ -16,6 +16,7 @@ mod instances;
 mod interpreted;
 pub(crate) mod joining;
 pub(crate) mod naming;
+mod notation;
 mod options;
 mod outcome;
 mod pace;
@@ -23,6 +24,7 @@ pub(crate) mod proof;
 #[cfg(test)]
 mod properties;
 mod puzzle;
+mod reading;
 pub(crate) mod record;
 mod replay;
 mod scenery;

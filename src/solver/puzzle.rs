@@ -11,7 +11,7 @@ use web_time::Instant;
 use super::Options;
 use super::cache::TaskCache;
 use super::choices::check_names;
-use super::scramble::scrambled;
+use super::scramble::Scrambler;
 use super::stack::on_large_stack;
 use crate::input::{Plan, with_example};
 use crate::lang::syntax::Name;
@@ -19,7 +19,7 @@ use crate::model::build::{Replacement, Replacements, build, build_within};
 use crate::model::play::Interpreter;
 use crate::model::{Declared, Model, Role, Stop, Supplied};
 use crate::search::question::Distinct;
-use crate::source::{self, Code, Diagnostic, Error, Reporter, Source, Text, limits};
+use crate::source::{self, Code, Diagnostic, Error, Reporter, Source, Span, Text, limits};
 use crate::spec::{self, Document, Kind, Node, Syntax};
 
 /// A puzzle file that has been read, with anything that replaces its values.
@@ -31,6 +31,8 @@ pub struct Puzzle {
     pub(crate) document: Arc<Document>,
     pub(super) default_name: String,
     pub(crate) replacements: Replacements,
+    /// Where it stands in its data file, if it came from one.
+    pub(super) instance: Option<Span>,
     /// Heuristics beside the file's, by name.
     pub(super) supplied: IndexMap<String, Supplied>,
     pub(super) warnings: Vec<Diagnostic>,
@@ -80,7 +82,7 @@ impl Puzzle {
                 let _only_for_its_errors =
                     build(document, "", &Replacements::default(), &mut reporter);
                 check_names(document, None, &mut reporter);
-                if let Some(Err(error)) = Plan::of(document, &Replacements::default())
+                if let Err(error) = Plan::check(document, &Replacements::default())
                     && document.set_aside.is_empty()
                 {
                     reporter.report(error);
@@ -96,6 +98,7 @@ impl Puzzle {
                 .to_string_lossy()
                 .into_owned(),
             replacements: Replacements::default(),
+            instance: None,
             supplied: IndexMap::new(),
             warnings,
             read_time: began.elapsed(),
@@ -128,7 +131,7 @@ impl Puzzle {
         self
     }
 
-    /// Replaces the main board.
+    /// Replaces the main board. It may also be one instance of [data](Self::instances).
     pub fn set_start(&mut self, board: &str) -> &mut Self {
         self.replacements.start = Some(Text::of(&Source::new("--start", board)));
         self
@@ -205,35 +208,49 @@ impl Puzzle {
         options: &Options,
         stop: &Stop,
     ) -> Result<(Model, Vec<Diagnostic>), Error> {
+        self.with_start_read(options, stop).1.map_err(|error| self.blame_data(error))
+    }
+
+    /// A start is taken for the main board, and not for data.
+    pub(super) fn model_as_given(
+        &self,
+        options: &Options,
+        stop: &Stop,
+    ) -> Result<(Model, Vec<Diagnostic>), Error> {
         let mut reporter = Reporter::default();
         for warning in &self.warnings {
             reporter.report(warning.clone());
         }
-        let model = build_within(
-            &self.document,
-            &self.default_name,
-            &self.replacements,
-            stop,
-            self.tasks.as_ref().map(|it| &it.parsed),
-            &mut reporter,
-        );
+        let parsed = self.tasks.as_ref().map(|it| &it.parsed);
+        let build = |replacements: &Replacements, reporter: &mut Reporter| {
+            build_within(&self.document, &self.default_name, replacements, stop, parsed, reporter)
+        };
+        let model = build(&self.replacements, &mut reporter);
         // An instance of a batch has no more to read.
         if self.tasks.is_none()
-            && let Some(Err(error)) = Plan::of(&self.document, &self.replacements)
+            && let Err(error) = Plan::check(&self.document, &self.replacements)
         {
             reporter.report(error);
         }
         let asked = options.heuristic.as_ref().filter(|name| !self.supplied.contains_key(*name));
         check_names(&self.document, asked, &mut reporter);
         let (mut model, warnings) = reporter.finish(model)?;
-        for (name, function) in &self.supplied {
-            let span = Source::new("a function", name).whole();
-            model.heuristics.insert(name.clone(), Declared::Supplied(Arc::clone(function), span));
-        }
         if let Some(moves) = &self.replacements.scramble {
             self.require_moves()?;
             let wider = self.with_scramble_moves()?;
-            model.start = scrambled(&model, wider.as_ref().unwrap_or(&model), moves)?;
+            let start =
+                Scrambler::new(&self.document, &model, wider.as_ref())?.state_after(moves)?;
+            if !self.document.file.goal.state_from.is_empty() {
+                let (scrambled, mut reporter) = (Some(start.clone()), Reporter::default());
+                let again =
+                    build(&Replacements { scrambled, ..self.replacements.clone() }, &mut reporter);
+                model = reporter.finish(again)?.0;
+            }
+            model.start = start;
+        }
+        for (name, function) in &self.supplied {
+            let span = Source::new("a function", name).whole();
+            model.heuristics.insert(name.clone(), Declared::Supplied(Arc::clone(function), span));
         }
         // Moves are told apart by their names, so interchangeable pieces must keep theirs.
         if options.tells_apart() == Some(Distinct::Moves) && !model.merges_on_trust {
@@ -246,7 +263,7 @@ impl Puzzle {
     }
 
     /// The model in which `[[scramble]]` are moves too, if the file has any.
-    fn with_scramble_moves(&self) -> Result<Option<Model>, Error> {
+    pub(super) fn with_scramble_moves(&self) -> Result<Option<Model>, Error> {
         let mut root = self.document.root.clone();
         let Some(extra) = root.find("scramble") else { return Ok(None) };
         let moves = root.find("moves").into_iter().chain([extra]).flat_map(Node::items);

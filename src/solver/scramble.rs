@@ -1,90 +1,282 @@
 //! `--scramble`: the state that named moves lead to from the goal.
 
-use crate::model::play::{Interpreter, describe};
+use super::notation::{Power, Written, may_change_case};
+use crate::model::play::{Interpreter, MoveId, describe};
 use crate::model::{Model, State};
-use crate::source::wording::suggest;
-use crate::source::{Code, Diagnostic, Text};
+use crate::source::wording::{grouped, listing};
+use crate::source::{Code, Diagnostic, Span, Text, limits};
+use crate::spec::Document;
 use crate::spec::board::is_separator;
 use crate::task::ground::Grounding;
 
-/// A move that is written with a count is made at most this often.
-const MOST_REPEATS: usize = 99;
+/// The moves that are made for one scramble, with its groups written out.
+const MOST_MOVES: usize = 100_000;
+/// A move is undone by making it again and again, at most this often.
+const LONGEST_ORBIT: usize = 1000;
 
-/// `wider` is the same model with the moves that only a scramble may make.
-pub fn scrambled(model: &Model, wider: &Model, moves: &Text) -> Result<State, Diagnostic> {
-    let recoded = |state: &State, from: &Model, to: &Model| {
-        let codes: Vec<_> = from.encode(state).collect();
-        to.decode(|slot| codes[slot])
-    };
-    let mut state = recoded(&goal_state(&mut Interpreter::new(model))?, model, wider);
-    let mut interpreter = Interpreter::new(wider);
-    let mut rest = moves.value.trim_start_matches(is_separator);
-    while !rest.is_empty() {
-        let mut named = named_moves(&mut interpreter, &state)?;
-        // A name may have spaces in it, so the longest that fits is meant.
-        let fits = named.iter().rev().filter_map(|(name, _)| {
-            let (length, times) = written(name, rest)?;
-            Some((length, (times == 1, rest.starts_with(name)), name.clone(), times))
+pub struct Scrambler<'a> {
+    document: &'a Document,
+    model: &'a Model,
+    /// The same model with the moves that only a scramble may make.
+    wider: &'a Model,
+    goal: State,
+}
+
+fn recoded(state: &State, from: &Model, to: &Model) -> State {
+    let codes: Vec<_> = from.encode(state).collect();
+    to.decode(|slot| codes[slot])
+}
+
+impl<'a> Scrambler<'a> {
+    pub fn new(
+        document: &'a Document,
+        model: &'a Model,
+        wider: Option<&'a Model>,
+    ) -> Result<Scrambler<'a>, Diagnostic> {
+        let wider = wider.unwrap_or(model);
+        let goal = recoded(&goal_state(&mut Interpreter::new(model))?, model, wider);
+        Ok(Scrambler { document, model, wider, goal })
+    }
+
+    pub fn state_after(&self, moves: &Text) -> Result<State, Diagnostic> {
+        let mut player = Player {
+            document: self.document,
+            interpreter: Interpreter::new(self.wider),
+            state: self.goal.clone(),
+            depth: 0,
+            steps: 0,
+        };
+        player.all(moves)?;
+        Ok(recoded(&player.state, self.wider, self.model))
+    }
+}
+
+#[derive(Clone)]
+struct Turn {
+    id: MoveId,
+    name: String,
+    is_inverse: bool,
+}
+
+/// What a name in a scramble stands for.
+enum Named<'a> {
+    Move(MoveId),
+    Notation(&'a str),
+}
+
+fn inverse(turns: &[Turn]) -> impl Iterator<Item = Turn> {
+    turns.iter().rev().map(|it| Turn { is_inverse: !it.is_inverse, ..it.clone() })
+}
+
+/// The part of a scramble that has not been read.
+struct Cursor<'t> {
+    text: &'t Text,
+    rest: &'t str,
+    has_both_cases: bool,
+}
+
+impl Cursor<'_> {
+    fn next_word(&self) -> Span {
+        let is_end = |it| is_separator(it) || ")]:".contains(it);
+        let first = self.rest.chars().next().map_or(0, char::len_utf8);
+        let length = self.rest[first..].find(is_end).map_or(self.rest.len(), |at| first + at);
+        self.text.span_of(&self.rest[..length])
+    }
+}
+
+/// Makes the moves as it reads them, since their names may depend on the state.
+struct Player<'a> {
+    document: &'a Document,
+    interpreter: Interpreter<'a>,
+    state: State,
+    /// The groups and the names of `[notation]` that are open.
+    depth: usize,
+    steps: usize,
+}
+
+impl Player<'_> {
+    fn all(&mut self, text: &Text) -> Result<Vec<Turn>, Diagnostic> {
+        let rest = &*text.value;
+        let has_both_cases = rest.contains(char::is_uppercase) && rest.contains(char::is_lowercase);
+        let mut cursor = Cursor { text, rest, has_both_cases };
+        let turns = self.sequence(&mut cursor, false)?;
+        match cursor.rest {
+            "" => Ok(turns),
+            rest => Err(bad_group("this is not within a group", &text.span_of(&rest[..1]))),
+        }
+    }
+
+    /// Up to a closing bracket, a colon or, if it `ends_at_comma`, that.
+    fn sequence(
+        &mut self,
+        cursor: &mut Cursor,
+        ends_at_comma: bool,
+    ) -> Result<Vec<Turn>, Diagnostic> {
+        let mut all = Vec::new();
+        loop {
+            cursor.rest = cursor
+                .rest
+                .trim_start_matches(|it| is_separator(it) && !(ends_at_comma && it == ','));
+            if cursor.rest.is_empty() || cursor.rest.starts_with([')', ']', ':', ',']) {
+                return Ok(all);
+            }
+            let (before, place) = (self.state.clone(), cursor.next_word());
+            self.depth += 1;
+            if self.depth > limits::FILE_DEPTH {
+                let message =
+                    format!("a scramble is nested deeper than the limit of {}", limits::FILE_DEPTH);
+                return Err(Diagnostic::new(Code::Limit, message).at(&place, "here"));
+            }
+            let (mut turns, power) = self.item(cursor)?;
+            self.depth -= 1;
+            if power.is_inverse {
+                turns = inverse(&turns).collect();
+            }
+            self.steps = self.steps.saturating_add(turns.len().saturating_mul(power.times).max(1));
+            if self.steps > MOST_MOVES {
+                let message = format!("a scramble has a limit of {} moves", grouped(MOST_MOVES));
+                return Err(Diagnostic::new(Code::Limit, message).at(&place, "this goes past it"));
+            }
+            self.state = before;
+            for turn in turns.iter().cycle().take(turns.len() * power.times) {
+                self.make(turn, &place)?;
+                all.push(turn.clone());
+            }
+        }
+    }
+
+    /// A name or a group, and its power. It may change the state.
+    fn item(&mut self, cursor: &mut Cursor) -> Result<(Vec<Turn>, Power), Diagnostic> {
+        let (mut names, notation) = (self.legal_moves()?, &self.document.file.notation);
+        names.extend(notation.iter().map(|(name, moves)| (name.clone(), Named::Notation(moves))));
+        let fits = names.iter().rev().filter_map(|(name, named)| {
+            let written = Written::of(name, cursor.rest)?;
+            (written.is_exact || may_change_case(name, cursor.has_both_cases))
+                .then_some((name, named, written))
         });
-        let best = fits.max_by_key(|&(length, is_exact, ..)| (length, is_exact));
-        let word = rest.split(is_separator).next().unwrap_or(rest);
-        let (length, _, name, times) = best.unwrap_or((0, (false, false), String::new(), 1));
-        for _ in 0..times {
-            let Some((_, next)) = named.iter().find(|it| length > 0 && it.0 == name) else {
-                return Err(Diagnostic::new(
-                    Code::Scramble,
-                    format!("no move `{word}` can be made here"),
-                )
-                .at(&moves.span_of(word), "not a legal move")
-                .help(suggest(word, "legal moves", named.iter().map(|(name, _)| name.as_str())))
-                .help(format!("in the state {}", describe(wider, &state))));
+        // A name may have spaces in it, so the longest that fits is meant.
+        let best = fits.max_by_key(|(name, _, it)| {
+            (cursor.rest.len() - it.rest.len(), it.is_exact, name.len())
+        });
+        let Some((name, named, Written { power, rest, .. })) = best else {
+            return match cursor.rest.starts_with(['(', '[']) {
+                true => self.group(cursor),
+                false => Err(self.unknown(cursor, &names)),
             };
-            state = next.clone();
-            named = named_moves(&mut interpreter, &state)?;
-        }
-        rest = rest[length..].trim_start_matches(is_separator);
+        };
+        cursor.rest = rest;
+        let turns = match *named {
+            Named::Move(id) => vec![Turn { id, name: name.clone(), is_inverse: false }],
+            Named::Notation(moves) => {
+                self.all(&self.document.root.get("notation").get(name).text(moves))?
+            }
+        };
+        Ok((turns, power))
     }
-    Ok(recoded(&state, wider, model))
+
+    /// `(A)`, `[A]`, the commutator `[A, B]` or the conjugate `[A: B]`.
+    fn group(&mut self, cursor: &mut Cursor) -> Result<(Vec<Turn>, Power), Diagnostic> {
+        let opening;
+        (opening, cursor.rest) = cursor.rest.split_at(1);
+        let is_square = opening == "[";
+        let mut turns = self.sequence(cursor, is_square)?;
+        if is_square && let Some(rest) = cursor.rest.strip_prefix([',', ':']) {
+            let is_commutator = std::mem::replace(&mut cursor.rest, rest).starts_with(',');
+            let (first, second) = (turns.clone(), self.sequence(cursor, true)?);
+            turns.extend(second.iter().cloned().chain(inverse(&first)));
+            turns.extend(inverse(&second).filter(|_| is_commutator));
+        }
+        let Some(rest) = cursor.rest.strip_prefix(if is_square { ']' } else { ')' }) else {
+            return Err(match cursor.rest {
+                "" => bad_group("this bracket is never closed", &cursor.text.span_of(opening)),
+                rest => {
+                    bad_group("expected the end of the group", &cursor.text.span_of(&rest[..1]))
+                }
+            });
+        };
+        let power;
+        (power, cursor.rest) = Power::of_group(rest);
+        if rest
+            .strip_prefix(['x', 'X'])
+            .is_some_and(|it| it.starts_with(|it: char| it.is_ascii_digit()))
+        {
+            return Err(bad_group("this could be a count or a move", &cursor.next_word()));
+        }
+        Ok((turns, power))
+    }
+
+    fn legal_moves<'n>(&mut self) -> Result<Vec<(String, Named<'n>)>, Diagnostic> {
+        let (mut successors, mut named) = (Vec::new(), Vec::new());
+        self.interpreter.each_move(&self.state, &mut |next| {
+            successors.push(next);
+            true
+        })?;
+        for next in successors {
+            if !self.interpreter.is_avoided(&next.state)? {
+                named.push((self.interpreter.name(next.id, &self.state)?, Named::Move(next.id)));
+            }
+        }
+        Ok(named)
+    }
+
+    fn after(&mut self, turn: &Turn, state: &State) -> Result<Option<State>, Diagnostic> {
+        let Some(next) = self.interpreter.attempt(turn.id, state) else { return Ok(None) };
+        let is_legal = self.interpreter.name(turn.id, state)? == turn.name
+            && !self.interpreter.is_avoided(&next.state)?;
+        Ok(is_legal.then_some(next.state))
+    }
+
+    fn make(&mut self, turn: &Turn, place: &Span) -> Result<(), Diagnostic> {
+        let mut state = self.state.clone();
+        for _ in 0..LONGEST_ORBIT {
+            let Some(next) = self.after(turn, &state)? else { break };
+            if !turn.is_inverse || next == self.state {
+                self.state = if turn.is_inverse { state } else { next };
+                return Ok(());
+            }
+            state = next;
+        }
+        let verb = if turn.is_inverse { "undone" } else { "made" };
+        Err(Diagnostic::new(
+            Code::Scramble,
+            format!("the move `{}` cannot be {verb} here", turn.name),
+        )
+        .at(place, "within this")
+        .help(format!("in the state {}", describe(self.interpreter.model, &self.state))))
+    }
+
+    fn unknown(&self, cursor: &Cursor, names: &[(String, Named)]) -> Diagnostic {
+        let (word, all) = (cursor.next_word(), names.iter().map(|it| it.0.as_str()));
+        let error =
+            Diagnostic::new(Code::Scramble, format!("no move `{}` can be made here", word.text()))
+                .at(&word, "not a legal move");
+        if let Some(name) = all.clone().find(|name| Written::of(name, cursor.rest).is_some()) {
+            return error.help(format!(
+                "capitals and small letters differ in a scramble that has both; did you mean `{name}`?"
+            ));
+        }
+        let is_power = |name: &&str| {
+            let base = name.trim_end_matches(|it: char| it == '\'' || it.is_ascii_digit());
+            base != *name && all.clone().any(|it| it == base)
+        };
+        let error = error.help(format!(
+            "the legal moves are {}",
+            listing(all.clone().filter(|it| !is_power(it)))
+        ));
+        match all.clone().any(|it| is_power(&it)) {
+            true => error.help(FORM),
+            false => error
+                .help(format!("in the state {}", describe(self.interpreter.model, &self.state))),
+        }
+    }
 }
 
-fn named_moves(
-    interpreter: &mut Interpreter,
-    state: &State,
-) -> Result<Vec<(String, State)>, Diagnostic> {
-    let (mut successors, mut named) = (Vec::new(), Vec::new());
-    interpreter.each_move(state, &mut |next| {
-        successors.push(next);
-        true
-    })?;
-    for next in successors {
-        if !interpreter.is_avoided(&next.state)? {
-            named.push((interpreter.name(next.id, state)?, next.state));
-        }
-    }
-    Ok(named)
-}
+const FORM: &str = "a scramble is written like `R U2 F' (R U)3 [R, U] [F: R]`";
 
-/// The bytes that `name` takes at the start of `text`, in any letter case and with any kind of
-/// prime, and how often it is to be made. A name of one letter may have a count, as in `R3`, and
-/// needs no space before the next.
-fn written(name: &str, text: &str) -> Option<(usize, usize)> {
-    let plain = |c: char| if "’′‘`´".contains(c) { '\'' } else { c.to_ascii_lowercase() };
-    let mut chars = text.chars();
-    if name.is_empty() || !name.chars().all(|c| chars.next().map(plain) == Some(plain(c))) {
-        return None;
-    }
-    let (mut rest, mut times) = (chars.as_str(), 1);
-    let is_turn = name
-        .strip_prefix(char::is_alphabetic)
-        .is_some_and(|it| it.chars().all(|c| c == '\'' || c.is_ascii_digit()));
-    let after_count = rest.trim_start_matches(|c: char| c.is_ascii_digit());
-    if is_turn && name.chars().count() == 1 && after_count.len() < rest.len() {
-        times =
-            rest[..rest.len() - after_count.len()].parse().ok().filter(|&it| it <= MOST_REPEATS)?;
-        rest = after_count;
-    }
-    let is_end = |next: char| is_separator(next) || is_turn && next.is_uppercase();
-    rest.chars().next().is_none_or(is_end).then_some((text.len() - rest.len(), times))
+fn bad_group(label: &str, place: &Span) -> Diagnostic {
+    Diagnostic::new(Code::Scramble, "the groups of a scramble are not clear")
+        .at(place, label)
+        .help(FORM)
 }
 
 /// The start, with each cell that the goal fixes put right.

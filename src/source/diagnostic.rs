@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use miette::{LabeledSpan, Severity, SourceCode};
 
@@ -98,6 +98,20 @@ impl Diagnostic {
         self
     }
 
+    /// Makes the fault one of the data: the first place outside the `puzzle` file leads, or else `data`.
+    pub(crate) fn blaming_data(mut self, puzzle: &Span, data: &Span) -> Self {
+        let Details { labels, message, .. } = &mut *self.0;
+        match labels.iter().position(|it| !Arc::ptr_eq(&it.0.source, &puzzle.source)) {
+            Some(index) => labels[..=index].rotate_right(1),
+            None => {
+                *message = format!("the puzzle cannot use this data: {message}");
+                labels.insert(0, (data.clone(), "this instance".to_owned()));
+            }
+        }
+        self.0.excerpts = OnceLock::new();
+        self
+    }
+
     pub(crate) fn kind(&self) -> Code {
         self.0.code
     }
@@ -157,6 +171,12 @@ impl Error {
     /// Every diagnostic: the errors in the order of the file, and then the warnings.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
+    }
+
+    /// Amends the first error.
+    pub(crate) fn amended(mut self, amend: impl FnOnce(Diagnostic) -> Diagnostic) -> Error {
+        self.diagnostics[0] = amend(self.diagnostics[0].clone());
+        self
     }
 }
 

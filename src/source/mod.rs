@@ -142,6 +142,14 @@ impl Span {
         self.source.span(self.start as usize + range.start..self.start as usize + range.end)
     }
 
+    /// This span and another, if that is in the same source, with what lies between them.
+    pub fn around(self, other: &Span) -> Span {
+        if !Arc::ptr_eq(&self.source, &other.source) {
+            return self;
+        }
+        Span { start: self.start.min(other.start), end: self.end.max(other.end), ..self }
+    }
+
     /// From the start of this span to the end of a later one.
     pub fn to(&self, last: &Span) -> Span {
         Span { end: last.end.max(self.end), ..self.clone() }

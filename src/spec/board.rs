@@ -82,6 +82,27 @@ impl Board {
         }
     }
 
+    /// The board without the quotes round its words. `None` if it has none.
+    pub fn without_quotes(&self) -> Option<Board> {
+        let Cells::Drawn(text, ranges) = &self.cells else { return None };
+        self.cells().find_map(unquoted)?;
+        let bare = |(cell, &range)| unquoted(cell).map_or(range, |word| range_in(text, word));
+        let cells = Cells::Drawn(Arc::clone(text), self.cells().zip(ranges).map(bare).collect());
+        Some(Board { shape: self.shape, span: self.span.clone(), cells })
+    }
+
+    /// The grid whose rows are the items of this list, with a cell for each character.
+    pub fn items_as_rows(&self, pads: bool) -> Option<Result<Board, Diagnostic>> {
+        let (Cells::Drawn(text, ranges), Shape::List(_)) = (&self.cells, self.shape) else {
+            return None;
+        };
+        let rows = ranges.iter().enumerate().map(|(index, &(start, end))| {
+            let cells = text.value[start as usize..end as usize].matches(|_| true);
+            (self.cell_span(index), cells.map(|cell| range_in(text, cell)).collect())
+        });
+        Some(Board::stacked(text, &Vec::from_iter(rows), pads))
+    }
+
     /// One cell that holds all of the text.
     pub fn whole(text: &Text) -> Board {
         let trimmed = text.value.trim();
@@ -211,6 +232,13 @@ impl Board {
 
 pub fn is_separator(character: char) -> bool {
     character == ',' || character.is_whitespace()
+}
+
+fn unquoted(cell: &str) -> Option<&str> {
+    const QUOTES: [[char; 2]; 4] = [['"', '"'], ['\'', '\''], ['“', '”'], ['‘', '’']];
+    let word =
+        QUOTES.iter().find_map(|&[open, close]| cell.strip_prefix(open)?.strip_suffix(close));
+    word.filter(|it| !it.is_empty())
 }
 
 pub fn range_in(text: &Text, part: &str) -> (u32, u32) {

@@ -6,10 +6,11 @@ use super::board::{self, Board, Shape};
 use super::brackets::read_brackets;
 use super::document::Document;
 use super::file::{Param, Split};
+use super::outline::read_outline;
 use super::scalars::Scalar;
 use super::spreadsheet::Spreadsheet;
 use super::toml_reader::read_array;
-use super::tree::Kind;
+use super::tree::{Kind, Node};
 use crate::source::{Diagnostic, Text};
 
 #[derive(Clone, Copy, Default)]
@@ -21,6 +22,10 @@ pub struct Drawing {
     pub is_numeric: bool,
     /// Whether short rows are filled up with the blank.
     pub pads: bool,
+    /// Whether it is a list of lists that may differ in length.
+    pub is_ragged: bool,
+    /// Whether the cells at the ends of rows may be left out.
+    has_outside: bool,
     /// Whether a cell may be blank, or unknown.
     has_blank: bool,
     /// `None` if it is computed.
@@ -48,10 +53,9 @@ impl Drawing {
                 && board.cells().all(|cell| cell.chars().count() == 1),
             has_letters: board.cells().any(|cell| cell.contains(char::is_alphabetic)),
             is_numeric: board.cells().all(is_number),
-            pads: false,
-            has_blank: false,
             shape: Some(board.shape),
             signs: signs_among(board.cells().chain(legend.keys().map(String::as_str))),
+            ..Drawing::default()
         }
     }
 
@@ -60,10 +64,23 @@ impl Drawing {
         Drawing { split, ..Drawing::default() }
     }
 
+    /// For a start that is computed, as if the file had drawn it with these `values`.
+    pub fn of_values(values: &[String], shape: Shape, variable: &super::Variable) -> Drawing {
+        let cells = values.iter().map(String::as_str);
+        Drawing {
+            has_one_character_cells: cells.clone().all(|cell| cell.chars().count() == 1),
+            has_letters: cells.clone().any(|cell| cell.contains(char::is_alphabetic)),
+            is_numeric: cells.clone().all(|cell| cell.parse::<i64>().is_ok()),
+            shape: Some(shape),
+            signs: signs_among(cells.chain(variable.legend.keys().map(String::as_str))),
+            ..Drawing::computed(variable.split).of_variable(variable)
+        }
+    }
+
     /// With what a variable says of its blank.
     pub fn of_variable(self, variable: &super::Variable) -> Drawing {
         let has_blank = variable.blank.is_some() || variable.unknown.is_some();
-        Drawing { has_blank, pads: variable.pad, ..self }
+        Drawing { has_blank, pads: variable.pad, has_outside: variable.outside.is_some(), ..self }
     }
 
     /// `None` if the file has no such param or variable.
@@ -72,6 +89,13 @@ impl Drawing {
         let (node, split, legend, pads) = match (file.params.get(name), file.state.get(name)) {
             (Some(Param::Drawn(param)), _) => {
                 (root.get("params").get(name).get("board"), param.split, &param.legend, false)
+            }
+            (Some(Param::Ragged(_)), _) => {
+                let lists = root.get("params").get(name).get("lists").items();
+                let is_text = |it: &Node| matches!(it.kind, Kind::Text(_));
+                let has_letters = lists.iter().flat_map(Node::items).any(is_text);
+                let ragged = Drawing { is_ragged: true, ..Drawing::default() };
+                return Some(Drawing { has_letters, is_numeric: !has_letters, ..ragged });
             }
             (Some(_), _) => (root.get("params").get(name), None, &none, false),
             (None, None) => return None,
@@ -114,13 +138,20 @@ impl Drawing {
             return Board::draw_characters(text);
         }
         let words = (!self.has_one_character_cells).then_some(Split::Words);
-        Board::draw(text, self.split.or(words), self.pads)
+        match Board::draw(text, self.split.or(words), self.pads) {
+            Err(error) if self.has_outside => read_outline(text).unwrap_or(Err(error)),
+            board => board,
+        }
     }
 
     /// The board that `text` gives in brackets, as a program would print it. `None` if it has none.
     pub fn cut_array(self, text: &Text) -> Option<Result<Board, Diagnostic>> {
         let opening = text.value.trim_start().chars().next().filter(|&it| "[({".contains(it))?;
         let strict = (opening == '[').then(|| read_array(&text.content()).ok()).flatten();
+        if strict.as_ref().is_some_and(|array| self.lists_rows(array)) {
+            let pads = self.pads || self.keeps_spaces();
+            return read_brackets(text, false).ok()?.items_as_rows(pads);
+        }
         match strict.map(|array| Board::listed(&array)) {
             Some(Ok(board)) if !board.cells().any(|cell| self.needs_legend(cell)) => {
                 Some(Ok(board))
@@ -128,6 +159,14 @@ impl Drawing {
             _ if self.has_sign(opening) || self.keeps_spaces() => None,
             _ => Some(read_brackets(text, self.pads)),
         }
+    }
+
+    /// Whether an array has a string for each row of a grid, as in `["#.", ".#"]`.
+    fn lists_rows(self, array: &Node) -> bool {
+        let Some(Shape::Grid(rows, cols)) = self.shape else { return false };
+        let is_row = |it: &Node| matches!(&it.kind, Kind::Text(row) if row.chars().count() > 1);
+        let items = array.items();
+        self.has_one_character_cells && items.len() != rows * cols && items.iter().any(is_row)
     }
 
     /// Items of an array are values already, but a board that is padded has spellings of its blank.

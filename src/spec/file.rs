@@ -41,6 +41,9 @@ pub struct PuzzleFile {
     /// More moves, which only `--scramble` may make.
     #[serde(default)]
     pub scramble: Vec<Move>,
+    /// Names that a scramble may use for sequences of moves, such as `Rw = "R M'"`.
+    #[serde(default)]
+    pub notation: IndexMap<String, String>,
     /// What is done to the start, and to the state after every move.
     pub normalise: Option<Normalise>,
     /// Asks for the highest sum of the moves' scores, in place of the lowest cost.
@@ -158,6 +161,8 @@ pub struct Variable {
     /// Whether short rows of its boards are filled up with the blank.
     #[serde(default)]
     pub pad: bool,
+    /// The value of the cells that a replacement leaves out at the ends of its rows, as round a cross.
+    pub outside: Option<Scalar>,
     /// How a row of its boards is cut into cells.
     pub split: Option<Split>,
     /// What cells of its boards stand for, such as `{ "." = 0 }`.
@@ -291,6 +296,9 @@ pub struct Goal {
     /// The value that each named variable must have. `?` matches any cell.
     #[serde(default)]
     pub state: IndexMap<String, Literal>,
+    /// The same as an expression, which is worked out once, at the start.
+    #[serde(default)]
+    pub state_from: IndexMap<String, String>,
     /// More conditions, each under a name that messages can use.
     #[serde(default)]
     pub conditions: IndexMap<String, Formula>,

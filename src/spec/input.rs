@@ -1,9 +1,10 @@
 //! The serde types of `[input]`. Their comments become the schema's descriptions.
 
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::scalars::Lines;
+use super::scalars::{Formula, Lines};
 
 /// How instances are given from outside the file.
 #[derive(Deserialize, JsonSchema, Default)]
@@ -24,6 +25,16 @@ pub struct Input {
     pub whole_rows: bool,
     /// Lets a line have other fields beside the instance. These are the names that its column may have in a header.
     pub column: Option<Lines>,
+    /// What the data may call each param or variable, beside its own name. Those under `_` are passed over.
+    #[serde(default)]
+    pub names: IndexMap<String, Lines>,
+    /// Where XML has each param or variable, such as `level/row/cell`. The first step is an instance.
+    #[serde(default)]
+    pub xml: IndexMap<String, String>,
+    /// A condition that holds if the right layout of `read` was taken. It is not asked of data that names its values.
+    pub fits: Option<Formula>,
+    /// The example that a refusal of data shows. By default, the file's own values.
+    pub expected: Option<String>,
     /// Patterns that each fit one line, such as `from {first} to {last}`. Each hole gives a single value.
     pub line: Option<Lines>,
     /// Patterns for any number of lines, such as `Room {name} holds {gold}`. Each hole gives a list.

@@ -8,6 +8,7 @@ mod document;
 mod drawing;
 mod file;
 mod input;
+mod outline;
 mod ron_reader;
 mod scalars;
 pub mod spreadsheet;

@@ -1,6 +1,7 @@
 //! A state written as the replacements that make it a puzzle's start.
 
-use crate::solver::{Puzzle, State, Value};
+use crate::model::Stop;
+use crate::solver::{Options, Puzzle, State, Value, on_large_stack};
 use crate::source::wording::printable;
 use crate::spec::board::is_separator;
 use crate::spec::{Split, Variable};
@@ -35,7 +36,10 @@ impl Puzzle {
 
     /// The puzzle without what has replaced its variables' starts.
     pub(super) fn without_starts(&self) -> Puzzle {
-        let (file, mut puzzle) = (&self.document.file, self.clone());
+        // A start that is read as data may give params too.
+        let read = |_| self.with_start_read(&Options::default(), &Stop::default()).0;
+        let as_data = on_large_stack(|| self.replacements.start.as_ref().and_then(read));
+        let (file, mut puzzle) = (&self.document.file, as_data.unwrap_or_else(|| self.clone()));
         let is_main_a_param =
             file.input.main.as_ref().is_some_and(|it| file.params.contains_key(it));
         puzzle.replacements.scramble = None;

@@ -90,3 +90,26 @@ pub fn answer(outcome: &Outcome) -> String {
 pub fn code_of(error: &Error) -> String {
     miette::Diagnostic::code(error).unwrap().to_string()
 }
+
+/// Each case is a shipped puzzle, its data, and the costs or else `refused: ` and a part of the error.
+pub fn check(cases: &[(&str, &str, &str)]) {
+    check_printed("--print cost", cases);
+}
+
+/// The same with other `options`. A refusal must lead with the data.
+pub fn check_printed(options: &str, cases: &[(&str, &str, &str)]) {
+    let wrong = cases.iter().filter_map(|(puzzle, data, wanted)| {
+        let run = run_with_input(&format!("puzzles/{puzzle}.toml --input - {options}"), data);
+        let found = run.stdout.lines().collect::<Vec<_>>().join(" ");
+        let place = run.stderr.split_once("─[").map_or("", |it| it.1);
+        let is_right = match wanted.strip_prefix("refused: ") {
+            Some(cause) => {
+                run.code == 2 && run.stderr.contains(cause) && place.starts_with("standard input:")
+            }
+            None => found == *wanted && (run.code == 2) == wanted.contains('?'),
+        };
+        (!is_right).then(|| format!("{puzzle}: {wanted}, not {found}\n{data}\n{}", run.stderr))
+    });
+    let wrong: Vec<_> = wrong.collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}

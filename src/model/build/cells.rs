@@ -33,11 +33,11 @@ pub fn legend(written: &IndexMap<String, Scalar>) -> Legend {
     written.iter().map(|(glyph, value)| (glyph.clone(), value.written())).collect()
 }
 
-/// With `pad`, the space that fills a short row stands for the blank.
+/// The space that fills a short row stands for `outside`, or with `pad` for the blank.
 pub fn legend_of(variable: &Variable) -> Legend {
-    let padding = variable.blank.as_ref().filter(|_| variable.pad);
+    let padding = variable.outside.as_ref().or(variable.blank.as_ref().filter(|_| variable.pad));
     let mut legend = legend(&variable.legend);
-    legend.extend(padding.map(|blank| (" ".to_owned(), blank.written())));
+    legend.extend(padding.map(|value| (" ".to_owned(), value.written())));
     legend
 }
 
@@ -271,7 +271,7 @@ pub fn mentions<'a>(node: &'a Node, key: &str, found: &mut IndexSet<&'a str>) {
             mentions(&field.value, key, found);
         }),
         Kind::Array(items) => items.iter().for_each(|item| mentions(item, key, found)),
-        Kind::Text(_) if matches!(key, "name" | "description" | "message") => {}
+        Kind::Text(_) if matches!(key, "name" | "description" | "message" | "expected") => {}
         Kind::Text(text) if key == "rewrite" => found.extend(text.split_whitespace()),
         Kind::Text(text) if key == "goal.state" => {
             found.extend(text.split_whitespace().chain(text.matches(|_| true)));

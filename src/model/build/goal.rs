@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use super::replacements::drawn_text;
+use super::starts::stack_rows;
 use super::{Builder, Replacement, Replacements, all};
 use crate::lang::check::Checked;
 use crate::lang::expr::{self, Expr, Kind};
 use crate::lang::types::Type;
 use crate::lang::value::Value;
-use crate::model::{Condition, Goal, Objective};
-use crate::source::wording::suggest;
+use crate::model::eval::Evaluator;
+use crate::model::{Condition, Goal, Objective, State};
+use crate::source::wording::{count, suggest};
 use crate::source::{Code, Diagnostic, Reported, Span, Text};
 use crate::spec::board::{Board, Shape};
 use crate::spec::{Document, Node, Split};
@@ -47,6 +49,7 @@ impl Builder<'_> {
         if conditions.as_ref().is_ok_and(Vec::is_empty)
             && matches!(objective, Ok(None))
             && file.goal.state.is_empty()
+            && file.goal.state_from.is_empty()
         {
             if self.document.has_strays {
                 return Err(Reported);
@@ -58,7 +61,11 @@ impl Builder<'_> {
             );
         }
         let boards = file.goal.state.keys().map(|name| self.written_goal(name, node.get("state")));
-        let mut cells = all::<_, Vec<_>>(boards)?.concat();
+        let boards = all::<_, Vec<_>>(boards);
+        let computed = file.goal.state_from.iter().map(|(name, text)| {
+            self.computed_goal(name, text, node.get("state_from"), replacements.scrambled.as_ref())
+        });
+        let mut cells = [all::<_, Vec<_>>(computed)?, boards?].concat().concat();
         cells.sort_unstable();
         let (conditions, objective, span) = (conditions?, objective?, root.key("goal").clone());
         let when = match &conditions[..] {
@@ -137,7 +144,7 @@ impl Builder<'_> {
         self.fixed_cells(index, &board)
     }
 
-    fn written_goal(&mut self, name: &str, table: &Node) -> Checked<Fixed> {
+    fn goal_variable(&mut self, name: &str, table: &Node) -> Checked<usize> {
         let variables = &self.document.file.state;
         let Some(index) = variables.get_index_of(name) else {
             return self.fail(
@@ -146,6 +153,63 @@ impl Builder<'_> {
                     .help(suggest(name, "variables", variables.keys().map(String::as_str))),
             );
         };
+        Ok(index)
+    }
+
+    /// `state_from`, worked out for the start, which a scramble may have replaced.
+    fn computed_goal(
+        &mut self,
+        name: &str,
+        text: &str,
+        table: &Node,
+        scrambled: Option<&State>,
+    ) -> Checked<Fixed> {
+        let (index, span) = (self.goal_variable(name, table)?, &table.get(name).span);
+        if self.document.file.goal.state.contains_key(name) {
+            let drawn = self.document.root.get("goal").get("state").key(name);
+            let error = Diagnostic::new(Code::Duplicate, format!("`{name}` has two goals"));
+            return self.fail(error.at(table.key(name), "this one").at(drawn, "and this"));
+        }
+        let syntax = self.parse_text(text, table.get(name))?;
+        let function = self.checker.function(|checker| checker.expression(&syntax))?;
+        self.fixed_params |= function.body.runtime_params;
+        let start = scrambled.unwrap_or(&self.start);
+        let mut evaluator =
+            Evaluator::new(&self.checker.symbols, start, &mut self.memo).until(&self.stop);
+        let value = evaluator.run(&function, Vec::new());
+        let (mut value, mut ty) = (self.check(value)?, function.body.ty.of_cell());
+        if let Some(cell) = ty.item() {
+            (value, ty) = (self.check(stack_rows(value.as_seq(), span))?, cell);
+        }
+        let owner = self.resolved(index)?;
+        let variable = &owner.variable;
+        let is_other_grid = matches!((&value, variable.shape), (Value::Seq(seq), shape)
+            if seq.cols.is_some() && Shape::Grid(seq.size().0, seq.size().1) != shape);
+        if ty.join_keys(&owner.alphabet.ty).is_none()
+            || variable.sets.is_some()
+            || is_other_grid
+            || value.cells().count() != variable.shape.cell_count()
+        {
+            let cells = count(value.cells().count(), "cell");
+            let error = Diagnostic::new(Code::Shape, format!("this goal does not suit `{name}`"))
+                .at(span, format!("this is {}, with {cells}", function.body.ty))
+                .at(
+                    &owner.origin,
+                    format!(
+                        "the start is {}, of {}",
+                        variable.shape.describe(),
+                        owner.alphabet.ty.plural()
+                    ),
+                );
+            return self.fail(error);
+        }
+        let codes = value.cells().map(|cell| self.code_of(&cell, owner, || span.clone()));
+        let fixed = variable.slots().zip(codes).map(|(slot, code)| Ok((slot, code?))).collect();
+        self.check(fixed)
+    }
+
+    fn written_goal(&mut self, name: &str, table: &Node) -> Checked<Fixed> {
+        let index = self.goal_variable(name, table)?;
         let (node, owner) = (table.get(name), self.resolved(index)?);
         let board = match drawn_text(node) {
             _ if owner.alphabet.ty.is_cell() => self.literal(node, Some(Split::Words), false)?,

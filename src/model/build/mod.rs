@@ -19,6 +19,7 @@ mod replacements;
 mod rewrite;
 mod sets;
 mod slide;
+mod spellings;
 mod starts;
 mod symbols;
 mod symmetry;
@@ -41,7 +42,7 @@ use crate::lang::types::Type;
 use crate::lang::value::Value;
 use crate::lang::{SyntaxCache, parse_signature};
 use crate::source::{Code, Diagnostic, Reported, Reporter, Text};
-use crate::spec::{self, Document, Formula, Node};
+use crate::spec::{self, Document, Drawing, Formula, Node};
 
 /// Adds to `reporter` every error that does not follow from another.
 pub fn build(
@@ -71,6 +72,17 @@ pub fn build_within(
     let model = builder.model(default_name, replacements);
     *reporter = builder.checker.reporter;
     model
+}
+
+/// How the start of a variable would be drawn, and its cells, whether the file draws or computes it.
+pub fn own_start(document: &Document, name: &str) -> Option<(Drawing, Vec<String>)> {
+    let index = document.file.state.get_index_of(name)?;
+    let mut builder = Builder::new(document);
+    builder.declare_everything();
+    let variables::Resolved { variable, drawing, .. } = builder.resolved(index).ok()?;
+    let cells = builder.start[index].cells();
+    let shown = cells.map(|it| builder.checker.symbols.show(&it, variable.ty.of_cell()));
+    Some((*drawing, shown.collect()))
 }
 
 struct Builder<'a> {
@@ -215,7 +227,7 @@ impl<'a> Builder<'a> {
     fn model(&mut self, default_name: &str, replacements: &Replacements) -> Checked<Model> {
         let Document { file, root, .. } = self.document;
         self.refuse_moves_beside_unknowns();
-        let requirements = self.requirements();
+        let requirements = self.requirements().and_then(|()| self.fit(replacements));
         let variables = requirements.and_then(|()| self.finish_variables());
         let horizon = self.horizon();
         let rules: Checked<Vec<_>> = all(file
@@ -326,6 +338,19 @@ impl<'a> Builder<'a> {
             }
         }
         Ok(())
+    }
+
+    /// `fits` in `[input]`.
+    fn fit(&mut self, replacements: &Replacements) -> Checked<()> {
+        let Document { file, root, .. } = self.document;
+        let Some(formula) = &file.input.fits else { return Ok(()) };
+        let condition = self.condition(formula, root.get("input").get("fits"))?;
+        if !replacements.is_by_layout || self.evaluate(&condition)?.is_true() {
+            return Ok(());
+        }
+        let error = Diagnostic::new(Code::Input, "the data fits no layout of the puzzle");
+        let error = self.blame_replacements(error);
+        self.fail(error.at(&condition.body.span, "read so, it does not meet this"))
     }
 }
 

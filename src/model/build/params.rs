@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::cells::{Alphabet, legend};
 use super::maps::map_param;
+use super::replacements::unquoted;
 use super::{Builder, Replacement};
 use crate::lang::check::Checked;
 use crate::lang::expr::{self, Expr};
@@ -70,6 +71,7 @@ impl Builder<'_> {
                 let drawing = is_written.then(|| Drawing::named(self.document, &name.text));
                 let drawing = drawing.flatten().unwrap_or_default();
                 let new = self.cut(&replacement, board.shape, drawing, &alphabet.ty)?;
+                let new = unquoted(new, Some(&board), &alphabet.ty);
                 let is_fraction = |cell: &str| cell.contains('.') && cell.parse::<f64>().is_ok();
                 if alphabet.ty == Type::Nothing {
                     alphabet = self.check(Alphabet::of(&name.text, &new, alphabet.legend, None))?;
@@ -121,6 +123,16 @@ impl Builder<'_> {
             let list = self.check(items_of(&list))?;
             lengths.push(list.len());
             items.extend(list);
+        }
+        let is_text = |item: &&Node| matches!(item.kind, Kind::Text(_));
+        let own = Vec::from_iter(written.items().iter().flat_map(Node::items));
+        if !own.is_empty()
+            && !own.iter().any(is_text)
+            && let Some(item) = items.iter().find(is_text)
+        {
+            let message = format!("`{}` is not a value of `{}`", item.span.text(), name.text);
+            let error = Diagnostic::new(Code::NotAValue, message);
+            return self.fail(error.at(&item.span, format!("expected {}", own[0].describe())));
         }
         let board =
             self.check(Board::listed(&Node { kind: Kind::Array(items), span: node.span.clone() }))?;

@@ -8,7 +8,7 @@ use crate::lang::check::Checked;
 use crate::lang::syntax::Name;
 use crate::lang::types::Type;
 use crate::lang::value::{DIRECTIONS, Items, Value};
-use crate::model::{Unknown, shaped};
+use crate::model::{State, Unknown, shaped};
 use crate::source::wording::suggest;
 use crate::source::{Code, Diagnostic, Span, Text};
 use crate::spec::board::{Board, Shape};
@@ -22,6 +22,10 @@ pub struct Replacements {
     pub goal: Option<Text>,
     /// Moves that lead from the goal to the start.
     pub scramble: Option<Text>,
+    /// Where those moves lead, for a goal that is computed from the start.
+    pub scrambled: Option<State>,
+    /// Whether a layout has read the data, which must then meet `fits`.
+    pub is_by_layout: bool,
 }
 
 #[derive(Clone)]
@@ -41,6 +45,14 @@ pub struct SharedBoard {
     pub integers: OnceLock<(Shape, Value)>,
 }
 
+impl Replacements {
+    /// Where each is written.
+    pub fn places(&self) -> impl Iterator<Item = Span> {
+        let texts = [&self.start, &self.goal, &self.scramble].into_iter().flatten();
+        self.named.iter().map(|it| it.1.span()).chain(texts.map(|it| it.whole.clone()))
+    }
+}
+
 impl Replacement {
     pub fn span(&self) -> Span {
         match self {
@@ -58,6 +70,14 @@ impl Replacement {
             _ => read_array(&self.span()),
         }
     }
+}
+
+/// Quotes round a word are no part of it, unless the file's `own` board has such words.
+pub fn unquoted(board: Arc<Board>, own: Option<&Board>, ty: &Type) -> Arc<Board> {
+    if *ty != Type::Symbol || own.is_some_and(|it| it.without_quotes().is_some()) {
+        return board;
+    }
+    board.without_quotes().map_or(board, Arc::new)
 }
 
 impl Builder<'_> {

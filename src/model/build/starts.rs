@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::cells::{Alphabet, legend_of};
-use super::replacements::drawn_text;
+use super::replacements::{drawn_text, unquoted};
 use super::sets::{StoredSets, holds_sets};
+use super::spellings::tell_number_from_unknown;
 use super::{Builder, Replacement};
 use crate::lang::check::Checked;
 use crate::lang::types::Type;
@@ -76,11 +77,16 @@ impl Builder<'_> {
             (start, self.start[index]) = self.computed_start(index, text, declared.as_ref())?;
         } else if let Some(replacement) = replacement {
             let board = self.cut(&replacement, start.shape, start.drawing, &start.alphabet.ty)?;
+            let board = unquoted(board, start.board.as_deref(), &start.alphabet.ty);
             if variable.values.is_none() {
                 self.admit_symbols(&mut start.alphabet, &board)?;
+            } else if declared.is_none() {
+                // Its `values` depend on the start, so they may take in one more number.
+                tell_number_from_unknown(&mut start.alphabet, &board);
             }
             let (shape, value) =
                 self.replacing_value(&board, start.shape, &start.alphabet, &name)?;
+            self.check_spellings(&board, &value, &start)?;
             let replaced = Some(std::mem::replace(&mut self.start[index], value));
             start = Start { shape, replaced, board: Some(board), ..start };
         }
@@ -234,7 +240,16 @@ impl Builder<'_> {
             None => self.alphabet(index, &ty, value.cells()),
         };
         self.check_storable(&alphabet.ty, &text.content())?;
-        let drawing = Drawing::computed(variable.split).of_variable(variable);
+        let drawing = match (&alphabet.ty, declared) {
+            (Type::Int | Type::Symbol, Some((_, values))) => {
+                Drawing::of_values(&self.spelled(values.iter(), &alphabet.ty), shape, variable)
+            }
+            (Type::Int | Type::Symbol, None) => {
+                Drawing::of_values(&self.spelled(value.cells(), &alphabet.ty), shape, variable)
+            }
+            (Type::Bool, _) => Drawing::of_values(&[true.to_string()], shape, variable),
+            _ => Drawing::computed(variable.split).of_variable(variable),
+        };
         Ok((
             Start {
                 shape,
@@ -248,10 +263,24 @@ impl Builder<'_> {
             value,
         ))
     }
+
+    /// Enough of the different `values` to tell how they are written.
+    fn spelled(&self, values: impl Iterator<Item = Value>, ty: &Type) -> Vec<String> {
+        const ENOUGH: usize = 32;
+        let mut distinct = Vec::new();
+        for value in values.filter(|it| *it != Unknown::MARK) {
+            if distinct.len() == ENOUGH {
+                break;
+            } else if !distinct.contains(&value) {
+                distinct.push(value);
+            }
+        }
+        distinct.iter().map(|it| self.checker.symbols.show(it, ty)).collect()
+    }
 }
 
 /// A list of rows as a grid.
-fn stack_rows(rows: &Seq, span: &Span) -> Result<Value, Diagnostic> {
+pub fn stack_rows(rows: &Seq, span: &Span) -> Result<Value, Diagnostic> {
     let widths = || rows.iter().map(|row| row.as_seq().len());
     let (narrowest, widest) = (widths().min().unwrap_or(0), widths().max().unwrap_or(0));
     if narrowest == 0 || narrowest != widest {

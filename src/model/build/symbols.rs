@@ -113,13 +113,9 @@ impl Builder<'_> {
         let written: IndexSet<_> = board.cells().collect();
         let place =
             |cell: &str| board.cell_span(board.cells().position(|it| it == cell).unwrap_or(0));
-        let is_sliding = self.slides_on(&alphabet.owner);
-        if is_sliding || self.document.file.state.get(&alphabet.owner).is_some_and(|it| it.pad) {
-            self.check(check_blanks(alphabet, board, &written, place))?;
-        }
         let cells: IndexSet<_> =
             written.iter().map(|cell| alphabet.renamed(cell, board).to_owned()).collect();
-        if is_sliding {
+        if self.slides_on(&alphabet.owner) {
             // Every symbol is a piece, unless it can only be the blank in the wrong letter case.
             let blank = alphabet.blank.clone().unwrap_or_default();
             let has_blank = cells.iter().any(|cell| *cell == blank || is_blank_sign(cell));
@@ -188,34 +184,5 @@ impl Builder<'_> {
         let message = format!("the puzzle file never mentions `{cell}`");
         let warning = Diagnostic::warning(Code::UnknownSymbol, message);
         Some(warning.at(&place(cell), "a new symbol").help(sample.advice(cell)))
-    }
-}
-
-/// Where any letter or digit may name a piece, one that also spells the blank cannot stand beside
-/// another spelling of it.
-fn check_blanks(
-    alphabet: &Alphabet,
-    board: &Board,
-    written: &IndexSet<&str>,
-    place: impl Fn(&str) -> Span,
-) -> Result<(), Diagnostic> {
-    let is_blank = |cell: &&str| {
-        let renamed = alphabet.renamed(cell, board);
-        let is_sign = is_blank_sign(renamed) && !alphabet.symbols.contains(renamed);
-        *cell != " " && alphabet.blank.as_deref().is_some_and(|blank| blank == renamed || is_sign)
-    };
-    let spellings = || written.iter().copied().filter(is_blank);
-    let name = spellings().find(|it| it.len() == 1 && it.contains(char::is_alphanumeric));
-    match name.zip(spellings().find(|&other| Some(other) != name)) {
-        Some((name, other)) => Err(Diagnostic::new(
-            Code::Ambiguous,
-            format!("both `{name}` and `{other}` mean an empty cell of `{}`", alphabet.owner),
-        )
-        .at(&place(name), "this may be meant as a piece")
-        .at(&place(other), "since this is empty")
-        .help(format!(
-            "if `{name}` is a piece, give it another sign; if not, write every empty cell alike"
-        ))),
-        None => Ok(()),
     }
 }

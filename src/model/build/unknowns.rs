@@ -111,7 +111,8 @@ impl Builder<'_> {
             return self
                 .fail(error.help("use a list of booleans, with one for each possible member"));
         }
-        let (text, ty) = (sign.written(), &start.alphabet.ty);
+        let text = start.alphabet.unknown.clone().unwrap_or_else(|| sign.written());
+        let ty = &start.alphabet.ty;
         let values = declared.and_then(|it| Domain::of(&it.1));
         let is_free = |it: &Value| values.as_ref().is_none_or(|all| all.encode(it).is_none());
         let stand_in = match (ty, text.parse()) {
@@ -128,7 +129,9 @@ impl Builder<'_> {
             self.start[index].cells().map(|it| if is_marked(&it) { stand_in.clone() } else { it });
         self.start[index] = shaped(start.shape, Items::Values(held.collect()));
         let sign = match sign {
-            &Scalar::Integer(number) if *ty != Type::Symbol => Value::Int(number),
+            &Scalar::Integer(number) if *ty != Type::Symbol => {
+                Value::Int(text.parse().unwrap_or(number))
+            }
             _ if self.checker.symbols.show(&stand_in, ty) == text => stand_in.clone(),
             _ => Value::Symbol(self.checker.symbols.intern(&text)),
         };
