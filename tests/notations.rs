@@ -56,7 +56,7 @@ fn a_scramble_loses_nothing_but_figures() {
         ("cube", "R (U F)x2\n", "refused: a count or a move"),
         ("cube", "R (U F) 2\n", "refused: no move `2`"),
         ("cube", "R ((U F)1000)1000\n", "refused: limit of 100,000"),
-        ("cube", &format!("R U\n{}R", "(".repeat(5000)), "2 ?"),
+        ("cube", &format!("R U2\n{}R", "(".repeat(5000)), "2 ?"),
     ]);
 }
 
@@ -129,6 +129,9 @@ fn keys_and_headers_name_params() {
         ("knapsack", "weight value\n4 19\n6 22\n", "refused: gives no `capacity`"),
         ("knapsack", "9\nweight value\n4 19\n6\n", "refused: does not fit its header"),
         ("knapsack", r#"{"capacity": 9, "capacity": 8}"#, "refused: given twice"),
+        ("knapsack", "9\nitem,weight,value\nmap,4,19\nTotal,4,19\n", "refused: its totals"),
+        ("bridge", "id,minutes\n1,1\n2,2\n3,5\n4,10\n", "17"),
+        ("hanoi", "2\n", "refused: for each disc"),
         ("hanoi", r#"{"discs": 2} {"discs": 3}"#, "3 7"),
         ("water-sort", r#"{"tubes": ["rg", "gr", ""]}"#, "3"),
         ("sokoban", r######"{"level": ["#####", "#@$.#", "#####"]}"######, "1"),
@@ -159,6 +162,7 @@ fn tiles_have_any_size() {
         ("eight", &[solved(3, 3), solved(3, 4), solved(4, 4)].join("\n"), "0 0 0"),
         ("eight", &solved(4, 4).replace('\n', " "), "0"),
         ("eight", &solved(3, 3).replace(' ', "\n"), "0"),
+        ("eight", "[[9, 1, 2, 3, 4], [5, 6, 7, 0, 8]]", "-1"),
         ("fifteen", "1 0 2\n3 4 5\n6 7 8\n9 10 11\n", "1"),
         ("eight", "1 2 3 4\n5 6 7 8\n9 9 11 0\n", "refused: each once"),
         ("eight", &solved(3, 4).replace('\n', " "), "refused: 8 6 7"),
@@ -197,11 +201,12 @@ fn a_grid_is_not_confused_with_its_numbering_or_with_smaller_ones() {
 fn two_signs_are_never_read_as_one() {
     check(&[
         ("pegs", "o####\noo###\nxox##\noooo#\nooooo\n", "refused: both `x` and `o`"),
-        ("pegs", "x\nx x\n. x .\n", "-1"),
+        ("pegs", "x\nx x\n. x .\n", "3"),
         ("pegs", "  o\n o .\no . .\n", "-1"),
         ("pegs-english", "...\n...\n...oo..\n.......\n.......\n...\n...\n", "refused: corners"),
         ("sudoku", &GRID.replacen('.', "0", 1), "refused: both `0` and `.`"),
         ("sudoku-any", &GRID.replacen('.', "0", 1), "refused: write every empty cell alike"),
+        ("rolling-block", "Sooo-\n.oooG\n", "refused: both"),
         ("bbwwe", "BbWWE", "refused: both `b` and `B`"),
         ("cube", "UUUW RRRR FFFF DDDD LLLL BBBB", "refused: both `W` and `U`"),
     ]);

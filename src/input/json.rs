@@ -10,9 +10,15 @@ use super::lists::{array, item};
 use super::names::{Field, Given, Instance, Meaning, Names, Role};
 use crate::source::{Code, Diagnostic, Span, Text, limits};
 
+/// Without the lines that Markdown puts round code.
+fn unfenced(text: &str) -> &str {
+    let inside = text.trim().strip_prefix("```").and_then(|it| it.strip_suffix("```"));
+    inside.and_then(|it| it.split_once('\n')).map_or(text, |it| it.1)
+}
+
 /// Whether `text` begins with an object or an array of them. A board in brackets has no keys.
 pub fn has_objects(text: &str) -> bool {
-    let text = text.trim_start();
+    let text = unfenced(text).trim_start();
     let object = text.strip_prefix('[').unwrap_or(text).trim_start().strip_prefix('{');
     let key = object.and_then(|it| it.trim_start().strip_prefix('"')?.split_once('"'));
     key.is_some_and(|(_, rest)| rest.trim_start().starts_with(':'))
@@ -20,6 +26,7 @@ pub fn has_objects(text: &str) -> bool {
 
 /// The first key that means nothing is put in `skipped`.
 pub fn instances(names: &Names, text: &Text, skipped: &mut Option<Span>) -> Vec<Instance> {
+    let text = &text.part(unfenced(&text.value));
     let mut walk = Walk { names, text, skipped, found: Vec::new() };
     for raw in serde_json::Deserializer::from_str(&text.value).into_iter::<&RawValue>() {
         let tree = raw.map_err(|error| syntax_error(text, &error));

@@ -6,7 +6,7 @@ use super::names::{Field, Given, Instance, Meaning, Names, Role};
 use crate::source::wording::count;
 use crate::source::{Diagnostic, Span, Text, offset_in};
 use crate::spec::board::is_separator;
-use crate::spec::spreadsheet::{DELIMITERS, fields};
+use crate::spec::spreadsheet::{DELIMITERS, fields, whole};
 
 /// The lines in which names are looked for.
 const SAMPLE: usize = 100;
@@ -63,14 +63,15 @@ impl<'a> Header<'a> {
         let titles = header.cut(line).into_iter().filter(|it| !it.starts_with('('));
         let meaning = |title| names.meaning(title).filter(|it| it.role != Role::Unread);
         header.columns = titles.map(|title| (title, meaning(title))).collect();
-        let has_values =
-            line.contains([':', '=']) || header.columns.iter().any(|it| number(it.0).is_some());
-        (!has_values && header.known().count() > 1).then_some(header)
+        let has_values = line.contains([':', '=', '['])
+            || header.columns.iter().any(|it| number(it.0).is_some());
+        let has_list = delimiter.is_some() && header.known().any(|it| it.2.is_list());
+        (!has_values && (has_list || header.known().count() > 1)).then_some(header)
     }
 
     fn cut(&self, line: &'a str) -> Vec<&'a str> {
         match self.delimiter {
-            Some(delimiter) => fields(line, delimiter).collect(),
+            Some(delimiter) => fields(line, delimiter).map(whole).collect(),
             None => line.split_whitespace().collect(),
         }
     }
@@ -81,19 +82,34 @@ impl<'a> Header<'a> {
     }
 }
 
-/// How many different values the first lines name.
-pub fn names_in(names: &Names, text: &Text) -> usize {
-    let mut found = foldhash::HashSet::default();
+/// How far the first lines of some data name its values.
+pub enum Naming {
+    None,
+    /// A name may be no more than a word in a title.
+    Possible,
+    /// A list or a board is named beside something else, or a list in a header.
+    Certain,
+}
+
+pub fn naming(names: &Names, text: &Text) -> Naming {
+    let (mut found, mut has_header) = (Vec::<&Meaning>::new(), false);
     for line in text.value.lines().take(SAMPLE).flat_map(|line| assignments(names, line)) {
-        match Header::of(names, line) {
-            Some(header) => found.extend(header.known().map(|it| &it.2.name)),
-            None => {
-                let key = Key::of(names, line).filter(|it| it.meaning.role != Role::Unread);
-                found.extend(key.map(|it| &it.meaning.name))
-            }
+        if let Some(header) = Header::of(names, line) {
+            found.extend(header.known().map(|it| it.2));
+            has_header = true;
+        } else if let Some(key) = Key::of(names, line).filter(|it| it.meaning.role != Role::Unread)
+        {
+            found.push(key.meaning);
         }
     }
-    found.len()
+    let Some(first) = found.first() else { return Naming::None };
+    let has_several = found.iter().any(|it| it.name != first.name);
+    match (has_several || has_header)
+        && found.iter().any(|it| it.role == Role::Value && !it.is_scalar())
+    {
+        true => Naming::Certain,
+        false => Naming::Possible,
+    }
 }
 
 /// A line such as `a = 1, b = [2, 3]` in its parts.
@@ -263,6 +279,13 @@ impl<'a> Reader<'a, '_> {
     fn columns(&self, header: &Header<'a>, rows: &[&'a str]) -> Result<Vec<Field<'a>>, Diagnostic> {
         let rows = rows.iter().map(|row| self.cells(header, row));
         let rows = rows.collect::<Result<Vec<_>, _>>()?;
+        if let Some(total) =
+            rows.last().into_iter().flatten().find(|it| it.eq_ignore_ascii_case("total"))
+        {
+            let error =
+                bad("a table ends with its totals", &self.text.span_of(total), "this is no item");
+            return Err(error.help("take this row out"));
+        }
         let columns = header.known().map(|(index, title, meaning)| {
             let (key, cells) = (self.text.span_of(title), rows.iter().map(|row| row[index]));
             let mut filled = cells.clone().filter(|it| !it.is_empty());

@@ -31,6 +31,7 @@ use std::sync::Arc;
 
 pub use example::with_example;
 pub use json::has_objects;
+use keywords::Naming;
 pub use layout::{Entry, Layout, evaluate};
 use names::Instance;
 use plan::Own;
@@ -105,11 +106,13 @@ impl Plan {
             }
             None => Vec::new(),
         };
-        // One name may be no more than a word in a title.
-        match (keywords::names_in(&self.names, &data.text), readings.first()) {
-            (0, _) => {}
-            (1, _) | (_, Some(Reading::Records(_))) => readings.push(Reading::Keywords),
-            _ => readings.insert(0, Reading::Keywords),
+        // Patterns may have the names of their holes as words, so they come first.
+        match (keywords::naming(&self.names, &data.text), readings.first()) {
+            (Naming::None, _) => {}
+            (Naming::Possible, _) | (_, Some(Reading::Records(_))) => {
+                readings.push(Reading::Keywords)
+            }
+            (Naming::Certain, _) => readings = vec![Reading::Keywords],
         }
         Ok(readings)
     }

@@ -130,6 +130,7 @@ impl Names {
         }
 
         let is_set = |name: &String| replacements.named.iter().any(|it| it.0.text == *name);
+        let is_computed = |name: &String| file.state.get(name).is_some_and(|it| it.start.is_none());
         let only_variable = file.state.keys().next().filter(|_| file.state.len() == 1);
         let lengths = entries.iter().filter_map(|entry| match &entry.read.sizes[..] {
             [size] if let Form::Name(length) = &size.form => {
@@ -141,7 +142,7 @@ impl Names {
         let scalars = entries.iter().map(|it| it.read.name.text.clone()).filter(is_scalar);
         Ok(Names {
             meanings: all.into_iter().map(|(name, it)| (name.clone(), folded(&name), it)).collect(),
-            required: targets.into_iter().filter(|it| !is_set(it)).collect(),
+            required: targets.into_iter().filter(|it| !is_set(it) && !is_computed(it)).collect(),
             scalars: scalars.collect(),
             lengths: lengths.collect(),
             main: file.input.main.as_ref().or(only_variable).filter(|it| !is_set(it)).cloned(),

@@ -47,6 +47,10 @@ fn moves_in(line: &str) -> &str {
     if !rest.contains(char::is_alphabetic) {
         return rest;
     }
+    // The number of a line needs no space after it.
+    let unnumbered =
+        rest.trim_start_matches(|it: char| it.is_ascii_digit()).strip_prefix(['.', ')']);
+    rest = unnumbered.filter(|it| it.starts_with(char::is_alphabetic)).unwrap_or(rest);
     while let Some((word, after)) = rest.split_once(is_gap).filter(|it| is_figure(it.0)) {
         // A time may have a remark in square brackets.
         let past_remark = rest.split_once(']').filter(|_| word.contains('['));

@@ -161,7 +161,7 @@ impl Cutter<'_> {
         Ok(())
     }
 
-    /// A grid that has a line for each row is no grid of another width, unless it has one column.
+    /// A grid whose rows are set apart, by lines or brackets, is no grid of another width.
     fn check_lines(&self, found: &Found) -> Result<(), Diagnostic> {
         for (name, value) in found {
             let Replacement::Cut(board) = value else { continue };
@@ -169,25 +169,27 @@ impl Cutter<'_> {
             else {
                 continue;
             };
-            let begins_line = |&at: &usize| {
+            if cells.contains(&PADDING) {
+                continue;
+            }
+            let begins_row = |&at: &usize| {
                 let between = text.value.get(cells[at - 1].1 as usize..cells[at].0 as usize);
-                between.is_some_and(|it| it.contains('\n'))
+                between.is_some_and(|it| it.contains(['\n', ']', ')']))
             };
-            let starts = Vec::from_iter((1..cells.len()).filter(begins_line));
+            let starts = Vec::from_iter((1..cells.len()).filter(begins_row));
             let is_regular =
                 |step: usize| starts.iter().copied().eq((step..cells.len()).step_by(step));
-            if !(starts.is_empty() || is_regular(cols) || is_regular(1) || cells.contains(&PADDING))
-            {
+            let shares_first_line = || {
+                let before = text.value[..cells[0].0 as usize].rsplit('\n').next().unwrap_or("");
+                board.span.text().contains('\n') && before.contains(char::is_alphanumeric)
+            };
+            if !(starts.is_empty() || is_regular(1) || is_regular(cols) && !shares_first_line()) {
                 let wrong = (0..).zip(&starts).find(|(row, start)| **start != (row + 1) * cols);
                 let (row, end) =
                     wrong.map_or((starts.len(), cells.len()), |(row, end)| (row, *end));
-                let line = board.cell_span(row * cols).to(&board.cell_span(end - 1));
-                let message = format!("a row of `{}` has the wrong length", name.text);
-                return Err(bad(
-                    message,
-                    &line,
-                    format!("expected {} on this line", count(cols, "cell")),
-                ));
+                let place = board.cell_span(row * cols).to(&board.cell_span(end - 1));
+                let message = format!("the rows of `{}` are not as expected", name.text);
+                return Err(bad(message, &place, format!("each needs {}", count(cols, "cell"))));
             }
         }
         Ok(())

@@ -131,10 +131,10 @@ impl Instances {
             puzzle.read_time = std::mem::take(&mut self.puzzle.read_time) + began.elapsed();
             puzzle
         });
-        Some((
-            self.count,
-            puzzle.map_err(|error| on_large_stack(|| self.puzzle.refusal(error)).into()),
-        ))
+        let with_example = |error| {
+            on_large_stack(|| self.puzzle.example()).iter().fold(error, Diagnostic::help).into()
+        };
+        Some((self.count, puzzle.map_err(with_example)))
     }
 
     /// At the end of the data, an error for the first instance that was asked for and is not there.

@@ -208,7 +208,7 @@ impl Puzzle {
         options: &Options,
         stop: &Stop,
     ) -> Result<(Model, Vec<Diagnostic>), Error> {
-        self.with_start_read(options, stop).1.map_err(|error| self.blame_data(error))
+        self.with_start_read(options, stop).1.map_err(|error| self.blame_data(error, stop))
     }
 
     /// A start is taken for the main board, and not for data.

@@ -119,7 +119,7 @@ impl Puzzle {
         let is_clean = |built: &Built| faults(built) == self.warnings.len();
         let is_one_line = !start.value.trim().contains('\n') && !has_objects(&start.value);
         let board = match is_one_line.then(as_board) {
-            Some(board) if is_clean(&board) => return (None, board),
+            Some(board) if is_clean(&board) || stop.cause().is_some() => return (None, board),
             board => board,
         };
         let (puzzle, data) = match self.start_as_data(start) {
@@ -166,36 +166,34 @@ impl Puzzle {
     }
 
     /// If the file alone is sound, an error is the fault of the instance or the start.
-    pub(super) fn blame_data(&self, error: Error) -> Error {
+    pub(super) fn blame_data(&self, error: Error, stop: &Stop) -> Error {
         let start = self.replacements.start.as_ref().map(Text::content);
         let Some(data) = start.or(self.instance.clone()) else { return error };
-        let file = &self.document.root.span;
-        let is_of_file = |place: &Span| Arc::ptr_eq(&place.source, &file.source);
-        let is_of_data = |place: &Span| Arc::ptr_eq(&place.source, &data.source);
+        let (file, first) = (&self.document.root.span, &error.diagnostics()[0]);
+        let lies_in = |error: &Diagnostic, span: &Span| {
+            error.place().is_some_and(|it| Arc::ptr_eq(&it.source, &span.source))
+        };
         let is_sound = || {
             let alone = Puzzle { replacements: Replacements::default(), ..self.clone() };
-            alone.model_as_given(&Options::default(), &Stop::default()).is_ok()
+            alone.model_as_given(&Options::default(), stop).is_ok()
         };
-        let first = &error.diagnostics()[0];
-        if is_of_file(&data) || first.kind() == Code::Usage {
+        let is_of_data = match error.diagnostics().iter().any(|it| lies_in(it, file)) {
+            true => (lies_in(first, file) || lies_in(first, &data)) && is_sound(),
+            false => lies_in(first, &data),
+        };
+        // A scramble's errors have an example of their own, and a test's start is part of the file.
+        let needs_example = ![Code::Scramble, Code::Usage].contains(&first.kind());
+        if !is_of_data || !needs_example || Arc::ptr_eq(&data.source, &file.source) {
             return error;
         }
-        match first.place() {
-            Some(place) if is_of_data(place) || is_of_file(place) && is_sound() => {
-                error.amended(|first| self.refusal(first.blaming_data(file, &data)))
-            }
-            _ => error,
-        }
+        error.blaming_data(file, &data, &self.example())
     }
 
-    /// An error in the data, with an example of what is expected.
-    pub(super) fn refusal(&self, error: Diagnostic) -> Diagnostic {
+    /// Lines of help that show what data is expected.
+    pub(super) fn example(&self) -> Vec<String> {
         let plan = Plan::of(&self.document, &self.replacements);
         let lines = plan.map_or(Vec::new(), |it| it.expected(&self.document));
-        if lines.is_empty() || error.kind() == Code::Scramble {
-            return error;
-        }
-        let error = error.help("this puzzle reads data such as:");
-        lines.iter().fold(error, |error, line| error.help(format!("  {line}")))
+        let heading = (!lines.is_empty()).then(|| "this puzzle reads data such as:".to_owned());
+        heading.into_iter().chain(lines.iter().map(|line| format!("  {line}"))).collect()
     }
 }

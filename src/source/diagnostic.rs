@@ -98,18 +98,13 @@ impl Diagnostic {
         self
     }
 
-    /// Makes the fault one of the data: the first place outside the `puzzle` file leads, or else `data`.
-    pub(crate) fn blaming_data(mut self, puzzle: &Span, data: &Span) -> Self {
-        let Details { labels, message, .. } = &mut *self.0;
-        match labels.iter().position(|it| !Arc::ptr_eq(&it.0.source, &puzzle.source)) {
-            Some(index) => labels[..=index].rotate_right(1),
-            None => {
-                *message = format!("the puzzle cannot use this data: {message}");
-                labels.insert(0, (data.clone(), "this instance".to_owned()));
-            }
-        }
+    /// Moves the first place that is outside the source of `span` to the front. False if there is none.
+    fn lead_from_outside(&mut self, span: &Span) -> bool {
+        let is_outside = |label: &(Span, String)| !Arc::ptr_eq(&label.0.source, &span.source);
+        let Some(index) = self.0.labels.iter().position(is_outside) else { return false };
+        self.0.labels[..=index].rotate_right(1);
         self.0.excerpts = OnceLock::new();
-        self
+        true
     }
 
     pub(crate) fn kind(&self) -> Code {
@@ -173,10 +168,21 @@ impl Error {
         &self.diagnostics
     }
 
-    /// Amends the first error.
-    pub(crate) fn amended(mut self, amend: impl FnOnce(Diagnostic) -> Diagnostic) -> Error {
-        self.diagnostics[0] = amend(self.diagnostics[0].clone());
-        self
+    /// The errors as faults of `data`, for a `puzzle` file that is sound without it. Those that point
+    /// into the data lead with that place, and the rest only follow from them. The first gets `help`.
+    pub(crate) fn blaming_data(self, puzzle: &Span, data: &Span, help: &[String]) -> Error {
+        let (warnings, mut errors): (Vec<_>, Vec<_>) =
+            self.diagnostics.into_iter().partition(|it| it.0.is_warning);
+        let mut first = errors[0].clone();
+        errors.retain_mut(|error| error.lead_from_outside(puzzle));
+        if errors.is_empty() {
+            first.0.message = format!("the puzzle cannot use this data: {}", first.0.message);
+            first = first.at(data, "this instance");
+            first.lead_from_outside(puzzle);
+            errors.push(first);
+        }
+        errors[0].0.help.extend(help.iter().map(tidy));
+        Error { diagnostics: [errors, warnings].concat() }
     }
 }
 

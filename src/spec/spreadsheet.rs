@@ -29,7 +29,7 @@ pub fn fields(line: &str, delimiter: char) -> impl Iterator<Item = &str> {
 }
 
 /// A program may write a column of integers as `5.0` if some of them are missing.
-fn whole(field: &str) -> &str {
+pub fn whole(field: &str) -> &str {
     field.strip_suffix(".0").filter(|it| it.parse::<i64>().is_ok()).unwrap_or(field)
 }
 

@@ -82,7 +82,12 @@ impl Builder<'_> {
                     alphabet.ty = Type::Float;
                 }
                 self.admit_symbols(&mut alphabet, &new)?;
-                self.replacing_value(&new, board.shape, &alphabet, name)?
+                let (shape, value) = self.replacing_value(&new, board.shape, &alphabet, name)?;
+                // A legend of numbers sorts signs into kinds, such as those of a map's terrain.
+                if alphabet.ty == Type::Symbol {
+                    self.check_spellings(&new, &value, &alphabet, Some(&board))?;
+                }
+                (shape, value)
             }
         };
         let ty = type_of(shape, alphabet.ty.clone());
@@ -126,13 +131,16 @@ impl Builder<'_> {
         }
         let is_text = |item: &&Node| matches!(item.kind, Kind::Text(_));
         let own = Vec::from_iter(written.items().iter().flat_map(Node::items));
-        if !own.is_empty()
-            && !own.iter().any(is_text)
-            && let Some(item) = items.iter().find(is_text)
-        {
-            let message = format!("`{}` is not a value of `{}`", item.span.text(), name.text);
-            let error = Diagnostic::new(Code::NotAValue, message);
-            return self.fail(error.at(&item.span, format!("expected {}", own[0].describe())));
+        if !own.is_empty() && !own.iter().any(is_text) {
+            for item in &mut items {
+                let Kind::Text(text) = &item.kind else { continue };
+                let error = |_| {
+                    let message = format!("`{text}` is not a value of `{}`", name.text);
+                    let label = format!("expected {}", own[0].describe());
+                    Diagnostic::new(Code::NotAValue, message).at(&item.span, label)
+                };
+                item.kind = Kind::Integer(self.check(text.parse().map_err(error))?);
+            }
         }
         let board =
             self.check(Board::listed(&Node { kind: Kind::Array(items), span: node.span.clone() }))?;

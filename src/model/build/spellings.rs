@@ -1,8 +1,7 @@
-//! Signs that a replacement keeps apart, and that its variable would read as one value.
+//! Signs that a replacement keeps apart, and that the puzzle would read as one value.
 
 use super::Builder;
 use super::cells::{Alphabet, is_blank_sign};
-use super::starts::Start;
 use crate::lang::check::Checked;
 use crate::lang::value::Value;
 use crate::model::Unknown;
@@ -32,18 +31,18 @@ pub fn tell_number_from_unknown(alphabet: &mut Alphabet, board: &Board) {
 
 impl Builder<'_> {
     /// Refuses a `board` in which two signs have come to one of the `cells`' values. They may only if
-    /// the file's own start has both, or a published format gives their meaning.
+    /// the file's own board has both, or a published format gives their meaning.
     pub(super) fn check_spellings(
         &mut self,
         board: &Board,
         cells: &Value,
-        start: &Start,
+        alphabet: &Alphabet,
+        own: Option<&Board>,
     ) -> Checked<()> {
-        let Start { alphabet, board: own, .. } = start;
         if alphabet.ty.is_cell() || !matches!(self.document.file.input.format, DataFormat::Values) {
             return Ok(());
         }
-        let is_own = |sign: &str| own.as_ref().is_some_and(|own| own.cells().any(|it| it == sign));
+        let is_own = |sign: &str| own.is_some_and(|own| own.cells().any(|it| it == sign));
         let mut seen = foldhash::HashSet::default();
         let mut firsts = Vec::<(usize, Value)>::new();
         for (index, (sign, value)) in board.cells().zip(cells.cells()).enumerate() {

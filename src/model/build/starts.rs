@@ -86,7 +86,7 @@ impl Builder<'_> {
             }
             let (shape, value) =
                 self.replacing_value(&board, start.shape, &start.alphabet, &name)?;
-            self.check_spellings(&board, &value, &start)?;
+            self.check_spellings(&board, &value, &start.alphabet, start.board.as_deref())?;
             let replaced = Some(std::mem::replace(&mut self.start[index], value));
             start = Start { shape, replaced, board: Some(board), ..start };
         }
