@@ -82,7 +82,9 @@ fn a_nonogram_is_read_in_each_of_its_formats() {
         &[
             (
                 "nonogram",
-                &format!("title \"rows: 3\"\nmood grim\n{non}goal \"101000110010\"\n"),
+                &format!(
+                    "title \"Width and rows, height = 3\"\nmood grim\n{non}goal \"101000110010\"\n"
+                ),
                 HOOK,
             ),
             ("nonogram", &format!("{non}goal\n101\n000\n110\n010\n====\n{non}"), twice),
@@ -131,6 +133,13 @@ fn keys_and_headers_name_params() {
         ("knapsack", r#"{"capacity": 9, "capacity": 8}"#, "refused: given twice"),
         ("knapsack", "9\nitem,weight,value\nmap,4,19\nTotal,4,19\n", "refused: its totals"),
         ("bridge", "id,minutes\n1,1\n2,2\n3,5\n4,10\n", "17"),
+        ("eight", "start,goal\n123456708,12345678\n", "refused: differ in shape"),
+        // Titles are still titles.
+        ("pancakes", "Stack, number one\n2 1\n", "1"),
+        ("eight", "From start to goal\n123456708\nEnd\n", "1"),
+        ("sokoban", "Level 1\nGoal: push it\n#####\n#@$.#\n#####\n", "1"),
+        ("eight", "Start:\n123\n456\n708\nGoal:\n123\n456\n078\n", "1"),
+        ("eight", "Start:\n123\n456\n708\nGoal:\n123\n456\n07\n", "refused: ragged"),
         ("hanoi", "2\n", "refused: for each disc"),
         ("hanoi", r#"{"discs": 2} {"discs": 3}"#, "3 7"),
         ("water-sort", r#"{"tubes": ["rg", "gr", ""]}"#, "3"),
@@ -149,7 +158,11 @@ fn keys_and_headers_name_params() {
 fn tiles_have_any_size() {
     let solved = |rows: usize, cols: usize| {
         let tile = |at: usize| {
-            format!("{}{}", (at + 1) % (rows * cols), if (at + 1) % cols == 0 { "\n" } else { " " })
+            format!(
+                "{}{}",
+                (at + 1) % (rows * cols),
+                if (at + 1).is_multiple_of(cols) { "\n" } else { " " }
+            )
         };
         (0..rows * cols).map(tile).collect::<String>()
     };
@@ -162,7 +175,7 @@ fn tiles_have_any_size() {
         ("eight", &[solved(3, 3), solved(3, 4), solved(4, 4)].join("\n"), "0 0 0"),
         ("eight", &solved(4, 4).replace('\n', " "), "0"),
         ("eight", &solved(3, 3).replace(' ', "\n"), "0"),
-        ("eight", "[[9, 1, 2, 3, 4], [5, 6, 7, 0, 8]]", "-1"),
+        ("eight", "[[9, 1, 2, 3, 4], [5, 6, 7, 0, 8]]", "31"),
         ("fifteen", "1 0 2\n3 4 5\n6 7 8\n9 10 11\n", "1"),
         ("eight", "1 2 3 4\n5 6 7 8\n9 9 11 0\n", "refused: each once"),
         ("eight", &solved(3, 4).replace('\n', " "), "refused: 8 6 7"),

@@ -58,6 +58,13 @@ struct Header<'a> {
 
 impl<'a> Header<'a> {
     fn of(names: &'a Names, line: &'a str) -> Option<Header<'a>> {
+        // As in `title "Rows and columns"`.
+        if line
+            .split_once(" \"")
+            .is_some_and(|(before, _)| before.trim().chars().all(char::is_alphabetic))
+        {
+            return None;
+        }
         let delimiter = DELIMITERS.into_iter().chain(['|']).find(|&it| line.contains(it));
         let mut header = Header { delimiter, columns: Vec::new() };
         let titles = header.cut(line).into_iter().filter(|it| !it.starts_with('('));
@@ -88,6 +95,8 @@ pub enum Naming {
     /// A name may be no more than a word in a title.
     Possible,
     /// A list or a board is named beside something else, or a list in a header.
+    Likely,
+    /// The puzzle needs several values, and all are named. Or a table has goals, which no layout reads.
     Certain,
 }
 
@@ -95,6 +104,13 @@ pub fn naming(names: &Names, text: &Text) -> Naming {
     let (mut found, mut has_header) = (Vec::<&Meaning>::new(), false);
     for line in text.value.lines().take(SAMPLE).flat_map(|line| assignments(names, line)) {
         if let Some(header) = Header::of(names, line) {
+            let roles = Vec::from_iter(header.known().map(|it| it.2.role));
+            if header.delimiter.is_some()
+                && roles.contains(&Role::Value)
+                && roles.contains(&Role::Goal)
+            {
+                return Naming::Certain;
+            }
             found.extend(header.known().map(|it| it.2));
             has_header = true;
         } else if let Some(key) = Key::of(names, line).filter(|it| it.meaning.role != Role::Unread)
@@ -104,19 +120,24 @@ pub fn naming(names: &Names, text: &Text) -> Naming {
     }
     let Some(first) = found.first() else { return Naming::None };
     let has_several = found.iter().any(|it| it.name != first.name);
-    match (has_several || has_header)
-        && found.iter().any(|it| it.role == Role::Value && !it.is_scalar())
-    {
-        true => Naming::Certain,
-        false => Naming::Possible,
+    let has_board = found.iter().any(|it| it.role == Role::Value && !it.is_scalar());
+    let required = names.required();
+    if required.len() > 1 && required.iter().all(|name| found.iter().any(|it| it.name == *name)) {
+        Naming::Certain
+    } else if (has_several || has_header) && has_board {
+        Naming::Likely
+    } else {
+        Naming::Possible
     }
 }
 
 /// A line such as `a = 1, b = [2, 3]` in its parts.
 fn assignments<'a>(names: &Names, line: &'a str) -> Vec<&'a str> {
-    let (mut parts, mut start) = (Vec::new(), 0);
+    let (mut parts, mut start, mut is_quoted) = (Vec::new(), 0, false);
     for before in line.split_inclusive('=').filter_map(|it| it.strip_suffix('=')) {
+        is_quoted ^= before.matches('"').count() % 2 == 1;
         if let Some((earlier, name)) = before.trim_end().rsplit_once(is_gap)
+            && !is_quoted
             && !earlier.trim().is_empty()
             && names.meaning(name).is_some()
             && names.meaning(before).is_none()

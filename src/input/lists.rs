@@ -53,7 +53,8 @@ pub fn lists_in(
     drawing: Drawing,
     length: Option<usize>,
 ) -> Result<Node, Diagnostic> {
-    if is_nested(&text.value) {
+    if is_nested(&text.value) || text.value.starts_with('[') && text.value.matches(']').count() == 1
+    {
         return read_array(&text.content());
     }
     let is_filled = |line: &&str| !line.trim().is_empty();

@@ -106,13 +106,16 @@ impl Plan {
             }
             None => Vec::new(),
         };
-        // Patterns may have the names of their holes as words, so they come first.
-        match (keywords::naming(&self.names, &data.text), readings.first()) {
-            (Naming::None, _) => {}
-            (Naming::Possible, _) | (_, Some(Reading::Records(_))) => {
-                readings.push(Reading::Keywords)
-            }
-            (Naming::Certain, _) => readings = vec![Reading::Keywords],
+        // Patterns and published formats have words of their own, which may happen to be names.
+        let has_own_words = readings.iter().any(|reading| match reading {
+            Reading::Layout(layout) => !matches!(layout.format, DataFormat::Values),
+            _ => true,
+        });
+        match keywords::naming(&self.names, &data.text) {
+            Naming::None => {}
+            Naming::Likely if !has_own_words => readings.insert(0, Reading::Keywords),
+            Naming::Certain if !has_own_words => readings = vec![Reading::Keywords],
+            _ => readings.push(Reading::Keywords),
         }
         Ok(readings)
     }

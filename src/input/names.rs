@@ -156,6 +156,10 @@ impl Names {
         alike.clone().find(|it| it.0 == name).or(alike.next()).map(|it| &it.2)
     }
 
+    pub fn required(&self) -> &[String] {
+        &self.required
+    }
+
     /// Whether a word alone may be a value, and so cannot be taken for a name.
     pub fn reads_words(&self) -> bool {
         self.required.iter().filter_map(|it| self.meaning(it)).any(|it| it.drawing.has_letters)

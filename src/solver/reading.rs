@@ -46,7 +46,8 @@ impl Puzzle {
             let fit = self.fit(reader.clone());
             if fit.is_faultless {
                 return Ok(reader);
-            } else if best.as_ref().is_none_or(|it| fit > it.0) {
+            } else if best.as_ref().is_none_or(|it| fit > it.0 && !it.1.is_named()) {
+                // Names are overruled only by a reading without a fault.
                 best = Some((fit, reader));
             }
         }

@@ -264,19 +264,23 @@ impl Player<'_> {
             listing(all.clone().filter(|it| !is_power(it)))
         ));
         match all.clone().any(|it| is_power(&it)) {
-            true => error.help(FORM),
+            true => {
+                let mut plain = all.clone().filter(|it| !is_power(it)).cycle();
+                let [a, b] = [(); 2].map(|()| plain.next().unwrap_or_default());
+                error.help(format!(
+                    "a scramble is written like `{a} {b}2 {a}' ({a} {b})3 [{a}, {b}]`"
+                ))
+            }
             false => error
                 .help(format!("in the state {}", describe(self.interpreter.model, &self.state))),
         }
     }
 }
 
-const FORM: &str = "a scramble is written like `R U2 F' (R U)3 [R, U] [F: R]`";
-
 fn bad_group(label: &str, place: &Span) -> Diagnostic {
     Diagnostic::new(Code::Scramble, "the groups of a scramble are not clear")
         .at(place, label)
-        .help(FORM)
+        .help("groups are written `(A B)3`, `(A B)'`, `[A, B]` or `[A: B]`")
 }
 
 /// The start, with each cell that the goal fixes put right.
