@@ -46,11 +46,12 @@ pub fn run(args: &CompareArgs, console: &mut Console) -> Exit {
 
 fn compare(args: &CompareArgs, console: &mut Console) -> Result<Exit, Exit> {
     let puzzle = args.instance.load(&args.file).map_err(|error| console.fail(&error))?;
-    let read: Vec<_> =
-        args.instance.files().chain([args.file.clone()]).chain(args.input.clone()).collect();
+    let instances = instances(puzzle, args.input.as_deref(), console)?;
+    let mut read = Vec::from_iter(args.instance.files().chain([args.file.clone()]));
+    read.extend(args.input.clone());
+    read.extend(args.html.iter().flat_map(|_| instances.linked_files()));
     let page = args.html.as_ref().map(|path| Target::new(path, &read, console)).transpose()?;
-    let puzzles: Result<Vec<_>, Error> =
-        instances(puzzle, args.input.as_deref(), console)?.collect();
+    let puzzles: Result<Vec<_>, Error> = instances.collect();
     let trials = puzzles
         .and_then(|puzzles| run_all(args, &puzzles, console))
         .map_err(|error| console.fail(&error))?;

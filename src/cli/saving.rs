@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 use super::Exit;
 use super::console::Console;
 
-/// A slip of the hand may name a second puzzle, and no option names a map or a saved search's files.
+/// A slip of the hand may name a second puzzle, a map that another run needs, or a saved search.
 const INPUT_KINDS: [&str; 4] = ["toml", "ron", "map", "checkpoint"];
 
 /// A place that has been found fit to write to.

@@ -37,18 +37,15 @@ fn columns(puzzle: &Puzzle) -> impl Iterator<Item = &str> {
 }
 
 fn solve_and_show(puzzle: Puzzle, args: &SolveArgs, console: &mut Console) -> Result<Exit, Exit> {
-    let read = args.instance.files().chain(args.file.clone()).chain(args.input.clone());
-    let read = read.chain(args.cluster.files());
-    let is_for_program = args.json || args.csv || args.print.is_some();
-    let mut views = args.views.open(
-        &puzzle,
-        &args.options(),
-        &read.collect::<Vec<_>>(),
-        is_for_program,
-        console,
-    )?;
     let reports = columns(&puzzle).map(str::to_owned).collect();
-    let instances = instances(puzzle, args.input.as_deref(), console)?;
+    let instances = instances(puzzle.clone(), args.input.as_deref(), console)?;
+    let mut read = Vec::from_iter(args.instance.files().chain(args.cluster.files()));
+    read.extend(args.file.iter().chain(&args.input).cloned());
+    if args.views.writes_files() {
+        read.extend(instances.linked_files());
+    }
+    let is_for_program = args.json || args.csv || args.print.is_some();
+    let mut views = args.views.open(&puzzle, &args.options(), &read, is_for_program, console)?;
     let exit = solve_all(instances, reports, args, &mut views, console);
     Ok(exit.max(views.save(console)))
 }

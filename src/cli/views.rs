@@ -53,6 +53,10 @@ impl ViewArgs {
         (self.trace || self.html.is_some() || self.dot.is_some()).then_some(self.trace_limit)
     }
 
+    pub fn writes_files(&self) -> bool {
+        self.html.is_some() || self.svg.is_some() || self.dot.is_some()
+    }
+
     /// Refuses now whatever could not be done after the search. The run has `read` those files.
     pub fn open(
         &self,

@@ -19,6 +19,7 @@ mod instances;
 mod interpreted;
 pub(crate) mod joining;
 pub(crate) mod naming;
+mod notation;
 mod options;
 mod outcome;
 mod overestimate;
@@ -27,6 +28,7 @@ pub(crate) mod proof;
 #[cfg(test)]
 mod properties;
 mod puzzle;
+mod reading;
 pub(crate) mod record;
 mod replay;
 mod scenery;

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use miette::{LabeledSpan, Severity, SourceCode};
 
@@ -98,6 +98,15 @@ impl Diagnostic {
         self
     }
 
+    /// Moves the first place that is outside the source of `span` to the front. False if there is none.
+    fn lead_from_outside(&mut self, span: &Span) -> bool {
+        let is_outside = |label: &(Span, String)| !Arc::ptr_eq(&label.0.source, &span.source);
+        let Some(index) = self.0.labels.iter().position(is_outside) else { return false };
+        self.0.labels[..=index].rotate_right(1);
+        self.0.excerpts = OnceLock::new();
+        true
+    }
+
     pub(crate) fn kind(&self) -> Code {
         self.0.code
     }
@@ -157,6 +166,23 @@ impl Error {
     /// Every diagnostic: the errors in the order of the file, and then the warnings.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
+    }
+
+    /// The errors as faults of `data`, for a `puzzle` file that is sound without it. Those that point
+    /// into the data lead with that place, and the rest only follow from them. The first gets `help`.
+    pub(crate) fn blaming_data(self, puzzle: &Span, data: &Span, help: &[String]) -> Error {
+        let (warnings, mut errors): (Vec<_>, Vec<_>) =
+            self.diagnostics.into_iter().partition(|it| it.0.is_warning);
+        let mut first = errors[0].clone();
+        errors.retain_mut(|error| error.lead_from_outside(puzzle));
+        if errors.is_empty() {
+            first.0.message = format!("the puzzle cannot use this data: {}", first.0.message);
+            first = first.at(data, "this instance");
+            first.lead_from_outside(puzzle);
+            errors.push(first);
+        }
+        errors[0].0.help.extend(help.iter().map(tidy));
+        Error { diagnostics: [errors, warnings].concat() }
     }
 }
 

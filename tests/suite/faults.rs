@@ -85,6 +85,18 @@ fn no_view_replaces_the_hosts_the_secret_or_a_save() {
 }
 
 #[test]
+fn no_view_replaces_a_map_that_the_data_names() {
+    let (site, map) = (Site::new(0), "type octile\nheight 1\nwidth 2\nmap\n..\n");
+    site.write("lane.txt", map);
+    site.write("lane.scen", "version 1\n0\tlane.txt\t2\t1\t0\t0\t1\t0\t1\n");
+    for command in ["", "compare"] {
+        let asked = "puzzles/movingai.toml --input $DIR/lane.scen --html $DIR/lane.txt";
+        assert_fails(&site.run(&format!("{command} {asked}")), "will not write");
+    }
+    assert_eq!(fs::read_to_string(site.path("lane.txt")).unwrap(), map);
+}
+
+#[test]
 fn a_checkpoint_is_not_tied_to_a_version() {
     let site = Site::new(0);
     assert_eq!(site.run("$DIR/field.toml --checkpoint $DIR/saved --node-limit 100").code, 3);

@@ -25,6 +25,7 @@ mod library_values;
 mod limits;
 mod manual;
 mod moves;
+mod notations;
 mod pictures;
 mod play;
 mod python;

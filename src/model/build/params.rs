@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::cells::{Alphabet, legend};
 use super::maps::map_param;
+use super::replacements::unquoted;
 use super::{Builder, Replacement};
 use crate::lang::check::Checked;
 use crate::lang::expr::{self, Expr};
@@ -70,6 +71,7 @@ impl Builder<'_> {
                 let drawing = is_written.then(|| Drawing::named(self.document, &name.text));
                 let drawing = drawing.flatten().unwrap_or_default();
                 let new = self.cut(&replacement, board.shape, drawing, &alphabet.ty)?;
+                let new = unquoted(new, Some(&board), &alphabet.ty);
                 let is_fraction = |cell: &str| cell.contains('.') && cell.parse::<f64>().is_ok();
                 if alphabet.ty == Type::Nothing {
                     alphabet = self.check(Alphabet::of(&name.text, &new, alphabet.legend, None))?;
@@ -80,7 +82,12 @@ impl Builder<'_> {
                     alphabet.ty = Type::Float;
                 }
                 self.admit_symbols(&mut alphabet, &new)?;
-                self.replacing_value(&new, board.shape, &alphabet, name)?
+                let (shape, value) = self.replacing_value(&new, board.shape, &alphabet, name)?;
+                // A legend of numbers sorts signs into kinds, such as those of a map's terrain.
+                if alphabet.ty == Type::Symbol {
+                    self.check_spellings(&new, &value, &alphabet, Some(&board))?;
+                }
+                (shape, value)
             }
         };
         let ty = type_of(shape, alphabet.ty.clone());
@@ -121,6 +128,19 @@ impl Builder<'_> {
             let list = self.check(items_of(&list))?;
             lengths.push(list.len());
             items.extend(list);
+        }
+        let is_text = |item: &&Node| matches!(item.kind, Kind::Text(_));
+        let own = Vec::from_iter(written.items().iter().flat_map(Node::items));
+        if !own.is_empty() && !own.iter().any(is_text) {
+            for item in &mut items {
+                let Kind::Text(text) = &item.kind else { continue };
+                let error = |_| {
+                    let message = format!("`{text}` is not a value of `{}`", name.text);
+                    let label = format!("expected {}", own[0].describe());
+                    Diagnostic::new(Code::NotAValue, message).at(&item.span, label)
+                };
+                item.kind = Kind::Integer(self.check(text.parse().map_err(error))?);
+            }
         }
         let board =
             self.check(Board::listed(&Node { kind: Kind::Array(items), span: node.span.clone() }))?;
