@@ -273,6 +273,7 @@ impl Checker<'_, '_> {
             return None;
         }
         self.checks().is_doubted = true;
+        drop(space);
         self.look_near_solution()
     }
 

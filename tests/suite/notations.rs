@@ -1,5 +1,6 @@
 //! Published notations, data that names its values, and signs that must stay apart.
 
+use crate::common;
 use crate::common::{check, check_printed, run, run_with_input};
 use puzzle_solve::{Options, Puzzle};
 
