@@ -33,12 +33,14 @@ const WORK_FOR_TABLES: u64 = 4_000_000;
 const TABLE_WORK: u64 = 30;
 /// Compiling one term, and one step of a solver, in the time of a state.
 const WORK_PER_TERM: u64 = 5;
-const WORK_PER_STEP: u64 = 20;
+const WORK_PER_STEP: u64 = 10;
 /// The clauses that are made in that time.
 const CLAUSE_BYTES_PER_WORK: u64 = 8;
 /// The instructions of bytecode that take as long as storing a state, and the evaluator's slowness.
 const INSTRUCTIONS_PER_STATE: u64 = 40;
 const INTERPRETED: u64 = 8;
+/// What a state adds to a sample, beside its moves.
+const WORK_PER_SAMPLED: u64 = 4;
 /// The states of a sample for each one of the solution that it spreads from.
 const STATES_PER_SEED: usize = 32;
 /// Where states are far slower than is usual, the clock ends a check: after this, and as long again
@@ -170,13 +172,19 @@ impl Checker<'_, '_> {
         self.solver.task().map_or(0, |it| WORK_PER_TERM * it.terms.len() as u64)
     }
 
-    /// How many plain states one of this puzzle's is worth, when an expansion handles so many.
-    fn weight(&self, per_expansion: u64) -> u64 {
+    /// The states that one expansion handles, itself included.
+    fn per_expansion(&self) -> u64 {
+        work_of(self.own.stats).div_ceil(self.own.stats.expanded.max(1)).max(2)
+    }
+
+    /// How many plain states one of this puzzle's is worth.
+    fn weight(&self) -> u64 {
         let Evidence { compiled, path, .. } = &self.evidence;
         let start = compiled.pack(self.solver.start());
         let state = path.iter().nth(path.iter().len() / 2).map_or(&start[..], |it| it.0);
         let instructions = self.solver.space(compiled).instructions_to_expand(state);
-        instructions.map_or(INTERPRETED, |it| 1 + it / per_expansion / INSTRUCTIONS_PER_STATE)
+        instructions
+            .map_or(INTERPRETED, |it| 1 + it / self.per_expansion() / INSTRUCTIONS_PER_STATE)
     }
 
     /// With one part in so many of the budget.
@@ -189,8 +197,7 @@ impl Checker<'_, '_> {
         {
             return None;
         }
-        let per_expansion = work_of(own).div_ceil(own.expanded.max(1)).max(2);
-        let weight = self.weight(per_expansion);
+        let (per_expansion, weight) = (self.per_expansion(), self.weight());
         let work = self.checks().for_search(work_of(own), weight) / parts;
         let work = work.saturating_sub(self.compiling() / weight);
         let has_tables = is_thorough || work >= WORK_FOR_TABLES;
@@ -246,11 +253,12 @@ impl Checker<'_, '_> {
     /// Spreads out from the end of the solution, where some true costs are soon known.
     fn look_near_solution(&mut self) -> Option<Finding> {
         let Evidence { compiled, path, .. } = &self.evidence;
-        let states = self.checks().take_for_sample()?;
+        let work = self.checks().take_for_sample()?;
+        let states = work / (WORK_PER_SAMPLED + self.per_expansion() * self.weight());
         if compiled.adds_goal_gap {
             return None;
         }
-        let seeds = path.iter().rev().take(states as usize / STATES_PER_SEED).map(|it| it.0);
+        let seeds = path.iter().rev().take(1 + states as usize / STATES_PER_SEED).map(|it| it.0);
         let (limits, mut space) = (self.limits(states), self.solver.space(compiled));
         let mut unheard = |_: News| ();
         let watch = Watch::since(self.solver.began, &limits, &mut unheard);

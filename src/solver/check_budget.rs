@@ -11,12 +11,13 @@ const LEAST_FOR_SEARCHES: u64 = 160_000;
 const LEAST_FOR_PROOFS: u64 = 100_000;
 /// Searches, proofs and samples each earn one part in so many of the work of the user's searches.
 const SEARCH_SHARE: u64 = 12;
-const PROOF_SHARE: u64 = 20;
+const PROOF_SHARE: u64 = 16;
 const SAMPLE_SHARE: u64 = 80;
-/// The fewest states in a sample, and the work of each: it is estimated twice, and its moves are kept.
-const SAMPLE: u64 = 400;
-const WORK_PER_SAMPLED: u64 = 8;
-const SAMPLE_IN_DOUBT: u64 = 10_000;
+/// The least that is worth a sample, and what a large one gets.
+const SMALL_SAMPLE: u64 = 4_000;
+const LARGE_SAMPLE: u64 = 300_000;
+/// A batch cannot afford to search all its instances again, so it takes these to find a flaw early.
+const LARGE_SAMPLES: u64 = 3;
 
 pub struct Checks {
     instances: u64,
@@ -25,6 +26,7 @@ pub struct Checks {
     for_searches: u64,
     for_proofs: u64,
     for_samples: u64,
+    large_samples: u64,
     /// The next proof waits for this much, which is twice what the last had if that failed.
     next_proof: u64,
     /// Whether the heuristic is inconsistent among reachable states, as one that overestimates is.
@@ -44,7 +46,8 @@ impl Default for Checks {
             least_left: LEAST_FOR_SEARCHES,
             for_searches: 0,
             for_proofs: LEAST_FOR_PROOFS,
-            for_samples: SAMPLE * WORK_PER_SAMPLED,
+            for_samples: SMALL_SAMPLE,
+            large_samples: LARGE_SAMPLES,
             next_proof: 0,
             is_doubted: false,
             refuted: HashMap::default(),
@@ -103,16 +106,15 @@ impl Checks {
         self.next_proof = self.next_proof / 2 - unspent.min(self.next_proof / 2);
     }
 
-    /// The states for a sample, if enough has been earned for one.
+    /// The work for a sample, if there is enough for one.
     pub fn take_for_sample(&mut self) -> Option<u64> {
-        let states = self.for_samples / WORK_PER_SAMPLED;
         if self.is_doubted {
-            return Some(SAMPLE_IN_DOUBT);
+            return Some(LARGE_SAMPLE);
         }
-        if states < SAMPLE {
-            return None;
+        if self.instances > 1 && self.large_samples > 0 {
+            self.large_samples -= 1;
+            return Some(LARGE_SAMPLE);
         }
-        self.for_samples = 0;
-        Some(states)
+        (self.for_samples >= SMALL_SAMPLE).then(|| std::mem::take(&mut self.for_samples))
     }
 }

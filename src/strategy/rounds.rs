@@ -56,7 +56,7 @@ pub struct Searched {
     pub compiled: Arc<Compiled>,
     pub procedure: Procedure,
     pub verdict: Verdict,
-    /// Whether the file's own heuristic had a part in any round.
+    /// Whether the file's own heuristic had a part in the verdict.
     pub trusts_formulas: bool,
     /// Whether a solution cheaper than the verdict's may exist, though the search is over.
     pub is_unsettled: bool,
@@ -177,7 +177,7 @@ pub fn search(
             (Reduction::BothEnds, is_other(|it| it == Procedure::Bidirectional)),
         ];
         let used = used.into_iter().filter_map(|(it, is_used)| is_used.then_some(it)).collect();
-        let trusts_formulas = !compiled.estimator.formulas.is_empty();
+        let trusts_formulas = !compiled.estimator.formulas.is_empty() && toggles.is_none();
         let round = Searched {
             compiled,
             procedure,
@@ -245,7 +245,10 @@ fn merged(mut later: Searched, earlier: Searched) -> Searched {
         (later.compiled, later.verdict.findings.solution) =
             (earlier.compiled, earlier.verdict.findings.solution);
     }
-    later.trusts_formulas |= earlier.trusts_formulas;
+    // A round that has come to its end needs nothing of the bounds before it.
+    let is_final =
+        matches!(later.verdict.ending, Ending::Over(Status::Solved | Status::Unsolvable));
+    later.trusts_formulas |= earlier.trusts_formulas && !is_final;
     let (findings, earlier) = (&mut later.verdict.findings, earlier.verdict.findings.bound);
     findings.bound = findings.bound.max(earlier);
     later

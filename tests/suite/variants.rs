@@ -131,6 +131,38 @@ fn a_shortcut_that_the_search_never_saw_is_found() {
 }
 
 #[test]
+fn a_batch_finds_a_shortcut_that_few_of_its_instances_would_take() {
+    let text = "params = { gx = 0, gy = 0 }
+        input.read = 'x y gx gy'
+        state = { x = { start = 0, values = 'range(60)' }, y = { start = 0, values = 'range(60)' } }
+        goal.when = 'x == gx and y == gy'
+        heuristics.straight = 'abs(x - gx) + abs(y - gy)'
+        [[moves]]
+        for = 'd in orthogonal'
+        when = '0 <= x + d.col < 60 and 0 <= y + d.row < 60'
+        do = ['x += d.col', 'y += d.row']
+        [[moves]]
+        when = 'x == 2 and y == 3'
+        do = ['x = 57', 'y = 58']";
+    let mut random = fastrand::Rng::with_seed(1);
+    let trips = Vec::from_iter((0..200).map(|_| [(); 4].map(|()| random.i64(0..60))));
+    let data = String::from_iter(trips.iter().map(|[x, y, gx, gy]| format!("{x} {y} {gx} {gy}\n")));
+    let instances = Puzzle::from_toml("portal", text).unwrap().instances("trips", data.as_bytes());
+    for (puzzle, [x, y, gx, gy]) in instances.unwrap().zip(trips) {
+        let walked = (x - gx).abs() + (y - gy).abs();
+        let by_portal = (x - 2).abs() + (y - 3).abs() + 1 + (57 - gx).abs() + (58 - gy).abs();
+        let cost = puzzle.unwrap().solve(&Options::default()).unwrap().cost.unwrap();
+        assert_eq!(cost.as_f64(), walked.min(by_portal) as f64);
+    }
+}
+
+#[test]
+fn a_solution_by_elimination_owes_nothing_to_the_heuristic() {
+    let found = run("puzzles/lights-out.toml --start 11111/11111/11111/11111/11111 --json").json();
+    assert_eq!((&found["used"][0], &found["optimal"]), (&json!("elimination"), &json!("proved")));
+}
+
+#[test]
 fn a_fault_that_only_the_check_meets_is_no_error() {
     let outcome = line(30, "{ when = 'x == 0', do = 'x = 1 // x' }").solve(&Options::default());
     assert_eq!(outcome.unwrap().field("cost").unwrap(), "15");
