@@ -9,6 +9,9 @@ use super::memory::OutOfMemory;
 /// Enough for the deepest nesting that a puzzle may have, and for the deepest compiled search.
 pub const STACK_BYTES: usize = 64 << 20;
 
+/// WebAssembly has neither threads nor files. Testing this keeps their code out of the download.
+pub const IS_WASM: bool = cfg!(target_family = "wasm");
+
 pub struct Workers<'a, S> {
     pub count: usize,
     /// Makes one thread's own view of the space.
@@ -31,6 +34,9 @@ pub fn on_threads<T: Send>(
     count: usize,
     work: impl Fn(usize) -> T + Sync,
 ) -> Result<Vec<T>, OutOfMemory> {
+    if IS_WASM {
+        return Ok(vec![work(0)]);
+    }
     // They may wait for one another, so none begins unless all can.
     let (work, have_all_begun) = (&work, &OnceLock::new());
     std::thread::scope(|scope| {

@@ -23,7 +23,7 @@ use crate::search::limits::Setback;
 use crate::search::order::Order;
 use crate::search::parallel::transport::Alone;
 use crate::search::space::{MAX_COST, Path};
-use crate::search::threads::lock;
+use crate::search::threads::{IS_WASM, lock};
 use crate::search::verdict::{Findings, Verdict};
 use crate::search::{Limit, Stats, Status};
 use crate::source::{Code, Diagnostic};
@@ -193,7 +193,14 @@ impl Asked<'_, '_> {
         shares: &mut Vec<Share>,
     ) -> Result<Searched, Setback<Diagnostic>> {
         let (options, method) = (self.solver.options, self.choices.method(self.solver.options));
-        let ranks = options.has_ranks().then(|| self.ranks(run)).transpose()?;
+        let ranks = match options.has_ranks() {
+            false => None,
+            true if IS_WASM => {
+                let message = "a search in WebAssembly cannot be saved or shared";
+                return Err(Diagnostic::new(Code::Usage, message).into());
+            }
+            true => Some(self.ranks(run)?),
+        };
         if is_obstructed {
             return Err(Status::Unsolvable.into());
         }

@@ -11,6 +11,7 @@ use crate::backend::Jit;
 use crate::heuristics::Resources;
 use crate::search::parallel::checkpoint::Checkpoint;
 use crate::search::question::Distinct;
+use crate::search::threads::IS_WASM;
 use crate::search::{Algorithm, Limits};
 use crate::strategy::Reduction;
 
@@ -146,7 +147,7 @@ impl Options {
         const MOST: usize = 1024;
         static CORES: LazyLock<Option<NonZeroUsize>> =
             LazyLock::new(|| std::thread::available_parallelism().ok());
-        let most = if cfg!(target_family = "wasm") { 1 } else { MOST };
+        let most = if IS_WASM { 1 } else { MOST };
         self.threads.or_else(|| *CORES).map_or(1, NonZeroUsize::get).min(most)
     }
 }

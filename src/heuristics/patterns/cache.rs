@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
 use crate::heuristics::lookups::Lookups;
-use crate::search::threads::map_on_threads;
+use crate::search::threads::{IS_WASM, map_on_threads};
 use crate::task::table::{Large, Table};
 
 /// A hash of the source. Another build may lay out the same puzzle's tables in another way.
@@ -59,6 +59,9 @@ impl Entry {
 
     /// `None` unless the file is there, whole and undamaged.
     pub fn load(&self, threads: usize) -> Option<Lookups> {
+        if IS_WASM {
+            return None;
+        }
         let mut file = File::open(&self.path).ok()?;
         let (mut sum, mut length, mut json) = ([0; 16], [0; 8], Vec::new());
         file.read_exact(&mut sum).and_then(|()| file.read_exact(&mut length)).ok()?;
@@ -101,6 +104,9 @@ impl Entry {
     }
 
     pub fn store(&self, lookups: &Lookups) -> io::Result<()> {
+        if IS_WASM {
+            return Err(io::ErrorKind::Unsupported.into());
+        }
         let folder = self.path.parent().unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         let section = |table: &Table| Section {

@@ -11,7 +11,7 @@ use crate::search::limits::{Limits, Quota, Setback, Stats, Watch};
 use crate::search::memory::OutOfMemory;
 use crate::search::nodes::NodeId;
 use crate::search::space::Space;
-use crate::search::threads::{Workers, lock, on_threads};
+use crate::search::threads::{IS_WASM, Workers, lock, on_threads};
 use crate::search::verdict::{Unfinished, Verdict};
 use crate::source::Diagnostic;
 
@@ -38,7 +38,9 @@ pub fn finish_on_threads<S: Space<Fault = Diagnostic>>(
     mut so_far: Verdict,
     watch: Watch,
 ) -> Result<Verdict, Diagnostic> {
-    let Some(unfinished) = so_far.findings.unfinished.take() else { return Ok(so_far) };
+    let Some(unfinished) = so_far.findings.unfinished.take().filter(|_| !IS_WASM) else {
+        return Ok(so_far);
+    };
     so_far.stats.distinct = unfinished.nodes.len().into();
     let run = match unfinished.nodes.width() {
         1 => Handover::run::<1>,
