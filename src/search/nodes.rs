@@ -5,6 +5,7 @@ use std::cell::Cell;
 use super::memory::{Budget, OutOfMemory};
 use super::pages::{Pages, prefetch};
 use super::space::Path;
+use super::threads::IS_WASM;
 
 pub type NodeId = u32;
 
@@ -14,7 +15,7 @@ const PARENT_SHIFT: u32 = 32;
 const LOW_COST_BITS: u32 = 31;
 const EXPANDED: u64 = 1 << LOW_COST_BITS;
 /// Without memory maps, a chunk takes its room before it is used.
-const CHUNK_WORDS: usize = if cfg!(target_family = "wasm") { 1 << 15 } else { 1 << 20 };
+const CHUNK_WORDS: usize = if IS_WASM { 1 << 15 } else { 1 << 20 };
 
 /// `W` is the width of a state in words, or 0 if that is known only at run time.
 pub struct Nodes<const W: usize> {

@@ -352,7 +352,7 @@ impl Checker<'_, '_> {
 
     /// Takes what the `second` search found, and keeps what tells of the user's own.
     fn take_over(&mut self, second: Attempt) -> Result<(), Diagnostic> {
-        let path = self.path_of(&second);
+        let path = self.own.record.is_some().then(|| self.path_of(&second));
         let own = std::mem::replace(&mut self.own, second.outcome);
         let new = &mut self.own;
         (new.algorithm, new.heuristic, new.backend) = (own.algorithm, own.heuristic, own.backend);
@@ -364,7 +364,7 @@ impl Checker<'_, '_> {
             if self.solver.options.quick && matches!(new.status, Status::Limit(_)) {
                 (new.status, new.optimal) = (Status::Solved, Optimal::No);
             }
-        } else if let Some(record) = &mut new.record {
+        } else if let Some((record, path)) = new.record.as_mut().zip(path) {
             let mut space = self.solver.space(&self.evidence.compiled);
             record.add_estimates(self.solver.model, &path, &mut space)?;
         }

@@ -123,7 +123,7 @@ impl<'a> Solver<'a> {
     ) -> T {
         let own = self.options.resources(self.began);
         let tell = |report| match report {
-            Report::Progress { done, total } => lock(&self.observer)(Event::Tables { done, total }),
+            Report::Progress { done, total } => self.observe(Event::Tables { done, total }),
             Report::NotCached(error) => {
                 let folder = own.cache.clone().unwrap_or_default();
                 let message = format!("tables cannot be kept in `{}`: {error}", folder.display());
@@ -260,7 +260,7 @@ impl Instance for Solver<'_> {
                 let lower_bound = Amount::bound(bound, self.model);
                 let search = std::ptr::from_ref(compiled).addr();
                 let round_left = lock(&self.pace).time_left(search, bound, stats);
-                lock(&self.observer)(Event::Progress(Progress { lower_bound, stats, round_left }));
+                self.observe(Event::Progress(Progress { lower_bound, stats, round_left }));
             }
             News::Due(..) => {}
             News::Solution(path) => {
@@ -268,14 +268,14 @@ impl Instance for Solver<'_> {
                     && replayed.cost < self.announced.fetch_min(replayed.cost, Ordering::Relaxed)
                 {
                     let cost = Amount::new(replayed.cost, self.model);
-                    lock(&self.observer)(Event::Solution(cost, &replayed.steps));
+                    self.observe(Event::Solution(cost, &replayed.steps));
                 }
             }
         }
     }
 
     fn warn(&self, warning: Diagnostic) {
-        lock(&self.observer)(Event::Warning(&warning));
+        self.observe(Event::Warning(&warning));
         lock(&self.warnings).push(warning);
     }
 }

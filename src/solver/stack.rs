@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::search::threads::STACK_BYTES;
+use crate::search::threads::{IS_WASM, STACK_BYTES};
 
 thread_local! {
     static HAS_LARGE_STACK: Cell<bool> = const { Cell::new(false) };
@@ -10,7 +10,7 @@ thread_local! {
 
 /// Calls inside `work` share its thread, so a batch pays for one.
 pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    if HAS_LARGE_STACK.get() || cfg!(target_family = "wasm") {
+    if HAS_LARGE_STACK.get() || IS_WASM {
         return work();
     }
     let mut work = Some(work);
