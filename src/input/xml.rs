@@ -23,6 +23,8 @@ struct Element<'a> {
     name: &'a str,
     attributes: Vec<(&'a str, &'a str)>,
     text: Option<&'a str>,
+    /// Text that markup, such as a comment, sets apart from the first.
+    more_text: Option<&'a str>,
     children: Vec<Element<'a>>,
 }
 
@@ -111,6 +113,14 @@ impl<'a> Element<'a> {
             return Err(bad(message, &text.span_of(odd.name), "the puzzle cannot tell this")
                 .at(&text.span_of(leaves[0].name), "from this"));
         }
+        let unread =
+            |leaf: &&Element<'a>| leaf.more_text.or(leaf.children.first().map(|it| it.name));
+        if let Some(part) = leaves.iter().find_map(unread) {
+            let message = format!("a value of `{}` is broken up by markup", meaning.name);
+            return Err(bad(message, &text.span_of(part), "this would not be read").help(
+                "write the value as one piece of text, with no comment or element inside it",
+            ));
+        }
         let list = |leaves: Vec<&Element>, parent: &Element| {
             let items = leaves.into_iter().map(|leaf| {
                 let word = leaf.text.unwrap_or(&leaf.name[..0]);
@@ -153,7 +163,10 @@ fn parse(text: &Text) -> Result<Element<'_>, Diagnostic> {
             }
             Token::Text { text: part } | Token::Cdata { text: part, .. } => {
                 let part = Some(part.as_str().trim()).filter(|it| !it.is_empty());
-                current.text = current.text.or(part);
+                match current.text {
+                    None => current.text = part,
+                    Some(_) => current.more_text = current.more_text.or(part),
+                }
             }
             Token::ElementEnd { end: ElementEnd::Close(_, name), .. }
                 if name.as_str() != current.name =>
