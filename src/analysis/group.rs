@@ -4,14 +4,12 @@
 use std::sync::Arc;
 
 use crate::search::Status;
+use crate::search::watch::Watch;
 
 pub const MOST_POINTS: usize = 256;
 
 /// The image of each point.
 pub type Element = Vec<u8>;
-
-/// Called between small steps of long work, which it may stop.
-pub type Tick<'a> = &'a mut dyn FnMut() -> Result<(), Status>;
 
 #[derive(Clone)]
 pub struct Group {
@@ -83,10 +81,15 @@ impl Group {
     }
 
     /// The group with one more generator. `None` if it would have more than so many `bits`.
-    pub fn with(&self, generator: &[u8], bits: f64, tick: Tick) -> Result<Option<Group>, Status> {
+    pub fn with(
+        &self,
+        generator: &[u8],
+        bits: f64,
+        watch: &mut Watch,
+    ) -> Result<Option<Group>, Status> {
         let (mut group, mut jobs) = (self.clone(), vec![Job::Include(0, generator.to_vec())]);
         while let Some(job) = jobs.pop() {
-            tick()?;
+            watch.step()?;
             match job {
                 Job::Include(_, element) if group.contains(&element) => {}
                 Job::Include(at, element) => {
@@ -174,7 +177,10 @@ mod tests {
             };
             let (generators, other) = ([shuffled(3), shuffled(4)], shuffled(7));
             let group = generators.iter().fold(Group::trivial(7), |group, generator| {
-                group.with(generator, f64::MAX, &mut || Ok(())).unwrap().unwrap()
+                group
+                    .with(generator, f64::MAX, &mut Watch::new(&Default::default()))
+                    .unwrap()
+                    .unwrap()
             });
             let (mut all, mut waiting) = (BTreeSet::new(), vec![unit(7)]);
             while let Some(element) = waiting.pop() {

@@ -1,7 +1,8 @@
 //! Facts about a task, which let a search do less.
 
+mod analyses;
 pub mod conjugation;
-pub mod goal_gap;
+pub mod generators;
 pub mod group;
 pub mod independence;
 pub mod invariants;
@@ -12,3 +13,5 @@ pub mod subgroups;
 pub mod symmetry;
 pub mod tiling;
 pub mod toggles;
+
+pub use analyses::Analyses;

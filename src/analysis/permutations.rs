@@ -1,4 +1,4 @@
-//! Tasks in which every move can always be made, costs the same, and permutes the slots.
+//! Tasks in which every move can always be made, and permutes the slots.
 
 use crate::task::Task;
 use crate::task::term::{Node, Term};
@@ -18,7 +18,9 @@ pub struct Permutations {
     pub slots: Vec<usize>,
     /// One for each of the task's operators.
     pub moves: Vec<Permutation>,
-    pub cost: u64,
+    pub ids: Vec<usize>,
+    /// What every move costs, if that is one number above zero.
+    pub cost: Option<u64>,
 }
 
 /// What the places hold after a move.
@@ -42,17 +44,11 @@ impl Permutations {
 
     /// The task must have been unrolled.
     pub fn of(task: &mut Task) -> Option<Permutations> {
-        let has_equal_costs = task.has_equal_costs();
-        Permutations::at_any_cost(task)
-            .filter(|it| has_equal_costs && (1..1 << 40).contains(&it.cost))
-    }
-
-    /// The same, whatever the moves cost. Its `cost` is the least that the first can.
-    pub fn at_any_cost(task: &mut Task) -> Option<Permutations> {
         let is_plain = task.avoid.value == Term::FALSE && !task.may_fault() && !task.normalises();
         (is_plain && task.operators.len() <= MOST_MOVES).then_some(())?;
         let (effects, terms) = (task.effects().ok()?, &task.terms);
-        let cost = terms.bounds(effects.first()?.cost).low.max(0);
+        let cost = terms.bounds(effects.first()?.cost).low.max(0) as u64;
+        let cost = Some(cost).filter(|it| task.has_equal_costs() && (1..1 << 40).contains(it));
         let mut slots: Vec<_> = effects.iter().flat_map(|it| it.writes.keys().copied()).collect();
         slots.sort_unstable();
         slots.dedup();
@@ -74,6 +70,12 @@ impl Permutations {
             sorted.sort_unstable();
             moves.push(Some(sources).filter(|_| sorted == identity(slots.len()))?);
         }
-        Some(Permutations { code_count, slots, moves, cost: cost as u64 })
+        Some(Permutations {
+            code_count,
+            slots,
+            moves,
+            ids: effects.iter().map(|it| it.id).collect(),
+            cost,
+        })
     }
 }

@@ -6,9 +6,6 @@ use petgraph::unionfind::UnionFind;
 
 use super::permutations::Permutations;
 
-/// The ways to fill one position, as a table has an entry for each.
-const MOST_FILLINGS: u64 = if cfg!(test) { 60 } else { 1 << 14 };
-
 /// Positions between which moves carry pieces. A *position* is the places that one piece takes.
 pub struct Orbit {
     pub positions: Vec<Vec<u16>>,
@@ -72,10 +69,11 @@ impl Orbit {
         puzzle: &Permutations,
         goal: &[Option<u64>],
         code_count: u64,
+        most_fillings: u64,
     ) -> Option<Homes> {
         // Where each sticker has a code of its own, all of them are too many, and one is enough.
         let size = self.positions[0].len();
-        let fits = |&places: &usize| code_count.saturating_pow(places as u32) <= MOST_FILLINGS;
+        let fits = |&places: &usize| code_count.saturating_pow(places as u32) <= most_fillings;
         [size]
             .into_iter()
             .chain(1..size)

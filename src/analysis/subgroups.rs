@@ -1,8 +1,9 @@
 //! Ever larger sets of a permutation puzzle's moves, and the groups that they generate. For a cube
 //! they include the one that Thistlethwaite and Kociemba chose by hand.
 
-use super::group::{Element, Group, Tick};
+use super::group::{Element, Group};
 use crate::search::Status;
+use crate::search::watch::Watch;
 
 /// The moves that are tried for each next subgroup.
 const CANDIDATES: usize = 12;
@@ -18,7 +19,7 @@ pub struct Subgroup {
 pub fn subgroups(
     moves: &[Element],
     step_bits: f64,
-    tick: Tick,
+    watch: &mut Watch,
 ) -> Result<Option<Vec<Subgroup>>, Status> {
     let mut all = vec![Subgroup { group: Group::trivial(moves[0].len()), moves: Vec::new() }];
     let mut outside = Vec::from_iter(0..moves.len());
@@ -30,7 +31,7 @@ pub fn subgroups(
         let mut least = None::<Group>;
         for &by in outside.iter().take(CANDIDATES) {
             let bits = least.as_ref().map_or(last.group.bits() + step_bits, |it| it.bits() - 1e-6);
-            least = last.group.with(&moves[by], bits, tick)?.or(least);
+            least = last.group.with(&moves[by], bits, watch)?.or(least);
         }
         let Some(group) = least else { return Ok(None) };
         outside.retain(|&by| !group.contains(&moves[by]));

@@ -4,8 +4,8 @@
 use fixedbitset::FixedBitSet;
 
 use crate::search::space::MAX_COST;
-use crate::task::Task;
 use crate::task::term::Term;
+use crate::task::{Goal, Task};
 
 /// Every way to choose the free unknowns is tried, so there may be only this many.
 const MOST_FREE: usize = 24;
@@ -28,7 +28,7 @@ impl Toggles {
     pub fn of(task: &mut Task) -> Option<Toggles> {
         let is_plain = task.avoid.value == Term::FALSE && !task.may_fault() && !task.normalises();
         (is_plain && task.operators.len() <= MOST_MOVES).then_some(())?;
-        let goal = task.goal_pins()?;
+        let goal = Goal::of(task).pins()?;
         let effects = task.effects().ok()?;
         let (terms, mut toggles) = (&mut task.terms, Toggles::without_moves(goal));
         for (number, effect) in effects.iter().enumerate() {

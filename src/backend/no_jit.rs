@@ -7,11 +7,23 @@ use crate::task::layout::Layout;
 
 pub enum Native {}
 
-impl Native {
-    pub fn compile(_: &Task, _: &Layout, _: &Plan, _: bool) -> Option<Native> {
+pub enum Draft {}
+
+impl Draft {
+    pub fn new(_: &Task, _: &Layout, _: &Plan, _: bool) -> Option<Draft> {
         None
     }
 
+    pub fn live_blocks(&self) -> Vec<u64> {
+        match *self {}
+    }
+
+    pub fn compile(self) -> Option<Native> {
+        match self {}
+    }
+}
+
+impl Native {
     pub fn run(&self, _: usize, _: &[u64], _: &[i64], _: u64, _: &mut [u64]) -> u64 {
         match *self {}
     }

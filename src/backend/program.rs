@@ -1,12 +1,13 @@
 //! A task that is ready to run, and the decision to compile it.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use super::bytecode::{Bytecode, Searcher, assemble};
-use super::jit::Native;
+use super::jit::{Draft, Native};
 use super::plan::{Plan, plan};
 use super::routine::FIRST_STAGE;
+use crate::search::threads::STACK_BYTES;
 use crate::task::layout::Layout;
 use crate::task::term::Term;
 use crate::task::{Fallible, Task};
@@ -15,20 +16,33 @@ use crate::task::{Fallible, Task};
 /// much to begin with, and so much for each instruction compiled.
 const COMPILING: (u64, u64) = (200_000, 700);
 
-/// When to make machine code.
+/// The same for each [live block](Draft::live_blocks), and the bytes that one takes meanwhile.
+const PER_LIVE_BLOCK: (u64, u64) = (100, 16);
+/// With more of them, compiling takes so long that no search waits for it, and so no limit does.
+const MOST_AWAITED: u64 = 1_000_000;
+
+/// When to make machine code, and with how much memory.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Jit {
     Never,
     /// Once the work so far would have paid for it.
-    WhenItPays,
-    AtOnce,
+    WhenItPays {
+        memory: Option<u64>,
+    },
+    /// The same, if it would take long.
+    AtOnce {
+        memory: Option<u64>,
+    },
 }
 
 pub struct Program {
     pub layout: Layout,
     pub(super) bytecode: Bytecode,
     /// Set by the one attempt to compile.
-    native: OnceLock<Option<Native>>,
+    native: Arc<OnceLock<Option<Native>>>,
+    /// The instructions after which that is next thought of.
+    price: AtomicU64,
+    jit: Jit,
     searcher: OnceLock<Option<Searcher>>,
     task: Task,
     plan: Plan,
@@ -48,9 +62,12 @@ impl Program {
         searches_depth_first: bool,
     ) -> Program {
         let plan = plan(&mut task, &layout, estimate, searches_depth_first);
+        let bytecode = assemble(&task.terms, &plan.routines);
         let program = Program {
-            bytecode: assemble(&task.terms, &plan.routines),
-            native: if jit == Jit::Never { None.into() } else { OnceLock::new() },
+            price: AtomicU64::new(COMPILING.0 + COMPILING.1 * bytecode.size() as u64),
+            bytecode,
+            jit,
+            native: Arc::new(if jit == Jit::Never { None.into() } else { OnceLock::new() }),
             searcher: OnceLock::new(),
             executed: AtomicU64::new(0),
             layout,
@@ -58,8 +75,8 @@ impl Program {
             plan,
             searches_depth_first,
         };
-        if jit == Jit::AtOnce {
-            program.compile();
+        if let Jit::AtOnce { .. } = jit {
+            program.compile(0);
         }
         program
     }
@@ -102,13 +119,44 @@ impl Program {
     pub(super) fn after(&self, instructions: u64) -> Option<&Native> {
         self.count(instructions);
         let executed = self.executed.load(Ordering::Relaxed);
-        let price = COMPILING.0 + COMPILING.1 * self.bytecode.size() as u64;
-        (executed >= price).then(|| self.compile()).flatten()
+        // Of the threads that see the price paid, one takes it.
+        let is_paid = |price| (executed >= price).then_some(u64::MAX);
+        if self.price.fetch_update(Ordering::Relaxed, Ordering::Relaxed, is_paid).is_ok() {
+            self.compile(executed);
+        }
+        self.native()
     }
 
-    fn compile(&self) -> Option<&Native> {
-        let Program { task, layout, plan, searches_depth_first, .. } = self;
-        let compile = || Native::compile(task, layout, plan, *searches_depth_first);
-        self.native.get_or_init(compile).as_ref()
+    fn compile(&self, executed: u64) {
+        let (Jit::WhenItPays { memory } | Jit::AtOnce { memory }, None) =
+            (self.jit, self.native.get())
+        else {
+            return;
+        };
+        let draft = Draft::new(&self.task, &self.layout, &self.plan, self.searches_depth_first);
+        let live = draft.as_ref().map(Draft::live_blocks).unwrap_or_default();
+        let (all, most) = (live.iter().sum::<u64>(), live.into_iter().max().unwrap_or(0));
+        let (price, native) = (PER_LIVE_BLOCK.0 * all, Arc::clone(&self.native));
+        if std::env::var_os("JITLOG").is_some() {
+            let t = std::time::Instant::now();
+            let d = Draft::new(&self.task, &self.layout, &self.plan, self.searches_depth_first);
+            let e = t.elapsed();
+            d.and_then(Draft::compile);
+            eprintln!(
+                "JIT size {} all {all} most {most} draft {e:?} total {:?}",
+                self.bytecode.size(),
+                t.elapsed()
+            );
+        }
+        let compile = move || _ = native.set(draft.and_then(Draft::compile));
+        if all <= MOST_AWAITED {
+            compile();
+        } else if memory.is_some_and(|limit| PER_LIVE_BLOCK.1 * most > limit / 4) {
+            _ = self.native.set(None);
+        } else if executed < price {
+            self.price.store(price, Ordering::Relaxed);
+        } else if std::thread::Builder::new().stack_size(STACK_BYTES).spawn(compile).is_err() {
+            _ = self.native.set(None);
+        }
     }
 }

@@ -15,7 +15,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use crate::search::Limits;
-use crate::search::limits::Setback;
+use crate::search::limits::Abort;
 use crate::search::parallel::signature::Signature;
 use crate::search::parallel::transport::Transport;
 use crate::source::wording::count;
@@ -100,16 +100,15 @@ impl Cluster {
         signature: &Signature,
         limits: &Limits,
         warn: &mut dyn FnMut(Diagnostic),
-    ) -> Result<Box<dyn Transport>, Setback<Diagnostic>> {
+    ) -> Result<Box<dyn Transport>, Abort<Diagnostic>> {
         if let Some(failure) = self.failure.get() {
-            return Err(Setback::Refused(failure.clone()));
+            return Err(Abort::Refused(failure.clone()));
         }
-        let joined = rendezvous::rendezvous(self, signature, limits, warn).and_then(|rendezvous| {
-            Dataflow::new(self.clone(), rendezvous).map_err(Setback::Refused)
-        });
+        let joined = rendezvous::rendezvous(self, signature, limits, warn)
+            .and_then(|rendezvous| Dataflow::new(self.clone(), rendezvous).map_err(Abort::Refused));
         match joined {
             Ok(dataflow) => Ok(Box::new(dataflow)),
-            Err(Setback::Refused(error)) => Err(Setback::Refused(self.fail(error))),
+            Err(Abort::Refused(error)) => Err(Abort::Refused(self.fail(error))),
             Err(stopped) => Err(stopped),
         }
     }

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use super::Cluster;
 use super::handshake::{Credentials, Introduction, Role};
 use super::wire::{Alarm, Wire};
-use crate::search::limits::Setback;
+use crate::search::limits::Abort;
 use crate::search::parallel::signature::Signature;
 use crate::search::{Limits, Status};
 use crate::source::{Code, Diagnostic};
@@ -54,7 +54,7 @@ pub fn rendezvous(
     signature: &Signature,
     limits: &Limits,
     warn: &mut dyn FnMut(Diagnostic),
-) -> Result<Rendezvous, Setback<Diagnostic>> {
+) -> Result<Rendezvous, Abort<Diagnostic>> {
     let addresses: Result<Vec<_>, _> = cluster.hosts.iter().map(|host| host.resolve()).collect();
     let addresses = addresses?;
     require_secret(cluster, &addresses)?;
@@ -81,8 +81,8 @@ pub fn rendezvous(
     let called = roll.call(&listener, addresses, warn);
     if let Err(setback) = &called {
         let why = match setback {
-            Setback::Refused(error) => format!("gave up: {error}"),
-            Setback::Stopped(_) => "was interrupted".to_owned(),
+            Abort::Refused(error) => format!("gave up: {error}"),
+            Abort::Stopped(_) => "was interrupted".to_owned(),
         };
         roll.rendezvous.hang_up(&format!("{} {why}", cluster.name(cluster.rank)));
     }
@@ -140,7 +140,7 @@ impl Roll<'_> {
         listener: &TcpListener,
         addresses: Vec<Vec<SocketAddr>>,
         warn: &mut dyn FnMut(Diagnostic),
-    ) -> Result<(), Setback<Diagnostic>> {
+    ) -> Result<(), Abort<Diagnostic>> {
         let (tell, events) = mpsc::channel();
         for (rank, addresses) in addresses.into_iter().enumerate().take(self.cluster.rank) {
             let (credentials, tell) = (Arc::clone(&self.credentials), tell.clone());
@@ -166,7 +166,7 @@ impl Roll<'_> {
             }
         }
         let failure = self.refusal.take().or_else(|| self.absence(listener));
-        failure.map_or(Ok(()), |error| Err(Setback::Refused(error)))
+        failure.map_or(Ok(()), |error| Err(Abort::Refused(error)))
     }
 
     fn meet(

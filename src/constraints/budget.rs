@@ -2,9 +2,10 @@
 
 use std::cell::{Cell, OnceCell};
 
-use crate::model::Stop;
 use crate::search::free_memory::available_bytes;
-use crate::search::{Limit, Limits, Stats, Status};
+use crate::search::schedule::Schedule;
+use crate::search::stop::Stop;
+use crate::search::{Limit, Stats, Status};
 
 const STEPS_PER_LOOK: u64 = 64;
 /// The system is not asked how much memory it has until this much is wanted.
@@ -12,8 +13,8 @@ const ALWAYS_AVAILABLE: u64 = 64 << 20;
 
 /// One is shared by all the solvers that work on a question.
 pub struct Budget<'a> {
-    limits: &'a Limits,
     stop: &'a Stop,
+    pub schedule: &'a Schedule,
     observer: &'a dyn Fn(Stats),
     most_bytes: OnceCell<u64>,
     steps: Cell<u64>,
@@ -23,11 +24,10 @@ pub struct Budget<'a> {
 }
 
 impl<'a> Budget<'a> {
-    /// The time limit and the interrupt flag are those of `stop`.
-    pub fn new(limits: &'a Limits, stop: &'a Stop, observer: &'a dyn Fn(Stats)) -> Self {
+    pub fn new(stop: &'a Stop, schedule: &'a Schedule, observer: &'a dyn Fn(Stats)) -> Self {
         let [steps, conflicts, peak_bytes] = Default::default();
         let (most_bytes, halt) = Default::default();
-        Budget { limits, stop, observer, most_bytes, steps, conflicts, peak_bytes, halt }
+        Budget { stop, schedule, observer, most_bytes, steps, conflicts, peak_bytes, halt }
     }
 
     /// Once this fails, it always does.
@@ -37,15 +37,13 @@ impl<'a> Budget<'a> {
 
     /// The same, after a look at the clock.
     pub fn look(&self) -> Result<(), Status> {
-        if self.stop.is_due() {
-            self.halt.set(self.halt.get().or(self.stop.cause()));
-        }
+        self.halt.update(|it| it.or_else(|| self.stop.check().err()));
         self.check()
     }
 
     /// Counts one choice of a solver's.
     pub fn step(&self) -> Result<(), Status> {
-        if self.limits.nodes.is_some_and(|most| self.steps.get() >= most) {
+        if self.stop.limits.nodes.is_some_and(|most| self.steps.get() >= most) {
             self.halt.set(self.halt.get().or(Some(Status::Limit(Limit::Nodes))));
         }
         self.check()?;
@@ -71,7 +69,7 @@ impl<'a> Budget<'a> {
     pub fn hold(&self, bytes: u64) {
         self.peak_bytes.update(|it| it.max(bytes));
         let available = || available_bytes().map_or(u64::MAX, |it| it / 5 * 4);
-        let is_over = match self.limits.memory {
+        let is_over = match self.stop.limits.memory {
             Some(most) => bytes > most,
             None => bytes > ALWAYS_AVAILABLE && bytes > *self.most_bytes.get_or_init(available),
         };

@@ -4,7 +4,7 @@
 use super::budget::Budget;
 use super::encode::{Encoder, Lit};
 use super::session::Session;
-use crate::search::limits::Setback;
+use crate::search::limits::Abort;
 use crate::search::space::DEAD_END;
 use crate::task::effects::Effect;
 use crate::task::operations::{Binary, Bounds};
@@ -23,7 +23,7 @@ pub struct Flaw {
     pub operator: Option<usize>,
 }
 
-type Proof<T> = Result<T, Setback<TooLarge>>;
+type Proof<T> = Result<T, Abort<TooLarge>>;
 
 /// The task must have been unrolled. `Ok(None)` is a proof.
 pub fn consistency<'a>(
@@ -31,12 +31,12 @@ pub fn consistency<'a>(
     estimate: Term,
     budget: &'a Budget<'a>,
 ) -> Proof<Option<Flaw>> {
-    let effects = task.effects().map_err(Setback::Refused)?;
+    let effects = task.effects().map_err(Abort::Refused)?;
     let mut speller = Speller::default();
     let estimate = speller.rewrite(&mut task.terms, estimate);
     task.avoid.value = speller.rewrite(&mut task.terms, task.avoid.value);
     if speller.has_failed {
-        return Err(Setback::Refused(TooLarge));
+        return Err(Abort::Refused(TooLarge));
     }
     let (is_dead, finite) = dead_and_finite(&mut task.terms, estimate);
     let prover = Prover { pieces: task.piece_counts().into_iter().collect(), task: &task, budget };
@@ -136,7 +136,7 @@ impl Prover<'_, '_> {
         let Task { variables, start, is_frozen, pointer, .. } = self.task;
         let cone = terms.cone(conditions.iter().copied(), |_| false);
         if cone.into_iter().any(|it| matches!(terms.node(it), Node::Loop(_))) {
-            return Err(Setback::Refused(TooLarge));
+            return Err(Abort::Refused(TooLarge));
         }
         // A variable with gaps has a literal for each code, however many those are.
         let listed = variables.iter().filter(|it| it.gaps.is_some());

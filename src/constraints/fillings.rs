@@ -4,13 +4,10 @@ use std::ops::ControlFlow;
 
 use super::encode::Lit;
 use super::session::Session;
-use crate::search::limits::Setback;
+use crate::search::limits::Abort;
 use crate::source::Diagnostic;
 
-/// The most fillings that are ruled out at a time, each by a clause that slows the solver down.
-const MOST_BLOCKED: usize = if cfg!(test) { 6 } else { 128 };
-
-pub type Searched<T> = Result<T, Setback<Diagnostic>>;
+pub type Searched<T> = Result<T, Abort<Diagnostic>>;
 /// Takes the code of each slot.
 pub type Visit<'a> = &'a mut dyn FnMut(Vec<u64>) -> Searched<ControlFlow<()>>;
 
@@ -18,13 +15,14 @@ impl Session<'_> {
     /// Visits the fillings in which the `assumptions` hold, and says whether it came to the end.
     /// Where there are many, it splits them in two by a literal, and takes each half by itself.
     pub fn each_filling(&mut self, assumptions: &[Lit], visit: Visit) -> Searched<bool> {
+        let most_blocked = self.circuit.budget.schedule.most_blocked;
         let mut waiting = vec![(assumptions.to_vec(), Vec::<Vec<Lit>>::new())];
         while let Some((cube, mut found)) = waiting.pop() {
             let guard = self.guard();
             let assumed = [&cube[..], &[guard]].concat();
             found.iter().for_each(|it| self.block(guard, it));
             let mut flow = ControlFlow::Continue(());
-            while flow.is_continue() && found.len() < MOST_BLOCKED && self.solve(&assumed)? {
+            while flow.is_continue() && found.len() < most_blocked && self.solve(&assumed)? {
                 let codes = self.codes();
                 found.push(self.spelling(&codes));
                 self.block(guard, &found[found.len() - 1]);
@@ -34,7 +32,7 @@ impl Session<'_> {
             if flow.is_break() {
                 return Ok(false);
             }
-            if found.len() == MOST_BLOCKED {
+            if found.len() == most_blocked {
                 let (at, lit) = fairest_split(&found);
                 let (with, without) = found.into_iter().partition(|it| it[at] == lit);
                 let halves = [(!lit, without), (lit, with)];

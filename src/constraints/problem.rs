@@ -6,7 +6,7 @@ use super::budget::Budget;
 use super::cover::Outline;
 use super::encode::{Encoder, Encoding, Lit, Sum};
 use crate::model::Model;
-use crate::search::limits::Setback;
+use crate::search::limits::Abort;
 use crate::source::{Code, Diagnostic};
 use crate::task::ground::Conditions;
 use crate::task::term::Term;
@@ -35,7 +35,7 @@ pub fn encoder<'a>(
 }
 
 impl Problem {
-    pub fn new<'a>(model: &Model, budget: &'a Budget<'a>) -> Result<Problem, Setback<Diagnostic>> {
+    pub fn new<'a>(model: &Model, budget: &'a Budget<'a>) -> Result<Problem, Abort<Diagnostic>> {
         let conditions = Conditions::new(model);
         budget.look()?;
         let roots = conditions.required.iter().copied().chain(conditions.objective);

@@ -200,8 +200,8 @@ impl<'a> Session<'a> {
     /// Lets go of all that was blocked under a guard. The solver never drops a clause that it was
     /// given, so once those weigh on it, it is replaced.
     pub fn retire(&mut self, guard: Lit) {
-        const WORTH_A_RESTART: usize = if cfg!(test) { 20 } else { 500 };
-        match self.blocked > WORTH_A_RESTART.max(self.encoding.clauses.len() / 16) {
+        let worth_a_restart = 4 * self.circuit.budget.schedule.most_blocked;
+        match self.blocked > worth_a_restart.max(self.encoding.clauses.len() / 16) {
             true => self.restart(),
             false => _ = self.solver.add_clause_reuse(&mut vec![foreign(!guard)]),
         }

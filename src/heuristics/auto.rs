@@ -6,7 +6,7 @@ use super::combine::Max;
 use super::patterns::{Patterns, Plan};
 use super::{Derived, Heuristic, Obstacle, Request};
 use super::{breakpoints, counting, manhattan, misplaced, sampling, zero};
-use crate::search::limits::Setback;
+use crate::search::limits::Abort;
 
 /// One of the ever larger sets of tables that `auto` moves on to.
 #[derive(Clone, Copy)]
@@ -29,6 +29,9 @@ pub const LEVELS: [Level; 7] = [
     Level { states: 600_000_000, due: 1_000_000_000, explicit_due: 1_000_000_000 },
 ];
 
+/// Up to this level the cache changes only the time of `auto`, and never its counts.
+pub const LAST_FIXED_LEVEL: usize = 3;
+
 /// What is known of a level's tables before they are built.
 pub struct Preview {
     /// Tells them from all others.
@@ -47,7 +50,7 @@ fn is_thorough(request: &Request) -> bool {
     request.is_thorough || request.level >= FIRST_THOROUGH
 }
 
-fn plan(request: &Request) -> Result<Plan, Setback<Obstacle>> {
+fn plan(request: &Request) -> Result<Plan, Abort<Obstacle>> {
     let patterns = if is_thorough(request) { Patterns::Thorough } else { Patterns::Chosen };
     Plan::new(request, patterns(LEVELS[request.level].states))
 }
@@ -72,13 +75,13 @@ pub fn derive(request: &Request) -> Derived {
 fn of_every_kind(
     request: &Request,
     plan: Option<Plan>,
-) -> Result<Vec<Arc<dyn Heuristic>>, Setback<Obstacle>> {
+) -> Result<Vec<Arc<dyn Heuristic>>, Abort<Obstacle>> {
     let mut task = request.unrolled()?;
     let mut candidates = [counting::all(&mut task), breakpoints::all(&mut task)].concat();
     candidates.extend(quick(request));
     match plan.map(|plan| plan.carry_out(request)) {
         Some(Ok(tables)) => candidates.push(tables),
-        Some(Err(Setback::Refused(_))) | None => {}
+        Some(Err(Abort::Refused(_))) | None => {}
         Some(Err(stopped)) => return Err(stopped),
     }
     Ok(sampling::useful(&task, candidates))

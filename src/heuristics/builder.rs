@@ -3,17 +3,17 @@
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use web_time::Instant;
-
 use crate::backend::Jit;
+use crate::search::Status;
 use crate::search::free_memory::available_bytes;
-use crate::search::{Limits, Status};
+use crate::search::schedule::Schedule;
+use crate::search::stop::Stop;
 
 #[derive(Clone)]
 pub struct Resources {
-    /// The time limit counts from `began`. The memory limit is for the work of building.
-    pub limits: Limits,
-    pub began: Instant,
+    /// Its memory limit is for the work of building.
+    pub stop: Stop,
+    pub schedule: &'static Schedule,
     /// The most that the finished tables may take.
     pub table_bytes: u64,
     /// Whether they may take more than that, if the machine has the room.
@@ -26,8 +26,9 @@ pub struct Resources {
 impl Resources {
     /// The most for tables that have one byte for each state.
     pub(super) fn compact_table_bytes(&self) -> u64 {
-        let share =
-            || self.limits.memory.map(|limit| limit / 2).or_else(|| Some(available_bytes()? / 3));
+        let share = || {
+            self.stop.limits.memory.map(|limit| limit / 2).or_else(|| Some(available_bytes()? / 3))
+        };
         self.may_take_more.then(share).flatten().unwrap_or(0).max(self.table_bytes)
     }
 }
@@ -71,10 +72,10 @@ impl<'a> Builder<'a> {
         self.total.fetch_add(states, Relaxed);
     }
 
-    /// Counts finished states, and says whether to stop.
+    /// Counts finished states, and polls the limits.
     pub(super) fn advance(&self, states: u64) -> Result<(), Status> {
         let done = self.done.fetch_add(states, Relaxed) + states;
         (self.tell)(Report::Progress { done, total: self.total.load(Relaxed).max(done) });
-        self.resources.limits.check(self.resources.began.elapsed())
+        self.resources.stop.check()
     }
 }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::Heuristic;
-use crate::search::space::{DEAD_END, MAX_COST};
+use crate::analysis::move_pruning::Automaton;
+use crate::search::space::{DEAD_END, MAX_COST, SubtreeSearch};
+use crate::task::layout::Layout;
 use crate::task::operations::Binary;
 use crate::task::term::{Term, Terms};
 
@@ -32,6 +34,15 @@ impl<const ADDS: bool> Heuristic for Combined<ADDS> {
 
     fn table_bytes(&self) -> u64 {
         self.parts.iter().map(|part| part.table_bytes()).sum()
+    }
+
+    /// Of several, the first is the strongest.
+    fn subtree_search(
+        self: Arc<Self>,
+        automaton: &Arc<Automaton>,
+        layout: &Layout,
+    ) -> Option<Box<dyn SubtreeSearch + Send>> {
+        Arc::clone(self.parts.first().filter(|_| !ADDS)?).subtree_search(automaton, layout)
     }
 }
 

@@ -4,24 +4,18 @@
 //! If every move changes the sum at that rate, all solutions cost the same, this is that cost, and
 //! A* goes depth first to the first one.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Heuristic;
 use crate::search::space::DEAD_END;
 use crate::task::effects::Effect;
 use crate::task::operations::Binary;
-use crate::task::term::{Extent, Node, Term, Terms};
-use crate::task::{Rewriter, Substitution, Task};
+use crate::task::term::{Term, Terms};
+use crate::task::{Goal, Linear, Rewriter, Substitution, Task, Weights};
 
-const MOST_CODES: u64 = 256;
 const MOST_SUMS: usize = 8;
-/// Weights and costs are kept below these, so that no product overflows.
-const HEAVIEST: i64 = 1 << 16;
+/// Costs are kept below this, so that no product with a weight overflows.
 const DEAREST: i64 = 1 << 31;
-
-/// For each slot, what each of its codes adds.
-type Weights = BTreeMap<usize, Vec<i64>>;
 
 /// A sum that must come down to `most`.
 struct Counting {
@@ -34,10 +28,10 @@ struct Counting {
 /// The task must have been unrolled.
 pub fn all(task: &mut Task) -> Vec<Arc<dyn Heuristic>> {
     let Ok(effects) = task.effects() else { return Vec::new() };
-    let mut limits: Vec<_> =
-        in_goal_condition(task).into_iter().chain(in_goal_board(task)).collect();
-    limits.truncate(MOST_SUMS);
-    let charged = limits.into_iter().filter_map(|(weights, most)| {
+    let goal = Goal::of(task);
+    let limits =
+        Vec::from_iter(goal.linear().cloned().chain(in_goal_board(task, &goal)).take(MOST_SUMS));
+    let charged = limits.into_iter().filter_map(|Linear { weights, most }| {
         let rate = best_rate(&mut task.terms, &effects, &weights);
         let is_free = rate.is_some_and(|(cost, _)| cost == 0);
         (!is_free).then(|| Arc::new(Counting { weights, most, rate }) as Arc<dyn Heuristic>)
@@ -45,68 +39,9 @@ pub fn all(task: &mut Task) -> Vec<Arc<dyn Heuristic>> {
     charged.collect()
 }
 
-fn negated((weights, total): &(Weights, i64)) -> (Weights, i64) {
-    let each = weights.iter().map(|(&slot, it)| (slot, it.iter().map(|weight| -weight).collect()));
-    (each.collect(), -total)
-}
-
-/// Parts of the goal that compare a sum with a number, or say that a code is nowhere.
-fn in_goal_condition(task: &mut Task) -> Vec<(Weights, i64)> {
-    let (terms, mut limits) = (&mut task.terms, Vec::new());
-    for (literal, wanted) in terms.literals(task.goal.value, usize::MAX) {
-        let Node::Binary(op @ (Binary::Eq | Binary::Less), a, b) = terms.node(literal) else {
-            continue;
-        };
-        if let (Binary::Less, Node::Find(variable, code), false) = (op, terms.node(a), wanted)
-            && let Extent { first_slot, len, code_count: count @ ..=MOST_CODES } =
-                terms.extents[variable]
-            && terms.constant(b) == Some(len as i64)
-        {
-            let is_it = Vec::from_iter((0..count).map(|it| i64::from(it == code)));
-            limits.push((
-                (first_slot..first_slot + len).map(|slot| (slot, is_it.clone())).collect(),
-                0,
-            ));
-            continue;
-        }
-        let Some((weights, most)) = difference(terms, a, b).filter(|it| it.0.len() > 2) else {
-            continue;
-        };
-        let at_least = negated(&(weights.clone(), most));
-        match (op, wanted) {
-            (Binary::Eq, true) => limits.extend([(weights, most), at_least]),
-            (Binary::Less, true) => limits.push((weights, most - 1)),
-            (Binary::Less, false) => limits.push(at_least),
-            _ => {}
-        }
-    }
-    limits
-}
-
-/// Weights and a total, such that `a - b` is their sum less that total.
-fn difference(terms: &mut Terms, a: Term, b: Term) -> Option<(Weights, i64)> {
-    let (mut weights, mut total) = (Weights::new(), 0);
-    for (side, sign) in [(a, 1), (b, -1)] {
-        for addend in terms.addends(side, 4096)? {
-            let bounds = terms.bounds(addend);
-            (-HEAVIEST < bounds.low && bounds.high < HEAVIEST).then_some(())?;
-            if let Some(constant) = terms.constant(addend) {
-                total -= sign * constant;
-                continue;
-            }
-            let slot = terms.sole_slot(addend)?;
-            (terms.extents[terms.owner(slot)].code_count <= MOST_CODES).then_some(())?;
-            let values = terms.by_code(addend, slot);
-            let sums = weights.entry(slot).or_insert_with(|| vec![0; values.len()]);
-            sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += sign * value);
-        }
-    }
-    Some((weights, total))
-}
-
 /// How often each code occurs in a variable of few codes that the goal fixes whole.
-fn in_goal_board(task: &Task) -> Vec<(Weights, i64)> {
-    let (goal, mut limits) = (task.goal_codes(), Vec::new());
+fn in_goal_board(task: &Task, Goal { codes: goal, .. }: &Goal) -> Vec<Linear> {
+    let mut limits = Vec::new();
     for (index, variable) in task.variables.iter().enumerate().filter(|(_, it)| it.code_count <= 4)
     {
         let slots = variable.slots().filter(|&slot| !task.is_frozen[slot]);
@@ -115,13 +50,8 @@ fn in_goal_board(task: &Task) -> Vec<(Weights, i64)> {
             && !task.conserves(index)
         {
             for code in 0..variable.code_count {
-                let is_it =
-                    Vec::from_iter((0..variable.code_count).map(|it| i64::from(it == code)));
                 let count = slots.clone().filter(|&slot| goal[slot] == Some(code)).count();
-                limits.push((
-                    slots.clone().map(|slot| (slot, is_it.clone())).collect(),
-                    count as i64,
-                ));
+                limits.push(Linear::of_count(slots.clone(), code, variable.code_count, count));
             }
         }
     }

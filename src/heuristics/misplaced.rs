@@ -8,7 +8,7 @@ use super::{Derived, Request};
 use crate::search::space::DEAD_END;
 
 pub fn derive(request: &Request) -> Derived {
-    let task = request.task?;
+    let task = (request.analyses)()?.task();
     let mut goal = goal_codes(task)?;
     for (slot, code) in goal.iter_mut().enumerate() {
         code.take_if(|code| Some(*code) == task.owner(slot).blank);

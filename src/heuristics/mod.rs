@@ -19,7 +19,6 @@ mod sliding;
 mod tally;
 mod zero;
 
-use std::any::Any;
 use std::sync::Arc;
 
 pub use builder::{Builder, Report, Resources};
@@ -27,11 +26,15 @@ pub use combine::{Max, greatest, total};
 pub use obstacle::{Culprit, Obstacle};
 pub use sliding::Sliding;
 
-use crate::search::limits::Setback;
+use crate::analysis::Analyses;
+use crate::analysis::move_pruning::Automaton;
+use crate::search::limits::Abort;
+use crate::search::space::SubtreeSearch;
+use crate::task::layout::Layout;
 use crate::task::term::{Term, Terms};
 use crate::task::{Task, TooLarge};
 
-pub trait Heuristic: Any + Send + Sync {
+pub trait Heuristic: Send + Sync {
     /// The estimate, from slots and tables alone: at most `MAX_COST`, or `DEAD_END`.
     fn term(&self, terms: &mut Terms) -> Term;
 
@@ -46,9 +49,19 @@ pub trait Heuristic: Any + Send + Sync {
     fn table_bytes(&self) -> u64 {
         0
     }
+
+    /// A depth-first search by this estimate alone, if it has one that is far quicker than a back
+    /// end's. The `automaton`'s state is the last slot of the `layout`.
+    fn subtree_search(
+        self: Arc<Self>,
+        _automaton: &Arc<Automaton>,
+        _layout: &Layout,
+    ) -> Option<Box<dyn SubtreeSearch + Send>> {
+        None
+    }
 }
 
-pub type Derived = Result<Arc<dyn Heuristic>, Setback<Obstacle>>;
+pub type Derived = Result<Arc<dyn Heuristic>, Abort<Obstacle>>;
 
 pub struct BuiltIn {
     pub name: &'static str,
@@ -67,7 +80,8 @@ pub const BUILT_IN: [BuiltIn; 6] = [
 /// What a heuristic is derived from.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
-    pub task: Result<&'a Task, TooLarge>,
+    /// Asked only if something is derived, since that may take a task of the instance's own.
+    pub analyses: &'a (dyn Fn() -> Result<&'a Analyses, TooLarge> + Sync),
     /// The code in each slot at the start, which need not be the one that the task was made for.
     pub start: &'a [u64],
     pub builder: &'a Builder<'a>,
@@ -82,6 +96,6 @@ pub struct Request<'a> {
 impl Request<'_> {
     /// The task from this start, with each operator written out.
     fn unrolled(&self) -> Result<Task, TooLarge> {
-        Task { start: self.start.to_vec(), ..self.task?.closed()?.clone() }.unrolled()
+        (self.analyses)()?.unrolled_from(self.start)
     }
 }

@@ -1,6 +1,6 @@
 //! Why a heuristic cannot be derived.
 
-use crate::search::limits::Setback;
+use crate::search::limits::Abort;
 use crate::task::{Task, TooLarge};
 
 pub struct Obstacle {
@@ -31,13 +31,13 @@ impl Obstacle {
     }
 }
 
-impl From<Obstacle> for Setback<Obstacle> {
+impl From<Obstacle> for Abort<Obstacle> {
     fn from(obstacle: Obstacle) -> Self {
-        Setback::Refused(obstacle)
+        Abort::Refused(obstacle)
     }
 }
 
-impl From<TooLarge> for Setback<Obstacle> {
+impl From<TooLarge> for Abort<Obstacle> {
     fn from(_: TooLarge) -> Self {
         let why = "its rules are too large to analyse".to_owned();
         Obstacle { why, culprit: Culprit::LargestRule, label: "the largest" }.into()

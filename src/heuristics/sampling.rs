@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Heuristic;
 use crate::backend::{Jit, Program, Runner};
-use crate::search::space::{Space, Successors};
+use crate::search::random_walk::random_walk;
 use crate::task::term::{Term, Terms};
 use crate::task::{Fallible, Formula, Task};
 
@@ -20,18 +20,8 @@ fn samples(task: &Task) -> Vec<Vec<u64>> {
         layout.pack_codes(task.start.iter().copied()),
         Program::blind(task.clone(), layout, Jit::Never),
     );
-    let (mut space, mut successors) = (Runner::derived(&program), Successors::default());
-    let (mut state, mut random) = (start.clone(), fastrand::Rng::with_seed(0));
-    let step = |nth: usize| {
-        let codes = program.layout.codes(&state);
-        let goes_on = nth % LONGEST_WALK != LONGEST_WALK - 1
-            && space.expand(&state, 0, &mut successors).is_ok();
-        let next: Vec<_> =
-            successors.records(start.len()).filter(|_| goes_on).map(|it| it.2).collect();
-        state = random.choice(next).unwrap_or(&start).to_vec();
-        codes
-    };
-    (0..SAMPLES).map(step).collect()
+    let walk = random_walk(&mut Runner::derived(&program), &start, SAMPLES, LONGEST_WALK);
+    walk.iter().map(|state| program.layout.codes(state)).collect()
 }
 
 /// Those of the `candidates` that add enough to the greatest of the others. Earlier ones win ties.

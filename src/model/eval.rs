@@ -8,10 +8,10 @@ use smallvec::SmallVec;
 
 pub use super::memo::Memo;
 use super::numbers::{combine, convert, less};
-use super::stop::Stop;
 use crate::lang::expr::{Clause, Comprehension, Expr, Function, Kind, Node, Reducer};
 use crate::lang::syntax::Operator;
 use crate::lang::value::{Items, Symbols, Value};
+use crate::search::stop::Stop;
 use crate::source::wording::grouped;
 use crate::source::{Code, Diagnostic, Span, limits};
 

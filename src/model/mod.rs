@@ -16,7 +16,7 @@ mod operations;
 pub mod path;
 pub mod play;
 mod routines;
-mod stop;
+
 pub mod terrain;
 mod text;
 mod walks;
@@ -29,12 +29,12 @@ use crate::lang::expr::{Expr, Function, Statement};
 use crate::lang::syntax::{Name, Piece};
 use crate::lang::types::Type;
 use crate::lang::value::{Items, Seq, Symbols, Value, bits};
+use crate::search::stop::Stop;
 use crate::source::Span;
 use crate::spec::board::Shape;
 use cost::Scale;
 use domain::Domain;
 use eval::{Evaluator, Memo};
-pub use stop::Stop;
 
 /// The value of each variable.
 pub type State = Vec<Value>;

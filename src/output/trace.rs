@@ -90,18 +90,35 @@ impl Outcome {
 
     /// Why the record, or its first `most` expansions, are not the whole search.
     pub(super) fn cut_note(&self, most: usize) -> Option<String> {
-        let all = self.record.as_ref().map_or(&[][..], |record| &record.expansions);
-        let shown = all.iter().take(most).filter(|it| !it.is_goal).count();
-        match (shown as u64) < self.stats.expanded {
-            true if most < all.len() || self.record.as_ref().is_some_and(|it| it.is_cut) => {
+        let Some(record) = &self.record else { return Some("No state was expanded.".to_owned()) };
+        let all = &record.expansions;
+        let shown = all.iter().take(most).filter(|it| !it.is_goal).count() as u64;
+        let cut = match shown < record.first_expanded {
+            true => Some(format!(
+                "Cut after {} of {}.",
+                grouped(shown),
+                count(record.first_expanded, "expansion")
+            )),
+            false => all.is_empty().then(|| "No state was expanded.".to_owned()),
+        };
+        let notes = Vec::from_iter(cut.into_iter().chain(self.sequel(record)));
+        Some(notes.join(" ")).filter(|it| !it.is_empty())
+    }
+
+    /// What came after the search that was recorded.
+    fn sequel(&self, record: &Record) -> Option<String> {
+        let later = self.stats.expanded.saturating_sub(record.first_expanded);
+        let used = Vec::from_iter(self.used.iter().map(|it| it.name())).join(", ");
+        match later {
+            0 if used.is_empty() => None,
+            0 => Some(format!("The answer came with {used}.")),
+            _ => {
+                let with = if used.is_empty() { String::new() } else { format!(" with {used}") };
+                let later = count(later, "more expansion");
                 Some(format!(
-                    "Cut after {} of {}.",
-                    grouped(shown),
-                    count(self.stats.expanded, "expansion")
+                    "That was the first search. `solve` then began again{with}, and made {later}."
                 ))
             }
-            true => Some("The search began again, and only its last part was recorded.".to_owned()),
-            false => all.is_empty().then(|| "No state was expanded.".to_owned()),
         }
     }
 }

@@ -5,30 +5,25 @@ use std::time::Duration;
 use super::frontier::{Expansion, Frontier, Reached, Visited};
 use super::index::Vacancy;
 use super::journal::{Arrival, Fate};
-use super::limits::{Ending, Limit, Stats, Watch};
-use super::memory::Budget;
-use super::nodes::{NodeId, Nodes};
+use super::limits::{Ending, Limit, Stats};
+use super::memory::{Budget, OutOfMemory};
+use super::nodes::NodeId;
 use super::open::Entry;
 use super::order::Order;
 use super::question::{Deepening, Question};
 use super::recent_estimates::RecentEstimates;
 use super::sieve::{SIFTED, Sieve};
-use super::space::{FORBIDDEN, MAX_COST, NOT_ESTIMATED, Space};
-use super::verdict::{Findings, Halt, Solutions, Unfinished, Verdict};
+use super::space::{FORBIDDEN, MAX_COST, NOT_ESTIMATED, Path, Space};
+use super::verdict::{Findings, Halt, Solutions, Verdict};
+use super::watch::Watch;
 
 /// The ties that a large search expands together.
 const BATCH: usize = 16;
-/// Threads gain nothing on a search that is brief, or that has few states to choose from.
-/// Unit tests hand over at once, so that their small puzzles reach the threads too.
-const THREADS_AFTER: Duration = Duration::from_millis(if cfg!(test) { 0 } else { 250 });
-const THREADS_OPEN_STATES: u64 = if cfg!(test) { 2 } else { 1 << 15 };
-/// From this many states on, a count gives up its stores if they seldom hold a successor already.
-const TREE_STATES: u64 = if cfg!(test) { 20 } else { 1 << 19 };
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Aim {
     Solve,
-    /// The same, unless the search grows large enough for threads. It then pauses, [`Unfinished`].
+    /// The same, but it pauses once it is large enough for threads.
     HandOver,
     /// Only a solution that costs less is of use.
     Improve {
@@ -38,105 +33,129 @@ pub enum Aim {
     Count(Question),
 }
 
-/// A search that has come to an end, from which another may go on.
-pub struct Explored<'w, F> {
-    pub end: Result<(), Halt<F>>,
-    pub findings: Findings,
-    pub stats: Stats,
-    pub watch: Watch<'w>,
+/// A best-first search between two of its turns.
+pub struct BestFirst {
+    pub frontier: Frontier<0>,
+    pub stores: Stores,
 }
 
+/// What it keeps beside the frontier.
+pub struct Stores {
+    pub budget: Budget,
+    /// Whether it has paused in favour of threads.
+    pub calls_for_threads: bool,
+    aim: Aim,
+    estimates: RecentEstimates,
+    sieve: Sieve,
+    solution: Option<(Path, u64)>,
+    /// The goals that have been reached at the best cost.
+    goals: usize,
+
+    /// When it began, by the clock of the limits.
+    began: Duration,
+}
+
+/// One turn, with code for the width of the states.
 struct Search<'a, 'w, S, const W: usize> {
     space: &'a mut S,
     frontier: Frontier<W>,
-    estimates: RecentEstimates,
-    sieve: Sieve,
-    findings: Findings,
-    aim: Aim,
-    /// The goals that have been reached at the best cost.
-    goals: usize,
-    /// From this time on the watch, the search may be handed over.
-    threads_time: Duration,
-    watch: Watch<'w>,
-    budget: Budget,
+    stores: Stores,
+    watch: &'a mut Watch<'w>,
 }
 
-pub fn run<S: Space, const W: usize>(
-    space: &mut S,
-    start: &[u64],
-    order: Order,
-    aim: Aim,
-    watch: Watch,
-) -> Result<Verdict, S::Fault> {
-    let (Explored { end, findings, stats, .. }, _) =
-        explore::<S, W>(space, start, order, aim, watch);
-    Verdict::new(end, findings, stats)
-}
+impl BestFirst {
+    pub fn new(
+        space: &impl Space,
+        order: Order,
+        aim: Aim,
+        watch: &Watch,
+    ) -> Result<BestFirst, OutOfMemory> {
+        let mut budget = Budget::new(watch.memory());
+        let frontier = Frontier::new(space, order, &mut budget)?;
+        let stores = Stores {
+            budget,
+            calls_for_threads: false,
+            aim,
+            estimates: RecentEstimates::new(),
+            sieve: Sieve::new(),
+            solution: None,
+            goals: 0,
 
-/// Gives the stores too, if there was room to begin.
-pub fn explore<'w, S: Space, const W: usize>(
-    space: &mut S,
-    start: &[u64],
-    order: Order,
-    aim: Aim,
-    watch: Watch<'w>,
-) -> (Explored<'w, S::Fault>, Option<(Frontier<W>, Budget)>) {
-    let (mut budget, findings) = (Budget::new(watch.limits().memory), Findings::default());
-    let Ok(frontier) = Frontier::<W>::new(space, order, &mut budget) else {
-        let stats = Stats { distinct: 1, ..Stats::default() };
-        return (Explored { end: Err(Limit::Memory.into()), findings, stats, watch }, None);
-    };
-    let threads_time = watch.elapsed() + THREADS_AFTER;
-    let (estimates, sieve) = (RecentEstimates::new(), Sieve::new());
-    let mut search = Search {
-        space,
-        frontier,
-        estimates,
-        sieve,
-        findings,
-        aim,
-        goals: 0,
-        threads_time,
-        watch,
-        budget,
-    };
-    let (end, stats) = (search.run(start), search.stats());
-    let Search { frontier, findings, goals, watch, budget, .. } = search;
-    let Frontier { bound, trusted_dead_ends, overflowed, met_inconsistency, .. } = frontier;
-    // Each goal ends a solution of its own, however they are told apart.
-    let all = (matches!(aim, Aim::Count(_)) && goals > 0).then(|| Solutions {
-        count: goals.into(),
-        listed: Vec::new(),
-        is_complete: false,
-    });
-    let findings =
-        Findings { bound, all, trusted_dead_ends, overflowed, met_inconsistency, ..findings };
-    (Explored { end, findings, stats, watch }, Some((frontier, budget)))
+            began: watch.stop.elapsed(),
+        };
+        Ok(BestFirst { frontier, stores })
+    }
+
+    /// `W` is the width of a state in words, or 0 for code that suits any.
+    pub fn run<S: Space, const W: usize>(
+        self,
+        space: &mut S,
+        start: &[u64],
+        watch: &mut Watch,
+    ) -> (BestFirst, Result<Verdict, S::Fault>) {
+        let (frontier, stores) = (self.frontier.of_width::<W>(), self.stores);
+        let mut search = Search { space, frontier, stores, watch };
+        let (end, stats) = (search.run(start), search.stats());
+        let Search { frontier, stores, .. } = search;
+        // Each goal ends a solution of its own, however they are told apart.
+        let all = (matches!(stores.aim, Aim::Count(_)) && stores.goals > 0).then(|| Solutions {
+            count: stores.goals.into(),
+            listed: Vec::new(),
+            is_complete: false,
+        });
+        let (solution, bound, seen) = (stores.solution.clone(), frontier.bound, frontier.seen);
+        let findings = Findings { solution, bound, all, seen, ..Findings::default() };
+        (BestFirst { frontier: frontier.of_width(), stores }, Verdict::new(end, findings, stats))
+    }
+
+    /// The same, with the code that is fastest for this space.
+    pub fn run_fastest<S: Space>(
+        self,
+        space: &mut S,
+        start: &[u64],
+        watch: &mut Watch,
+    ) -> (BestFirst, Result<Verdict, S::Fault>) {
+        let run = match space.width() {
+            1 => BestFirst::run::<S, 1>,
+            2 => BestFirst::run::<S, 2>,
+            3 => BestFirst::run::<S, 3>,
+            _ => BestFirst::run::<S, 0>,
+        };
+        run(self, space, start, watch)
+    }
 }
 
 impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     fn run(&mut self, start: &[u64]) -> Result<(), Halt<S::Fault>> {
+        if self.frontier.nodes.len() == 0 {
+            self.open_start(start)?;
+        }
+
+        self.exhaust()?;
+        let is_too_narrow = self.frontier.seen.beam_overflow && self.stores.solution.is_none();
+        if is_too_narrow { Err(Limit::Width.into()) } else { Ok(()) }
+    }
+
+    fn open_start(&mut self, start: &[u64]) -> Result<(), Halt<S::Fault>> {
         let estimate = self.space.estimate(start).map_err(Halt::Fault)?;
         if estimate == FORBIDDEN {
             return Ok(());
         }
         self.frontier.bound = estimate.min(MAX_COST);
-        if let Aim::Improve { below } = self.aim {
+        if let Aim::Improve { below } = self.stores.aim {
             self.frontier.incumbent = below;
         }
-        let reached = self.frontier.begin_at(start, || Ok(estimate), &mut self.budget)?;
-        self.sieve.note(0, 0)?;
+        let reached = self.frontier.begin_at(start, || Ok(estimate), &mut self.stores.budget)?;
+        self.stores.sieve.note(0, 0)?;
         self.note_arrival(reached, 0);
-        self.exhaust()?;
-        let is_too_narrow = self.frontier.has_narrowed && self.findings.solution.is_none();
-        if is_too_narrow { Err(Limit::Width.into()) } else { Ok(()) }
+        Ok(())
     }
 
     fn exhaust(&mut self) -> Result<(), Halt<S::Fault>> {
         let mut batch: [Expansion; BATCH] = Default::default();
         loop {
             let allowed = self.watch.quota.left(self.frontier.stats.expanded);
-            let taken = self.frontier.take(&mut batch, allowed, &mut self.budget);
+            let taken = self.frontier.take(&mut batch, allowed, &mut self.stores.budget);
             if taken.is_empty() {
                 return Ok(());
             }
@@ -153,11 +172,11 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             }
             if self.watch.tick() {
                 let buffers: u64 = batch.iter().map(|it| it.successors.bytes()).sum();
-                self.budget.hold_elsewhere(buffers + self.space.bytes())?;
+                self.stores.budget.hold_elsewhere(buffers + self.space.bytes())?;
                 let stats = self.stats();
                 self.watch.look(self.frontier.bound, stats)?;
                 if self.calls_for_threads(stats) {
-                    self.hand_over();
+                    self.stores.calls_for_threads = true;
                     return Err(Ending::Paused.into());
                 }
             }
@@ -167,26 +186,19 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     #[inline(always)]
     fn stores_in_vain(&self) -> bool {
         let distinct = u64::from(self.frontier.nodes.len());
-        matches!(self.aim, Aim::Count(Question { deepening: Deepening::WhenItPays, .. }))
-            && distinct >= TREE_STATES
+        matches!(self.stores.aim, Aim::Count(Question { deepening: Deepening::WhenItPays, .. }))
+            && distinct >= self.watch.schedule.tree_states
             && 10 * distinct >= 9 * self.frontier.stats.generated
     }
 
     /// While the threads copy the stores there are two of each, and a list of where each node goes.
     fn calls_for_threads(&mut self, stats: Stats) -> bool {
-        self.aim == Aim::HandOver
-            && self.findings.solution.is_none()
-            && stats.elapsed >= self.threads_time
-            && stats.distinct + stats.reopened >= stats.expanded + THREADS_OPEN_STATES
-            && self.budget.allows_times(4)
-    }
-
-    fn hand_over(&mut self) {
-        let Frontier { open, nodes, order, .. } = &mut self.frontier;
-        let open = std::iter::from_fn(|| open.pop(u64::MAX, &mut self.budget));
-        let open = open.map(|it| Entry { f: it.f - order.key(0, 0, it.h) + it.h, ..it }).collect();
-        let nodes = std::mem::replace(nodes, Nodes::new(self.space.width()));
-        self.findings.unfinished = Some(Unfinished { nodes: nodes.of_any_width(), open });
+        self.stores.aim == Aim::HandOver
+            && self.stores.solution.is_none()
+            && self.watch.stop.elapsed() >= self.stores.began + self.watch.schedule.threads_after
+            && stats.distinct + stats.reopened
+                >= stats.expanded + self.watch.schedule.open_for_threads
+            && self.stores.budget.allows_times(4)
     }
 
     /// Says whether the search is over.
@@ -199,7 +211,10 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         let Entry { f: key, node, .. } = expansion.entry;
         match self.frontier.visit(self.space, expansion, may_expand)? {
             Visited::Stale => Ok(false),
-            Visited::Due => self.go_on_with(expansion).map(|()| false),
+            Visited::Due => {
+                self.frontier.put_back(expansion.entry, &mut self.stores.budget)?;
+                Err(self.watch.quota.ending().into())
+            }
             Visited::Dropped => {
                 self.note_taken(expansion, Fate::Dropped);
                 Ok(self.is_settled(key))
@@ -222,14 +237,6 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         }
     }
 
-    #[cold]
-    fn go_on_with(&mut self, expansion: &mut Expansion) -> Result<(), Halt<S::Fault>> {
-        self.watch.put_off(self.frontier.bound, self.stats())?;
-        self.frontier.expand(self.space, expansion.entry, &mut expansion.successors)?;
-        self.note_taken(expansion, Fate::Expanded);
-        Ok(())
-    }
-
     #[inline(always)]
     fn open_successors(&mut self, expansion: &Expansion) -> Result<(), Halt<S::Fault>> {
         let (successors, width) = (&expansion.successors, self.frontier.nodes.width());
@@ -238,7 +245,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
             && !self.frontier.is_large()
             && self.watch.journal.is_none()
         {
-            let (mut wanted, back) = self.sieve.sift(&self.frontier, expansion, way_back);
+            let (mut wanted, back) = self.stores.sieve.sift(&self.frontier, expansion, way_back);
             let mut passed_over = successors.count(width) as u64 - back;
             while wanted != 0 {
                 let successor = successors.record(wanted.trailing_zeros() as usize, width);
@@ -268,7 +275,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     ) -> Result<(), Halt<S::Fault>> {
         let cost = parent.cost.saturating_add(cost);
         let node = found.as_ref().ok().copied();
-        let Self { frontier, estimates, space, budget, .. } = self;
+        let Self { frontier, space, stores: Stores { estimates, sieve, budget, .. }, .. } = self;
         let reached = frontier.reach(
             (child, found),
             parent.entry,
@@ -286,7 +293,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
                 estimates.keep(node, h);
             }
             if !frontier.is_large() {
-                self.sieve.note(node, cost)?;
+                sieve.note(node, cost)?;
             }
         }
         self.note_arrival(reached, cost);
@@ -318,28 +325,28 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
     fn accept(&mut self, Entry { f: key, h, node: goal }: Entry) {
         let Frontier { nodes, order, incumbent, .. } = &mut self.frontier;
         let cost = nodes.cost(goal);
-        if self.findings.solution.as_ref().is_none_or(|(_, best)| cost < *best) {
+        if self.stores.solution.as_ref().is_none_or(|(_, best)| cost < *best) {
             let path = nodes.path_to(goal);
             if matches!(order, Order::Anytime(_) | Order::BranchAndBound) {
                 self.watch.announce(&path);
             }
-            (self.findings.solution, self.goals) = (Some((path, cost)), 0);
-            *incumbent = match (self.aim, *order) {
+            (self.stores.solution, self.stores.goals) = (Some((path, cost)), 0);
+            *incumbent = match (self.stores.aim, *order) {
                 (Aim::Count(_), _) => cost + 1,
                 (_, Order::Rounded(by)) => (cost + 1).saturating_sub(by.least_saving(cost)),
                 _ => cost,
             };
         }
         // A goal that was once reached by a dearer path has a second entry.
-        self.goals += usize::from(key == cost + h);
+        self.stores.goals += usize::from(key == cost + h);
     }
 
     /// Whether the search is over, when no open entry has a lower key than this.
     #[cold]
     fn is_settled(&self, key: u64) -> bool {
         match self.frontier.order {
-            _ if let Aim::Count(Question { enough: Some(enough), .. }) = self.aim
-                && self.goals >= enough =>
+            _ if let Aim::Count(Question { enough: Some(enough), .. }) = self.stores.aim
+                && self.stores.goals >= enough =>
             {
                 true
             }
@@ -347,15 +354,15 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
                 order.bound(key) >= self.frontier.incumbent
             }
             Order::Anytime(_) | Order::BranchAndBound => false,
-            _ => self.findings.solution.is_some(),
+            _ => self.stores.solution.is_some(),
         }
     }
 
     fn stats(&self) -> Stats {
         Stats {
             distinct: u64::from(self.frontier.nodes.len()).max(1),
-            peak_bytes: self.budget.peak(),
-            elapsed: self.watch.elapsed(),
+            peak_bytes: self.stores.budget.peak(),
+
             ..self.frontier.stats
         }
     }

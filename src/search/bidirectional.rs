@@ -1,13 +1,14 @@
 //! Dijkstra's algorithm from both ends at once.
 
 use super::frontier::{Frontier, Reached};
-use super::limits::{Stats, Watch};
-use super::memory::Budget;
+use super::limits::Stats;
+use super::memory::{Budget, OutOfMemory};
 use super::nodes::NodeId;
 use super::open::Entry;
 use super::order::Order;
 use super::space::{FORBIDDEN, MAX_COST, Space, Successors};
 use super::verdict::{Findings, Halt, Verdict};
+use super::watch::Watch;
 
 const FORWARD: usize = 0;
 const BACKWARD: usize = 1;
@@ -15,57 +16,69 @@ const BACKWARD: usize = 1;
 /// States among which are all the goals.
 pub type Goals<'a> = &'a mut dyn Iterator<Item = Vec<u64>>;
 
-struct Search<'a, 'g, S: ?Sized> {
-    spaces: [&'a mut S; 2],
+/// The search between two of its turns.
+pub struct Bidirectional {
     /// Each one's bound is its radius: no open state on that side was reached for less.
     sides: [Frontier<0>; 2],
-    /// `None` once all have been listed. They may be far more than the search will ever need.
-    goals: Option<Goals<'g>>,
+    /// The goals that have been taken. They may be far more than the search will ever need.
+    listed: usize,
+    has_all_goals: bool,
     budget: Budget,
     /// The cheapest path so far: its cost, and the node on each side where its halves meet.
     best: Option<(u64, [NodeId; 2])>,
 }
 
-/// The second space's moves undo the first's.
-pub fn search_both_ways<S: Space + ?Sized>(
-    spaces: [&mut S; 2],
-    start: &[u64],
-    goals: Goals,
-    mut watch: Watch,
-) -> Result<Verdict, S::Fault> {
-    let mut budget = Budget::new(watch.limits().memory);
-    let sides = match spaces.each_ref().map(|it| Frontier::new(&**it, Order::Cheapest, &mut budget))
-    {
-        [Ok(forward), Ok(backward)] => [forward, backward],
-        [Err(full), _] | [_, Err(full)] => return Ok(Verdict::of(full.into())),
-    };
-    let mut search = Search { spaces, sides, goals: Some(goals), budget, best: None };
-    let end = search.run(start, &mut watch);
-    let solution = search.best.map(|(cost, [near, far])| {
-        let mut path = search.sides[FORWARD].nodes.path_to(near);
-        for (state, left) in search.sides[BACKWARD].nodes.path_to(far).iter().rev().skip(1) {
-            path.push(state, cost - left);
-        }
-        (path, cost)
-    });
-    let (bound, overflowed) = (search.bound(), search.sides.iter().any(|it| it.overflowed));
-    let findings = Findings { solution, bound, overflowed, ..Findings::default() };
-    Verdict::new(end, findings, Stats { elapsed: watch.elapsed(), ..search.stats() })
-}
+impl Bidirectional {
+    pub fn new(space: &(impl Space + ?Sized), watch: &Watch) -> Result<Self, OutOfMemory> {
+        let mut budget = Budget::new(watch.memory());
+        let mut side = || Frontier::new(space, Order::Cheapest, &mut budget);
+        let sides = [side()?, side()?];
+        Ok(Bidirectional { sides, listed: 0, has_all_goals: false, budget, best: None })
+    }
 
-impl<S: Space + ?Sized> Search<'_, '_, S> {
-    fn run(&mut self, start: &[u64], watch: &mut Watch) -> Result<(), Halt<S::Fault>> {
-        self.reach(FORWARD, start, None, 0)?;
+    /// The second space's moves undo the first's. Each turn gets the `goals` from their beginning.
+    pub fn run<S: Space + ?Sized>(
+        &mut self,
+        spaces: [&mut S; 2],
+        start: &[u64],
+        goals: Goals,
+        watch: &mut Watch,
+    ) -> Result<Verdict, S::Fault> {
+        let end = self.take_turn(spaces, start, &mut goals.skip(self.listed), watch);
+        let solution = self.best.map(|(cost, [near, far])| {
+            let mut path = self.sides[FORWARD].nodes.path_to(near);
+            for (state, left) in self.sides[BACKWARD].nodes.path_to(far).iter().rev().skip(1) {
+                path.push(state, cost - left);
+            }
+            (path, cost)
+        });
+        let mut findings = Findings { solution, bound: self.bound(), ..Findings::default() };
+        findings.seen.overflow = self.sides.iter().any(|it| it.seen.overflow);
+        Verdict::new(end, findings, self.stats())
+    }
+
+    fn take_turn<S: Space + ?Sized>(
+        &mut self,
+        mut spaces: [&mut S; 2],
+        start: &[u64],
+        goals: Goals,
+        watch: &mut Watch,
+    ) -> Result<(), Halt<S::Fault>> {
+        let spaces = &mut spaces;
+        if self.sides[FORWARD].nodes.len() == 0 {
+            self.reach(spaces, FORWARD, start, None, 0)?;
+        }
         let mut successors = Successors::default();
         loop {
             watch.check(self.bound(), || self.stats())?;
             let side =
                 usize::from(self.sides[BACKWARD].nodes.len() < self.sides[FORWARD].nodes.len());
-            if let Some(goals) = self.goals.as_mut().filter(|_| side == BACKWARD) {
+            if side == BACKWARD && !self.has_all_goals {
                 match goals.next() {
-                    Some(state) => self.open_if_goal(&state)?,
-                    None => self.goals = None,
+                    Some(state) => self.open_if_goal(spaces, &state)?,
+                    None => self.has_all_goals = true,
                 }
+                self.listed += 1;
                 continue;
             }
             let frontier = &mut self.sides[side];
@@ -78,34 +91,40 @@ impl<S: Space + ?Sized> Search<'_, '_, S> {
                 return Ok(());
             }
             if watch.quota.left(self.stats().expanded) == 0 {
-                watch.put_off(self.bound(), self.stats())?;
+                self.sides[side].put_back(entry, &mut self.budget)?;
+                return Err(watch.quota.ending().into());
             }
-            self.sides[side].expand(self.spaces[side], entry, &mut successors)?;
+            self.sides[side].expand(spaces[side], entry, &mut successors)?;
             let way_back = self.sides[side].nodes.parent(entry.node);
-            for (cost, _, state) in successors.records(self.spaces[side].width()) {
+            for (cost, _, state) in successors.records(spaces[side].width()) {
                 if !self.sides[side].nodes.holds(way_back, state) {
-                    self.reach(side, state, Some(entry), entry.f.saturating_add(cost))?;
+                    self.reach(spaces, side, state, Some(entry), entry.f.saturating_add(cost))?;
                 }
             }
         }
     }
 
-    fn open_if_goal(&mut self, state: &[u64]) -> Result<(), Halt<S::Fault>> {
-        match self.spaces[BACKWARD].is_goal(state).map_err(Halt::Fault)? {
-            true => self.reach(BACKWARD, state, None, 0),
+    fn open_if_goal<S: Space + ?Sized>(
+        &mut self,
+        spaces: &mut [&mut S; 2],
+        state: &[u64],
+    ) -> Result<(), Halt<S::Fault>> {
+        match spaces[BACKWARD].is_goal(state).map_err(Halt::Fault)? {
+            true => self.reach(spaces, BACKWARD, state, None, 0),
             false => Ok(()),
         }
     }
 
-    fn reach(
+    fn reach<S: Space + ?Sized>(
         &mut self,
+        spaces: &mut [&mut S; 2],
         side: usize,
         state: &[u64],
         parent: Option<Entry>,
         cost: u64,
     ) -> Result<(), Halt<S::Fault>> {
         let (frontier, space, budget) =
-            (&mut self.sides[side], &mut self.spaces[side], &mut self.budget);
+            (&mut self.sides[side], &mut spaces[side], &mut self.budget);
         let estimate = || space.estimate(state).map(|it| if it == FORBIDDEN { it } else { 0 });
         let reached = match parent {
             Some(parent) => {
@@ -117,13 +136,13 @@ impl<S: Space + ?Sized> Search<'_, '_, S> {
         match self.sides[1 - side].find(state) {
             Ok(met) => {
                 let total = cost + self.sides[1 - side].nodes.cost(met);
-                self.sides[side].overflowed |= total > MAX_COST;
+                self.sides[side].seen.overflow |= total > MAX_COST;
                 if total <= MAX_COST && self.best.is_none_or(|(best, _)| total < best) {
                     self.best =
                         Some((total, if side == FORWARD { [node, met] } else { [met, node] }));
                 }
             }
-            Err(_) if side == FORWARD && self.goals.is_some() => self.open_if_goal(state)?,
+            Err(_) if side == FORWARD && !self.has_all_goals => self.open_if_goal(spaces, state)?,
             Err(_) => {}
         }
         Ok(())

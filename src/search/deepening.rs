@@ -1,154 +1,217 @@
 //! IDA*: depth-first searches under a rising bound on cost plus estimate.
 
+use std::collections::VecDeque;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use super::bounded::{Bounded, Look, Subtree, Tally};
-use super::limits::{Ending, Stats, Status, Watch};
+use super::bounded::{Bounded, Look, Pause, Results, Subtree, Walk};
+use super::limits::{Ending, Stats, Status};
 use super::memory::Budget;
 use super::space::{DEAD_END, FORBIDDEN, MAX_COST, Space};
 use super::threads::{Workers, lock, on_threads};
 use super::transpositions::Table;
 use super::verdict::{Findings, Halt, Verdict};
+use super::watch::Watch;
 
-/// Threads join in once a round has generated this many states.
-const WORTH_SHARING: u64 = 400_000;
-/// Subtrees differ so much in size that a thread needs this many to get a fair share.
-const SUBTREES_PER_THREAD: usize = 2000;
+/// The search between two of its turns.
+pub struct Deepening {
+    /// The first thread's, which has the table.
+    walk: Walk,
+    table: Option<Table<0>>,
+    round: Round,
+}
 
+#[derive(Default)]
+struct Round {
+    /// Before the first round, it is the floor.
+    bound: u64,
+    /// The subtrees that are left for the threads.
+    waiting: VecDeque<Subtree>,
+    /// Those of them that are still to be split, before they are counted again.
+    unsplit: usize,
+    is_split: bool,
+    /// The states that the earlier rounds generated.
+    generated_before: u64,
+}
+
+/// One turn, with code for the width of the states.
 struct Search<'a, 'w, S, const W: usize> {
     bounded: Bounded<'a, S, W>,
     workers: Workers<'a, S>,
-    watch: Watch<'w>,
-    bound: u64,
+    watch: &'a mut Watch<'w>,
+    round: &'a mut Round,
 }
 
-pub fn run<S: Space, const W: usize>(
-    space: &mut S,
-    workers: Workers<S>,
-    start: &[u64],
-    floor: u64,
-    watch: Watch,
-) -> Result<Verdict, S::Fault> {
-    let bounded = Bounded::new(space, Budget::new(watch.limits().memory));
-    let mut search = Search::<S, W> { bounded, workers, watch, bound: 0 };
-    let ending = search.run(start, floor);
-    let stats = Stats { elapsed: search.watch.elapsed(), ..search.bounded.stats() };
-    let Tally { solution, met_dead_end, overflowed, .. } = search.bounded.tally;
-    let findings = Findings {
-        solution,
-        bound: search.bound,
-        trusted_dead_ends: met_dead_end,
-        overflowed,
-        ..Findings::default()
-    };
-    Verdict::new(ending, findings, stats)
+impl Deepening {
+    /// No solution costs less than the `floor`.
+    pub fn new(floor: u64, watch: &Watch) -> Deepening {
+        let round = Round { bound: floor, ..Round::default() };
+        Deepening { walk: Walk::new(Budget::new(watch.memory())), table: None, round }
+    }
+
+    pub fn run<S: Space>(
+        &mut self,
+        space: &mut S,
+        workers: Workers<S>,
+        start: &[u64],
+        watch: &mut Watch,
+    ) -> Result<Verdict, S::Fault> {
+        let run = match space.width() {
+            1 => Deepening::run_at_width::<S, 1>,
+            2 => Deepening::run_at_width::<S, 2>,
+            _ => Deepening::run_at_width::<S, 0>,
+        };
+        run(self, space, workers, start, watch)
+    }
+
+    fn run_at_width<S: Space, const W: usize>(
+        &mut self,
+        space: &mut S,
+        workers: Workers<S>,
+        start: &[u64],
+        watch: &mut Watch,
+    ) -> Result<Verdict, S::Fault> {
+        let Deepening { walk, table, round } = self;
+        // The watch is asked inside subtrees too, where a pause would waste what they have done.
+        let after = std::mem::replace(&mut watch.quota.pause, u64::MAX);
+        let subtrees = if after == u64::MAX { 1 } else { watch.schedule.subtrees_for_pausing };
+        let (own, pause) = (table.take().map(Table::of_width), Pause { after, subtrees });
+        let bounded = Bounded::<S, W>::new(space, walk, own, pause);
+        let mut search = Search { bounded, workers, watch, round };
+        let (end, stats) = (search.run(start), search.bounded.stats());
+        *table = search.bounded.table.map(Table::of_width);
+        let Results { solution, seen, .. } = &walk.results;
+        let findings = Findings {
+            solution: solution.clone(),
+            bound: round.bound,
+            seen: *seen,
+            ..Default::default()
+        };
+        Verdict::new(end, findings, stats)
+    }
 }
 
 impl<S: Space, const W: usize> Search<'_, '_, S, W> {
-    fn run(&mut self, start: &[u64], floor: u64) -> Result<(), Halt<S::Fault>> {
-        let Bounded { space, budget, tally, table, .. } = &mut self.bounded;
-        let estimate = space.estimate(start).map_err(Halt::Fault)?;
-        tally.met_dead_end = estimate == DEAD_END;
-        tally.next_bound = if estimate == FORBIDDEN { DEAD_END } else { estimate.max(floor) };
-        self.bound = estimate.max(floor).min(MAX_COST);
-        *table = Some(Table::new(
-            space.width(),
-            space.state_bits(),
-            self.watch.limits().memory,
-            budget,
-        )?);
-
-        let (root, mut last_round) = (Subtree::root(start, estimate), 0);
-        while self.bounded.tally.next_bound != DEAD_END && self.bounded.tally.solution.is_none() {
-            let Bounded { budget, tally, table: Some(table), .. } = &mut self.bounded else {
-                break;
-            };
-            self.bound = std::mem::replace(&mut tally.next_bound, DEAD_END);
-            let (before, was_used) = (tally.generated, table.is_used);
-            table.start_round(before, budget)?;
-            table.covers(start, 0, true, budget)?;
-            // A round that is shared still tries the table first, and keeps to one thread if it pays.
-            let is_shared = self.workers.count > 1 && last_round >= WORTH_SHARING && !was_used;
-            let expanded_before = self.bounded.stats().expanded;
-            let (watch, bound) = (&mut self.watch, self.bound);
-            self.bounded.leaves_subtrees = is_shared;
-            let subtrees =
-                self.bounded.search(&root, bound, &mut |stats| watch.allow(bound, stats));
-            let round = subtrees.and_then(|subtrees| self.share(subtrees));
-            if let Some(journal) = &mut self.watch.journal {
-                journal.count(bound, self.bounded.stats().expanded - expanded_before);
+    fn run(&mut self, start: &[u64]) -> Result<(), Halt<S::Fault>> {
+        let estimate = self.bounded.space.estimate(start).map_err(Halt::Fault)?;
+        if self.bounded.table.is_none() {
+            self.begin(estimate)?;
+        }
+        loop {
+            let before = self.bounded.walk.results.expanded;
+            let round = self.finish_round();
+            let results = &self.bounded.walk.results;
+            if let Some(journal) = self.watch.journal.as_mut().filter(|_| results.expanded > before)
+            {
+                journal.count(self.round.bound, results.expanded - before);
             }
             round?;
-            last_round = self.bounded.tally.generated - before;
+            if results.next_bound == DEAD_END || results.solution.is_some() {
+                return Ok(());
+            }
+            self.begin_round(start, estimate)?;
         }
+    }
+
+    fn begin(&mut self, estimate: u64) -> Result<(), Halt<S::Fault>> {
+        let Bounded { space, walk: Walk { budget, results, .. }, table, .. } = &mut self.bounded;
+        results.seen.dead_end = estimate == DEAD_END;
+        results.next_bound =
+            if estimate == FORBIDDEN { DEAD_END } else { estimate.max(self.round.bound) };
+        self.round.bound = estimate.max(self.round.bound).min(MAX_COST);
+        *table = Some(Table::new(space.width(), space.state_bits(), self.watch.memory(), budget)?);
         Ok(())
     }
 
-    /// Splits the `subtrees` until there are enough, and has every thread take them in turn.
-    fn share(&mut self, mut subtrees: Vec<Subtree>) -> Result<(), Halt<S::Fault>> {
-        let (watch, bound) = (&mut self.watch, self.bound);
-        while (1..SUBTREES_PER_THREAD * self.workers.count).contains(&subtrees.len())
-            && self.bounded.tally.solution.is_none()
-        {
-            for subtree in std::mem::take(&mut subtrees) {
-                subtrees.extend(
-                    self.bounded.split(&subtree, bound, &mut |stats| watch.allow(bound, stats))?,
-                );
+    fn begin_round(&mut self, start: &[u64], estimate: u64) -> Result<(), Halt<S::Fault>> {
+        let Bounded { walk, table: Some(table), .. } = &mut self.bounded else { return Ok(()) };
+        let generated = walk.results.generated;
+        let in_last_round = generated - self.round.generated_before;
+        let bound = std::mem::replace(&mut walk.results.next_bound, DEAD_END);
+        *self.round = Round { bound, generated_before: generated, ..Round::default() };
+        // A round that is shared still tries the table first, and keeps to one thread if it pays.
+        walk.leaves_subtrees = self.workers.count > 1
+            && in_last_round >= self.watch.schedule.states_for_sharing
+            && !table.is_used;
+        table.start_round(generated, &mut walk.budget)?;
+        table.covers(start, 0, true, &mut walk.budget)?;
+        self.bounded.begin(&Subtree::root(start, estimate))
+    }
+
+    /// Each step leaves what it has not done, so that a later turn can take it up.
+    fn finish_round(&mut self) -> Result<(), Halt<S::Fault>> {
+        let (watch, bound) = (&mut *self.watch, self.round.bound);
+        let wanted = watch.schedule.subtrees_per_thread * self.workers.count;
+        loop {
+            self.bounded.go_on(bound, &mut |stats| watch.allow(bound, stats))?;
+            self.round.waiting.extend(self.bounded.walk.left_over.drain(..));
+            if self.round.waiting.is_empty() || self.bounded.walk.results.solution.is_some() {
+                return Ok(());
+            }
+            // All are split before any is split again, which keeps them in the order of the moves.
+            if self.round.unsplit == 0 {
+                self.round.is_split |= self.round.waiting.len() >= wanted;
+                if self.round.is_split {
+                    return self.share();
+                }
+                self.round.unsplit = self.round.waiting.len();
+            }
+            self.round.unsplit -= 1;
+            if let Some(subtree) = self.round.waiting.pop_front() {
+                self.bounded.begin(&subtree)?;
             }
         }
-        if subtrees.is_empty() || self.bounded.tally.solution.is_some() {
-            return Ok(());
-        }
+    }
 
-        let (waiting, is_over, before) =
-            (Mutex::new(subtrees.iter()), AtomicBool::new(false), self.bounded.stats());
-        let (&Workers { count, space }, held) = (&self.workers, self.bounded.budget.used());
-        let memory = watch.limits().memory.map(|limit| limit.saturating_sub(held) / count as u64);
-        let (counts, watch) = ([(); 2].map(|()| AtomicU64::new(0)), Mutex::new(watch));
+    /// Has every thread take subtrees in turn.
+    fn share(&mut self) -> Result<(), Halt<S::Fault>> {
+        let (bound, before, pause) =
+            (self.round.bound, self.bounded.stats(), self.bounded.pause.after);
+        let (waiting, is_over) = (Mutex::new(&mut self.round.waiting), AtomicBool::new(false));
+        let (&Workers { count, space }, held) = (&self.workers, self.bounded.walk.budget.used());
+        let memory = self.watch.memory().map(|limit| limit.saturating_sub(held) / count as u64);
+        let counts = [before.expanded, before.generated].map(AtomicU64::new);
+        let watch = Mutex::new(&mut *self.watch);
         let work = |_| {
-            let space = &mut space();
+            let (space, mut walk) = (&mut space(), Walk::new(Budget::among(count, memory)));
             let (mut bounded, mut told) =
-                (Bounded::<S, W>::new(space, Budget::among(count, memory)), [0; 2]);
+                (Bounded::<S, W>::new(space, &mut walk, None, Pause::NEVER), [0; 2]);
             let look: Look = &mut |own| {
                 let mut add = |at: usize, count: u64| {
                     let new = count - std::mem::replace(&mut told[at], count);
                     counts[at].fetch_add(new, Relaxed) + new
                 };
                 let [expanded, generated] = [add(0, own.expanded), add(1, own.generated)];
-                let stats = Stats {
-                    expanded: before.expanded + expanded,
-                    generated: before.generated + generated,
-                    ..before
-                };
-                if is_over.load(Relaxed) {
-                    Err(Status::Solved.into())
-                } else {
-                    lock(&watch).allow(bound, stats)
+                match is_over.load(Relaxed) {
+                    true => Err(Status::Solved.into()),
+                    false => lock(&watch).allow(bound, Stats { expanded, generated, ..before }),
                 }
             };
-            let (mut ending, next) = (bounded.watch_free_moves(memory), || lock(&waiting).next());
-            while let Some(subtree) =
-                next().filter(|_| ending.is_ok() && bounded.tally.solution.is_none())
-            {
-                ending = bounded.search(subtree, bound, look).map(drop);
-            }
-            is_over.fetch_or(ending.is_err() || bounded.tally.solution.is_some(), Relaxed);
-            (bounded.tally, bounded.budget.peak(), ending)
-        };
-        let (mut ending, mut their_bytes) = (Ok(()), 0);
-        for (tally, bytes, result) in on_threads(count, work)? {
-            their_bytes += bytes;
-            self.bounded.tally.add(tally);
-            ending = ending.and(result.or_else(|halt| {
-                if let Halt::Stopped(Ending::Over(Status::Solved)) = halt {
-                    Ok(())
-                } else {
-                    Err(halt)
+            let mut end = bounded.watch_free_moves(memory);
+            while end.is_ok() && bounded.walk.results.solution.is_none() {
+                let next = (counts[0].load(Relaxed) < pause).then(|| lock(&waiting).pop_front());
+                let Some(subtree) = next.flatten() else { break };
+                end = bounded.begin(&subtree).and_then(|()| bounded.go_on(bound, look));
+                if end.is_err() {
+                    lock(&waiting).push_front(subtree);
                 }
-            }));
+            }
+            is_over.fetch_or(end.is_err() || bounded.walk.results.solution.is_some(), Relaxed);
+            drop(bounded);
+            (walk, end)
+        };
+        let (mut end, mut their_bytes) = (Ok(()), 0);
+        for (walk, theirs) in on_threads(count, work)? {
+            their_bytes += walk.budget.peak();
+            self.bounded.walk.results.add(walk.results);
+            if !matches!(theirs, Err(Halt::Stopped(Ending::Over(Status::Solved)))) {
+                end = end.and(theirs);
+            }
         }
-        self.bounded.budget.note_passing(their_bytes);
-        if self.bounded.tally.solution.is_some() { Ok(()) } else { ending }
+        self.bounded.walk.budget.note_passing(their_bytes);
+        if self.bounded.walk.results.solution.is_some() {
+            return Ok(());
+        }
+        end.and(if self.round.waiting.is_empty() { Ok(()) } else { Err(Ending::Paused.into()) })
     }
 }

@@ -1,17 +1,15 @@
 //! The searches, behind one entry point.
 
 use super::algorithm::Algorithm;
-use super::best_first::{self, Aim};
-pub use super::bidirectional::search_both_ways;
-use super::deepening;
-use super::limits::Watch;
-use super::memory::OutOfMemory;
-use super::novelty::Novelty;
+use super::best_first::Aim;
+pub use super::best_first::BestFirst;
+use super::deepening::Deepening;
 use super::order::Order;
 use super::question::Question;
 use super::space::Space;
 use super::threads::Workers;
 use super::verdict::Verdict;
+use super::watch::Watch;
 
 pub const DEFAULT_WEIGHT: f64 = 1.5;
 pub const DEFAULT_WIDTH: u64 = 1000;
@@ -20,7 +18,7 @@ pub const DEFAULT_WIDTH: u64 = 1000;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Procedure {
     BestFirst(Order),
-    /// For [`count`](super::counting::count), which goes on until it has seen every cheapest solution.
+    /// For [`Count`](super::counting::Count), which goes on until it has seen every cheapest solution.
     Count(Question),
     /// IDA*, from a bound below which there is known to be no solution.
     IterativeDeepening {
@@ -31,9 +29,8 @@ pub enum Procedure {
         order: Order,
         below: u64,
     },
-    /// A greedy search that prefers [novel](super::novelty) states.
-    Novelty,
-    /// For [`search_both_ways`]. With only one way to go, it is A*.
+
+    /// For [`Bidirectional`](super::bidirectional::Bidirectional). With only one way to go, it is A*.
     Bidirectional,
 }
 
@@ -56,59 +53,75 @@ impl Procedure {
             Algorithm::Beam => Order::Beam(width),
         }))
     }
+
+    pub fn is_depth_first(self) -> bool {
+        matches!(self, Procedure::IterativeDeepening { .. })
+    }
 }
 
-/// With several workers, a large A* pauses, and leaves its stores for them to go on with.
-pub fn search<S: Space>(
-    space: &mut S,
-    workers: Workers<S>,
-    start: &[u64],
-    procedure: Procedure,
-    watch: Watch,
-) -> Result<Verdict, S::Fault> {
-    let run = match space.width() {
-        1 => run::<S, 1>,
-        2 => run::<S, 2>,
-        3 => run::<S, 3>,
-        _ => run::<S, 0>,
-    };
-    run(space, workers, start, procedure, watch)
+/// A search forwards from one start. It runs in turns, and each goes on where the last one ended,
+/// unless that ran out of memory.
+pub enum Search {
+    NotBegun(Procedure),
+    BestFirst(Box<BestFirst>),
+    Deepening(Box<Deepening>),
 }
 
-/// A best-first search on one thread, for a space that is not worth code for each width of state.
+impl Search {
+    /// With several workers, a large A* pauses, and calls for them to go on with its stores.
+    pub fn run<S: Space>(
+        &mut self,
+        space: &mut S,
+        workers: Workers<S>,
+        start: &[u64],
+        watch: &mut Watch,
+    ) -> Result<Verdict, S::Fault> {
+        let rounded = space.resolution().map_or(Order::Cheapest, Order::Rounded);
+        let best_first = match std::mem::replace(self, Search::NotBegun(Procedure::Bidirectional)) {
+            Search::BestFirst(search) => Ok(*search),
+            Search::Deepening(mut search) => {
+                let verdict = search.run(space, workers, start, watch);
+                *self = Search::Deepening(search);
+                return verdict;
+            }
+            Search::NotBegun(Procedure::IterativeDeepening { floor }) => {
+                *self = Search::Deepening(Box::new(Deepening::new(floor, watch)));
+                return self.run(space, workers, start, watch);
+            }
+            Search::NotBegun(Procedure::BestFirst(Order::Cheapest)) if workers.count > 1 => {
+                BestFirst::new(space, rounded, Aim::HandOver, watch)
+            }
+            Search::NotBegun(Procedure::BestFirst(Order::Cheapest)) => {
+                BestFirst::new(space, rounded, Aim::Solve, watch)
+            }
+            Search::NotBegun(Procedure::BestFirst(order)) => {
+                BestFirst::new(space, order, Aim::Solve, watch)
+            }
+            Search::NotBegun(Procedure::Improve { order, below }) => {
+                BestFirst::new(space, order, Aim::Improve { below }, watch)
+            }
+            Search::NotBegun(Procedure::Count(_) | Procedure::Bidirectional) => {
+                BestFirst::new(space, Order::Cheapest, Aim::Solve, watch)
+            }
+        };
+        let (search, verdict) = match best_first {
+            Ok(search) => search.run_fastest(space, start, watch),
+            Err(full) => return Ok(Verdict::of(full.into())),
+        };
+        *self = Search::BestFirst(Box::new(search));
+        verdict
+    }
+}
+
+/// One turn of a best-first search, for a space that is not worth code for each width of state.
 pub fn search_in_order<S: Space>(
     space: &mut S,
     start: &[u64],
     order: Order,
-    watch: Watch,
+    watch: &mut Watch,
 ) -> Result<Verdict, S::Fault> {
-    best_first::run::<S, 0>(space, start, order, Aim::Solve, watch)
-}
-
-fn run<S: Space, const W: usize>(
-    space: &mut S,
-    workers: Workers<S>,
-    start: &[u64],
-    procedure: Procedure,
-    watch: Watch,
-) -> Result<Verdict, S::Fault> {
-    let (order, aim) = match procedure {
-        Procedure::BestFirst(Order::Cheapest) => (
-            space.resolution().map_or(Order::Cheapest, Order::Rounded),
-            if workers.count > 1 && watch.journal.is_none() { Aim::HandOver } else { Aim::Solve },
-        ),
-        Procedure::BestFirst(order) => (order, Aim::Solve),
-        Procedure::Improve { order, below } => (order, Aim::Improve { below }),
-        Procedure::Novelty => {
-            let Ok(space) = &mut Novelty::new(space, start) else {
-                return Ok(Verdict::of(OutOfMemory.into()));
-            };
-            return search_in_order(space, start, Order::Nearest, watch);
-        }
-        Procedure::Count(_) | Procedure::Bidirectional => (Order::Cheapest, Aim::Solve),
-        Procedure::IterativeDeepening { floor } => {
-            return deepening::run::<S, W>(space, workers, start, floor, watch);
-        }
-    };
-    best_first::run::<S, W>(space, start, order, aim, watch)
+    match BestFirst::new(space, order, Aim::Solve, watch) {
+        Ok(search) => search.run::<S, 0>(space, start, watch).1,
+        Err(full) => Ok(Verdict::of(full.into())),
+    }
 }

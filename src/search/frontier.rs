@@ -10,6 +10,7 @@ use super::nodes::{NodeId, Nodes};
 use super::open::{Entry, Open};
 use super::order::Order;
 use super::space::{DEAD_END, FORBIDDEN, Failure, MAX_COST, Space, Successors};
+use super::verdict::Seen;
 
 /// With fewer nodes than this, states are expanded strictly one by one. A larger search waits on
 /// memory, so it expands several ties together to overlap the waits.
@@ -27,14 +28,7 @@ pub struct Frontier<const W: usize> {
     pub incumbent: u64,
     /// What the keys so far say of the cheapest solution.
     pub bound: u64,
-    /// Whether a state was dropped because the heuristic called it a dead end.
-    pub trusted_dead_ends: bool,
-    /// Whether a path was dropped because its cost was too large to hold.
-    pub overflowed: bool,
-    /// Whether the key has ever fallen in A*, which it cannot with a consistent heuristic.
-    pub met_inconsistency: bool,
-    /// Whether a state was dropped because it fell outside a beam.
-    pub has_narrowed: bool,
+    pub seen: Seen,
     /// The depth that a beam has reached, and the states that it has taken there.
     beam: (u64, u64),
 }
@@ -86,12 +80,25 @@ impl<const W: usize> Frontier<W> {
             stats: Stats::default(),
             incumbent: u64::MAX,
             bound: 0,
-            trusted_dead_ends: false,
-            overflowed: false,
-            met_inconsistency: false,
-            has_narrowed: false,
+            seen: Seen::default(),
             beam: (0, 0),
         })
+    }
+
+    /// The same stores, for code that knows their width or for code that does not.
+    pub fn of_width<const V: usize>(self) -> Frontier<V> {
+        let Frontier { nodes, index, open, order, stats, incumbent, bound, seen, beam } = self;
+        Frontier {
+            nodes: nodes.of_width(),
+            index,
+            open,
+            order,
+            stats,
+            incumbent,
+            bound,
+            seen,
+            beam,
+        }
     }
 
     #[inline(always)]
@@ -143,7 +150,7 @@ impl<const W: usize> Frontier<W> {
         if expansion.cost + estimate >= self.incumbent || self.falls_outside_beam(key) {
             return Ok(Visited::Dropped);
         }
-        self.met_inconsistency |= key < self.bound && matches!(self.order, Order::Cheapest);
+        self.seen.inconsistency |= key < self.bound && matches!(self.order, Order::Cheapest);
         self.bound = self.bound.max(self.order.bound(key).min(self.incumbent));
         if space.is_goal(self.nodes.state(node)).map_err(Failure::Fault)? {
             return Ok(Visited::Goal);
@@ -153,6 +160,13 @@ impl<const W: usize> Frontier<W> {
         }
         self.expand(space, expansion.entry, &mut expansion.successors)?;
         Ok(Visited::Expanded)
+    }
+
+    /// Undoes the taking of an entry that was [due](Visited::Due). It is the next to be taken.
+    #[cold]
+    pub fn put_back(&mut self, entry: Entry, budget: &mut Budget) -> Result<(), OutOfMemory> {
+        self.beam.1 = self.beam.1.saturating_sub(1);
+        self.open.push(entry, budget)
     }
 
     #[inline(always)]
@@ -172,7 +186,7 @@ impl<const W: usize> Frontier<W> {
     fn falls_outside_beam(&mut self, depth: u64) -> bool {
         let Order::Beam(width) = self.order else { return false };
         self.beam = (depth, if self.beam.0 == depth { self.beam.1 + 1 } else { 1 });
-        self.has_narrowed |= self.beam.1 > width;
+        self.seen.beam_overflow |= self.beam.1 > width;
         self.beam.1 > width
     }
 
@@ -200,7 +214,7 @@ impl<const W: usize> Frontier<W> {
                 return Ok(Reached::Refused);
             }
             Err(_) if cost > MAX_COST => {
-                self.overflowed = true;
+                self.seen.overflow = true;
                 return Ok(Reached::Refused);
             }
             Err(vacancy) => self.add(state, vacancy, budget)?,
@@ -255,7 +269,7 @@ impl<const W: usize> Frontier<W> {
         budget: &mut Budget,
     ) -> Result<Entry, OutOfMemory> {
         if estimate > MAX_COST {
-            self.trusted_dead_ends = true;
+            self.seen.dead_end = true;
             return Ok(Entry { f: DEAD_END, h: DEAD_END, node });
         }
         let entry = Entry { f: self.order.key(parent_key, cost, estimate), h: estimate, node };

@@ -22,7 +22,6 @@ pub struct Journal {
     /// By `f >> coarseness`.
     layers: BTreeMap<u64, Layer>,
     coarseness: u32,
-    expansions: usize,
     expansions_left: usize,
     arrivals: usize,
 }
@@ -67,15 +66,9 @@ impl Journal {
             footprints: keeps_footprints.then(Vec::new),
             layers: BTreeMap::new(),
             coarseness: 0,
-            expansions,
             expansions_left: expansions,
             arrivals: 0,
         }
-    }
-
-    /// For another search.
-    pub fn emptied(self) -> Journal {
-        Journal::new(self.expansions, self.footprints.is_some())
     }
 
     #[cold]

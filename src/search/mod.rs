@@ -33,7 +33,7 @@
 
 mod algorithm;
 mod best_first;
-mod bidirectional;
+pub(crate) mod bidirectional;
 mod bounded;
 mod cost;
 pub(crate) mod counting;
@@ -48,7 +48,7 @@ pub(crate) mod journal;
 pub(crate) mod limits;
 pub(crate) mod memory;
 mod nodes;
-mod novelty;
+pub(crate) mod novelty;
 mod open;
 pub(crate) mod order;
 pub(crate) mod pages;
@@ -56,16 +56,20 @@ pub(crate) mod parallel;
 mod problem;
 pub(crate) mod question;
 mod radix;
+pub(crate) mod random_walk;
 mod ranked;
 mod recent_estimates;
 pub(crate) mod resolution;
+pub(crate) mod schedule;
 mod short_queue;
 mod sieve;
 pub(crate) mod space;
 pub(crate) mod state_graph;
+pub(crate) mod stop;
 pub(crate) mod threads;
 mod transpositions;
 pub(crate) mod verdict;
+pub(crate) mod watch;
 
 pub use algorithm::Algorithm;
 pub use cost::{Cost, CostError};

@@ -208,7 +208,8 @@ impl<const W: usize> Nodes<W> {
     }
 
     /// The same nodes, for code that is not made for one width.
-    pub fn of_any_width(self) -> Nodes<0> {
+    pub fn of_width<const V: usize>(self) -> Nodes<V> {
+        assert!(V == 0 || V == self.width);
         let Nodes { width, chunks, chunk_bits, len, high_costs } = self;
         Nodes { width, chunks, chunk_bits, len, high_costs }
     }

@@ -8,8 +8,8 @@ use super::memory::OutOfMemory;
 use super::pages::Pages;
 use super::space::{Failure, MAX_COST, Space, Successors};
 
-/// What has been seen is kept in so many bits. A collision only makes a state seem old.
-const SEEN_BITS: usize = 1 << 28;
+/// What has been seen is kept as a bit each. A collision only makes a state seem old.
+const MOST_BYTES: u64 = 32 << 20;
 const MOST_FEATURES: usize = 96;
 
 /// Only its first estimate, the start's, is a bound.
@@ -23,8 +23,13 @@ pub struct Novelty<'a, S> {
 }
 
 impl<'a, S: Space> Novelty<'a, S> {
-    pub fn new(inner: &'a mut S, start: &'a [u64]) -> Result<Self, OutOfMemory> {
-        let seen = Pages::zeroed(SEEN_BITS / 64)?;
+    pub fn new(
+        inner: &'a mut S,
+        start: &'a [u64],
+        memory: Option<u64>,
+    ) -> Result<Self, OutOfMemory> {
+        let bytes = memory.map_or(MOST_BYTES, |limit| (limit / 4).clamp(8, MOST_BYTES));
+        let seen = Pages::zeroed((1 << bytes.ilog2()) / 8)?;
         Ok(Novelty { inner, start, seen, features: Vec::new(), penalty: None })
     }
 
@@ -40,7 +45,8 @@ impl<'a, S: Space> Novelty<'a, S> {
         }
         let origin = (estimate.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 36) as usize;
         let mut is_first_sight = |a: usize, b: usize| {
-            let bit = origin.wrapping_add(a.wrapping_mul(64 * state.len()) + b) % SEEN_BITS;
+            let bit = origin.wrapping_add(a.wrapping_mul(64 * state.len()) + b)
+                & (64 * self.seen.len() - 1);
             let word = &mut self.seen[bit / 64];
             std::mem::replace(word, *word | 1 << (bit % 64)) >> (bit % 64) & 1 == 0
         };
@@ -90,6 +96,6 @@ impl<S: Space> Space for Novelty<'_, S> {
     }
 
     fn bytes(&self) -> u64 {
-        self.inner.bytes() + SEEN_BITS as u64 / 8
+        self.inner.bytes() + 8 * self.seen.len() as u64
     }
 }

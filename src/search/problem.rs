@@ -5,16 +5,20 @@ use std::fmt;
 use std::hash::Hash;
 
 use indexmap::IndexSet;
+use web_time::Instant;
 
 use super::algorithm::Algorithm;
+use super::bidirectional::Bidirectional;
 use super::cost::{Cost, CostError, Units};
-use super::engine::{self, DEFAULT_WEIGHT, DEFAULT_WIDTH, Procedure};
-use super::limits::{Limits, News, Stats, Status, Watch};
+use super::engine::{DEFAULT_WEIGHT, DEFAULT_WIDTH, Procedure, Search};
+use super::limits::{Limits, Stats, Status};
 use super::memory::OutOfMemory;
 use super::order::Order;
 use super::space::{DEAD_END, Failure, MAX_COST, Space, Successors};
+use super::stop::Stop;
 use super::threads::Workers;
 use super::verdict::Verdict;
+use super::watch::Watch;
 
 /// A space to search for a cheapest path.
 pub trait Problem {
@@ -148,10 +152,13 @@ pub fn bidirectional<P: Reversible>(
     });
     let mut goals =
         problem.goals().map(|goal| vec![states.borrow_mut().insert_full(goal).0 as u64]);
-    let mut unheard = |_: News| ();
-    let watch = Watch::new(limits, &mut unheard);
-    let verdict = engine::search_both_ways(spaces.each_mut(), &[0], &mut goals, watch)?;
-    spaces[0].found(verdict)
+    let stop = Stop::new(limits.clone(), Instant::now());
+    let watch = &mut Watch::new(&stop);
+    let verdict = match Bidirectional::new(&spaces[0], watch) {
+        Ok(mut search) => search.run(spaces.each_mut(), &[0], &mut goals, watch)?,
+        Err(full) => Verdict::of(full.into()),
+    };
+    spaces[0].found(verdict, &stop)
 }
 
 fn forwards<P: Problem>(
@@ -163,14 +170,10 @@ fn forwards<P: Problem>(
     let (states, neighbours) =
         (&RefCell::new(IndexSet::from_iter([problem.start()])), P::successors);
     let mut space = Numbered { problem, states, neighbours, uses_estimate, moves: Vec::new() };
-    let verdict = engine::search(
-        &mut space,
-        Workers::alone(),
-        &[0],
-        procedure,
-        Watch::new(limits, &mut |_| ()),
-    )?;
-    space.found(verdict)
+    let (stop, mut search) =
+        (Stop::new(limits.clone(), Instant::now()), Search::NotBegun(procedure));
+    let verdict = search.run(&mut space, Workers::alone(), &[0], &mut Watch::new(&stop))?;
+    space.found(verdict, &stop)
 }
 
 type Moves<P> = Vec<(<P as Problem>::State, <P as Problem>::Cost)>;
@@ -185,9 +188,10 @@ struct Numbered<'a, P: Problem> {
 }
 
 impl<P: Problem> Numbered<'_, P> {
-    fn found(&self, verdict: Verdict) -> Result<Found<P::State, P::Cost>, CostError> {
+    fn found(&self, verdict: Verdict, stop: &Stop) -> Result<Found<P::State, P::Cost>, CostError> {
         let status = verdict.status().ok_or(CostError::Overflow)?;
-        let Verdict { findings, stats, .. } = verdict;
+        let (findings, stats) =
+            (verdict.findings, Stats { elapsed: stop.elapsed(), ..verdict.stats });
         let amount = |units| P::Cost::from_units(units).ok_or(CostError::Overflow);
         let is_stopped = matches!(status, Status::Limit(_) | Status::Interrupted);
         let lower_bound = is_stopped.then(|| amount(findings.bound)).transpose()?;

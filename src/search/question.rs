@@ -44,15 +44,21 @@ pub struct Question {
     /// The count may stop once it has come to this.
     pub enough: Option<usize>,
     pub deepening: Deepening,
-    /// Whether exact covers are tried before it goes depth first.
-    pub tries_covers: bool,
+    /// No solution costs less.
+    pub floor: u64,
+}
+
+impl Question {
+    pub fn from(self, floor: u64) -> Question {
+        Question { floor, ..self }
+    }
 }
 
 /// When a count goes depth first.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Deepening {
     Never,
-    /// If memory runs out, or storing states saves no work.
+    /// Its A* gives up, as if for want of memory, once storing states saves no work.
     WhenItPays,
     AtOnce,
 }

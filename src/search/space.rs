@@ -15,7 +15,7 @@ pub const FORBIDDEN: u64 = u64::MAX - 2;
 pub const BILLION: u64 = 1_000_000_000;
 
 /// States one after another, each with the cost of reaching it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Path {
     words: Vec<u64>,
     costs: Vec<u64>,

@@ -4,11 +4,12 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::dijkstra::distances;
 use super::index::Index;
-use super::limits::{Ending, Stats, Status, Watch};
+use super::limits::{Ending, Limit, Stats, Status};
 use super::memory::{Budget, OutOfMemory, filled};
 use super::nodes::{NodeId, Nodes};
 use super::space::{DEAD_END, FORBIDDEN, MAX_COST, Path, Space, Successors};
 use super::verdict::Halt;
+use super::watch::Watch;
 
 /// Kept in hand for each state: its distance, its estimate and its place in the open list.
 const LATER_BYTES: usize = 24;
@@ -46,7 +47,8 @@ pub struct StateGraph {
 }
 
 impl StateGraph {
-    /// Spreads out from the `seeds` for as long as the limits allow. The quota is one of states.
+    /// Spreads out from the `seeds` for as long as the limits allow. It pauses at a number of states,
+    /// where a search pauses at one of expansions.
     pub fn explore<'a, S: Space>(
         space: &mut S,
         seeds: impl Iterator<Item = &'a [u64]>,
@@ -62,7 +64,7 @@ impl StateGraph {
             cut_short: None,
             peak_bytes: 0,
         };
-        let budget = &mut Budget::new(watch.limits().memory);
+        let budget = &mut Budget::new(watch.memory());
         match graph.spread(space, seeds, at_goal, watch, budget) {
             Ok(()) => {}
             Err(Halt::Stopped(ending)) => graph.cut_short = Some(ending),
@@ -87,14 +89,17 @@ impl StateGraph {
         let mut batch: [Successors; BATCH] = Default::default();
         while self.ends.len() < self.len() {
             let (expanded, distinct) = (self.ends.len() as u64, self.len() as u64);
-            if watch.quota.left(distinct - 1) == 0 {
-                return Err(watch.quota.ending().into());
+            if distinct > watch.quota.pause {
+                return Err(Ending::Paused.into());
+            } else if expanded >= watch.quota.limit {
+                return Err(Limit::Nodes.into());
             }
             let stats = Stats { expanded, distinct, peak_bytes: budget.peak(), ..Stats::default() };
             watch.check(0, || stats)?;
 
             let waiting = expanded as NodeId..self.nodes.len();
-            let batch = &mut batch[..waiting.len().min(BATCH)];
+            let allowed = (watch.quota.limit - expanded).min(BATCH as u64) as usize;
+            let batch = &mut batch[..waiting.len().min(allowed)];
             for (from, successors) in waiting.zip(batch.iter_mut()) {
                 successors.clear();
                 if at_goal == AtGoal::GoOn || self.goals.binary_search(&from).is_err() {
@@ -152,7 +157,10 @@ impl StateGraph {
 
     /// What cut short an exploration that was not told to pause.
     pub fn stopped_by(&self) -> Option<Status> {
-        self.cut_short.map(Ending::status)
+        self.cut_short.map(|ending| match ending {
+            Ending::Paused => Status::Limit(Limit::Nodes),
+            Ending::Over(status) => status,
+        })
     }
 
     pub fn len(&self) -> usize {

@@ -49,6 +49,20 @@ impl<const W: usize> Table<W> {
         })
     }
 
+    pub fn of_width<const V: usize>(self) -> Table<V> {
+        let Table { nodes, index, capacity, look_ups, hits, trial, is_needed, is_used } = self;
+        Table {
+            nodes: nodes.of_width(),
+            index,
+            capacity,
+            look_ups,
+            hits,
+            trial,
+            is_needed,
+            is_used,
+        }
+    }
+
     pub fn len(&self) -> u64 {
         self.nodes.len().into()
     }

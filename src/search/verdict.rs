@@ -1,34 +1,47 @@
 //! What a search gives back.
 
+use std::ops::BitOrAssign;
+
 use num_bigint::BigUint;
 
 use super::limits::{Ending, Limit, Stats, Status};
 use super::memory::OutOfMemory;
-use super::nodes::Nodes;
-use super::open::Entry;
+
 use super::space::{Failure, Path};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Findings {
     /// The best solution found, and its cost.
     pub solution: Option<(Path, u64)>,
     /// No solution costs less, unless the heuristic overestimates.
     pub bound: u64,
     pub all: Option<Solutions>,
-    /// Whether they were counted depth first.
-    pub went_depth_first: bool,
-    /// How many exact covers were tried, if the count went by those.
-    pub covers: Option<u64>,
-    /// Whether a state was dropped because the heuristic called it a dead end.
-    pub trusted_dead_ends: bool,
-    /// Whether a path was dropped because its cost was too large to hold.
-    pub overflowed: bool,
-    /// Whether the estimate was seen to fall by more than a move costs.
-    pub met_inconsistency: bool,
-    /// What an A* that stopped in favour of threads leaves to them.
-    pub unfinished: Option<Unfinished>,
+    pub seen: Seen,
 }
 
+/// What a search has come across that bears on its claim.
+#[derive(Clone, Copy, Default)]
+pub struct Seen {
+    /// A state was dropped because the heuristic called it a dead end.
+    pub dead_end: bool,
+    /// A path was dropped because its cost was too large to hold.
+    pub overflow: bool,
+    /// A state was dropped because it fell outside a beam.
+    pub beam_overflow: bool,
+    /// The estimate fell by more than a move costs.
+    pub inconsistency: bool,
+}
+
+impl BitOrAssign for Seen {
+    fn bitor_assign(&mut self, other: Seen) {
+        self.dead_end |= other.dead_end;
+        self.overflow |= other.overflow;
+        self.beam_overflow |= other.beam_overflow;
+        self.inconsistency |= other.inconsistency;
+    }
+}
+
+#[derive(Clone)]
 pub struct Solutions {
     pub count: BigUint,
     pub listed: Vec<Path>,
@@ -36,12 +49,7 @@ pub struct Solutions {
     pub is_complete: bool,
 }
 
-pub struct Unfinished {
-    pub nodes: Nodes<0>,
-    /// The best first, each with its cost plus its estimate.
-    pub open: Vec<Entry>,
-}
-
+#[derive(Clone)]
 pub struct Verdict {
     pub ending: Ending,
     pub findings: Findings,
@@ -75,7 +83,7 @@ impl Verdict {
     /// be held, and dearer paths could not be followed.
     pub fn status(&self) -> Option<Status> {
         Some(self.ending.status())
-            .filter(|&it| it != Status::Unsolvable || !self.findings.overflowed)
+            .filter(|&it| it != Status::Unsolvable || !self.findings.seen.overflow)
     }
 }
 

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use web_time::Instant;
 
-use super::brief::Asked;
-use super::choices::Choices;
 use super::claim::Pruning;
+use super::job::Job;
 use super::joining::{join, signature};
 use super::overestimate::Overestimate;
 use super::proof::{Proof, prove};
+use super::question::Question;
 use super::record::Record;
 use super::replay::bug;
 use super::solver::Solver;
@@ -18,16 +18,15 @@ use crate::analysis::invariants;
 use crate::model::play::Interpreter;
 use crate::model::{Model, Role};
 use crate::search::engine::Procedure;
-use crate::search::journal::Journal;
-use crate::search::limits::Setback;
+use crate::search::limits::Abort;
 use crate::search::order::Order;
-use crate::search::parallel::transport::Alone;
+use crate::search::question::Deepening;
 use crate::search::space::{MAX_COST, Path};
 use crate::search::threads::{IS_WASM, lock};
 use crate::search::verdict::{Findings, Verdict};
-use crate::search::{Limit, Stats, Status};
+use crate::search::{Stats, Status};
 use crate::source::{Code, Diagnostic};
-use crate::strategy::{self, Compiled, Growth, Instance, Ranks, Reduction, Run, Searched};
+use crate::strategy::{Compiled, Growth, Instance, Ranks, Reduction, Searched, drive};
 use crate::task::Task;
 
 pub struct Attempt {
@@ -55,47 +54,52 @@ impl Evidence {
 }
 
 pub fn attempt(solver: &Solver) -> Result<Attempt, Diagnostic> {
-    Asked { solver, choices: Choices::new(solver.model, solver.options)? }.attempt()
+    Job { solver, question: Question::new(solver.model, solver.options)? }.attempt()
 }
 
-impl Asked<'_, '_> {
+impl Job<'_, '_> {
     fn attempt(&self) -> Result<Attempt, Diagnostic> {
-        let (solver @ &Solver { model, options, began, .. }, choices) =
-            (self.solver, &self.choices);
+        let (solver @ &Solver { model, options, .. }, question) = (self.solver, &self.question);
         let reason = obstruction(solver)?;
-        let doubted = choices.heuristic.filter(|_| options.prove && reason.is_none());
+        let doubted = question.heuristic.filter(|_| options.prove && reason.is_none());
         let proof = match doubted.map(|(name, _)| prove(solver, name)) {
             Some(Ok(proof)) => proof,
-            Some(Err(Setback::Refused(error))) if model.stop.cause().is_none() => {
+            Some(Err(Abort::Refused(error))) if model.stop.cause().is_none() => {
                 return Err(error);
             }
             _ => Proof::Unsettled,
         };
-        let (mut run, mut shares) = (solver.run(), Vec::new());
-        run.journal = options.record.map(|most| Journal::new(most, model.map.is_some()));
-        let searched = self.search(&mut run, reason.is_some(), &mut shares);
+        let mut shares = Vec::new();
+        let searched = self.search(reason.is_some(), &mut shares);
         model.stop.lift();
+        let told = *lock(&solver.progress);
+        let (stats, began_searching) = match &searched {
+            Ok(searched) => (searched.verdict.stats, searched.began_searching),
+            Err(_) => (Stats { distinct: told.distinct.max(1), ..told }, None),
+        };
+        let configuration = &question.configuration;
         let mut outcome = Outcome {
             reason,
-            weight: choices.weight(),
-            heuristic: choices.method(options).heuristic,
-            stats: Stats { elapsed: run.search_time(), distinct: 1, ..Stats::default() },
+            weight: question.weight(),
+            heuristic: question.heuristic_name().to_owned(),
+            stats,
             shares,
-            may_be_quick: !options.quick
-                && !matches!(choices.procedure, Procedure::Count(_))
-                && choices.algorithm.is_optimal(),
-            load_time: run.began_searching.unwrap_or_else(Instant::now) - began,
-            ..Outcome::unsolved(model, choices.algorithm, options.backend)
+            may_be_quick: !configuration.is_quick()
+                && !configuration.counts()
+                && question.algorithm.is_optimal(),
+            load_time: began_searching.unwrap_or_else(|| Instant::now() - stats.elapsed)
+                - solver.stop.began,
+            ..Outcome::unsolved(model, question.algorithm, options.backend)
         };
         let mut evidence = None;
         match searched {
-            Ok(searched) => evidence = Some(self.conclude(&mut outcome, searched, &run, proof)?),
-            Err(Setback::Stopped(status)) => {
+            Ok(searched) => evidence = Some(self.conclude(&mut outcome, searched, proof)?),
+            Err(Abort::Stopped(status)) => {
                 outcome.end(status, Amount::bound(0, model), &Pruning::exhaustive(model))
             }
-            Err(Setback::Refused(error)) => {
+            Err(Abort::Refused(error)) => {
                 let status = model.stop.cause().ok_or(error)?;
-                outcome.stats = Stats { elapsed: run.search_time(), ..*lock(&solver.progress) };
+
                 outcome.end(status, Amount::bound(0, model), &Pruning::exhaustive(model));
             }
         }
@@ -108,7 +112,6 @@ impl Asked<'_, '_> {
         &self,
         outcome: &mut Outcome,
         searched: Searched,
-        run: &Run,
         proof: Proof,
     ) -> Result<Evidence, Diagnostic> {
         let Searched {
@@ -117,66 +120,57 @@ impl Asked<'_, '_> {
             verdict,
             trusts_formulas,
             is_unsettled,
-            mut used,
-            mut notes,
+            used,
+            notes,
+            recordings,
+            ..
         } = searched;
-        let (solver @ &Solver { model, .. }, choices) = (self.solver, &self.choices);
+        let (solver @ &Solver { model, .. }, question) = (self.solver, &self.question);
         let status = verdict.status().ok_or_else(|| cost_overflow(model))?;
-        let Verdict { findings, stats, .. } = verdict;
-        let is_breadth_enough = choices.algorithm == Algorithm::BreadthFirst
+        let Verdict { findings, .. } = verdict;
+        let is_breadth_enough = question.algorithm == Algorithm::BreadthFirst
             && solver.task().is_ok_and(Task::has_equal_costs);
         let pruning = Pruning {
             is_greedy: is_unsettled
-                || !(choices.algorithm.is_optimal()
+                || !(question.algorithm.is_optimal()
                     || is_breadth_enough
-                    || choices.weight() == Some(1.0)),
+                    || question.weight() == Some(1.0)),
             has_own_heuristic: trusts_formulas && !matches!(proof, Proof::Proved),
-            met_dead_end: findings.trusted_dead_ends,
+            met_dead_end: findings.seen.dead_end,
             ..Pruning::exhaustive(model)
         };
-        if let Some(covers) = findings.covers {
-            used.push(Reduction::ExactCover);
-            notes.push(format!(
-                "The moves only use up cells and pieces, so each solution is an exact cover. The rules were tried on {}.",
-                crate::source::wording::count(covers, "cover")
-            ));
-        } else if findings.went_depth_first && choices.algorithm != Algorithm::IdaStar {
-            used.push(Reduction::DepthFirst);
-            notes.push(
-                "The count went on depth first, since storing every state did not pay.".to_owned(),
-            );
-        }
         outcome.algorithm = match procedure {
-            _ if findings.went_depth_first => Algorithm::IdaStar,
+            _ if used.contains(&Reduction::ExactCover) => Algorithm::IdaStar,
+            Procedure::Count(it) if it.deepening == Deepening::AtOnce => Algorithm::IdaStar,
             Procedure::IterativeDeepening { .. } => Algorithm::IdaStar,
             Procedure::Bidirectional => Algorithm::Bidirectional,
             Procedure::BestFirst(Order::Anytime(_)) => Algorithm::Anytime,
-            _ => choices.algorithm,
+            _ => question.algorithm,
         };
-        if choices.growth == Growth::FromNothing && used.contains(&Reduction::Heuristics) {
+        if question.configuration.growth == Growth::FromNothing
+            && used.contains(&Reduction::Heuristics)
+        {
             outcome.heuristic = "auto".to_owned();
         }
-        outcome.stats = Stats { elapsed: outcome.stats.elapsed, ..stats };
+
         (outcome.backend, outcome.used, outcome.explanation) =
             (solver.backend_of(&compiled), used, notes);
         let bound = Amount::bound(findings.bound, model);
         outcome.end(status, bound, &pruning);
         outcome.lower_bound = outcome.lower_bound.or(is_unsettled.then_some(bound));
-        if let Some(journal) = &run.journal {
-            outcome.record = Some(Record::new(model, &compiled.layout, journal, procedure)?);
-        }
+        outcome.record = Record::new(model, &recordings)?;
         let mut evidence = Evidence {
             compiled,
             pruning,
             path: Path::default(),
             overestimate: None,
             is_undercut: false,
-            met_inconsistency: findings.met_inconsistency,
+            met_inconsistency: findings.seen.inconsistency,
         };
         match self.add_solutions(outcome, findings, &mut evidence) {
             Ok(()) => {}
-            Err(Setback::Stopped(status)) => outcome.end(status, bound, &evidence.pruning),
-            Err(Setback::Refused(error)) => return Err(error),
+            Err(Abort::Stopped(status)) => outcome.end(status, bound, &evidence.pruning),
+            Err(Abort::Refused(error)) => return Err(error),
         }
         if let Proof::Refuted(overestimate) = proof {
             evidence.overestimate = Some(overestimate);
@@ -188,67 +182,28 @@ impl Asked<'_, '_> {
     /// the same one.
     fn search(
         &self,
-        run: &mut Run,
         is_obstructed: bool,
         shares: &mut Vec<Share>,
-    ) -> Result<Searched, Setback<Diagnostic>> {
-        let (options, method) = (self.solver.options, self.choices.method(self.solver.options));
-        let ranks = match options.has_ranks() {
-            false => None,
-            true if IS_WASM => {
-                let message = "a search in WebAssembly cannot be saved or shared";
-                return Err(Diagnostic::new(Code::Usage, message).into());
-            }
-            true => Some(self.ranks(run)?),
-        };
+    ) -> Result<Searched, Abort<Diagnostic>> {
+        let (solver, mut resources) = (self.solver, self.solver.resources());
+        let mut ranks = None;
+        if self.question.configuration.has_ranks() && !IS_WASM {
+            let signature = signature(solver, "solve")
+                .with("the algorithm", self.question.algorithm)
+                .with("the heuristic", self.question.heuristic_name());
+            ranks = Some(Ranks::new(join(solver, &mut resources, &signature)?, signature));
+        }
         if is_obstructed {
             return Err(Status::Unsolvable.into());
         }
-        let escalation = self.solver.grounded.escalation(method);
-        if let Some(mut ranks) = ranks {
-            let searched = ranks.solve(run, options.checkpoint.as_ref(), &escalation, self);
-            shares.extend(ranks.shares.iter().filter(|_| options.cluster_size().is_some()));
-            return searched;
+        if let Some(ranks) = &mut ranks {
+            ranks.prepare(solver.options.checkpoint.as_ref(), solver, &mut resources.stop)?;
         }
-        let searched = if options.quick {
-            run.journal = None;
-            strategy::quick(run, &escalation, self)
-        } else {
-            strategy::search(run, &escalation, self, &mut Alone::default())
-        };
-        // What was compiled as the time ran out may be unfinished, and is not for later instances.
-        if self.solver.model.stop.cause().is_some() {
-            *lock(&escalation) = Default::default();
+        let searched = drive(self, resources, ranks.as_mut());
+        if solver.options.cluster_size().is_some() {
+            shares.extend(ranks.iter().flat_map(|it| &it.shares));
         }
-        let so_far = searched?;
-        let is_cramped = so_far.verdict.ending == Status::Limit(Limit::Memory).into();
-        let is_depth_first =
-            matches!(so_far.procedure, Procedure::IterativeDeepening { .. } | Procedure::Count(_));
-        if !(is_cramped && options.fallback) || is_depth_first {
-            return Ok(so_far);
-        }
-        let (compiled, findings) = (&so_far.compiled, &so_far.verdict.findings);
-        let (procedure, limits) =
-            (Procedure::IterativeDeepening { floor: findings.bound }, run.limits_left(compiled));
-        let mut verdict = run.search(compiled, procedure, &limits, u64::MAX, &mut |_, _| None)?;
-        verdict.findings.trusted_dead_ends |= findings.trusted_dead_ends;
-        run.conclude(compiled, &mut verdict);
-        Ok(Searched { procedure, verdict, ..so_far })
-    }
-
-    fn ranks(&self, run: &mut Run) -> Result<Ranks, Setback<Diagnostic>> {
-        let (options, choices) = (self.solver.options, &self.choices);
-        if choices.procedure != Procedure::BestFirst(Order::Cheapest) || options.fallback {
-            let message =
-                "`--hosts` and `--checkpoint` find one solution, with `astar` or `dijkstra`";
-            let help = "leave out `--count`, `--all`, `--unique`, `--fallback` and any other `--algorithm`";
-            return Err(Diagnostic::new(Code::Usage, message).help(help).into());
-        }
-        run.journal = None;
-        let signature = signature(self.solver, "solve")
-            .with("the algorithm", choices.algorithm)
-            .with("the heuristic", choices.method(options).heuristic);
-        Ok(Ranks::new(join(run, options, &signature)?, signature))
+        searched
     }
 
     /// Replays what was found.
@@ -257,7 +212,7 @@ impl Asked<'_, '_> {
         outcome: &mut Outcome,
         findings: Findings,
         evidence: &mut Evidence,
-    ) -> Result<(), Setback<Diagnostic>> {
+    ) -> Result<(), Abort<Diagnostic>> {
         let (compiled, pruning) = (&*evidence.compiled, &evidence.pruning);
         let Some((path, claimed)) = &findings.solution else { return Ok(()) };
         let listed = findings.all.iter().flat_map(|it| &it.listed).next();

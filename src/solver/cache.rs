@@ -2,21 +2,22 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Backend;
 use super::check_budget::Checks;
+use crate::analysis::Analyses;
 use crate::constraints::{Budget, Problem};
 use crate::lang::SyntaxCache;
 use crate::lang::value::{Symbols, Value};
 use crate::model::Model;
 use crate::model::domain::Domain;
-use crate::search::engine::Procedure;
-use crate::search::limits::Setback;
+
+use crate::search::limits::Abort;
 use crate::search::threads::lock;
 use crate::source::Diagnostic;
 use crate::spec::board::Shape;
-use crate::strategy::{Escalation, Reduction};
+use crate::strategy::{Batch, Configuration};
 use crate::task::ground::Grounding;
 use crate::task::{Task, TooLarge};
 
@@ -45,7 +46,8 @@ pub struct Grounded {
     /// `None` if the code reads the run-time params as data.
     runtime_params: Option<Vec<i64>>,
     pub grounding: Result<Grounding, TooLarge>,
-    escalations: Mutex<Vec<(Method, Arc<Mutex<Escalation>>)>>,
+    analyses: OnceLock<Analyses>,
+    batches: Mutex<Vec<(BatchKey, Arc<Batch>)>>,
     pub consistent: Mutex<Vec<Consistent>>,
 }
 
@@ -57,12 +59,11 @@ pub struct Consistent {
     pub task: Task,
 }
 
-/// A way to search.
+/// What instances must be asked alike, to learn from one another.
 #[derive(PartialEq)]
-pub struct Method {
+pub struct BatchKey {
     pub heuristic: String,
-    pub procedure: Procedure,
-    pub open: Vec<Reduction>,
+    pub configuration: Configuration,
     pub backend: Backend,
 }
 
@@ -90,10 +91,24 @@ impl Key {
 }
 
 impl Grounded {
-    pub fn escalation(&self, method: Method) -> Arc<Mutex<Escalation>> {
-        let mut all = lock(&self.escalations);
-        let known = all.iter().position(|it| it.0 == method).unwrap_or_else(|| {
-            all.push((method, Arc::default()));
+    pub fn task(&self) -> Result<&Task, TooLarge> {
+        self.grounding.as_ref().map(|it| &it.task).map_err(|it| *it)
+    }
+
+    /// Whether its task reads run-time params, so that nothing can be derived from it.
+    pub fn is_open(&self) -> bool {
+        self.task().is_ok_and(|it| it.terms.param_count() > 0)
+    }
+
+    pub fn analyses(&self) -> Result<&Analyses, TooLarge> {
+        let task = self.task().ok().filter(|_| !self.is_open()).ok_or(TooLarge)?;
+        Ok(self.analyses.get_or_init(|| Analyses::new(task.clone())))
+    }
+
+    pub fn batch(&self, key: BatchKey) -> Arc<Batch> {
+        let mut all = lock(&self.batches);
+        let known = all.iter().position(|it| it.0 == key).unwrap_or_else(|| {
+            all.push((key, Arc::default()));
             all.len() - 1
         });
         Arc::clone(&all[known].1)
@@ -105,7 +120,7 @@ impl TaskCache {
         &self,
         model: &Model,
         budget: &'a Budget<'a>,
-    ) -> Result<Arc<Problem>, Setback<Diagnostic>> {
+    ) -> Result<Arc<Problem>, Abort<Diagnostic>> {
         let key = (Key::of(model), model.runtime_params.clone(), model.constants().collect());
         if let Some((_, known)) = lock(&self.problem).as_ref().filter(|it| it.0 == key) {
             return Ok(Arc::clone(known));
@@ -149,7 +164,8 @@ impl TaskCache {
             key,
             runtime_params: (!is_open).then(|| model.runtime_params.clone()),
             grounding: Grounding::new(model, is_open),
-            escalations: Mutex::default(),
+            analyses: OnceLock::new(),
+            batches: Mutex::default(),
             consistent: Mutex::default(),
         });
         let mut kept = lock(&self.kept);

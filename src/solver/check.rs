@@ -14,12 +14,12 @@ use super::proof::{Proof, is_proved, prove_briefly};
 use super::solver::Solver;
 use super::{Algorithm, Amount, Assumption, Check, CheckResult, Event, Optimal, Options, Outcome};
 use crate::constraints::Budget;
-use crate::model::Stop;
-use crate::search::limits::{News, Watch};
 use crate::search::space::{DEAD_END, Path, Space};
 use crate::search::state_graph::{AtGoal, StateGraph};
+use crate::search::stop::Stop;
 use crate::search::threads::lock;
-use crate::search::{Limits, Stats, Status};
+use crate::search::watch::Watch;
+use crate::search::{Stats, Status};
 use crate::source::{Code, Diagnostic};
 use crate::strategy::Instance;
 
@@ -156,14 +156,11 @@ impl Checker<'_, '_> {
     }
 
     /// The user's limits, with these `nodes` in place of theirs and a time limit for slow states.
-    fn limits(&self, nodes: u64) -> Limits {
-        let given = &self.solver.options.limits;
-        let time = self.solver.began.elapsed() + LONGEST + self.own.stats.elapsed;
-        let time = (!self.solver.options.checks_thoroughly).then_some(time);
-        Limits {
-            time: given.time.into_iter().chain(time).min(),
-            nodes: Some(nodes),
-            ..given.clone()
+    fn stop(&self, nodes: Option<u64>) -> Stop {
+        let stop = self.solver.stop.with_nodes(nodes);
+        match self.solver.options.checks_thoroughly {
+            true => stop,
+            false => stop.within(LONGEST + self.own.stats.elapsed),
         }
     }
 
@@ -210,7 +207,7 @@ impl Checker<'_, '_> {
             return None;
         }
         let mut options = self.without_heuristic(has_tables, false).on_its_own();
-        options.limits = self.limits(nodes);
+        options.limits = self.stop(Some(nodes)).limits;
         options.cache.take_if(|_| !is_thorough);
         // It may meet a fault in states that the user's own search had no need of.
         let second = self.search(&options, is_thorough).ok();
@@ -230,12 +227,10 @@ impl Checker<'_, '_> {
             return None;
         }
         let work = self.checks().take_for_proof(self.compiling())?;
-        let limits = self.limits(0);
-        let deadline = limits.time.and_then(|it| self.solver.began.checked_add(it));
-        let stop = Stop::new(deadline, limits.interrupt.clone());
-        let memory = Some(limits.memory.unwrap_or(u64::MAX).min(work * CLAUSE_BYTES_PER_WORK));
-        let limits = Limits { nodes: Some(work / WORK_PER_STEP), memory, ..limits };
-        let budget = Budget::new(&limits, &stop, &|_| ());
+        let stop = self.stop(Some(work / WORK_PER_STEP));
+        let memory = stop.limits.memory.unwrap_or(u64::MAX).min(work * CLAUSE_BYTES_PER_WORK);
+        let stop = stop.with_memory(Some(memory));
+        let budget = Budget::new(&stop, self.solver.options.schedule, &|_| ());
         for &index in self.formulas() {
             match prove_briefly(self.solver, index, &budget) {
                 Proof::Proved => {}
@@ -259,9 +254,8 @@ impl Checker<'_, '_> {
             return None;
         }
         let seeds = path.iter().rev().take(1 + states as usize / STATES_PER_SEED).map(|it| it.0);
-        let (limits, mut space) = (self.limits(states), self.solver.space(compiled));
-        let mut unheard = |_: News| ();
-        let watch = Watch::since(self.solver.began, &limits, &mut unheard);
+        let (stop, mut space) = (self.stop(None), self.solver.space(compiled));
+        let watch = Watch::new(&stop).pausing_after(states);
         let graph = StateGraph::explore(&mut space, seeds, AtGoal::Stop, watch).ok()?;
         let estimates = (0..graph.len()).map(|at| space.estimate(graph.state(at)).ok());
         let estimates = estimates.collect::<Option<Vec<_>>>()?;
@@ -323,7 +317,7 @@ impl Checker<'_, '_> {
 
     /// The user hears of its progress only if it `may_take_long`.
     fn search(&mut self, options: &Options, may_take_long: bool) -> Result<Attempt, Diagnostic> {
-        let own @ &Solver { model, tasks, began, .. } = self.solver;
+        let own @ &Solver { model, tasks, .. } = self.solver;
         let mut relay = |event: Event| match event {
             _ if !may_take_long => {}
             Event::Warning(said) if said.kind() == Code::Interpreted => {}
@@ -331,7 +325,7 @@ impl Checker<'_, '_> {
             event => own.observe(event),
         };
         model.stop.impose();
-        let second = attempt(&Solver::new(model, options, tasks, &mut relay, began));
+        let second = attempt(&Solver::new(model, options, tasks, &mut relay, own.stop.began));
         model.stop.lift();
         let stats = second.as_ref().map_or_else(|_| Stats::default(), |it| it.outcome.stats);
         self.spent = self.spent.followed_by(stats);

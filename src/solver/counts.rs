@@ -5,7 +5,7 @@ use num_bigint::BigUint;
 use super::replay::Replayer;
 use super::{Options, Outcome};
 use crate::search::Status;
-use crate::search::limits::Setback;
+use crate::search::limits::Abort;
 use crate::search::verdict::Solutions;
 use crate::source::Diagnostic;
 
@@ -16,7 +16,7 @@ impl Outcome {
         all: &Solutions,
         options: &Options,
         replayer: &mut Replayer,
-    ) -> Result<(), Setback<Diagnostic>> {
+    ) -> Result<(), Abort<Diagnostic>> {
         if options.counts() {
             let field =
                 if all.is_complete { &mut self.solution_count } else { &mut self.solutions_so_far };

@@ -1,10 +1,12 @@
 //! From a heuristic's name to what estimates, and from an obstacle to its place in the file.
 
+use std::sync::Arc;
+
 use super::naming;
 use crate::heuristics::patterns::{self, Member};
 use crate::heuristics::{BUILT_IN, Culprit, Obstacle, Request, auto};
 use crate::model::{self, Declared, Group, Model};
-use crate::search::limits::Setback;
+use crate::search::limits::Abort;
 use crate::source::{Code, Diagnostic, Span};
 use crate::strategy::Estimator;
 
@@ -27,18 +29,22 @@ impl Deriver<'_> {
         &self,
         name: &str,
         asked_at: Option<&Span>,
-    ) -> Result<Estimator, Setback<Diagnostic>> {
+    ) -> Result<Estimator, Abort<Diagnostic>> {
         let mut estimator = Estimator::default();
         self.add(&mut estimator, name, asked_at)?;
+        if let ([], [only]) = (&estimator.formulas[..], &estimator.derived.parts[..]) {
+            estimator.strongest = Some(Arc::clone(only));
+        }
         Ok(Estimator { build_bytes: self.request.builder.peak_bytes(), ..estimator })
     }
 
     /// Adds what `auto` would give, even if the file has a heuristic of that name.
-    pub fn beside(&self, mut own: Estimator) -> Result<Estimator, Setback<Diagnostic>> {
+    pub fn beside(&self, mut own: Estimator) -> Result<Estimator, Abort<Diagnostic>> {
         match auto::derive(&self.request) {
-            Ok(heuristic) => own.derived.parts.push(heuristic),
-            Err(Setback::Stopped(status)) => return Err(status.into()),
-            Err(Setback::Refused(_)) => {}
+            // It is kept only if it saves most of the work.
+            Ok(heuristic) => own.derived.parts.push(Arc::clone(own.strongest.insert(heuristic))),
+            Err(Abort::Stopped(status)) => return Err(status.into()),
+            Err(Abort::Refused(_)) => {}
         }
         Ok(Estimator { build_bytes: self.request.builder.peak_bytes(), ..own })
     }
@@ -48,7 +54,7 @@ impl Deriver<'_> {
         to: &mut Estimator,
         name: &str,
         asked_at: Option<&Span>,
-    ) -> Result<(), Setback<Diagnostic>> {
+    ) -> Result<(), Abort<Diagnostic>> {
         let (derived, groups) = match self.model.heuristics.get_full(name) {
             Some((index, _, Declared::Formula(_) | Declared::Supplied(..))) => {
                 to.formulas.push(index);
@@ -70,8 +76,8 @@ impl Deriver<'_> {
         };
         match derived {
             Ok(heuristic) => to.derived.parts.push(heuristic),
-            Err(Setback::Stopped(status)) => return Err(status.into()),
-            Err(Setback::Refused(Obstacle { why, culprit, label })) => {
+            Err(Abort::Stopped(status)) => return Err(status.into()),
+            Err(Abort::Refused(Obstacle { why, culprit, label })) => {
                 let message = format!("`{name}` cannot be derived for this puzzle: {why}");
                 return Err(Diagnostic::new(Code::Heuristic, message)
                     .at_if_known(asked_at, "asked for here")

@@ -3,8 +3,6 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use web_time::Instant;
-
 use super::answer::{Conflict, Filling};
 use super::cache::TaskCache;
 use super::claim::Pruning;
@@ -14,50 +12,23 @@ use crate::constraints::{self, Answer, Budget, Core, Finder, Problem, Tally, Wan
 use crate::lang::value;
 use crate::model::play::Interpreter;
 use crate::model::{Model, Report, eval};
-use crate::search::limits::Setback;
+use crate::search::limits::Abort;
 use crate::search::{Stats, Status};
 use crate::source::wording::shortened;
-use crate::source::{Code, Diagnostic, Span};
+use crate::source::{Diagnostic, Span};
 
 const LONGEST_CONDITION: usize = 200;
 
-/// An error if an option has no meaning without moves.
-pub fn check_options(options: &Options) -> Result<(), Diagnostic> {
-    let misplaced = [
-        ("--algorithm", options.algorithm.is_some()),
-        ("--heuristic", options.heuristic.is_some()),
-        ("--weight", options.weight.is_some()),
-        ("--width", options.width.is_some()),
-        ("--quick", options.quick),
-        ("--fallback", options.fallback),
-        ("--without", !options.without.is_empty()),
-        ("--checkpoint", options.checkpoint.is_some()),
-        ("--hosts", options.cluster_size().is_some()),
-    ];
-    let Some((flag, _)) = misplaced.into_iter().find(|it| it.1) else { return Ok(()) };
-    let message = format!("`{flag}` is for puzzles with moves, and this is a fill-in puzzle");
-    Err(Diagnostic::new(Code::Usage, message).help("leave it out"))
-}
-
-fn wanted(options: &Options) -> Wanted {
-    let listed = options.list.unwrap_or(0).max(2 * usize::from(options.unique));
-    let counted = match options.counts() {
-        true => u64::MAX,
-        false => 1 + u64::from(options.unique),
-    };
-    Wanted { counted, listed }
-}
-
-/// Completes an `outcome` that has found nothing yet. The time counts from `began`.
+/// Completes an `outcome` that has found nothing yet.
 pub fn fill_in(
     mut outcome: Outcome,
     model: &Model,
     options: &Options,
+    wanted: Wanted,
     tasks: &TaskCache,
     observer: &mut dyn FnMut(Event),
-    began: Instant,
 ) -> Result<Outcome, Diagnostic> {
-    let observer = RefCell::new(observer);
+    let (observer, began) = (RefCell::new(observer), model.stop.began);
     let tell = |stats: Stats| {
         let stats = Stats { elapsed: began.elapsed(), ..stats };
         observer.borrow_mut()(Event::Progress(Progress {
@@ -66,7 +37,7 @@ pub fn fill_in(
             round_left: None,
         }))
     };
-    let budget = Budget::new(&options.limits, &model.stop, &tell);
+    let budget = Budget::new(&model.stop, options.schedule, &tell);
     let has_objective = model.goal.objective.is_some();
     let mut filling = Filling { has_objective, ..Filling::default() };
     let mut tally = Tally { bound: if has_objective { -i64::MAX } else { 0 }, ..Tally::default() };
@@ -77,13 +48,13 @@ pub fn fill_in(
         outcome.warnings.iter().for_each(|it| observer.borrow_mut()(Event::Warning(it)));
         let clauses = &problem.answers.clauses;
         (filling.variables, filling.clauses) = (clauses.last_variable, clauses.len());
-        Finder::new(model, &problem, &budget).solve(&givens, wanted(options), &mut tally)
+        Finder::new(model, &problem, &budget).solve(&givens, wanted, &mut tally)
     });
     let status = match searched {
         Ok(()) if tally.best.is_some() => Status::Solved,
         Ok(()) => Status::Unsolvable,
-        Err(Setback::Stopped(status)) => status,
-        Err(Setback::Refused(error)) => model.stop.cause().ok_or(error)?,
+        Err(Abort::Stopped(status)) => status,
+        Err(Abort::Refused(error)) => model.stop.cause().ok_or(error)?,
     };
     if status == Status::Unsolvable {
         outcome.conflict =

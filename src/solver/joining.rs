@@ -2,14 +2,14 @@
 
 use web_time::Instant;
 
+use super::Backend;
 use super::solver::Solver;
-use super::{Backend, Options};
+use crate::heuristics::Resources;
 use crate::model::play::describe;
-use crate::search::limits::Setback;
+use crate::search::limits::Abort;
 use crate::search::parallel::signature::{Signature, digest};
 use crate::search::parallel::transport::{Alone, Transport};
 use crate::source::Diagnostic;
-use crate::strategy::Run;
 
 const LONGEST_SHOWN: usize = 100;
 
@@ -32,34 +32,38 @@ pub fn signature(&Solver { model, options, .. }: &Solver, command: &str) -> Sign
 
 /// Also settles with the others what tables may take, so that all build the same.
 pub fn join(
-    run: &mut Run,
-    options: &Options,
+    solver: &Solver,
+    resources: &mut Resources,
     signature: &Signature,
-) -> Result<Box<dyn Transport>, Setback<Diagnostic>> {
-    let mut transport = connect(run, options, signature)?;
-    let resources = &mut run.resources;
-    resources.began = Instant::now();
+) -> Result<Box<dyn Transport>, Abort<Diagnostic>> {
+    let mut transport = connect(solver, signature)?;
+    let stop = &mut resources.stop;
+    stop.began = Instant::now();
     resources.table_bytes = transport.least(resources.table_bytes)?;
-    resources.limits.interrupt = transport.alarm().or(resources.limits.interrupt.take());
+    stop.limits.interrupt = transport.alarm().or(stop.limits.interrupt.take());
     Ok(transport)
 }
 
 #[cfg(feature = "cluster")]
 fn connect(
-    run: &Run,
-    Options { cluster, checkpoint, limits, .. }: &Options,
+    solver: &Solver,
     signature: &Signature,
-) -> Result<Box<dyn Transport>, Setback<Diagnostic>> {
+) -> Result<Box<dyn Transport>, Abort<Diagnostic>> {
+    use crate::strategy::{Instance, Reduction};
+
+    let super::Options { cluster, checkpoint, limits, without, .. } = solver.options;
     let Some(cluster) = cluster else { return Ok(Box::new(Alone::default())) };
+    let without = Reduction::ALL.iter().filter(|it| without.contains(it));
     let given = |is_given| if is_given { "on" } else { "off" };
     let signature = (signature.clone())
         .with("the version of `solve`", env!("CARGO_PKG_VERSION"))
+        .with("`--without`", Vec::from_iter(without.map(|it| it.name())).join(","))
         .with("`--checkpoint`", given(checkpoint.is_some()))
         .with("`--resume`", given(checkpoint.as_ref().is_some_and(|it| it.resume)));
-    cluster.join(&signature, limits, &mut |warning| run.instance.warn(warning))
+    cluster.join(&signature, limits, &mut |warning| solver.warn(warning))
 }
 
 #[cfg(not(feature = "cluster"))]
-fn connect(_: &Run, _: &Options, _: &Signature) -> Result<Box<dyn Transport>, Setback<Diagnostic>> {
+fn connect(_: &Solver, _: &Signature) -> Result<Box<dyn Transport>, Abort<Diagnostic>> {
     Ok(Box::new(Alone::default()))
 }

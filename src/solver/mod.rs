@@ -5,11 +5,11 @@ mod amount;
 mod answer;
 mod attempt;
 mod batch;
-mod brief;
+
 mod cache;
 mod check;
 mod check_budget;
-mod choices;
+
 mod claim;
 mod counts;
 mod estimator;
@@ -17,6 +17,7 @@ mod event;
 pub(crate) mod fill_in;
 mod instances;
 mod interpreted;
+mod job;
 pub(crate) mod joining;
 pub(crate) mod naming;
 mod notation;
@@ -28,6 +29,7 @@ pub(crate) mod proof;
 #[cfg(test)]
 mod properties;
 mod puzzle;
+mod question;
 mod reading;
 pub(crate) mod record;
 mod replay;
@@ -52,10 +54,10 @@ pub use stack::on_large_stack;
 pub use state::{State, Value};
 pub(crate) use {
     answer::Filling,
-    choices::Choices,
     claim::Pruning,
     interpreted::own_estimate,
     overestimate::estimate_text,
+    question::Question,
     scenery::{Backdrop, Scenery},
 };
 pub(crate) use {cache::TaskCache, solve::solve, solver::Solver};

@@ -5,12 +5,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use web_time::Instant;
-
 use crate::backend::Jit;
 use crate::heuristics::Resources;
 use crate::search::parallel::checkpoint::Checkpoint;
 use crate::search::question::Distinct;
+use crate::search::schedule::Schedule;
+use crate::search::stop::Stop;
 use crate::search::threads::IS_WASM;
 use crate::search::{Algorithm, Limits};
 use crate::strategy::Reduction;
@@ -61,6 +61,7 @@ pub struct Options {
     pub threads: Option<NonZeroUsize>,
     /// Whether other answers rest on this one, so that its check may take long.
     pub(crate) checks_thoroughly: bool,
+    pub(crate) schedule: &'static Schedule,
     /// How many other instances are being solved beside this one.
     pub(crate) neighbours: usize,
     /// The other processes that share the search.
@@ -85,11 +86,6 @@ impl Options {
     pub(crate) fn tells_apart(&self) -> Option<Distinct> {
         let usual = if self.unique { Distinct::Moves } else { Distinct::Order };
         (self.counts() || self.unique).then(|| self.distinct.unwrap_or(usual))
-    }
-
-    /// Whether the file's own choice of algorithm can stand.
-    pub(super) fn allows(&self, algorithm: Algorithm) -> bool {
-        !self.has_ranks() || matches!(algorithm, Algorithm::AStar | Algorithm::Dijkstra)
     }
 
     /// Each instance of a batch after the first saves into a folder of its own.
@@ -118,18 +114,17 @@ impl Options {
         }
     }
 
-    /// For work whose time limit counts from `began`.
-    pub(crate) fn resources(&self, began: Instant) -> Resources {
+    pub(crate) fn resources(&self, stop: Stop) -> Resources {
         const DEFAULT_TABLE_BYTES: u64 = 1 << 30;
         let share_of_limit = self.limits.memory.map_or(u64::MAX, |limit| limit / 2);
         Resources {
-            limits: self.limits.clone(),
-            began,
+            stop,
+            schedule: self.schedule,
             table_bytes: self.table_memory.unwrap_or(DEFAULT_TABLE_BYTES).min(share_of_limit),
             may_take_more: self.table_memory.is_none() && !self.has_ranks(),
             cache: self.cache.clone(),
             threads: self.thread_count(),
-            jit: self.backend.jit(),
+            jit: self.backend.jit(self.limits.memory),
         }
     }
 
@@ -156,7 +151,8 @@ impl Options {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
-    /// Machine code made at load time. Where none can be made, `Portable` stands in.
+    /// Machine code made at load time. Where none can be made, `Portable` stands in. Rules that are
+    /// very slow to compile are treated as under `Auto`.
     Native,
     /// The plain evaluator.
     Interpreter,
@@ -169,11 +165,11 @@ pub enum Backend {
 
 impl Backend {
     /// The tasks that are derived for tables and `bidirectional` have no evaluator to run on.
-    pub(crate) fn jit(self) -> Jit {
+    fn jit(self, memory: Option<u64>) -> Jit {
         match self {
-            Backend::Native => Jit::AtOnce,
+            Backend::Native => Jit::AtOnce { memory },
             Backend::Portable => Jit::Never,
-            Backend::Auto | Backend::Interpreter => Jit::WhenItPays,
+            Backend::Auto | Backend::Interpreter => Jit::WhenItPays { memory },
         }
     }
 }

@@ -1,16 +1,15 @@
 //! Establishes that a file's own heuristic never overestimates: by a solver, or state by state.
 
-use web_time::Instant;
-
 use super::cache::Consistent;
 use super::interpreted::{formula, own_estimate};
 use super::overestimate::{Overestimate, estimate_text};
 use super::solver::Solver;
 use crate::constraints::{Budget, Flaw, consistency};
+use crate::model::Model;
 use crate::model::play::{Interpreter, describe};
-use crate::model::{Model, Stop};
-use crate::search::Limits;
-use crate::search::limits::Setback;
+use crate::search::stop::Stop;
+
+use crate::search::limits::Abort;
 use crate::search::space::Space;
 use crate::search::state_graph::{AtGoal, StateGraph};
 use crate::search::threads::lock;
@@ -35,9 +34,9 @@ pub enum Proof {
     Unsettled,
 }
 
-/// Asks a solver about the file's heuristic with this index. The time limit counts from `began`.
-pub fn prove_consistent(solver: &Solver, index: usize, began: Instant) -> Proof {
-    let (model, given) = (solver.model, &solver.options.limits);
+/// Asks a solver about the file's heuristic with this index.
+pub fn prove_consistent(solver: &Solver, index: usize, stop: &Stop) -> Proof {
+    let (model, given) = (solver.model, &stop.limits);
     if is_proved(solver, index) {
         return Proof::Proved;
     }
@@ -46,10 +45,9 @@ pub fn prove_consistent(solver: &Solver, index: usize, began: Instant) -> Proof 
     else {
         return Proof::Unsettled;
     };
-    let stop = Stop::new(given.time.and_then(|it| began.checked_add(it)), given.interrupt.clone());
-    let nodes = given.time.is_none().then_some(SOLVER_STEPS);
-    let limits = Limits { nodes, memory: given.memory.or(Some(SOLVER_BYTES)), ..Limits::default() };
-    ask_solver(solver, index, task, estimate, &Budget::new(&limits, &stop, &|_| ()))
+    let stop = stop.with_nodes(given.time.is_none().then_some(SOLVER_STEPS));
+    let stop = stop.with_memory(given.memory.or(Some(SOLVER_BYTES)));
+    ask_solver(solver, index, task, estimate, &Budget::new(&stop, solver.options.schedule, &|_| ()))
 }
 
 /// The same on the task that the search had, which is soon ready but may have kept some loops.
@@ -57,8 +55,7 @@ pub fn prove_briefly<'a>(solver: &Solver, index: usize, budget: &'a Budget<'a>) 
     if is_proved(solver, index) {
         return Proof::Proved;
     }
-    if let Ok(task) = solver.task()
-        && task.closed().is_ok()
+    if !solver.grounded().is_open()
         && let Some((task, estimate)) = solver.task_with_formulas(&[index])
         && let Ok(task) = task.unrolled()
     {
@@ -69,7 +66,7 @@ pub fn prove_briefly<'a>(solver: &Solver, index: usize, budget: &'a Budget<'a>) 
 
 /// Whether a proof for an earlier instance of the batch holds for this one too.
 pub fn is_proved(solver: &Solver, index: usize) -> bool {
-    lock(&solver.grounded.consistent).iter().any(|it| {
+    lock(&solver.grounded().consistent).iter().any(|it| {
         it.index == index
             && it.runtime_params == solver.model.runtime_params
             && it.task.suits(solver.start())
@@ -86,7 +83,7 @@ fn ask_solver<'a>(
     match consistency(task.clone(), estimate, budget) {
         Ok(None) => {
             let runtime_params = solver.model.runtime_params.clone();
-            lock(&solver.grounded.consistent).push(Consistent { index, runtime_params, task });
+            lock(&solver.grounded().consistent).push(Consistent { index, runtime_params, task });
             Proof::Proved
         }
         Ok(Some(flaw)) => doubt(solver.model, index, flaw).map_or(Proof::Unsettled, Proof::Doubted),
@@ -96,13 +93,13 @@ fn ask_solver<'a>(
 
 /// Holds it against the true cost of every reachable state, if they are few enough.
 fn prove_by_listing(solver: &Solver, index: usize) -> Result<Proof, Diagnostic> {
-    let (model, given) = (solver.model, &solver.options.limits);
-    let limits = Limits { memory: given.memory.or(Some(LISTING_BYTES)), ..given.clone() };
+    let (model, stop) = (solver.model, &solver.stop);
+    let stop = stop.with_memory(stop.limits.memory.or(Some(LISTING_BYTES)));
     let compiled =
         solver.compile(Estimator { formulas: vec![index], ..Estimator::default() }, true);
-    let (blind, mut run) = (solver.compile(Estimator::default(), true), solver.run());
+    let blind = solver.compile(Estimator::default(), true);
     let (start, mut rules) = (blind.layout.pack(model, &model.start), solver.space(&blind));
-    let graph = run.with_watch(&blind, &limits, |watch| {
+    let graph = solver.watched(&blind, &stop, |watch| {
         StateGraph::explore(&mut rules, [&start[..]].into_iter(), AtGoal::Stop, watch)
     })?;
     let Some(Ok(distances)) = graph.stopped_by().is_none().then(|| graph.distances()) else {
@@ -121,13 +118,14 @@ fn prove_by_listing(solver: &Solver, index: usize) -> Result<Proof, Diagnostic> 
 }
 
 /// Tries both ways on the file's part of the heuristic with this name, and warns if neither settles it.
-pub(super) fn prove(solver: &Solver, name: &str) -> Result<Proof, Setback<Diagnostic>> {
+pub(super) fn prove(solver: &Solver, name: &str) -> Result<Proof, Abort<Diagnostic>> {
     for index in solver.deriving(0, None, |it| it.named(name, None))?.formulas {
         let (name, declared) =
             solver.model.heuristics.get_index(index).expect("a heuristic's index");
         // Half of the time is left for the other way, and for the search.
-        let earlier = solver.options.limits.time.and_then(|it| solver.began.checked_sub(it / 2));
-        let proof = match prove_consistent(solver, index, earlier.unwrap_or(solver.began)) {
+        let mut stop = solver.stop.clone();
+        stop.limits.time = stop.limits.time.map(|it| it / 2);
+        let proof = match prove_consistent(solver, index, &stop) {
             Proof::Proved => continue,
             // A function of the caller's may not give the same twice.
             open if formula(solver.model, index).is_none() => open,

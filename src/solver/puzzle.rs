@@ -10,15 +10,16 @@ use web_time::Instant;
 
 use super::Options;
 use super::cache::TaskCache;
-use super::choices::check_names;
+use super::naming::check_names;
 use super::scramble::Scrambler;
 use super::stack::on_large_stack;
 use crate::input::{Plan, with_example};
 use crate::lang::syntax::Name;
 use crate::model::build::{Replacement, Replacements, build, build_within};
 use crate::model::play::Interpreter;
-use crate::model::{Declared, Model, Role, Stop, Supplied};
+use crate::model::{Declared, Model, Role, Supplied};
 use crate::search::question::Distinct;
+use crate::search::stop::Stop;
 use crate::source::{self, Code, Diagnostic, Error, Reporter, Source, Span, Text, limits};
 use crate::spec::{self, Document, Kind, Node, Syntax};
 

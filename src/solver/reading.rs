@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::scramble::Scrambler;
 use super::{Options, Puzzle};
 use crate::input::{Data, Plan, Reader, Scrambles, has_objects};
+use crate::model::Model;
 use crate::model::build::Replacements;
-use crate::model::{Model, Stop};
+use crate::search::stop::Stop;
 use crate::source::{Code, Diagnostic, Error, Span, Text};
 
 /// The instances that are read to judge a way of reading, and those of them that are checked in full.

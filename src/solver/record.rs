@@ -12,6 +12,7 @@ use crate::search::order::Order;
 use crate::search::space::{DEAD_END, Path, Space};
 use crate::source::Diagnostic;
 use crate::source::wording::shortened;
+use crate::strategy::Recording;
 use crate::task::layout::Layout;
 
 /// Entries of the open list that are kept for each turn.
@@ -27,6 +28,8 @@ pub struct Record {
     pub estimates: Vec<Option<Amount>>,
     /// The lowest and highest f of each layer, and the states expanded in it.
     pub layers: Vec<(Amount, Amount, u64)>,
+    /// Whether each is a round of IDA*.
+    pub are_rounds: bool,
     /// On a map, the cell of each expanded state.
     pub footprints: Vec<(i64, i64)>,
     pub nodes: Vec<Node>,
@@ -35,6 +38,8 @@ pub struct Record {
     pub expansions: Vec<Expansion>,
     /// Whether the search went on past those.
     pub is_cut: bool,
+    /// All the expansions of the search that they are from.
+    pub first_expanded: u64,
 }
 
 #[derive(Debug, Clone)]
@@ -90,12 +95,20 @@ struct Reader<'a> {
 }
 
 impl Record {
-    pub fn new(
-        model: &Model,
-        layout: &Layout,
-        journal: &Journal,
-        procedure: Procedure,
-    ) -> Result<Record, Diagnostic> {
+    /// The steps are those of the first search. The layers and the footprints are those of the
+    /// last that has any. `None` if nothing was recorded.
+    pub fn new(model: &Model, recordings: &[Recording]) -> Result<Option<Record>, Diagnostic> {
+        let Some(first @ &Recording { ref journal, ref layout, procedure, .. }) =
+            recordings.first()
+        else {
+            return Ok(None);
+        };
+        let last_with = |has: fn(&Journal) -> bool| {
+            recordings.iter().rfind(|it| has(&it.journal)).unwrap_or(first)
+        };
+        let layered = last_with(|it| it.layers().next().is_some());
+        let shaded = last_with(|it| it.footprints.as_ref().is_some_and(|all| !all.is_empty()));
+        let first_expanded = first.expanded;
         let is_weighted =
             matches!(procedure, Procedure::BestFirst(Order::Weighted(_) | Order::Anytime(_)));
         let (states, (open, known, openings)) =
@@ -123,28 +136,32 @@ impl Record {
             Node { label, state: (model.slot_count() <= MOST_CELLS).then_some(state) }
         };
         let walker = model.map.as_ref().map(|map| &model.variables[map.walker]);
-        let footprints = journal.footprints.iter().flat_map(|all| all.chunks(layout.width()));
+        let footprints =
+            shaded.journal.footprints.iter().flat_map(|all| all.chunks(shaded.layout.width()));
         let amount = |units| Amount::new(units, model);
         // Without a bound on the score still to come, f says nothing of it.
         let has_layers =
-            journal.layers().all(|it| Amount::bound(it.lowest, model) == amount(it.lowest));
-        Ok(Record {
+            layered.journal.layers().all(|it| Amount::bound(it.lowest, model) == amount(it.lowest));
+        Ok(Some(Record {
             estimates: Vec::new(),
-            layers: journal
+            are_rounds: layered.procedure.is_depth_first(),
+            first_expanded,
+            layers: layered
+                .journal
                 .layers()
                 .filter(|_| has_layers)
                 .map(|it| (amount(it.lowest), amount(it.highest), it.expanded))
                 .collect(),
             footprints: footprints
                 .filter_map(|state| {
-                    walker.map(|it| it.decode(layout.code(state, it.first_slot)).cell())
+                    walker.map(|it| it.decode(shaded.layout.code(state, it.first_slot)).cell())
                 })
                 .collect(),
             nodes: reader.states[..reader.known.len()].iter().map(node).collect(),
             start,
             expansions,
             is_cut: journal.is_cut,
-        })
+        }))
     }
 
     pub fn add_estimates(

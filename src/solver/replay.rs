@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashMap;
-use web_time::Instant;
 
 use super::state::Reading;
 use super::{Amount, Step, Value};
@@ -14,8 +13,9 @@ use crate::lang::syntax::Piece;
 use crate::model::path::Paths;
 use crate::model::play::{Interpreter, MoveId, Successor, describe};
 use crate::model::{self, Model, Report, Role};
-use crate::search::limits::Setback;
+use crate::search::limits::Abort;
 use crate::search::space::{Path, Space, Successors};
+use crate::search::stop::Stop;
 use crate::search::{Limit, Limits, Status};
 use crate::source::{Code, Diagnostic};
 use crate::task::layout::Layout;
@@ -54,24 +54,21 @@ pub struct Replayer<'a> {
     successors: Successors,
     /// Those that are the same in every state, by their rule and their index in it.
     names: HashMap<(usize, usize), String>,
-    deadline: Option<Instant>,
+    stop: Stop,
     steps_left: u64,
 }
 
 impl<'a> Replayer<'a> {
-    /// The time limit counts from `began`.
-    pub fn new(
-        model: &'a Model,
-        layout: &'a Layout,
-        space: Runner<'a>,
-        (limits, began): (&Limits, Instant),
-    ) -> Self {
+    pub fn new(model: &'a Model, layout: &'a Layout, space: Runner<'a>, stop: &Stop) -> Self {
         let [interpreter, normaliser] = [(); 2].map(|()| Interpreter::new(model));
         let step_bytes = BYTES_PER_STEP.0 + BYTES_PER_STEP.1 * model.slot_count() as u64;
-        let deadline = limits.time.and_then(|limit| began.checked_add(limit));
+        let time = stop.limits.time.map(|limit| limit.max(stop.elapsed()).saturating_add(GRACE));
         Replayer {
-            deadline: deadline.and_then(|it| it.max(Instant::now()).checked_add(GRACE)),
-            steps_left: limits.memory.map_or(u64::MAX, |it| it.max(ALWAYS_AFFORDED) / step_bytes),
+            stop: Stop::new(Limits { time, ..Limits::default() }, stop.began),
+            steps_left: stop
+                .limits
+                .memory
+                .map_or(u64::MAX, |it| it.max(ALWAYS_AFFORDED) / step_bytes),
             successors: Successors::default(),
             names: HashMap::default(),
             reading: Reading::of(model),
@@ -82,7 +79,7 @@ impl<'a> Replayer<'a> {
         }
     }
 
-    pub fn replay(&mut self, path: &Path) -> Result<Replayed, Setback<Diagnostic>> {
+    pub fn replay(&mut self, path: &Path) -> Result<Replayed, Abort<Diagnostic>> {
         let model = self.interpreter.model;
         let left = self.steps_left.checked_sub(path.repeats.len() as u64);
         self.steps_left = left.ok_or(Status::Limit(Limit::Memory))?;
@@ -93,9 +90,7 @@ impl<'a> Replayer<'a> {
         paid.reserve(path.repeats.len());
         let moves = path.iter().zip(path.iter().zip(&path.repeats).skip(1));
         for ((from, _), ((to, claimed), &repeat)) in moves {
-            if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
-                return Err(Status::Limit(Limit::Time).into());
-            }
+            self.stop.check()?;
             let (next, enough) = (self.layout.unpack(model, to), claimed.saturating_sub(cost));
             let suggested = match (path.is_one_of_many, model.has_unshown_rules()) {
                 (true, _) => None,

@@ -6,12 +6,13 @@ use super::answer::Filling;
 use super::attempt::attempt;
 use super::check::settle;
 use super::fill_in;
+use super::question::{named_algorithm, wanted_answers};
 use super::solver::Solver;
 use super::stack::on_large_stack;
 use super::{Algorithm, Amount, Backend, Event, Optimal, Options, Outcome, Puzzle};
-use crate::model::Stop;
 use crate::model::cost::LARGEST_SCORE;
-use crate::search::Status;
+use crate::search::stop::Stop;
+use crate::search::{Limits, Status};
 use crate::source::{Diagnostic, Error, limits};
 
 impl Puzzle {
@@ -26,15 +27,10 @@ impl Puzzle {
         options: &Options,
         observer: impl FnMut(Event) + Send,
     ) -> Result<Outcome, Error> {
-        let (began, limits) = (Instant::now(), &options.limits);
+        let began = Instant::now();
         // Ranks stop together, between expansions.
-        let stop = match options.has_ranks() {
-            true => Stop::default(),
-            false => Stop::new(
-                limits.time.and_then(|time| began.checked_add(time)),
-                limits.interrupt.clone(),
-            ),
-        };
+        let limits = if options.has_ranks() { Limits::default() } else { options.limits.clone() };
+        let stop = Stop::new(limits, began);
         let solved = match self.is_fill_in() {
             true => self.fill_in(&stop, options, observer),
             false => self.with_solver_until(&stop, options, observer, solve),
@@ -63,9 +59,7 @@ impl Puzzle {
 
     /// The algorithm that runs with these options.
     pub(crate) fn algorithm(&self, options: &Options) -> Algorithm {
-        let written = self.document.file.search.algorithm.as_deref().and_then(Algorithm::named);
-        let is_counting = options.tells_apart().is_some();
-        options.algorithm.or(written.filter(|_| !is_counting)).unwrap_or_default()
+        named_algorithm(self.document.file.search.algorithm.as_deref(), options).unwrap_or_default()
     }
 
     fn fill_in(
@@ -74,17 +68,16 @@ impl Puzzle {
         options: &Options,
         mut observer: impl FnMut(Event) + Send,
     ) -> Result<Outcome, Error> {
-        fill_in::check_options(options)?;
+        let wanted = wanted_answers(options)?;
         on_large_stack(|| {
-            let (began, (model, mut warnings)) =
-                (Instant::now(), self.model_within(options, stop)?);
+            let (model, mut warnings) = self.model_within(options, stop)?;
             warnings.iter().for_each(|it| observer(Event::Warning(it)));
             let (tasks, unsolved) = (
                 self.tasks.clone().unwrap_or_default(),
                 Outcome::unsolved(&model, Algorithm::default(), Backend::Interpreter),
             );
             let mut outcome =
-                fill_in::fill_in(unsolved, &model, options, &tasks, &mut observer, began)?;
+                fill_in::fill_in(unsolved, &model, options, wanted, &tasks, &mut observer)?;
             warnings.append(&mut outcome.warnings);
             Ok(Outcome { warnings, ..outcome })
         })

@@ -1,27 +1,29 @@
 //! One instance of a puzzle, with its task, and with whoever is listening.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use web_time::Instant;
 
 use super::cache::{Grounded, TaskCache};
-use super::choices::Choices;
 use super::estimator::Deriver;
 use super::interpreted::{Interpreted, formula};
 use super::pace::Pace;
+use super::question::Question;
 use super::replay::Replayer;
 use super::stack::on_large_stack;
 use super::{Amount, Backend, Event, Options, Progress, Puzzle};
+use crate::analysis::Analyses;
 use crate::backend::Runner;
 use crate::heuristics::{self, Builder, Heuristic, Report, Request, Resources};
+use crate::model::Model;
 use crate::model::play::Interpreter;
-use crate::model::{Model, Stop};
 use crate::search::Stats;
-use crate::search::limits::News;
+use crate::search::stop::Stop;
 use crate::search::threads::lock;
+use crate::search::watch::{News, Watch};
 use crate::source::{Code, Diagnostic, Error, Span};
-use crate::strategy::{Compiled, Estimator, Form, Instance, Run};
+use crate::strategy::{Compiled, Estimator, Form, Instance};
 use crate::task::ground::{Grounding, variables};
 use crate::task::term::Term;
 use crate::task::{Fallible, Task, TooLarge, Variable};
@@ -32,11 +34,12 @@ pub struct Solver<'a> {
     pub model: &'a Model,
     pub options: &'a Options,
     pub(super) tasks: &'a TaskCache,
-    pub(super) grounded: Arc<Grounded>,
+    /// The task that the batch has for it, and the one with its own params, if that has been needed.
+    shared: Arc<Grounded>,
+    own: OnceLock<Arc<Grounded>>,
     variables: Arc<[Variable]>,
     start: Vec<u64>,
-    /// The time limit counts from here.
-    pub began: Instant,
+    pub stop: Stop,
     observer: Mutex<Observer<'a>>,
     warnings: Mutex<Vec<Diagnostic>>,
     /// The cost of the best solution announced.
@@ -84,9 +87,10 @@ impl<'a> Solver<'a> {
         began: Instant,
     ) -> Self {
         let start: Vec<_> = model.encode(&model.start).collect();
-        let is_open = Choices::new(model, options).is_ok_and(|it| it.allows_runtime_params(model));
+        let is_open = Question::new(model, options).is_ok_and(|it| it.allows_runtime_params(model));
         Solver {
-            grounded: tasks.prepare(model, &start, is_open),
+            shared: tasks.prepare(model, &start, is_open),
+            own: OnceLock::new(),
             variables: variables(model),
             observer: Mutex::new(observer),
             warnings: Mutex::default(),
@@ -97,12 +101,26 @@ impl<'a> Solver<'a> {
             options,
             tasks,
             start,
-            began,
+            stop: Stop::new(options.limits.clone(), began),
         }
     }
 
-    pub fn run(&self) -> Run<'_> {
-        Run::new(self, self.options.resources(self.began), self.options.threads_for_one())
+    pub fn resources(&self) -> Resources {
+        self.options.resources(self.stop.clone())
+    }
+
+    pub(super) fn grounded(&self) -> &Grounded {
+        self.own.get().filter(|it| it.task().is_ok()).unwrap_or(&self.shared)
+    }
+
+    pub fn task(&self) -> Result<&Task, TooLarge> {
+        self.grounded().task()
+    }
+
+    /// Runs work that is no part of the strategy, and tells the user of its progress.
+    pub fn watched<T>(&self, compiled: &Compiled, stop: &Stop, work: impl FnOnce(Watch) -> T) -> T {
+        let relay = |news: News| self.tell(news, compiled);
+        work(Watch::new(stop).heard_by(&relay).on(self.options.schedule))
     }
 
     pub(super) fn observe(&self, event: Event) {
@@ -121,7 +139,7 @@ impl<'a> Solver<'a> {
         resources: Option<&Resources>,
         work: impl FnOnce(&Deriver) -> T,
     ) -> T {
-        let own = self.options.resources(self.began);
+        let own = self.resources();
         let tell = |report| match report {
             Report::Progress { done, total } => self.observe(Event::Tables { done, total }),
             Report::NotCached(error) => {
@@ -133,16 +151,16 @@ impl<'a> Solver<'a> {
         };
         let mut builder = Builder::new(resources.unwrap_or(&own), &tell);
         builder.is_dry_run = resources.is_none();
-        let (task, start, builder) = (self.task(), &self.start[..], &builder);
+        let (analyses, start, builder) = (&|| self.analyses(), &self.start[..], &builder);
         let request =
-            Request { task, start, builder, level, is_thorough: false, are_images: false };
+            Request { analyses, start, builder, level, is_thorough: false, are_images: false };
         work(&Deriver { model: self.model, request })
     }
 
     /// If it `is_whole`, every slot is stored.
     pub fn compile(&self, estimator: Estimator, is_whole: bool) -> Compiled {
         let form = Form { is_whole, ..Form::default() };
-        Compiled::new(self, estimator, form, self.options.backend.jit())
+        Compiled::new(self, Arc::new(estimator), form, self.resources().jit)
     }
 
     /// What runs the rules now.
@@ -155,8 +173,7 @@ impl<'a> Solver<'a> {
     }
 
     pub(super) fn replayer<'r>(&'r self, compiled: &'r Compiled) -> Replayer<'r> {
-        let limits = (&self.options.limits, self.began);
-        Replayer::new(self.model, &compiled.layout, self.space(compiled), limits)
+        Replayer::new(self.model, &compiled.layout, self.space(compiled), &self.stop)
     }
 }
 
@@ -188,13 +205,18 @@ pub(super) fn with_estimate(
 }
 
 impl Instance for Solver<'_> {
-    fn task(&self) -> Result<&Task, TooLarge> {
-        self.grounded.grounding.as_ref().map(|it| &it.task).map_err(|it| *it)
+    fn analyses(&self) -> Result<&Analyses, TooLarge> {
+        if self.shared.is_open() {
+            self.own.get_or_init(|| self.tasks.prepare(self.model, &self.start, false));
+        }
+        self.grounded().analyses()
     }
 
     fn task_with(&self, estimator: &Estimator) -> Option<(Task, Fallible)> {
-        (self.options.backend != Backend::Interpreter).then_some(())?;
-        let grounding = self.grounded.grounding.clone();
+        if self.options.backend == Backend::Interpreter {
+            return None;
+        }
+        let grounding = self.grounded().grounding.clone();
         let made = grounding.and_then(|it| with_estimate(it, self.model, estimator)).ok();
         if made.is_none()
             && self.model.stop.cause().is_none()
@@ -212,11 +234,7 @@ impl Instance for Solver<'_> {
         if is_supplied(self.model, &estimator) {
             return None;
         }
-        with_estimate(self.grounded.grounding.clone().ok()?, self.model, &estimator).ok()
-    }
-
-    fn may_fall_back(&self) -> bool {
-        self.options.fallback
+        with_estimate(self.grounded().grounding.clone().ok()?, self.model, &estimator).ok()
     }
 
     fn variables(&self) -> &[Variable] {
@@ -262,7 +280,7 @@ impl Instance for Solver<'_> {
                 let round_left = lock(&self.pace).time_left(search, bound, stats);
                 self.observe(Event::Progress(Progress { lower_bound, stats, round_left }));
             }
-            News::Due(..) => {}
+
             News::Solution(path) => {
                 if let Ok(replayed) = self.replayer(compiled).replay(path)
                     && replayed.cost < self.announced.fetch_min(replayed.cost, Ordering::Relaxed)

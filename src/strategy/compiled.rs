@@ -1,18 +1,19 @@
 //! A task with a heuristic and its reductions, ready to run.
 
-use std::any::Any;
 use std::sync::Arc;
 
 use super::Instance;
-use crate::analysis::goal_gap::goal_gap;
+use super::reduction::Reduction;
 use crate::analysis::move_pruning::Automaton;
-use crate::analysis::symmetry::{Canonical, Symmetries};
 use crate::backend::{Jit, Program, Runner};
-use crate::heuristics::patterns::{CosetSearch, Cosets};
 use crate::heuristics::{Heuristic, Max, total};
-use crate::search::space::{Canonicalise, Path, Space, Successors};
+use crate::search::counting::RealSpace;
+use crate::search::engine::Procedure;
+use crate::search::space::{Canonicalise, Path, Space, SubtreeSearch, Successors};
+use crate::search::threads::Workers;
 use crate::source::{Code, Diagnostic};
 use crate::task::layout::Layout;
+use crate::task::{Goal, Task};
 
 /// The greatest of some estimates.
 #[derive(Clone, Default)]
@@ -20,8 +21,44 @@ pub struct Estimator {
     /// The numbers of the file's own heuristics, which nothing vouches for.
     pub formulas: Vec<usize>,
     pub derived: Max,
+    /// The part that does nearly all the work, if that is known.
+    pub strongest: Option<Arc<dyn Heuristic>>,
     /// The most memory that building their tables took.
     pub build_bytes: u64,
+}
+
+/// Turns a task into one that has fewer paths, and keeps a cheapest solution among them.
+pub trait Transformation: Send + Sync {
+    fn reduction(&self) -> Reduction;
+
+    /// It is set aside while one of these is in use.
+    fn conflicts(&self) -> &'static [Reduction] {
+        &[]
+    }
+
+    fn suits(&self, _: Procedure) -> bool {
+        true
+    }
+
+    /// The task that is searched in place of this one. Its first slots and terms are the same.
+    fn rewrite(&self, _: &Task) -> Option<Task> {
+        None
+    }
+
+    /// What tells the moves that may come next, if it has added that to the task.
+    fn automaton(&self) -> Option<&Arc<Automaton>> {
+        None
+    }
+
+    /// Whether a state stands for others, and so need not be one that can be reached.
+    fn makes_images(&self) -> bool {
+        false
+    }
+
+    /// What picks that state.
+    fn canonical(&self, _: &Layout) -> Option<Box<dyn Canonicalise + Send>> {
+        None
+    }
 }
 
 /// How a task is to be compiled.
@@ -30,56 +67,55 @@ pub struct Form<'a> {
     /// Whether every slot is stored, so that other tasks of the instance pack a state alike.
     pub is_whole: bool,
     pub is_depth_first: bool,
-    /// Whether the [gap to the goal](goal_gap) is added to the estimate, which is then no bound.
+    /// Whether the [gap to the goal](Goal::gap) is added to the estimate, which is then no bound.
     pub adds_goal_gap: bool,
-    pub symmetries: Option<&'a Symmetries>,
-    pub pruning: Option<&'a Arc<Automaton>>,
+    pub transformations: &'a [&'a dyn Transformation],
 }
 
 pub struct Compiled {
-    pub estimator: Estimator,
+    pub estimator: Arc<Estimator>,
     pub layout: Layout,
     /// `None` leaves the rules to the plain evaluator.
     pub program: Option<Program>,
     /// If so, its estimates are not the `estimator`'s alone.
     pub adds_goal_gap: bool,
-    canonical: Option<Canonical>,
-    is_pruned: bool,
-    subtrees: Option<CosetSearch>,
+    /// Of the transformations that have taken effect.
+    pub reductions: Vec<Reduction>,
+    canonical: Option<Box<dyn Canonicalise + Send>>,
+    subtrees: Option<Box<dyn SubtreeSearch + Send>>,
 }
 
 impl Compiled {
-    pub fn new(instance: &dyn Instance, estimator: Estimator, form: Form, jit: Jit) -> Compiled {
+    pub fn new(
+        instance: &dyn Instance,
+        estimator: Arc<Estimator>,
+        form: Form,
+        jit: Jit,
+    ) -> Compiled {
         let whole = || Layout::new(instance.variables(), |_| None);
-        let (mut is_pruned, mut subtrees) = (false, None);
+        let (mut reductions, mut automaton, mut subtrees) = (Vec::new(), None, None);
         let program = instance.task_with(&estimator).map(|(mut task, mut estimate)| {
             if form.adds_goal_gap {
-                let gap = goal_gap(&mut task);
+                let gap = Goal::of(&mut task).gap(&mut task.terms);
                 estimate.value = total(&mut task.terms, vec![estimate.value, gap]);
             }
-            if let Some(automaton) = form.pruning
-                && let Ok(unrolled) = task.clone().unrolled()
-            {
-                (task, is_pruned) = (unrolled, true);
-                automaton.add_to(&mut task);
+            for transformation in form.transformations {
+                if let Some(other) = transformation.rewrite(&task) {
+                    (task, automaton) = (other, automaton.or(transformation.automaton()));
+                    reductions.push(transformation.reduction());
+                }
             }
             let layout = if form.is_whole { whole() } else { task.layout(estimate) };
-            if let ([], [only], Some(automaton)) = (
-                &estimator.formulas[..],
-                &estimator.derived.parts[..],
-                form.pruning.filter(|_| is_pruned).cloned(),
-            ) && let Ok(cosets) =
-                (Arc::clone(only) as Arc<dyn Any + Send + Sync>).downcast::<Cosets>()
-                && let Some(goal) = cosets.goal.clone()
-            {
-                subtrees = Some(CosetSearch { cosets, automaton, layout: layout.clone(), goal });
-            }
+            let strongest = estimator.strongest.clone().zip(automaton);
+            subtrees = strongest.and_then(|(it, automaton)| it.subtree_search(automaton, &layout));
             Program::new(task, estimate, layout, jit, form.is_depth_first && subtrees.is_none())
         });
         let layout = program.as_ref().map_or_else(whole, |it| it.layout.clone());
-        let canonical = form.symmetries.and_then(|it| Canonical::new(it, &layout));
+        let mut each = form.transformations.iter();
+        let canonical =
+            each.find_map(|it| it.canonical(&layout).inspect(|_| reductions.push(it.reduction())));
         let adds_goal_gap = form.adds_goal_gap;
-        Compiled { estimator, layout, program, adds_goal_gap, canonical, is_pruned, subtrees }
+        Compiled { estimator, layout, program, adds_goal_gap, reductions, canonical, subtrees }
     }
 
     pub fn table_bytes(&self) -> u64 {
@@ -90,12 +126,28 @@ impl Compiled {
         self.canonical.is_some()
     }
 
-    pub(super) fn symmetry(&self) -> Option<&dyn Canonicalise> {
-        self.canonical.as_ref().map(|it| it as _)
+    fn symmetry(&self) -> Option<&dyn Canonicalise> {
+        self.canonical.as_ref().map(|it| &**it as _)
     }
 
-    pub fn is_pruned(&self) -> bool {
-        self.is_pruned
+    /// Tells how it packs states from any other way.
+    pub(super) fn digest(&self) -> String {
+        self.layout.digest() + if self.is_symmetric() { " of images" } else { "" }
+    }
+
+    /// Runs `work` on what a count needs of the puzzle in its real states.
+    pub(super) fn with_real_space<'a, T>(
+        &'a self,
+        instance: &'a dyn Instance,
+        threads: usize,
+        work: impl FnOnce(&RealSpace<Runner<'a>>) -> T,
+    ) -> T {
+        work(&RealSpace {
+            workers: Workers { count: threads, space: &|| instance.space(self) },
+            start: &self.pack(instance.start()),
+            symmetry: self.symmetry(),
+            namer: &|state, operator| instance.move_name(self, state, operator),
+        })
     }
 
     /// A slot that has been added to the task is left at 0.
@@ -107,7 +159,7 @@ impl Compiled {
     pub(super) fn reduced<'a>(&'a self, instance: &'a dyn Instance) -> Runner<'a> {
         let mut space = instance.space(self);
         space.canonical = self.symmetry();
-        space.subtrees = self.subtrees.as_ref().map(|it| it as _);
+        space.subtrees = self.subtrees.as_ref().map(|it| &**it as _);
         space
     }
 
@@ -124,13 +176,15 @@ impl Compiled {
         path: Path,
     ) -> Result<Path, Diagnostic> {
         let Some(canonical) = &self.canonical else { return Ok(path) };
+        let image = |state: &[u64]| {
+            let mut image = state.to_vec();
+            canonical.canonicalise(&mut image);
+            image
+        };
         let mut walk = Walk::new(instance, self);
         for (wanted, _) in path.iter().skip(1) {
-            walk.step(|_, next| {
-                let mut image = next.to_vec();
-                canonical.canonicalise(&mut image);
-                image == wanted
-            })?;
+            let wanted = image(wanted);
+            walk.step(|_, next| image(next) == wanted)?;
         }
         Ok(walk.path)
     }

@@ -1,46 +1,53 @@
 //! Given a task and limits, what to run, and when to change course.
+//!
+//! The [driver] gives turns to the [techniques], which all work on one [run].
 
-mod both_ways;
-mod brief;
+mod approach;
+mod backward;
 mod compiled;
-mod covers;
-mod escalation;
-mod facts;
-mod quick;
+mod configuration;
+mod driver;
+mod experience;
+
 mod ranks;
 mod reduction;
-mod rounds;
 mod run;
-mod schedule;
+mod search;
+mod technique;
+mod techniques;
 mod trial;
 
-pub use brief::Brief;
+use std::sync::Arc;
+
 pub use compiled::{Compiled, Estimator, Form};
-pub use escalation::Escalation;
-pub use quick::quick;
+pub use configuration::{Aim, Configuration, Growth};
+pub use driver::drive;
+pub use experience::Batch;
 pub use ranks::{Ranks, Share, compare_with_others};
 pub use reduction::Reduction;
-pub use rounds::{Searched, search};
-pub use run::Run;
-pub use schedule::Growth;
+pub use run::{Recording, Searched};
+pub use search::Search;
 
+use crate::analysis::Analyses;
 use crate::backend::Runner;
-use crate::search::limits::News;
+use crate::heuristics::Resources;
+use crate::heuristics::auto::Preview;
+use crate::search::limits::Abort;
+use crate::search::watch::News;
 use crate::source::{Diagnostic, Span};
 use crate::task::{Fallible, Task, TooLarge, Variable};
 
 /// What is to be searched, and who hears of it.
 pub trait Instance: Sync {
-    fn task(&self) -> Result<&Task, TooLarge>;
+    /// What can be known of its task. One that reads run-time params is first made again with
+    /// this instance's, and is the instance's task from then on.
+    fn analyses(&self) -> Result<&Analyses, TooLarge>;
 
     /// The task, with an estimator as one of its terms. `None` leaves both to the plain evaluator.
     fn task_with(&self, estimator: &Estimator) -> Option<(Task, Fallible)>;
 
     /// The task, with the greatest of the file's heuristics of these numbers, if that is a term.
     fn task_with_formulas(&self, formulas: &[usize]) -> Option<(Task, Fallible)>;
-
-    /// Whether an A* may be taken up by IDA*, with the same code.
-    fn may_fall_back(&self) -> bool;
 
     fn variables(&self) -> &[Variable];
 
@@ -64,4 +71,42 @@ pub trait Instance: Sync {
     fn tell(&self, news: News, compiled: &Compiled);
 
     fn warn(&self, warning: Diagnostic);
+}
+
+/// What is to be recorded of a search.
+#[derive(Clone, Copy)]
+pub struct Watching {
+    /// Those that are kept in full.
+    pub expansions: usize,
+    /// Whether each expanded state is wanted, to shade a map.
+    pub has_map: bool,
+}
+
+/// An instance, and what is asked of it.
+pub trait Job: Sync {
+    fn instance(&self) -> &dyn Instance;
+
+    fn configuration(&self) -> &Configuration;
+
+    fn watching(&self) -> Option<Watching>;
+
+    /// The threads that one search may use.
+    fn threads(&self) -> usize;
+
+    /// What it shares with the instances that have the same task and are asked the same.
+    fn batch(&self) -> Arc<Batch>;
+
+    /// Whether a limit has cut some work short, so that what was compiled may be unfinished.
+    fn was_cut_short(&self) -> bool;
+
+    /// The heuristic that is asked for, with `auto` at this level. If states `are_images`, they
+    /// need not be ones that can be reached from the start.
+    fn estimator(
+        &self,
+        level: usize,
+        are_images: bool,
+        resources: &Resources,
+    ) -> Result<Estimator, Abort<Diagnostic>>;
+
+    fn preview(&self, level: usize, resources: &Resources) -> Option<Preview>;
 }

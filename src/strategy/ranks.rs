@@ -1,25 +1,23 @@
 //! A* that is shared between processes, or that saves itself.
 
-use std::sync::Mutex;
-
-use super::Compiled;
-use super::brief::{Brief, Context};
-use super::escalation::{Approach, Escalation};
-use super::rounds::{Rounds, Searched, search};
-use super::run::{Extension, Run};
-use crate::search::limits::{Quota, Setback};
-use crate::search::parallel::Partition;
-use crate::search::parallel::checkpoint::{Checkpoint, Header, Levels, Saved, damaged};
-use crate::search::parallel::epoch;
+use super::Instance;
+use super::compiled::Compiled;
+use crate::search::limits::{Abort, Ending};
+use crate::search::parallel::backtrace::Backtrace;
+use crate::search::parallel::checkpoint::{
+    Checkpoint, Conclusion, Header, Position, Saved, damaged,
+};
 use crate::search::parallel::message::Refusal;
 use crate::search::parallel::report::{Counts, Report};
 use crate::search::parallel::saver::Saver;
 use crate::search::parallel::signature::{Signature, digest};
 use crate::search::parallel::solving::Checkpoints;
 use crate::search::parallel::transport::Transport;
-use crate::search::space::Space;
-use crate::search::threads::lock;
+use crate::search::parallel::{Partition, Shard, epoch};
+use crate::search::space::{Path, Space};
+use crate::search::stop::Stop;
 use crate::search::verdict::Verdict;
+use crate::search::watch::Watch;
 use crate::search::{Limit, Stats, Status};
 use crate::source::{Code, Diagnostic};
 
@@ -35,75 +33,105 @@ pub struct Share {
     pub sent_bytes: u64,
 }
 
-/// This rank's part in the search.
+/// This rank's part in the searches of one instance.
 pub struct Ranks {
-    transport: Box<dyn Transport>,
+    pub(super) transport: Box<dyn Transport>,
     signature: Signature,
     saver: Option<Saver>,
-    /// What the first round goes on from.
+    /// What the first search goes on from.
     saved: Option<Saved>,
-    /// What each rank did in the last round.
+    /// The expansions of all ranks in that search.
+    pub(super) resumed: u64,
+    /// What a checkpoint is to say of the run. `None` in a trial, which is not saved.
+    pub(super) standing: Option<(Position, Stats)>,
+    /// Whether the last turn ended in a save, as one does that is not paused.
+    is_saved: bool,
+    /// What each rank has done in the last search.
     pub shares: Vec<Share>,
 }
 
 impl Ranks {
     pub fn new(transport: Box<dyn Transport>, signature: Signature) -> Ranks {
-        Ranks { transport, signature, saver: None, saved: None, shares: Vec::new() }
+        let (saver, saved, resumed, standing, is_saved, shares) = Default::default();
+        Ranks { transport, signature, saver, saved, resumed, standing, is_saved, shares }
     }
 
-    pub fn solve(
+    /// Opens the checkpoint, and settles the limit on expansions, which is for this sitting alone.
+    pub fn prepare(
         &mut self,
-        run: &mut Run,
         checkpoint: Option<&Checkpoint>,
-        shared: &Mutex<Escalation>,
-        brief: &dyn Brief,
-    ) -> Result<Searched, Setback<Diagnostic>> {
+        instance: &dyn Instance,
+        stop: &mut Stop,
+    ) -> Result<(), Abort<Diagnostic>> {
         if let Some(checkpoint) = checkpoint {
             let (saver, saved) = Saver::open(checkpoint, &self.signature, &mut *self.transport)?;
             if checkpoint.resume && saved.is_none() {
                 let message = format!("`{}` holds no checkpoint", checkpoint.folder.display());
                 let warning = Diagnostic::warning(Code::Checkpoint, message);
-                run.instance.warn(warning.help("the search starts afresh"));
+                instance.warn(warning.help("the search starts afresh"));
             }
             (self.saver, self.saved) = (Some(saver), saved);
         }
-        let (header, mut escalation) = (self.saved.as_ref().map(|it| &it.header), lock(shared));
-        escalation.keep_for(run.instance.start());
-        let own = header.map(|it| (it.levels, it.earlier.expanded));
-        let own = own.unwrap_or((escalation.levels, escalation.effort));
-        let (levels, effort) = self.transport.follow(&own)?;
-        escalation.set_to(
-            levels,
-            effort,
-            Context { instance: run.instance, brief, resources: &run.resources },
-        );
-        drop(escalation);
-
-        // A limit on expansions is for this sitting alone.
-        run.earlier = Counts::total(header.map(|it| it.earlier));
-        let resumed = self.transport.sum(header.map_or(0, |it| it.counts.expanded))?;
-        let limit = self.transport.least(run.limits.nodes.unwrap_or(u64::MAX))?;
-        run.limits.nodes = Some(limit.saturating_add(resumed).saturating_add(run.earlier.expanded));
-        search(run, shared, brief, self)
+        let own = self.saved.as_ref().map_or(0, |it| it.header.counts.expanded);
+        self.resumed = self.transport.sum(own)?;
+        let limit = self.transport.least(stop.limits.nodes.unwrap_or(u64::MAX))?;
+        let before = self.resumed.saturating_add(self.earlier().expanded);
+        stop.limits.nodes = Some(limit.saturating_add(before));
+        Ok(())
     }
 
-    fn round<const W: usize>(
+    /// Where the checkpoint was saved, until its search has been taken up.
+    pub(super) fn position(&self) -> Option<Position> {
+        self.saved.as_ref().map(|it| it.header.position.clone())
+    }
+
+    /// The work of the searches before the saved one.
+    pub(super) fn earlier(&self) -> Stats {
+        Counts::total(self.saved.as_ref().map(|it| it.header.earlier))
+    }
+
+    /// One turn of the search whose stores on this rank are the `shard`.
+    pub(super) fn take_turn(
         &mut self,
-        run: &mut Run,
+        shard: &mut Option<Shard>,
+        instance: &dyn Instance,
         compiled: &Compiled,
-        levels: Levels,
-        pause: u64,
-    ) -> Result<Verdict, Setback<Diagnostic>> {
-        let (instance, limits, transport) =
-            (run.instance, run.limits_left(compiled), &mut *self.transport);
-        compare_with_others(compiled, transport)?;
+        watch: &mut Watch,
+    ) -> Result<Verdict, Abort<Diagnostic>> {
+        match compiled.layout.width() {
+            1 => self.take_turn_at_width::<1>(shard, instance, compiled, watch),
+            2 => self.take_turn_at_width::<2>(shard, instance, compiled, watch),
+            _ => self.take_turn_at_width::<0>(shard, instance, compiled, watch),
+        }
+    }
+
+    fn take_turn_at_width<const W: usize>(
+        &mut self,
+        shard: &mut Option<Shard>,
+        instance: &dyn Instance,
+        compiled: &Compiled,
+        watch: &mut Watch,
+    ) -> Result<Verdict, Abort<Diagnostic>> {
+        let (transport, is_new) = (&mut *self.transport, shard.is_none());
+        if is_new {
+            compare_with_others(compiled, transport)?;
+        }
         let (validator, saved) =
             (compiled.layout.validator(instance.variables()), self.saved.take());
         let conclusion = saved.as_ref().and_then(|it| it.header.ending.clone());
-        let (space, membership) = (instance.space(compiled), transport.membership());
-        let partition = Partition::<_, W>::new(space, &validator, membership, limits.memory);
-        let partition =
-            partition.map_err(Setback::from).and_then(|it| fill(it, run, compiled, saved));
+        let (space, membership) = (compiled.reduced(instance), transport.membership());
+        let own = shard.take().map_or_else(|| Shard::new(&space, membership, watch.memory()), Ok);
+        let partition = own.map_err(Abort::from).and_then(|own| {
+            let mut partition = Partition::<_, W>::new(own, space, &validator, membership);
+            match saved {
+                Some(saved) => load(&mut partition, saved, compiled, watch.stop)?,
+                None if is_new => {
+                    partition.begin(&compiled.reduced_start(instance)).map_err(|_| NO_ROOM)?
+                }
+                None => {}
+            }
+            Ok(partition)
+        });
         let mut partition = transport.agree(partition)?;
 
         let (mut verdict, reports) = match conclusion {
@@ -112,68 +140,67 @@ impl Ranks {
                 (conclusion.verdict(None, &reports), reports)
             }
             None => {
-                let warn = |warning| instance.warn(warning);
-                let header =
-                    Header::new(&self.signature, compiled.layout.digest(), levels, run.earlier);
-                let saving =
-                    self.saver.as_mut().map(|saver| Checkpoints { saver, header, warn: &warn });
-                let quota = Quota { limit: limits.nodes.unwrap_or(u64::MAX), pause };
-                run.with_watch(compiled, &limits, |mut watch| {
-                    partition.solve(transport, (quota, 0), saving, &mut watch)
-                })?
+                let warn = &|warning| instance.warn(warning);
+                let header = self.standing.clone().map(|(position, earlier)| {
+                    Header::new(&self.signature, compiled.digest(), position, earlier)
+                });
+                let saving = self.saver.as_mut().zip(header);
+                let saving = saving.map(|(saver, header)| Checkpoints { saver, header, warn });
+                partition.solve(transport, 0, saving, watch)?
             }
         };
+        *shard = Some(partition.into_shard());
         let share = |it: &Report| {
             let peak_bytes = it.counts.peak_bytes.saturating_add(compiled.table_bytes());
             let stats = Counts::total([Counts { peak_bytes, ..it.counts }]);
             Share { stats, sent_bytes: it.sent_bytes }
         };
-        self.shares = reports.0.iter().map(share).collect();
-        verdict.stats = Counts::total(self.shares.iter().map(|it| it.stats.into()));
+        let shares = Vec::from_iter(reports.0.iter().map(share));
+        verdict.stats = Counts::total(shares.iter().map(|it| it.stats.into()));
         verdict.stats.distinct = verdict.stats.distinct.max(1);
+        if self.standing.is_some() {
+            self.shares = shares;
+            self.is_saved = verdict.ending != Ending::Paused;
+        }
         Ok(verdict)
     }
-}
 
-impl Rounds for Ranks {
-    fn transport(&mut self) -> &mut dyn Transport {
-        &mut *self.transport
+    pub(super) fn has_unsaved_work(&self) -> bool {
+        self.saver.is_some() && !self.is_saved
     }
 
-    fn search(
+    /// Saves a result that no search on the ranks has come to.
+    pub(super) fn save_result(
         &mut self,
-        run: &mut Run,
-        Approach { compiled, .. }: &Approach,
-        levels: Levels,
-        (pause, _): (u64, Extension),
-    ) -> Result<Verdict, Setback<Diagnostic>> {
-        match compiled.layout.width() {
-            1 => self.round::<1>(run, compiled, levels, pause),
-            2 => self.round::<2>(run, compiled, levels, pause),
-            _ => self.round::<0>(run, compiled, levels, pause),
-        }
+        instance: &dyn Instance,
+        compiled: &Compiled,
+        solution: Option<&Path>,
+    ) -> Result<(), Diagnostic> {
+        let saving = self.saver.as_mut().zip(self.standing.take());
+        let Some((saver, (position, earlier))) = saving else { return Ok(()) };
+        let mut header = Header::new(&self.signature, compiled.digest(), position, earlier);
+        header.ending =
+            Some(Conclusion { backtrace: solution.map(Backtrace::of), trusted_dead_ends: false });
+        let warning = saver.save(&mut *self.transport, header, |_| Ok(()))?;
+        warning.into_iter().for_each(|it| instance.warn(it));
+        Ok(())
     }
 }
 
-/// Gives an empty partition the start, or what was saved.
-fn fill<'a, S: Space, const W: usize>(
-    mut partition: Partition<'a, S, W>,
-    run: &Run,
+/// Gives an empty partition what was saved.
+fn load<S: Space, const W: usize>(
+    partition: &mut Partition<S, W>,
+    mut saved: Saved,
     compiled: &Compiled,
-    saved: Option<Saved>,
-) -> Result<Partition<'a, S, W>, Setback<Diagnostic>> {
-    let Some(mut saved) = saved else {
-        partition.begin(&compiled.pack(run.instance.start())).map_err(|_| NO_ROOM)?;
-        return Ok(partition);
-    };
-    if saved.header.layout != compiled.layout.digest() {
+    stop: &Stop,
+) -> Result<(), Abort<Diagnostic>> {
+    if saved.header.layout != compiled.digest() {
         let message = format!("`{}` packs states in another way", saved.path.display());
         let help = "resume it with the build of `solve` and the `--table-memory` that saved it";
         return Err(Diagnostic::new(Code::Checkpoint, message).help(help).into());
     }
-    let may_go_on = || run.resources.limits.check(run.resources.began.elapsed());
-    match partition.load(&mut saved, || may_go_on().is_ok()) {
-        Ok(()) => Ok(may_go_on().map(|()| partition)?),
+    match partition.load(&mut saved, stop) {
+        Ok(()) => Ok(stop.check()?),
         Err(Refusal::OutOfMemory) => Err(NO_ROOM.into()),
         Err(Refusal::Malformed) => Err(damaged(&saved.path).into()),
     }
@@ -184,7 +211,7 @@ pub fn compare_with_others(
     compiled: &Compiled,
     transport: &mut dyn Transport,
 ) -> Result<(), Diagnostic> {
-    let marks = transport.gather(&digest(&(compiled.layout.digest(), compiled.table_bytes())))?;
+    let marks = transport.gather(&digest(&(compiled.digest(), compiled.table_bytes())))?;
     let Some(rank) = marks.iter().position(|mark| *mark != marks[0]) else { return Ok(()) };
     let [first, other] = [0, rank].map(|rank| transport.name(rank));
     Err(Diagnostic::new(

@@ -1,185 +1,456 @@
-//! The searches of one instance, which share its limits and add up their counts.
+//! What the techniques of one instance share: the optimal search, the best solution and the bound.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use web_time::Instant;
 
-use super::both_ways::Backward;
-use super::{Compiled, Instance, covers};
-use crate::backend::Runner;
+use super::approach::{Approach, Plan};
+use super::compiled::{Compiled, Estimator};
+use super::configuration::{Configuration, Growth};
+
+use super::ranks::Ranks;
+use super::reduction::Reduction;
+use super::search::Search;
+use super::{Instance, Job};
 use crate::heuristics::Resources;
-use crate::search::counting::{self, RealSpace};
-use crate::search::engine::{self, Procedure};
+use crate::heuristics::auto::{LAST_FIXED_LEVEL, LEVELS};
+use crate::search::engine::Procedure;
 use crate::search::journal::Journal;
-use crate::search::limits::{News, Watch};
-use crate::search::parallel::handover::finish_on_threads;
-use crate::search::threads::Workers;
-use crate::search::verdict::Verdict;
-use crate::search::{Limits, Stats};
+use crate::search::limits::{Abort, Ending};
+use crate::search::parallel::checkpoint::Position;
+use crate::search::space::{FORBIDDEN, Path, Space};
+use crate::search::stop::Stop;
+use crate::search::verdict::{Findings, Verdict};
+use crate::search::watch::{News, Watch};
+use crate::search::{Limit, Stats, Status};
 use crate::source::Diagnostic;
-
-/// A thread's stack, messages and half-used pages are not counted, so its share must dwarf them.
-const LEAST_BYTES_PER_THREAD: u64 = 64 << 20;
-
-/// Told the bound and the counts of a search that is about to pause, it may give a later count of
-/// expansions to pause at.
-pub type Extension<'a> = &'a mut (dyn FnMut(u64, Stats) -> Option<u64> + Send);
+use crate::task::layout::Layout;
 
 pub struct Run<'a> {
+    pub job: &'a dyn Job,
     pub instance: &'a dyn Instance,
-    /// For building tables. Ranks settle these between them.
+    pub configuration: &'a Configuration,
+    /// Its `stop` is that of the turn under way.
     pub resources: Resources,
-    pub limits: Limits,
-    /// The threads that one search may use.
-    pub threads: usize,
+    pub ranks: Option<&'a mut Ranks>,
+    pub course: Course,
+    /// The states that the optimal search has expanded. Work is counted in these, so that every run
+    /// chooses alike, and so do all the ranks of one.
+    pub effort: u64,
+    /// The effort at which the next technique is due.
+    pub next_due: u64,
+    /// Every wait is two to this power times as long as usual.
+    pub backoff: u32,
+    /// The optimal search, unless it has to begin again, and what its last turn came to.
+    pub search: Option<Search>,
+    pub latest: Option<Latest>,
+    pub best: Option<Solution>,
+    /// The bound and what has been seen, of all the searches, and the count of the last.
+    pub findings: Findings,
+    /// Whether the file's own heuristic has had a part in those.
+    pub trusts_formulas: bool,
+    /// Whether a search that keeps the cheapest solution has come to its end.
+    pub is_final: bool,
+    /// Reductions that are no part of the approach.
+    pub used: Vec<Reduction>,
+    pub guides: Guides,
+    /// One for the first optimal search, and one for the last, if the run is being watched.
+    pub recordings: Vec<Recording>,
     /// The work of the searches that are over.
     pub earlier: Stats,
-    /// When the first search began.
     pub began_searching: Option<Instant>,
-    /// If there is one, each search starts it afresh.
-    pub journal: Option<Journal>,
-    /// A cost below which an earlier search has found no solution.
-    pub(super) known_bound: u64,
-    /// Whether the search that is running has estimates that may be too high.
-    is_guessing: bool,
-    /// Whether its progress is kept from the user.
-    pub(super) is_trial: bool,
+}
+
+/// What has been chosen so far. It holds for any start that its tables cover.
+#[derive(Clone)]
+pub struct Course {
+    /// The rules and the heuristic just as they were asked for.
+    pub plain: Arc<Compiled>,
+    pub approach: Approach,
+    /// What was found and tried, in sentences.
+    pub notes: Vec<String>,
+    /// The effort at which another estimate was last tried.
+    pub estimate_tried_at: Option<u64>,
+    /// The effort at which the present algorithm was taken up.
+    pub algorithm_since: u64,
+    /// Whether the search had met no state twice when the rules were first due to be analysed.
+    pub is_tree: bool,
+}
+
+/// The rules with the estimates that guide a quick run's searches.
+#[derive(Default)]
+pub struct Guides {
+    pub best: Option<Arc<Compiled>>,
+    pub rough: Option<Arc<Compiled>>,
+    pub tried: usize,
+}
+
+/// How far the optimal search has come with its present approach.
+#[derive(Clone, Copy)]
+pub struct Latest {
+    pub bound: u64,
+    pub stats: Stats,
+    pub is_out_of_memory: bool,
+}
+
+#[derive(Clone)]
+pub struct Solution {
+    /// What its states are packed for.
+    pub compiled: Arc<Compiled>,
+    pub path: Path,
+    pub cost: u64,
+}
+
+pub struct Recording {
+    pub journal: Journal,
+    pub layout: Layout,
+    pub procedure: Procedure,
+    pub expanded: u64,
+}
+
+/// How a run ended.
+pub struct Searched {
+    /// What the solution was found with, or else what the optimal search had last.
+    pub compiled: Arc<Compiled>,
+    pub procedure: Procedure,
+    pub verdict: Verdict,
+    /// Whether the file's own heuristic had a part in the verdict.
+    pub trusts_formulas: bool,
+    /// Whether a solution cheaper than the verdict's may exist, though the run is over.
+    pub is_unsettled: bool,
+    pub used: Vec<Reduction>,
+    pub notes: Vec<String>,
+    pub recordings: Vec<Recording>,
+    pub began_searching: Option<Instant>,
+}
+
+/// The heuristic at a level of `auto`, which another instance may have built already.
+pub fn estimator(
+    job: &dyn Job,
+    level: usize,
+    are_images: bool,
+    resources: &Resources,
+) -> Result<Arc<Estimator>, Abort<Diagnostic>> {
+    let build = || job.estimator(level, are_images, resources);
+    job.batch().estimator((level, are_images), job.instance().start(), build)
+}
+
+impl Course {
+    pub fn new(approach: Approach) -> Course {
+        let (notes, estimate_tried_at, algorithm_since, is_tree) = Default::default();
+        let plain = Arc::clone(&approach.compiled);
+        Course { plain, approach, notes, estimate_tried_at, algorithm_since, is_tree }
+    }
 }
 
 impl<'a> Run<'a> {
-    pub fn new(instance: &'a dyn Instance, resources: Resources, threads: usize) -> Self {
-        let (limits, earlier) = (resources.limits.clone(), Stats::default());
-        let (began_searching, journal) = (None, None);
+    pub fn new(
+        job: &'a dyn Job,
+        resources: Resources,
+        ranks: Option<&'a mut Ranks>,
+        course: Course,
+    ) -> Self {
+        let earlier = ranks.as_ref().map(|it| it.earlier()).unwrap_or_default();
         Run {
-            instance,
+            job,
+            instance: job.instance(),
+            configuration: job.configuration(),
+            effort: earlier.expanded + ranks.as_ref().map_or(0, |it| it.resumed),
+            next_due: 0,
+            backoff: 0,
+            search: None,
+            latest: None,
+            best: None,
+            findings: Findings::default(),
+            trusts_formulas: false,
+            is_final: false,
+            used: Vec::new(),
+            guides: Guides::default(),
+            recordings: Vec::new(),
+            began_searching: None,
             resources,
-            limits,
-            threads,
+            ranks,
+            course,
             earlier,
-            began_searching,
-            journal,
-            known_bound: 0,
-            is_guessing: false,
-            is_trial: false,
+        }
+    }
+}
+
+/// When things are due.
+impl Run<'_> {
+    /// A wait of so many expansions, as this run's schedule has it.
+    pub fn after(&self, expansions: u64) -> u64 {
+        self.resources.schedule.after(expansions).saturating_mul(1 << self.backoff)
+    }
+
+    /// When the rules are worth a look. A search that has met no state twice seldom gains by one.
+    pub fn analysis_due(&self) -> u64 {
+        match self.configuration.growth {
+            Growth::Auto => LEVELS[LAST_FIXED_LEVEL].due,
+            _ => self.after(if self.course.is_tree { 50_000 } else { 10_000 }),
         }
     }
 
+    /// When other algorithms are worth a trial: once the search has shown what its estimate can do.
+    pub fn trial_due(&self) -> Option<u64> {
+        if self.configuration.growth == Growth::Fixed {
+            return Some(self.after(90_000));
+        }
+        let tried = self.course.estimate_tried_at.filter(|&it| it >= self.after(50_000))?;
+        Some(tried.saturating_add(self.after(30_000).max(tried / 4)))
+    }
+
+    pub fn is_out_of_memory(&self) -> bool {
+        self.latest.is_some_and(|it| it.is_out_of_memory)
+    }
+}
+
+/// The approach.
+impl Run<'_> {
+    pub fn plan(&self) -> &Plan {
+        &self.course.approach.plan
+    }
+
+    pub fn compile(&self, plan: Plan) -> Approach {
+        plan.compile(self.instance, self.resources.jit)
+    }
+
+    /// The heuristic at a level of `auto`.
+    pub fn estimator(
+        &mut self,
+        level: usize,
+        are_images: bool,
+    ) -> Result<Arc<Estimator>, Abort<Diagnostic>> {
+        let resources = Resources { stop: self.stop_beside_search(), ..self.resources.clone() };
+        let made = estimator(self.job, level, are_images, &resources);
+        self.agree(made)
+    }
+
+    /// The optimal search begins again, with this.
+    pub fn adopt(&mut self, approach: Approach) {
+        if approach.plan.procedure != self.plan().procedure {
+            self.course.algorithm_since = self.effort;
+        }
+        self.drop_search();
+        (self.course.approach, self.latest) = (approach, None);
+    }
+
+    pub fn drop_search(&mut self) {
+        if let Some(search) = self.search.take() {
+            self.count(search.stats);
+        }
+    }
+
+    /// Gives up the optimal search's stores if they would leave other work too little memory.
+    pub fn make_room(&mut self) -> Result<(), Diagnostic> {
+        let limit = self.resources.stop.limits.memory;
+        if self.follow(limit.is_some_and(|limit| self.held_bytes() > limit / 4))? {
+            self.drop_search();
+        }
+        Ok(())
+    }
+
+    pub fn note(&mut self, sentence: String) {
+        self.course.notes.push(sentence);
+    }
+}
+
+/// Ranks.
+impl Run<'_> {
+    /// Says whether the turns from now on are those of the search that a checkpoint is to hold.
+    pub fn set_saving(&mut self, is_saving: bool) {
+        let (approach, earlier) = (&self.course.approach, self.earlier);
+        if let Some(ranks) = &mut self.ranks {
+            let used = approach.reductions().iter().map(|it| it.name().to_owned()).collect();
+            ranks.standing =
+                is_saving.then_some((Position { level: approach.plan.level, used }, earlier));
+        }
+    }
+
+    /// Brings the checkpoint up to date, if the run has ended in another turn than a search's.
+    pub fn save(&mut self, status: Status) -> Result<(), Abort<Diagnostic>> {
+        self.set_saving(true);
+        let Some(ranks) = self.ranks.as_mut().filter(|it| it.has_unsaved_work()) else {
+            return Ok(());
+        };
+        if self.is_final {
+            let (compiled, solution) = (&self.course.approach.compiled, self.best.as_ref());
+            ranks.save_result(self.instance, compiled, solution.map(|it| &it.path))?;
+        } else if let (Status::Interrupted | Status::Limit(Limit::Time), Some(mut search)) =
+            (status, self.search.take())
+        {
+            // It meets the same limit at once, and saves itself.
+            let stop = self.stop_for(&search.compiled);
+            let turn = self.go_on(&mut search, &mut Watch::new(&stop));
+            self.search = Some(search);
+            turn?;
+        }
+        Ok(())
+    }
+
+    /// Makes a failure on any rank a failure on all.
+    pub fn agree<T>(
+        &mut self,
+        result: Result<T, Abort<Diagnostic>>,
+    ) -> Result<T, Abort<Diagnostic>> {
+        match &mut self.ranks {
+            Some(ranks) => ranks.transport.agree(result),
+            None => result,
+        }
+    }
+
+    /// What the first rank has.
+    pub fn follow<T: Serialize + DeserializeOwned>(&mut self, own: T) -> Result<T, Diagnostic> {
+        match &mut self.ranks {
+            Some(ranks) => ranks.transport.follow(&own),
+            None => Ok(own),
+        }
+    }
+}
+
+/// Limits and counts.
+impl Run<'_> {
     pub fn search_time(&self) -> Duration {
         self.began_searching.map_or(Duration::ZERO, |began| began.elapsed())
     }
 
-    /// What the earlier searches and the tables leave for the next.
-    pub fn limits_left(&self, compiled: &Compiled) -> Limits {
-        let nodes = self.limits.nodes.map(|limit| limit.saturating_sub(self.earlier.expanded));
-        let memory = self.limits.memory.map(|limit| limit.saturating_sub(compiled.table_bytes()));
-        Limits { nodes, memory, ..self.limits.clone() }
+    /// The work of all the searches so far.
+    pub fn stats(&self) -> Stats {
+        let running = self.search.as_ref().map(|it| it.stats).unwrap_or_default();
+        Stats { elapsed: self.search_time(), ..self.earlier.followed_by(running) }
     }
 
-    /// Adds a search's counts to those before it, and gives it the sum.
-    pub fn conclude(&mut self, compiled: &Compiled, verdict: &mut Verdict) {
-        let peak_bytes = compiled.estimator.build_bytes.max(verdict.stats.peak_bytes);
-        self.count(Stats { peak_bytes, ..verdict.stats });
-        verdict.stats = self.earlier;
+    /// Adds the work of a search that is over.
+    pub fn count(&mut self, work: Stats) {
+        let (held, built) = (self.held_bytes(), self.plan().estimator.build_bytes);
+        let peak_bytes = built.max(work.peak_bytes + held);
+        self.earlier = self.earlier.followed_by(Stats { peak_bytes, ..work });
     }
 
-    /// For `work` whose estimates may be too high, and so show no bound.
-    pub(super) fn guessing<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.is_guessing = true;
-        let result = work(self);
-        self.is_guessing = false;
-        result
+    /// What the optimal search holds in this process.
+    pub fn held_bytes(&self) -> u64 {
+        let ranks = self.ranks.as_ref().map_or(1, |it| it.transport.membership().ranks);
+        self.search.as_ref().map_or(0, |it| it.stats.peak_bytes / ranks as u64)
     }
 
-    pub(super) fn count(&mut self, work: Stats) {
-        self.earlier = self.in_all(work);
+    /// The limits that the optimal search leaves for other work.
+    pub fn stop_beside_search(&self) -> Stop {
+        self.resources.stop.beside(self.held_bytes())
     }
 
-    fn in_all(&self, stats: Stats) -> Stats {
-        Stats { elapsed: self.search_time(), ..self.earlier.followed_by(stats) }
+    /// What is left for a search with these rules.
+    pub fn stop_for(&self, compiled: &Compiled) -> Stop {
+        let mut stop = self.resources.stop.beside(self.held_bytes() + compiled.table_bytes());
+        stop.limits.nodes = stop.limits.nodes.map(|it| it.saturating_sub(self.stats().expanded));
+        stop
     }
 
-    /// A watch for work that the time limit covers, and that counts as searching.
-    pub fn with_watch<T>(
+    /// Runs work that counts as searching, and tells the user of its progress. Its bounds are
+    /// passed on only if its estimates `are_bounds`.
+    pub fn watched<T>(
         &mut self,
         compiled: &Compiled,
-        limits: &Limits,
-        work: impl FnOnce(Watch) -> T,
+        are_bounds: bool,
+        work: impl FnOnce(&mut Self, Watch) -> T,
     ) -> T {
-        self.with_extension(compiled, limits, &mut |_, _| None, work)
-    }
-
-    fn with_extension<T>(
-        &mut self,
-        compiled: &Compiled,
-        limits: &Limits,
-        extension: Extension,
-        work: impl FnOnce(Watch) -> T,
-    ) -> T {
-        self.began_searching.get_or_insert_with(Instant::now);
-        let mut relay = |news: News| match news {
-            News::Due(bound, stats, later) => *later = extension(bound, stats),
-            _ if self.is_trial => {}
+        let began = *self.began_searching.get_or_insert_with(Instant::now);
+        let (instance, known, before) = (self.instance, self.findings.bound, self.stats());
+        let relay = |news: News| match news {
             News::Progress(bound, stats) => {
-                let bound = self.known_bound.max(if self.is_guessing { 0 } else { bound });
-                self.instance.tell(News::Progress(bound, self.in_all(stats)), compiled)
+                let stats = Stats { elapsed: began.elapsed(), ..before.followed_by(stats) };
+                let bound = if are_bounds { known.max(bound) } else { known };
+                instance.tell(News::Progress(bound, stats), compiled)
             }
-            News::Solution(_) => self.instance.tell(news, compiled),
+            News::Solution(_) => instance.tell(news, compiled),
         };
-        work(Watch::since(self.resources.began, limits, &mut relay))
+        let stop = self.stop_for(compiled);
+        let watch = Watch::new(&stop).heard_by(&relay).on(self.resources.schedule);
+        work(self, watch)
     }
 
-    /// One search in this process, which pauses after so many expansions unless that is extended.
-    pub fn search(
+    /// One turn of a search.
+    pub fn go_on(
         &mut self,
-        compiled: &Compiled,
-        procedure: Procedure,
-        limits: &Limits,
-        mut pause: u64,
-        extension: Extension,
-    ) -> Result<Verdict, Diagnostic> {
-        let (instance, first_pause) = (self.instance, pause);
-        let start = compiled.reduced_start(instance);
-        let mut verdict = if procedure == Procedure::Bidirectional {
-            let backward = Backward::new(instance, &compiled.layout, self.resources.jit)?;
-            let spaces = [&mut instance.space(compiled), &mut Runner::derived(&backward.program)];
-            let goals = &mut backward.goals();
-            self.with_extension(compiled, limits, extension, |watch| {
-                engine::search_both_ways(spaces, &start, goals, watch.pausing_after(pause))
-            })?
-        } else {
-            let afforded = limits.memory.filter(|_| matches!(procedure, Procedure::BestFirst(_)));
-            let afforded = afforded.map_or(u64::MAX, |limit| limit / LEAST_BYTES_PER_THREAD);
-            let count = afforded.clamp(1, self.threads as u64) as usize;
-            let own_space = || compiled.reduced(instance);
-            let workers = || Workers { count, space: &own_space };
-            let mut journal = self.journal.take().map(Journal::emptied);
-            let noting =
-                &mut |bound, stats| extension(bound, stats).inspect(|later| pause = *later);
-            let so_far = self.with_extension(compiled, limits, noting, |watch| {
-                let watch = watch.pausing_after(first_pause).keeping(journal.as_mut());
-                let Procedure::Count(question) = procedure else {
-                    return engine::search(&mut own_space(), workers(), &start, procedure, watch);
-                };
-                let real = RealSpace {
-                    workers: Workers { count, space: &|| instance.space(compiled) },
-                    start: &compiled.pack(instance.start()),
-                    symmetry: compiled.symmetry(),
-                    namer: &|state, operator| instance.move_name(compiled, state, operator),
-                    covers: &|visit| covers::each(instance, compiled, visit),
-                };
-                counting::count(&mut own_space(), &real, question, watch)
-            })?;
-            self.journal = journal;
-            self.with_extension(compiled, limits, extension, |watch| {
-                finish_on_threads(workers(), so_far, watch.pausing_after(pause))
-            })?
-        };
-        if let Some((path, _)) =
-            verdict.findings.solution.as_mut().filter(|it| !it.0.is_one_of_many)
-        {
-            *path = compiled.in_real_states(instance, std::mem::take(path))?;
+        search: &mut Search,
+        watch: &mut Watch,
+    ) -> Result<Verdict, Abort<Diagnostic>> {
+        search.run(
+            self.instance,
+            self.resources.jit,
+            self.job.threads(),
+            self.ranks.as_deref_mut(),
+            watch,
+        )
+    }
+}
+
+/// Solutions and bounds.
+impl Run<'_> {
+    pub fn cheapest(&self) -> Option<u64> {
+        self.best.as_ref().map(|it| it.cost)
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.cheapest().is_some_and(|cost| cost <= self.findings.bound)
+    }
+
+    pub fn offer(&mut self, solution: Solution) {
+        if self.cheapest().is_none_or(|cost| solution.cost < cost) {
+            if self.configuration.is_quick() {
+                self.instance.tell(News::Solution(&solution.path), &solution.compiled);
+            }
+            self.best = Some(solution);
         }
-        verdict.stats.peak_bytes += compiled.table_bytes();
-        Ok(verdict)
+    }
+
+    /// Offers a path of the plain rules as far as its first goal, unless it has none, or a state
+    /// that may not be entered.
+    pub fn offer_if_sound(&mut self, whole: Path) -> Result<(), Diagnostic> {
+        let compiled = Arc::clone(&self.course.plain);
+        let (mut space, mut path) = (self.instance.space(&compiled), Path::default());
+        for (state, cost) in whole.iter() {
+            path.push(state, cost);
+            if space.estimate(state)? == FORBIDDEN {
+                break;
+            } else if space.is_goal(state)? {
+                self.offer(Solution { compiled: Arc::clone(&compiled), path, cost });
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes over a search's solution and its bound.
+    pub fn learn(&mut self, compiled: &Arc<Compiled>, findings: Findings) {
+        self.trusts_formulas |= !compiled.estimator.formulas.is_empty();
+        self.findings.seen |= findings.seen;
+        self.findings.bound = self.findings.bound.max(findings.bound);
+        // The solutions of a count are all packed as the best is.
+        if findings.all.is_some() {
+            (self.findings.all, self.best) = (findings.all, None);
+        }
+        if let Some((path, cost)) = findings.solution {
+            self.offer(Solution { compiled: Arc::clone(compiled), path, cost });
+        }
+    }
+
+    /// The same, for a search that passes over no cheapest solution, and gives how it has ended.
+    pub fn learn_optimal(&mut self, compiled: &Arc<Compiled>, verdict: Verdict) -> Ending {
+        let Verdict { ending, findings, .. } = verdict;
+        let (seen, cost) = (findings.seen, findings.solution.as_ref().map(|it| it.1));
+        self.learn(compiled, findings);
+        // If there is a solution after all, the file's heuristic has called a state on it a dead end.
+        self.is_final = ending == Status::Solved.into()
+            || (ending == Status::Unsolvable.into() && self.best.is_none());
+        if self.is_final {
+            // It needs nothing of the searches before it.
+            self.trusts_formulas = !compiled.estimator.formulas.is_empty();
+            (self.findings.seen, self.findings.bound) =
+                (seen, self.findings.bound.max(cost.unwrap_or(0)));
+        }
+        ending
     }
 }

@@ -1,61 +1,94 @@
-//! Ways to tell whether another way of searching would be better, before the search is given up for it.
+//! Ways to tell whether another approach would be better, before the search is given up for it.
+
+use std::sync::Arc;
 
 use super::Instance;
+use super::approach::Approach;
 use super::compiled::Compiled;
 use super::run::Run;
+use super::search::Search;
 use crate::heuristics::Resources;
-use crate::search::Status;
-use crate::search::engine::Procedure;
-use crate::search::limits::Ending;
-use crate::search::space::{FORBIDDEN, MAX_COST, Space, Successors};
+use crate::search::limits::{Abort, Ending};
+use crate::search::random_walk::random_walk;
+use crate::search::space::{MAX_COST, Space};
+use crate::search::watch::Watch;
+use crate::search::{Limit, Status};
 use crate::source::wording::{count, grouped};
+use crate::source::{Code, Diagnostic};
 
-/// The expansions, to within a twentieth of those `allowed`, in which a search from the start ends
-/// or shows that nothing costs less than the `bound`.
-pub fn expansions_to_reach(
-    (instance, resources): (&dyn Instance, &Resources),
-    (compiled, procedure): (&Compiled, Procedure),
-    bound: u64,
-    allowed: u64,
-) -> Option<u64> {
-    let (mut run, stride) = (Run::new(instance, resources.clone(), 1), allowed.div_ceil(20).max(1));
-    run.is_trial = true;
-    let limits = crate::search::Limits { nodes: None, ..run.limits_left(compiled) };
-    let verdict = run.search(compiled, procedure, &limits, stride, &mut |reached, stats| {
-        (reached < bound && stats.expanded < allowed).then_some(stats.expanded + stride)
-    });
-    let verdict = verdict.ok()?;
-    let is_over = matches!(verdict.ending, Ending::Over(Status::Solved | Status::Unsolvable));
-    (is_over || verdict.findings.bound >= bound).then_some(verdict.stats.expanded)
+impl Run<'_> {
+    /// The expansions, to within a twentieth of those `allowed`, in which a search from the start
+    /// ends or shows that nothing costs less than the `bound`.
+    pub fn expansions_to_reach(
+        &mut self,
+        approach: &Approach,
+        bound: u64,
+        allowed: u64,
+    ) -> Result<Option<u64>, Abort<Diagnostic>> {
+        let (stride, Resources { schedule, jit, .. }) =
+            (allowed.div_ceil(20).max(1), &self.resources);
+        let stop = self.stop_for(&approach.compiled).with_nodes(Some(allowed.max(1)));
+        let mut search = Search::new(Arc::clone(&approach.compiled), approach.plan.procedure);
+        loop {
+            let pause = search.stats.expanded + stride;
+            let watch = &mut Watch::new(&stop).on(schedule).pausing_after(pause);
+            let verdict = match search.run(self.instance, *jit, 1, self.ranks.as_deref_mut(), watch)
+            {
+                Ok(verdict) => verdict,
+                // A fault in the rules is for the search itself to meet.
+                Err(Abort::Refused(error)) if error.kind() != Code::Cluster => return Ok(None),
+                Err(Abort::Stopped(Status::Limit(Limit::Memory))) => return Ok(None),
+                Err(other) => return Err(other),
+            };
+            match verdict.ending {
+                Ending::Over(status @ (Status::Interrupted | Status::Limit(Limit::Time))) => {
+                    return Err(status.into());
+                }
+                Ending::Over(Status::Solved | Status::Unsolvable) => break,
+                _ if verdict.findings.bound >= bound => break,
+                Ending::Over(_) => return Ok(None),
+                Ending::Paused => {}
+            }
+        }
+        Ok(Some(search.stats.expanded))
+    }
+
+    /// Adopts an approach if it reaches the `bound` in the expansions `allowed`, and notes how `what`
+    /// it is did against a search that took so many `before`.
+    pub fn adopt_if_better(
+        &mut self,
+        what: &str,
+        approach: Approach,
+        trial: Trial,
+    ) -> Result<bool, Abort<Diagnostic>> {
+        let allowed = trial.allowed.saturating_mul(self.resources.schedule.leniency);
+        let Some(took) = self.expansions_to_reach(&approach, trial.bound, allowed)? else {
+            self.note(format!("{what} was tried, and did not save enough."));
+            return Ok(false);
+        };
+        let (took, before) = (count(took, "expansion"), grouped(trial.before));
+        self.note(format!("{what} got as far in {took} as the search before it had in {before}."));
+        self.adopt(approach);
+        Ok(true)
+    }
+}
+
+/// What another approach has to do to be adopted.
+pub struct Trial {
+    pub bound: u64,
+    pub allowed: u64,
+    /// The expansions that the present one took.
+    pub before: u64,
 }
 
 /// Whether one heuristic's estimates are higher than another's, along a random walk from the start.
 pub fn is_better(instance: &dyn Instance, compiled: &Compiled, than: &Compiled) -> bool {
     const STEPS: usize = 40;
-    let (mut spaces, mut totals) = ([compiled, than].map(|it| instance.space(it)), [0u128; 2]);
-    let (start, mut random) = (than.pack(instance.start()), fastrand::Rng::with_seed(0));
-    let (mut state, mut successors) = (start.clone(), Successors::default());
-    for _ in 0..STEPS {
-        let states = [compiled.pack(&than.layout.codes(&state)), state.clone()];
-        for ((total, space), state) in totals.iter_mut().zip(&mut spaces).zip(&states) {
-            *total += u128::from(space.estimate(state).unwrap_or(0).min(MAX_COST));
-        }
-        let _a_fault_is_for_the_search = spaces[1].expand(&state, 0, &mut successors);
-        let next = successors.records(state.len()).take(100).map(|(_, _, next)| next);
-        let next = next.filter(|it| spaces[1].estimate(it).is_ok_and(|it| it != FORBIDDEN));
-        state = random.choice(next.collect::<Vec<_>>()).unwrap_or(&start).to_vec();
-    }
-    totals[0] > totals[1]
-}
-
-/// What came of a trial against a search that had `expanded` so many states.
-pub fn judgement(what: &str, took: Option<u64>, expanded: u64) -> String {
-    match took {
-        Some(took) => format!(
-            "{what} got as far in {} as the search before it had in {}.",
-            count(took, "expansion"),
-            grouped(expanded)
-        ),
-        None => format!("{what} was tried, and did not save enough."),
-    }
+    let walk = random_walk(&mut instance.space(than), &than.pack(instance.start()), STEPS, STEPS);
+    let total = |it: &Compiled| -> u128 {
+        let mut space = instance.space(it);
+        let states = walk.iter().map(|state| it.pack(&than.layout.codes(state)));
+        states.map(|state| u128::from(space.estimate(&state).unwrap_or(0).min(MAX_COST))).sum()
+    };
+    total(compiled) > total(than)
 }

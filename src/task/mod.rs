@@ -26,7 +26,7 @@ use std::sync::Arc;
 
 pub use algebra::Literal;
 pub use evaluate::{Formula, Valuation};
-pub use goal::Pins;
+pub use goal::{Goal, Linear, Pins, Weights};
 pub use operator::{Fallible, Operator, Repeat, Store};
 pub use rewriting::{Memo, Rewriter, Substitution};
 use term::{Extent, Term, Terms};
@@ -91,11 +91,6 @@ impl Task {
 
     pub fn normalises(&self) -> bool {
         self.operators.last().is_some_and(|last| last.stage > 0)
-    }
-
-    /// The task, unless it reads run-time params. Nothing can be derived from one that does.
-    pub fn closed(&self) -> Result<&Task, TooLarge> {
-        if self.terms.param_count() == 0 { Ok(self) } else { Err(TooLarge) }
     }
 
     pub fn may_fault(&self) -> bool {

@@ -1,6 +1,6 @@
 //! A state written as the replacements that make it a puzzle's start.
 
-use crate::model::Stop;
+use crate::search::stop::Stop;
 use crate::solver::{Options, Puzzle, State, Value, on_large_stack};
 use crate::source::wording::printable;
 use crate::spec::board::is_separator;

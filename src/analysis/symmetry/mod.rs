@@ -19,6 +19,7 @@ pub use canonical::Canonical;
 use permutation::Permutation;
 use prover::Prover;
 
+use crate::search::schedule::Schedule;
 use crate::source::wording::count;
 use crate::task::effects::Effect;
 use crate::task::term::Term;
@@ -27,8 +28,6 @@ use crate::task::{Task, Variable};
 /// Terms that may be numbered in the proofs about blocks, about turns and about values.
 const MOST_WORK: [usize; 3] = [1_500_000, 4_000_000, 500_000];
 const MOST_SWAPPED_VALUES: usize = 64;
-/// Fewer images than this are not worth giving up a search from both ends for.
-const FEWEST_IMAGES: f64 = if cfg!(test) { 2.0 } else { 4.0 };
 
 #[derive(Clone, Default)]
 pub struct Symmetries {
@@ -37,6 +36,8 @@ pub struct Symmetries {
     /// Turns and reflections of the board, no two of which differ only by such swaps.
     turns: Vec<Permutation>,
     values: Vec<Values>,
+    /// Whether the goal fixes most cells.
+    has_fixed_goal: bool,
     /// What was found, as a clause.
     pub description: String,
 }
@@ -50,14 +51,17 @@ struct Values {
 }
 
 impl Symmetries {
-    /// The task must have been unrolled.
-    pub fn of(task: &mut Task) -> Option<Symmetries> {
+    pub fn of(task: Task) -> Option<Symmetries> {
         Symmetries::keeping(task, &[])
     }
 
     /// Those under which the `kept` terms have the same values too.
-    pub fn keeping(task: &mut Task, kept: &[Term]) -> Option<Symmetries> {
-        (!task.normalises() && task.pointer.is_none()).then_some(())?;
+    pub fn keeping(task: Task, kept: &[Term]) -> Option<Symmetries> {
+        if task.pointer.is_some() {
+            return None;
+        }
+        // Each stage of normalising is proved apart from the moves, so `avoid` keeps its meaning.
+        let task = &mut Task { avoid: task.avoid, ..task.unrolled().ok()? };
         let effects = task.effects().ok()?;
         let (mut found, prover) = (Symmetries::default(), &mut Prover::new(task, &effects, kept));
         prover.allow(MOST_WORK[0]);
@@ -73,9 +77,12 @@ impl Symmetries {
             unturned.add_values(task, &effects, prover);
             found = if unturned.order() > found.order() { unturned } else { found };
         }
-        let fixed = task.goal_codes().iter().flatten().count();
-        let fewest = if 2 * fixed > task.start.len() { FEWEST_IMAGES } else { 2.0 };
-        (found.order() >= fewest).then_some(found)
+        found.has_fixed_goal = 2 * task.goal_codes().iter().flatten().count() > task.start.len();
+        (found.order() > 1.0).then_some(found)
+    }
+
+    pub fn is_worthwhile(&self, schedule: &Schedule) -> bool {
+        !self.has_fixed_goal || self.order() >= schedule.fewest_images
     }
 
     /// The most states that one can stand for.

@@ -43,8 +43,9 @@ pub struct Prover<'a> {
     unpermuted: HashMap<(usize, Case), Operators>,
 }
 
-/// The number of the groups of moves, which come after the conditions.
-const MOVES: usize = usize::MAX;
+/// The number of the groups of moves, which come after the conditions. Each stage of normalising
+/// has the next.
+const MOVES: usize = usize::MAX / 2;
 
 impl<'a> Prover<'a> {
     pub fn new(task: &'a Task, effects: &'a [Effect], kept: &[Term]) -> Self {
@@ -134,7 +135,9 @@ impl<'a> Prover<'a> {
             let read = (!positions.is_empty()).then(|| terms.slots_read(it.cost)).flatten();
             (kind, it, read.unwrap_or_default())
         });
-        let moves = self.effects.iter().map(|it| (MOVES, it, it.writes.keys().copied().collect()));
+        let moves = self.effects.iter().zip(&task.operators);
+        let moves =
+            moves.map(|(it, by)| (MOVES + by.stage, it, it.writes.keys().copied().collect()));
         for (kind, effect, touched) in conditions.chain(moves) {
             let pieces =
                 positions.iter().filter(|piece| piece.iter().any(|it| touched.contains(it)));
@@ -215,5 +218,5 @@ fn operator(
         writes.extend(translation.write(slot, code)?.map(|code| (permutation.slots[slot], code)));
     }
     let cost = translation.form(effect.cost)?;
-    Some((kind != MOVES || !writes.is_empty()).then_some((applies, cost, writes)))
+    Some((kind < MOVES || !writes.is_empty()).then_some((applies, cost, writes)))
 }

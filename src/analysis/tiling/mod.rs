@@ -14,6 +14,7 @@ use cases::{Move, Usage};
 use partial::{Evaluation, MOST_WORK, Partial};
 use resources::Resource;
 
+use crate::search::stop::Stop;
 use crate::task::Task;
 use crate::task::operations::Bounds;
 
@@ -60,8 +61,7 @@ struct Reader<'a> {
 }
 
 impl Tiling {
-    /// It is given up if it may not `go_on`.
-    pub fn of(task: &Task, go_on: &mut dyn FnMut() -> bool) -> Option<Tiling> {
+    pub fn of(task: &Task, stop: &Stop) -> Option<Tiling> {
         (!task.normalises()).then_some(())?;
         let slot = |slot: usize| match task.is_frozen[slot] {
             true => Partial::exactly(task.start[slot] as i64),
@@ -90,8 +90,10 @@ impl Tiling {
                     work,
                 })?;
                 let has_sign = || reader.placements.iter().any(|it| it.items.len() >= FIRST_SIGN.1);
-                (go_on() && work.get() < MOST_WORK && (work.get() < FIRST_SIGN.0 || has_sign()))
-                    .then_some(())?;
+                (stop.check().is_ok()
+                    && work.get() < MOST_WORK
+                    && (work.get() < FIRST_SIGN.0 || has_sign()))
+                .then_some(())?;
             }
         }
         reader.tiling()

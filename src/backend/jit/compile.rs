@@ -4,6 +4,7 @@
 use std::mem::{ManuallyDrop, transmute};
 use std::sync::{Arc, Mutex};
 
+use cranelift_codegen::Context;
 use cranelift_codegen::ir::{AbiParam, types::I64};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
@@ -12,6 +13,7 @@ use cranelift_module::{FuncId, Module, default_libcall_names};
 
 use super::depth_first::{self, Searcher};
 use super::emit::{Callees, emit};
+use super::price::live_blocks;
 use crate::backend::listed::Listed;
 use crate::backend::plan::Plan;
 use crate::backend::routine::{ESTIMATE, FIRST_STAGE};
@@ -39,28 +41,62 @@ pub struct Native {
     param_count: usize,
     /// Only held, so the lock is never taken. It lets threads share the code.
     module: Mutex<ManuallyDrop<JITModule>>,
-    /// The code holds their addresses.
-    _tables: Vec<Table>,
-    _calls: Vec<Call>,
-    _listed: Vec<Arc<Listed>>,
+    _held: Held,
 }
 
-impl Native {
+/// A task's routines in Cranelift's form, which is quick to write. The slow part is still to come.
+pub struct Draft {
+    module: JITModule,
+    bodies: Vec<(FuncId, Context)>,
+    functions: Vec<FuncId>,
+    searching: Vec<FuncId>,
+    least_cost: u64,
+    width: usize,
+    param_count: usize,
+    held: Held,
+}
+
+/// The code holds their addresses.
+type Held = (Vec<Table>, Vec<Call>, Vec<Arc<Listed>>);
+
+impl Draft {
     /// With `depth_first`, it also has a search of its own, where the rules allow one. `None` if
-    /// there is no code generator for this processor, no executable memory, or no room for the code.
-    pub fn compile(task: &Task, layout: &Layout, plan: &Plan, depth_first: bool) -> Option<Native> {
+    /// there is no code generator for this processor, or no executable memory.
+    pub fn new(task: &Task, layout: &Layout, plan: &Plan, depth_first: bool) -> Option<Draft> {
         let (mut module, terms, width) = (new_module()?, &task.terms, layout.width());
         let (search, least_cost) =
             depth_first.then(|| search_plan(task, plan)).flatten().unwrap_or_default();
         let functions = declare(&mut module, plan.routines.len(), 5)?;
         let searching = declare(&mut module, search.len(), 4)?;
-        for (&function, steps) in functions.iter().zip(&plan.routines) {
-            define(&mut module, function, terms, width, None, steps)?;
-        }
         let (estimate, stages) = (functions[ESTIMATE], functions[FIRST_STAGE..].to_vec());
         let callees = Callees { estimate, stages, search: searching.clone() };
-        for (&function, steps) in searching.iter().zip(&search) {
-            define(&mut module, function, terms, width, Some(&callees), steps)?;
+        let plain = functions.iter().zip(&plan.routines).map(|it| (it, None));
+        let all = plain.chain(searching.iter().zip(&search).map(|it| (it, Some(&callees))));
+        let bodies = Vec::from_iter(all.map(|((&function, steps), callees)| {
+            (function, body(&mut module, function, terms, width, callees, steps))
+        }));
+        let held = (
+            terms.tables().cloned().collect(),
+            terms.calls().iter().cloned().collect(),
+            plan.listed(),
+        );
+        let param_count = terms.param_count();
+        Some(Draft { module, bodies, functions, searching, least_cost, width, param_count, held })
+    }
+
+    /// The [live blocks](live_blocks) of each routine.
+    pub fn live_blocks(&self) -> Vec<u64> {
+        self.bodies.iter().map(|(_, context)| live_blocks(&context.func)).collect()
+    }
+
+    /// `None` if there is no room for the code.
+    pub fn compile(self) -> Option<Native> {
+        let Draft { mut module, bodies, functions, searching, least_cost, width, .. } = self;
+        for (function, mut context) in bodies {
+            let defined = module.define_function(function, &mut context);
+            // In a release, bytecode stands in for whatever cannot be compiled.
+            debug_assert!(defined.is_ok(), "{defined:?}");
+            defined.ok()?;
         }
         module.finalize_definitions().ok()?;
         let searcher = searching.first().map(|&entry| {
@@ -77,14 +113,14 @@ impl Native {
             routines: routines.collect(),
             searcher,
             width,
-            param_count: terms.param_count(),
+            param_count: self.param_count,
             module: Mutex::new(ManuallyDrop::new(module)),
-            _tables: terms.tables().cloned().collect(),
-            _calls: terms.calls().iter().cloned().collect(),
-            _listed: plan.listed(),
+            _held: self.held,
         })
     }
+}
 
+impl Native {
     /// Runs a [routine](crate::backend::routine).
     #[inline]
     pub fn run(
@@ -130,7 +166,7 @@ fn new_module() -> Option<JITModule> {
     for (name, value) in [
         // The terms are already simplified, shared and placed; the optimiser would only move them.
         ("opt_level", "none"),
-        ("enable_verifier", if cfg!(test) { "true" } else { "false" }),
+        ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
         ("use_colocated_libcalls", "false"),
         ("is_pic", "false"),
         ("enable_probestack", "true"),
@@ -153,14 +189,14 @@ fn declare(module: &mut JITModule, count: usize, parameters: usize) -> Option<Ve
     (0..count).map(|_| module.declare_anonymous_function(&signature).ok()).collect()
 }
 
-fn define(
+fn body(
     module: &mut JITModule,
     function: FuncId,
     terms: &Terms,
     width: usize,
     callees: Option<&Callees<FuncId>>,
     steps: &[Step],
-) -> Option<()> {
+) -> Context {
     let (mut context, mut scratch) = (module.make_context(), FunctionBuilderContext::new());
     context.func.signature = module.declarations().get_function_decl(function).signature.clone();
     let callees =
@@ -173,8 +209,5 @@ fn define(
         callees.as_ref(),
         steps,
     );
-    let defined = module.define_function(function, &mut context);
-    // Outside the tests, bytecode stands in for whatever cannot be compiled.
-    assert!(defined.is_ok() || !cfg!(test), "{defined:?}");
-    defined.ok()
+    context
 }

@@ -4,5 +4,6 @@ mod compile;
 mod depth_first;
 mod emit;
 mod instructions;
+mod price;
 
-pub use compile::Native;
+pub use compile::{Draft, Native};

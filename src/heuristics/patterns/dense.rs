@@ -30,8 +30,6 @@ const MOST_UNITS: u64 = 255;
 /// The states that a thread expands at a time, and that all do before their finds are entered.
 const CHUNK: usize = 1 << 12;
 const SLAB: usize = 1 << 18;
-/// A smaller table is built sooner than its symmetries might be found.
-const LEAST_SYMMETRIC: u64 = if cfg!(test) { 1 } else { 1 << 22 };
 
 /// A pattern's smaller puzzle, with its moves reversed.
 pub struct Dense {
@@ -100,13 +98,13 @@ impl Dense {
     fn distances(&self, builder: &Builder) -> Result<Option<Pages<u16>>, Status> {
         let layout = self.task.layout(Fallible::safe(Term::ZERO));
         let (ranking, width) = (Ranking::new(&layout, &self.strides), layout.width());
-        let images = (self.len >= LEAST_SYMMETRIC)
-            .then(|| Images::new(&self.task, &layout, &self.strides))
+        let images = (self.len >= builder.resources.schedule.entries_for_symmetry)
+            .then(|| Images::new(&self.task, &layout, &self.strides, builder.resources.schedule))
             .flatten()
             .unwrap_or_default();
         builder.expect(self.len / (1 + images.count as u64));
         let program = Program::blind(self.task.clone(), layout, builder.resources.jit);
-        let mut budget = Budget::new(builder.resources.limits.memory);
+        let mut budget = Budget::new(builder.resources.stop.limits.memory);
         budget.claim((self.len * ENTRY_BYTES) as usize)?;
         let mut table = Pages::<u16>::zeroed(self.len as usize)?.with_huge_pages();
         table.fill(UNREACHED);

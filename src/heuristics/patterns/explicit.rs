@@ -3,6 +3,8 @@
 //! It is played forwards from the start and solved backwards along the moves found, so neither the
 //! moves nor the goal need to be reversible.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::partitioning::{MOST_ORDERS, costs_to_share, saturate};
@@ -11,10 +13,12 @@ use crate::backend::{Program, Runner};
 use crate::heuristics::builder::Builder;
 use crate::heuristics::lookups::{Address, Key, Lookups, Probe, Scale, Weight, narrow};
 use crate::heuristics::perfect_hash::PerfectHash;
-use crate::search::limits::{Ending, News, Watch};
+use crate::search::limits::Ending;
 use crate::search::state_graph::{AtGoal, StateGraph};
+use crate::search::stop::Stop;
 use crate::search::threads::map_on_threads;
-use crate::search::{Limit, Limits, Status};
+use crate::search::watch::{News, Watch};
+use crate::search::{Limit, Status};
 use crate::task::Fallible;
 use crate::task::abstraction::{View, abstracted};
 use crate::task::effects::Effect;
@@ -184,15 +188,14 @@ fn play_each<T: Send>(
     then: impl Fn(Played) -> Result<T, Status> + Sync,
 ) -> Result<Result<Vec<T>, usize>, Status> {
     builder.expect(patterns.iter().map(|pattern| states.min(parts.size(pattern) as u64)).sum());
-    let limits = Limits {
-        nodes: None,
-        memory: builder.resources.limits.memory.map(|bytes| bytes / at_once.max(1) as u64),
-        ..builder.resources.limits.clone()
-    };
+    let whole = &builder.resources.stop;
+    let stop = whole.with_memory(whole.limits.memory.map(|bytes| bytes / at_once.max(1) as u64));
     let jobs: Vec<_> = patterns.iter().zip(effects).collect();
     let each = map_on_threads(builder.resources.threads, &jobs, |(pattern, effects)| {
         let held = |bytes| builder.has_held(bytes * at_once as u64);
-        play(parts, (pattern, effects), (states, &limits), builder, held)?.map(&then).transpose()
+        play(parts, pattern, effects, states, &stop.with_nodes(None), builder, held)?
+            .map(&then)
+            .transpose()
     })?;
     let each = each.into_iter().collect::<Result<Vec<_>, _>>()?;
     Ok(each.into_iter().enumerate().map(|(number, it)| it.ok_or(number)).collect())
@@ -203,31 +206,32 @@ pub fn is_dense(parts: &Parts, builder: &Builder) -> bool {
     const STATES: u64 = 4096;
     let pattern = &parts.candidates()[..parts.length_within(STATES)];
     let quiet = Builder::new(builder.resources, &|_| ());
-    let played =
-        play(parts, (pattern, &parts.effects), (STATES + 1, &Limits::default()), &quiet, |_| ());
+    let played = play(parts, pattern, &parts.effects, STATES + 1, &Stop::default(), &quiet, |_| ());
     played.ok().flatten().is_some_and(|it| 4.0 * it.graph.len() as f64 > parts.size(pattern))
 }
 
 /// `None` if the pattern has more than these `states`, or its rules are too large to play.
 fn play(
     parts: &Parts,
-    (pattern, effects): (&[Part], &[Effect]),
-    (states, limits): (u64, &Limits),
+    pattern: &[Part],
+    effects: &[Effect],
+    states: u64,
+    stop: &Stop,
     builder: &Builder,
     held: impl Fn(u64),
 ) -> Result<Option<Played>, Status> {
     let views = parts.views(pattern);
     let Ok(task) = abstracted(parts.task.clone(), effects, &views) else { return Ok(None) };
     let layout = task.layout(Fallible::safe(Term::ZERO));
-    let (start, mut counted) = (layout.pack_codes(task.start.iter().copied()), 0);
+    let (start, counted) = (layout.pack_codes(task.start.iter().copied()), AtomicU64::new(0));
     let program = Program::blind(task, layout, builder.resources.jit);
-    let mut report = |news: News| {
+    let report = |news: News| {
         if let News::Progress(_, stats) = news {
             let _the_watch_stops_it =
-                builder.advance(stats.expanded - std::mem::replace(&mut counted, stats.expanded));
+                builder.advance(stats.expanded - counted.swap(stats.expanded, Relaxed));
         }
     };
-    let watch = Watch::since(builder.resources.began, limits, &mut report).pausing_after(states);
+    let watch = Watch::new(stop).heard_by(&report).pausing_after(states);
     let (space, seeds) = (&mut Runner::derived(&program), [&start[..]].into_iter());
     let Ok(graph) = StateGraph::explore(space, seeds, AtGoal::GoOn, watch) else { return Ok(None) };
     held(graph.peak_bytes);

@@ -21,10 +21,10 @@ use super::lookups::Lookups;
 use super::obstacle::{Culprit, Obstacle};
 use super::sliding::Sliding;
 use super::{Derived, Heuristic, Request, zero};
-use crate::search::limits::Setback;
+use crate::search::limits::Abort;
 use crate::source::wording::grouped;
 use cosets::Blueprint;
-pub use cosets::{CosetSearch, Cosets};
+
 use dense::Dense;
 pub use named::{Group, Member};
 use named::{pattern, sliding_groups};
@@ -60,12 +60,12 @@ pub enum Patterns<'a> {
 
 /// How the tables will be made.
 pub struct Plan {
-    method: Method,
+    construction: Construction,
     fingerprint: Xxh3,
     start: Vec<u64>,
 }
 
-enum Method {
+enum Construction {
     /// Groups of this size, or these groups.
     Sliding(Sliding, Result<usize, Vec<Vec<usize>>>),
     Cosets(Box<Blueprint>),
@@ -79,7 +79,7 @@ enum Method {
 }
 
 impl Plan {
-    pub fn new(request: &Request, patterns: Patterns) -> Result<Plan, Setback<Obstacle>> {
+    pub fn new(request: &Request, patterns: Patterns) -> Result<Plan, Abort<Obstacle>> {
         let (mut task, table_bytes) = (request.unrolled()?, request.builder.resources.table_bytes);
         let mut fingerprint = Xxh3::new();
         (env!("CARGO_PKG_VERSION"), TABLE_VERSION, &task).hash(&mut fingerprint);
@@ -98,15 +98,22 @@ impl Plan {
         });
         if let Some((board, groups)) = board.zip(groups) {
             groups.hash(&mut fingerprint);
-            return Ok(Plan { method: Method::Sliding(board, groups), fingerprint, start });
+            return Ok(Plan {
+                construction: Construction::Sliding(board, groups),
+                fingerprint,
+                start,
+            });
         }
 
         if let Patterns::Thorough(states) = patterns
-            && let bytes = request.builder.resources.compact_table_bytes()
-            && let Some(blueprint) = Blueprint::of(&mut task, ENTRIES_PER_STATE * states, bytes)
+            && let Some(blueprint) = Blueprint::of(&task, ENTRIES_PER_STATE * states, request)
         {
             blueprint.labels().hash(&mut fingerprint);
-            return Ok(Plan { method: Method::Cosets(Box::new(blueprint)), fingerprint, start });
+            return Ok(Plan {
+                construction: Construction::Cosets(Box::new(blueprint)),
+                fingerprint,
+                start,
+            });
         }
 
         let effects = task.effects()?;
@@ -124,7 +131,11 @@ impl Plan {
                         <= table_bytes
                 {
                     ("dense", apart, parts.context).hash(&mut fingerprint);
-                    return Ok(Plan { method: Method::Dense(tables), fingerprint, start });
+                    return Ok(Plan {
+                        construction: Construction::Dense(tables),
+                        fingerprint,
+                        start,
+                    });
                 }
                 let first =
                     parts.wanted.iter().chain(&parts.others).take(1).cloned().collect::<Vec<_>>();
@@ -143,7 +154,12 @@ impl Plan {
         let may_partition = matches!(patterns, Patterns::Thorough(_)) && states <= PATTERN_STATES;
         (states, may_partition, &named, &parts.wanted, &parts.others).hash(&mut fingerprint);
         Ok(Plan {
-            method: Method::General { parts: Box::new(parts), states, may_partition, named },
+            construction: Construction::General {
+                parts: Box::new(parts),
+                states,
+                may_partition,
+                named,
+            },
             fingerprint,
             start,
         })
@@ -151,7 +167,7 @@ impl Plan {
 
     /// Whether the tables take all of `manhattan` into account.
     pub fn covers_manhattan(&self) -> bool {
-        matches!(self.method, Method::Sliding(..))
+        matches!(self.construction, Construction::Sliding(..))
     }
 
     /// The file for any start, then the one for a start that the first file's tables do not reach.
@@ -165,19 +181,19 @@ impl Plan {
     }
 
     pub fn is_explicit(&self) -> bool {
-        matches!(self.method, Method::General { .. })
+        matches!(self.construction, Construction::General { .. })
     }
 
     /// The expansions that take as long as building its tables, if that can be told.
     pub fn work(&self) -> Option<u64> {
-        match &self.method {
-            Method::Cosets(blueprint) => Some(blueprint.entries() / 20),
-            Method::Dense(tables) => Some(tables.iter().map(|it| it.len).sum::<u64>() / 10),
-            Method::General { parts, states, .. } => {
+        match &self.construction {
+            Construction::Cosets(blueprint) => Some(blueprint.entries() / 20),
+            Construction::Dense(tables) => Some(tables.iter().map(|it| it.len).sum::<u64>() / 10),
+            Construction::General { parts, states, .. } => {
                 let patterns = parts.apart(parts.length_within(*states).max(1));
                 Some(patterns.iter().map(|it| 2 * (*states).min(parts.size(it) as u64)).sum())
             }
-            Method::Sliding(..) => None,
+            Construction::Sliding(..) => None,
         }
     }
 
@@ -211,30 +227,30 @@ impl Plan {
     }
 
     fn with(self, lookups: Lookups, request: &Request) -> Arc<dyn Heuristic> {
-        match self.method {
-            Method::Cosets(blueprint) => blueprint.with_tables(lookups.tables, &self.start),
+        match self.construction {
+            Construction::Cosets(blueprint) => blueprint.with_tables(lookups.tables, &self.start),
             _ => Arc::new(Lookups { is_guarded: request.are_images, ..lookups }),
         }
     }
 
-    fn build(&mut self, builder: &Builder) -> Result<Lookups, Setback<Obstacle>> {
-        match &mut self.method {
-            Method::Sliding(board, groups) => {
+    fn build(&mut self, builder: &Builder) -> Result<Lookups, Abort<Obstacle>> {
+        match &mut self.construction {
+            Construction::Sliding(board, groups) => {
                 let groups =
                     groups.clone().map_or_else(|named| named, |size| groups::choose(board, size));
                 Ok(groups::tables(board, &groups, builder)?)
             }
-            Method::Cosets(blueprint) => {
+            Construction::Cosets(blueprint) => {
                 Ok(Lookups { tables: blueprint.tables(builder)?, ..Lookups::default() })
             }
-            Method::Dense(patterns) => {
+            Construction::Dense(patterns) => {
                 dense::tables(patterns, builder)?.ok_or(no_small_part(patterns[0].len).into())
             }
-            Method::General { parts, states, may_partition, named: None } => {
+            Construction::General { parts, states, may_partition, named: None } => {
                 explicit::chosen(parts, (*states, *may_partition), builder)?
                     .ok_or(no_small_part(*states).into())
             }
-            Method::General { parts, states, named: Some(patterns), .. } => {
+            Construction::General { parts, states, named: Some(patterns), .. } => {
                 let why = format!(
                     "a group makes a puzzle of over {} states, or of too many moves; `--table-memory` sets the limit",
                     grouped(*states)

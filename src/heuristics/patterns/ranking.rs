@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use smallvec::{SmallVec, smallvec};
 
 use crate::analysis::symmetry::Symmetries;
+use crate::search::schedule::Schedule;
 use crate::task::Task;
 use crate::task::layout::{Field, Layout, Place};
 
@@ -59,8 +60,14 @@ impl Ranking {
 
 impl Images {
     /// `None` if the task has no symmetry.
-    pub fn new(task: &Task, layout: &Layout, strides: &Strides) -> Option<Images> {
-        let group = Symmetries::of(&mut task.clone())?.subgroup(task.start.len(), MOST_IMAGES);
+    pub fn new(
+        task: &Task,
+        layout: &Layout,
+        strides: &Strides,
+        schedule: &Schedule,
+    ) -> Option<Images> {
+        let symmetries = Symmetries::of(task.clone()).filter(|it| it.is_worthwhile(schedule))?;
+        let group = symmetries.subgroup(task.start.len(), MOST_IMAGES);
         let stride = |slot| strides[strides.partition_point(|it| it.0 < slot)].1;
         let addends = stored(layout, strides).map(|(slot, _, field)| {
             let of_code = |code| {

@@ -103,7 +103,7 @@ fn fill<Cells: Word, Entry: Word>(
     let count = placements(board.slots.len(), group.len());
     let mail_bytes = 8 * count as usize;
     let bytes = len * (size_of::<Cells>() + size_of::<Entry>()) + mail_bytes;
-    Budget::new(builder.resources.limits.memory).claim(bytes)?;
+    Budget::new(builder.resources.stop.limits.memory).claim(bytes)?;
     builder.has_held(bytes as u64);
     let mut settled = Pages::<Cells>::zeroed(len)?.with_huge_pages();
     let mut table = Large::zeroed(len, size_of::<Entry>())?;

@@ -34,13 +34,14 @@ pub use replacements::{Replacement, Replacements, SharedBoard};
 
 use super::cost::Scale;
 use super::eval::{Evaluator, Memo};
-use super::{Declared, Model, Report, State, Stop, Variable};
+use super::{Declared, Model, Report, State, Variable};
 use crate::lang::check::{Checked, Checker, Definition, Meaning};
 use crate::lang::expr::{Expr, Function, Kind, Stage};
 use crate::lang::syntax::{Name, Syntax};
 use crate::lang::types::Type;
 use crate::lang::value::Value;
 use crate::lang::{SyntaxCache, parse_signature};
+use crate::search::stop::Stop;
 use crate::source::{Code, Diagnostic, Reported, Reporter, Text};
 use crate::spec::{self, Document, Drawing, Formula, Node};
 

@@ -9,7 +9,7 @@ use crate::output::picture::Picture;
 use crate::output::wording::time;
 use crate::search::Status;
 use crate::solver::record::{Edge, Entry, Expansion, Record};
-use crate::solver::{Algorithm, Amount, Outcome, Scenery};
+use crate::solver::{Amount, Outcome, Scenery};
 use crate::source::wording::{count, grouped, printable, shortened};
 
 const MOST_MOVES: usize = 100_000;
@@ -93,13 +93,13 @@ fn notes(outcome: &Outcome, record: &Record, shown: usize) -> Json {
         |part: u64| format!("{} of {}", grouped(part), count(outcome.stats.expanded, "expansion"));
     let is_stopped = matches!(outcome.status, Status::Limit(_) | Status::Interrupted);
     let layers = [
-        (outcome.algorithm == Algorithm::IdaStar).then(|| {
+        record.are_rounds.then(|| {
             let last = if is_stopped { " The last round was not finished." } else { "" };
             format!("Each bar is one round, under that bound on f.{last}")
         }),
         outcome.weight.map(|weight| format!("Here f is g + {weight} h, which the search went by.")),
         (in_layers < outcome.stats.expanded)
-            .then(|| format!("The last search made {}.", of_all(in_layers))),
+            .then(|| format!("The bars cover {}.", of_all(in_layers))),
     ];
     json!({
         "moves": (moves > shown).then(|| format!("Cut after {} of {}.", grouped(shown), count(moves, "move"))),

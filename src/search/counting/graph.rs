@@ -12,13 +12,12 @@ use crate::search::memory::Budget;
 use crate::search::nodes::NodeId;
 use crate::search::space::{Space, Successors};
 use crate::search::verdict::Halt;
+use crate::search::watch::Watch;
 
 /// Steps spent on ways through loops of free moves, of which there can be astronomically many.
 pub const MOST_LOOP_STEPS: u64 = 50_000_000;
 /// A little over what a node or an edge takes, in the graph and beside it.
 const ITEM_BYTES: usize = 64;
-
-type KeepGoing<'a> = &'a mut dyn FnMut() -> Result<(), Status>;
 
 /// The start is the first node, and a node with no way on is a goal.
 pub struct Graph {
@@ -36,12 +35,12 @@ struct Branch {
 
 impl Graph {
     /// It goes depth first, so that what leads to no goal is never stored.
-    pub fn of<S: Space, const W: usize>(
+    pub fn of<S: Space>(
         space: &mut S,
-        Frontier { nodes, index, .. }: &Frontier<W>,
+        Frontier { nodes, index, .. }: &Frontier<0>,
         best: u64,
         budget: &mut Budget,
-        keep_going: KeepGoing,
+        watch: &mut Watch,
     ) -> Result<Graph, Halt<S::Fault>> {
         let mut graph = DiGraph::<NodeId, ()>::new();
         let mut places = HashMap::from_iter([(0, graph.add_node(0))]);
@@ -52,7 +51,7 @@ impl Graph {
         let (mut branches, mut next) = (Vec::<Branch>::new(), Some(0));
         loop {
             if let Some(node) = next.take().filter(|&node| !begun.put(node as usize)) {
-                keep_going()?;
+                watch.poll()?;
                 let (state, cost) = (nodes.state(node), nodes.cost(node));
                 successors.clear();
                 if nodes.was_expanded(node) {
@@ -103,7 +102,7 @@ impl Graph {
     }
 
     /// The ways from the start to a goal that visit no node twice.
-    pub fn count(&self, keep_going: KeepGoing) -> Result<BigUint, Status> {
+    pub fn count(&self, watch: &mut Watch) -> Result<BigUint, Status> {
         let (graph, len, mut loop_steps) = (&self.moves, self.moves.node_count(), 0);
         let (mut counts, mut component_of) = (vec![BigUint::ZERO; len], vec![usize::MAX; len]);
         let mut is_on_path = vec![false; len];
@@ -126,7 +125,7 @@ impl Graph {
                     if loop_steps > MOST_LOOP_STEPS {
                         return Err(Status::Limit(Limit::FreeLoops));
                     }
-                    keep_going()?;
+                    watch.poll()?;
                     if component_of[to.index()] == number {
                         is_on_path[to.index()] = true;
                         path.push((to, graph.neighbors(to)));

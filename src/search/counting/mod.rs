@@ -12,92 +12,146 @@ mod walker;
 
 use foldhash::HashSet;
 use graph::Graph;
-use rounds::Rounds;
-pub use rounds::{CoverVisit, RealSpace};
+pub use rounds::{CoverVisit, Covers, RealSpace};
+use rounds::{Rise, Rounds};
 
-use super::best_first::{self, Aim, Explored};
-use super::limits::{Ending, Limit, Stats, Status, Watch};
+use super::best_first::{Aim, BestFirst};
+use super::limits::{Ending, Stats, Status};
 use super::order::Order;
 use super::question::{Deepening, Distinct, Question};
 use super::space::Space;
-use super::verdict::{Findings, Halt, Solutions, Verdict};
+use super::verdict::{Halt, Solutions, Verdict};
+use super::watch::Watch;
 
-/// Every successor in the `space` is in canonical form.
-pub fn count<S: Space>(
-    space: &mut S,
-    real: &RealSpace<S>,
+/// A count between two of its turns.
+pub struct Count {
     question: Question,
-    watch: Watch,
-) -> Result<Verdict, S::Fault> {
-    let run = match space.width() {
-        1 => run::<S, 1>,
-        2 => run::<S, 2>,
-        _ => run::<S, 0>,
-    };
-    run(space, real, question, watch)
+    stage: Stage,
 }
 
-fn run<S: Space, const W: usize>(
-    space: &mut S,
-    real: &RealSpace<S>,
-    question: Question,
-    watch: Watch,
-) -> Result<Verdict, S::Fault> {
-    let mut search = match question.deepening {
-        Deepening::AtOnce => {
-            let (end, findings, stats) =
-                (Ok(()), Findings::default(), Stats { distinct: 1, ..Stats::default() });
-            Explored { end, findings, stats, watch }
-        }
-        _ => best_first::<S, W>(space, real, question, watch),
-    };
-    let is_cramped =
-        matches!(search.end, Err(Halt::Stopped(Ending::Over(Status::Limit(Limit::Memory)))));
-    if question.deepening == Deepening::AtOnce
-        || (is_cramped && question.deepening != Deepening::Never)
-    {
-        let Explored { mut findings, stats, watch, .. } = search;
-        let ceiling = findings.solution.as_ref().map_or(u64::MAX, |(_, cost)| *cost);
-        let mut rounds = Rounds::new(real, question, (watch, stats), (findings.bound, 0));
-        let by_covers = question.tries_covers.then(|| rounds.go_by_covers(ceiling)).flatten();
-        findings.covers = by_covers.as_ref().filter(|it| it.0 > 0 || it.1.is_ok()).map(|it| it.0);
-        let end = by_covers.map_or_else(|| rounds.deepen(ceiling), |it| it.1);
-        let (watch, stats) = rounds.conclude(&end, &mut findings);
-        findings.went_depth_first = true;
-        search = Explored { end, findings, stats, watch };
+enum Stage {
+    NotBegun,
+    BestFirst(Box<BestFirst>),
+    /// With all that is known so far.
+    DepthFirst(Box<Verdict>, Rise),
+}
+
+impl Count {
+    pub fn new(question: Question) -> Count {
+        Count { question, stage: Stage::NotBegun }
     }
-    Verdict::new(search.end, search.findings, search.stats)
+
+    /// Every successor in the `space` is in canonical form.
+    pub fn run<S: Space>(
+        &mut self,
+        space: &mut S,
+        real: &RealSpace<S>,
+        watch: &mut Watch,
+    ) -> Result<Verdict, S::Fault> {
+        let question = self.question;
+        match std::mem::replace(&mut self.stage, Stage::NotBegun) {
+            Stage::DepthFirst(so_far, rise) => self.depth_first(real, *so_far, rise, watch),
+            Stage::BestFirst(search) => self.best_first(*search, space, real, watch),
+            Stage::NotBegun if question.deepening == Deepening::AtOnce => {
+                let mut so_far = Verdict::of(Status::Interrupted);
+                so_far.findings.bound = question.floor;
+                self.depth_first(real, so_far, Rise::default(), watch)
+            }
+            Stage::NotBegun => {
+                match BestFirst::new(space, Order::Cheapest, Aim::Count(question), watch) {
+                    Ok(search) => self.best_first(search, space, real, watch),
+                    Err(full) => Ok(Verdict::of(full.into())),
+                }
+            }
+        }
+    }
+
+    fn best_first<S: Space>(
+        &mut self,
+        search: BestFirst,
+        space: &mut S,
+        real: &RealSpace<S>,
+        watch: &mut Watch,
+    ) -> Result<Verdict, S::Fault> {
+        let mut start = real.start.to_vec();
+        real.symmetry.inspect(|it| _ = it.canonicalise(&mut start));
+        let (search, verdict) = search.run_fastest(space, &start, watch);
+        let verdict = verdict?;
+        if verdict.ending == Ending::Paused {
+            self.stage = Stage::BestFirst(Box::new(search));
+            return Ok(verdict);
+        }
+        match (verdict.ending, &verdict.findings.solution) {
+            (Ending::Over(Status::Solved), &Some((_, best))) => {
+                count_among(search, best, space, real, self.question, verdict, watch)
+            }
+            _ => Ok(verdict),
+        }
+    }
+
+    fn depth_first<S: Space>(
+        &mut self,
+        real: &RealSpace<S>,
+        so_far: Verdict,
+        mut rise: Rise,
+        watch: &mut Watch,
+    ) -> Result<Verdict, S::Fault> {
+        let Verdict { mut findings, stats, .. } = so_far;
+
+        let pause = std::mem::replace(&mut watch.quota.pause, u64::MAX);
+        let mut rounds = Rounds::new(real, self.question, watch, stats, findings.bound, 0);
+        let end = rounds.deepen(&mut rise, pause);
+        if let Err(Halt::Stopped(ending @ Ending::Paused)) = end {
+            let so_far = Verdict { ending, stats: rounds.pause(&mut findings), findings };
+            self.stage = Stage::DepthFirst(Box::new(so_far.clone()), rise);
+            return Ok(so_far);
+        }
+        let stats = rounds.conclude(&end, &mut findings);
+        Verdict::new(end, findings, stats)
+    }
 }
 
-fn best_first<'w, S: Space, const W: usize>(
+/// Counts the solutions of a tiling, of which none that matters costs more than the `ceiling`. It
+/// also gives the covers that it tried, unless it has given them up as too many.
+pub fn count_by_covers<S: Space>(
+    real: &RealSpace<S>,
+    question: Question,
+    ceiling: Option<u64>,
+    covers: Covers,
+    watch: &mut Watch,
+) -> Result<(Verdict, Option<u64>), S::Fault> {
+    let Verdict { mut findings, stats, .. } = Verdict::of(Status::Interrupted);
+    let mut rounds = Rounds::new(real, question, watch, stats, question.floor, 0);
+    let (tried, end) = rounds.go_by_covers(covers, ceiling.unwrap_or(u64::MAX));
+    let stats = rounds.conclude(&end, &mut findings);
+    Ok((Verdict::new(end, findings, stats)?, tried))
+}
+
+/// Counts the paths among the states of a `search` that has seen every solution of the `best` cost.
+fn count_among<S: Space>(
+    search: BestFirst,
+    best: u64,
     space: &mut S,
     real: &RealSpace<S>,
     mut question: Question,
-    watch: Watch<'w>,
-) -> Explored<'w, S::Fault> {
-    let mut start = real.start.to_vec();
-    real.symmetry.inspect(|it| _ = it.canonicalise(&mut start));
-    let (search, stores) =
-        best_first::explore::<S, W>(space, &start, Order::Cheapest, Aim::Count(question), watch);
-    let (Ok(()), Some((_, best)), Some((frontier, mut budget))) =
-        (&search.end, &search.findings.solution, stores)
-    else {
-        return search;
-    };
-    let (best, Explored { mut findings, stats, mut watch, .. }) = (*best, search);
-    let keep_going = &mut || watch.check(best, || stats);
-    let counted = Graph::of(space, &frontier, best, &mut budget, keep_going).and_then(|graph| {
+    Verdict { mut findings, stats, .. }: Verdict,
+    watch: &mut Watch,
+) -> Result<Verdict, S::Fault> {
+    let (frontier, mut budget) = (search.frontier, search.stores.budget);
+    let looked = watch.look(best, stats).map_err(Halt::from);
+    let graph = looked.and_then(|()| Graph::of(space, &frontier, best, &mut budget, watch));
+    let counted = graph.and_then(|graph| {
         // A path may pass through two images of one state, which the graph takes for a loop.
         let is_faithful = real.symmetry.is_none() || !graph.has_loops();
         let counts =
             is_faithful && question.distinct == Distinct::Order && question.enough.is_none();
-        let count = counts.then(|| graph.count(keep_going)).transpose()?;
+        let count = counts.then(|| graph.count(watch)).transpose()?;
         Ok((HashSet::from_iter(graph.nodes()), count))
     });
-    let stats = Stats { peak_bytes: budget.peak(), elapsed: watch.elapsed(), ..stats };
+    let stats = Stats { peak_bytes: budget.peak(), ..stats };
     let (useful, count) = match counted {
         Ok(counted) => counted,
-        Err(halt) => return Explored { end: Err(halt), findings, stats, watch },
+        Err(halt) => return Verdict::new(Err(halt), findings, stats),
     };
 
     let guide = |state: &[u64]| {
@@ -105,12 +159,12 @@ fn best_first<'w, S: Space, const W: usize>(
         best.checked_sub(frontier.nodes.cost(node))
     };
     question.enough = count.as_ref().map(|_| question.listed).or(question.enough);
-    let mut rounds = Rounds::new(real, question, (watch, stats), (best, budget.used()));
+    let mut rounds = Rounds::new(real, question, watch, stats, best, budget.used());
     let end = if question.enough == Some(0) { Ok(()) } else { rounds.follow(&guide) };
-    let (watch, stats) = rounds.conclude(&end, &mut findings);
+    let stats = rounds.conclude(&end, &mut findings);
     if let Some(count) = count {
         let listed = findings.all.map(|it| it.listed).unwrap_or_default();
         findings.all = Some(Solutions { count, listed, is_complete: true });
     }
-    Explored { end, findings, stats, watch }
+    Verdict::new(end, findings, stats)
 }

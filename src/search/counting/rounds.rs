@@ -5,27 +5,29 @@ use std::sync::{Mutex, PoisonError};
 
 use super::tally::Tally;
 use super::walker::{Allowed, Cuts, Guide, Namer, Round, Walker};
-use crate::search::limits::{Ending, Stats, Status, Watch};
+use crate::search::limits::{Ending, Stats, Status};
 use crate::search::memory::Budget;
 use crate::search::question::Question;
+use crate::search::schedule::Schedule;
 use crate::search::space::{Canonicalise, DEAD_END, MAX_COST, Space};
 use crate::search::threads::{Workers, lock, on_threads};
 use crate::search::verdict::{Findings, Halt, Solutions};
+use crate::search::watch::Watch;
 
-/// Threads join in once this many states have been expanded.
-const WORTH_SHARING: u64 = if cfg!(test) { 1 } else { 100_000 };
-/// Subtrees differ so much in size that a thread needs this many to get a fair share.
-const SUBTREES_PER_THREAD: usize = if cfg!(test) { 3 } else { 200 };
+/// A walker keeps more for each state than IDA* does, so it shares a round sooner, in fewer parts.
+const SOONER: u64 = 4;
+const FEWER: usize = 10;
+/// A round cannot be taken up in the middle. One that is older than this is finished before a pause.
+const WORTH_FINISHING: u64 = 100_000;
 const DEEPEST_SPLIT: usize = 32;
 /// The bound rises by so much that each round should be this many times the last.
 const GROWTH: f64 = 8.0;
 
-/// Exact covers are given up if the first so many have taken fewer than so many steps each to find.
-/// Trying them would then be more work than a search.
-const PLENTIFUL: (u64, u64) = if cfg!(test) { (20, 6) } else { (2000, 30) };
-
 /// Told `None` at each step, and the moves of each cover. It says whether to go on.
 pub type CoverVisit<'a> = &'a mut dyn FnMut(Option<Allowed>) -> bool;
+
+/// Goes through sets of moves, in exactly one of which each solution lies.
+pub type Covers<'a> = &'a dyn Fn(CoverVisit);
 
 type End<F> = Result<(), Halt<F>>;
 
@@ -35,8 +37,17 @@ pub struct RealSpace<'a, S: Space> {
     pub start: &'a [u64],
     pub symmetry: Option<&'a dyn Canonicalise>,
     pub namer: Namer<'a, S::Fault>,
-    /// Goes through sets of moves, in exactly one of which each solution lies, and says whether it knows any.
-    pub covers: &'a (dyn Fn(CoverVisit) -> bool + Sync),
+}
+
+/// How the bound has risen so far.
+#[derive(Default)]
+pub struct Rise {
+    /// That of the next round, unless the floor is higher.
+    bound: u64,
+    /// The last round's bound and expansions.
+    last: Option<(u64, u64)>,
+    /// Whether the next round has been begun before. It is then finished.
+    was_paused: bool,
 }
 
 pub struct Rounds<'a, 'w, S: Space> {
@@ -44,7 +55,8 @@ pub struct Rounds<'a, 'w, S: Space> {
     question: Question,
     tally: Mutex<Tally>,
     /// With the counts of all the searches so far.
-    watch: Mutex<(Watch<'w>, Stats)>,
+    watch: Mutex<(&'a mut Watch<'w>, Stats)>,
+    schedule: &'w Schedule,
     /// What is held by others, and what that leaves of the limit.
     held: u64,
     memory: Option<u64>,
@@ -57,18 +69,19 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
     pub fn new(
         real: &'a RealSpace<'a, S>,
         question: Question,
-        (watch, stats): (Watch<'w>, Stats),
-        (floor, held): (u64, u64),
+        watch: &'a mut Watch<'w>,
+        stats: Stats,
+        floor: u64,
+        held: u64,
     ) -> Self {
-        let memory = watch.limits().memory.map(|limit| limit.saturating_sub(held));
+        let (memory, schedule) = (watch.stop.beside(held).limits.memory, watch.schedule);
         let tally = Tally::new(question, Budget::among(2, memory.map(|it| it / 2)));
         let (tally, watch) = (Mutex::new(tally), Mutex::new((watch, stats)));
-        Rounds { real, question, tally, watch, held, memory, floor, cuts: Cuts::NONE }
+        Rounds { real, question, tally, watch, schedule, held, memory, floor, cuts: Cuts::NONE }
     }
 
     pub fn stats(&self) -> Stats {
-        let (watch, stats) = &*lock(&self.watch);
-        Stats { elapsed: watch.elapsed(), ..*stats }
+        lock(&self.watch).1
     }
 
     /// One round, along the solutions that cost the floor. It is no part of the search's counts.
@@ -76,15 +89,15 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
         self.round(self.floor, (Some(guide), None), 1)
     }
 
-    /// A round for each exact cover, and how many there were. `None` leaves the count to [`Self::deepen`].
-    pub fn go_by_covers(&mut self, ceiling: u64) -> Option<(u64, End<S::Fault>)> {
+    /// A round for each exact cover, and how many there were. `None` if they were given up.
+    pub fn go_by_covers(&mut self, each: Covers, ceiling: u64) -> (Option<u64>, End<S::Fault>) {
         let (mut covers, mut steps, mut allowance, mut end) = (0, 0, 0, Ok(()));
-        let mut is_given_up = false;
-        let is_tiling = (self.real.covers)(&mut |cover| {
+        let (mut is_given_up, (enough, least_steps)) = (false, self.schedule.plentiful_covers);
+        each(&mut |cover| {
             if cover.is_some() {
                 let bound = lock(&self.tally).cost.min(ceiling).min(MAX_COST);
                 (covers, end) = (covers + 1, self.round(bound, (None, cover), 1));
-                is_given_up = covers == PLENTIFUL.0 && end.is_ok() && steps < PLENTIFUL.1 * covers;
+                is_given_up = covers == enough && end.is_ok() && steps < least_steps * covers;
                 return end.is_ok() && !is_given_up;
             }
             let (watch, stats) = &mut *lock(&self.watch);
@@ -98,37 +111,30 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
             stats.expanded += u64::from(end.is_ok());
             end.is_ok()
         });
-        if is_given_up {
-            lock(&self.tally).forget();
-        }
-        (end.is_err() || (is_tiling && !is_given_up)).then_some((covers, end))
+        ((!is_given_up).then_some(covers), end)
     }
 
-    /// A solution is known to cost the `ceiling`.
-    pub fn deepen(&mut self, ceiling: u64) -> End<S::Fault> {
-        let (mut bound, mut last) = (self.floor, None::<(u64, u64)>);
+    pub fn deepen(&mut self, rise: &mut Rise, pause: u64) -> End<S::Fault> {
         loop {
-            let before = self.stats().expanded;
+            let (bound, before) = (rise.bound.max(self.floor), self.stats().expanded);
+            let is_soon = pause.saturating_sub(before) <= self.schedule.after(WORTH_FINISHING);
+            let may_pause = pause <= before || (is_soon && !rise.was_paused);
+            lock(&self.watch).0.quota.pause = if may_pause { pause } else { u64::MAX };
+            rise.was_paused = pause > before;
+            let is_shared = before >= self.schedule.states_for_sharing / SOONER;
             self.cuts.least = DEAD_END;
-            self.round(
-                bound,
-                (None, None),
-                if before < WORTH_SHARING { 1 } else { self.real.workers.count },
-            )?;
+            self.round(bound, (None, None), if is_shared { self.real.workers.count } else { 1 })?;
             if lock(&self.tally).first.is_some() || self.cuts.least == DEAD_END {
                 return Ok(());
             }
             self.floor = self.cuts.least;
             let work = (self.stats().expanded - before).max(1);
-            let rise = last.replace((bound, work)).map_or(0.0, |(last_bound, last_work)| {
+            let step = rise.last.replace((bound, work)).map_or(0.0, |(last_bound, last_work)| {
                 let growth = (work as f64 / last_work as f64).max(1.01);
                 (bound - last_bound) as f64 * GROWTH.log(growth).min(4.0)
             });
-            bound = bound
-                .saturating_add(rise.round() as u64)
-                .min(MAX_COST)
-                .min(ceiling)
-                .max(self.floor);
+            rise.bound = bound.saturating_add(step.round() as u64).min(MAX_COST);
+            rise.was_paused = false;
         }
     }
 
@@ -167,7 +173,7 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
         let walker = || Walker::new(space(), round, threads, self.memory);
         let subtrees = match threads {
             1 => vec![Vec::new()],
-            _ => split(&mut walker(), threads * SUBTREES_PER_THREAD)?,
+            _ => split(&mut walker(), threads * self.schedule.subtrees_per_thread.div_ceil(FEWER))?,
         };
         let next = AtomicUsize::new(0);
         let shares = on_threads(threads, |_| {
@@ -186,12 +192,19 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
         ends.into_iter().filter_map(Result::err).max_by_key(is_cause).map_or(Ok(()), Err)
     }
 
-    /// Adds what it has found to what was found before, and gives back the watch and the counts.
-    pub fn conclude(self, end: &End<S::Fault>, findings: &mut Findings) -> (Watch<'w>, Stats) {
-        let (stats, mut tally) = (self.stats(), into_inner(self.tally));
-        findings.trusted_dead_ends |= self.cuts.met_dead_end;
-        findings.overflowed |= self.cuts.overflowed;
+    /// Notes what the finished rounds have shown, and gives the counts.
+    pub fn pause(&self, findings: &mut Findings) -> Stats {
+        findings.seen.dead_end |= self.cuts.met_dead_end;
+        findings.seen.overflow |= self.cuts.overflowed;
         findings.bound = self.floor;
+        self.stats()
+    }
+
+    /// Adds what it has found to what was found before, and gives the counts.
+    pub fn conclude(self, end: &End<S::Fault>, findings: &mut Findings) -> Stats {
+        let (stats, mut tally) =
+            (self.pause(findings), self.tally.into_inner().unwrap_or_else(PoisonError::into_inner));
+
         let is_complete = end.is_ok();
         let known = findings.solution.as_ref().map_or(u64::MAX, |(_, cost)| *cost);
         if tally.cost <= known
@@ -205,12 +218,8 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
                 findings.solution = Some((first, tally.cost));
             }
         }
-        (into_inner(self.watch).0, stats)
+        stats
     }
-}
-
-fn into_inner<T>(mutex: Mutex<T>) -> T {
-    mutex.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The choices that lead to about so many subtrees, in the order of the moves.

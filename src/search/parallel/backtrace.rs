@@ -15,6 +15,10 @@ use crate::source::Diagnostic;
 pub struct Backtrace(Vec<(Vec<u64>, u64)>);
 
 impl Backtrace {
+    pub fn of(path: &Path) -> Backtrace {
+        Backtrace(path.iter().rev().map(|(state, cost)| (state.to_vec(), cost)).collect())
+    }
+
     pub fn passes(&self, validator: &Validator) -> bool {
         !self.0.is_empty() && self.0.iter().all(|(state, _)| validator.passes(state))
     }

@@ -46,8 +46,8 @@ pub struct Header {
     /// A fingerprint of how states are packed.
     pub layout: String,
     #[serde(rename = "rung")]
-    pub levels: Levels,
-    /// The work of all ranks at lower levels.
+    pub position: Position,
+    /// The work of all ranks in the searches before this one.
     pub earlier: Counts,
     pub counts: Counts,
     pub overflowed: bool,
@@ -56,18 +56,32 @@ pub struct Header {
 }
 
 impl Header {
-    pub fn new(signature: &Signature, layout: String, levels: Levels, earlier: Stats) -> Header {
+    pub fn new(
+        signature: &Signature,
+        layout: String,
+        position: Position,
+        earlier: Stats,
+    ) -> Header {
         let (signature, earlier) = (signature.clone(), earlier.into());
         let (stamp, counts, overflowed, ending) = Default::default();
-        Header { signature, stamp, layout, levels, earlier, counts, overflowed, ending }
+        Header { signature, stamp, layout, position, earlier, counts, overflowed, ending }
     }
 }
 
-/// The level of `auto` that is in use, and the highest that has been tried.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Levels {
+/// How far the strategy has come.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Position {
+    /// The level of `auto` that is in use.
     pub level: usize,
-    pub tried: usize,
+    /// The names of the reductions that are.
+    #[serde(default)]
+    pub used: Vec<String>,
+}
+
+impl Position {
+    pub fn uses(&self, name: &str) -> bool {
+        self.used.iter().any(|it| it == name)
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -11,7 +11,8 @@ use web_time::Instant;
 use super::message::{Message, Refusal};
 use super::report::{Counts, Finds, Pause, Report, Reports};
 use super::transport::{IDLE, Transport};
-use crate::search::limits::{Ending, Quota, Watch};
+use crate::search::limits::Ending;
+use crate::search::watch::Watch;
 use crate::source::Diagnostic;
 
 /// How long a rank works between two exchanges, for each so many ranks that it has to write to.
@@ -111,25 +112,18 @@ pub trait Saving<W> {
     ) -> Result<(), Diagnostic>;
 }
 
-/// Runs epochs until the work is done, or else says what stopped it. The `quota` is for all ranks
-/// together, and no solution costs less than the `floor`.
+/// Runs epochs until the work is done, or else says what stopped it. The watch's quota is for all
+/// ranks together, and no solution costs less than the `floor`.
 pub fn drive<W: Work>(
     work: &mut W,
     transport: &mut dyn Transport,
-    (mut quota, floor): (Quota, u64),
+    floor: u64,
     mut saving: Option<&mut dyn Saving<W>>,
     watch: &mut Watch,
 ) -> Result<(Reports, Option<Ending>), Diagnostic> {
-    let mut latest = reports(work, transport, floor, None)?;
+    let (mut latest, quota) = (reports(work, transport, floor, None)?, watch.quota);
     while !latest.is_finished() {
         let (pause, stats) = (latest.pause(), latest.stats());
-        if pause == Some(Pause::Nodes) && quota.left(stats.expanded) == 0 {
-            watch.quota = quota;
-            let is_put_off =
-                transport.membership().rank == 0 && watch.put_off(latest.bound(), stats).is_ok();
-            quota.pause =
-                transport.follow(&if is_put_off { watch.quota.pause } else { quota.pause })?;
-        }
         let left = quota.left(stats.expanded);
         let spent = (pause == Some(Pause::Nodes) && left == 0).then(|| quota.ending());
         let is_worth_saving = matches!(pause, Some(Pause::Save | Pause::Time | Pause::Interrupt))

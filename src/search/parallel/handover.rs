@@ -4,103 +4,119 @@ use std::sync::{Mutex, PoisonError, RwLock};
 
 use super::in_process::Hub;
 use super::message::owner;
-use super::partition::Partition;
+use super::partition::{Partition, Shard};
 use super::transport::Transport;
 use super::validator::Validator;
-use crate::search::limits::{Limits, Quota, Setback, Stats, Watch};
+use crate::search::engine::BestFirst;
+use crate::search::limits::{Abort, Stats};
 use crate::search::memory::OutOfMemory;
-use crate::search::nodes::NodeId;
+use crate::search::nodes::{NodeId, Nodes};
+use crate::search::open::Entry;
 use crate::search::space::Space;
-use crate::search::threads::{IS_WASM, Workers, lock, on_threads};
-use crate::search::verdict::{Unfinished, Verdict};
+use crate::search::stop::Stop;
+use crate::search::threads::{Workers, lock, on_threads};
+use crate::search::verdict::Verdict;
+use crate::search::watch::Watch;
 use crate::source::Diagnostic;
 
 struct Division {
-    unfinished: Unfinished,
+    nodes: Nodes<0>,
+    /// The best first.
+    open: Vec<Entry>,
     /// For each node, its owner, and its number there.
     places: Vec<(u16, NodeId)>,
     /// How many nodes each rank gets.
     sizes: Vec<NodeId>,
 }
 
-struct Handover<'a, S> {
-    workers: Workers<'a, S>,
+/// The search between two of its turns.
+pub struct Threaded {
     /// Until every thread has taken its part.
     division: RwLock<Option<Division>>,
-    so_far: &'a Verdict,
-    quota: Quota,
-    memory: Option<u64>,
+    shards: Vec<Mutex<Option<Shard>>>,
+    so_far: Verdict,
 }
 
-/// Takes up a search that has left its stores unfinished. Any other verdict stands.
-pub fn finish_on_threads<S: Space<Fault = Diagnostic>>(
-    workers: Workers<S>,
-    mut so_far: Verdict,
-    watch: Watch,
-) -> Result<Verdict, Diagnostic> {
-    let Some(unfinished) = so_far.findings.unfinished.take().filter(|_| !IS_WASM) else {
-        return Ok(so_far);
-    };
-    so_far.stats.distinct = unfinished.nodes.len().into();
-    let run = match unfinished.nodes.width() {
-        1 => Handover::run::<1>,
-        2 => Handover::run::<2>,
-        _ => Handover::run::<0>,
-    };
-    let (count, quota) = (workers.count, watch.quota);
-    let memory = watch.limits().memory.map(|limit| limit / count as u64);
-    let division = RwLock::new(Some(Division::new(unfinished, count)));
-    let handover = Handover { workers, division, so_far: &so_far, quota, memory };
-    let (hub, watch) = (Hub::new(count), Mutex::new(watch));
-    // The first thread minds the limits for all.
-    let ended = on_threads(count, |rank| match (rank, &mut hub.endpoint(rank)) {
-        (0, transport) => run(&handover, transport, &mut lock(&watch)),
-        (_, transport) => {
-            run(&handover, transport, &mut Watch::new(&Limits::default(), &mut |_| {}))
-        }
-    });
-    match ended.map_err(Setback::from).and_then(|mut all| all.swap_remove(0)) {
-        Ok(verdict) => Ok(verdict),
-        Err(Setback::Stopped(status)) => Ok(Verdict { ending: status.into(), ..so_far }),
-        Err(Setback::Refused(error)) => Err(error),
+impl Threaded {
+    /// Takes over from a `search` that has paused with this verdict.
+    pub fn new(search: BestFirst, so_far: Verdict, threads: usize) -> Threaded {
+        let division = RwLock::new(Some(Division::new(search, threads)));
+        Threaded { division, shards: (0..threads).map(|_| Mutex::default()).collect(), so_far }
     }
-}
 
-impl<S: Space<Fault = Diagnostic>> Handover<'_, S> {
-    fn run<const W: usize>(
+    pub fn run<S: Space<Fault = Diagnostic>>(
+        &mut self,
+        workers: Workers<S>,
+        watch: &mut Watch,
+    ) -> Result<Verdict, Diagnostic> {
+        let (count, quota) = (self.shards.len(), watch.quota);
+        let memory = watch.memory().map(|limit| limit / count as u64);
+        let (hub, watch) = (Hub::new(count), Mutex::new(watch));
+        let ended = on_threads(count, |rank| {
+            let (space, transport) = ((workers.space)(), &mut hub.endpoint(rank));
+            let run = match space.width() {
+                1 => Threaded::run_one::<S, 1>,
+                2 => Threaded::run_one::<S, 2>,
+                _ => Threaded::run_one::<S, 0>,
+            };
+            // The first thread minds the limits for all.
+            if rank == 0 {
+                return run(self, space, memory, transport, &mut lock(&watch));
+            }
+            let never = Stop::default();
+            let mut watch = Watch::new(&never);
+            watch.quota = quota;
+            run(self, space, memory, transport, &mut watch)
+        });
+        match ended.map_err(Abort::from).and_then(|mut all| all.swap_remove(0)) {
+            Ok(verdict) => self.so_far = verdict,
+            Err(Abort::Stopped(status)) => self.so_far.ending = status.into(),
+            Err(Abort::Refused(error)) => return Err(error),
+        }
+        Ok(self.so_far.clone())
+    }
+
+    fn run_one<S: Space<Fault = Diagnostic>, const W: usize>(
         &self,
+        space: S,
+        memory: Option<u64>,
         transport: &mut dyn Transport,
         watch: &mut Watch,
-    ) -> Result<Verdict, Setback<Diagnostic>> {
-        let (space, membership) = ((self.workers.space)(), transport.membership());
-        let validator = Validator::trusting(space.width());
-        let partition = Partition::<_, W>::new(space, &validator, membership, self.memory);
-        let partition = partition.and_then(|mut partition| {
-            let division = self.division.read().unwrap_or_else(PoisonError::into_inner);
-            division.iter().try_for_each(|it| it.fill(&mut partition)).map(|()| partition)
+    ) -> Result<Verdict, Abort<Diagnostic>> {
+        let (validator, membership) = (Validator::trusting(space.width()), transport.membership());
+        let mut own = lock(&self.shards[membership.rank]);
+        let shard = own.take().map_or_else(|| Shard::new(&space, membership, memory), Ok);
+        let partition = shard.and_then(|shard| {
+            let mut partition = Partition::<_, W>::new(shard, space, &validator, membership);
+            if let Some(division) = &*self.division.read().unwrap_or_else(PoisonError::into_inner) {
+                division.fill(&mut partition)?;
+                if membership.rank == 0 {
+                    partition.frontier.stats = Stats { distinct: 0, ..self.so_far.stats };
+                    partition.frontier.seen = self.so_far.findings.seen;
+                }
+            }
+            Ok(partition)
         });
-        let mut partition = transport.agree(partition.map_err(Setback::from))?;
+        let mut partition = transport.agree(partition.map_err(Abort::from))?;
         self.division.write().unwrap_or_else(PoisonError::into_inner).take();
-        let (findings, frontier) = (&self.so_far.findings, &mut partition.frontier);
-        if membership.rank == 0 {
-            frontier.stats = Stats { distinct: 0, ..self.so_far.stats };
-            frontier.trusted_dead_ends = findings.trusted_dead_ends;
-            frontier.overflowed = findings.overflowed;
-        }
-        Ok(partition.solve(transport, (self.quota, findings.bound), None, watch)?.0)
+        let (verdict, _) = partition.solve(transport, self.so_far.findings.bound, None, watch)?;
+        *own = Some(partition.into_shard());
+        Ok(verdict)
     }
 }
 
 impl Division {
-    fn new(unfinished: Unfinished, ranks: usize) -> Division {
+    fn new(BestFirst { mut frontier, mut stores }: BestFirst, ranks: usize) -> Division {
+        let open = std::iter::from_fn(|| frontier.open.pop(u64::MAX, &mut stores.budget)).collect();
+        let nodes = frontier.nodes;
         let mut sizes = vec![0; ranks];
         let place = |node| {
-            let rank = owner(unfinished.nodes.state(node), ranks);
+            let rank = owner(nodes.state(node), ranks);
             sizes[rank] += 1;
             (rank as u16, sizes[rank] - 1)
         };
-        let places = (0..unfinished.nodes.len()).map(place).collect();
-        Division { unfinished, places, sizes }
+        let places = (0..nodes.len()).map(place).collect();
+        Division { nodes, open, places, sizes }
     }
 
     fn place(&self, node: NodeId) -> (usize, NodeId) {
@@ -113,7 +129,7 @@ impl Division {
         &self,
         part: &mut Partition<S, W>,
     ) -> Result<(), OutOfMemory> {
-        let (Unfinished { nodes, open }, rank) = (&self.unfinished, part.membership.rank);
+        let (Division { nodes, open, .. }, rank) = (self, part.membership.rank);
         part.frontier.index.make_room(self.sizes[rank].into(), &mut part.budget)?;
         for old in (0..nodes.len()).filter(|&old| self.place(old).0 == rank) {
             let parent = self.place(nodes.parent(old));

@@ -5,7 +5,7 @@
 //! successors to their owners; between two, nothing is in flight, so the ranks can compare their
 //! reports, save themselves or stop.
 
-mod backtrace;
+pub mod backtrace;
 pub mod checkpoint;
 pub mod enumeration;
 pub mod epoch;
@@ -23,5 +23,5 @@ pub mod solving;
 pub mod transport;
 mod validator;
 
-pub use partition::Partition;
+pub use partition::{Partition, Shard};
 pub use validator::Validator;

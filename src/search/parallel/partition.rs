@@ -51,24 +51,37 @@ fn estimate_of(space: &mut impl Space, finds: &mut Finds, state: &[u64], f: u64)
     })
 }
 
-impl<'a, S: Space, const W: usize> Partition<'a, S, W> {
+/// A partition between two turns, when it has no space.
+pub struct Shard {
+    budget: Budget,
+    frontier: Frontier<0>,
+    parent_ranks: Vec<u16>,
+    finds: Finds,
+}
+
+impl Shard {
     pub fn new(
-        space: S,
-        validator: &'a Validator,
+        space: &impl Space,
         membership: Membership,
         memory: Option<u64>,
-    ) -> Result<Self, OutOfMemory> {
+    ) -> Result<Shard, OutOfMemory> {
         let mut budget = Budget::among(membership.neighbours, memory);
-        Ok(Partition {
-            frontier: Frontier::new(&space, Order::Cheapest, &mut budget)?,
-            parent_ranks: Vec::new(),
-            batch: std::iter::repeat_with(Expansion::default).take(BATCH).collect(),
-            finds: Finds::default(),
-            space,
-            validator,
-            membership,
-            budget,
-        })
+        let frontier = Frontier::new(space, Order::Cheapest, &mut budget)?;
+        Ok(Shard { budget, frontier, parent_ranks: Vec::new(), finds: Finds::default() })
+    }
+}
+
+impl<'a, S: Space, const W: usize> Partition<'a, S, W> {
+    pub fn new(shard: Shard, space: S, validator: &'a Validator, membership: Membership) -> Self {
+        let Shard { budget, frontier, parent_ranks, finds } = shard;
+        let batch = std::iter::repeat_with(Expansion::default).take(BATCH).collect();
+        let frontier = frontier.of_width();
+        Partition { space, validator, membership, budget, frontier, parent_ranks, batch, finds }
+    }
+
+    pub fn into_shard(self) -> Shard {
+        let Partition { budget, frontier, parent_ranks, finds, .. } = self;
+        Shard { budget, frontier: frontier.of_width(), parent_ranks, finds }
     }
 
     /// Opens the start, if it belongs here. As the first node, it is its own parent.
@@ -243,7 +256,7 @@ impl<S: Space, const W: usize> Work for Partition<'_, S, W> {
     }
 
     fn finds(&self) -> Finds {
-        let Frontier { trusted_dead_ends, overflowed, .. } = self.frontier;
-        Finds { trusted_dead_ends, overflowed, ..self.finds.clone() }
+        let seen = self.frontier.seen;
+        Finds { trusted_dead_ends: seen.dead_end, overflowed: seen.overflow, ..self.finds.clone() }
     }
 }

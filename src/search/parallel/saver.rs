@@ -10,7 +10,7 @@ use super::checkpoint::{Checkpoint, Folder, Header, Saved, unusable};
 use super::epoch::SaveTimes;
 use super::signature::Signature;
 use super::transport::Transport;
-use crate::search::limits::Setback;
+use crate::search::limits::Abort;
 use crate::source::{Code, Diagnostic};
 
 /// The least rest after a save, and the rest as a multiple of the time that the save took.
@@ -35,19 +35,19 @@ impl Saver {
         checkpoint: &Checkpoint,
         signature: &Signature,
         transport: &mut dyn Transport,
-    ) -> Result<(Saver, Option<Saved>), Setback<Diagnostic>> {
+    ) -> Result<(Saver, Option<Saved>), Abort<Diagnostic>> {
         let found =
             Folder::open(&checkpoint.folder, transport.membership().rank).and_then(|folder| {
                 let saves = folder.saves()?;
                 saves.iter().try_for_each(|saved| vet(saved, checkpoint, signature))?;
                 Ok((folder, saves))
             });
-        let (folder, mut saves) = transport.agree(found.map_err(Setback::Refused))?;
+        let (folder, mut saves) = transport.agree(found.map_err(Abort::Refused))?;
         saves.retain(|_| checkpoint.resume);
         let saved = latest_in_common(saves, transport)?;
         let number = saved.as_ref().map_or(0, |it| it.number);
         let tidied = folder.keep_only(number).map_err(|error| unusable(folder.path(), &error));
-        transport.agree(tidied.map_err(Setback::Refused))?;
+        transport.agree(tidied.map_err(Abort::Refused))?;
         Ok((Saver { folder, number, times: times_after(Duration::ZERO) }, saved))
     }
 

@@ -9,6 +9,7 @@ use super::partition::Partition;
 use super::report::Counts;
 use crate::search::nodes::NodeId;
 use crate::search::space::{MAX_COST, Space};
+use crate::search::stop::Stop;
 
 const FRAME_BYTES: usize = 1 << 20;
 /// A node is its cost, its links and its state. From the top, the links are whether the node was
@@ -37,10 +38,11 @@ impl<S: Space, const W: usize> Partition<'_, S, W> {
     }
 
     /// Fills an empty partition. A file that cannot be read counts as malformed. It gives up early,
-    /// without an error, once the partition is no longer wanted.
-    pub fn load(&mut self, saved: &mut Saved, is_wanted: impl Fn() -> bool) -> Result<(), Refusal> {
+    /// without an error, once it has to stop.
+    pub fn load(&mut self, saved: &mut Saved, stop: &Stop) -> Result<(), Refusal> {
         let (Header { counts, ending, overflowed, .. }, from) = (&saved.header, &mut saved.nodes);
-        (self.frontier.stats, self.frontier.overflowed) = (Counts::total([*counts]), *overflowed);
+        (self.frontier.stats, self.frontier.seen.overflow) =
+            (Counts::total([*counts]), *overflowed);
         if let Some(Conclusion { backtrace, .. }) = ending {
             let is_sound =
                 backtrace.as_ref().is_none_or(|backtrace| backtrace.passes(self.validator));
@@ -48,7 +50,7 @@ impl<S: Space, const W: usize> Partition<'_, S, W> {
         }
         let (mut bytes, size) = (Vec::new(), LEADING_WORDS + self.frontier.nodes.width());
         self.frontier.index.make_room(counts.distinct, &mut self.budget)?;
-        while u64::from(self.frontier.nodes.len()) < counts.distinct && is_wanted() {
+        while u64::from(self.frontier.nodes.len()) < counts.distinct && stop.check().is_ok() {
             frame::receive(from, &mut bytes, u64::MAX).map_err(|_| Refusal::Malformed)?;
             let words: Vec<_> =
                 bytes.as_chunks().0.iter().map(|it| u64::from_le_bytes(*it)).collect();

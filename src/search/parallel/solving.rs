@@ -12,9 +12,10 @@ use super::saver::Saver;
 use super::transport::Transport;
 use super::validator::Validator;
 use crate::search::Status;
-use crate::search::limits::{Ending, Quota, Watch};
+use crate::search::limits::Ending;
 use crate::search::space::{Failure, MAX_COST, Space, Successors};
-use crate::search::verdict::{Findings, Verdict};
+use crate::search::verdict::{Findings, Seen, Verdict};
+use crate::search::watch::Watch;
 use crate::source::Diagnostic;
 
 /// Where a search is saved, and what its files say of it.
@@ -61,12 +62,12 @@ impl<S: Space<Fault = Diagnostic>, const W: usize> Partition<'_, S, W> {
     pub fn solve(
         &mut self,
         transport: &mut dyn Transport,
-        span: (Quota, u64),
+        floor: u64,
         mut checkpoints: Option<Checkpoints>,
         watch: &mut Watch,
     ) -> Result<(Verdict, Reports), Diagnostic> {
         let saving = checkpoints.as_mut().map(|it| it as &mut dyn Saving<Self>);
-        let (reports, stop) = epoch::drive(self, transport, span, saving, watch)?;
+        let (reports, stop) = epoch::drive(self, transport, floor, saving, watch)?;
         if stop.is_none() {
             explain_fault(&mut self.space, self.validator, transport, &reports)?;
         }
@@ -86,8 +87,11 @@ impl Conclusion {
         let findings = Findings {
             solution: self.backtrace.as_ref().map(Backtrace::solution),
             bound: reports.bound().min(MAX_COST),
-            trusted_dead_ends: self.trusted_dead_ends,
-            overflowed: reports.any(|it| it.overflowed),
+            seen: Seen {
+                dead_end: self.trusted_dead_ends,
+                overflow: reports.any(|it| it.overflowed),
+                ..Seen::default()
+            },
             ..Findings::default()
         };
         Verdict { ending: stop.unwrap_or(finish.into()), findings, stats: reports.stats() }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::message::Message;
 use super::report::Pause;
-use crate::search::limits::Setback;
+use crate::search::limits::Abort;
 use crate::source::{Code, Diagnostic};
 
 /// The layer of a rank that has nothing to do.
@@ -99,15 +99,15 @@ impl dyn Transport + '_ {
     /// Makes a setback on any rank a setback on all.
     pub fn agree<T>(
         &mut self,
-        result: Result<T, Setback<Diagnostic>>,
-    ) -> Result<T, Setback<Diagnostic>> {
+        result: Result<T, Abort<Diagnostic>>,
+    ) -> Result<T, Abort<Diagnostic>> {
         let (refusal, pause) = match &result {
             Ok(_) => (None, None),
-            Err(Setback::Refused(error)) => (Some(error.to_string()), None),
-            Err(Setback::Stopped(status)) => (None, Some(Pause::from(*status))),
+            Err(Abort::Refused(error)) => (Some(error.to_string()), None),
+            Err(Abort::Stopped(status)) => (None, Some(Pause::from(*status))),
         };
         let all = self.gather(&(refusal, pause))?;
-        if matches!(result, Err(Setback::Refused(_))) {
+        if matches!(result, Err(Abort::Refused(_))) {
             return result;
         }
         if let Some((rank, why)) =

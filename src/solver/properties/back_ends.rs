@@ -23,7 +23,7 @@ fn moves(successors: &Successors, width: usize) -> Vec<(usize, u64, Packed)> {
 pub fn compare(model: &Model, estimator: &Estimator, grounding: Grounding, text: &str) -> usize {
     let (task, estimate) = with_estimate(grounding, model, estimator).expect(text);
     let (layout, width) = (&task.layout(estimate), task.layout(estimate).width());
-    let programs = [Jit::Never, Jit::AtOnce]
+    let programs = [Jit::Never, Jit::AtOnce { memory: None }]
         .map(|jit| Program::new(task.clone(), estimate, layout.clone(), jit, false));
     assert_eq!(programs.each_ref().map(Program::is_native), [false, true], "{text}");
     // With no evaluator behind it, a back end that bails out gives an error.

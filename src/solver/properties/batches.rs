@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 
+use super::hurried;
 use super::{boards, for_each_puzzle};
 use crate::{Algorithm, Options, Puzzle};
 
@@ -33,7 +34,7 @@ fn what_a_batch_reuses_changes_no_answer() {
                 heuristic: Some(heuristic.into()),
                 algorithm: Some(algorithm),
                 threads: NonZeroUsize::new(1),
-                ..Options::default()
+                ..hurried()
             };
             let answer = |mut puzzle: Puzzle, options: &Options| {
                 puzzle.set_start(&start);
@@ -67,8 +68,7 @@ fn instances_side_by_side_take_up_only_tables_that_cover_their_starts() {
             let (stack, mode) = (stack.join(" "), random.u8(..4).to_string());
             let cost = |puzzle: &Puzzle, heuristic: &str| {
                 let heuristic = Some(heuristic.to_owned());
-                let options =
-                    Options { heuristic, threads: NonZeroUsize::new(1), ..Options::default() };
+                let options = Options { heuristic, threads: NonZeroUsize::new(1), ..hurried() };
                 puzzle.clone().set("s", &stack).set("mode", &mode).solve(&options).unwrap().cost
             };
             assert_eq!(cost(&in_batch, "auto"), cost(&puzzle, "zero"), "{stack} in mode {mode}");
@@ -87,8 +87,7 @@ fn instances_that_are_asked_different_questions_get_the_same_answers_as_alone() 
         let in_batch = Puzzle { tasks: Some(Default::default()), ..puzzle.clone() };
         for unique in order {
             let [shared, alone] = [&in_batch, &puzzle].map(|it| {
-                let outcome =
-                    it.solve(&Options { unique, count: true, ..Options::default() }).unwrap();
+                let outcome = it.solve(&Options { unique, count: true, ..hurried() }).unwrap();
                 (outcome.cost, outcome.solution_count, outcome.stats.distinct)
             });
             assert_eq!(shared, alone, "{order:?}");

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::num::NonZeroUsize;
 
 use super::generator::Generator;
+use super::hurried;
 use super::searches::true_distances;
 use super::{Attempts, Packed, boards, for_each_puzzle, structured, symmetric, tilings};
 use crate::model::play::Interpreter;
@@ -74,8 +75,7 @@ fn check(puzzle: &Puzzle, text: &str, seen: &Seen) -> bool {
     let (threads, backend) = (NonZeroUsize::new(1), Backend::Portable);
     let (mut used, mut counts) = (Vec::new(), BTreeSet::new());
     for &distinct in Distinct::ALL {
-        let mut default =
-            Options { distinct: Some(distinct), threads, backend, ..Options::default() };
+        let mut default = Options { distinct: Some(distinct), threads, backend, ..hurried() };
         let (model, _) = &puzzle.model(&default).unwrap();
         // Unlike a file's own heuristic, nothing here may be wrong.
         default.heuristic = (!model.heuristics.is_empty()).then(|| "auto".to_owned());

@@ -61,7 +61,7 @@ fn search(
 fn compare(model: &Model, estimator: &Estimator, grounding: Grounding, text: &str) -> Option<u64> {
     let (task, term) = with_estimate(grounding, model, estimator).expect(text);
     let layout = &task.layout(term);
-    let programs = [Jit::Never, Jit::AtOnce]
+    let programs = [Jit::Never, Jit::AtOnce { memory: None }]
         .map(|jit| Program::new(task.clone(), term, layout.clone(), jit, true));
     let (plain, start) =
         (&mut Interpreted::new(model, layout, estimator), &layout.pack(model, &model.start));

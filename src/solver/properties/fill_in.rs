@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use super::generator::Generator;
+use super::hurried;
 use crate::model::play::Interpreter;
 use crate::model::{self, Model};
 use crate::search::Status;
@@ -54,9 +55,9 @@ fn listed(model: &Model) -> Result<(Vec<State>, Option<i64>), Diagnostic> {
 fn agrees(text: &str) -> Option<Outcome> {
     let puzzle =
         Puzzle::from_toml("random", text).unwrap_or_else(|error| panic!("{error}\n{text}"));
-    let (model, _) = on_large_stack(|| puzzle.any_model(&Options::default()))
+    let (model, _) = on_large_stack(|| puzzle.any_model(&hurried()))
         .unwrap_or_else(|error| panic!("{error:?}\n{text}"));
-    let all = puzzle.solve(&Options { list: Some(usize::MAX), ..Options::default() });
+    let all = puzzle.solve(&Options { list: Some(usize::MAX), ..hurried() });
     let (all, (wanted, cost)) = match (all, on_large_stack(|| listed(&model))) {
         (Ok(all), Ok(wanted)) => (all, wanted),
         (Err(error), Err(_)) if error.diagnostics()[0].kind() != Code::Internal => return None,
@@ -69,7 +70,7 @@ fn agrees(text: &str) -> Option<Outcome> {
     };
     assert_eq!(sorted(&all.answers), sorted(&wanted), "{text}");
     assert_eq!(all.solution_count, Some(wanted.len().to_string()), "{text}");
-    let one = puzzle.solve(&Options { unique: true, ..Options::default() }).unwrap();
+    let one = puzzle.solve(&Options { unique: true, ..hurried() }).unwrap();
     assert_eq!(
         one.status,
         if wanted.is_empty() { Status::Unsolvable } else { Status::Solved },
@@ -298,8 +299,7 @@ fn a_conflict_is_one_and_none_is_smaller() {
             conditions.join("\n")
         );
         let Some(conflict) = agrees(&text).unwrap().conflict else { return false };
-        let (model, _) =
-            Puzzle::from_toml("random", &text).unwrap().any_model(&Options::default()).unwrap();
+        let (model, _) = Puzzle::from_toml("random", &text).unwrap().any_model(&hurried()).unwrap();
         // For each filling, a bit for each condition and then for each given that it breaks.
         let broken = Vec::from_iter(fillings(&model, &[]).iter().map(|state| {
             let holds = |it: &model::Condition| {
@@ -369,8 +369,8 @@ fn a_heuristic_is_proved_only_if_it_is_consistent_and_else_only_doubted_for_a_re
             goal.when = 'x == 2 and xs == [0, 1, 2]'\nheuristics.own = '({own}) + 0'\n{}",
             drawn(random, &["", "", "avoid.when = 'x == 3'", "normalise.do = 'x = min(x, 2)'"]),
         );
-        let checked = Puzzle::from_toml("random", &text).unwrap().with_solver(&Options::default(), |_| (), |solver| {
-            let proof = prove_consistent(solver, 0, web_time::Instant::now());
+        let checked = Puzzle::from_toml("random", &text).unwrap().with_solver(&hurried(), |_| (), |solver| {
+            let proof = prove_consistent(solver, 0, &solver.stop);
             let (mut rules, mut states) = (Interpreter::new(solver.model), vec![solver.model.start.clone()]);
             for at in 0.. {
                 let Some(state) = states.get(at).cloned().filter(|_| matches!(proof, Proof::Proved)) else { break };

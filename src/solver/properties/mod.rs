@@ -19,12 +19,37 @@ mod tables;
 mod tilings;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
 
 use super::stack::on_large_stack;
 use crate::model::Model;
+use crate::search::schedule::Schedule;
 use crate::{Options, Puzzle};
 
 type Packed = Vec<u64>;
+
+/// Options under which a small puzzle goes through all that a large one does.
+fn hurried() -> Options {
+    const SMALL: Schedule = Schedule {
+        haste: 10_000,
+        leniency: 8,
+        threads_after: Duration::ZERO,
+        open_for_threads: 2,
+        states_for_sharing: 4,
+        subtrees_per_thread: 21,
+        subtrees_for_pausing: 4,
+        tree_states: 20,
+        plentiful_covers: (20, 6),
+        bits_for_deepening: 0,
+        fewest_images: 2.0,
+        entries_for_symmetry: 1,
+        most_fillings: 60,
+        first_slice: Duration::ZERO,
+        phase_bits: [2.0, 4.0, 8.0],
+        most_blocked: 6,
+    };
+    Options { schedule: &SMALL, ..Options::default() }
+}
 
 /// How often something was tried, and how often it was not refused.
 #[derive(Default)]

@@ -1,11 +1,12 @@
 //! What a partition does with records that no honest rank would send.
 
-use crate::search::parallel::Partition;
+use super::hurried;
 use crate::search::parallel::epoch::Work;
 use crate::search::parallel::message::{Record, Refusal};
 use crate::search::parallel::transport::Membership;
+use crate::search::parallel::{Partition, Shard};
+use crate::solver::Puzzle;
 use crate::solver::interpreted::Interpreted;
-use crate::solver::{Options, Puzzle};
 use crate::strategy::Estimator;
 use crate::task::ground::variables;
 use crate::task::layout::Layout;
@@ -20,7 +21,7 @@ const PUZZLE: &str = r#"
 
 #[test]
 fn only_states_of_the_puzzle_are_taken_in() {
-    let (model, _) = Puzzle::from_toml("test", PUZZLE).unwrap().model(&Options::default()).unwrap();
+    let (model, _) = Puzzle::from_toml("test", PUZZLE).unwrap().model(&hurried()).unwrap();
     let layout = Layout::whole(&model);
     let (variables, blind) = (variables(&model), Estimator::default());
     let validator = layout.validator(&variables);
@@ -28,7 +29,8 @@ fn only_states_of_the_puzzle_are_taken_in() {
         Interpreted::new(&model, &layout, &blind),
         Membership { rank: 0, ranks: 2, neighbours: 1 },
     );
-    let mut partition = Partition::<_, 1>::new(space, &validator, membership, None).unwrap();
+    let shard = Shard::new(&space, membership, None).unwrap();
+    let mut partition = Partition::<_, 1>::new(shard, space, &validator, membership);
     let mut words = Vec::new();
     let mut is_taken = |state: u64| {
         words.clear();

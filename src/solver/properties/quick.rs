@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use super::generator::Generator;
+use super::hurried;
 use super::searches::true_distances;
 use super::{boards, for_each_puzzle, structured};
 use crate::model::Model;
@@ -23,7 +24,7 @@ fn check(puzzle: &Puzzle, model: &Model, text: &str, notes: &Mutex<BTreeSet<Stri
     for nodes in [Some(30), Some(300), Some(3000), None] {
         let heuristic = (!model.heuristics.is_empty()).then(|| "auto".to_owned());
         let mut options =
-            Options { quick: true, heuristic, threads: NonZeroUsize::new(1), ..Options::default() };
+            Options { quick: true, heuristic, threads: NonZeroUsize::new(1), ..hurried() };
         (options.limits.nodes, options.limits.time) = (nodes, Some(Duration::from_secs(600)));
         let outcome = puzzle.solve(&options).unwrap_or_else(|error| panic!("{error}\n{text}"));
         let is_sound = match (outcome.status, outcome.optimal) {

@@ -1,9 +1,10 @@
-//! What `solve` chooses by itself, against a plain Dijkstra. In unit tests it chooses at once.
+//! What `solve` chooses by itself, against a plain Dijkstra. Here it chooses at once.
 
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
 
 use super::generator::Generator;
+use super::hurried;
 use super::searches::true_distances;
 use super::{Attempts, boards, for_each_puzzle, structured, symmetric};
 use crate::analysis::symmetry::{Canonical, Symmetries};
@@ -26,13 +27,13 @@ fn check(puzzle: &Puzzle, model: &Model, text: &str, fired: &Fired) -> bool {
     // Unlike a file's own heuristic, nothing here may be wrong.
     let heuristic = (!model.heuristics.is_empty()).then(|| "auto".to_owned());
     let (threads, backend) = (NonZeroUsize::new(1), Backend::Portable);
-    let default = Options { heuristic, threads, backend, ..Options::default() };
+    let default = Options { heuristic, threads, backend, ..hurried() };
 
     let thorough = puzzle.with_solver(
         &default,
         |_| (),
         |solver| {
-            Ok(solver.deriving(3, Some(&solver.run().resources), |it| it.named("auto", None)).ok())
+            Ok(solver.deriving(3, Some(&solver.resources()), |it| it.named("auto", None)).ok())
         },
     );
     if let Some(estimator) = thorough.unwrap() {
@@ -105,7 +106,7 @@ fn each_kind_of_symmetry_is_found_and_keeps_every_distance() {
     for_each_puzzle(150, symmetric::puzzle, |puzzle, model, text| {
         let layout = Layout::whole(model);
         let Some(distances) = true_distances(model, &layout) else { return false };
-        let task = &mut Grounding::new(model, false).unwrap().task.unrolled().unwrap();
+        let task = Grounding::new(model, false).unwrap().task;
         let symmetries = Symmetries::of(task);
         for (kind, attempts) in KINDS.iter().zip(&found) {
             attempts.count(symmetries.as_ref().filter(|it| it.description.contains(kind)));
@@ -120,7 +121,7 @@ fn each_kind_of_symmetry_is_found_and_keeps_every_distance() {
             assert_eq!(*known.entry(image).or_insert(distance), distance, "{text}");
         }
         let best = Some(distances[&layout.pack(model, &model.start)]).filter(|&it| it != DEAD_END);
-        let outcome = puzzle.solve(&Options::default()).unwrap_or_else(|it| panic!("{it}\n{text}"));
+        let outcome = puzzle.solve(&hurried()).unwrap_or_else(|it| panic!("{it}\n{text}"));
         assert_eq!(outcome.cost, best.map(|best| Amount::new(best, model)), "{text}");
         true
     });
@@ -165,9 +166,9 @@ fn the_files_heuristic_has_one_value_on_all_images_and_never_changes_the_cost() 
         let Some(distances) = true_distances(model, &layout) else { return false };
         let mut grounding = Grounding::new(model, false).unwrap();
         let own = grounding.estimate(model, formula(model, 0).unwrap()).unwrap();
-        let task = &mut grounding.task.unrolled().unwrap();
+
         if let Some(symmetries) =
-            symmetric.count(Symmetries::keeping(task, &[own.value, own.fault]))
+            symmetric.count(Symmetries::keeping(grounding.task, &[own.value, own.fault]))
         {
             let (canonical, mut rules) =
                 (Canonical::new(&symmetries, &layout).unwrap(), Interpreter::new(model));
@@ -180,7 +181,7 @@ fn the_files_heuristic_has_one_value_on_all_images_and_never_changes_the_cost() 
             }
         }
         let best = Some(distances[&layout.pack(model, &model.start)]).filter(|&it| it != DEAD_END);
-        let outcome = puzzle.solve(&Options::default()).unwrap_or_else(|it| panic!("{it}\n{text}"));
+        let outcome = puzzle.solve(&hurried()).unwrap_or_else(|it| panic!("{it}\n{text}"));
         assert_eq!(outcome.cost, best.map(|best| Amount::new(best, model)), "{text}");
         assert_eq!(outcome.optimal, Optimal::Proved, "{text}");
         refuted.count(outcome.check.filter(|it| it.result == CheckResult::Refuted));

@@ -5,6 +5,7 @@ use std::collections::{BinaryHeap, HashMap};
 use std::num::NonZeroUsize;
 
 use super::generator::Generator;
+use super::hurried;
 use super::{Attempts, Packed, back_ends, boards, for_each_puzzle};
 use crate::model::Model;
 use crate::search::Status;
@@ -73,7 +74,7 @@ fn check(puzzle: &Puzzle, model: &Model, text: &str, tried: &Tried) -> bool {
     let layout = Layout::whole(model);
     let Some(distances) = true_distances(model, &layout) else { return false };
     let best = Some(distances[&layout.pack(model, &model.start)]).filter(|&best| best != DEAD_END);
-    let options = Options { threads: NonZeroUsize::new(1), ..Options::default() };
+    let options = Options { threads: NonZeroUsize::new(1), ..hurried() };
     let claim = if text.contains("show = false") { Optimal::Assumed } else { Optimal::Proved };
 
     let declared = model.heuristics.keys().map(String::as_str).filter(|name| *name != "own");
@@ -82,7 +83,7 @@ fn check(puzzle: &Puzzle, model: &Model, text: &str, tried: &Tried) -> bool {
             &options,
             |_| (),
             |solver| {
-                let (level, resources) = (usize::from(name == "auto"), solver.run().resources);
+                let (level, resources) = (usize::from(name == "auto"), solver.resources());
                 Ok(solver.deriving(level, Some(&resources), |it| it.named(name, None)).ok())
             },
         );
@@ -127,12 +128,8 @@ fn check(puzzle: &Puzzle, model: &Model, text: &str, tried: &Tried) -> bool {
 
     for (algorithm, threads) in [(Algorithm::AStar, 2), (Algorithm::Dijkstra, 3)] {
         let (heuristic, algorithm) = (Some("auto".into()), Some(algorithm));
-        let options = Options {
-            heuristic,
-            algorithm,
-            threads: NonZeroUsize::new(threads),
-            ..Options::default()
-        };
+        let options =
+            Options { heuristic, algorithm, threads: NonZeroUsize::new(threads), ..hurried() };
         let outcome = puzzle.solve(&options).unwrap_or_else(|error| panic!("{error}\n{text}"));
         let expected = (best.map(|best| Amount::new(best, model)), claim);
         assert_eq!((outcome.cost, outcome.optimal), expected, "{threads} threads\n{text}");

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 
+use super::hurried;
 use super::searches::true_distances;
 use super::{Attempts, for_each_puzzle};
 use crate::heuristics::patterns::{Patterns, Plan};
@@ -84,8 +85,8 @@ fn checked_tables(puzzle: &Puzzle, model: &Model, text: &str) -> Vec<Made> {
                 expected = total;
             }
         };
-        let tables = puzzle.with_solver(&Options::default(), observer, |solver| {
-            Ok(solver.deriving(0, Some(&solver.run().resources), |it| {
+        let tables = puzzle.with_solver(&hurried(), observer, |solver| {
+            Ok(solver.deriving(0, Some(&solver.resources()), |it| {
                 let plan = Plan::new(&it.request, Patterns::Thorough(states)).ok()?;
                 Some((!plan.is_explicit(), plan.carry_out(&it.request).ok()?))
             }))
@@ -134,8 +135,7 @@ fn no_table_overestimates_and_independent_moves_lose_no_solution() {
         let best = distances[&layout.pack(model, &model.start)];
         if best < 20 {
             let (algorithm, without) = (Some(Algorithm::IdaStar), vec![Reduction::Heuristics]);
-            let outcome =
-                puzzle.solve(&Options { algorithm, without, ..Options::default() }).unwrap();
+            let outcome = puzzle.solve(&Options { algorithm, without, ..hurried() }).unwrap();
             assert_eq!(outcome.cost, Some(Amount::new(best, model)), "{text}");
             ordered.count(outcome.used.contains(&Reduction::MovePruning).then_some(()));
         }

@@ -1,21 +1,23 @@
 //! Holds a file's heuristics against the true distances.
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use web_time::Instant;
 
 use crate::model::Declared;
 use crate::model::play::describe;
+use crate::search::Status;
 use crate::search::engine::Procedure;
-use crate::search::limits::Setback;
+use crate::search::limits::Abort;
 use crate::search::order::Order;
 use crate::search::space::{DEAD_END, Space};
 use crate::search::state_graph::{AtGoal, StateGraph};
-use crate::search::{Limits, Status};
+use crate::search::stop::Stop;
 use crate::solver::proof::{LISTING_BYTES, Proof, prove_consistent};
 use crate::solver::{Solver, estimate_text, naming};
 use crate::source::{Code, Diagnostic};
-use crate::strategy::{Compiled, Estimator, Instance, Run};
+use crate::strategy::{Compiled, Estimator, Instance, Search};
 use crate::task::layout::Layout;
 
 /// The size of the sample, where a solver has proved all the file's heuristics.
@@ -60,32 +62,38 @@ struct Sample {
 
 pub fn audit(solver: &Solver) -> Result<Audit, Diagnostic> {
     let (model, layout) = (solver.model, Layout::whole(solver.model));
-    let mut run = solver.run();
+    let resources = solver.resources();
     let mut candidates = Vec::new();
     for name in naming::names(model.heuristics.keys().map(String::as_str)) {
         // The others are listed to show how close a heuristic can come for nothing.
         let is_declared = model.heuristics.contains_key(name);
         if is_declared || !["zero", "auto", "pattern-db"].contains(&name) {
-            match solver.deriving(0, Some(&run.resources), |it| it.named(name, None)) {
-                Ok(heuristic) => candidates.push((name, solver.compile(heuristic, true))),
-                Err(Setback::Refused(error)) if is_declared => return Err(error),
+            match solver.deriving(0, Some(&resources), |it| it.named(name, None)) {
+                Ok(heuristic) => candidates.push((name, Arc::new(solver.compile(heuristic, true)))),
+                Err(Abort::Refused(error)) if is_declared => return Err(error),
                 Err(_) => {}
             }
         }
     }
     let proofs: Vec<_> = model.heuristics.iter().map(|_| OnceCell::new()).collect();
     let proof = |index: usize| {
-        proofs[index].get_or_init(|| prove_consistent(solver, index, Instant::now()))
+        proofs[index].get_or_init(|| {
+            prove_consistent(
+                solver,
+                index,
+                &Stop::new(solver.options.limits.clone(), Instant::now()),
+            )
+        })
     };
     let is_proved = |index: &usize| matches!(proof(*index), Proof::Proved);
     // States that fill more than a word are seldom few enough to list, so the solver goes first.
     let own: Vec<_> = candidates.iter().flat_map(|it| it.1.estimator.formulas.clone()).collect();
     let is_settled =
         layout.pack(model, &model.start).len() > 1 && !own.is_empty() && own.iter().all(is_proved);
-    let (given, mut limits) = (&solver.options.limits, solver.options.limits.clone());
-    limits.memory = given.memory.or(Some(LISTING_BYTES));
-    limits.nodes = given.nodes.or((is_settled && given.memory.is_none()).then_some(FEW_STATES));
-    let sample = sample(solver, &mut run, layout, &limits, candidates.iter().map(|it| &it.1))?;
+    let given = &solver.options.limits;
+    let is_brief = is_settled && given.memory.is_none() && given.nodes.is_none();
+    let states = if is_brief { FEW_STATES } else { u64::MAX };
+    let sample = sample(solver, layout, states, candidates.iter().map(|it| &it.1))?;
     let is_cut_short = sample.graph.stopped_by().is_some_and(|it| it != Status::Interrupted);
     let heuristics = candidates.iter().map(|(name, compiled)| {
         let mut finding = examine(solver, name, compiled, &sample)?;
@@ -112,26 +120,23 @@ pub fn audit(solver: &Solver) -> Result<Audit, Diagnostic> {
 
 fn sample<'k>(
     solver: &Solver,
-    run: &mut Run,
     layout: Layout,
-    limits: &Limits,
-    guides: impl Iterator<Item = &'k Compiled>,
+    states: u64,
+    guides: impl Iterator<Item = &'k Arc<Compiled>>,
 ) -> Result<Sample, Diagnostic> {
-    let model = solver.model;
+    let (model, jit) = (solver.model, solver.resources().jit);
+    let stop = solver.stop.with_memory(solver.options.limits.memory.or(Some(LISTING_BYTES)));
     // In a sample, only states near a goal have known distances, so one solution is added.
-    let (brief, mut solution) = (Limits { nodes: Some(300_000), ..limits.clone() }, None);
+    let (brief, mut solution) = (stop.with_nodes(Some(300_000)), None);
     for guide in guides {
-        if solution.is_none() {
-            solution = run
-                .search(
-                    guide,
-                    Procedure::BestFirst(Order::Weighted(2.0)),
-                    &brief,
-                    u64::MAX,
-                    &mut |_, _| None,
-                )?
-                .findings
-                .solution;
+        let mut search = Search::new(Arc::clone(guide), Procedure::BestFirst(Order::Weighted(2.0)));
+        match solver.watched(guide, &brief, |mut it| search.run(solver, jit, 1, None, &mut it)) {
+            Ok(verdict) => solution = verdict.findings.solution,
+            Err(Abort::Refused(error)) => return Err(error),
+            Err(Abort::Stopped(_)) => {}
+        }
+        if solution.is_some() {
+            break;
         }
     }
     let (start, blind) =
@@ -141,8 +146,8 @@ fn sample<'k>(
         .flat_map(|(path, _)| path.iter().map(|(state, _)| state))
         .chain([&start[..]]);
     let mut rules = solver.space(&blind);
-    let graph = run.with_watch(&blind, limits, |watch| {
-        StateGraph::explore(&mut rules, seeds, AtGoal::Stop, watch)
+    let graph = solver.watched(&blind, &stop, |watch| {
+        StateGraph::explore(&mut rules, seeds, AtGoal::Stop, watch.pausing_after(states))
     })?;
     let distances = graph.distances().map_err(|_| {
         Diagnostic::new(Code::Limit, "the memory ran out")

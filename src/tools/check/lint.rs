@@ -3,22 +3,22 @@
 use crate::constraints::{Budget, Finder, Problem};
 use crate::model::play::Interpreter;
 use crate::model::{Declared, Model, Role};
-use crate::search::Limits;
-use crate::search::limits::Setback;
-use crate::solver::{Choices, Solver, own_estimate};
+use crate::search::limits::Abort;
+use crate::search::stop::Stop;
+use crate::solver::{Question, Solver, own_estimate};
 use crate::source::{Code, Diagnostic, limits};
 use crate::spec::Document;
 use crate::strategy::{Estimator, Instance};
 
 /// Runs every rule once, on the start.
 pub fn try_start(solver: &Solver) -> Result<(), Diagnostic> {
-    let (model, chosen) = (solver.model, Choices::new(solver.model, solver.options)?.heuristic);
+    let (model, chosen) = (solver.model, Question::new(solver.model, solver.options)?.heuristic);
     let derived = model.heuristics.iter().filter(|(_, it)| !matches!(it, Declared::Formula(_)));
     let mut estimator = Estimator::default();
     for (name, asked_at) in derived.map(|(name, it)| (name.as_str(), Some(it.span()))).chain(chosen)
     {
         estimator = match solver.deriving(0, None, |it| it.named(name, asked_at)) {
-            Err(Setback::Refused(error)) => return Err(error),
+            Err(Abort::Refused(error)) => return Err(error),
             derived => derived.unwrap_or_default(),
         };
     }
@@ -37,13 +37,13 @@ pub fn try_start(solver: &Solver) -> Result<(), Diagnostic> {
 /// Looks briefly for a filling on which the goal faults, and gives the conditions that cannot be encoded.
 pub fn try_fillings(model: &Model) -> Result<Vec<Diagnostic>, Diagnostic> {
     const MOST_STEPS: u64 = 100_000;
-    let limits = Limits { nodes: Some(MOST_STEPS), ..Limits::default() };
-    let (budget, mut warnings) = (Budget::new(&limits, &model.stop, &|_| ()), Vec::new());
+    let stop = Stop::default().with_nodes(Some(MOST_STEPS));
+    let (budget, mut warnings) = (Budget::new(&stop, Default::default(), &|_| ()), Vec::new());
     let tried = Problem::new(model, &budget).and_then(|problem| {
         warnings = problem.warnings(model);
         Finder::new(model, &problem, &budget).look_for_faults(&model.givens().collect())
     });
-    if let Err(Setback::Refused(error)) = tried { Err(error) } else { Ok(warnings) }
+    if let Err(Abort::Refused(error)) = tried { Err(error) } else { Ok(warnings) }
 }
 
 pub fn warn_of_idle_rules(solver: &Solver) {

@@ -9,6 +9,7 @@ use crate::model::Model;
 use crate::search::memory::OutOfMemory;
 use crate::search::space::{DEAD_END, MAX_COST};
 use crate::search::state_graph::{AtGoal, StateGraph};
+use crate::search::stop::Stop;
 use crate::search::{Limits, Status};
 use crate::solver::{Amount, Event, Options, Puzzle, Solver, State};
 use crate::source::{Code, Diagnostic, Error};
@@ -89,7 +90,8 @@ impl Puzzle {
             if options.cluster_size().is_some() {
                 return on_ranks::explore(solver, at_goal, hint);
             }
-            let explored = Explored::new(solver, at_goal, &options.limits).map_err(hint)?;
+            let explored =
+                Explored::new(solver, at_goal, &options.limits, u64::MAX).map_err(hint)?;
             let (graph, model) = (&explored.graph, solver.model);
             let mut cut_short = graph.stopped_by();
             let mut if_room = |costs: Result<Vec<u64>, OutOfMemory>| {
@@ -111,19 +113,31 @@ impl Puzzle {
                 prospects: distances
                     .map(|distances| explored.prospects(model, &distances))
                     .transpose()?,
-                elapsed: solver.began.elapsed(),
+                elapsed: solver.stop.elapsed(),
             })
         })
     }
 }
 
 impl Explored {
-    pub fn new(solver: &Solver, at_goal: AtGoal, limits: &Limits) -> Result<Self, Diagnostic> {
+    /// It stops soon after it has so many `states`.
+    pub fn new(
+        solver: &Solver,
+        at_goal: AtGoal,
+        limits: &Limits,
+        states: u64,
+    ) -> Result<Self, Diagnostic> {
         let compiled = solver.compile(Estimator::default(), false);
         let (start, mut space) = (compiled.pack(solver.start()), solver.space(&compiled));
-        let graph = solver.run().with_watch(&compiled, limits, |watch| {
-            StateGraph::explore(&mut space, [&start[..]].into_iter(), at_goal, watch)
-        })?;
+        let graph =
+            solver.watched(&compiled, &Stop::new(limits.clone(), solver.stop.began), |watch| {
+                StateGraph::explore(
+                    &mut space,
+                    [&start[..]].into_iter(),
+                    at_goal,
+                    watch.pausing_after(states),
+                )
+            })?;
         Ok(Explored { graph, layout: compiled.layout.clone() })
     }
 

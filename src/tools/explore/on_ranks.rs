@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{EXAMPLES, Exploration, Layer, Prospects, tally};
-use crate::search::limits::{Ending, Quota, Setback};
+use crate::search::limits::{Abort, Ending};
 use crate::search::parallel::Validator;
 use crate::search::parallel::enumeration::{Enumeration, Subgraph};
 use crate::search::parallel::epoch::{self, Work};
@@ -13,17 +13,18 @@ use crate::search::parallel::solving::explain_fault;
 use crate::search::parallel::transport::Transport;
 use crate::search::space::{DEAD_END, FORBIDDEN, Space};
 use crate::search::state_graph::AtGoal;
+use crate::search::stop::Stop;
 use crate::search::{Limit, Status};
 use crate::solver::joining::{join, signature};
 use crate::solver::{Amount, Solver, State};
 use crate::source::Diagnostic;
-use crate::strategy::{Compiled, Estimator, Instance, Run, compare_with_others};
+use crate::strategy::{Compiled, Estimator, Instance, compare_with_others};
 
-const NO_ROOM: Setback<Diagnostic> = Setback::Stopped(Status::Limit(Limit::Memory));
+const NO_ROOM: Abort<Diagnostic> = Abort::Stopped(Status::Limit(Limit::Memory));
 
-struct Explorer<'a, 'r, 's> {
+struct Explorer<'a, 's> {
     solver: &'a Solver<'s>,
-    run: &'a mut Run<'r>,
+    stop: &'a Stop,
     transport: &'a mut dyn Transport,
     compiled: &'a Compiled,
     validator: &'a Validator<'a>,
@@ -47,30 +48,30 @@ pub fn explore(
     };
     let stops = if at_goal == AtGoal::Stop { "on" } else { "off" };
     let signature = signature(solver, "solve explore").with("`--stop-at-goal`", stops);
-    let run = &mut solver.run();
-    let explored = join(run, solver.options, &signature).and_then(|mut transport| {
+    let mut resources = solver.resources();
+    let explored = join(solver, &mut resources, &signature).and_then(|mut transport| {
         let compiled = &solver.compile(Estimator::default(), false);
         compare_with_others(compiled, &mut *transport)?;
         let validator = &compiled.layout.validator(solver.variables());
-        Explorer { solver, run, transport: &mut *transport, compiled, validator }
+        Explorer { solver, stop: &resources.stop, transport: &mut *transport, compiled, validator }
             .explore(at_goal, hint, &mut found)
     });
     match explored {
         Ok(()) => {}
-        Err(Setback::Stopped(status)) => found.cut_short = Some(status),
-        Err(Setback::Refused(error)) => return Err(error),
+        Err(Abort::Stopped(status)) => found.cut_short = Some(status),
+        Err(Abort::Refused(error)) => return Err(error),
     }
-    Ok(Exploration { elapsed: run.resources.began.elapsed(), ..found })
+    Ok(Exploration { elapsed: resources.stop.elapsed(), ..found })
 }
 
-impl Explorer<'_, '_, '_> {
+impl Explorer<'_, '_> {
     /// Fills in as much as the limits allow.
     fn explore(
         &mut self,
         at_goal: AtGoal,
         hint: impl Fn(Diagnostic) -> Diagnostic,
         found: &mut Exploration,
-    ) -> Result<(), Setback<Diagnostic>> {
+    ) -> Result<(), Abort<Diagnostic>> {
         let (model, limits, membership) =
             (self.solver.model, &self.solver.options.limits, self.transport.membership());
         let start = self.compiled.pack(self.solver.start());
@@ -112,11 +113,11 @@ impl Explorer<'_, '_, '_> {
         work: &mut impl Work,
         limit: u64,
     ) -> Result<(Reports, Option<Status>), Diagnostic> {
-        let span = (Quota { limit, ..Quota::UNLIMITED }, 0);
-        let (reports, stop) =
-            self.run.with_watch(self.compiled, &self.solver.options.limits, |mut watch| {
-                epoch::drive(work, self.transport, span, None, &mut watch)
-            })?;
+        let (reports, stop) = self.solver.watched(
+            self.compiled,
+            &self.stop.with_nodes(Some(limit)),
+            |mut watch| epoch::drive(work, self.transport, 0, None, &mut watch),
+        )?;
         Ok((reports, stop.map(Ending::status)))
     }
 

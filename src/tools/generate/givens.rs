@@ -4,9 +4,10 @@ use fastrand::Rng;
 use web_time::Instant;
 
 use crate::constraints::{Budget, Deduction, Finder, Problem, deduce, thin_out};
-use crate::model::{Model, Stop};
+use crate::model::Model;
 use crate::search::Status;
-use crate::search::limits::Setback;
+use crate::search::limits::Abort;
+use crate::search::stop::Stop;
 use crate::solver::{Event, Options, Puzzle, State, on_large_stack};
 use crate::source::wording::{count, grouped};
 use crate::source::{Code, Diagnostic, Error};
@@ -97,16 +98,16 @@ impl Puzzle {
         on_large_stack(|| {
             let (limits, (model, warnings)) = (&options.limits, self.any_model(options)?);
             warnings.iter().for_each(|it| observer(Event::Warning(it)));
-            let deadline = limits.time.and_then(|it| Instant::now().checked_add(it));
-            let model = Model { stop: Stop::new(deadline, limits.interrupt.clone()), ..model };
+
+            let model = Model { stop: Stop::new(limits.clone(), Instant::now()), ..model };
             let (budget, mut made) =
-                (Budget::new(limits, &model.stop, &|_| ()), Designs::default());
+                (Budget::new(&model.stop, options.schedule, &|_| ()), Designs::default());
             made.cut_short =
                 match self.design(&model, &budget, wanted, Rng::with_seed(seed), &mut made.designs)
                 {
                     Ok(()) => None,
-                    Err(Setback::Stopped(status)) => Some(status),
-                    Err(Setback::Refused(error)) => Some(model.stop.cause().ok_or(error)?),
+                    Err(Abort::Stopped(status)) => Some(status),
+                    Err(Abort::Refused(error)) => Some(model.stop.cause().ok_or(error)?),
                 };
             let found = count(made.designs.len(), "instance");
             let why = match made.cut_short {
@@ -129,7 +130,7 @@ impl Puzzle {
         wanted: usize,
         mut random: Rng,
         made: &mut Vec<Design>,
-    ) -> Result<(), Setback<Diagnostic>> {
+    ) -> Result<(), Abort<Diagnostic>> {
         let problem = Problem::new(model, budget)?;
         let mut finder = Finder::new(model, &problem, budget);
         finder.look_for_faults(&Vec::new())?;

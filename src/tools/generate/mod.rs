@@ -16,6 +16,7 @@ use super::AtGoal;
 use super::explore::Explored;
 use crate::model::Model;
 use crate::search::space::DEAD_END;
+use crate::search::stop::Stop;
 use crate::search::{Limit, Limits, Status};
 use crate::solver::{
     Algorithm, Amount, Event, Optimal, Options, Pruning, Puzzle, Solver, State, on_large_stack,
@@ -136,9 +137,9 @@ impl Generator<'_> {
         let goal = the_goal(model).filter(|goal| self.instance(goal).is_some());
         let mut large = Vec::new();
         for origin in [start].into_iter().chain(goal.clone()) {
-            let limits = Limits { nodes: Some(SMALL), ..self.limits()? };
+            let limits = Limits { nodes: None, ..self.limits()? };
             // Once one space is large, the other is most likely the same one.
-            if !large.is_empty() || self.draw_from_all(&origin, limits)?.is_some() {
+            if !large.is_empty() || self.draw_from_all(&origin, limits, SMALL)?.is_some() {
                 large.push(origin);
             }
         }
@@ -148,7 +149,7 @@ impl Generator<'_> {
         for origin in &large {
             let limits = self.limits()?;
             let limits = Limits { memory: limits.memory.or(Some(EXPLORING_BYTES)), ..limits };
-            self.draw_from_all(origin, limits)?
+            self.draw_from_all(origin, limits, u64::MAX)?
                 .map_or(Ok(()), |status| Err(End::Stopped(status)))?;
         }
         Ok(())
@@ -157,8 +158,8 @@ impl Generator<'_> {
     /// The limits for the next piece of work. The time limit is for all of it.
     pub fn limits(&self) -> Result<Limits, End> {
         let (limits, elapsed) = (&self.options.limits, self.began.elapsed());
-        limits.check(elapsed).map_err(End::Stopped)?;
-        Ok(Limits { time: limits.time.map(|time| time - elapsed), ..limits.clone() })
+        Stop::new(limits.clone(), self.began).check().map_err(End::Stopped)?;
+        Ok(Limits { time: limits.time.map(|time| time.saturating_sub(elapsed)), ..limits.clone() })
     }
 
     /// The puzzle as a user gets it from this start's settings, unless they are refused.
@@ -179,13 +180,19 @@ impl Generator<'_> {
     }
 
     /// Draws from all that can be reached from `origin`, or says what cut that short.
-    fn draw_from_all(&mut self, origin: &State, limits: Limits) -> Result<Option<Status>, End> {
+    fn draw_from_all(
+        &mut self,
+        origin: &State,
+        limits: Limits,
+        states: u64,
+    ) -> Result<Option<Status>, End> {
         let (model, _) = self.puzzle.starting_from(origin).model(&self.options)?;
         let (options, tasks) = (self.options.clone(), Default::default());
         let solver = Solver::new(&model, &options, &tasks, &mut *self.observer, Instant::now());
-        let explored = Explored::new(&solver, AtGoal::GoOn, &limits).or_else(|_past_the_goal| {
-            Explored::new(&solver, AtGoal::Stop, &limits).map_err(Error::from)
-        })?;
+        let explored =
+            Explored::new(&solver, AtGoal::GoOn, &limits, states).or_else(|_past_the_goal| {
+                Explored::new(&solver, AtGoal::Stop, &limits, states).map_err(Error::from)
+            })?;
         let graph = &explored.graph;
         let distances = match graph.stopped_by().map_or_else(|| Ok(graph.distances()?), Err) {
             Ok(distances) => distances,

@@ -29,7 +29,7 @@ impl Rules {
         observer: impl FnMut(Event) + Send,
     ) -> Result<Distances, Error> {
         self.with_solver(options, observer, |solver| {
-            let explored = Explored::new(solver, at_goal, &options.limits)?;
+            let explored = Explored::new(solver, at_goal, &options.limits, u64::MAX)?;
             let graph = &explored.graph;
             let units = graph.cut_short.is_none().then(|| graph.distances().ok()).flatten();
             let units = units.ok_or_else(|| {

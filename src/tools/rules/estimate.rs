@@ -3,7 +3,7 @@
 use super::{Rules, stopped};
 use crate::heuristics::Heuristic;
 use crate::model::Declared;
-use crate::search::limits::Setback;
+use crate::search::limits::Abort;
 use crate::search::space::DEAD_END;
 use crate::solver::supplied::tolls_left;
 use crate::solver::{Event, Options, State, naming, own_estimate};
@@ -30,14 +30,12 @@ impl Rules {
     ) -> Result<Estimate, Error> {
         self.with_solver(options, observer, |solver| {
             let model = solver.model;
-            let asked = options.heuristic.as_deref().map(|name| Ok((name, None)));
-            let (name, span) = asked.unwrap_or_else(|| naming::default_name(model))?;
-            let name = naming::resolve(name, span, model.heuristics.keys().map(String::as_str))?;
-            let resources = options.resources(solver.began);
+            let (name, span) = naming::chosen(model, options)?;
+            let resources = solver.resources();
             let estimator = match solver.deriving(0, Some(&resources), |it| it.named(name, span)) {
                 Ok(estimator) => estimator,
-                Err(Setback::Refused(error)) => return Err(error),
-                Err(Setback::Stopped(_)) => return Err(stopped("the tables were built")),
+                Err(Abort::Refused(error)) => return Err(error),
+                Err(Abort::Stopped(_)) => return Err(stopped("the tables were built")),
             };
             let mut terms = Terms::new(&variables(model));
             let term = estimator.derived.term(&mut terms);

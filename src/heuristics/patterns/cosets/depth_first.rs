@@ -13,7 +13,7 @@ use crate::task::layout::Layout;
 
 const DEEPEST: u64 = 500;
 
-pub struct CosetSearch {
+pub(super) struct CosetSearch {
     pub cosets: Arc<Cosets>,
     /// Its state is the last slot of the `layout`.
     pub automaton: Arc<Automaton>,
@@ -55,7 +55,7 @@ impl SubtreeSearch for CosetSearch {
         let (lookups, puzzle) = (&self.cosets.lookups, &self.cosets.puzzle);
         let (root, depth) = (
             self.layout.codes(state),
-            Some(left / puzzle.cost).filter(|&it| it <= DEEPEST)? as usize,
+            Some(left / self.cosets.cost).filter(|&it| it <= DEEPEST)? as usize,
         );
         let values =
             lookups.iter().map(|it| it.values(&root)).collect::<Option<Vec<_>>>()?.concat();
@@ -86,7 +86,7 @@ impl SubtreeSearch for CosetSearch {
         walk.enter(&values, history, depth, room, children);
         let least_excess = match walk.searched.least_excess {
             u64::MAX => u64::MAX,
-            moves => moves * puzzle.cost - left % puzzle.cost,
+            moves => moves * self.cosets.cost - left % self.cosets.cost,
         };
         Some(Searched { least_excess, ..walk.searched })
     }
@@ -188,7 +188,7 @@ impl Walk<'_, '_> {
             contents = permuted(&contents, &puzzle.moves[usize::from(by)]);
             puzzle.slots.iter().zip(&contents).for_each(|(&slot, &code)| codes[slot] = code);
             *codes.last_mut()? = history.into();
-            path.push(&layout.pack_codes(codes.iter().copied()), made * puzzle.cost);
+            path.push(&layout.pack_codes(codes.iter().copied()), made * cosets.cost);
         }
         goal.iter().all(|&(slot, code)| codes[slot] == code).then_some(path)
     }

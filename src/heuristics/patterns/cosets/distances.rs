@@ -63,7 +63,7 @@ pub fn table(coordinates: &[Coordinate], moves: usize, builder: &Builder) -> Res
     let split = (0..coordinates.len()).find(|&at| columns_from(at) <= MOST_COLUMNS).unwrap_or(0);
     let (len, width) = (columns_from(0), columns_from(split));
     let bytes = len + len / 4 + 4 * moves * (len / width + 2 * width);
-    Budget::new(builder.resources.limits.memory).claim(bytes)?;
+    Budget::new(builder.resources.stop.limits.memory).claim(bytes)?;
     builder.has_held(bytes as u64);
     builder.expect(len as u64);
 

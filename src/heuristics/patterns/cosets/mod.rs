@@ -11,21 +11,23 @@ use std::sync::Arc;
 
 use choice::Unplaced;
 use coordinate::Coordinate;
-pub use depth_first::CosetSearch;
+use depth_first::CosetSearch;
 use lookup::{Lookup, Pattern};
 
 use crate::analysis::conjugation::{Conjugation, conjugations};
+use crate::analysis::move_pruning::Automaton;
 use crate::analysis::permutations::{Permutations, permuted};
 use crate::analysis::pieces::{Homes, Orbit, orbits};
-use crate::heuristics::Heuristic;
 use crate::heuristics::builder::Builder;
+use crate::heuristics::{Heuristic, Request};
 use crate::search::Status;
-use crate::search::space::DEAD_END;
+use crate::search::space::{DEAD_END, SubtreeSearch};
 use crate::source::wording::{count, grouped};
+use crate::task::layout::Layout;
 use crate::task::operations::Binary;
 use crate::task::table::Table;
 use crate::task::term::{Term, Terms};
-use crate::task::{Pins, Task};
+use crate::task::{Goal, Pins, Task};
 
 /// Without images to read, a puzzle gets up to this many tables, each of other pieces.
 const MOST_PATTERNS: usize = 2;
@@ -35,6 +37,7 @@ const SAMPLES: usize = 600;
 /// The tables that a task would get.
 pub struct Blueprint {
     puzzle: Permutations,
+    cost: u64,
     code_count: u64,
     /// Those whose pieces can be told from their codes.
     orbits: Vec<(Orbit, Homes)>,
@@ -47,14 +50,15 @@ pub struct Blueprint {
     pins: Option<Pins>,
 }
 
-pub struct Cosets {
+struct Cosets {
     puzzle: Permutations,
+    cost: u64,
     /// The greatest counts.
     lookups: Vec<Lookup>,
     /// The start that they were made for. Its slots that never move may tell what the goal is.
     start: Vec<u64>,
     /// All that the goal asks, if it only fixes slots.
-    pub goal: Option<Pins>,
+    goal: Option<Pins>,
     bytes: u64,
     description: String,
 }
@@ -64,16 +68,27 @@ struct Unreachable(Vec<u64>);
 
 impl Blueprint {
     /// The task must have been unrolled. A table has about so many `entries`.
-    pub fn of(task: &mut Task, entries: u64, bytes: u64) -> Option<Blueprint> {
-        let puzzle = Permutations::of(task)?;
+    pub fn of(task: &Task, entries: u64, request: &Request) -> Option<Blueprint> {
+        let puzzle = (request.analyses)().ok()?.permutations()?.clone();
+        let (cost, resources) = (puzzle.cost?, request.builder.resources);
+        // The tables are for this start's centres, and an image may have others.
+        let is_kept = |slot: usize| task.is_frozen[slot] || puzzle.slots.contains(&slot);
+        if request.are_images && !(0..task.start.len()).all(is_kept) {
+            return None;
+        }
+        let (bytes, most_fillings) =
+            (resources.compact_table_bytes(), resources.schedule.most_fillings);
         let task = &mut puzzle.with_centres_fixed(task);
-        let (goal, pins) = (task.goal_codes(), task.goal_pins());
+        let goal = Goal::of(task);
+        let (pins, goal) = (goal.pins(), goal.codes);
         let solved =
             goal.iter().zip(&task.start).map(|(goal, start)| goal.unwrap_or(*start)).collect();
         let goal: Vec<_> = puzzle.slots.iter().map(|&slot| goal[slot]).collect();
         let (code_count, all) = (puzzle.code_count, orbits(&puzzle));
         let piece_count = all.iter().map(|it| it.positions.len()).sum();
-        let with_homes = |it: Orbit| it.homes(&puzzle, &goal, code_count).map(|homes| (it, homes));
+        let with_homes = |it: Orbit| {
+            it.homes(&puzzle, &goal, code_count, most_fillings).map(|homes| (it, homes))
+        };
         let orbits: Vec<_> = all.into_iter().filter_map(with_homes).collect();
 
         let (conjugations, known) =
@@ -87,6 +102,7 @@ impl Blueprint {
         patterns.retain(|it| !it.is_empty());
         (!patterns.is_empty()).then_some(Blueprint {
             puzzle,
+            cost,
             code_count,
             orbits,
             piece_count,
@@ -124,7 +140,7 @@ impl Blueprint {
         let all = all.filter_map(|(it, image)| {
             Lookup::new(it, image, (&self.puzzle, self.code_count), &self.orbits)
         });
-        let lookups = self.most_telling(all.collect());
+        let lookups = self.most_informative(all.collect());
         if lookups.iter().any(|it| it.distance(start).is_none()) {
             return Arc::new(Unreachable(start.to_vec()));
         }
@@ -141,6 +157,7 @@ impl Blueprint {
         );
         Arc::new(Cosets {
             puzzle: self.puzzle,
+            cost: self.cost,
             lookups,
             start: start.to_vec(),
             goal: self.pins,
@@ -151,7 +168,7 @@ impl Blueprint {
 
     /// Picks look-ups for as long as each spares a good share of the states that a search would
     /// meet, by the formula of Korf, Reid and Edelkamp (2001): low estimates count for most.
-    fn most_telling(&self, all: Vec<Lookup>) -> Vec<Lookup> {
+    fn most_informative(&self, all: Vec<Lookup>) -> Vec<Lookup> {
         const WORTH_A_LOOK_UP: f64 = 0.9;
         let (mut random, slots, mut codes) =
             (fastrand::Rng::with_seed(0), &self.puzzle.slots, self.solved.clone());
@@ -196,7 +213,7 @@ impl Heuristic for Cosets {
             let distance = lookup.term(terms);
             terms.binary(Binary::Max, most, distance)
         });
-        terms.with(Binary::Mul, moves, self.puzzle.cost as i64)
+        terms.with(Binary::Mul, moves, self.cost as i64)
     }
 
     fn covers(&self, start: &[u64]) -> bool {
@@ -207,6 +224,15 @@ impl Heuristic for Cosets {
 
     fn table_bytes(&self) -> u64 {
         self.bytes
+    }
+
+    fn subtree_search(
+        self: Arc<Self>,
+        automaton: &Arc<Automaton>,
+        layout: &Layout,
+    ) -> Option<Box<dyn SubtreeSearch + Send>> {
+        let (goal, automaton, layout) = (self.goal.clone()?, Arc::clone(automaton), layout.clone());
+        Some(Box::new(CosetSearch { cosets: self, automaton, layout, goal }))
     }
 
     fn description(&self) -> String {

@@ -1,0 +1,105 @@
+//! All that is known of one task. Each part is worked out when it is first asked for, and then
+//! never changes, so the threads of a batch can share it.
+
+use std::sync::Arc;
+
+use once_cell::sync::OnceCell;
+
+use super::generators::Generators;
+use super::independence;
+use super::move_pruning::Automaton;
+use super::permutations::Permutations;
+use super::symmetry::Symmetries;
+use super::tiling::Tiling;
+use super::toggles::Toggles;
+use crate::search::Status;
+use crate::search::stop::Stop;
+use crate::search::watch::Watch;
+use crate::task::{Task, TooLarge};
+
+/// An analysis adds terms as it goes, so each gets a copy of the task to work on.
+pub struct Analyses {
+    task: Task,
+    unrolled: OnceCell<Result<Task, TooLarge>>,
+    permutations: OnceCell<Option<Permutations>>,
+    generators: OnceCell<Option<Arc<Generators>>>,
+    toggles: OnceCell<Option<Toggles>>,
+    symmetries: OnceCell<Option<Arc<Symmetries>>>,
+    needless_sequences: OnceCell<Option<Arc<Automaton>>>,
+    independent_moves: OnceCell<Option<Arc<Automaton>>>,
+    tiling: OnceCell<Option<Tiling>>,
+}
+
+impl Analyses {
+    /// The task must read no run-time params.
+    pub fn new(task: Task) -> Analyses {
+        debug_assert_eq!(task.terms.param_count(), 0);
+        Analyses {
+            task,
+            unrolled: OnceCell::new(),
+            permutations: OnceCell::new(),
+            generators: OnceCell::new(),
+            toggles: OnceCell::new(),
+            symmetries: OnceCell::new(),
+            needless_sequences: OnceCell::new(),
+            independent_moves: OnceCell::new(),
+            tiling: OnceCell::new(),
+        }
+    }
+
+    pub fn task(&self) -> &Task {
+        &self.task
+    }
+
+    /// A copy of the task in which each operator is written out.
+    pub fn unrolled(&self) -> Result<Task, TooLarge> {
+        self.unrolled.get_or_init(|| self.task().clone().unrolled()).clone()
+    }
+
+    /// The same, from another start that suits it.
+    pub fn unrolled_from(&self, start: &[u64]) -> Result<Task, TooLarge> {
+        Ok(Task { start: start.to_vec(), ..self.unrolled()? })
+    }
+
+    pub fn permutations(&self) -> Option<&Permutations> {
+        self.permutations.get_or_init(|| Permutations::of(&mut self.unrolled().ok()?)).as_ref()
+    }
+
+    pub fn generators(&self, watch: &mut Watch) -> Result<Option<&Arc<Generators>>, Status> {
+        let Some(puzzle) = self.permutations() else { return Ok(None) };
+        let find = || Generators::of(puzzle, watch).map(|found| found.map(Arc::new));
+        Ok(self.generators.get_or_try_init(find)?.as_ref())
+    }
+
+    pub fn toggles(&self) -> Option<&Toggles> {
+        self.toggles.get_or_init(|| Toggles::of(&mut self.unrolled().ok()?)).as_ref()
+    }
+
+    pub fn symmetries(&self) -> Option<&Arc<Symmetries>> {
+        let find = || {
+            let task = Task { avoid: self.task.avoid, ..self.unrolled().ok()? };
+            Symmetries::of(task).map(Arc::new)
+        };
+        self.symmetries.get_or_init(find).as_ref()
+    }
+
+    /// Of a permutation puzzle whose moves all cost the same.
+    pub fn needless_sequences(&self) -> Option<&Arc<Automaton>> {
+        let find =
+            || Automaton::of(self.permutations().filter(|it| it.cost.is_some())?).map(Arc::new);
+        self.needless_sequences.get_or_init(find).as_ref()
+    }
+
+    pub fn independent_moves(&self) -> Option<&Arc<Automaton>> {
+        let find = || independence::automaton(&mut self.unrolled().ok()?).map(Arc::new);
+        self.independent_moves.get_or_init(find).as_ref()
+    }
+
+    pub fn tiling(&self, stop: &Stop) -> Result<Option<&Tiling>, Status> {
+        let find = || {
+            let tiling = Tiling::of(&self.task, stop);
+            stop.check().map(|()| tiling)
+        };
+        Ok(self.tiling.get_or_try_init(find)?.as_ref())
+    }
+}

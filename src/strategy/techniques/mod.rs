@@ -1,0 +1,45 @@
+//! The ways to search, and to search less. To add one, give it a file with a `DECLARATION`, and a
+//! line in [`TECHNIQUES`].
+
+mod beam;
+mod both_ends;
+mod depth_first;
+mod elimination;
+mod exact_cover;
+mod guided;
+mod move_order;
+mod move_pruning;
+mod novelty;
+mod optimal;
+mod phase;
+mod phases;
+mod scramble;
+mod shortening;
+mod sifting;
+mod subgoals;
+mod symmetry;
+mod tables;
+mod weighted;
+
+use super::technique::Declaration;
+
+/// Of those that are due, the first goes next. So the optimal search comes after all that serve it.
+pub const TECHNIQUES: &[Declaration] = &[
+    elimination::DECLARATION,
+    move_pruning::DECLARATION,
+    symmetry::DECLARATION,
+    exact_cover::DECLARATION,
+    depth_first::DECLARATION,
+    both_ends::DECLARATION,
+    move_order::DECLARATION,
+    tables::DECLARATION,
+    optimal::DECLARATION,
+    phases::DECLARATION,
+    sifting::DECLARATION,
+    subgoals::DECLARATION,
+    beam::DECLARATION,
+    beam::ROUGH,
+    weighted::DECLARATION,
+    novelty::DECLARATION,
+    shortening::DECLARATION,
+];

@@ -1,0 +1,85 @@
+//! One state stands for all its images.
+
+use std::sync::Arc;
+
+use crate::analysis::symmetry::{Canonical, Symmetries};
+use crate::search::parallel::checkpoint::Position;
+use crate::search::space::Canonicalise;
+use crate::source::wording::grouped;
+use crate::strategy::approach::Plan;
+use crate::strategy::compiled::Transformation;
+use crate::strategy::reduction::Reduction;
+use crate::strategy::run::Run;
+use crate::strategy::technique::{Declaration, Technique, Turn};
+use crate::task::layout::Layout;
+
+pub const DECLARATION: Declaration =
+    Declaration::reduction::<Symmetry>(Reduction::Symmetry, |_| true);
+
+#[derive(Clone, Default)]
+struct Symmetry {
+    has_looked: bool,
+}
+
+impl Transformation for Arc<Symmetries> {
+    fn reduction(&self) -> Reduction {
+        Reduction::Symmetry
+    }
+
+    /// An image has another last move, and the goal's side knows nothing of images.
+    fn conflicts(&self) -> &'static [Reduction] {
+        &[Reduction::MovePruning, Reduction::BothEnds]
+    }
+
+    fn makes_images(&self) -> bool {
+        true
+    }
+
+    fn canonical(&self, layout: &Layout) -> Option<Box<dyn Canonicalise + Send>> {
+        Some(Box::new(Canonical::new(self, layout)?))
+    }
+}
+
+/// An image of a state may be unreachable, and the file's heuristic need not be right about such a
+/// state. So it must give an image what it gives the state itself.
+fn symmetries(run: &Run) -> Option<Arc<Symmetries>> {
+    let (analyses, formulas) = (run.instance.analyses().ok()?, &run.plan().estimator.formulas);
+    let found = if formulas.is_empty() {
+        Arc::clone(analyses.symmetries()?)
+    } else {
+        let (task, estimate) = run.instance.task_with_formulas(formulas)?;
+        Arc::new(Symmetries::keeping(task, &[estimate.value, estimate.fault])?)
+    };
+    Some(found).filter(|it| it.is_worthwhile(run.resources.schedule))
+}
+
+impl Technique for Symmetry {
+    fn due(&self, run: &Run) -> Option<u64> {
+        let would_be_used = !run.course.approach.reductions().contains(&Reduction::MovePruning);
+        (!self.has_looked && would_be_used).then(|| run.analysis_due())
+    }
+
+    fn take_turn(&mut self, run: &mut Run) -> Turn {
+        self.has_looked = true;
+        let Some(found) = symmetries(run) else { return Ok(()) };
+        let most = match found.order() {
+            order @ ..1e18 => grouped(order as u64),
+            order => format!("{order:.0e}"),
+        };
+        let note =
+            format!("Symmetry: {}, so one state stands for up to {most}.", found.description);
+        let estimator = run.estimator(run.plan().level, true)?;
+        run.adopt(run.compile(Plan { estimator, ..run.plan().with(found) }));
+        run.note(note);
+        Ok(())
+    }
+
+    fn copy(&self) -> Option<Box<dyn Technique>> {
+        Some(Box::new(self.clone()))
+    }
+
+    fn resume(&mut self, run: &mut Run, position: &Position) -> Turn {
+        self.has_looked = run.effort > run.analysis_due();
+        if position.uses(Reduction::Symmetry.name()) { self.take_turn(run) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,95 @@
+//! A goal in its normal form. Nothing else looks at the shape of a goal's terms, so a new way to
+//! write one is taught here, and every technique gains.
+
+mod pins;
+mod sums;
+
+pub use pins::Pins;
+pub use sums::{Linear, Weights};
+
+use super::operations::Binary;
+use super::term::{Node, Term, Terms};
+use super::{Literal, Task};
+
+const MOST_CODES: u64 = 256;
+const MOST_ADDENDS: usize = 4096;
+/// A comparison of numbers that may lie further apart counts as met or not.
+const WIDEST_GAP: u64 = 1 << 20;
+
+/// All of its parts must hold.
+pub struct Goal {
+    /// The code that it requires of each slot, if it requires one.
+    pub codes: Vec<Option<u64>>,
+    parts: Vec<Part>,
+    may_fault: bool,
+}
+
+struct Part {
+    literal: Literal,
+    /// All that it asks, if it only fixes slots.
+    pins: Option<Pins>,
+    linear: Vec<Linear>,
+}
+
+impl Goal {
+    pub fn of(task: &mut Task) -> Goal {
+        let (codes, terms) = (task.goal_codes(), &mut task.terms);
+        let literals = terms.literals(task.goal.value, usize::MAX);
+        let part = |literal| {
+            let pins = match pins::equal_slots(terms, literal) {
+                Some([a, b]) => {
+                    codes[a].filter(|_| codes[a] == codes[b]).map(|it| vec![(a, it), (b, it)])
+                }
+                None => pins::pins(terms, literal),
+            };
+            Part { literal, pins, linear: sums::linear(terms, literal) }
+        };
+        let parts = literals.into_iter().map(part).collect();
+        Goal { codes, parts, may_fault: task.goal.fault != Term::FALSE }
+    }
+
+    /// `None` unless the goal is that these slots have these codes, and nothing more.
+    pub fn pins(&self) -> Option<Pins> {
+        let each = self.parts.iter().map(|it| it.pins.clone()).collect::<Option<Vec<_>>>();
+        each.filter(|_| !self.may_fault).map(|it| it.concat())
+    }
+
+    /// Constraints that every goal state meets.
+    pub fn linear(&self) -> impl Iterator<Item = &Linear> {
+        self.parts.iter().flat_map(|it| &it.linear)
+    }
+
+    /// How far a state is from it: each part that is not met counts 1, or by how much a sum misses
+    /// its mark. That may be too high, so it can guide a search but gives no bound.
+    pub fn gap(&self, terms: &mut Terms) -> Term {
+        self.parts.iter().take(MOST_ADDENDS).fold(Term::ZERO, |total, part| {
+            let gap = gap(terms, part.literal);
+            terms.add(total, gap)
+        })
+    }
+}
+
+fn gap(terms: &mut Terms, (part, wanted): Literal) -> Term {
+    let is_sum = |it: Term| matches!(terms.node(it), Node::Binary(Binary::Add | Binary::Sub, ..));
+    let is_near = |it: Term| {
+        terms.bounds(it).low.unsigned_abs().max(terms.bounds(it).high.unsigned_abs()) < WIDEST_GAP
+    };
+    match (terms.node(part), wanted) {
+        (Node::Binary(op @ (Binary::Eq | Binary::Less), a, b), _)
+            if (is_sum(a) || is_sum(b))
+                && is_near(a)
+                && is_near(b)
+                && (wanted || op == Binary::Less) =>
+        {
+            let [over, under] = [(a, b), (b, a)].map(|(a, b)| terms.binary(Binary::Sub, a, b));
+            let gap = match (op, wanted) {
+                (Binary::Eq, _) => terms.binary(Binary::Max, over, under),
+                (_, true) => terms.with(Binary::Add, over, 1),
+                (_, false) => under,
+            };
+            terms.with(Binary::Max, gap, 0)
+        }
+        (_, true) => terms.not(part),
+        (_, false) => terms.select(part, Term::ONE, Term::ZERO),
+    }
+}
