@@ -30,6 +30,7 @@ pub mod cli;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod constraints;
+mod fill_in;
 mod heuristics;
 mod input;
 mod lang;
@@ -42,7 +43,6 @@ mod spec;
 mod strategy;
 pub mod study;
 mod task;
-mod tools;
 
 #[cfg(feature = "cluster")]
 pub use cluster::Cluster;
@@ -57,7 +57,7 @@ pub use solver::{
 };
 pub use solver::{Check, CheckResult, Conflict, Reduction, Share};
 pub use source::{Diagnostic, Error, LabelledSpan};
-pub use tools::{Audit, Finding};
+pub use study::check::{Audit, Finding};
 
 /// The JSON Schema of a puzzle file.
 pub fn schema() -> String {

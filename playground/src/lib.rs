@@ -3,11 +3,13 @@
 
 mod problems;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use puzzle_solve::study::{Choice, Game};
 use puzzle_solve::{Error, Event, Options, Outcome, Page, Puzzle};
 use serde_json::json;
+use serde_json::value::RawValue;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use problems::File;
@@ -91,7 +93,9 @@ impl Session {
         if is_shown {
             page.add(&outcome);
         }
-        Ok(format!(r#"{{"verdict":{},"page":{}}}"#, verdict(&outcome), page.to_data()))
+        let parts = [("verdict", verdict(&outcome).to_string()), ("page", page.to_data())];
+        let parts = parts.map(|(name, json)| (name, RawValue::from_string(json).ok()));
+        serde_json::to_string(&BTreeMap::from(parts)).map_err(|error| error.to_string())
     }
 
     /// Solves from the state of the game, and gives the place of the first move in the view's list.

@@ -1,9 +1,10 @@
 """The command's options as keywords.
 
-Each keyword is handed to the command's own parser as a flag, so a new option of the command needs
-only its line in `Options`.
+The keywords are read into the same fields as the command's flags, so a new option of the command
+needs only its line in `Options`.
 """
 
+import json
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -85,7 +86,7 @@ _NOT_FLAGS = ("start", "goal", "set", "scramble", "progress")
 class Request(NamedTuple):
     """Keywords as the native part takes them."""
 
-    flags: list[str]
+    options: str
     functions: list[tuple[str, Callable[[dict[str, Any]], float]]]
     record: int | None
     progress: Callable[[dict[str, Any]], object] | None
@@ -114,8 +115,9 @@ def request(
         given.setdefault("threads", 1)
     if (progress := given.get("progress")) is not None and not callable(progress):
         raise TypeError(f"progress must be a function, not {type(progress).__name__}")
+    options = {name: _written(name, it) for name, it in given.items() if name not in _NOT_FLAGS}
     return Request(
-        flags=[_flag(name, value) for name, value in given.items() if name not in _NOT_FLAGS],
+        options=json.dumps(options),
         functions=[(name, _on_values(name, function)) for name, function in functions.items()],
         record=record,
         progress=None if progress is None else lambda figures: progress(Progress(**figures)),
@@ -154,16 +156,16 @@ def _on_values(
     return estimate
 
 
-def _flag(name: str, value: Any) -> str:
-    flag = "--" + name.replace("_", "-")
-    return flag if value is True else f"{flag}={_written(value)}"
-
-
-def _written(value: Any) -> str:
+def _written(name: str, value: Any) -> bool | float | str:
+    """A value as JSON can hold it. Times and lists are text, as on the command line."""
     if isinstance(value, timedelta):
         value = value.total_seconds()
-    if isinstance(value, float):
-        return f"{value:.9f}".rstrip("0").removesuffix(".")
     if isinstance(value, str | os.PathLike):
         return str(os.fspath(value))
-    return ",".join(map(str, value)) if isinstance(value, Iterable) else str(value)
+    if isinstance(value, Iterable):
+        return ",".join(map(str, value))
+    if isinstance(value, bool):
+        return value
+    if name == "time_limit":
+        return f"{value:.9f}"
+    return int(value) if math.isfinite(value) and value == int(value) else float(value)

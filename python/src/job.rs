@@ -21,7 +21,8 @@ const MOST_WARNINGS: usize = 20;
 /// What `_options.py` makes of a call's keywords.
 #[derive(FromPyObject)]
 pub struct Request {
-    flags: Vec<String>,
+    /// As JSON.
+    options: String,
     functions: Vec<(String, Py<PyAny>)>,
     record: Option<usize>,
     progress: Option<Py<PyAny>>,
@@ -58,9 +59,9 @@ impl Request {
         py: Python,
         work: impl FnOnce(&Arc<Job>) -> Result<T, Error> + Send + 'static,
     ) -> PyResult<T> {
-        let Request { flags, functions, record, progress, warn } = self;
+        let Request { options, functions, record, progress, warn } = self;
         let (mut options, interrupt) =
-            (cli::options(flags).map_err(PyValueError::new_err)?, Arc::<AtomicBool>::default());
+            (cli::options(&options).map_err(PyValueError::new_err)?, Arc::<AtomicBool>::default());
         (options.record, options.limits.interrupt) = (record, Some(Arc::clone(&interrupt)));
         let job = Arc::new(Job { options, functions, interrupt, ..Job::default() });
         let (began, (sender, mut receiver), shared) = (Instant::now(), channel(), Arc::clone(&job));

@@ -126,7 +126,7 @@ def test_a_checkpoint() -> None:
         ({"json": True}, TypeError, "no option 'json'"),
         ({"progress": True}, TypeError, "function"),
         ({"algorithm": "quantum"}, ValueError, "the algorithms are astar"),
-        ({"node_limit": -1}, ValueError, "node-limit"),
+        ({"node_limit": -1}, ValueError, "node_limit"),
         ({"resume": True}, ValueError, "checkpoint"),
         ({"heuristic": "manhatan"}, ps.PuzzleError, "manhattan"),
     ],

@@ -33,7 +33,7 @@ pub struct Analyses {
 impl Analyses {
     /// The task must read no run-time params.
     pub fn new(task: Task) -> Analyses {
-        debug_assert_eq!(task.terms.param_count(), 0);
+        assert_eq!(task.terms.param_count(), 0);
         Analyses {
             task,
             unrolled: OnceCell::new(),

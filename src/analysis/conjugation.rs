@@ -90,7 +90,8 @@ impl Finder<'_> {
                 let from = usize::from(by[place]);
                 let from_image = self.moves[usize::from(*its_image)][usize::from(image)];
                 match partial.places[from].replace(from_image) {
-                    Some(earlier) => (earlier == from_image).then_some(())?,
+                    Some(earlier) if earlier != from_image => return None,
+                    Some(_) => {}
                     None if std::mem::replace(&mut is_taken[usize::from(from_image)], true) => {
                         return None;
                     }

@@ -22,7 +22,9 @@ struct Move {
 pub fn automaton(task: &mut Task) -> Option<Automaton> {
     // In the other order, two moves pass through another state, which must not be avoided.
     let avoids = [task.avoid.value, task.avoid.fault] != [Term::FALSE; 2];
-    (!avoids && !task.normalises() && task.operators.len() <= MOST_MOVES).then_some(())?;
+    if avoids || task.normalises() || task.operators.len() > MOST_MOVES {
+        return None;
+    }
     let (lone, effects) = (task.lone_pieces(), task.effects().ok()?);
     let moves: Vec<_> = effects.into_iter().map(|it| Move::new(&task.terms, it)).collect();
     let terms = &mut task.terms;

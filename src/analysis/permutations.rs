@@ -45,7 +45,9 @@ impl Permutations {
     /// The task must have been unrolled.
     pub fn of(task: &mut Task) -> Option<Permutations> {
         let is_plain = task.avoid.value == Term::FALSE && !task.may_fault() && !task.normalises();
-        (is_plain && task.operators.len() <= MOST_MOVES).then_some(())?;
+        if !is_plain || task.operators.len() > MOST_MOVES {
+            return None;
+        }
         let (effects, terms) = (task.effects().ok()?, &task.terms);
         let cost = terms.bounds(effects.first()?.cost).low.max(0) as u64;
         let cost = Some(cost).filter(|it| task.has_equal_costs() && (1..1 << 40).contains(it));
@@ -53,11 +55,15 @@ impl Permutations {
         slots.sort_unstable();
         slots.dedup();
         let code_count = slots.iter().map(|&slot| task.owner(slot).code_count).max()?;
-        (slots.len() <= MOST_PLACES).then_some(())?;
+        if slots.len() > MOST_PLACES {
+            return None;
+        }
 
         let mut moves = Vec::new();
         for effect in &effects {
-            (effect.applies == Term::TRUE).then_some(())?;
+            if effect.applies != Term::TRUE {
+                return None;
+            }
             let source = |slot: &usize| match effect.writes.get(slot).map(|&code| terms.node(code))
             {
                 None => slots.binary_search(slot).ok(),

@@ -13,7 +13,7 @@ pub struct Orbit {
 
 pub struct Homes {
     /// A position's *filling* is the codes in so many of its places.
-    pub telling: usize,
+    pub places_read: usize,
     /// For each position and each filling that is a piece, the goal place of what lies in each place.
     pub by_position: Vec<HashMap<u64, Vec<u16>>>,
 }
@@ -83,7 +83,7 @@ impl Orbit {
 
     fn homes_told_by(
         &self,
-        telling: usize,
+        places_read: usize,
         puzzle: &Permutations,
         goal: &[Option<u64>],
         code_count: u64,
@@ -106,9 +106,10 @@ impl Orbit {
             let codes =
                 lying.iter().map(|&home| goal[usize::from(home)]).collect::<Option<Vec<_>>>()?;
             match homes[position]
-                .insert(filling(codes.into_iter().take(telling), code_count), lying.clone())
+                .insert(filling(codes.into_iter().take(places_read), code_count), lying.clone())
             {
-                Some(known) => (known == lying).then_some(())?,
+                Some(known) if known != lying => return None,
+                Some(_) => {}
                 None => waiting.extend(
                     arrivals[position]
                         .iter()
@@ -116,6 +117,6 @@ impl Orbit {
                 ),
             }
         }
-        Some(Homes { telling, by_position: homes })
+        Some(Homes { places_read, by_position: homes })
     }
 }

@@ -27,7 +27,9 @@ impl Toggles {
     /// The task must have been unrolled.
     pub fn of(task: &mut Task) -> Option<Toggles> {
         let is_plain = task.avoid.value == Term::FALSE && !task.may_fault() && !task.normalises();
-        (is_plain && task.operators.len() <= MOST_MOVES).then_some(())?;
+        if !is_plain || task.operators.len() > MOST_MOVES {
+            return None;
+        }
         let goal = Goal::of(task).pins()?;
         let effects = task.effects().ok()?;
         let (terms, mut toggles) = (&mut task.terms, Toggles::without_moves(goal));
@@ -35,10 +37,12 @@ impl Toggles {
             let cost = terms.constant(effect.cost).filter(|_| effect.applies == Term::TRUE)? as u64;
             for (&slot, &code) in &effect.writes {
                 let is_binary = terms.extents[terms.owner(slot)].code_count == 2;
-                (is_binary
+                if !(is_binary
                     && terms.sole_slot(code) == Some(slot)
                     && terms.by_code(code, slot) == [1, 0])
-                .then_some(())?;
+                {
+                    return None;
+                }
             }
             toggles
                 .moves
@@ -87,7 +91,9 @@ impl Toggles {
     pub fn solve(&self, start: &[u64]) -> Option<Vec<usize>> {
         let none = FixedBitSet::with_capacity(self.moves.len());
         let (left, mut chosen) = self.reduce(self.flips(|slot, code| start[slot] != code), none);
-        left.is_clear().then_some(())?;
+        if !left.is_clear() {
+            return None;
+        }
         let is_uniform = self.moves.windows(2).all(|pair| pair[0].1 == pair[1].1);
         let cost = |set: &FixedBitSet| match is_uniform {
             true => set.count_ones(..) as u64,

@@ -64,7 +64,9 @@ impl Filters {
         let (slot, codes) = (*self.conditions.entry(condition).or_insert_with(|| {
             let pin = terms.pinned_by((condition, true));
             let slot = pin.map(|(slot, _)| slot).or_else(|| terms.sole_slot(condition))?;
-            (terms.extents[terms.owner(slot)].code_count <= MOST_CODES).then_some(())?;
+            if terms.extents[terms.owner(slot)].code_count > MOST_CODES {
+                return None;
+            }
             let codes = pin.map(|(_, code)| 1 << code).unwrap_or_else(|| {
                 let truths = terms.by_code(condition, slot).into_iter().enumerate();
                 truths.map(|(code, truth)| u64::from(truth != 0) << code).sum()

@@ -17,7 +17,7 @@ use crate::task::{Fallible, Task};
 const COMPILING: (u64, u64) = (200_000, 700);
 
 /// The same for each [live block](Draft::live_blocks), and the bytes that one takes meanwhile.
-const PER_LIVE_BLOCK: (u64, u64) = (100, 16);
+const PER_LIVE_BLOCK: (u64, u64) = (100, 24);
 /// With more of them, compiling takes so long that no search waits for it, and so no limit does.
 const MOST_AWAITED: u64 = 1_000_000;
 
@@ -102,7 +102,9 @@ impl Program {
     /// A depth-first search on bytecode, once it is clear that no machine code will come. That could
     /// not take over in the middle of a subtree.
     pub(super) fn searcher(&self) -> Option<&Searcher> {
-        (self.searches_depth_first && self.native.get()?.is_none()).then_some(())?;
+        if !self.searches_depth_first || self.native.get()?.is_some() {
+            return None;
+        }
         self.searcher.get_or_init(|| Searcher::new(&self.task, &self.plan)).as_ref()
     }
 
@@ -137,17 +139,6 @@ impl Program {
         let live = draft.as_ref().map(Draft::live_blocks).unwrap_or_default();
         let (all, most) = (live.iter().sum::<u64>(), live.into_iter().max().unwrap_or(0));
         let (price, native) = (PER_LIVE_BLOCK.0 * all, Arc::clone(&self.native));
-        if std::env::var_os("JITLOG").is_some() {
-            let t = std::time::Instant::now();
-            let d = Draft::new(&self.task, &self.layout, &self.plan, self.searches_depth_first);
-            let e = t.elapsed();
-            d.and_then(Draft::compile);
-            eprintln!(
-                "JIT size {} all {all} most {most} draft {e:?} total {:?}",
-                self.bytecode.size(),
-                t.elapsed()
-            );
-        }
         let compile = move || _ = native.set(draft.and_then(Draft::compile));
         if all <= MOST_AWAITED {
             compile();

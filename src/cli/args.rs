@@ -9,6 +9,7 @@ use bytesize::ByteSize;
 use clap::ValueEnum;
 use etcetera::BaseStrategy;
 use puzzle_solve::{Algorithm, Backend, Distinct, Error, Options, Puzzle, Reduction};
+use serde::{Deserialize, Deserializer, de};
 
 use super::values::{duration, variable};
 
@@ -72,43 +73,11 @@ pub struct SolveArgs {
     /// Read instances as the file's [input] says; - is standard input
     #[arg(long, value_name = "PATH", help_heading = "Instance")]
     pub input: Option<PathBuf>,
-    /// One of the file's heuristics, or auto, zero, misplaced, manhattan, linear-conflict or pattern-db
-    #[arg(long, value_name = "NAME", help_heading = "Search")]
-    heuristic: Option<String>,
-    /// astar, idastar, dijkstra, bfs, dfs, greedy, weighted, anytime, branch-and-bound, beam or bidirectional
-    #[arg(long, value_name = "NAME", value_parser = algorithm, help_heading = "Search")]
-    algorithm: Option<Algorithm>,
     #[command(flatten)]
-    tuning: TuningArgs,
-    #[command(flatten)]
-    limits: LimitArgs,
-    /// Take any good solution, and better it until a limit [default: 5s]
-    #[arg(long, help_heading = "Search")]
-    quick: bool,
-    /// First try to prove that the file's own heuristic never overestimates
-    #[arg(long, help_heading = "Search")]
-    prove: bool,
-    /// At the memory limit, go on as idastar from the bound reached
-    #[arg(long, help_heading = "Search")]
-    fallback: bool,
-    /// What not to choose: symmetry, elimination, heuristics, depth-first, move-pruning, both-ends, exact-cover or all
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = reductions, help_heading = "Search")]
-    without: Vec<&'static [Reduction]>,
+    pub question: QuestionArgs,
     /// Say what was found in the rules, what was tried, and what that saved
     #[arg(long, conflicts_with_all = ["print", "csv"], help_heading = "Output")]
     pub explain: bool,
-    /// Count the cheapest solutions
-    #[arg(long, help_heading = "Output")]
-    pub count: bool,
-    /// Count the cheapest solutions, and list the first 10,000
-    #[arg(long, help_heading = "Output")]
-    pub all: bool,
-    /// Say whether there is just one cheapest solution; if not, show a second and exit with 1
-    #[arg(long, help_heading = "Output")]
-    pub unique: bool,
-    /// Count solutions that differ in: order, moves (in any order) or ends [default: order, or moves with --unique]
-    #[arg(long, value_name = "WHAT", value_parser = distinct, help_heading = "Output")]
-    distinct: Option<Distinct>,
     /// Print one JSON object for each instance, each on one line
     #[arg(long, help_heading = "Output")]
     pub json: bool,
@@ -125,8 +94,55 @@ pub struct SolveArgs {
     pub views: super::views::ViewArgs,
     #[command(flatten)]
     pub cluster: super::cluster::ClusterArgs,
+}
+
+/// What is asked of the search. Python's keywords are read into the same fields.
+#[derive(clap::Args, Default, Deserialize)]
+#[serde(default)]
+#[command(about = None, long_about = None)]
+pub struct QuestionArgs {
+    /// One of the file's heuristics, or auto, zero, misplaced, manhattan, linear-conflict or pattern-db
+    #[arg(long, value_name = "NAME", help_heading = "Search")]
+    heuristic: Option<String>,
+    /// astar, idastar, dijkstra, bfs, dfs, greedy, weighted, anytime, branch-and-bound, beam or bidirectional
+    #[arg(long, value_name = "NAME", value_parser = algorithm, help_heading = "Search")]
+    #[serde(deserialize_with = "algorithm_keyword")]
+    algorithm: Option<Algorithm>,
     #[command(flatten)]
-    checkpoint: super::checkpoint::CheckpointArgs,
+    #[serde(flatten)]
+    tuning: TuningArgs,
+    #[command(flatten)]
+    #[serde(flatten)]
+    limits: LimitArgs,
+    /// Take any good solution, and better it until a limit [default: 5s]
+    #[arg(long, help_heading = "Search")]
+    quick: bool,
+    /// First try to prove that the file's own heuristic never overestimates
+    #[arg(long, help_heading = "Search")]
+    prove: bool,
+    /// At the memory limit, go on as idastar from the bound reached
+    #[arg(long, help_heading = "Search")]
+    fallback: bool,
+    /// What not to choose: symmetry, elimination, heuristics, depth-first, move-pruning, both-ends, exact-cover or all
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = reductions, help_heading = "Search")]
+    #[serde(deserialize_with = "reductions_keyword")]
+    without: Vec<&'static [Reduction]>,
+    /// Count the cheapest solutions
+    #[arg(long, help_heading = "Output")]
+    pub count: bool,
+    /// Count the cheapest solutions, and list the first 10,000
+    #[arg(long, help_heading = "Output")]
+    pub all: bool,
+    /// Say whether there is just one cheapest solution; if not, show a second and exit with 1
+    #[arg(long, help_heading = "Output")]
+    pub unique: bool,
+    /// Count solutions that differ in: order, moves (in any order) or ends [default: order, or moves with --unique]
+    #[arg(long, value_name = "WHAT", value_parser = distinct, help_heading = "Output")]
+    #[serde(deserialize_with = "distinct_keyword")]
+    distinct: Option<Distinct>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub checkpoint: super::checkpoint::CheckpointArgs,
 }
 
 #[derive(clap::Args)]
@@ -149,7 +165,8 @@ pub struct InstanceArgs {
     selection: Vec<RangeInclusive<usize>>,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, Deserialize)]
+#[serde(default)]
 #[command(next_help_heading = "Search")]
 pub struct TuningArgs {
     /// How many times weighted and anytime count the estimate [default: 1.5]
@@ -160,11 +177,13 @@ pub struct TuningArgs {
     pub width: Option<u64>,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, Deserialize)]
+#[serde(default)]
 #[command(next_help_heading = "Search")]
 pub struct LimitArgs {
     /// Stop each instance's search after this long, as in 500ms, 10s or 1h30m
     #[arg(long, value_name = "TIME", value_parser = duration)]
+    #[serde(deserialize_with = "duration_keyword")]
     time_limit: Option<Duration>,
     /// Stop when the search holds this much: 2GiB is 2^31 bytes, 2G is 2 billion [default: most of what is available]
     #[arg(long, value_name = "SIZE")]
@@ -174,6 +193,7 @@ pub struct LimitArgs {
     node_limit: Option<u64>,
     /// What runs the rules; all give the same answers
     #[arg(long, value_enum, default_value_t = BackendName::Auto, ignore_case = true)]
+    #[serde(deserialize_with = "backend_keyword")]
     backend: BackendName,
     /// How many threads may work [default: one for each core]
     #[arg(long, value_name = "N")]
@@ -189,8 +209,9 @@ pub struct LimitArgs {
     no_cache: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Default, ValueEnum)]
 enum BackendName {
+    #[default]
     Auto,
     Native,
     Portable,
@@ -237,6 +258,39 @@ fn count(text: &str) -> Result<u64, std::num::ParseIntError> {
     text.replace(['_', ','], "").parse()
 }
 
+/// Reads a keyword's text as the flag's is read.
+fn parsed<'de, D: Deserializer<'de>, T, E: std::fmt::Display>(
+    from: D,
+    parse: impl Fn(&str) -> Result<T, E>,
+) -> Result<T, D::Error> {
+    parse(&String::deserialize(from)?).map_err(de::Error::custom)
+}
+
+fn algorithm_keyword<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Algorithm>, D::Error> {
+    parsed(from, algorithm).map(Some)
+}
+
+fn distinct_keyword<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Distinct>, D::Error> {
+    parsed(from, distinct).map(Some)
+}
+
+fn duration_keyword<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Duration>, D::Error> {
+    parsed(from, duration).map(Some)
+}
+
+fn backend_keyword<'de, D: Deserializer<'de>>(from: D) -> Result<BackendName, D::Error> {
+    parsed(from, |name| {
+        BackendName::from_str(name, true)
+            .or(Err("the back ends are auto, native, portable and interpreter"))
+    })
+}
+
+fn reductions_keyword<'de, D: Deserializer<'de>>(
+    from: D,
+) -> Result<Vec<&'static [Reduction]>, D::Error> {
+    parsed(from, |names| names.split(',').filter(|it| !it.is_empty()).map(reductions).collect())
+}
+
 impl InstanceArgs {
     /// The files that `@PATH` names.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
@@ -277,13 +331,20 @@ impl InstanceArgs {
 
 impl SolveArgs {
     pub fn options(&self) -> Options {
+        let mut options = self.question.options();
+        options.record = self.views.record();
+        options
+    }
+}
+
+impl QuestionArgs {
+    pub fn options(&self) -> Options {
         const MOST_LISTED: usize = 10_000;
         let mut options = self.limits.options();
         (options.heuristic, options.algorithm) = (self.heuristic.clone(), self.algorithm);
         (options.weight, options.width) = (self.tuning.weight, self.tuning.width);
         (options.fallback, options.without) = (self.fallback, self.without.concat());
         (options.quick, options.prove) = (self.quick, self.prove);
-        options.record = self.views.record();
         options.checkpoint = self.checkpoint.checkpoint();
         (options.count, options.list) = (self.count, self.all.then_some(MOST_LISTED));
         (options.unique, options.distinct) = (self.unique, self.distinct);

@@ -50,7 +50,7 @@ pub fn solve_all(
         return exit;
     }
     let total = (is_batch && console.is_watched()).then(|| instances.clone().count() as u64);
-    reports.splice(..0, args.answers().map(str::to_owned));
+    reports.splice(..0, args.question.answers().map(str::to_owned));
     let printer = Mutex::new(Printer {
         args,
         views,
@@ -78,7 +78,9 @@ impl Printer<'_> {
     }
 
     fn is_table(&self) -> bool {
-        self.is_text() && self.is_batch && !(self.args.all || self.args.steps || self.args.explain)
+        self.is_text()
+            && self.is_batch
+            && !(self.args.question.all || self.args.steps || self.args.explain)
     }
 
     fn observe(&mut self, event: Event) {
@@ -118,10 +120,9 @@ impl Printer<'_> {
             (Err(_), Some(_)) if self.args.input.is_some() => "?\n".to_owned(),
             (Err(_), _) => String::new(),
             (Ok(outcome), Some(field)) => outcome.field(field).unwrap_or_default() + "\n",
-            (Ok(outcome), None) if self.args.json && self.args.input.is_some() => {
-                format!("{{\"instance\":{number},{}\n", &outcome.to_json()[1..])
+            (Ok(outcome), None) if self.args.json => {
+                outcome.to_json_of_instance(self.args.input.as_ref().map(|_| number)) + "\n"
             }
-            (Ok(outcome), None) if self.args.json => outcome.to_json() + "\n",
             (Ok(outcome), None) => {
                 let text = outcome.to_text(self.console.has_color());
                 let explanation =

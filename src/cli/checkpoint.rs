@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use puzzle_solve::Checkpoint;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, serde::Deserialize)]
+#[serde(default)]
 #[command(next_help_heading = "Long runs")]
 pub struct CheckpointArgs {
     /// Save the search in this folder as it goes, and when Ctrl-C or a time or node limit stops it
@@ -12,7 +13,7 @@ pub struct CheckpointArgs {
     checkpoint: Option<PathBuf>,
     /// Go on from what --checkpoint has saved
     #[arg(long, requires = "checkpoint")]
-    resume: bool,
+    pub resume: bool,
 }
 
 impl CheckpointArgs {

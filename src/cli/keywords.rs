@@ -1,18 +1,22 @@
-//! The command's options for a caller that has no command line, read by the same parser.
+//! The command's options for a caller that has no command line.
 
-use clap::{Args, FromArgMatches};
 use puzzle_solve::Options;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
 
-use super::args::SolveArgs;
+use super::args::QuestionArgs;
 
-/// What `solve FILE` makes of `flags` such as `--time-limit=10s`, or why it refuses them.
-pub fn options(flags: impl IntoIterator<Item = String>) -> Result<Options, String> {
-    let arguments = ["solve", "FILE"].map(String::from).into_iter().chain(flags);
-    let matches =
-        SolveArgs::augment_args(clap::Command::new("solve")).try_get_matches_from(arguments);
-    let args = matches.and_then(|it| SolveArgs::from_arg_matches(&it));
-    args.map(|it| it.options()).map_err(|error| {
-        let text = error.to_string();
-        text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().to_owned()
-    })
+/// What the command makes of the flags with these names and values, or why it refuses them.
+pub fn options(json: &str) -> Result<Options, String> {
+    let keywords: Map<String, Value> = serde_json::from_str(json).map_err(|it| it.to_string())?;
+    // One at a time, so that an error can name its keyword.
+    for (name, value) in &keywords {
+        QuestionArgs::deserialize(&json!({ name: value })).map_err(|it| format!("{name}: {it}"))?;
+    }
+    let args = QuestionArgs::deserialize(&Value::Object(keywords)).map_err(|it| it.to_string())?;
+    let options = args.options();
+    match args.checkpoint.resume && options.checkpoint.is_none() {
+        true => Err("resume: there is no checkpoint to go on from".to_owned()),
+        false => Ok(options),
+    }
 }

@@ -16,7 +16,7 @@ pub fn run(args: &SolveArgs, console: &mut Console) -> Exit {
     };
     let fields: Vec<_> = ["cost", "length"]
         .into_iter()
-        .chain(args.answers().map(|it| -> &str { it }))
+        .chain(args.question.answers().map(|it| -> &str { it }))
         .chain(columns(&puzzle))
         .collect();
     if let Some(field) = args.print.as_deref().filter(|field| !fields.contains(field)) {

@@ -19,15 +19,29 @@ pub struct Budget<'a> {
     most_bytes: OnceCell<u64>,
     steps: Cell<u64>,
     conflicts: Cell<u64>,
+    /// Those that stay in use beside what any one solver holds.
+    kept_bytes: Cell<u64>,
+    held_bytes: Cell<u64>,
     peak_bytes: Cell<u64>,
     halt: Cell<Option<Status>>,
 }
 
 impl<'a> Budget<'a> {
     pub fn new(stop: &'a Stop, schedule: &'a Schedule, observer: &'a dyn Fn(Stats)) -> Self {
-        let [steps, conflicts, peak_bytes] = Default::default();
+        let [steps, conflicts, kept_bytes, held_bytes, peak_bytes] = Default::default();
         let (most_bytes, halt) = Default::default();
-        Budget { stop, schedule, observer, most_bytes, steps, conflicts, peak_bytes, halt }
+        Budget {
+            stop,
+            schedule,
+            observer,
+            most_bytes,
+            steps,
+            conflicts,
+            kept_bytes,
+            held_bytes,
+            peak_bytes,
+            halt,
+        }
     }
 
     /// Once this fails, it always does.
@@ -65,8 +79,17 @@ impl<'a> Budget<'a> {
         self.conflicts.update(|it| it + 1);
     }
 
-    /// Notes that this many bytes are in use.
+    /// Notes that so many more bytes are in use until the end.
+    pub fn keep(&self, bytes: u64) -> Result<(), Status> {
+        self.kept_bytes.update(|it| it + bytes);
+        self.hold(self.held_bytes.get());
+        self.check()
+    }
+
+    /// Notes what the solver or the encoder that is at work holds now.
     pub fn hold(&self, bytes: u64) {
+        self.held_bytes.set(bytes);
+        let bytes = bytes + self.kept_bytes.get();
         self.peak_bytes.update(|it| it.max(bytes));
         let available = || available_bytes().map_or(u64::MAX, |it| it / 5 * 4);
         let is_over = match self.stop.limits.memory {

@@ -182,7 +182,9 @@ impl Rewriter for Speller {
     }
 
     fn replace(&mut self, terms: &mut Terms, term: Term) -> Option<Term> {
-        matches!(terms.node(term), Node::Find(..) | Node::SlotAt(..)).then_some(())?;
+        if !matches!(terms.node(term), Node::Find(..) | Node::SlotAt(..)) {
+            return None;
+        }
         let spelled = terms.spelled_out(term);
         self.has_failed |= spelled.is_none();
         Some(self.rewrite(terms, spelled?))

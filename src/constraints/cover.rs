@@ -206,7 +206,9 @@ impl Outline {
 
     /// Where every condition is a group: an option is a code for a slot, and the items are the slots and the groups.
     pub fn assignment(&self, givens: &[Pin]) -> Option<Cover> {
-        (!self.has_others && self.choices.is_empty() && !self.groups.is_empty()).then_some(())?;
+        if self.has_others || !self.choices.is_empty() || self.groups.is_empty() {
+            return None;
+        }
         let (allowed, mut groups_of) =
             (self.allowed(givens), HashMap::<Pin, Vec<usize>>::default());
         let required =

@@ -16,6 +16,9 @@ struct Listener<'a> {
     allowance: Cell<u64>,
 }
 
+/// What the solver keeps for a variable, with its two lists of watchers.
+const VARIABLE_BYTES: u64 = 160;
+
 fn clause_bytes(clause: &[batsat::Lit]) -> u64 {
     32 + 6 * clause.len() as u64
 }
@@ -91,7 +94,14 @@ impl<'a> Session<'a> {
     /// Leaves the solver with nothing that it has learnt, and no filling blocked.
     fn restart(&mut self) {
         self.solver.reset();
-        (self.solver.cb_mut().bytes, self.used_guards, self.blocked) = (0, 0, 0);
+        (self.used_guards, self.blocked) = (0, 0);
+        let bytes = self.encoding.clauses.bytes()
+            + VARIABLE_BYTES * u64::from(self.circuit.variable_count());
+        self.solver.cb_mut().bytes = bytes;
+        self.circuit.budget.hold(bytes);
+        if self.circuit.budget.check().is_err() {
+            return;
+        }
         self.solver.var_of_int(self.circuit.variable_count());
         // The givens come first, so that the solver drops most clauses as it reads them.
         for &lit in &self.givens {
@@ -103,20 +113,24 @@ impl<'a> Session<'a> {
     }
 
     fn load(&mut self, clauses: &Clauses) {
-        const CLAUSES_PER_LOOK: usize = 1 << 16;
+        const CLAUSES_PER_LOOK: usize = 1 << 12;
         let (mut buffer, budget) = (Vec::new(), self.circuit.budget);
+        let new = clauses.last_variable.saturating_sub(self.solver.num_vars());
+        self.solver.cb_mut().bytes += VARIABLE_BYTES * u64::from(new);
         self.solver.var_of_int(clauses.last_variable);
         for (count, clause) in (1..).zip(clauses.iter()) {
-            if count % CLAUSES_PER_LOOK == 0 && budget.look().is_err() {
-                return;
+            if count % CLAUSES_PER_LOOK == 0 {
+                budget.hold(self.solver.cb().bytes);
+                if budget.look().is_err() {
+                    return;
+                }
             }
             buffer.clear();
             buffer.extend(clause.iter().map(|&it| foreign(it)));
+            self.solver.cb_mut().bytes += clause_bytes(&buffer);
             self.solver.add_clause_reuse(&mut buffer);
         }
-        let listener = self.solver.cb_mut();
-        listener.bytes += clauses.bytes();
-        budget.hold(listener.bytes);
+        budget.hold(self.solver.cb().bytes);
     }
 
     fn load_additions(&mut self) -> Result<(), Status> {

@@ -69,7 +69,9 @@ fn source(terms: &mut Terms, effect: &Effect, lists: &[List], at: usize) -> Opti
         let (slot, count) = (list.slots[at], list.code_count as i64);
         let code = effect.writes.get(&slot).copied().unwrap_or_else(|| terms.slot(slot));
         let from = list.slots.binary_search(&terms.sole_slot(code)?).ok()?;
-        (*place.get_or_insert(from) == from).then_some(())?;
+        if *place.get_or_insert(from) != from {
+            return None;
+        }
         let digits = terms.by_code(code, list.slots[from]);
         // A code out of range is a fault, and leads to no state.
         let joined = |high: i64, low: i64| match high >= 0 && (0..count).contains(&low) {
@@ -90,7 +92,9 @@ fn of_lists(
     lists: Vec<List>,
 ) -> Option<Breakpoints> {
     let count = lists.iter().fold(1u64, |all, it| all.saturating_mul(it.code_count));
-    (count <= MOST_CODES).then_some(())?;
+    if count > MOST_CODES {
+        return None;
+    }
     let (len, count) = (lists[0].slots.len(), count as usize);
     let goal_at = |at: usize| {
         lists.iter().try_fold(0, |code, it| Some(code * it.code_count + fixed[it.slots[at]]?))
@@ -116,7 +120,9 @@ fn of_lists(
     };
     let (parted, pairs) =
         shapes.into_iter().map(|it| (most_parted(&it), it)).min_by_key(|it| it.0)?;
-    (1..=MOST_PARTED).contains(&parted).then_some(())?;
+    if !(1..=MOST_PARTED).contains(&parted) {
+        return None;
+    }
 
     let table = |is_close: &dyn Fn(usize, usize) -> bool| -> Arc<[i64]> {
         (0..count * count).map(|at| i64::from(!is_close(at / count, at % count))).collect()

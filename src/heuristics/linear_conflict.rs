@@ -6,11 +6,11 @@
 
 use std::sync::Arc;
 
+use super::charges::{Charge, Charges};
 use super::combine::Sum;
 use super::lookups::{Address, Key, Lookups, Probe, Weight, narrow};
 use super::obstacle::Obstacle;
 use super::sliding::{Piece, Sliding};
-use super::tally::{Charge, Tally};
 use super::{Derived, Request};
 use crate::search::memory::OutOfMemory;
 use crate::search::space::MAX_COST;
@@ -55,7 +55,7 @@ pub fn derive(request: &Request) -> Derived {
         }
     }
     let charges = board.slots.iter().copied().zip(amounts.into_iter().map(Charge::ByCode));
-    let distances = Arc::new(Tally::new(charges.collect(), 1));
+    let distances = Arc::new(Charges::new(charges.collect(), 1));
     Ok(Arc::new(Sum { parts: vec![distances, Arc::new(lookups)] }))
 }
 

@@ -8,11 +8,11 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::Heuristic;
-use super::perfect_hash::PerfectHash;
 use crate::search::memory::OutOfMemory;
 use crate::search::space::{DEAD_END, MAX_COST};
 use crate::source::wording::{count, grouped};
 use crate::task::operations::Binary;
+use crate::task::perfect_hash::PerfectHash;
 use crate::task::table::{Large, Table};
 use crate::task::term::{Term, Terms};
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::charges::{Charge, Charges, common_multiple, share};
 use super::obstacle::{Obstacle, goal_codes};
-use super::tally::{Charge, Tally, common_multiple, share};
 use super::{Derived, Request};
 use crate::search::dijkstra;
 use crate::task::flow::{Shift, shifts};
@@ -78,7 +78,7 @@ pub fn derive(request: &Request) -> Derived {
         }
         charges.extend(variable.slots().zip(amounts.into_iter().map(Charge::ByCode)));
     }
-    Ok(Arc::new(Tally::new(charges, divisor)))
+    Ok(Arc::new(Charges::new(charges, divisor)))
 }
 
 /// For each move, the shifts of the variable's pieces. The blank is not a piece.

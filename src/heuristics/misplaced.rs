@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::charges::{Charge, Charges, common_multiple, share};
 use super::obstacle::goal_codes;
-use super::tally::{Charge, Tally, common_multiple, share};
 use super::{Derived, Request};
 use crate::search::space::DEAD_END;
 
@@ -34,5 +34,5 @@ pub fn derive(request: &Request) -> Derived {
     let charges = goal.iter().zip(amounts).enumerate().filter_map(|(slot, (code, amount))| {
         Some((slot, Charge::Unless { code: (*code)?, amount }))
     });
-    Ok(Arc::new(Tally::new(charges.collect(), divisor)))
+    Ok(Arc::new(Charges::new(charges.collect(), divisor)))
 }

@@ -13,10 +13,10 @@ mod manhattan;
 mod misplaced;
 mod obstacle;
 pub mod patterns;
-mod perfect_hash;
+
+mod charges;
 mod sampling;
 mod sliding;
-mod tally;
 mod zero;
 
 use std::sync::Arc;

@@ -2,8 +2,9 @@
 
 use bytesize::ByteSize;
 
-use super::board::Boards;
+use super::board::{Boards, layered};
 use super::color::{FAINT, Painter, STRONG};
+use super::json::optimal;
 use super::wording::{stoppage, time};
 use crate::search::Status;
 use crate::solver::{Amount, Conflict, Filling, Outcome};
@@ -20,11 +21,12 @@ impl Filling {
             (all, _) => all,
         };
         let boards = Boards::new(&outcome.scenery, shown.iter(), painter);
+        let mut picture = shown.first().and_then(|_| layered(&outcome.scenery, &outcome.start));
         for (index, state) in shown.iter().enumerate() {
             lines.extend((shown.len() > 1).then(|| format!("Answer {}:", index + 1)));
             // Of two answers, the second is marked where it differs.
             let before = if shown.len() == 2 { &shown[0] } else { state };
-            lines.extend(boards.tabled([&outcome.start, before, state]));
+            lines.extend(boards.tabled(picture.as_mut(), state, before));
             lines.push(String::new());
         }
         lines.push(painter.paint(STRONG, &self.headline(outcome)));
@@ -59,12 +61,12 @@ impl Filling {
     }
 
     pub(super) fn qualification(&self, outcome: &Outcome) -> String {
+        let claim = optimal(outcome.optimal);
         match outcome.status {
-            Status::Solved if self.has_objective => "Optimal (proved).",
-            Status::Unsolvable => "No filling meets the goal (proved).",
-            _ => "",
+            Status::Solved if self.has_objective => format!("Optimal ({claim})."),
+            Status::Unsolvable => format!("No filling meets the goal ({claim})."),
+            _ => String::new(),
         }
-        .to_owned()
     }
 
     pub(super) fn explanation(&self) -> &'static str {
@@ -86,7 +88,9 @@ impl Filling {
             outcome.solution_count.iter().map(|it| counted(&format!("Solutions{best}"), it));
         let partial = outcome.solutions_so_far.iter().map(|it| counted("Solutions so far", it));
         let unique = outcome.is_unique.map(|is_unique| match is_unique {
-            true => format!("Unique: there is no other answer{best} (proved)."),
+            true => {
+                format!("Unique: there is no other answer{best} ({}).", optimal(outcome.optimal))
+            }
             false => format!("Not unique: there is another answer{best}."),
         });
         total.chain(unique).filter(|_| outcome.answer.is_some()).chain(partial).collect()

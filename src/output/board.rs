@@ -73,17 +73,23 @@ impl<'a> Boards<'a> {
         state: &State,
         before: &State,
     ) -> Option<(String, Vec<String>)> {
-        let (now, old) = (picture.items(state).ok()?, picture.items(before).ok()?);
-        let mut lines = to_lines(&picture.fixed, &now, &old, self.painter)?;
+        let now = picture.items(state).ok()?;
+        let old = (state != before).then(|| picture.items(before)).transpose().ok()?;
+        let mut lines = to_lines(&picture.fixed, &now, old.as_ref().unwrap_or(&now), self.painter)?;
         let (inline, below) = self.lines_of(state, before, |it| !picture.shows_first(it));
         lines.extend(below);
         Some((inline, lines))
     }
 
     /// One state by itself, with its picture or its map.
-    pub fn whole(&self, [start, before, state]: [&State; 3]) -> (String, Vec<String>) {
+    pub fn whole(
+        &self,
+        picture: Option<&mut Picture>,
+        state: &State,
+        before: &State,
+    ) -> (String, Vec<String>) {
         let (inline, mut below) = self.lines(state, before);
-        match layered(self.scenery, start).and_then(|mut it| self.drawn(&mut it, state, before)) {
+        match picture.and_then(|it| self.drawn(it, state, before)) {
             Some((_, picture)) if below.is_empty() => (inline, picture),
             Some(drawn) => drawn,
             None => {
@@ -96,8 +102,13 @@ impl<'a> Boards<'a> {
     }
 
     /// The same as lines. Several lists are the rows of a table.
-    pub fn tabled(&self, states @ [_, before, state]: [&State; 3]) -> Vec<String> {
-        let (inline, below) = self.whole(states);
+    pub fn tabled(
+        &self,
+        picture: Option<&mut Picture>,
+        state: &State,
+        before: &State,
+    ) -> Vec<String> {
+        let (inline, below) = self.whole(picture, state, before);
         let rows =
             Vec::from_iter(state.iter().enumerate().filter(|(_, it)| it.1.rows().len() == 1));
         let lists = rows.iter().filter(|(_, it)| matches!(it.1, Value::List(_)));

@@ -7,7 +7,7 @@ use super::json::{self, Variables, number};
 use super::wording::{stoppage, time};
 use crate::solver::State;
 use crate::source::wording::{count, grouped};
-use crate::tools::{Exploration, Layer};
+use crate::study::{Exploration, Layer};
 
 #[derive(Serialize)]
 struct Line<'a> {

@@ -13,6 +13,8 @@ pub type Variables<'a> = IndexMap<&'a str, Json>;
 
 #[derive(Serialize)]
 struct Line<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instance: Option<usize>,
     puzzle: &'a str,
     status: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -112,8 +114,14 @@ fn steps(of: &[crate::solver::Step]) -> Vec<Step<'_>> {
 impl Outcome {
     /// The object that `solve --json` prints, on one line.
     pub fn to_json(&self) -> String {
+        self.to_json_of_instance(None)
+    }
+
+    /// The same, led by the `instance`'s number in its data, as with `--input`.
+    pub fn to_json_of_instance(&self, instance: Option<usize>) -> String {
         let (status, limit) = status(self.status);
         line(&Line {
+            instance,
             puzzle: &self.puzzle,
             status,
             limit,

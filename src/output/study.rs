@@ -4,19 +4,21 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::board::Boards;
+use super::board::{Boards, layered};
 use super::color::Painter;
 use super::json::{self, Variables, number};
 use crate::solver::{Puzzle, State, Value, on_large_stack};
 use crate::source::wording::{count, printable, shortened};
-use crate::tools::{Design, Game, Generated, Verification};
+use crate::study::{Design, Game, Generated, Verification};
 
 impl Game {
     /// The state, with the cells that the last move changed in brackets.
     pub fn to_text(&self, has_color: bool) -> String {
         let (painter, now, before) = (Painter { has_color }, self.state(), self.state_before());
         let boards = Boards::new(&self.scenery, [&now].into_iter(), painter);
-        let (inline, below) = on_large_stack(|| boards.whole([&self.start(), &before, &now]));
+        let (inline, below) = on_large_stack(|| {
+            boards.whole(layered(&self.scenery, &self.start()).as_mut(), &now, &before)
+        });
         let lines: Vec<_> =
             Some(inline).filter(|it| !it.is_empty()).into_iter().chain(below).collect();
         lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect()

@@ -150,7 +150,8 @@ impl Outcome {
             let slots = scenery.variables[variable].slots();
             scenery.goal_cells.iter().any(|(slot, _)| slots.contains(slot))
         };
-        let (start, grids) = boards.whole([&self.start; 3]);
+        let (start, grids) =
+            boards.whole(layered(scenery, &self.start).as_mut(), &self.start, &self.start);
         let (fixed, goal_grids) = boards.lines_of(&goal, &goal, is_fixed);
         let condition = scenery.goal_condition.as_ref().map(|when| {
             let words: Vec<_> = when.text().split_whitespace().collect();

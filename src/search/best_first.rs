@@ -104,7 +104,7 @@ impl BestFirst {
             is_complete: false,
         });
         let (solution, bound, seen) = (stores.solution.clone(), frontier.bound, frontier.seen);
-        let findings = Findings { solution, bound, all, seen, ..Findings::default() };
+        let findings = Findings { solution, bound, all, seen };
         (BestFirst { frontier: frontier.of_width(), stores }, Verdict::new(end, findings, stats))
     }
 

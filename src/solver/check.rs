@@ -35,7 +35,7 @@ const TABLE_WORK: u64 = 30;
 const WORK_PER_TERM: u64 = 5;
 const WORK_PER_STEP: u64 = 10;
 /// The clauses that are made in that time.
-const CLAUSE_BYTES_PER_WORK: u64 = 8;
+const CLAUSE_BYTES_PER_WORK: u64 = 4;
 /// The instructions of bytecode that take as long as storing a state, and the evaluator's slowness.
 const INSTRUCTIONS_PER_STATE: u64 = 40;
 const INTERPRETED: u64 = 8;

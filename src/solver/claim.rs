@@ -49,6 +49,13 @@ impl Assumption {
 }
 
 impl Pruning {
+    pub const NONE: Pruning = Pruning {
+        is_greedy: false,
+        has_own_heuristic: false,
+        met_dead_end: false,
+        merges_on_trust: false,
+    };
+
     pub fn claim(&self, status: Status) -> (Optimal, Vec<Assumption>) {
         // A search that runs out of states has dropped only those that were called dead ends.
         let trusts_heuristic =
@@ -68,7 +75,6 @@ impl Pruning {
 
     /// For a result that comes from visiting every state.
     pub fn exhaustive(model: &Model) -> Pruning {
-        let merges_on_trust = model.merges_on_trust;
-        Pruning { is_greedy: false, has_own_heuristic: false, met_dead_end: false, merges_on_trust }
+        Pruning { merges_on_trust: model.merges_on_trust, ..Pruning::NONE }
     }
 }

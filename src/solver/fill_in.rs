@@ -8,7 +8,8 @@ use super::cache::TaskCache;
 use super::claim::Pruning;
 use super::replay::bug;
 use super::{Amount, Event, Options, Outcome, Progress, State, Value};
-use crate::constraints::{self, Answer, Budget, Core, Finder, Problem, Tally, Wanted};
+use crate::constraints::Budget;
+use crate::fill_in::{self, Answer, Answers, Core, Finder, Problem, Wanted};
 use crate::lang::value;
 use crate::model::play::Interpreter;
 use crate::model::{Model, Report, eval};
@@ -18,6 +19,8 @@ use crate::source::wording::shortened;
 use crate::source::{Diagnostic, Span};
 
 const LONGEST_CONDITION: usize = 200;
+/// Answers take longer to show than to find. When time is short, those listed have no more cells than this.
+const LISTED_WHEN_LATE: usize = 100_000;
 
 /// Completes an `outcome` that has found nothing yet.
 pub fn fill_in(
@@ -40,7 +43,8 @@ pub fn fill_in(
     let budget = Budget::new(&model.stop, options.schedule, &tell);
     let has_objective = model.goal.objective.is_some();
     let mut filling = Filling { has_objective, ..Filling::default() };
-    let mut tally = Tally { bound: if has_objective { -i64::MAX } else { 0 }, ..Tally::default() };
+    let mut answers =
+        Answers { bound: if has_objective { -i64::MAX } else { 0 }, ..Answers::default() };
     let (givens, problem) = (model.givens().collect(), tasks.problem(model, &budget));
     outcome.load_time = began.elapsed();
     let searched = problem.and_then(|problem: Arc<Problem>| {
@@ -48,23 +52,28 @@ pub fn fill_in(
         outcome.warnings.iter().for_each(|it| observer.borrow_mut()(Event::Warning(it)));
         let clauses = &problem.answers.clauses;
         (filling.variables, filling.clauses) = (clauses.last_variable, clauses.len());
-        Finder::new(model, &problem, &budget).solve(&givens, wanted, &mut tally)
+        Finder::new(model, &problem, &budget).solve(&givens, wanted, &mut answers)
     });
     let status = match searched {
-        Ok(()) if tally.best.is_some() => Status::Solved,
+        Ok(()) if answers.best.is_some() => Status::Solved,
         Ok(()) => Status::Unsolvable,
         Err(Abort::Stopped(status)) => status,
         Err(Abort::Refused(error)) => model.stop.cause().ok_or(error)?,
     };
     if status == Status::Unsolvable {
-        outcome.conflict =
-            constraints::conflict(model, &givens, &budget).map(|it| conflict(model, it));
+        outcome.conflict = fill_in::conflict(model, &givens, &budget).map(|it| conflict(model, it));
+    }
+    let is_late = model.stop.check().is_err()
+        || matches!(status, Status::Limit(_)) && options.limits.time.is_some();
+    if is_late {
+        answers.listed.truncate((LISTED_WHEN_LATE / model.slot_count().max(1)).max(2));
     }
     model.stop.lift();
-    outcome.end(status, Amount::whole(tally.bound), &Pruning::exhaustive(model));
-    outcome.add_answers(model, options, &tally)?;
+    outcome.end(status, Amount::whole(answers.bound), &Pruning::exhaustive(model));
+    outcome.add_answers(model, options, &answers)?;
     outcome.stats = Stats { elapsed: began.elapsed() - outcome.load_time, ..budget.stats() };
-    (filling.conflicts, filling.is_by_exact_cover) = (budget.conflicts(), tally.is_by_exact_cover);
+    (filling.conflicts, filling.is_by_exact_cover) =
+        (budget.conflicts(), answers.is_by_exact_cover);
     Ok(Outcome { filling: Some(filling), ..outcome })
 }
 
@@ -73,23 +82,23 @@ impl Outcome {
         &mut self,
         model: &Model,
         options: &Options,
-        tally: &Tally,
+        answers: &Answers,
     ) -> Result<(), Diagnostic> {
         let (is_over, is_counting) = (self.lower_bound.is_none(), options.counts());
-        let count = is_counting.then(|| tally.count.to_string());
+        let count = is_counting.then(|| answers.count.to_string());
         *(if is_over { &mut self.solution_count } else { &mut self.solutions_so_far }) = count;
         self.is_unique =
-            (options.unique && (is_over || tally.count > 1)).then_some(tally.count == 1);
+            (options.unique && (is_over || answers.count > 1)).then_some(answers.count == 1);
         let decoded = |answer: &Answer| model.decode(|slot| answer.codes[slot]);
-        if !tally.best.iter().chain(&tally.listed).all(|it| model.is_filling(&decoded(it))) {
+        if !answers.best.iter().chain(&answers.listed).all(|it| model.is_filling(&decoded(it))) {
             return Err(bug("an answer changes a cell that was not to be filled in"));
         }
-        if options.list.is_some() || tally.count > 1 {
+        if options.list.is_some() || answers.count > 1 {
             self.answers =
-                tally.listed.iter().map(|it| self.start.with(model, &decoded(it))).collect();
+                answers.listed.iter().map(|it| self.start.with(model, &decoded(it))).collect();
         }
         self.is_scored = model.goal.objective.as_ref().is_some_and(|it| it.is_maximised);
-        let Some(best) = &tally.best else { return Ok(()) };
+        let Some(best) = &answers.best else { return Ok(()) };
         let (state, mut interpreter) = (decoded(best), Interpreter::new(model));
         (self.answer, self.cost) = (Some(State::of(model, &state)), Some(Amount::whole(best.cost)));
         self.report.extend(self.is_scored.then(|| ("score".to_owned(), Value::Int(-best.cost))));

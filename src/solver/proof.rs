@@ -166,7 +166,9 @@ fn doubt(model: &Model, index: usize, flaw: Flaw) -> Option<Diagnostic> {
         Some(id) => {
             let made = interpreter.attempt(id, &state)?;
             let after = own_estimate(&mut interpreter, index, &made.state).ok()?;
-            (before > after.saturating_add(made.cost)).then_some(())?;
+            if before <= after.saturating_add(made.cost) {
+                return None;
+            }
             let [before, after, cost] = [before, after, made.cost].map(text);
             warning
                 .at(

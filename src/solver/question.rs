@@ -2,7 +2,7 @@
 //! out cannot hold a wrong combination.
 
 use super::{Algorithm, Options, estimator, naming};
-use crate::constraints::Wanted;
+use crate::fill_in::Wanted;
 use crate::model::{Declared, Model};
 use crate::search::engine::{DEFAULT_WEIGHT, DEFAULT_WIDTH, Procedure};
 use crate::search::order::Order;

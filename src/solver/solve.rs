@@ -5,11 +5,12 @@ use web_time::Instant;
 use super::answer::Filling;
 use super::attempt::attempt;
 use super::check::settle;
+use super::claim::Pruning;
 use super::fill_in;
 use super::question::{named_algorithm, wanted_answers};
 use super::solver::Solver;
 use super::stack::on_large_stack;
-use super::{Algorithm, Amount, Backend, Event, Optimal, Options, Outcome, Puzzle};
+use super::{Algorithm, Amount, Backend, Event, Options, Outcome, Puzzle};
 use crate::model::cost::LARGEST_SCORE;
 use crate::search::stop::Stop;
 use crate::search::{Limits, Status};
@@ -95,7 +96,7 @@ impl Puzzle {
         Outcome {
             status,
             lower_bound: Some(Amount::whole(least)),
-            optimal: Optimal::Proved,
+            optimal: Pruning::NONE.claim(status).0,
             heuristic: "zero".to_owned(),
             is_scored,
             filling: file.is_fill_in().then(|| Filling { has_objective, ..Filling::default() }),

@@ -123,7 +123,9 @@ impl Drawing {
 
     /// How `text` divides its rows, if it leaves blank cells empty. A row has one of the `widths`, if they are known.
     pub fn spreadsheet(self, text: &str, widths: Option<[usize; 2]>) -> Option<Spreadsheet> {
-        (self.has_blank && !self.pads && !self.keeps_spaces()).then_some(())?;
+        if !self.has_blank || self.pads || self.keeps_spaces() {
+            return None;
+        }
         Spreadsheet::with_empty_cells(text, widths, |it| self.has_sign(it))
     }
 

@@ -57,7 +57,9 @@ impl Backward {
                 for (slot, variable) in self.open.iter().rev() {
                     (digits, codes[*slot]) =
                         (digits / variable.code_count, digits % variable.code_count);
-                    variable.holds(codes[*slot]).then_some(())?;
+                    if !variable.holds(codes[*slot]) {
+                        return None;
+                    }
                 }
                 Some(self.program.layout.pack_codes(codes.iter().copied()))
             },

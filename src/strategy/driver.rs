@@ -148,7 +148,7 @@ impl<'a> Driver<'a> {
             // What is left of the time is for replaying and printing.
             self.run.resources.stop.limits.time = limit.map(|time| time.mul_f64(0.98));
         }
-        while !self.run.is_final && !(is_quick && self.run.is_settled()) {
+        while !self.run.is_over() {
             let (cheapest, began) = (self.run.cheapest(), self.run.resources.stop.elapsed());
             let ready =
                 (0..self.teams.len()).filter(|&it| self.teams[it].next(&self.run).is_some());
@@ -165,7 +165,7 @@ impl<'a> Driver<'a> {
                 end.get_or_insert(USUAL_TIME.max(now.mul_f64(1.25)));
             }
             turn?;
-            if is_quick && !self.run.is_final && !self.run.is_settled() {
+            if is_quick && !self.run.is_over() {
                 self.run.resources.stop.check()?;
             }
         }
@@ -191,14 +191,14 @@ impl<'a> Driver<'a> {
     }
 
     fn give_turn(&mut self, team: usize) -> Turn {
-        let (run, is_optimal) = (&mut self.run, team == 0);
+        let run = &mut self.run;
         let Some(at) = self.teams[team].next(run) else { return Ok(()) };
         let members = &mut self.teams[team].members;
         let dues = members.iter().filter_map(|(_, it)| it.due(run));
         run.next_due = dues.filter(|&due| due > run.effort).min().unwrap_or(u64::MAX);
-        // The last of the first team is the optimal search itself.
-        if !is_optimal || at + 1 < members.len() {
-            run.make_room()?;
+        let limit = run.resources.stop.limits.memory;
+        if team > 0 && limit.is_some_and(|limit| run.held_bytes() > limit / 4) {
+            run.drop_search();
         }
         let (before, technique) = (members[at].1.copy(), &mut members[at].1);
         self.turns += u64::from(before.is_some());

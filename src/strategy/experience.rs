@@ -20,9 +20,12 @@ pub struct Experience {
 #[derive(Default)]
 pub struct Batch {
     latest: Mutex<Latest>,
-    /// For as long as some instance uses them, by their level and whether they are for images.
-    estimators: Mutex<Vec<((usize, bool), Weak<Estimator>)>>,
+    /// For as long as some instance uses them.
+    estimators: Mutex<Vec<(Level, Weak<Estimator>)>>,
 }
+
+/// A level of `auto`, and whether it is for images.
+type Level = (usize, bool);
 
 #[derive(Clone, Default)]
 pub struct Latest {
@@ -74,7 +77,7 @@ impl Batch {
     /// Builds tables once, however many threads want them. The others wait.
     pub fn estimator<E>(
         &self,
-        key: (usize, bool),
+        key: Level,
         start: &[u64],
         build: impl FnOnce() -> Result<Estimator, E>,
     ) -> Result<Arc<Estimator>, E> {

@@ -224,9 +224,12 @@ impl Run<'_> {
         level: usize,
         are_images: bool,
     ) -> Result<Arc<Estimator>, Abort<Diagnostic>> {
-        let resources = Resources { stop: self.stop_beside_search(), ..self.resources.clone() };
-        let made = estimator(self.job, level, are_images, &resources);
-        self.agree(made)
+        self.with_room(|run| {
+            let stop = run.resources.stop.beside(run.held_bytes());
+            let made =
+                estimator(run.job, level, are_images, &Resources { stop, ..run.resources.clone() });
+            run.agree(made)
+        })
     }
 
     /// The optimal search begins again, with this.
@@ -244,13 +247,18 @@ impl Run<'_> {
         }
     }
 
-    /// Gives up the optimal search's stores if they would leave other work too little memory.
-    pub fn make_room(&mut self) -> Result<(), Diagnostic> {
-        let limit = self.resources.stop.limits.memory;
-        if self.follow(limit.is_some_and(|limit| self.held_bytes() > limit / 4))? {
-            self.drop_search();
+    /// Does `work` beside the optimal search. If there is no room, it tries again without that.
+    pub fn with_room<T>(
+        &mut self,
+        mut work: impl FnMut(&mut Self) -> Result<T, Abort<Diagnostic>>,
+    ) -> Result<T, Abort<Diagnostic>> {
+        match work(self) {
+            Err(Abort::Stopped(Status::Limit(Limit::Memory))) if self.search.is_some() => {
+                self.drop_search();
+                work(self)
+            }
+            result => result,
         }
-        Ok(())
     }
 
     pub fn note(&mut self, sentence: String) {
@@ -272,6 +280,9 @@ impl Run<'_> {
 
     /// Brings the checkpoint up to date, if the run has ended in another turn than a search's.
     pub fn save(&mut self, status: Status) -> Result<(), Abort<Diagnostic>> {
+        if self.is_final {
+            self.drop_search();
+        }
         self.set_saving(true);
         let Some(ranks) = self.ranks.as_mut().filter(|it| it.has_unsaved_work()) else {
             return Ok(());
@@ -336,11 +347,6 @@ impl Run<'_> {
         self.search.as_ref().map_or(0, |it| it.stats.peak_bytes / ranks as u64)
     }
 
-    /// The limits that the optimal search leaves for other work.
-    pub fn stop_beside_search(&self) -> Stop {
-        self.resources.stop.beside(self.held_bytes())
-    }
-
     /// What is left for a search with these rules.
     pub fn stop_for(&self, compiled: &Compiled) -> Stop {
         let mut stop = self.resources.stop.beside(self.held_bytes() + compiled.table_bytes());
@@ -395,6 +401,11 @@ impl Run<'_> {
 
     pub fn is_settled(&self) -> bool {
         self.cheapest().is_some_and(|cost| cost <= self.findings.bound)
+    }
+
+    /// A count goes on when it has a cheapest solution, and a quick run does not.
+    pub fn is_over(&self) -> bool {
+        self.is_final || (self.configuration.is_quick() && self.is_settled())
     }
 
     pub fn offer(&mut self, solution: Solution) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Instance;
 use super::approach::Approach;
 use super::compiled::Compiled;
-use super::run::Run;
+use super::run::{Latest, Run};
 use super::search::Search;
 use crate::heuristics::Resources;
 use crate::search::limits::{Abort, Ending};
@@ -25,6 +25,20 @@ impl Run<'_> {
         bound: u64,
         allowed: u64,
     ) -> Result<Option<u64>, Abort<Diagnostic>> {
+        match self.with_room(|run| run.search_briefly(approach, bound, allowed)) {
+            Err(Abort::Stopped(Status::Limit(Limit::Memory))) => Ok(None),
+            // A fault in the rules is for the search itself to meet.
+            Err(Abort::Refused(error)) if error.kind() != Code::Cluster => Ok(None),
+            result => result,
+        }
+    }
+
+    fn search_briefly(
+        &mut self,
+        approach: &Approach,
+        bound: u64,
+        allowed: u64,
+    ) -> Result<Option<u64>, Abort<Diagnostic>> {
         let (stride, Resources { schedule, jit, .. }) =
             (allowed.div_ceil(20).max(1), &self.resources);
         let stop = self.stop_for(&approach.compiled).with_nodes(Some(allowed.max(1)));
@@ -32,25 +46,33 @@ impl Run<'_> {
         loop {
             let pause = search.stats.expanded + stride;
             let watch = &mut Watch::new(&stop).on(schedule).pausing_after(pause);
-            let verdict = match search.run(self.instance, *jit, 1, self.ranks.as_deref_mut(), watch)
-            {
-                Ok(verdict) => verdict,
-                // A fault in the rules is for the search itself to meet.
-                Err(Abort::Refused(error)) if error.kind() != Code::Cluster => return Ok(None),
-                Err(Abort::Stopped(Status::Limit(Limit::Memory))) => return Ok(None),
-                Err(other) => return Err(other),
-            };
+            let verdict = search.run(self.instance, *jit, 1, self.ranks.as_deref_mut(), watch)?;
             match verdict.ending {
-                Ending::Over(status @ (Status::Interrupted | Status::Limit(Limit::Time))) => {
-                    return Err(status.into());
-                }
                 Ending::Over(Status::Solved | Status::Unsolvable) => break,
-                _ if verdict.findings.bound >= bound => break,
-                Ending::Over(_) => return Ok(None),
+                Ending::Over(Status::Limit(Limit::Nodes)) | Ending::Paused
+                    if verdict.findings.bound >= bound =>
+                {
+                    break;
+                }
+                Ending::Over(Status::Limit(Limit::Nodes | Limit::FreeLoops)) => return Ok(None),
+                Ending::Over(status) => return Err(status.into()),
                 Ending::Paused => {}
             }
         }
         Ok(Some(search.stats.expanded))
+    }
+
+    /// A trial in which the expansions `allowed` follow from those that the present approach takes
+    /// to come to its bound. That is measured, since it may have begun there, or be far past it.
+    pub fn measured_trial(
+        &mut self,
+        allowed: fn(u64) -> u64,
+    ) -> Result<Option<Trial>, Abort<Diagnostic>> {
+        let Some(Latest { bound, stats, .. }) = self.latest else { return Ok(None) };
+        let present = self.course.approach.clone();
+        let before =
+            self.expansions_to_reach(&present, bound, stats.expanded)?.unwrap_or(stats.expanded);
+        Ok(Some(Trial { bound, allowed: allowed(before), before }))
     }
 
     /// Adopts an approach if it reaches the `bound` in the expansions `allowed`, and notes how `what`

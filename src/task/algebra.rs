@@ -266,7 +266,9 @@ impl Terms {
                 _ => (rest, None),
             };
             let is_new = found.len() < FEW && !found.contains(&test);
-            (is_new && matches!(self.node(test), Node::Binary(..))).then_some(())?;
+            if !is_new || !matches!(self.node(test), Node::Binary(..)) {
+                return None;
+            }
             found.push(test);
             let Some(after) = after else { return Some(found) };
             rest = after;

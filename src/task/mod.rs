@@ -14,6 +14,7 @@ pub mod kernel;
 pub mod layout;
 pub mod operations;
 mod operator;
+pub mod perfect_hash;
 pub mod reverse;
 mod rewriting;
 mod simplify;

@@ -145,6 +145,13 @@ impl Hash for Terms {
 }
 
 impl Terms {
+    /// About what each takes, with its place in the index.
+    pub const BYTES_EACH: u64 = size_of::<(u64, Node, Facts)>() as u64 + 16;
+
+    pub fn bytes(&self) -> u64 {
+        Terms::BYTES_EACH * self.len() as u64
+    }
+
     pub fn new(variables: &[Variable]) -> Terms {
         let extents = variables.iter().map(|&Variable { first_slot, len, code_count, .. }| {
             Extent { first_slot, len, code_count }

@@ -168,3 +168,17 @@ fn each_instance_of_a_batch_has_its_own_checkpoint() {
     assert_eq!(site.run(&batch).stdout, "?\n2\n");
     assert_eq!(site.run(&format!("{batch} --resume")).stdout, "3\n2\n");
 }
+
+#[test]
+fn a_saved_or_shared_search_is_reduced_and_resumes_with_its_reductions() {
+    for site in sites() {
+        let pegs = format!("puzzles/pegs-english.toml --json {SAVE} --resume");
+        let stopped = site.run(&format!("{pegs} --node-limit 15000"));
+        assert_eq!((stopped.code, stopped.json()["used"][0].as_str()), (3, Some("symmetry")));
+        let solved = site.run(&pegs).json();
+        assert_eq!(
+            (solved["cost"].as_u64(), solved["used"][0].as_str()),
+            (Some(31), Some("symmetry"))
+        );
+    }
+}

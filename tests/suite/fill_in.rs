@@ -273,7 +273,7 @@ fn a_solver_proves_heuristics_where_the_states_are_too_many() {
         let words: Vec<_> = checked.stdout.split_whitespace().collect();
         assert!(words.windows(3).any(|it| it == [name, "proved", "proved"]), "{}", checked.stdout);
     }
-    let doubted = run("check puzzles/grid.toml --heuristics --node-limit 1");
+    let doubted = run("check puzzles/grid.toml --heuristics --node-limit 0");
     assert!(
         doubted.stderr.contains("`manhattan` could not be proved")
             && doubted.stderr.contains("may never reach")

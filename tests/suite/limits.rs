@@ -57,3 +57,27 @@ fn a_long_solution_is_replayed_move_by_move_without_trying_the_others() {
     let outcome = run("tests/data/water-sort-12.toml --algorithm dfs --json").json();
     assert!(outcome["length"].as_u64().unwrap() > 50_000);
 }
+
+#[test]
+fn the_answers_that_are_listed_count() {
+    let empty = ["."; 81].concat();
+    let outcome = assert_within(4 * MIB, &format!("puzzles/sudoku-any.toml --start {empty} --all"));
+    assert_eq!(outcome["limit"], "memory");
+    assert!(outcome["answers"].as_array().unwrap().len() > 100);
+}
+
+#[test]
+fn the_terms_of_a_large_goal_count() {
+    let folder = tempfile::tempdir().unwrap();
+    let (data, clues) = (folder.path().join("large.non"), "3,4,5\n".repeat(250));
+    std::fs::write(&data, format!("width 250\nheight 250\nrows\n{clues}columns\n{clues}")).unwrap();
+    let outcome =
+        assert_within(40 * MIB, &format!("puzzles/nonogram.toml --input '{}'", data.display()));
+    assert_eq!(outcome["limit"], "memory");
+}
+
+#[test]
+fn exploring_counts_expansions_as_a_search_does() {
+    let explored = run("explore puzzles/hanoi.toml --node-limit 2 --json").json();
+    assert_eq!((explored["states"].as_u64(), explored["moves"].as_u64()), (Some(4), Some(5)));
+}

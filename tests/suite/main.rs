@@ -19,6 +19,7 @@ mod generate;
 mod golden;
 mod interchangeable;
 mod language;
+mod large_puzzles;
 mod letter_case;
 mod library;
 mod library_values;

@@ -132,3 +132,35 @@ fn a_goal_that_asks_for_order_fixes_the_cells_of_each_instance() {
         assert_eq!((plain.lines().count(), costs("--heuristic manhattan")), (3, plain), "{goal}");
     }
 }
+
+#[test]
+fn a_watched_search_ends_as_any_other_and_says_what_came_after_its_first_part() {
+    let folder = tempfile::tempdir().unwrap();
+    let lights = format!("puzzles/lights-out.toml --start {}", ["1111111"; 7].join("/"));
+    for (puzzle, sequel) in [
+        (&*lights, "The answer came with elimination."),
+        ("puzzles/ricochet-robots.toml", "then began again with symmetry"),
+    ] {
+        let page = folder.path().join("page.html");
+        let (plain, watched) =
+            (json_of(puzzle), json_of(&format!("{puzzle} --html '{}'", page.display())));
+        assert_eq!([&watched["steps"], &watched["used"]], [&plain["steps"], &plain["used"]]);
+        assert!(std::fs::read_to_string(&page).unwrap().contains(sequel), "{puzzle}");
+    }
+}
+
+#[test]
+fn a_batch_whose_params_differ_is_reduced_for_each() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("cubes.toml");
+    let rules = "params.target = 1\ninput.read = 'target'
+        state.x = { values = 'range(19)', start = [0, 0, 0, 0, 0] }
+        goal.when = 'sum(v * v * v for v in x) == target'
+        moves = [{ for = 'i in range(5)', when = 'x[i] < 18', do = 'x[i] += 1' }]";
+    std::fs::write(&file, rules).unwrap();
+    let arguments = format!("'{}' --input - --json --threads 1", file.display());
+    let lines = common::run_with_input(&arguments, "8\n20480\n13824\n").stdout;
+    let rows = lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let rows = Vec::from_iter(rows.map(|row| json!([row["cost"], row["used"][0]])));
+    assert_eq!(json!(rows), json!([[2, null], [68, "symmetry"], [42, "symmetry"]]));
+}

@@ -315,7 +315,9 @@ impl Forms {
         sides.sort_unstable();
         let [(first, a), (second, b)] = sides;
         let is_slot = |it| matches!(self.shape(it), Shape::Slot(_));
-        (first != second && is_slot(first) && is_slot(second)).then_some(())?;
+        if first == second || !is_slot(first) || !is_slot(second) {
+            return None;
+        }
         let (a, b) = (self.entries(a)?, self.entries(b)?);
         let (mut numbers, mut count) = (HashMap::from_iter(b.iter().map(|&it| (it, -2))), 0);
         let number = |entry| match numbers.get_mut(entry) {

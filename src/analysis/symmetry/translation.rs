@@ -67,7 +67,9 @@ impl<'a> Translation<'a> {
             return Some(known);
         }
         self.forms.work += 1;
-        (self.forms.work <= self.most_work).then_some(())?;
+        if self.forms.work > self.most_work {
+            return None;
+        }
         let form = self.translate(term)?;
         self.known(term).terms.insert(term, form);
         Some(form)

@@ -128,7 +128,9 @@ impl<'a> Move<'a> {
             let (number, gone, shape) = candidates.find_map(|number| {
                 let Resource { slot, present, gone } = resources[number];
                 let (present, gone) = (slots[slot].meet(present)?, slots[slot].meet(gone)?);
-                (gone != slots[slot] && self.work.get() < MOST_WORK).then_some(())?;
+                if gone == slots[slot] || self.work.get() >= MOST_WORK {
+                    return None;
+                }
                 let shape = self.shape(&slots, Some((slot, present)));
                 (!matches!(shape, Shape::Open)).then_some((number, gone, shape))
             })?;

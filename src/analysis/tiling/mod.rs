@@ -62,7 +62,9 @@ struct Reader<'a> {
 
 impl Tiling {
     pub fn of(task: &Task, stop: &Stop) -> Option<Tiling> {
-        (!task.normalises()).then_some(())?;
+        if task.normalises() {
+            return None;
+        }
         let slot = |slot: usize| match task.is_frozen[slot] {
             true => Partial::exactly(task.start[slot] as i64),
             false => Partial::within(Bounds::below(task.owner(slot).code_count)),
@@ -90,10 +92,12 @@ impl Tiling {
                     work,
                 })?;
                 let has_sign = || reader.placements.iter().any(|it| it.items.len() >= FIRST_SIGN.1);
-                (stop.check().is_ok()
+                if !(stop.check().is_ok()
                     && work.get() < MOST_WORK
                     && (work.get() < FIRST_SIGN.0 || has_sign()))
-                .then_some(())?;
+                {
+                    return None;
+                }
             }
         }
         reader.tiling()

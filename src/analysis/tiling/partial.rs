@@ -79,7 +79,9 @@ impl Partial {
                 (low, high) = (low + i64::from(low == except), high - i64::from(high == except));
             }
         }
-        (zeros & ones == 0 && low <= high).then_some(())?;
+        if zeros & ones != 0 || low > high {
+            return None;
+        }
         if low == high {
             return (self.allows(low) && other.allows(low)).then(|| Partial::exactly(low));
         }

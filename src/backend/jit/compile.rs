@@ -94,8 +94,8 @@ impl Draft {
         let Draft { mut module, bodies, functions, searching, least_cost, width, .. } = self;
         for (function, mut context) in bodies {
             let defined = module.define_function(function, &mut context);
-            // In a release, bytecode stands in for whatever cannot be compiled.
-            debug_assert!(defined.is_ok(), "{defined:?}");
+            // Outside the tests, bytecode stands in for whatever cannot be compiled.
+            assert!(defined.is_ok() || !cfg!(test), "{defined:?}");
             defined.ok()?;
         }
         module.finalize_definitions().ok()?;
@@ -166,7 +166,7 @@ fn new_module() -> Option<JITModule> {
     for (name, value) in [
         // The terms are already simplified, shared and placed; the optimiser would only move them.
         ("opt_level", "none"),
-        ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
+        ("enable_verifier", if cfg!(test) { "true" } else { "false" }),
         ("use_colocated_libcalls", "false"),
         ("is_pic", "false"),
         ("enable_probestack", "true"),

@@ -26,7 +26,9 @@ pub fn list(
     (operators, guards, estimates): (&[Operator], &[Vec<Literal>], &[Term]),
 ) -> Option<Listed> {
     let width = layout.width();
-    (width <= WIDEST && operators.len() >= FEWEST_OPERATORS).then_some(())?;
+    if width > WIDEST || operators.len() < FEWEST_OPERATORS {
+        return None;
+    }
     let mut rows = vec![0; operators.len() * row_len(width)];
     let each = operators.iter().zip(estimates).zip(rows.chunks_exact_mut(row_len(width)));
     for ((operator, &estimate), row) in each {
@@ -61,7 +63,9 @@ fn fill_row(
     let constant = |term| terms.constant(term).map(|it| it as u64);
     let faults = [operator.guard.fault, operator.store_fault, operator.cost.fault];
     let is_plain = operator.case.is_none() && operator.repeat.is_none();
-    (is_plain && faults == [Term::FALSE; 3]).then_some(())?;
+    if !is_plain || faults != [Term::FALSE; 3] {
+        return None;
+    }
     row[Successors::OPERATOR] = operator.id as u64;
     row[Successors::COST] = constant(operator.cost.value)?;
     row[Successors::ESTIMATE] = constant(estimate)?;

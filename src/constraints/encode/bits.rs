@@ -75,7 +75,9 @@ impl Bits {
     /// A case for each pattern of its bits, if no more than `most` of them can vary.
     pub fn to_cases(&self, circuit: &mut Circuit, most: usize) -> Option<Cases> {
         let varying = self.0.iter().filter(|bit| bit.variable() != 0);
-        (varying.count() <= most).then_some(())?;
+        if varying.count() > most {
+            return None;
+        }
         let mut cases = vec![(0, Lit::TRUE)];
         for (weight, bit) in self.weighted() {
             let both =
@@ -149,7 +151,9 @@ impl Bits {
 
     /// Long division, which rounds towards zero. `None` if twice the divisor may not fit.
     fn divide(circuit: &mut Circuit, [a, b]: [&Bits; 2]) -> Option<[Bits; 2]> {
-        (b.len() < 61).then_some(())?;
+        if b.len() >= 61 {
+            return None;
+        }
         let [dividend, divisor] = [a, b].map(|it| it.negated_if(circuit, it.sign()));
         let (mut rest, mut quotient) = (Bits::constant(0), vec![Lit::FALSE; a.len() + 1]);
         for at in (0..a.len()).rev() {

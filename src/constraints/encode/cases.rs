@@ -74,7 +74,9 @@ impl Cases {
         apply: impl Fn([i64; N]) -> i64,
     ) -> Option<Cases> {
         let lits = all.iter().map(|it| &it.lits).max_by_key(|it| it.len())?;
-        all.iter().all(|it| it.lits.len() == 1 || it.lits == *lits).then_some(())?;
+        if !all.iter().all(|it| it.lits.len() == 1 || it.lits == *lits) {
+            return None;
+        }
         let value = |at: usize| apply(all.map(|it| it.values[at.min(it.values.len() - 1)]));
         Some(Cases::new_like(lits, (0..lits.len()).map(value).collect()))
     }

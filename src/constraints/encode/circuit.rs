@@ -45,16 +45,14 @@ impl Not for Lit {
 #[derive(Default)]
 pub struct Clauses {
     pub last_variable: u32,
-    /// Those that other clauses have brought in.
-    earlier_variables: u32,
+
     lits: Vec<Lit>,
     ends: Vec<usize>,
 }
 
 impl Clauses {
     fn sequel(&self) -> Clauses {
-        let last_variable = self.last_variable;
-        Clauses { last_variable, earlier_variables: last_variable, ..Clauses::default() }
+        Clauses { last_variable: self.last_variable, ..Clauses::default() }
     }
 
     pub fn len(&self) -> usize {
@@ -66,10 +64,8 @@ impl Clauses {
         starts.zip(&self.ends).map(|(&start, &end)| &self.lits[start..end])
     }
 
-    /// About what they take here, among the gates and in a solver.
     pub fn bytes(&self) -> u64 {
-        let variables = u64::from(self.last_variable - self.earlier_variables);
-        200 * variables + 48 * self.len() as u64 + 12 * self.lits.len() as u64
+        (size_of_val(&self.lits[..]) + size_of_val(&self.ends[..])) as u64
     }
 }
 
@@ -93,6 +89,11 @@ impl<'a> Circuit<'a> {
         std::mem::replace(&mut self.clauses, none)
     }
 
+    fn bytes(&self) -> u64 {
+        let gates = 33 * self.conjunctions.capacity() + 17 * self.choices.capacity();
+        self.clauses.bytes() + gates as u64 * 8 / 7
+    }
+
     pub fn variable_count(&self) -> u32 {
         self.clauses.last_variable
     }
@@ -112,7 +113,7 @@ impl<'a> Circuit<'a> {
         }
         ends.push(all.len());
         if ends.len().is_multiple_of(CLAUSES_PER_LOOK) {
-            self.budget.hold(self.clauses.bytes());
+            self.budget.hold(self.bytes());
             let _seen_by_later_checks = self.budget.look();
         }
     }

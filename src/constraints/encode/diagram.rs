@@ -39,7 +39,9 @@ impl<'a> Diagram<'a> {
                     let to = step(position, state, value).map(|next| states.insert_full(next).0);
                     edges.extend(to.map(|to| Edge { from, case, to }));
                 }
-                (edges.len() <= most_edges).then_some(())?;
+                if edges.len() > most_edges {
+                    return None;
+                }
             }
             (most_edges, width) = (most_edges - edges.len(), width.max(states.len()));
             layers.push(edges);

@@ -12,6 +12,9 @@ impl Encoder<'_> {
     /// Requires the condition wherever `guard` holds.
     pub fn require(&mut self, guard: Lit, condition: Term) {
         for part in self.terms.literals(condition, usize::MAX) {
+            if self.circuit.budget.check().is_err() {
+                return;
+            }
             if self.require_pairs(guard, part).is_none() && !self.require_directly(guard, part) {
                 let failures = self.terms.literals_of((part.0, !part.1), usize::MAX).into_iter();
                 let ways: Vec<_> = failures.map(|it| ((it.0, !it.1), !self.literal(it))).collect();

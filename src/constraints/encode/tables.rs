@@ -29,7 +29,9 @@ impl Encoder<'_> {
                 Node::Slot(_) => {}
                 node => waiting.extend(node.is_plain().then(|| self.terms.operands(part))?),
             }
-            (slots.len() <= 2 && parts.len() <= MOST_TERMS).then_some(())?;
+            if slots.len() > 2 || parts.len() > MOST_TERMS {
+                return None;
+            }
         }
         Some((slots.try_into().ok()?, parts))
     }
@@ -38,7 +40,9 @@ impl Encoder<'_> {
     pub(super) fn require_pairs(&mut self, guard: Lit, (term, wanted): Literal) -> Option<()> {
         let (slots, parts) = self.pair_of_slots(term)?;
         let [Some(a), Some(b)] = slots.map(|it| self.slots[it].as_cases()) else { return None };
-        (a.lits.len() * b.lits.len() * parts.len() <= MOST_WORK).then_some(())?;
+        if a.lits.len() * b.lits.len() * parts.len() > MOST_WORK {
+            return None;
+        }
         self.circuit.budget.look().ok()?;
         let pairs =
             a.values.iter().flat_map(|&first| b.values.iter().map(move |&second| [first, second]));

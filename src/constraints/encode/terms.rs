@@ -67,7 +67,6 @@ impl<'a> Encoder<'a> {
 
     pub fn finish(mut self) -> Result<Encoding, Status> {
         let clauses = self.circuit.take_clauses();
-        self.circuit.budget.hold(clauses.bytes());
         self.circuit.budget.look()?;
         Ok(Encoding { clauses, slots: self.slots, deferred: self.deferred })
     }
@@ -289,15 +288,18 @@ impl<'a> Encoder<'a> {
         let is_count = |it| matches!(self.terms.node(it), Node::Unary(Unary::Popcount, _));
         let has_sum =
             [a, b].into_iter().any(|it| is_count(it) || self.scaled_operands(it).is_some());
-        (has_sum || [a, b].into_iter().all(|it| self.number(it).as_cases().is_some()))
-            .then_some(())?;
+        if !(has_sum || [a, b].into_iter().all(|it| self.number(it).as_cases().is_some())) {
+            return None;
+        }
         self.sum([(a, 1), (b, -1)])
     }
 
     /// The terms, each with a factor, of which a term is the exact sum.
     fn scaled_operands(&self, term: Term) -> Option<[(Term, i64); 2]> {
         let Node::Binary(op, a, b) = self.terms.node(term) else { return None };
-        self.terms.bounds(term).is_within(ADDEND).then_some(())?;
+        if !self.terms.bounds(term).is_within(ADDEND) {
+            return None;
+        }
         Some(match (op, self.terms.constant(b)) {
             (Binary::Add, _) => [(a, 1), (b, 1)],
             (Binary::Sub, _) => [(a, 1), (b, -1)],
@@ -323,7 +325,9 @@ impl<'a> Encoder<'a> {
                 for cases in self.addends(term) {
                     let fits =
                         |it: i64| it.checked_mul(factor).is_some_and(|it| ADDEND.contains(it));
-                    (fits(cases.least()) && fits(cases.greatest())).then_some(())?;
+                    if !fits(cases.least()) || !fits(cases.greatest()) {
+                        return None;
+                    }
                     addends.push(cases.map(|it| it * factor));
                 }
             }

@@ -1,6 +1,6 @@
 //! Tables kept on disk between runs.
 //!
-//! A file is a checksum, the length of a JSON header, the header, and the tables' bytes. It is
+//! A file is a [frame] with a JSON header, and then the tables' bytes. It is
 //! written under another name and then renamed, so a reader sees a whole file or none.
 
 use std::fs::{self, File};
@@ -9,9 +9,10 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::heuristics::lookups::Lookups;
+use crate::search::parallel::frame;
 use crate::search::threads::{IS_WASM, map_on_threads};
 use crate::task::table::{Large, Table};
 
@@ -63,17 +64,8 @@ impl Entry {
             return None;
         }
         let mut file = File::open(&self.path).ok()?;
-        let (mut sum, mut length, mut json) = ([0; 16], [0; 8], Vec::new());
-        file.read_exact(&mut sum).and_then(|()| file.read_exact(&mut length)).ok()?;
-        let length =
-            Some(u64::from_le_bytes(length)).filter(|&length| Some(length) < self.bytes())?;
-        (&mut file).take(length).read_to_end(&mut json).ok()?;
-        let header: Header<Lookups> = serde_json::from_slice(&json).ok()?;
-        if xxh3_128_with_seed(&json, length).to_le_bytes() != sum
-            || header.fingerprint != self.fingerprint
-        {
-            return None;
-        }
+        let header = frame::receive_json::<Header<Lookups>>(&mut file, u64::MAX).ok();
+        let header = header.filter(|it| it.fingerprint == self.fingerprint)?;
 
         let mut end = file.stream_position().ok()?;
         let starts: Vec<_> = header
@@ -85,7 +77,9 @@ impl Entry {
                 start
             })
             .collect();
-        (file.metadata().ok()?.len() == end).then_some(())?;
+        if file.metadata().ok()?.len() != end {
+            return None;
+        }
         let read = |&(section, start): &(&Section, u64)| {
             let mut table = Large::zeroed(section.len, section.entry_bytes).ok()?;
             let mut file = File::open(&self.path).ok()?;
@@ -115,17 +109,14 @@ impl Entry {
             checksum: checksum(table),
         };
         let tables = lookups.tables.iter().map(section).collect();
-        let json =
-            serde_json::to_vec(&Header { fingerprint: self.fingerprint.clone(), lookups, tables })?;
+        let header = Header { fingerprint: self.fingerprint.clone(), lookups, tables };
 
         let mut file = tempfile::Builder::new()
             .prefix("partial-")
             .suffix(&format!(".{EXTENSION}"))
             .tempfile_in(folder)?;
         let mut writer = BufWriter::new(&mut file);
-        writer.write_all(&xxh3_128_with_seed(&json, json.len() as u64).to_le_bytes())?;
-        writer.write_all(&(json.len() as u64).to_le_bytes())?;
-        writer.write_all(&json)?;
+        frame::send_json(&header, &mut writer)?;
         lookups.tables.iter().try_for_each(|table| writer.write_all(table.bytes().0))?;
         writer.flush()?;
         drop(writer);

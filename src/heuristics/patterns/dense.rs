@@ -48,8 +48,9 @@ impl Dense {
     /// fillings can be reached, and their moves can be reversed.
     pub fn all(parts: &mut Parts, patterns: &[Vec<Part>], builder: &Builder) -> Option<Vec<Dense>> {
         let mut kept = patterns.iter().flatten().chain(&parts.context);
-        (parts.effects.len() <= MOST_MOVES && kept.all(|part| matches!(part, Part::Slot(_))))
-            .then_some(())?;
+        if parts.effects.len() > MOST_MOVES || !kept.all(|part| matches!(part, Part::Slot(_))) {
+            return None;
+        }
         let effects = parts.charged_effects(patterns).filter(|_| is_dense(parts, builder))?;
         let dense = |(pattern, effects): (&Vec<Part>, Vec<_>)| {
             let task = abstracted(parts.task.clone(), &effects, &parts.views(pattern)).ok()?;

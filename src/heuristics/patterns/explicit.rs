@@ -12,7 +12,6 @@ use super::parts::{Part, Parts};
 use crate::backend::{Program, Runner};
 use crate::heuristics::builder::Builder;
 use crate::heuristics::lookups::{Address, Key, Lookups, Probe, Scale, Weight, narrow};
-use crate::heuristics::perfect_hash::PerfectHash;
 use crate::search::limits::Ending;
 use crate::search::state_graph::{AtGoal, StateGraph};
 use crate::search::stop::Stop;
@@ -22,6 +21,7 @@ use crate::search::{Limit, Status};
 use crate::task::Fallible;
 use crate::task::abstraction::{View, abstracted};
 use crate::task::effects::Effect;
+use crate::task::perfect_hash::PerfectHash;
 use crate::task::table::{Large, Table};
 use crate::task::term::Term;
 

@@ -14,7 +14,9 @@ pub const MOST_ORDERS: usize = 3;
 /// The cost of each move, if sharing them out among these patterns is likely to pay: three moves in four must
 /// leave all patterns but one alone.
 pub fn costs_to_share(parts: &Parts, patterns: &[Vec<Part>]) -> Option<Vec<u64>> {
-    patterns.iter().flatten().all(|part| matches!(part, Part::Slot(_))).then_some(())?;
+    if !patterns.iter().flatten().all(|part| matches!(part, Part::Slot(_))) {
+        return None;
+    }
     let changed = |effect: &Effect| {
         let is_written =
             |part: &Part| matches!(part, Part::Slot(it) if effect.writes.contains_key(it));

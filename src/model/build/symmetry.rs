@@ -232,7 +232,9 @@ impl<'a> Symmetry<'a> {
             _ => return None,
         };
         let others = others.values().filter(|it| it.len() * self.pieces.len() <= MOST_RESULTS)?;
-        (!operands[place].ty.is_collection()).then_some(())?;
+        if operands[place].ty.is_collection() {
+            return None;
+        }
         for other in others {
             let results = self.pieces.iter().map(|piece| {
                 let mut values = vec![other.clone(); operands.len()];

@@ -8,7 +8,7 @@ use crate::output::picture::Picture;
 use crate::solver::{Options, Puzzle, Scenery, State, on_large_stack};
 use crate::source::Error;
 use crate::source::wording::printable;
-use crate::tools::Game;
+use crate::study::Game;
 
 const MOST_MOVES: usize = 2000;
 

@@ -4,10 +4,10 @@
 //! the states that they pass through, and a walker goes along them to list them or to tell them
 //! apart. Where A* has no room, the walker searches by itself, or tries the exact covers of a tiling.
 
+mod found;
 mod graph;
 mod memo;
 mod rounds;
-mod tally;
 mod walker;
 
 use foldhash::HashSet;

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-use super::tally::Tally;
+use super::found::Found;
 use super::walker::{Allowed, Cuts, Guide, Namer, Round, Walker};
 use crate::search::limits::{Ending, Stats, Status};
 use crate::search::memory::Budget;
@@ -53,7 +53,7 @@ pub struct Rise {
 pub struct Rounds<'a, 'w, S: Space> {
     real: &'a RealSpace<'a, S>,
     question: Question,
-    tally: Mutex<Tally>,
+    found: Mutex<Found>,
     /// With the counts of all the searches so far.
     watch: Mutex<(&'a mut Watch<'w>, Stats)>,
     schedule: &'w Schedule,
@@ -75,9 +75,9 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
         held: u64,
     ) -> Self {
         let (memory, schedule) = (watch.stop.beside(held).limits.memory, watch.schedule);
-        let tally = Tally::new(question, Budget::among(2, memory.map(|it| it / 2)));
-        let (tally, watch) = (Mutex::new(tally), Mutex::new((watch, stats)));
-        Rounds { real, question, tally, watch, schedule, held, memory, floor, cuts: Cuts::NONE }
+        let found = Found::new(question, Budget::among(2, memory.map(|it| it / 2)));
+        let (found, watch) = (Mutex::new(found), Mutex::new((watch, stats)));
+        Rounds { real, question, found, watch, schedule, held, memory, floor, cuts: Cuts::NONE }
     }
 
     pub fn stats(&self) -> Stats {
@@ -95,7 +95,7 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
         let (mut is_given_up, (enough, least_steps)) = (false, self.schedule.plentiful_covers);
         each(&mut |cover| {
             if cover.is_some() {
-                let bound = lock(&self.tally).cost.min(ceiling).min(MAX_COST);
+                let bound = lock(&self.found).cost.min(ceiling).min(MAX_COST);
                 (covers, end) = (covers + 1, self.round(bound, (None, cover), 1));
                 is_given_up = covers == enough && end.is_ok() && steps < least_steps * covers;
                 return end.is_ok() && !is_given_up;
@@ -124,7 +124,7 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
             let is_shared = before >= self.schedule.states_for_sharing / SOONER;
             self.cuts.least = DEAD_END;
             self.round(bound, (None, None), if is_shared { self.real.workers.count } else { 1 })?;
-            if lock(&self.tally).first.is_some() || self.cuts.least == DEAD_END {
+            if lock(&self.found).first.is_some() || self.cuts.least == DEAD_END {
                 return Ok(());
             }
             self.floor = self.cuts.least;
@@ -148,7 +148,7 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
             (self.real, self.real.workers.space);
         let (watch, floor, stop) = (&self.watch, self.floor, &Mutex::new(None));
         let tell = |stats: &mut Stats, more: Stats| {
-            let held = self.held + lock(&self.tally).budget.peak();
+            let held = self.held + lock(&self.found).budget.peak();
             stats.peak_bytes = stats.peak_bytes.max(held + more.peak_bytes * threads as u64);
             if guide.is_none() {
                 stats.expanded += more.expanded;
@@ -165,10 +165,10 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
             };
             allowed.inspect_err(|ending| *lock(stop) = Some(*ending))
         };
-        let (distinct, costs, tally) = (self.question.distinct, (floor, bound), &self.tally);
+        let (distinct, costs, found) = (self.question.distinct, (floor, bound), &self.found);
         let symmetry = symmetry.filter(|_| allowed.is_none());
-        lock(tally).begin_round();
-        let round = &Round { start, distinct, symmetry, namer, guide, allowed, costs, tally, look };
+        lock(found).begin_round();
+        let round = &Round { start, distinct, symmetry, namer, guide, allowed, costs, found, look };
 
         let walker = || Walker::new(space(), round, threads, self.memory);
         let subtrees = match threads {
@@ -202,20 +202,20 @@ impl<'a, 'w, S: Space> Rounds<'a, 'w, S> {
 
     /// Adds what it has found to what was found before, and gives the counts.
     pub fn conclude(self, end: &End<S::Fault>, findings: &mut Findings) -> Stats {
-        let (stats, mut tally) =
-            (self.pause(findings), self.tally.into_inner().unwrap_or_else(PoisonError::into_inner));
+        let (stats, mut found) =
+            (self.pause(findings), self.found.into_inner().unwrap_or_else(PoisonError::into_inner));
 
         let is_complete = end.is_ok();
         let known = findings.solution.as_ref().map_or(u64::MAX, |(_, cost)| *cost);
-        if tally.cost <= known
-            && let Some(first) = tally.first.take()
+        if found.cost <= known
+            && let Some(first) = found.first.take()
         {
-            let before = findings.all.take().filter(|_| tally.cost == known && !is_complete);
-            let count = before.map(|it| it.count).unwrap_or_default().max(tally.count.clone());
-            let listed = std::mem::take(&mut tally.listed);
+            let before = findings.all.take().filter(|_| found.cost == known && !is_complete);
+            let count = before.map(|it| it.count).unwrap_or_default().max(found.count.clone());
+            let listed = std::mem::take(&mut found.listed);
             findings.all = Some(Solutions { count, listed, is_complete });
-            if tally.cost < known {
-                findings.solution = Some((first, tally.cost));
+            if found.cost < known {
+                findings.solution = Some((first, found.cost));
             }
         }
         stats

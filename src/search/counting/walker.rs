@@ -4,9 +4,9 @@ use std::sync::Mutex;
 
 use num_bigint::BigUint;
 
+use super::found::Found;
 use super::graph::MOST_LOOP_STEPS;
 use super::memo::{Memo, Recalled};
-use super::tally::Tally;
 use crate::search::limits::{Ending, Limit, Stats, Status};
 use crate::search::memory::Budget;
 use crate::search::question::Distinct;
@@ -36,7 +36,7 @@ pub struct Round<'a, F> {
     pub allowed: Option<Allowed<'a>>,
     /// No solution costs less than the first, and paths that cost more than the second are cut off.
     pub costs: (u64, u64),
-    pub tally: &'a Mutex<Tally>,
+    pub found: &'a Mutex<Found>,
     pub look: Look<'a>,
 }
 
@@ -241,10 +241,10 @@ impl<'a, S: Space> Walker<'a, S> {
             Recalled::CheaperWay => return Ok(()),
             Recalled::Solutions(known) if *known == BigUint::ZERO => return Ok(()),
             Recalled::Solutions(known) if distinct == Distinct::Order => {
-                let mut tally = lock(self.round.tally);
-                if !tally.wants_paths() {
-                    if tally.cost == self.bound {
-                        tally.count += known;
+                let mut found = lock(self.round.found);
+                if !found.wants_paths() {
+                    if found.cost == self.bound {
+                        found.count += known;
                     }
                     self.frames[..self.depth]
                         .last_mut()
@@ -259,8 +259,8 @@ impl<'a, S: Space> Walker<'a, S> {
             Recalled::Nothing => false,
         };
         if may_be_repeated {
-            let (names, mut tally) = (self.names()?, lock(self.round.tally));
-            if tally.cost == self.bound && !tally.is_new(&self.state, false, names)? {
+            let (names, mut found) = (self.names()?, lock(self.round.found));
+            if found.cost == self.bound && !found.is_new(&self.state, false, names)? {
                 self.credit_one();
                 return Ok(());
             }
@@ -272,13 +272,13 @@ impl<'a, S: Space> Walker<'a, S> {
     fn solve(&mut self, cost: u64) -> Walked<(), S> {
         self.tighten(cost);
         self.credit_one();
-        let (names, mut tally) = (self.names()?, lock(self.round.tally));
-        if tally.admit(cost)
-            && (self.round.distinct == Distinct::Order || tally.is_new(&self.state, true, names)?)
+        let (names, mut found) = (self.names()?, lock(self.round.found));
+        if found.admit(cost)
+            && (self.round.distinct == Distinct::Order || found.is_new(&self.state, true, names)?)
         {
-            tally.add(|| self.path(cost));
+            found.add(|| self.path(cost));
         }
-        if tally.cost <= self.round.costs.0 && tally.has_enough() {
+        if found.cost <= self.round.costs.0 && found.has_enough() {
             return Err(Status::Solved.into());
         }
         Ok(())
@@ -323,9 +323,9 @@ impl<'a, S: Space> Walker<'a, S> {
     fn look(&mut self) -> Walked<(), S> {
         self.untold.peak_bytes = self.peak_bytes();
         self.allowance = (self.round.look)(std::mem::take(&mut self.untold))?;
-        let tally = lock(self.round.tally);
-        let (cost, has_enough) = (tally.cost, tally.has_enough());
-        drop(tally);
+        let found = lock(self.round.found);
+        let (cost, has_enough) = (found.cost, found.has_enough());
+        drop(found);
         self.tighten(cost);
         if cost <= self.round.costs.0 && has_enough { Err(Status::Solved.into()) } else { Ok(()) }
     }
@@ -360,7 +360,7 @@ impl<'a, S: Space> Walker<'a, S> {
             }
             let operator = frame.successors.operators(width).nth(frame.tried - 1).expect("a move");
             let name = (round.namer)(&frame.state, operator).map_err(Halt::Fault)?;
-            Ok(*frame.name.insert(lock(round.tally).number_of(name)?))
+            Ok(*frame.name.insert(lock(round.found).number_of(name)?))
         };
         self.frames[..named].iter_mut().map(name).collect()
     }

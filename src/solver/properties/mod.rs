@@ -6,6 +6,7 @@ mod boards;
 mod breakpoints;
 mod counts;
 mod depth_first;
+mod every_run;
 mod fill_in;
 mod generator;
 mod listed;

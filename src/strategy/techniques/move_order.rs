@@ -7,7 +7,6 @@ use crate::source::wording::count;
 use crate::strategy::reduction::Reduction;
 use crate::strategy::run::Run;
 use crate::strategy::technique::{Declaration, Technique, Turn};
-use crate::strategy::trial::Trial;
 
 pub const DECLARATION: Declaration =
     Declaration::reduction::<MoveOrder>(Reduction::MovePruning, applies);
@@ -32,14 +31,11 @@ impl Technique for MoveOrder {
     fn take_turn(&mut self, run: &mut Run) -> Turn {
         self.has_tried = true;
         let found = run.instance.analyses().ok().and_then(|it| it.independent_moves());
-        let Some((automaton, latest)) = found.zip(run.latest) else { return Ok(()) };
+        let Some(automaton) = found else { return Ok(()) };
         let pairs = count(automaton.needless, "pair");
         let what = format!("Trying {pairs} of independent moves in one order only");
-        // The search may have begun at a high bound, so it is measured again.
-        let (present, expanded) = (run.course.approach.clone(), latest.stats.expanded);
-        let before = run.expansions_to_reach(&present, latest.bound, expanded)?.unwrap_or(expanded);
-        let pruned = run.compile(present.plan.with(Arc::clone(automaton)));
-        let trial = Trial { bound: latest.bound, allowed: before / 2, before };
+        let Some(trial) = run.measured_trial(|before| before / 2)? else { return Ok(()) };
+        let pruned = run.compile(run.plan().with(Arc::clone(automaton)));
         run.adopt_if_better(&what, pruned, trial).map(drop)
     }
 

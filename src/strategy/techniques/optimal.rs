@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::search::engine::Procedure;
 use crate::search::journal::Journal;
 use crate::search::limits::Ending;
+use crate::search::parallel::checkpoint::Position;
 use crate::search::{Limit, Status};
 use crate::strategy::Watching;
 use crate::strategy::run::{Latest, Recording, Run};
@@ -30,6 +31,12 @@ impl Technique for Optimal {
 
     fn description(&self) -> Option<String> {
         Some("The optimal search".to_owned())
+    }
+
+    /// Its stores are read before any other technique can change the approach that they are for.
+    fn resume(&mut self, run: &mut Run, _: &Position) -> Turn {
+        run.next_due = run.effort;
+        self.take_turn(run)
     }
 
     fn take_turn(&mut self, run: &mut Run) -> Turn {

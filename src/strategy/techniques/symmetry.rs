@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use crate::analysis::symmetry::{Canonical, Symmetries};
+use crate::search::limits::Abort;
 use crate::search::parallel::checkpoint::Position;
 use crate::search::space::Canonicalise;
+use crate::source::Diagnostic;
 use crate::source::wording::grouped;
-use crate::strategy::approach::Plan;
+use crate::strategy::approach::{Approach, Plan};
 use crate::strategy::compiled::Transformation;
 use crate::strategy::reduction::Reduction;
 use crate::strategy::run::Run;
@@ -53,6 +55,19 @@ fn symmetries(run: &Run) -> Option<Arc<Symmetries>> {
     Some(found).filter(|it| it.is_worthwhile(run.resources.schedule))
 }
 
+/// The present approach with symmetries, and a sentence on them.
+fn with_symmetry(run: &mut Run) -> Result<Option<(Approach, String)>, Abort<Diagnostic>> {
+    let Some(found) = symmetries(run) else { return Ok(None) };
+    let most = match found.order() {
+        order @ ..1e18 => grouped(order as u64),
+        order => format!("{order:.0e}"),
+    };
+    let sentence =
+        format!("Symmetry: {}, so one state stands for up to {most}.", found.description);
+    let estimator = run.estimator(run.plan().level, true)?;
+    Ok(Some((run.compile(Plan { estimator, ..run.plan().with(found) }), sentence)))
+}
+
 impl Technique for Symmetry {
     fn due(&self, run: &Run) -> Option<u64> {
         let would_be_used = !run.course.approach.reductions().contains(&Reduction::MovePruning);
@@ -61,16 +76,18 @@ impl Technique for Symmetry {
 
     fn take_turn(&mut self, run: &mut Run) -> Turn {
         self.has_looked = true;
-        let Some(found) = symmetries(run) else { return Ok(()) };
-        let most = match found.order() {
-            order @ ..1e18 => grouped(order as u64),
-            order => format!("{order:.0e}"),
-        };
-        let note =
-            format!("Symmetry: {}, so one state stands for up to {most}.", found.description);
-        let estimator = run.estimator(run.plan().level, true)?;
-        run.adopt(run.compile(Plan { estimator, ..run.plan().with(found) }));
-        run.note(note);
+        let Some((approach, sentence)) = with_symmetry(run)? else { return Ok(()) };
+        // Moves that only permute often lead from a state to none of its images.
+        if run.instance.analyses().is_ok_and(|it| it.permutations().is_some()) {
+            let Some(trial) = run.measured_trial(|before| before / 3 * 2)? else { return Ok(()) };
+
+            if !run.adopt_if_better("A symmetry", approach, trial)? {
+                return Ok(());
+            }
+        } else {
+            run.adopt(approach);
+        }
+        run.note(sentence);
         Ok(())
     }
 
@@ -80,6 +97,13 @@ impl Technique for Symmetry {
 
     fn resume(&mut self, run: &mut Run, position: &Position) -> Turn {
         self.has_looked = run.effort > run.analysis_due();
-        if position.uses(Reduction::Symmetry.name()) { self.take_turn(run) } else { Ok(()) }
+        if position.uses(Reduction::Symmetry.name())
+            && let Some((approach, sentence)) = with_symmetry(run)?
+        {
+            self.has_looked = true;
+            run.adopt(approach);
+            run.note(sentence);
+        }
+        Ok(())
     }
 }

@@ -108,7 +108,9 @@ fn of_extreme_sum(terms: &mut Terms, sum: Term, total: i64) -> Option<Pins> {
     let end = (0..2).find(|&end| {
         addends.iter().map(|it| i128::from(ends(it)[end])).sum::<i128>() == total.into()
     })?;
-    addends.iter().all(|it| terms.bounds(*it).spread() < 1 << 32).then_some(())?;
+    if !addends.iter().all(|it| terms.bounds(*it).spread() < 1 << 32) {
+        return None;
+    }
     addends.retain(|&it| terms.constant(it).is_none());
     let values: Vec<_> = addends.iter().map(|it| ends(it)[end]).collect();
     addends.into_iter().zip(values).map(|(addend, value)| only_way(terms, addend, value)).collect()
@@ -117,7 +119,9 @@ fn of_extreme_sum(terms: &mut Terms, sum: Term, total: i64) -> Option<Pins> {
 /// The one slot that a term reads, and the one code for which it has this value.
 fn only_way(terms: &mut Terms, term: Term, value: i64) -> Option<(usize, u64)> {
     let slot = terms.sole_slot(term)?;
-    (terms.extents[terms.owner(slot)].code_count <= MOST_CODES).then_some(())?;
+    if terms.extents[terms.owner(slot)].code_count > MOST_CODES {
+        return None;
+    }
     let mut codes = (0..).zip(terms.by_code(term, slot)).filter(|it| it.1 == value);
     let (code, _) = codes.next()?;
     codes.next().is_none().then_some((slot, code))

@@ -77,7 +77,9 @@ fn difference(terms: &mut Terms, a: Term, b: Term) -> Option<Linear> {
                 continue;
             }
             let slot = terms.sole_slot(addend)?;
-            (terms.extents[terms.owner(slot)].code_count <= MOST_CODES).then_some(())?;
+            if terms.extents[terms.owner(slot)].code_count > MOST_CODES {
+                return None;
+            }
             let values = terms.by_code(addend, slot);
             let sums = weights.entry(slot).or_insert_with(|| vec![0; values.len()]);
             sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += sign * value);

@@ -91,7 +91,14 @@ impl<'a> Grounder<'a> {
         let terms = &mut self.conditions.terms;
         // What a failed attempt has made stays, but leaves room for the small conditions after it.
         let room = MOST_TERMS.min((MOST_TERMS + MOST_TERMS / 3).saturating_sub(terms.len()));
-        let effort = Effort { terms: room, ..UNROLLING };
+        // Just past the memory limit is enough for whoever asked to see that it was met.
+        let affordable = self
+            .model
+            .stop
+            .limits
+            .memory
+            .map_or(u64::MAX, |it| it.saturating_sub(terms.bytes()) / Terms::BYTES_EACH + 1);
+        let effort = Effort { terms: affordable.min(room as u64) as usize, ..UNROLLING };
         let mut specialiser = Specialiser::new(self.model, terms, &mut self.cache, effort);
         Some(specialiser.apart(build)).filter(|_| !specialiser.gave_up())
     }

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::analysis::permutations::{Permutations, permuted};
-use crate::heuristics::perfect_hash::PerfectHash;
+use crate::task::perfect_hash::PerfectHash;
 use crate::task::table::{Large, Table};
 
 /// For each place, the label of what belongs there. Most have 0, and so look alike.
@@ -39,7 +39,9 @@ impl Coordinate {
             after.extend(
                 puzzle.moves.iter().map(|by| seen.insert_full(permuted(&value, by)).0 as u16),
             );
-            (seen.len() <= most.min(Coordinate::MOST_VALUES)).then_some(())?;
+            if seen.len() > most.min(Coordinate::MOST_VALUES) {
+                return None;
+            }
         }
         let key = |value: &Labels| {
             (0..).zip(value).map(|(at, &it)| weight(at, it)).fold(0, u64::wrapping_add)
@@ -47,7 +49,9 @@ impl Coordinate {
         let keys: Vec<_> = seen.iter().map(key).collect();
         let mut sorted = keys.clone();
         sorted.sort_unstable();
-        sorted.windows(2).all(|pair| pair[0] != pair[1]).then_some(())?;
+        if !sorted.windows(2).all(|pair| pair[0] != pair[1]) {
+            return None;
+        }
         let hash = PerfectHash::new(&sorted).ok()?;
         let mut values = Large::zeroed(hash.len, size_of::<u16>()).ok()?;
         (0..).zip(&keys).for_each(|(value, &key)| values.set(hash.index(key), value));

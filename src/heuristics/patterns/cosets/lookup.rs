@@ -44,15 +44,14 @@ impl Lookup {
             .map(|&it| image(it))
             .collect();
         let key = |Coordinate { labels, .. }: &Coordinate| {
-            (0..)
-                .zip(labels)
-                .all(|(place, &label)| label == 0 || known.contains(&place))
-                .then_some(())?;
+            if !(0..).zip(labels).all(|(place, &label)| label == 0 || known.contains(&place)) {
+                return None;
+            }
             let positions = orbits.iter().flat_map(|(orbit, homes)| {
-                orbit.positions.iter().zip(&homes.by_position).map(|it| (it, homes.telling))
+                orbit.positions.iter().zip(&homes.by_position).map(|it| (it, homes.places_read))
             });
-            let each = positions.map(|((places, homes), telling)| {
-                let mut weights = vec![0i64; code_count.pow(telling as u32) as usize];
+            let each = positions.map(|((places, homes), places_read)| {
+                let mut weights = vec![0i64; code_count.pow(places_read as u32) as usize];
                 for (&filling, lying) in homes {
                     let each = places
                         .iter()
@@ -61,7 +60,7 @@ impl Lookup {
                     weights[filling as usize] = each.fold(0, u64::wrapping_add) as i64;
                 }
                 (
-                    places[..telling]
+                    places[..places_read]
                         .iter()
                         .map(|&place| puzzle.slots[usize::from(place)])
                         .collect(),

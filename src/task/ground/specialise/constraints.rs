@@ -92,14 +92,18 @@ impl Specialiser<'_> {
         let can_return = |&(down, right): &(i64, i64)| {
             moves.contains(&(down.wrapping_neg(), right.wrapping_neg()))
         };
-        moves.iter().all(can_return).then_some(())?;
+        if !moves.iter().all(can_return) {
+            return None;
+        }
         let (numbering, members) = self.members_among(cells, all)?;
         Some(self.holds(Kernel::Connected(Arc::clone(&numbering.terrain)), members))
     }
 
     /// `None` unless each item can be told by one number.
     pub(super) fn all_different(&mut self, items: &[(Term, Sym)], ty: &Type) -> Option<Sym> {
-        (self.cache.is_for_constraints && ty.is_key() && !ty.is_collection()).then_some(())?;
+        if !self.cache.is_for_constraints || !ty.is_key() || ty.is_collection() {
+            return None;
+        }
         let parts: Vec<_> = items.iter().map(|it| it.1.parts()).collect();
         let (mut keys, mut room) = (Vec::from_iter(parts.iter().map(|it| it[0])), 1u64 << 40);
         let widths = (0..parts.first()?.len()).map(|at| {

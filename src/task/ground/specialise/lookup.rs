@@ -6,7 +6,6 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::Specialiser;
-use super::cuckoo::{Cuckoo, REHASH};
 use super::folds::{COUNTER, Carrying};
 use super::sym::{List, Sym};
 use crate::lang::types::Type;
@@ -14,6 +13,7 @@ use crate::lang::value::{Items, Seq, Value};
 use crate::model::domain::Domain;
 use crate::model::memo::ByAddress;
 use crate::task::operations::{Binary, Bounds};
+use crate::task::perfect_hash::PerfectHash;
 use crate::task::term::{Node, TableId, Term, Terms};
 
 /// A search for a constant scans whole words, in variables up to this many bits.
@@ -39,8 +39,9 @@ enum Tables {
     Consecutive(i64),
     /// The bounds of each part, and for each key within them its position plus one, or 0.
     Dense(Vec<Bounds>, TableId),
-    /// With a table for each of its columns.
-    Hashed(Cuckoo, Vec<TableId>),
+    /// The factor of each part in a key's sum, the hash of those sums, and for each of its indices
+    /// the parts of the key and last its position. An unused index repeats some key.
+    Hashed(Vec<i64>, PerfectHash, Vec<TableId>),
 }
 
 /// A key as numbers. A list begins with its size.
@@ -55,6 +56,9 @@ fn flatten(key: &Value, parts: &mut Vec<i64>) {
         _ => parts.push(key.int()),
     }
 }
+
+/// Spreads sums that lie close together over all the bits.
+const MIX: i64 = 0x2545_f491_4f6c_dd1d;
 
 /// The most items in a list that is looked up.
 const LONGEST_KEY: usize = 4096;
@@ -72,6 +76,33 @@ impl Lookup {
         Lookup { positions: Arc::new(positions), tables: None }
     }
 
+    fn hashed(&self, width: usize, terms: &mut Terms) -> Tables {
+        let (mut random, entries) = (fastrand::Rng::with_seed(0), Vec::from_iter(&*self.positions));
+        loop {
+            let factors = Vec::from_iter((0..width).map(|_| random.i64(..) | 1));
+            let number = |key: &[i64]| {
+                let products = key.iter().zip(&factors).map(|(a, b)| a.wrapping_mul(*b));
+                let sum = products.fold(0, i64::wrapping_add) as u64;
+                (sum ^ sum >> 32).wrapping_mul(MIX as u64)
+            };
+            let mut numbers = Vec::from_iter(entries.iter().map(|it| (number(it.0), it)));
+            numbers.sort_unstable();
+            let keys = Vec::from_iter(numbers.iter().map(|it| it.0));
+            if keys.windows(2).any(|pair| pair[0] == pair[1]) {
+                continue;
+            }
+            let hash = PerfectHash::new(&keys).expect("it is smaller than the list");
+            let mut held = vec![numbers[0].1; hash.len];
+            numbers.iter().for_each(|&(number, entry)| held[hash.index(number)] = entry);
+            let column = |part: usize| {
+                let cells =
+                    held.iter().map(|&&(key, &at)| key.get(part).copied().unwrap_or(at as i64));
+                terms.add_table(&Vec::from_iter(cells))
+            };
+            return Tables::Hashed(factors, hash, (0..=width).map(column).collect());
+        }
+    }
+
     fn new_tables(&self, width: usize, terms: &mut Terms) -> Tables {
         let bounds = Vec::from_iter((0..width).map(|part| {
             let each = self.positions.keys().map(|key| Bounds { low: key[part], high: key[part] });
@@ -82,9 +113,7 @@ impl Lookup {
         let Some(size) =
             size.filter(|&size| size <= DENSE_ENTRIES.max(16 * self.positions.len() as u64))
         else {
-            let mut cuckoo = Cuckoo::new(&self.positions, width);
-            let tables = cuckoo.columns.drain(..).map(|it| terms.add_table(&it)).collect();
-            return Tables::Hashed(cuckoo, tables);
+            return self.hashed(width, terms);
         };
         let mut entries = vec![0; size as usize];
         for (key, &at) in self.positions.iter() {
@@ -124,7 +153,9 @@ impl Specialiser<'_> {
                 (is_found, self.terms.clamp(position, count))
             }
             Tables::Dense(bounds, entries) => self.look_up_directly(parts, bounds, *entries),
-            Tables::Hashed(cuckoo, columns) => self.look_up_by_hash(parts, cuckoo, columns),
+            Tables::Hashed(factors, hash, columns) => {
+                self.look_up_by_hash(parts, factors, hash, columns)
+            }
         }
     }
 
@@ -149,26 +180,24 @@ impl Specialiser<'_> {
     fn look_up_by_hash(
         &mut self,
         parts: &[Term],
-        cuckoo: &Cuckoo,
+        factors: &[i64],
+        hash: &PerfectHash,
         tables: &[TableId],
     ) -> (Term, Term) {
-        let sum = parts.iter().zip(&cuckoo.factors).fold(Term::ZERO, |sum, (&part, &factor)| {
+        let sum = parts.iter().zip(factors).fold(Term::ZERO, |sum, (&part, &factor)| {
             let product = self.terms.with(Binary::Mul, part, factor);
             self.terms.add(sum, product)
         });
         let high = self.terms.with(Binary::ShrUnsigned, sum, 32);
-        let hash = self.terms.binary(Binary::Xor, sum, high);
-        let [first, second] = [hash, self.terms.with(Binary::Mul, hash, REHASH)].map(|hash| {
-            let slot = self.terms.with(Binary::ShrUnsigned, hash, (64 - cuckoo.bits).into());
-            let is_it = parts.iter().zip(tables).rfold(Term::TRUE, |rest, (&part, &table)| {
-                let held = self.terms.lookup(table, slot);
-                let matches = self.terms.equal(held, part);
-                self.terms.and(matches, rest)
-            });
-            (is_it, slot)
+        let folded = self.terms.binary(Binary::Xor, sum, high);
+        let number = self.terms.with(Binary::Mul, folded, MIX);
+        let index = hash.term(self.terms, number);
+        let is_it = parts.iter().zip(tables).rfold(Term::TRUE, |rest, (&part, &table)| {
+            let held = self.terms.lookup(table, index);
+            let matches = self.terms.equal(held, part);
+            self.terms.and(matches, rest)
         });
-        let slot = self.terms.select(first.0, first.1, second.1);
-        (self.terms.or(first.0, second.0), self.terms.lookup(tables[parts.len()], slot))
+        (is_it, self.terms.lookup(tables[parts.len()], index))
     }
 
     /// The twin of [`flatten`]. `None` for a list whose length depends on the state.

@@ -4,7 +4,7 @@
 //! grows one more term, `fault`, which is true exactly where the plain evaluator would stop.
 
 mod constraints;
-mod cuckoo;
+
 mod folds;
 mod lists;
 mod lookup;

@@ -74,7 +74,9 @@ impl Specialiser<'_> {
         }
         for (count, (is_there, value)) in items.iter().enumerate() {
             self.spend(count);
-            (!self.gave_up()).then_some(())?;
+            if self.gave_up() {
+                return None;
+            }
             for (was_there, earlier) in &items[..count] {
                 let (both, are_equal) =
                     (self.terms.and(*is_there, *was_there), self.are_equal(earlier, value, item));
@@ -137,7 +139,9 @@ impl Specialiser<'_> {
                     items[low + gap] =
                         (self.terms.and(a.0, b.0), self.choose(swaps, &a.1, &b.1, item));
                 }
-                (!self.gave_up()).then_some(())?;
+                if self.gave_up() {
+                    return None;
+                }
             }
         }
         Some(self.list_of(items, ty))
@@ -167,7 +171,10 @@ impl Specialiser<'_> {
         for (is_there, costs) in self.items(rows, row)? {
             let mut entries = Vec::new();
             for (is_listed, cost) in self.items(costs.list(), row.of_cell())? {
-                let ((cost, is_inf), _) = (cost.pair(), (is_listed == Term::TRUE).then_some(())?);
+                if is_listed != Term::TRUE {
+                    return None;
+                }
+                let (cost, is_inf) = cost.pair();
                 let raised = self.terms.with(Binary::Max, cost, -LARGEST_COST);
                 let held = self.terms.with(Binary::Min, raised, LARGEST_COST);
                 let fits = self.terms.equal(held, cost);

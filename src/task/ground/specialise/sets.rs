@@ -329,7 +329,9 @@ impl Specialiser<'_> {
         all: &mut foldhash::HashSet<Value>,
     ) -> Option<()> {
         self.spend(1);
-        (!self.gave_up()).then_some(())?;
+        if self.gave_up() {
+            return None;
+        }
         match &**list {
             List::Constant(values) | List::Set(Set::Bits(values, _)) => {
                 self.spend(values.len() / 16);
@@ -357,7 +359,9 @@ impl Specialiser<'_> {
                     self.each_combination(&[(&value, item)], |_, values| {
                         all.extend(values.into_iter().flatten())
                     })?;
-                    (all.len() <= LARGEST_UNIVERSE).then_some(())?;
+                    if all.len() > LARGEST_UNIVERSE {
+                        return None;
+                    }
                 }
             }
         }

@@ -195,7 +195,9 @@ impl Specialiser<'_> {
         let pivots = self.pivots(&terms)?;
         for number in 0..pivots.count()? {
             self.spend(usize::from(number % 16 == 0));
-            (!self.gave_up()).then_some(())?;
+            if self.gave_up() {
+                return None;
+            }
             let combination = pivots.values(number);
             let known = |term| self.term_given(term, &pivots, &combination);
             let values =

@@ -3,7 +3,8 @@
 use fastrand::Rng;
 use web_time::Instant;
 
-use crate::constraints::{Budget, Deduction, Finder, Problem, deduce, thin_out};
+use crate::constraints::Budget;
+use crate::fill_in::{Deduction, Finder, Problem, deduce, thin_out};
 use crate::model::Model;
 use crate::search::Status;
 use crate::search::limits::Abort;

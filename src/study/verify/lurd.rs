@@ -10,8 +10,8 @@ use crate::model::path::{Cell, Leeway, Paths};
 use crate::model::play::{Interpreter, MoveId, describe};
 use crate::source::wording::grouped;
 use crate::source::{Code, Diagnostic, Span, offset_in};
-use crate::tools::play::position::{Legal, Position};
-use crate::tools::play::refusal::explain_goal;
+use crate::study::play::position::{Legal, Position};
+use crate::study::play::refusal::explain_goal;
 
 /// Steps, once their counts are written out.
 const MOST_STEPS: usize = 10_000_000;

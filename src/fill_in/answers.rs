@@ -2,12 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use super::budget::Budget;
-use super::cover::Cover;
-use super::encode::Lit;
-use super::fillings::Searched;
 use super::problem::Problem;
-use super::session::Session;
+use crate::constraints::Budget;
+use crate::constraints::cover::Cover;
+use crate::constraints::encode::Lit;
+use crate::constraints::fillings::Searched;
+use crate::constraints::session::Session;
 use crate::model::Model;
 use crate::model::play::Interpreter;
 use crate::source::{Code, Diagnostic};
@@ -17,6 +17,9 @@ const FEW_ANSWERS: u64 = 8;
 
 /// Checking a tiling takes longer than finding it, so beyond these only those that are listed are checked.
 const CHECKED_COVERS: u64 = 100;
+
+/// A cell of an answer that is listed: its code, its value, and about as much again to print it.
+const LISTED_CELL_BYTES: u64 = 72;
 
 /// Slots, each with its code.
 pub type Givens = Vec<(usize, u64)>;
@@ -30,7 +33,7 @@ pub struct Answer {
 
 /// What is known so far, which stands if the search is stopped.
 #[derive(Default)]
-pub struct Tally {
+pub struct Answers {
     pub best: Option<Answer>,
     /// No answer costs less.
     pub bound: i64,
@@ -61,10 +64,11 @@ fn disagreement() -> Diagnostic {
         .help("this is a bug in `solve`; please report it with the puzzle file")
 }
 
-impl Tally {
-    fn add(&mut self, answer: Answer, wanted: Wanted) -> ControlFlow<()> {
+impl Answers {
+    fn add(&mut self, answer: Answer, wanted: Wanted, budget: &Budget) -> ControlFlow<()> {
         self.count += 1;
         if self.listed.len() < wanted.listed {
+            let _seen_at_the_next_step = budget.keep(LISTED_CELL_BYTES * answer.codes.len() as u64);
             self.listed.push(answer.clone());
         }
         if self.count == 1 {
@@ -140,16 +144,16 @@ impl<'a> Finder<'a> {
 
     /// Finds a cheapest answer, and leaves the session with no dearer ones. It asks for ever
     /// larger gains until one is refused, and then halves the gap.
-    pub fn optimise(&mut self, session: &mut Session, tally: &mut Tally) -> Searched<()> {
+    pub fn optimise(&mut self, session: &mut Session, answers: &mut Answers) -> Searched<()> {
         if self.has_objective() && self.problem.objective.is_none() {
-            return self.optimise_by_listing(session, tally);
+            return self.optimise_by_listing(session, answers);
         }
-        tally.best = self.any_answer(session, &[])?;
+        answers.best = self.any_answer(session, &[])?;
         let (Some(sum), mut gain) = (&self.problem.objective, 1i64) else { return Ok(()) };
-        while let Some(&Answer { cost, .. }) = tally.best.as_ref() {
-            let wanted = cost - gain.min((cost - tally.bound + 1) / 2);
+        while let Some(&Answer { cost, .. }) = answers.best.as_ref() {
+            let wanted = cost - gain.min((cost - answers.bound + 1) / 2);
             let is_cheap = !session.sums.at_least(&mut session.circuit, sum, wanted + 1);
-            if cost <= tally.bound {
+            if cost <= answers.bound {
                 session.circuit.clause([is_cheap]);
                 break;
             }
@@ -157,9 +161,9 @@ impl<'a> Finder<'a> {
                 Some(better) if better.cost > wanted => return Err(disagreement().into()),
                 Some(better) => {
                     session.circuit.clause([is_cheap]);
-                    (tally.best, gain) = (Some(better), gain.saturating_mul(2));
+                    (answers.best, gain) = (Some(better), gain.saturating_mul(2));
                 }
-                None => tally.bound = wanted + 1,
+                None => answers.bound = wanted + 1,
             }
         }
         Ok(())
@@ -169,22 +173,31 @@ impl<'a> Finder<'a> {
         self.interpreter.model.goal.objective.is_some()
     }
 
-    fn optimise_by_listing(&mut self, session: &mut Session, tally: &mut Tally) -> Searched<()> {
-        (self.dearest, tally.bound) = (i64::MAX, -i64::MAX);
+    fn optimise_by_listing(
+        &mut self,
+        session: &mut Session,
+        answers: &mut Answers,
+    ) -> Searched<()> {
+        (self.dearest, answers.bound) = (i64::MAX, -i64::MAX);
         self.each_answer(session, &[], |answer| {
-            if tally.best.as_ref().is_none_or(|best| answer.cost < best.cost) {
-                tally.best = Some(answer);
+            if answers.best.as_ref().is_none_or(|best| answer.cost < best.cost) {
+                answers.best = Some(answer);
             }
             ControlFlow::Continue(())
         })?;
-        self.dearest = tally.best.as_ref().map_or(i64::MAX, |best| best.cost);
+        self.dearest = answers.best.as_ref().map_or(i64::MAX, |best| best.cost);
         Ok(())
     }
 
-    /// Fills in the tally with the cheapest answers that keep the givens.
-    pub fn solve(&mut self, givens: &Givens, wanted: Wanted, tally: &mut Tally) -> Searched<()> {
-        let problem = self.problem;
-        tally.bound = problem.objective.as_ref().map_or(tally.bound, |it| it.least());
+    /// Fills in the answers with the cheapest answers that keep the givens.
+    pub fn solve(
+        &mut self,
+        givens: &Givens,
+        wanted: Wanted,
+        answers: &mut Answers,
+    ) -> Searched<()> {
+        let (problem, budget) = (self.problem, self.budget);
+        answers.bound = problem.objective.as_ref().map_or(answers.bound, |it| it.least());
         self.look_for_faults(givens)?;
         let is_counting = wanted.counted > FEW_ANSWERS;
         let outline = (!self.has_objective()).then(|| problem.outline());
@@ -192,12 +205,12 @@ impl<'a> Finder<'a> {
         if let Some(cover) = outline.and_then(|it| it.tiling(&known))
             && (cover.is_exact || is_counting)
         {
-            return self.by_exact_cover(&cover, wanted, tally);
+            return self.by_exact_cover(&cover, wanted, answers);
         }
         let mut session = self.session(givens, None);
         if self.has_objective() {
-            self.optimise(&mut session, tally)?;
-            if tally.best.is_none() || wanted.counted == 1 {
+            self.optimise(&mut session, answers)?;
+            if answers.best.is_none() || wanted.counted == 1 {
                 return Ok(());
             }
         }
@@ -206,22 +219,29 @@ impl<'a> Finder<'a> {
             counted: if cover.is_some() { FEW_ANSWERS } else { wanted.counted },
             ..wanted
         };
-        let has_ended = self.each_answer(&mut session, &[], |answer| tally.add(answer, first))?;
-        cover.filter(|_| !has_ended).map_or(Ok(()), |it| self.by_exact_cover(&it, wanted, tally))
+        let has_ended =
+            self.each_answer(&mut session, &[], |answer| answers.add(answer, first, budget))?;
+        cover.filter(|_| !has_ended).map_or(Ok(()), |it| self.by_exact_cover(&it, wanted, answers))
     }
 
     /// The count begins again.
-    fn by_exact_cover(&mut self, cover: &Cover, wanted: Wanted, tally: &mut Tally) -> Searched<()> {
-        *tally = Tally { is_by_exact_cover: true, best: tally.best.take(), ..Tally::default() };
+    fn by_exact_cover(
+        &mut self,
+        cover: &Cover,
+        wanted: Wanted,
+        answers: &mut Answers,
+    ) -> Searched<()> {
+        *answers =
+            Answers { is_by_exact_cover: true, best: answers.best.take(), ..Answers::default() };
         cover.each_filling(self.budget, &mut |codes| {
             let is_trusted =
-                cover.is_exact && tally.count >= CHECKED_COVERS.max(wanted.listed as u64);
+                cover.is_exact && answers.count >= CHECKED_COVERS.max(wanted.listed as u64);
             let answer = if is_trusted {
                 Some(Answer { codes, cost: 0 })
             } else {
                 self.judge(codes, cover.is_exact)?
             };
-            Ok(answer.map_or(ControlFlow::Continue(()), |it| tally.add(it, wanted)))
+            Ok(answer.map_or(ControlFlow::Continue(()), |it| answers.add(it, wanted, self.budget)))
         })
     }
 }

@@ -1,6 +1,7 @@
 //! What `check` finds beyond the errors of loading.
 
-use crate::constraints::{Budget, Finder, Problem};
+use crate::constraints::Budget;
+use crate::fill_in::{Finder, Problem};
 use crate::model::play::Interpreter;
 use crate::model::{Declared, Model, Role};
 use crate::search::limits::Abort;

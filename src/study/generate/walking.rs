@@ -9,7 +9,7 @@ use crate::model::play::Interpreter;
 use crate::search::{Limits, Status};
 use crate::solver::{Algorithm, Amount, Optimal, Options, Outcome, State};
 use crate::source::Error;
-use crate::tools::play::position::Position;
+use crate::study::play::position::Position;
 
 /// Walks in a row, and states expanded, that may bring nothing new before it gives up.
 const PATIENCE: (u32, u64) = (1000, 30_000_000);

@@ -17,7 +17,7 @@ struct Arrivals {
     bytes: usize,
 }
 
-pub struct Tally {
+pub struct Found {
     question: Question,
     /// What each of the solutions costs.
     pub cost: u64,
@@ -31,9 +31,9 @@ pub struct Tally {
     pub budget: Budget,
 }
 
-impl Tally {
-    pub fn new(question: Question, budget: Budget) -> Tally {
-        Tally {
+impl Found {
+    pub fn new(question: Question, budget: Budget) -> Found {
+        Found {
             question,
             cost: u64::MAX,
             count: BigUint::ZERO,

@@ -1,10 +1,10 @@
 //! Why there is no answer: a few of the conditions and givens that cannot all hold.
 
 use super::answers::Givens;
-use super::budget::Budget;
-use super::encode::{Cases, Encoding, Lit, Sum};
 use super::problem::encoder;
-use super::session::Session;
+use crate::constraints::Budget;
+use crate::constraints::encode::{Cases, Encoding, Lit, Sum};
+use crate::constraints::session::Session;
 use crate::model::Model;
 use crate::task::ground::{Conditions, Part};
 

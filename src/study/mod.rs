@@ -1,6 +1,16 @@
-//! A file or a folder for each question about a puzzle, other than its cheapest solution.
+//! Other questions about a puzzle than its cheapest solution.
+//!
+//! ```
+//! use puzzle_solve::study::AtGoal;
+//! use puzzle_solve::{Options, Puzzle};
+//!
+//! let puzzle = Puzzle::load("puzzles/hanoi.toml")?;
+//! let space = puzzle.explore(&Options::default(), AtGoal::GoOn, |_| ())?;
+//! assert_eq!(space.states, 243);
+//! # Ok::<(), puzzle_solve::Error>(())
+//! ```
 
-mod check;
+pub(crate) mod check;
 mod data;
 mod explore;
 mod generate;
@@ -12,7 +22,6 @@ mod typed;
 mod verify;
 
 pub use crate::search::state_graph::AtGoal;
-pub use check::{Audit, Finding};
 pub use explore::{Exploration, Layer, Prospects};
 pub use generate::{Design, Designs, Difficulty, Generated};
 pub use play::{Choice, Game, Lookup};

@@ -5,7 +5,7 @@ use crate::search::space::{DEAD_END, MAX_COST};
 use crate::task::operations::Binary;
 use crate::task::term::{Term, Terms};
 
-pub struct Tally {
+pub struct Charges {
     charges: Vec<(usize, Charge)>,
     /// Charges are in units this many times smaller than the model's, so that shares are whole.
     divisor: u64,
@@ -32,8 +32,8 @@ pub fn share(cost: u64, parts: usize, divisor: u64) -> u64 {
     (u128::from(cost) * u128::from(divisor) / parts as u128).min(MAX_COST.into()) as u64
 }
 
-impl Tally {
-    pub fn new(mut charges: Vec<(usize, Charge)>, divisor: u64) -> Tally {
+impl Charges {
+    pub fn new(mut charges: Vec<(usize, Charge)>, divisor: u64) -> Charges {
         // Lowering a charge is always sound, and keeps the sum from overflowing.
         let most = MAX_COST / charges.len().max(1) as u64;
         let amounts = charges.iter_mut().flat_map(|(_, charge)| match charge {
@@ -43,11 +43,11 @@ impl Tally {
         amounts
             .filter(|amount| **amount != DEAD_END)
             .for_each(|amount| *amount = most.min(*amount));
-        Tally { charges, divisor }
+        Charges { charges, divisor }
     }
 }
 
-impl Heuristic for Tally {
+impl Heuristic for Charges {
     fn description(&self) -> String {
         "a charge for each cell that is not yet right".to_owned()
     }

@@ -1,9 +1,9 @@
 //! Takes givens away while the answer stays unique, and measures how much reasoning is left.
 
-use super::answers::{Answer, Finder, Givens, Tally};
-use super::encode::Lit;
-use super::fillings::Searched;
-use super::session::Session;
+use super::answers::{Answer, Answers, Finder, Givens};
+use crate::constraints::encode::Lit;
+use crate::constraints::fillings::Searched;
+use crate::constraints::session::Session;
 
 /// How far an answer follows from the givens by unit propagation, and by probing.
 pub struct Deduction {
@@ -24,7 +24,7 @@ pub fn thin_out(
     random: &mut fastrand::Rng,
 ) -> Searched<Option<(Answer, Givens)>> {
     let objective = finder.problem.objective.as_ref();
-    let mut tally = Tally { bound: objective.map_or(0, |it| it.least()), ..Tally::default() };
+    let mut tally = Answers { bound: objective.map_or(0, |it| it.least()), ..Answers::default() };
     finder.optimise(&mut finder.session(kept, Some(random.u32(..))), &mut tally)?;
     let Some(answer) = tally.best else { return Ok(None) };
 

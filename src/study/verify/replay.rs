@@ -12,8 +12,8 @@ use crate::model::play::{Interpreter, describe};
 use crate::solver::{Amount, Options, Puzzle, State, on_large_stack};
 use crate::source::wording::{count, grouped};
 use crate::source::{Code, Diagnostic, Error, Span};
-use crate::tools::play::position::{Legal, Position, spelled};
-use crate::tools::play::refusal::{explain_goal, explain_refusal};
+use crate::study::play::position::{Legal, Position, spelled};
+use crate::study::play::refusal::{explain_goal, explain_refusal};
 
 /// Where moves share a name, every reading of the list is followed, up to this many at once.
 const MOST_READINGS: usize = 100_000;

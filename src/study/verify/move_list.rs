@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::saved::{Claim, is_remark};
 use crate::source::{Span, offset_in};
-use crate::tools::play::position::folded;
+use crate::study::play::position::folded;
 
 const SEPARATORS: [char; 3] = [',', ';', '\t'];
 

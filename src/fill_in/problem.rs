@@ -2,14 +2,17 @@
 
 use std::sync::OnceLock;
 
-use super::budget::Budget;
-use super::cover::Outline;
-use super::encode::{Encoder, Encoding, Lit, Sum};
+use crate::constraints::Budget;
+use crate::constraints::cover::Outline;
+use crate::constraints::encode::{Encoder, Encoding, Lit, Sum};
 use crate::model::Model;
 use crate::search::limits::Abort;
 use crate::source::{Code, Diagnostic};
 use crate::task::ground::Conditions;
 use crate::task::term::Term;
+
+/// What a cell takes in the model, in the start as it is shown, and in the encoder.
+const SLOT_BYTES: u64 = 160;
 
 pub struct Problem {
     pub conditions: Conditions,
@@ -37,6 +40,7 @@ pub fn encoder<'a>(
 impl Problem {
     pub fn new<'a>(model: &Model, budget: &'a Budget<'a>) -> Result<Problem, Abort<Diagnostic>> {
         let conditions = Conditions::new(model);
+        budget.keep(conditions.terms.bytes() + SLOT_BYTES * model.slot_count() as u64)?;
         budget.look()?;
         let roots = conditions.required.iter().copied().chain(conditions.objective);
         let mut whole = encoder(model, &conditions, roots, budget);

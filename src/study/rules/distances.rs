@@ -7,7 +7,7 @@ use crate::search::space::{DEAD_END, MAX_COST};
 use crate::search::state_graph::AtGoal;
 use crate::solver::{Amount, Event, Options, State};
 use crate::source::{Code, Diagnostic, Error};
-use crate::tools::explore::Explored;
+use crate::study::explore::Explored;
 
 /// Every state that can be reached from the start, numbered breadth first, with its distance.
 ///
