@@ -8,6 +8,7 @@ use super::limits::{Ending, Limit, Stats, Status};
 use super::memory::{Budget, OutOfMemory, filled};
 use super::nodes::{NodeId, Nodes};
 use super::space::{DEAD_END, FORBIDDEN, MAX_COST, Path, Space, Successors};
+use super::stop::Stop;
 use super::verdict::Halt;
 use super::watch::Watch;
 
@@ -196,29 +197,35 @@ impl StateGraph {
     }
 
     /// The cost of each state's cheapest known way to a goal, or [`DEAD_END`].
-    pub fn distances(&self) -> Result<Vec<u64>, OutOfMemory> {
-        self.distances_at(|cost| cost)
+    pub fn distances(&self, stop: &Stop) -> Result<Vec<u64>, Status> {
+        self.distances_at(|cost| cost, stop)
     }
 
     /// The same, with a `price` in place of each cost.
-    pub fn distances_at(&self, price: impl Fn(u64) -> u64) -> Result<Vec<u64>, OutOfMemory> {
+    pub fn distances_at(
+        &self,
+        price: impl Fn(u64) -> u64,
+        stop: &Stop,
+    ) -> Result<Vec<u64>, Status> {
+        let watch = &mut Watch::new(stop);
         let mut ends = filled(self.len(), 0u32)?;
         self.edges.iter().for_each(|edge| ends[edge.other as usize] += 1);
         ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
         let mut reversed = filled(self.edges.len(), Edge::default())?;
         for from in 0..self.ends.len() {
+            watch.poll()?;
             for &Edge { other, cost_index } in &self.edges[span(&self.ends, from)] {
                 reversed[ends[other as usize] as usize] =
                     Edge { other: from as NodeId, cost_index };
                 ends[other as usize] += 1;
             }
         }
-        self.cheapest(&self.goals, &reversed, &ends, price)
+        self.cheapest(&self.goals, &reversed, &ends, price, watch)
     }
 
     /// A cheapest known path from the first state to a goal, and its cost.
-    pub fn cheapest_solution(&self) -> Result<Option<(Path, u64)>, OutOfMemory> {
-        let left = self.distances()?;
+    pub fn cheapest_solution(&self, stop: &Stop) -> Result<Option<(Path, u64)>, Status> {
+        let left = self.distances(stop)?;
         // Free moves may lead in circles, so the cheapest moves are followed breadth first.
         let mut reached = IndexMap::<usize, usize, foldhash::fast::FixedState>::from_iter([(0, 0)]);
         let mut at = 0;
@@ -246,10 +253,16 @@ impl StateGraph {
 
     /// The cheapest cost of each state from the first, or [`DEAD_END`] where a graph that was cut
     /// short cannot tell.
-    pub fn costs(&self) -> Result<Vec<u64>, OutOfMemory> {
+    pub fn costs(&self) -> Result<Vec<u64>, Status> {
         let mut costs = match self.costs.first() {
             Some(&each) if self.costs.len() == 1 => self.depths(each)?,
-            _ => self.cheapest(&[0][..self.len().min(1)], &self.edges, &self.ends, |cost| cost)?,
+            _ => self.cheapest(
+                &[0][..self.len().min(1)],
+                &self.edges,
+                &self.ends,
+                |cost| cost,
+                &mut Watch::new(&Stop::default()),
+            )?,
         };
         let horizon = costs[self.ends.len()..].iter().copied().min().unwrap_or(DEAD_END);
         costs.iter_mut().filter(|cost| **cost >= horizon).for_each(|cost| *cost = DEAD_END);
@@ -275,12 +288,17 @@ impl StateGraph {
         edges: &[Edge],
         ends: &[u32],
         price: impl Fn(u64) -> u64,
-    ) -> Result<Vec<u64>, OutOfMemory> {
-        let prices: Vec<_> = self.costs.iter().copied().map(price).collect();
-        distances(self.len(), sources.iter().map(|&node| node as usize), |node| {
-            let leaving = if node < ends.len() { &edges[span(ends, node)] } else { &[] };
+        watch: &mut Watch,
+    ) -> Result<Vec<u64>, Status> {
+        let (prices, mut polled) = (Vec::from_iter(self.costs.iter().copied().map(price)), Ok(()));
+        let found = distances(self.len(), sources.iter().map(|&node| node as usize), |node| {
+            // With no more edges, the search soon runs out.
+            polled = polled.and_then(|()| watch.poll());
+            let is_open = node < ends.len() && polled.is_ok();
+            let leaving = if is_open { &edges[span(ends, node)] } else { &[] };
             leaving.iter().map(|edge| (edge.other as usize, prices[edge.cost_index as usize]))
-        })
+        })?;
+        polled.map(|()| found)
     }
 }
 

@@ -259,7 +259,7 @@ impl Checker<'_, '_> {
         let graph = StateGraph::explore(&mut space, seeds, AtGoal::Stop, watch).ok()?;
         let estimates = (0..graph.len()).map(|at| space.estimate(graph.state(at)).ok());
         let estimates = estimates.collect::<Option<Vec<_>>>()?;
-        let left = graph.distances().ok()?;
+        let left = graph.distances(&Stop::default()).ok()?;
         let too_high = (0..graph.len()).filter(|&at| estimates[at] > left[at]);
         if let Some(at) = too_high.min_by_key(|&at| left[at]) {
             let (model, layout) = (self.solver.model, &compiled.layout);

@@ -102,7 +102,7 @@ fn prove_by_listing(solver: &Solver, index: usize) -> Result<Proof, Diagnostic> 
     let graph = solver.watched(&blind, &stop, |watch| {
         StateGraph::explore(&mut rules, [&start[..]].into_iter(), AtGoal::Stop, watch)
     })?;
-    let Some(Ok(distances)) = graph.stopped_by().is_none().then(|| graph.distances()) else {
+    let Some(Ok(distances)) = graph.stopped_by().is_none().then(|| graph.distances(&stop)) else {
         return Ok(Proof::Unsettled);
     };
     let mut rules = solver.space(&compiled);

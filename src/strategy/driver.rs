@@ -197,7 +197,7 @@ impl<'a> Driver<'a> {
         let dues = members.iter().filter_map(|(_, it)| it.due(run));
         run.next_due = dues.filter(|&due| due > run.effort).min().unwrap_or(u64::MAX);
         let limit = run.resources.stop.limits.memory;
-        if team > 0 && limit.is_some_and(|limit| run.held_bytes() > limit / 4) {
+        if team > 0 && limit.is_some_and(|limit| run.stored_bytes() > limit / 4) {
             run.drop_search();
         }
         let (before, technique) = (members[at].1.copy(), &mut members[at].1);

@@ -15,8 +15,8 @@ use super::ranks::Ranks;
 use super::reduction::Reduction;
 use super::search::Search;
 use super::{Instance, Job};
-use crate::heuristics::Resources;
 use crate::heuristics::auto::{LAST_FIXED_LEVEL, LEVELS};
+use crate::heuristics::{Heuristic, Resources};
 use crate::search::engine::Procedure;
 use crate::search::journal::Journal;
 use crate::search::limits::{Abort, Ending};
@@ -57,6 +57,8 @@ pub struct Run<'a> {
     /// Reductions that are no part of the approach.
     pub used: Vec<Reduction>,
     pub guides: Guides,
+    /// What techniques hold between their turns.
+    pub kept_bytes: u64,
     /// One for the first optimal search, and one for the last, if the run is being watched.
     pub recordings: Vec<Recording>,
     /// The work of the searches that are over.
@@ -169,6 +171,7 @@ impl<'a> Run<'a> {
             is_final: false,
             used: Vec::new(),
             guides: Guides::default(),
+            kept_bytes: 0,
             recordings: Vec::new(),
             began_searching: None,
             resources,
@@ -225,7 +228,7 @@ impl Run<'_> {
         are_images: bool,
     ) -> Result<Arc<Estimator>, Abort<Diagnostic>> {
         self.with_room(|run| {
-            let stop = run.resources.stop.beside(run.held_bytes());
+            let stop = run.stop_for(&run.course.approach.compiled);
             let made =
                 estimator(run.job, level, are_images, &Resources { stop, ..run.resources.clone() });
             run.agree(made)
@@ -336,20 +339,27 @@ impl Run<'_> {
 
     /// Adds the work of a search that is over.
     pub fn count(&mut self, work: Stats) {
-        let (held, built) = (self.held_bytes(), self.plan().estimator.build_bytes);
-        let peak_bytes = built.max(work.peak_bytes + held);
+        let peak_bytes =
+            self.plan().estimator.build_bytes.max(work.peak_bytes + self.stored_bytes());
         self.earlier = self.earlier.followed_by(Stats { peak_bytes, ..work });
     }
 
-    /// What the optimal search holds in this process.
-    pub fn held_bytes(&self) -> u64 {
-        let ranks = self.ranks.as_ref().map_or(1, |it| it.transport.membership().ranks);
-        self.search.as_ref().map_or(0, |it| it.stats.peak_bytes / ranks as u64)
+    /// What the optimal search and the techniques hold in this process, without the tables.
+    pub fn stored_bytes(&self) -> u64 {
+        let ranks = self.ranks.as_ref().map_or(1, |it| it.transport.membership().ranks) as u64;
+        let stores =
+            |it: &Search| (it.stats.peak_bytes / ranks).saturating_sub(it.compiled.table_bytes());
+        self.kept_bytes + self.search.as_ref().map_or(0, stores)
     }
 
     /// What is left for a search with these rules.
     pub fn stop_for(&self, compiled: &Compiled) -> Stop {
-        let mut stop = self.resources.stop.beside(self.held_bytes() + compiled.table_bytes());
+        let mut estimators = vec![&compiled.estimator, &self.plan().estimator];
+        estimators.extend(self.guides.best.as_ref().map(|it| &it.estimator));
+        estimators.sort_by_key(|it| Arc::as_ptr(it));
+        estimators.dedup_by_key(|it| Arc::as_ptr(it));
+        let tables: u64 = estimators.iter().map(|it| it.derived.table_bytes()).sum();
+        let mut stop = self.resources.stop.beside(self.stored_bytes() + tables);
         stop.limits.nodes = stop.limits.nodes.map(|it| it.saturating_sub(self.stats().expanded));
         stop
     }

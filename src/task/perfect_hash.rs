@@ -3,7 +3,9 @@
 //! Keys fall into buckets. Largest first, each bucket gets the first "pilot" that sends all its
 //! keys to free indices, as in Pibiri and Trani, "PTHash" (2021).
 
-use crate::search::memory::OutOfMemory;
+use crate::search::Status;
+use crate::search::stop::Stop;
+use crate::search::watch::Watch;
 use crate::task::operations::Binary;
 use crate::task::table::{Large, Table};
 use crate::task::term::{Term, Terms};
@@ -29,11 +31,11 @@ fn place(key: u64, pilot: u64, len: usize) -> usize {
 
 impl PerfectHash {
     /// The `keys` are sorted and distinct.
-    pub fn new(keys: &[u64]) -> Result<PerfectHash, OutOfMemory> {
+    pub fn new(keys: &[u64], stop: &Stop) -> Result<PerfectHash, Status> {
         let mut bucket_count = keys.len() / KEYS_PER_BUCKET + 1;
         let mut len = keys.len() + keys.len() / 4 + 1;
         loop {
-            if let Some(pilots) = find_pilots(keys, bucket_count, len)? {
+            if let Some(pilots) = find_pilots(keys, bucket_count, len, &mut Watch::new(stop))? {
                 return Ok(PerfectHash { pilots: pilots.into(), len });
             }
             (bucket_count, len) = (2 * bucket_count, 2 * len);
@@ -65,13 +67,15 @@ fn find_pilots(
     keys: &[u64],
     bucket_count: usize,
     len: usize,
-) -> Result<Option<Large>, OutOfMemory> {
+    watch: &mut Watch,
+) -> Result<Option<Large>, Status> {
     let mut pilots = Large::zeroed(bucket_count, size_of::<u16>())?;
     let mut buckets: Vec<_> =
         keys.chunk_by(|&a, &b| scaled(a, bucket_count) == scaled(b, bucket_count)).collect();
     buckets.sort_by_key(|bucket| std::cmp::Reverse(bucket.len()));
     let (mut taken, mut places) = (fixedbitset::FixedBitSet::with_capacity(len), Vec::new());
     for bucket in buckets {
+        watch.poll()?;
         let fits = |&pilot: &u64| {
             places.clear();
             bucket.iter().map(|&key| place(key, pilot, len)).all(|at| {
@@ -97,7 +101,7 @@ mod tests {
         for count in [0, 1, 2, 7, 1000, 50_000] {
             let mut keys: Vec<_> = (0..count).map(|_| random.u64(..)).collect();
             keys.sort_unstable();
-            let hash = PerfectHash::new(&keys).unwrap();
+            let hash = PerfectHash::new(&keys, &Stop::default()).unwrap();
             let indices: std::collections::HashSet<_> =
                 keys.iter().map(|&key| hash.index(key)).collect();
             assert_eq!(indices.len(), count);

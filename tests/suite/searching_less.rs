@@ -162,5 +162,5 @@ fn a_batch_whose_params_differ_is_reduced_for_each() {
     let lines = common::run_with_input(&arguments, "8\n20480\n13824\n").stdout;
     let rows = lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let rows = Vec::from_iter(rows.map(|row| json!([row["cost"], row["used"][0]])));
-    assert_eq!(json!(rows), json!([[2, null], [68, "symmetry"], [42, "symmetry"]]));
+    assert_eq!(json!(rows), json!([[2, null], [80, "symmetry"], [60, "symmetry"]]));
 }

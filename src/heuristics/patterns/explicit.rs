@@ -119,7 +119,7 @@ pub fn named(parts: &mut Parts, patterns: &[Vec<Part>], states: u64, builder: &B
     let (adds, at_once) = (charged.is_some(), patterns.len().min(builder.resources.threads));
     let effects = charged.unwrap_or_else(|| vec![parts.effects.clone(); patterns.len()]);
     let databases = play_each(parts, (patterns, &effects), (states, at_once), builder, |played| {
-        let distances = played.graph.distances()?;
+        let distances = played.graph.distances(&builder.resources.stop)?;
         Database::new(played, &[distances], builder)
     })?;
     Ok(databases.map(|databases| {
@@ -149,7 +149,11 @@ fn partitioned(
     for first in 0..count.min(MOST_ORDERS) {
         let mut left = costs.to_vec();
         for number in (first..count).chain(0..first) {
-            distances[number].push(saturate(&played[number].graph, &mut left)?);
+            distances[number].push(saturate(
+                &played[number].graph,
+                &mut left,
+                &builder.resources.stop,
+            )?);
             builder.advance(0)?;
         }
     }
@@ -257,7 +261,10 @@ impl Database {
         // Should two states share a key, the lower distance is right for both.
         let alike = || sorted.chunk_by(|a, b| a.0 == b.0);
         builder.advance(0)?;
-        let hash = PerfectHash::new(&alike().map(|it| it[0].0).collect::<Vec<_>>())?;
+        let hash = PerfectHash::new(
+            &alike().map(|it| it[0].0).collect::<Vec<_>>(),
+            &builder.resources.stop,
+        )?;
         let mut members = Large::zeroed(hash.len, size_of::<u64>())?;
         let indices: Vec<_> = alike().map(|it| hash.index(it[0].0)).collect();
         indices.iter().zip(alike()).for_each(|(&index, it)| members.set(index, it[0].0));

@@ -3,9 +3,10 @@
 //! then be added, even if some moves change several patterns.
 
 use super::parts::{Part, Parts};
-use crate::search::memory::OutOfMemory;
+use crate::search::Status;
 use crate::search::space::DEAD_END;
 use crate::search::state_graph::StateGraph;
+use crate::search::stop::Stop;
 use crate::task::effects::Effect;
 
 /// Each order of the patterns gives another sum.
@@ -29,8 +30,8 @@ pub fn costs_to_share(parts: &Parts, patterns: &[Vec<Part>]) -> Option<Vec<u64>>
 
 /// The distances in a graph whose moves have their numbers in place of costs. What they need is
 /// taken from the costs that are `left`.
-pub fn saturate(graph: &StateGraph, left: &mut [u64]) -> Result<Vec<u64>, OutOfMemory> {
-    let distances = graph.distances_at(|number| left[number as usize])?;
+pub fn saturate(graph: &StateGraph, left: &mut [u64], stop: &Stop) -> Result<Vec<u64>, Status> {
+    let distances = graph.distances_at(|number| left[number as usize], stop)?;
     let mut needed = vec![0; left.len()];
     for (from, number, to) in graph.moves().filter(|it| distances[it.2] != DEAD_END) {
         let most = &mut needed[number as usize];

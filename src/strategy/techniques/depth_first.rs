@@ -5,6 +5,7 @@ use crate::search::engine::Procedure;
 use crate::search::limits::Abort;
 use crate::search::question::{Deepening, Question};
 use crate::source::Diagnostic;
+use crate::strategy::approach::Plan;
 use crate::strategy::configuration::Growth;
 use crate::strategy::reduction::Reduction;
 use crate::strategy::run::{Latest, Run};
@@ -38,12 +39,16 @@ struct DepthFirst {
 impl Technique for DepthFirst {
     fn due(&self, run: &Run) -> Option<u64> {
         let (asked, plan) = (run.configuration, run.plan());
-        if plan.procedure != asked.procedure() || plan.procedure.is_depth_first() {
+        let is_depth_first =
+            plan.procedure_by == Some(Reduction::DepthFirst) || plan.procedure.is_depth_first();
+        if is_depth_first {
             return self.retry_due.filter(|_| plan.procedure == IDA_STAR);
-        }
-        if run.is_out_of_memory() {
-            let is_sure = asked.falls_back();
-            return (is_sure || self.rescued_level != Some(plan.level)).then_some(0);
+        } else if run.is_out_of_memory() && asked.falls_back() {
+            return Some(0);
+        } else if plan.procedure != asked.procedure() {
+            return None;
+        } else if run.is_out_of_memory() {
+            return (self.rescued_level != Some(plan.level)).then_some(0);
         }
         let may_choose = asked.allows(Reduction::DepthFirst) && !asked.is_algorithm_named;
         let wants_trial = may_choose && !asked.counts() && !self.is_small;
@@ -79,7 +84,11 @@ impl Technique for DepthFirst {
                 );
             }
             _ if run.configuration.falls_back() => {
-                run.adopt(run.compile(run.plan().with_procedure(IDA_STAR, None)));
+                // It begins at the bound so far, and so must trust every estimate that gave that.
+                let estimator = run.estimator(run.plan().level, run.plan().has_images())?;
+                run.adopt(
+                    run.compile(Plan { estimator, ..run.plan().with_procedure(IDA_STAR, None) }),
+                );
             }
             _ => _ = try_it(run, latest, 8)?,
         }

@@ -97,9 +97,12 @@ impl Technique for InPhases {
             self.turns = MOST_TURNS;
             return Ok(());
         };
+        run.kept_bytes -= search.budget.used();
         let found = counted(run, |watch| search.search(self.turns, watch));
         self.turns += 1;
         run.count(Stats { peak_bytes: search.budget.peak(), ..Stats::default() });
-        found?.map_or(Ok(()), |it| search.scramble.offer(&it.moves, run))
+        let found = found?;
+        run.kept_bytes += search.budget.used();
+        found.map_or(Ok(()), |it| search.scramble.offer(&it.moves, run))
     }
 }

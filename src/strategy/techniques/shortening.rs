@@ -42,7 +42,7 @@ impl Technique for Shortening {
         if let Some(Ending::Over(status)) = graph.cut_short {
             return Err(status.into());
         }
-        match graph.cheapest_solution()?.filter(|(_, cost)| *cost < before) {
+        match graph.cheapest_solution(&run.resources.stop)?.filter(|(_, cost)| *cost < before) {
             Some((path, cost)) => run.offer(Solution { compiled, path, cost }),
             None => self.failures += 1,
         }

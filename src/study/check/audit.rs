@@ -149,7 +149,7 @@ fn sample<'k>(
     let graph = solver.watched(&blind, &stop, |watch| {
         StateGraph::explore(&mut rules, seeds, AtGoal::Stop, watch.pausing_after(states))
     })?;
-    let distances = graph.distances().map_err(|_| {
+    let distances = graph.distances(&Stop::default()).map_err(|_| {
         Diagnostic::new(Code::Limit, "the memory ran out")
             .help("check a sample, with `--memory-limit`")
     })?;

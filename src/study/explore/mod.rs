@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use crate::model::Model;
-use crate::search::memory::OutOfMemory;
 use crate::search::space::{DEAD_END, MAX_COST};
 use crate::search::state_graph::{AtGoal, StateGraph};
 use crate::search::stop::Stop;
@@ -94,15 +93,16 @@ impl Puzzle {
                 Explored::new(solver, at_goal, &options.limits, u64::MAX).map_err(hint)?;
             let (graph, model) = (&explored.graph, solver.model);
             let mut cut_short = graph.stopped_by();
-            let mut if_room = |costs: Result<Vec<u64>, OutOfMemory>| {
-                costs.inspect_err(|&full| cut_short = cut_short.or(Some(full.into()))).ok()
+            let mut if_room = |costs: Result<Vec<u64>, Status>| {
+                costs.inspect_err(|&status| cut_short = cut_short.or(Some(status))).ok()
             };
             // Scores can make a long way round the cheaper one, so no layer is complete until all are.
             let has_layers = graph.cut_short.is_none() || model.horizon.is_none();
             let costs = has_layers.then(|| if_room(graph.costs())).flatten().unwrap_or_default();
             let from_start = layers(&costs, model)?;
             drop(costs);
-            let distances = graph.cut_short.is_none().then(|| if_room(graph.distances())).flatten();
+            let distances =
+                graph.cut_short.is_none().then(|| if_room(graph.distances(&solver.stop))).flatten();
             Ok(Exploration {
                 puzzle: model.name.clone(),
                 cut_short,

@@ -194,7 +194,10 @@ impl Generator<'_> {
                 Explored::new(&solver, AtGoal::Stop, &limits, states).map_err(Error::from)
             })?;
         let graph = &explored.graph;
-        let distances = match graph.stopped_by().map_or_else(|| Ok(graph.distances()?), Err) {
+        let distances = match graph
+            .stopped_by()
+            .map_or_else(|| graph.distances(&Stop::new(limits.clone(), solver.stop.began)), Err)
+        {
             Ok(distances) => distances,
             Err(status) => return self.limits().map(|_| Some(status)),
         };

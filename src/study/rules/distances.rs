@@ -31,7 +31,8 @@ impl Rules {
         self.with_solver(options, observer, |solver| {
             let explored = Explored::new(solver, at_goal, &options.limits, u64::MAX)?;
             let graph = &explored.graph;
-            let units = graph.cut_short.is_none().then(|| graph.distances().ok()).flatten();
+            let units =
+                graph.cut_short.is_none().then(|| graph.distances(&solver.stop).ok()).flatten();
             let units = units.ok_or_else(|| {
                 stopped(&format!("it had seen every state; it had seen {}", graph.len()))
                     .help("raise the limits, or take a smaller instance")

@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::analysis::permutations::{Permutations, permuted};
+use crate::search::stop::Stop;
 use crate::task::perfect_hash::PerfectHash;
 use crate::task::table::{Large, Table};
 
@@ -52,7 +53,7 @@ impl Coordinate {
         if !sorted.windows(2).all(|pair| pair[0] != pair[1]) {
             return None;
         }
-        let hash = PerfectHash::new(&sorted).ok()?;
+        let hash = PerfectHash::new(&sorted, &Stop::default()).ok()?;
         let mut values = Large::zeroed(hash.len, size_of::<u16>()).ok()?;
         (0..).zip(&keys).for_each(|(value, &key)| values.set(hash.index(key), value));
         Some(Coordinate { labels, len: keys.len(), after, keys, hash, values: values.into() })

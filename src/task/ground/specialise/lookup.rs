@@ -91,7 +91,8 @@ impl Lookup {
             if keys.windows(2).any(|pair| pair[0] == pair[1]) {
                 continue;
             }
-            let hash = PerfectHash::new(&keys).expect("it is smaller than the list");
+            let hash =
+                PerfectHash::new(&keys, &Default::default()).expect("it is smaller than the list");
             let mut held = vec![numbers[0].1; hash.len];
             numbers.iter().for_each(|&(number, entry)| held[hash.index(number)] = entry);
             let column = |part: usize| {
