@@ -17,14 +17,14 @@ pub const SCRAMBLES: [&str; 3] = [
 ];
 
 /// With a cache that is empty at first.
-struct Solver(tempfile::TempDir);
+pub struct Solver(tempfile::TempDir);
 
 impl Solver {
-    fn new() -> Solver {
+    pub fn new() -> Solver {
         Solver(tempfile::tempdir().unwrap())
     }
 
-    fn run(&self, puzzle: impl AsRef<Path>, options: &str) -> Run {
+    pub fn run(&self, puzzle: impl AsRef<Path>, options: &str) -> Run {
         let mut command = Command::new(env!("CARGO_BIN_EXE_solve"));
         command
             .arg(Path::new("puzzles").join(puzzle))
@@ -51,11 +51,11 @@ fn seconds(name: &str, most: f64, runs: impl IntoIterator<Item = Run>) {
     report(&format!("{name}: seconds"), AtMost(most), &runs, |[run]| run.seconds);
 }
 
-fn figure(name: &str, target: Target, run: &Run, figure: f64) {
+pub fn figure(name: &str, target: Target, run: &Run, figure: f64) {
     report(name, target, &[[run.clone()]], |_| figure);
 }
 
-fn solved(run: &Run) -> f64 {
+pub fn solved(run: &Run) -> f64 {
     run.lines.iter().filter(|it| it["status"] == "solved").count() as f64
 }
 

@@ -7,6 +7,7 @@ mod collections;
 mod contest;
 mod earlier;
 mod fill_in;
+mod games;
 mod hand_written;
 mod hard;
 mod heuristics;
@@ -65,7 +66,7 @@ pub struct Bench {
 /// `None` if it lacked something, and has said so.
 type Part = fn(&Bench) -> Option<()>;
 
-const PARTS: [(&str, Part); 20] = [
+const PARTS: [(&str, Part); 23] = [
     ("start-up", start_up::run),
     ("cpp", hand_written::run),
     ("pathfinding", workloads::run),
@@ -83,6 +84,9 @@ const PARTS: [(&str, Part); 20] = [
     ("sokoban", hard::sokoban),
     ("sokoban-90", hard::standard_levels),
     ("quick", hard::quick),
+    ("games", games::cases),
+    ("wordings", games::wordings),
+    ("plain-sokoban", games::plain_sokoban),
     ("collections", collections::run),
     ("contest", contest::run),
     ("fill-in", fill_in::run),

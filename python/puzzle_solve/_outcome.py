@@ -43,6 +43,8 @@ class Outcome:
         """Which limit stopped the search, such as `time`."""
         self.reason: str | None = fields.get("reason")
         """Why it is unsolvable, if that took no search."""
+        self.lack: str | None = fields.get("lack")
+        """What a search that stopped at a limit lacked, and what might help."""
         self.cost: float | None = fields["cost"]
         """The solution's total: an `int` if it is whole, and `None` without a solution."""
         self.score: int | None = native.score()

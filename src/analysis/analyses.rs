@@ -5,25 +5,27 @@ use std::sync::Arc;
 
 use once_cell::sync::OnceCell;
 
+use super::equations::Equations;
 use super::generators::Generators;
 use super::independence;
 use super::move_pruning::Automaton;
 use super::permutations::Permutations;
 use super::symmetry::Symmetries;
 use super::tiling::Tiling;
-use super::toggles::Toggles;
 use crate::search::Status;
 use crate::search::stop::Stop;
 use crate::search::watch::Watch;
+use crate::task::unpacked::Unpacked;
 use crate::task::{Task, TooLarge};
 
 /// An analysis adds terms as it goes, so each gets a copy of the task to work on.
 pub struct Analyses {
     task: Task,
     unrolled: OnceCell<Result<Task, TooLarge>>,
+    unpacked: OnceCell<Result<Unpacked, TooLarge>>,
     permutations: OnceCell<Option<Permutations>>,
     generators: OnceCell<Option<Arc<Generators>>>,
-    toggles: OnceCell<Option<Toggles>>,
+    equations: OnceCell<Option<Equations>>,
     symmetries: OnceCell<Option<Arc<Symmetries>>>,
     needless_sequences: OnceCell<Option<Arc<Automaton>>>,
     independent_moves: OnceCell<Option<Arc<Automaton>>>,
@@ -37,9 +39,10 @@ impl Analyses {
         Analyses {
             task,
             unrolled: OnceCell::new(),
+            unpacked: OnceCell::new(),
             permutations: OnceCell::new(),
             generators: OnceCell::new(),
-            toggles: OnceCell::new(),
+            equations: OnceCell::new(),
             symmetries: OnceCell::new(),
             needless_sequences: OnceCell::new(),
             independent_moves: OnceCell::new(),
@@ -61,6 +64,13 @@ impl Analyses {
         Ok(Task { start: start.to_vec(), ..self.unrolled()? })
     }
 
+    /// The same, with a slot for each bit of a set.
+    pub fn unpacked_from(&self, start: &[u64]) -> Result<Unpacked, TooLarge> {
+        let mut unpacked = self.unpacked.get_or_init(|| Unpacked::of(self.unrolled()?)).clone()?;
+        unpacked.task.start = unpacked.sources.iter().map(|it| it.code(start)).collect();
+        Ok(unpacked)
+    }
+
     pub fn permutations(&self) -> Option<&Permutations> {
         self.permutations.get_or_init(|| Permutations::of(&mut self.unrolled().ok()?)).as_ref()
     }
@@ -71,8 +81,8 @@ impl Analyses {
         Ok(self.generators.get_or_try_init(find)?.as_ref())
     }
 
-    pub fn toggles(&self) -> Option<&Toggles> {
-        self.toggles.get_or_init(|| Toggles::of(&mut self.unrolled().ok()?)).as_ref()
+    pub fn equations(&self) -> Option<&Equations> {
+        self.equations.get_or_init(|| Equations::of(&mut self.unrolled().ok()?)).as_ref()
     }
 
     pub fn symmetries(&self) -> Option<&Arc<Symmetries>> {

@@ -2,16 +2,20 @@
 
 mod analyses;
 pub mod conjugation;
+pub mod equations;
 pub mod generators;
 pub mod group;
 pub mod independence;
 pub mod invariants;
 pub mod move_pruning;
+pub mod objects;
 pub mod permutations;
 pub mod pieces;
+pub mod reach;
+pub mod relaxation;
 pub mod subgroups;
 pub mod symmetry;
 pub mod tiling;
-pub mod toggles;
+pub mod walks;
 
 pub use analyses::Analyses;

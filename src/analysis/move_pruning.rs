@@ -70,7 +70,7 @@ impl Automaton {
     /// Makes the automaton's state one more slot of the task that its moves came from.
     pub fn add_to(&self, task: &mut Task) {
         let (variable, count) = (task.variables.len(), self.next.len() as u64);
-        let slot = task.add_variable(Arc::from("history"), count);
+        let slot = task.add_variable(Arc::from("history"), 1, count);
         let terms = &mut task.terms;
         let history = terms.slot(slot);
         for (number, operator) in task.operators.iter_mut().enumerate() {

@@ -21,6 +21,8 @@ const PER_LIVE_BLOCK: (u64, u64) = (100, 24);
 /// With more of them, compiling takes so long that no search waits for it, and so no limit does.
 const MOST_AWAITED: u64 = 1_000_000;
 
+const SLOW_STAGE_TERMS: usize = 1500;
+
 /// When to make machine code, and with how much memory.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Jit {
@@ -38,6 +40,7 @@ pub enum Jit {
 pub struct Program {
     pub layout: Layout,
     pub(super) bytecode: Bytecode,
+    pub(super) has_slow_stages: bool,
     /// Set by the one attempt to compile.
     native: Arc<OnceLock<Option<Native>>>,
     /// The instructions after which that is next thought of.
@@ -61,11 +64,16 @@ impl Program {
         jit: Jit,
         searches_depth_first: bool,
     ) -> Program {
+        let stages = &task.operators[task.operators.partition_point(|it| it.stage == 0)..];
+        let has_slow_stages =
+            task.terms.cone(stages.iter().flat_map(|it| it.terms()), |_| false).len()
+                > SLOW_STAGE_TERMS;
         let plan = plan(&mut task, &layout, estimate, searches_depth_first);
         let bytecode = assemble(&task.terms, &plan.routines);
         let program = Program {
             price: AtomicU64::new(COMPILING.0 + COMPILING.1 * bytecode.size() as u64),
             bytecode,
+            has_slow_stages,
             jit,
             native: Arc::new(if jit == Jit::Never { None.into() } else { OnceLock::new() }),
             searcher: OnceLock::new(),
@@ -84,6 +92,10 @@ impl Program {
     /// For a task that is only explored.
     pub fn blind(task: Task, layout: Layout, jit: Jit) -> Program {
         Program::new(task, Fallible::safe(Term::ZERO), layout, jit, false)
+    }
+
+    pub fn normalises(&self) -> bool {
+        self.task.normalises()
     }
 
     pub fn is_native(&self) -> bool {

@@ -4,6 +4,7 @@ use super::bytecode::Machine;
 use super::jit::Native;
 use super::program::Program;
 use super::routine::{BAILED, ESTIMATE, EXPAND, FULL, IS_GOAL, normalise};
+use crate::search::folding::{Closure, Fold};
 use crate::search::resolution::Resolution;
 use crate::search::space::{
     Canonicalise, DepthFirst, Failure, Searched, Space, SubtreeSearch, Successors,
@@ -12,6 +13,8 @@ use crate::source::{Code, Diagnostic};
 
 /// Instructions of bytecode between two thoughts of compiling.
 const REPORTED_AT_ONCE: u64 = 1 << 14;
+/// Successors that are compared with one another before they are normalised.
+const MOST_COMPARED: usize = 256;
 
 /// A back end only notices a fault, or a loop that is too long. This then goes over the same
 /// state, and either explains the fault or gives the answer.
@@ -23,6 +26,9 @@ pub struct Runner<'a> {
     portable: Option<(&'a Program, Machine<'a>)>,
     native: Option<&'a Native>,
     stages: std::ops::Range<usize>,
+    /// If normalising is slow, several moves with one result share the work.
+    has_slow_stages: bool,
+    unnormalised: Vec<u64>,
     params: &'a [i64],
     evaluator: Evaluator<'a>,
     width: usize,
@@ -35,6 +41,8 @@ pub struct Runner<'a> {
     pub canonical: Option<&'a dyn Canonicalise>,
     /// What searches depth first in place of the back end.
     pub subtrees: Option<&'a dyn SubtreeSearch>,
+    /// If some moves are folded, which ones, and room for the states on the way.
+    pub folding: Option<(&'a Fold, Box<Closure>)>,
 }
 
 impl<'a> Runner<'a> {
@@ -43,12 +51,15 @@ impl<'a> Runner<'a> {
             portable: program.map(|it| (it, it.bytecode.machine(params))),
             native: program.and_then(Program::native),
             stages: program.map_or(0..0, Program::stages),
+            has_slow_stages: program.is_some_and(|it| it.has_slow_stages),
+            unnormalised: Vec::new(),
             width: evaluator.width(),
             records: Vec::new(),
             searching: None,
             leaves_estimates: false,
             canonical: None,
             subtrees: None,
+            folding: None,
             params,
             evaluator,
         }
@@ -95,11 +106,43 @@ impl<'a> Runner<'a> {
         }
     }
 
+    #[inline(never)]
+    fn expand_folded(
+        &mut self,
+        state: &[u64],
+        out: &mut Successors,
+    ) -> Result<(), Failure<Diagnostic>> {
+        let (canonical, mut folding) = (self.canonical.take(), self.folding.take());
+        let result = folding
+            .as_mut()
+            .map_or(Ok(()), |(fold, closure)| closure.expand(fold, self, state, out));
+        folding.iter().for_each(|(fold, _)| fold.merge_regions(out, self.width));
+        (self.canonical, self.folding) = (canonical, folding);
+        canonical.inspect(|it| out.canonicalise(self.width, *it));
+        result
+    }
+
     /// Normalises the successors in the first `bytes` of the buffer, working in the rest of it.
     fn normalise(&mut self, buffer: &mut [u64], bytes: u64) -> u64 {
         let (records, spare) = buffer.split_at_mut(bytes as usize / size_of::<u64>());
-        for record in records.chunks_exact_mut(Successors::STATE + self.width) {
-            let (header, state) = record.split_at_mut(Successors::STATE);
+        let size = Successors::STATE + self.width;
+        self.unnormalised.clear();
+        for at in (0..records.len()).step_by(size) {
+            let (earlier, record) = records.split_at_mut(at);
+            if self.has_slow_stages && at < MOST_COMPARED * size {
+                let made = &record[Successors::ESTIMATE..size];
+                let twin = self
+                    .unnormalised
+                    .chunks_exact(made.len())
+                    .position(|it| it.iter().zip(made).all(|(a, b)| a == b));
+                self.unnormalised.extend_from_slice(made);
+                if let Some(twin) = twin {
+                    record[Successors::ESTIMATE..size]
+                        .copy_from_slice(&earlier[twin * size..][Successors::ESTIMATE..size]);
+                    continue;
+                }
+            }
+            let (header, state) = record[..size].split_at_mut(Successors::STATE);
             let (stages, given) = (self.stages.clone(), (state, header[Successors::ESTIMATE]));
             let normal = normalise(stages, given, spare, |stage, (state, estimate), buffer| {
                 self.run(stage, state, estimate, buffer)
@@ -161,6 +204,9 @@ impl Space for Runner<'_> {
         estimate: u64,
         out: &mut Successors,
     ) -> Result<(), Failure<Diagnostic>> {
+        if self.folding.is_some() {
+            return self.expand_folded(state, out);
+        }
         let estimate = if self.leaves_estimates { 0 } else { estimate };
         loop {
             let mut bytes = self.run(EXPAND, state, estimate, out.buffer());
@@ -184,7 +230,7 @@ impl Space for Runner<'_> {
 
     fn depth_first(&mut self, subtree: DepthFirst) -> Option<Searched> {
         match (self.subtrees, self.canonical) {
-            _ if self.leaves_estimates => None,
+            _ if self.leaves_estimates || self.folding.is_some() => None,
             (Some(own), _) => own.search(subtree),
             (_, Some(_)) => None,
             _ if let Some(native) = self.native => {

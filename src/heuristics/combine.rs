@@ -32,6 +32,10 @@ impl<const ADDS: bool> Heuristic for Combined<ADDS> {
         self.parts.iter().all(|part| part.covers(start))
     }
 
+    fn is_zero(&self) -> bool {
+        self.parts.iter().all(|part| part.is_zero())
+    }
+
     fn table_bytes(&self) -> u64 {
         self.parts.iter().map(|part| part.table_bytes()).sum()
     }

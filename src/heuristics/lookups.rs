@@ -31,6 +31,9 @@ pub struct Lookups {
     /// Whether a state that a table does not hold may turn up, and must then count as 0.
     #[serde(skip)]
     pub is_guarded: bool,
+    /// Slots that must all hold different codes.
+    #[serde(skip)]
+    pub apart: std::ops::Range<usize>,
 }
 
 /// The sum wraps.
@@ -159,12 +162,13 @@ impl Heuristic for Lookups {
 
     /// Tables that hold a state hold every state that it leads to.
     fn covers(&self, codes: &[u64]) -> bool {
-        self.sums.iter().flatten().all(|probe| {
-            let Address::Hashed { members, pilots } = probe.address else { return true };
-            let key = self.keys[probe.key].of(|slot| codes[slot]);
-            let index = self.perfect_hash(probe, pilots).index(key);
-            self.tables[members].get(index as i64) == key as i64
-        })
+        BTreeSet::from_iter(&codes[self.apart.clone()]).len() == self.apart.len()
+            && self.sums.iter().flatten().all(|probe| {
+                let Address::Hashed { members, pilots } = probe.address else { return true };
+                let key = self.keys[probe.key].of(|slot| codes[slot]);
+                let index = self.perfect_hash(probe, pilots).index(key);
+                self.tables[members].get(index as i64) == key as i64
+            })
     }
 
     fn table_bytes(&self) -> u64 {

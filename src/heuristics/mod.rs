@@ -5,7 +5,9 @@
 pub mod auto;
 pub mod breakpoints;
 mod builder;
+mod charges;
 mod combine;
+mod computed;
 mod counting;
 mod linear_conflict;
 mod lookups;
@@ -13,8 +15,8 @@ mod manhattan;
 mod misplaced;
 mod obstacle;
 pub mod patterns;
-
-mod charges;
+mod pieces;
+mod relaxed;
 mod sampling;
 mod sliding;
 mod zero;
@@ -23,7 +25,10 @@ use std::sync::Arc;
 
 pub use builder::{Builder, Report, Resources};
 pub use combine::{Max, greatest, total};
+pub use computed::{Attempt, Computed};
 pub use obstacle::{Culprit, Obstacle};
+pub use pieces::Pieces;
+pub use relaxed::{Landmarks, RelaxedPlan};
 pub use sliding::Sliding;
 
 use crate::analysis::Analyses;
@@ -48,6 +53,11 @@ pub trait Heuristic: Send + Sync {
 
     fn table_bytes(&self) -> u64 {
         0
+    }
+
+    /// Whether it says nothing of any state.
+    fn is_zero(&self) -> bool {
+        false
     }
 
     /// A depth-first search by this estimate alone, if it has one that is far quicker than a back

@@ -1,12 +1,20 @@
 //! Boards on which every move swaps one piece with the one blank.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
+use super::lookups::Weight;
 use super::manhattan::least_cost;
 use super::obstacle::{Culprit, Obstacle, goal_codes};
-use crate::task::Task;
+use crate::analysis::objects::Objects;
+use crate::analysis::reach::Seeds;
+use crate::search::stop::Stop;
+use crate::task::cases::{Splitter, Written};
+use crate::task::domains::only;
 use crate::task::flow::shifts;
-use crate::task::term::Term;
+use crate::task::term::{Node, Term};
+use crate::task::unpacked::Unpacked;
+use crate::task::{Task, Variable};
 
 /// Cells are numbered among those that a move can change.
 pub struct Sliding {
@@ -23,6 +31,9 @@ pub struct Sliding {
     pub pieces: Vec<Piece>,
     /// Every way in which some piece can go from one cell to another.
     pub ways: Vec<(usize, usize)>,
+    /// If the variable says where each piece is, its slots, and the number of its codes. A piece's
+    /// `code` is then its position in the variable, and a cell's "slot" is the code for that cell.
+    pub by_place: Option<(Range<usize>, usize)>,
 }
 
 pub struct Piece {
@@ -33,6 +44,8 @@ pub struct Piece {
 }
 
 const MOST_CELLS: usize = 400;
+/// Terms that may be gone through to find the moves of a board that is written by places.
+const MOST_WORK: u64 = 2_000_000;
 
 impl Sliding {
     /// The first such board that the goal speaks of. The moves must have been unrolled.
@@ -130,7 +143,115 @@ impl Sliding {
             slots,
             blank_homes,
             pieces,
+            by_place: None,
         })
+    }
+
+    /// The same board, where a list says where each piece is. The blank may be one of them.
+    pub fn by_place(task: &Task, stop: &Stop) -> Option<Sliding> {
+        let goal = task.goal_codes();
+        let is_full = |it: &Variable| {
+            it.len > 2 && it.code_count <= MOST_CELLS as u64 && it.codes().count() <= it.len + 1
+        };
+        let index = task
+            .variables
+            .iter()
+            .position(|it| is_full(it) && goal[it.slots()].iter().any(Option::is_some))?;
+        let (variable, cells) = (
+            &task.variables[index],
+            Vec::from_iter(task.variables[index].codes().map(|it| it as usize)),
+        );
+        // The blank's own slot is the one that every move writes.
+        let mut always = BTreeSet::from_iter(variable.slots());
+        for by in &task.operators {
+            let stores = by.stores.iter().filter(|it| it.variable == index);
+            if stores
+                .clone()
+                .filter(|it| matches!(task.terms.node(it.code), Node::Slot(_) | Node::Lookup(..)))
+                .count()
+                > 2
+            {
+                return None;
+            }
+            let written = stores.flat_map(|it| it.reach(&task.terms));
+            let written = BTreeSet::from_iter(written);
+            always.retain(|it| written.is_empty() || written.contains(it));
+        }
+        let is_listed = cells.len() == variable.len;
+        let mut unpacked =
+            (!is_listed || !always.is_empty()).then(|| Unpacked::of(task.clone()).ok())??;
+        if unpacked.sources.len() > task.start.len() {
+            return None;
+        }
+        let splitter = &mut Splitter::new(&mut unpacked.task, MOST_WORK, stop);
+        // The tables are for any start, so every piece is taken to begin everywhere.
+        let everywhere = cells.iter().map(|&code| {
+            let mut state = splitter.task.start.clone();
+            state[variable.slots()].fill(code as u64);
+            state
+        });
+        let seeds = Seeds { states: everywhere.collect(), are_images: true };
+        let objects = Objects::by_place(splitter, index, &seeds)
+            .filter(|it| it.are_apart() && it.reach.context.is_none())?;
+        always.retain(|slot| {
+            is_listed && objects.cases.iter().all(|it| it.writes.contains_key(slot))
+        });
+        let blank = always.first().copied().unwrap_or(variable.slots().end);
+
+        let cell = |code: u64| cells.binary_search(&(code as usize)).ok();
+        let (mut costs, mut ways) = (vec![BTreeMap::new(); variable.len], BTreeSet::new());
+        for case in &objects.cases {
+            let moved = Vec::from_iter(case.writes.iter().filter(|it| *it.0 != blank));
+            let [(&slot, &Written::Code(to))] = moved[..] else { return None };
+            let way = (cell(only(&splitter.before(case, slot))?)?, cell(to)?);
+            let least = costs[slot - variable.first_slot].entry(way).or_insert(case.cost);
+            *least = case.cost.min(*least);
+            ways.insert(way);
+        }
+        let mut pieces = Vec::new();
+        for (slot, costs) in variable.slots().zip(costs).filter(|it| it.0 != blank) {
+            let Some(home) = goal[slot] else { continue };
+            pieces.push(Piece { code: slot - variable.first_slot, home: cell(home)?, costs });
+        }
+        pieces.sort_by_key(|it| it.home);
+        let is_free = |at: &usize| pieces.iter().all(|it| it.home != *at);
+        let blank_home = goal.get(blank).copied().flatten().filter(|_| is_listed).and_then(cell);
+        let blank_homes = Vec::from_iter(
+            (0..cells.len()).filter(is_free).filter(|&it| blank_home.is_none_or(|home| home == it)),
+        );
+        // Only the choice of groups and of reflections to try rests on this guess at the rows.
+        let cols = ways.iter().map(|&(from, to)| cells[from].abs_diff(cells[to])).max()?;
+        (pieces.windows(2).all(|it| it[0].home != it[1].home) && !blank_homes.is_empty()).then(
+            || Sliding {
+                variable: index,
+                places: cells.iter().map(|it| (it / cols, it % cols)).collect(),
+                code_count: variable.len + 1,
+                blank: blank - variable.first_slot,
+                ways: ways.into_iter().collect(),
+                by_place: Some((variable.slots(), variable.code_count as usize)),
+                slots: cells,
+                blank_homes,
+                pieces,
+            },
+        )
+    }
+
+    /// The same for each slot, of weights by cell and by piece.
+    pub fn weights_by_slot(&self, by_cell: Vec<Vec<u64>>) -> Vec<(usize, Weight)> {
+        let Some((slots, codes)) = self.by_place.clone() else {
+            return self
+                .slots
+                .iter()
+                .copied()
+                .zip(by_cell.into_iter().map(Weight::ByCode))
+                .collect();
+        };
+        let of_piece = |(piece, slot): (usize, usize)| {
+            let mut weights = vec![0; codes];
+            self.slots.iter().zip(&by_cell).for_each(|(&code, it)| weights[code] = it[piece]);
+            (slot, Weight::ByCode(weights))
+        };
+        slots.enumerate().map(of_piece).collect()
     }
 
     pub fn are_neighbours(&self, a: usize, b: usize) -> bool {

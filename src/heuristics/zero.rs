@@ -16,6 +16,10 @@ impl Heuristic for Zero {
         "zero".to_owned()
     }
 
+    fn is_zero(&self) -> bool {
+        true
+    }
+
     fn term(&self, _: &mut Terms) -> Term {
         Term::ZERO
     }

@@ -21,6 +21,8 @@ struct Line<'a> {
     limit: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lack: Option<&'a str>,
     cost: Option<Box<RawValue>>,
     length: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -138,6 +140,7 @@ impl Outcome {
             start: self.start.to_json(),
             steps: steps(&self.steps),
             reason: self.reason.as_deref(),
+            lack: self.lack.as_deref(),
             weight: self.weight,
             solutions: self.solution_count.as_deref(),
             all: self.solutions.iter().map(|it| steps(it)).collect(),

@@ -259,7 +259,7 @@ impl Outcome {
         let is_stuck = matches!(self.status, Status::Limit(_)) && self.cost.is_none();
         let quick =
             (is_stuck && self.may_be_quick).then_some("With `--quick`, any good solution will do.");
-        fallback.into_iter().chain(quick)
+        self.lack.as_deref().into_iter().chain(fallback).chain(quick)
     }
 
     fn counts(&self) -> Vec<String> {

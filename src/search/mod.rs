@@ -32,6 +32,7 @@
 //! ```
 
 mod algorithm;
+pub(crate) mod alternation;
 mod best_first;
 pub(crate) mod bidirectional;
 mod bounded;
@@ -39,7 +40,9 @@ mod cost;
 pub(crate) mod counting;
 mod deepening;
 pub(crate) mod dijkstra;
+pub(crate) mod dive;
 pub(crate) mod engine;
+pub(crate) mod folding;
 #[cfg_attr(target_family = "wasm", path = "free_memory_wasm.rs")]
 pub(crate) mod free_memory;
 mod frontier;

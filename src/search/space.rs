@@ -201,6 +201,12 @@ impl Successors {
         }
     }
 
+    /// Each successor's operator and state.
+    pub fn states_mut(&mut self, width: usize) -> impl Iterator<Item = (usize, &mut [u64])> {
+        let records = self.buffer[..self.filled].chunks_exact_mut(Self::STATE + width);
+        records.map(|record| (record[Self::OPERATOR] as usize, &mut record[Self::STATE..]))
+    }
+
     pub fn forget_estimates(&mut self, width: usize) {
         let records = self.buffer[..self.filled].chunks_exact_mut(Self::STATE + width);
         records.for_each(|record| record[Self::ESTIMATE] = NOT_ESTIMATED);

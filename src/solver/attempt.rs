@@ -122,6 +122,7 @@ impl Job<'_, '_> {
             is_unsettled,
             used,
             notes,
+            lack,
             recordings,
             ..
         } = searched;
@@ -155,6 +156,7 @@ impl Job<'_, '_> {
 
         (outcome.backend, outcome.used, outcome.explanation) =
             (solver.backend_of(&compiled), used, notes);
+        outcome.lack = lack.map(str::to_owned);
         let bound = Amount::bound(findings.bound, model);
         outcome.end(status, bound, &pruning);
         outcome.lower_bound = outcome.lower_bound.or(is_unsettled.then_some(bound));

@@ -250,7 +250,7 @@ impl Checker<'_, '_> {
         let Evidence { compiled, path, .. } = &self.evidence;
         let work = self.checks().take_for_sample()?;
         let states = work / (WORK_PER_SAMPLED + self.per_expansion() * self.weight());
-        if compiled.adds_goal_gap {
+        if compiled.is_rough {
             return None;
         }
         let seeds = path.iter().rev().take(1 + states as usize / STATES_PER_SEED).map(|it| it.0);

@@ -23,6 +23,8 @@ pub struct Outcome {
     pub status: Status,
     /// Why there is no solution, if that could be told without searching.
     pub reason: Option<String>,
+    /// What a search that stopped at a limit lacked, and what might help.
+    pub lack: Option<String>,
     /// The solution's total cost, if there is one.
     pub cost: Option<Amount>,
     /// If the search was stopped, or was a quick one that left a doubt, a cost below which there is no solution.
@@ -184,6 +186,7 @@ impl Outcome {
             warnings: Vec::new(),
             was_overestimate_seen: false,
             may_be_quick: false,
+            lack: None,
             is_scored: false,
             scenery: Scenery::default(),
             record: None,

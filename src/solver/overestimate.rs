@@ -35,7 +35,7 @@ impl Overestimate {
         instance: &dyn Instance,
         compiled: &Compiled,
     ) -> Result<Option<Self>, Diagnostic> {
-        if compiled.adds_goal_gap {
+        if compiled.is_rough {
             return Ok(None);
         }
         let mut space = instance.space(compiled);

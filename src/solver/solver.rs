@@ -217,7 +217,13 @@ impl Instance for Solver<'_> {
             return None;
         }
         let grounding = self.grounded().grounding.clone();
-        let made = grounding.and_then(|it| with_estimate(it, self.model, estimator)).ok();
+        let made = grounding.and_then(|mut it| {
+            if self.options.checkpoint.is_some() {
+                it.saved_slots.iter().for_each(|&slot| it.task.is_frozen[slot] = false);
+            }
+            with_estimate(it, self.model, estimator)
+        });
+        let made = made.ok();
         if made.is_none()
             && self.model.stop.cause().is_none()
             && lock(&self.warnings).iter().all(|it| it.kind() != Code::Interpreted)

@@ -63,6 +63,11 @@ impl Plan {
         suited.clone().filter(is_free).map(|it| &**it).collect()
     }
 
+    /// The plain expansions that take as long as one of its own.
+    pub fn price(&self) -> u64 {
+        1 + self.in_use().iter().map(|it| it.price()).sum::<u64>()
+    }
+
     pub fn compile(self, instance: &dyn Instance, jit: Jit) -> Approach {
         let form = Form {
             is_whole: self.procedure == Procedure::Bidirectional,

@@ -9,8 +9,10 @@ use crate::backend::{Jit, Program, Runner};
 use crate::heuristics::{Heuristic, Max, total};
 use crate::search::counting::RealSpace;
 use crate::search::engine::Procedure;
+use crate::search::folding::{Closure, Fold, ON_THE_WAY};
 use crate::search::space::{Canonicalise, Path, Space, SubtreeSearch, Successors};
 use crate::search::threads::Workers;
+use crate::search::verdict::Verdict;
 use crate::source::{Code, Diagnostic};
 use crate::task::layout::Layout;
 use crate::task::{Goal, Task};
@@ -27,7 +29,13 @@ pub struct Estimator {
     pub build_bytes: u64,
 }
 
-/// Turns a task into one that has fewer paths, and keeps a cheapest solution among them.
+impl Estimator {
+    pub fn is_blind(&self) -> bool {
+        self.formulas.is_empty() && self.derived.parts.iter().all(|it| it.is_zero())
+    }
+}
+
+/// Leaves a search fewer paths to follow, and a cheapest solution among them.
 pub trait Transformation: Send + Sync {
     fn reduction(&self) -> Reduction;
 
@@ -38,6 +46,26 @@ pub trait Transformation: Send + Sync {
 
     fn suits(&self, _: Procedure) -> bool {
         true
+    }
+
+    /// How many plain expansions it adds to the time of each.
+    fn price(&self) -> u64 {
+        0
+    }
+
+    /// Whether the searches of a quick run gain by it too.
+    fn helps_guides(&self) -> bool {
+        false
+    }
+
+    /// One more bound, of which and the estimator's the greater counts.
+    fn estimate(&self) -> Option<Arc<dyn Heuristic>> {
+        None
+    }
+
+    /// The moves that are made on the way to others.
+    fn fold(&self, _: &Layout) -> Option<Fold> {
+        None
     }
 
     /// The task that is searched in place of this one. Its first slots and terms are the same.
@@ -77,10 +105,11 @@ pub struct Compiled {
     pub layout: Layout,
     /// `None` leaves the rules to the plain evaluator.
     pub program: Option<Program>,
-    /// If so, its estimates are not the `estimator`'s alone.
-    pub adds_goal_gap: bool,
+    /// If so, its estimates may be too high, and only guide a search.
+    pub is_rough: bool,
     /// Of the transformations that have taken effect.
     pub reductions: Vec<Reduction>,
+    fold: Option<Fold>,
     canonical: Option<Box<dyn Canonicalise + Send>>,
     subtrees: Option<Box<dyn SubtreeSearch + Send>>,
 }
@@ -88,12 +117,20 @@ pub struct Compiled {
 impl Compiled {
     pub fn new(
         instance: &dyn Instance,
-        estimator: Arc<Estimator>,
+        mut estimator: Arc<Estimator>,
         form: Form,
         jit: Jit,
     ) -> Compiled {
         let whole = || Layout::new(instance.variables(), |_| None);
         let (mut reductions, mut automaton, mut subtrees) = (Vec::new(), None, None);
+        for transformation in form.transformations {
+            if let Some(more) = transformation.estimate() {
+                let estimator = Arc::make_mut(&mut estimator);
+                estimator.derived.parts.push(more);
+                estimator.strongest = None;
+                reductions.push(transformation.reduction());
+            }
+        }
         let program = instance.task_with(&estimator).map(|(mut task, mut estimate)| {
             if form.adds_goal_gap {
                 let gap = Goal::of(&mut task).gap(&mut task.terms);
@@ -114,8 +151,15 @@ impl Compiled {
         let mut each = form.transformations.iter();
         let canonical =
             each.find_map(|it| it.canonical(&layout).inspect(|_| reductions.push(it.reduction())));
-        let adds_goal_gap = form.adds_goal_gap;
-        Compiled { estimator, layout, program, adds_goal_gap, reductions, canonical, subtrees }
+        let mut each = form.transformations.iter();
+        let fold =
+            each.find_map(|it| it.fold(&layout).inspect(|_| reductions.push(it.reduction())));
+        let is_rough = form.adds_goal_gap;
+        Compiled { estimator, layout, program, is_rough, reductions, fold, canonical, subtrees }
+    }
+
+    pub fn folds(&self) -> bool {
+        self.fold.is_some()
     }
 
     pub fn table_bytes(&self) -> u64 {
@@ -132,7 +176,8 @@ impl Compiled {
 
     /// Tells how it packs states from any other way.
     pub(super) fn digest(&self) -> String {
-        self.layout.digest() + if self.is_symmetric() { " of images" } else { "" }
+        let folded = if self.folds() { ", folded" } else { "" };
+        self.layout.digest() + if self.is_symmetric() { " of images" } else { "" } + folded
     }
 
     /// Runs `work` on what a count needs of the puzzle in its real states.
@@ -159,6 +204,7 @@ impl Compiled {
     pub(super) fn reduced<'a>(&'a self, instance: &'a dyn Instance) -> Runner<'a> {
         let mut space = instance.space(self);
         space.canonical = self.symmetry();
+        space.folding = self.fold.as_ref().map(|it| (it, Box::default()));
         space.subtrees = self.subtrees.as_ref().map(|it| &**it as _);
         space
     }
@@ -169,24 +215,52 @@ impl Compiled {
         start
     }
 
-    /// Turns a path through states that stand for their images into one from the real start.
+    /// Turns a path of the reduced space into one of single moves from the real start.
     pub(super) fn in_real_states(
         &self,
         instance: &dyn Instance,
         path: Path,
     ) -> Result<Path, Diagnostic> {
-        let Some(canonical) = &self.canonical else { return Ok(path) };
+        if !self.is_symmetric() && !self.folds() {
+            return Ok(path);
+        }
+        let regions = self.fold.as_ref().and_then(|it| it.regions.as_ref());
         let image = |state: &[u64]| {
-            let mut image = state.to_vec();
-            canonical.canonicalise(&mut image);
-            image
+            let mut members = regions.map_or_else(|| vec![state.to_vec()], |it| it.members(state));
+            self.canonical
+                .iter()
+                .for_each(|it| members.iter_mut().for_each(|member| _ = it.canonicalise(member)));
+            members.into_iter().min()
         };
         let mut walk = Walk::new(instance, self);
-        for (wanted, _) in path.iter().skip(1) {
-            let wanted = image(wanted);
-            walk.step(|_, next| image(next) == wanted)?;
+        walk.folding = self.fold.as_ref().map(|it| (it, Closure::default()));
+        // A goal may be anywhere in a region, so the way to one may be shorter, or take one more walk.
+        let mut space = instance.space(self);
+        let mut is_near_goal = |id, next: &[u64]| {
+            regions.is_some() && id == ON_THE_WAY && space.is_goal(next).unwrap_or(false)
+        };
+        for wanted in path.iter().skip(1).map(|it| image(it.0)).chain(regions.map(|_| None)) {
+            if regions.is_none() || !walk.is_at_goal()? {
+                walk.step(|id, next| is_near_goal(id, next) || image(next) == wanted)?;
+            }
         }
         Ok(walk.path)
+    }
+
+    pub(super) fn with_real_solution(
+        &self,
+        instance: &dyn Instance,
+        mut verdict: Verdict,
+    ) -> Result<Verdict, Diagnostic> {
+        if let Some((path, cost)) =
+            verdict.findings.solution.as_mut().filter(|it| !it.0.is_one_of_many)
+        {
+            *path = self.in_real_states(instance, std::mem::take(path))?;
+            if self.fold.as_ref().is_some_and(|it| it.regions.is_some()) {
+                *cost = path.iter().next_back().map_or(0, |(_, paid)| paid);
+            }
+        }
+        Ok(verdict)
     }
 }
 
@@ -194,6 +268,7 @@ impl Compiled {
 pub(super) struct Walk<'a> {
     space: Runner<'a>,
     successors: Successors,
+    folding: Option<(&'a Fold, Closure)>,
     pub path: Path,
 }
 
@@ -201,20 +276,42 @@ impl<'a> Walk<'a> {
     pub fn new(instance: &'a dyn Instance, compiled: &'a Compiled) -> Self {
         let mut path = Path::default();
         path.push(&compiled.pack(instance.start()), 0);
-        Walk { space: instance.space(compiled), successors: Successors::default(), path }
+        Walk {
+            space: instance.space(compiled),
+            successors: Successors::default(),
+            folding: None,
+            path,
+        }
+    }
+
+    pub fn is_at_goal(&mut self) -> Result<bool, Diagnostic> {
+        self.path.iter().next_back().map_or(Ok(false), |(state, _)| self.space.is_goal(state))
     }
 
     /// Makes the cheapest move whose operator and result are wanted.
-    pub fn step(&mut self, is_wanted: impl Fn(usize, &[u64]) -> bool) -> Result<(), Diagnostic> {
+    pub fn step(
+        &mut self,
+        mut is_wanted: impl FnMut(usize, &[u64]) -> bool,
+    ) -> Result<(), Diagnostic> {
         let lost = || {
             Diagnostic::new(Code::Internal, "a reduction gave a path that cannot be played")
                 .help("`--without all` gets round it; please report it with the puzzle file")
         };
         let (state, paid) = self.path.iter().next_back().ok_or_else(lost)?;
-        self.space.expand(state, 0, &mut self.successors).map_err(|_| lost())?;
+        let expanded = match &mut self.folding {
+            Some((fold, closure)) => {
+                closure.expand(fold, &mut self.space, state, &mut self.successors)
+            }
+            None => self.space.expand(state, 0, &mut self.successors),
+        };
+        expanded.map_err(|_| lost())?;
         let each = self.successors.operators(state.len()).zip(self.successors.records(state.len()));
-        let wanted = each.filter(|&(id, (_, _, next))| is_wanted(id, next));
-        let (_, (cost, _, next)) = wanted.min_by_key(|(_, record)| record.0).ok_or_else(lost)?;
+        let wanted = each.enumerate().filter(|&(_, (id, (_, _, next)))| is_wanted(id, next));
+        let (nth, (_, (cost, _, next))) =
+            wanted.min_by_key(|(_, (_, record))| record.0).ok_or_else(lost)?;
+        self.folding
+            .iter()
+            .for_each(|(_, closure)| closure.lead_to(nth, next.len(), &mut self.path));
         self.path.push(next, paid + cost);
         Ok(())
     }

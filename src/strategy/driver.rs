@@ -10,6 +10,7 @@ use std::time::Duration;
 use super::Job;
 use super::approach::Plan;
 use super::experience::Experience;
+use super::lack::lack;
 use super::ranks::Ranks;
 use super::reduction::Reduction;
 use super::run::{Course, Run, Searched, estimator};
@@ -152,7 +153,12 @@ impl<'a> Driver<'a> {
             let (cheapest, began) = (self.run.cheapest(), self.run.resources.stop.elapsed());
             let ready =
                 (0..self.teams.len()).filter(|&it| self.teams[it].next(&self.run).is_some());
-            let team = ready.min_by_key(|&it| self.teams[it].weighted_time(cheapest));
+            let others: Duration = self.teams[1..].iter().map(|it| it.spent).sum();
+            let is_behind = self.teams[0].spent * if cheapest.is_some() { 2 } else { 1 } <= others;
+            // The optimal search gets half the time, and a third once there is a solution, so that a
+            // quick run is never far behind a default one.
+            let team = ready
+                .min_by_key(|&it| (it > 0 || !is_behind, self.teams[it].weighted_time(cheapest)));
             let team = team.ok_or(Status::Limit(Limit::Memory))?;
             let turn = self.give_slice(team);
             let now = self.run.resources.stop.elapsed();
@@ -219,6 +225,9 @@ impl<'a> Driver<'a> {
     fn conclude(mut self, status: Status) -> Result<Searched, Abort<Diagnostic>> {
         self.run.save(status)?;
         self.run.drop_search();
+        let lack = (matches!(status, Status::Limit(_)) && self.run.best.is_none())
+            .then(|| lack(&self.run))
+            .flatten();
         let (used, stats, is_settled) = (self.used(), self.run.stats(), self.run.is_settled());
         let Run { configuration, course, best, mut findings, is_final, .. } = self.run;
         let (mut notes, mut procedure) = (course.notes, course.approach.plan.procedure);
@@ -244,6 +253,7 @@ impl<'a> Driver<'a> {
             is_unsettled: is_rough && !is_settled,
             used,
             notes,
+            lack,
             recordings: self.run.recordings,
             began_searching: self.run.began_searching,
         })

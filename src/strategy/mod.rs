@@ -8,6 +8,7 @@ mod compiled;
 mod configuration;
 mod driver;
 mod experience;
+mod lack;
 
 mod ranks;
 mod reduction;

@@ -8,7 +8,7 @@ use std::fmt;
 pub enum Reduction {
     /// One state stands for all that differ from it only by interchangeable parts, or by a reflection.
     Symmetry,
-    /// A puzzle in which moves only flip cells is solved as linear equations.
+    /// A puzzle in which moves only flip cells or turn dials is solved as linear equations.
     Elimination,
     /// Estimates and tables that are derived from the rules, where none were asked for.
     Heuristics,
@@ -20,6 +20,16 @@ pub enum Reduction {
     BothEnds,
     /// The solutions of a tiling are counted by way of its exact covers.
     ExactCover,
+    /// An estimate from the ways that pieces have to go, with the dead ends in which they are stuck.
+    Pieces,
+    /// An estimate from sets of moves of which every solution must make one.
+    Landmarks,
+    /// Free moves and walks are folded into the next move, and the states on the way are not stored.
+    Folding,
+    /// Brief depth-first searches for a solution that meets the bound.
+    Dives,
+    /// States are dropped in which too few of something are left for it ever to go.
+    DeadEnds,
 }
 
 impl Reduction {
@@ -32,6 +42,11 @@ impl Reduction {
         Reduction::MovePruning,
         Reduction::BothEnds,
         Reduction::ExactCover,
+        Reduction::Pieces,
+        Reduction::Landmarks,
+        Reduction::Folding,
+        Reduction::Dives,
+        Reduction::DeadEnds,
     ];
 
     /// Its name on the command line and in JSON.
@@ -44,6 +59,11 @@ impl Reduction {
             Reduction::MovePruning => "move-pruning",
             Reduction::BothEnds => "both-ends",
             Reduction::ExactCover => "exact-cover",
+            Reduction::Pieces => "pieces",
+            Reduction::Landmarks => "landmarks",
+            Reduction::Folding => "folding",
+            Reduction::Dives => "dives",
+            Reduction::DeadEnds => "dead-ends",
         }
     }
 }

@@ -16,12 +16,12 @@ use super::reduction::Reduction;
 use super::search::Search;
 use super::{Instance, Job};
 use crate::heuristics::auto::{LAST_FIXED_LEVEL, LEVELS};
-use crate::heuristics::{Heuristic, Resources};
+use crate::heuristics::{RelaxedPlan, Resources};
 use crate::search::engine::Procedure;
 use crate::search::journal::Journal;
 use crate::search::limits::{Abort, Ending};
 use crate::search::parallel::checkpoint::Position;
-use crate::search::space::{FORBIDDEN, Path, Space};
+use crate::search::space::{FORBIDDEN, MAX_COST, Path, Space};
 use crate::search::stop::Stop;
 use crate::search::verdict::{Findings, Verdict};
 use crate::search::watch::{News, Watch};
@@ -37,7 +37,8 @@ pub struct Run<'a> {
     pub resources: Resources,
     pub ranks: Option<&'a mut Ranks>,
     pub course: Course,
-    /// The states that the optimal search has expanded. Work is counted in these, so that every run
+    /// The states that the optimal search has expanded, each times its [price](Plan::price).
+    /// Work is counted in these, so that every run
     /// chooses alike, and so do all the ranks of one.
     pub effort: u64,
     /// The effort at which the next technique is due.
@@ -85,9 +86,21 @@ pub struct Course {
 /// The rules with the estimates that guide a quick run's searches.
 #[derive(Default)]
 pub struct Guides {
-    pub best: Option<Arc<Compiled>>,
-    pub rough: Option<Arc<Compiled>>,
+    /// One for each kind of guidance, once it has been asked for.
+    pub made: [Option<Arc<Compiled>>; 3],
+    /// What they were made with.
+    pub estimator: Option<Arc<Estimator>>,
+    pub reductions: Vec<Reduction>,
+    /// The levels of tables that have been tried.
     pub tried: usize,
+    /// Once it has been asked for.
+    pub relaxed_plan: Option<Option<Arc<RelaxedPlan>>>,
+}
+
+impl Guides {
+    pub fn may_have_relaxed_plan(&self) -> bool {
+        !matches!(self.relaxed_plan, Some(None))
+    }
 }
 
 /// How far the optimal search has come with its present approach.
@@ -125,6 +138,8 @@ pub struct Searched {
     pub is_unsettled: bool,
     pub used: Vec<Reduction>,
     pub notes: Vec<String>,
+    /// What it lacked, if it stopped at a limit.
+    pub lack: Option<&'static str>,
     pub recordings: Vec<Recording>,
     pub began_searching: Option<Instant>,
 }
@@ -354,11 +369,13 @@ impl Run<'_> {
 
     /// What is left for a search with these rules.
     pub fn stop_for(&self, compiled: &Compiled) -> Stop {
-        let mut estimators = vec![&compiled.estimator, &self.plan().estimator];
-        estimators.extend(self.guides.best.as_ref().map(|it| &it.estimator));
-        estimators.sort_by_key(|it| Arc::as_ptr(it));
-        estimators.dedup_by_key(|it| Arc::as_ptr(it));
-        let tables: u64 = estimators.iter().map(|it| it.derived.table_bytes()).sum();
+        let all = [compiled, &self.course.approach.compiled]
+            .into_iter()
+            .chain(self.guides.made.iter().flatten().map(|it| &**it));
+        let mut parts = Vec::from_iter(all.flat_map(|it| &it.estimator.derived.parts));
+        parts.sort_by_key(|it| Arc::as_ptr(it).addr());
+        parts.dedup_by_key(|it| Arc::as_ptr(it).addr());
+        let tables: u64 = parts.iter().map(|it| it.table_bytes()).sum();
         let mut stop = self.resources.stop.beside(self.stored_bytes() + tables);
         stop.limits.nodes = stop.limits.nodes.map(|it| it.saturating_sub(self.stats().expanded));
         stop
@@ -407,6 +424,21 @@ impl Run<'_> {
 impl Run<'_> {
     pub fn cheapest(&self) -> Option<u64> {
         self.best.as_ref().map(|it| it.cost)
+    }
+
+    /// What the present approach estimates for the start.
+    pub fn first_estimate(&self) -> u64 {
+        let compiled = &self.course.approach.compiled;
+        self.instance
+            .space(compiled)
+            .estimate(&compiled.pack(self.instance.start()))
+            .unwrap_or(0)
+            .min(MAX_COST)
+    }
+
+    /// The bound that the optimal search has, or will have as soon as it begins.
+    pub fn bound(&self) -> u64 {
+        self.findings.bound.max(self.first_estimate())
     }
 
     pub fn is_settled(&self) -> bool {

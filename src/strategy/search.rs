@@ -53,7 +53,7 @@ impl Search {
         ranks: Option<&mut Ranks>,
         watch: &mut Watch,
     ) -> Result<Verdict, Abort<Diagnostic>> {
-        let mut verdict = match ranks.filter(|_| !IS_WASM) {
+        let verdict = match ranks.filter(|_| !IS_WASM) {
             Some(ranks) => {
                 let mut shard = match self.engine.take() {
                     Some(Engine::Shared(shard)) => Some(*shard),
@@ -69,13 +69,8 @@ impl Search {
                 verdict
             }
         };
-        if let Some((path, _)) =
-            verdict.findings.solution.as_mut().filter(|it| !it.0.is_one_of_many)
-        {
-            *path = self.compiled.in_real_states(instance, std::mem::take(path))?;
-        }
         self.stats = verdict.stats;
-        Ok(verdict)
+        Ok(self.compiled.with_real_solution(instance, verdict)?)
     }
 
     fn run_here(

@@ -83,7 +83,9 @@ impl Run<'_> {
         approach: Approach,
         trial: Trial,
     ) -> Result<bool, Abort<Diagnostic>> {
-        let allowed = trial.allowed.saturating_mul(self.resources.schedule.leniency);
+        let in_plain = trial.allowed.saturating_mul(self.plan().price());
+        let allowed =
+            (in_plain / approach.plan.price()).saturating_mul(self.resources.schedule.leniency);
         let Some(took) = self.expansions_to_reach(&approach, trial.bound, allowed)? else {
             self.note(format!("{what} was tried, and did not save enough."));
             return Ok(false);

@@ -123,7 +123,7 @@ impl Task {
     }
 }
 
-fn writes(terms: &mut Terms, stores: &[Store]) -> Option<BTreeMap<usize, Term>> {
+pub(super) fn writes(terms: &mut Terms, stores: &[Store]) -> Option<BTreeMap<usize, Term>> {
     let mut writes = BTreeMap::new();
     for store in stores {
         let first = terms.extents[store.variable].first_slot;

@@ -1,7 +1,8 @@
-//! Works terms out directly, with no back end. It runs no loop and no call.
+//! Works terms out directly, with no back end. It runs no loop and no call but an estimate's.
 
 use std::iter::zip;
 
+use super::kernel::Kernel;
 use super::term::{Extent, Node, Term, Terms};
 
 /// A term that reads only slots, and that has its graph to itself.
@@ -75,6 +76,11 @@ impl<'a> Valuation<'a> {
                 let chosen = if self.value(test)? != 0 { yes } else { no };
                 self.value(chosen)?
             }
+            Node::Call(call) if let Kernel::Estimate(estimate) = &*terms.calls()[call].kernel => {
+                let arguments = terms.calls()[call].arguments.iter().map(|&it| self.value(it));
+                estimate.0.of(&arguments.collect::<Option<Vec<_>>>()?) as i64
+            }
+            Node::Outcome(call, 0) => self.value(call)?,
             _ => return None,
         };
         self.values[term.index()] = Some(value);

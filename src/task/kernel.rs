@@ -1,5 +1,6 @@
 //! Work that is better done by a routine written in Rust than by generated loops.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -7,9 +8,31 @@ use smallvec::SmallVec;
 use super::operations::Bounds;
 use crate::model::matching::{self, LARGEST_COST};
 use crate::model::terrain::Terrain;
+use crate::search::space::MAX_COST;
+
+/// A heuristic's own routine.
+pub trait Estimate: Send + Sync {
+    /// At most `MAX_COST`, or `DEAD_END`.
+    fn of(&self, codes: &[i64]) -> u64;
+}
+
+/// It equals only itself.
+pub struct SharedEstimate(pub Arc<dyn Estimate>);
+
+impl PartialEq for SharedEstimate {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for SharedEstimate {}
+
+impl Hash for SharedEstimate {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
 
 /// A set travels as words with a bit for each member, and a cell as its number.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash)]
 pub enum Kernel {
     /// From a cell and the open ones, to the first cell reached and all that are.
     Flood(Arc<Terrain>),
@@ -18,6 +41,8 @@ pub enum Kernel {
     /// From the set of rows that take part, and the costs unless they are known, to whether there is
     /// no matching, and its total.
     Matching { rows: usize, cols: usize, costs: Option<Vec<i64>> },
+    /// From the codes of some slots, to an estimate.
+    Estimate(SharedEstimate),
     /// From whether each item is there and its value, in turn, to whether no two are equal.
     /// This and the next two are only ever written as clauses, and never run.
     Distinct,
@@ -32,6 +57,7 @@ impl Kernel {
         match self {
             Kernel::Flood(terrain) => 1 + terrain.cells.len().div_ceil(64),
             Kernel::Distance(_) | Kernel::Distinct | Kernel::Runs(_) | Kernel::Connected(_) => 1,
+            Kernel::Estimate(_) => 1,
             Kernel::Matching { .. } => 2,
         }
     }
@@ -40,6 +66,7 @@ impl Kernel {
         match (self, result) {
             (Kernel::Flood(terrain), 0) => Bounds::below(terrain.cells.len() as u64),
             (Kernel::Flood(_), _) => Bounds::ANY,
+            (Kernel::Estimate(_), _) => Bounds { low: -1, high: MAX_COST as i64 },
             (Kernel::Distance(terrain), _) => Bounds { low: -1, high: terrain.cells.len() as i64 },
             (Kernel::Matching { .. }, 0)
             | (Kernel::Distinct | Kernel::Runs(_) | Kernel::Connected(_), _) => Bounds::BOOLEAN,
@@ -77,6 +104,7 @@ impl Kernel {
             Kernel::Distinct | Kernel::Runs(_) | Kernel::Connected(_) => {
                 unreachable!("no back end is given a constraint")
             }
+            Kernel::Estimate(estimate) => results[0] = estimate.0.of(arguments) as i64,
             Kernel::Matching { rows, cols, costs } => {
                 let (present, given) = arguments.split_at(rows.div_ceil(64));
                 let (costs, mut taking_part) =

@@ -5,6 +5,9 @@
 
 pub mod abstraction;
 mod algebra;
+pub mod cases;
+mod constants;
+pub mod domains;
 pub mod effects;
 mod evaluate;
 pub mod flow;
@@ -12,6 +15,7 @@ mod goal;
 pub mod ground;
 pub mod kernel;
 pub mod layout;
+
 pub mod operations;
 mod operator;
 pub mod perfect_hash;
@@ -20,6 +24,7 @@ mod rewriting;
 mod simplify;
 pub mod table;
 pub mod term;
+pub mod unpacked;
 mod variable;
 
 use std::hash::{Hash, Hasher};
@@ -100,16 +105,22 @@ impl Task {
         faults.chain([self.goal.fault, self.avoid.fault]).any(|fault| fault != Term::FALSE)
     }
 
-    /// Adds a variable of one slot, which starts at 0, and gives the slot.
-    pub fn add_variable(&mut self, label: Arc<str>, code_count: u64) -> usize {
+    /// Adds a variable whose slots start at 0, and gives the first.
+    pub fn add_variable(&mut self, label: Arc<str>, len: usize, code_count: u64) -> usize {
         let first_slot = self.start.len();
         let new =
-            Variable { label, first_slot, len: 1, cols: None, code_count, blank: None, gaps: None };
+            Variable { label, first_slot, len, cols: None, code_count, blank: None, gaps: None };
         self.variables = self.variables.iter().cloned().chain([new]).collect();
-        self.terms.extents.push(Extent { first_slot, len: 1, code_count });
-        self.start.push(0);
-        self.is_frozen.push(false);
+        self.terms.extents.push(Extent { first_slot, len, code_count });
+        self.start.resize(first_slot + len, 0);
+        self.is_frozen.resize(first_slot + len, false);
         first_slot
+    }
+
+    /// Rewrites the operators and the goal, which loses its fault.
+    fn rewrite(&mut self, rewriter: &mut impl Rewriter) {
+        self.goal = Fallible::safe(rewriter.rewrite(&mut self.terms, self.goal.value));
+        self.operators.iter_mut().for_each(|it| *it = it.rewritten(&mut self.terms, rewriter));
     }
 
     pub fn has_equal_costs(&self) -> bool {

@@ -11,6 +11,12 @@ pub struct Memo {
     loops: HashMap<LoopId, LoopId>,
 }
 
+impl Memo {
+    pub fn insert(&mut self, old: Term, new: Term) {
+        self.terms.insert(old, new);
+    }
+}
+
 pub trait Rewriter {
     fn memo(&mut self) -> &mut Memo;
 

@@ -56,6 +56,18 @@ impl Task {
         }
     }
 
+    /// Takes every read and write of a frozen slot out of the rules.
+    pub(super) fn drop_frozen_slots(&mut self) {
+        let (mut known, terms) = (self.certainties(), &mut self.terms);
+        for operator in &mut self.operators {
+            operator.stores.retain(|it| it.slot(terms).is_none_or(|slot| !self.is_frozen[slot]));
+            *operator = operator.rewritten(terms, &mut known);
+        }
+        self.operators.retain(Operator::is_possible);
+        [self.goal, self.avoid] =
+            [self.goal, self.avoid].map(|it| it.map(|term| known.rewrite(terms, term)));
+    }
+
     /// Puts what each guard has established into the move's stores and cost.
     pub fn sharpen(&mut self, mut work_left: usize) {
         for candidate in self.operators.iter_mut().filter(|it| it.repeat.is_none()) {

@@ -98,7 +98,7 @@ pub struct Carried {
     pub next: Term,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Call {
     pub kernel: Arc<Kernel>,
     pub arguments: Vec<Term>,

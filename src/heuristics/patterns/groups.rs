@@ -2,7 +2,7 @@
 
 use super::sweep::{self, placements};
 use crate::heuristics::builder::Builder;
-use crate::heuristics::lookups::{Address, Key, Lookups, Probe, Weight};
+use crate::heuristics::lookups::{Address, Key, Lookups, Probe};
 use crate::heuristics::sliding::Sliding;
 use crate::search::Status;
 
@@ -107,11 +107,8 @@ pub fn tables(
             probes.push(Probe { key, address, table, scale });
             shift += bits;
         }
-        let by_slot = |weights: Vec<_>| {
-            board.slots.iter().copied().zip(weights.into_iter().map(Weight::ByCode))
-        };
         lookups.keys.extend(
-            keys.into_iter().map(|weights| Key { first: 0, weights: by_slot(weights).collect() }),
+            keys.into_iter().map(|it| Key { first: 0, weights: board.weights_by_slot(it) }),
         );
         lookups.sums.push(probes);
     }

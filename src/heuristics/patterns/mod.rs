@@ -85,8 +85,12 @@ impl Plan {
         (env!("CARGO_PKG_VERSION"), TABLE_VERSION, &task).hash(&mut fingerprint);
 
         let start = task.start.clone();
+        let is_named = matches!(patterns, Patterns::Named(_));
         let board = Sliding::of(&mut task)
             .ok()
+            .or_else(|| {
+                Sliding::by_place(&task, &request.builder.resources.stop).filter(|_| !is_named)
+            })
             .filter(|it| it.slots.len() <= sweep::MOST_CELLS && !it.pieces.is_empty());
         let groups = board.as_ref().and_then(|board| match patterns {
             Patterns::Chosen(states) | Patterns::Thorough(states) => {
@@ -229,6 +233,9 @@ impl Plan {
     fn with(self, lookups: Lookups, request: &Request) -> Arc<dyn Heuristic> {
         match self.construction {
             Construction::Cosets(blueprint) => blueprint.with_tables(lookups.tables, &self.start),
+            Construction::Sliding(Sliding { by_place: Some((slots, _)), .. }, _) => {
+                Arc::new(Lookups { apart: slots, ..lookups })
+            }
             _ => Arc::new(Lookups { is_guarded: request.are_images, ..lookups }),
         }
     }

@@ -1,17 +1,19 @@
 //! Keeps the most promising states at each depth, and twice as many in each turn.
 
-use super::guided::{guide, improve, turn_length};
+use super::guided::{Guidance, guide, improve, relaxed_plan, turn_length};
 use crate::search::order::Order;
 use crate::source::wording::grouped;
 use crate::strategy::run::Run;
 use crate::strategy::technique::{Declaration, Grounds, Technique, Turn};
 
-pub const DECLARATION: Declaration = Declaration::always::<Beam<false>>(Grounds::Speed);
-/// The gap to the goal helps to guide this one. It only looks for a first solution.
-pub const ROUGH: Declaration = Declaration::always::<Beam<true>>(Grounds::Speed);
+pub const DECLARATION: Declaration = Declaration::always::<Beam<0>>(Grounds::Speed);
+pub const BY_GAP: Declaration = Declaration::always::<Beam<1>>(Grounds::Speed);
+pub const BY_RELAXED_PLAN: Declaration = Declaration::always::<Beam<2>>(Grounds::Speed);
+
+const GUIDANCES: [Guidance; 3] = [Guidance::Bound, Guidance::Gap, Guidance::RelaxedPlan];
 
 #[derive(Default)]
-struct Beam<const IS_ROUGH: bool> {
+struct Beam<const GUIDANCE: usize> {
     /// How often the width has been doubled, and the moves that it has time for.
     widenings: u32,
     deepenings: u32,
@@ -19,9 +21,10 @@ struct Beam<const IS_ROUGH: bool> {
     width: u64,
 }
 
-impl<const IS_ROUGH: bool> Technique for Beam<IS_ROUGH> {
+impl<const GUIDANCE: usize> Technique for Beam<GUIDANCE> {
     fn due(&self, run: &Run) -> Option<u64> {
-        (!IS_ROUGH || run.best.is_none()).then_some(0)
+        (GUIDANCES[GUIDANCE] != Guidance::RelaxedPlan || run.guides.may_have_relaxed_plan())
+            .then_some(0)
     }
 
     fn description(&self) -> Option<String> {
@@ -29,10 +32,13 @@ impl<const IS_ROUGH: bool> Technique for Beam<IS_ROUGH> {
     }
 
     fn take_turn(&mut self, run: &mut Run) -> Turn {
+        if GUIDANCES[GUIDANCE] == Guidance::RelaxedPlan && relaxed_plan(run)?.is_none() {
+            return Ok(());
+        }
         self.width = 1 << self.widenings.min(40);
         let moves = turn_length(run, self.deepenings);
         let depth = run.best.as_ref().map_or(moves, |it| 2 * it.path.iter().len() as u64);
-        let guide = guide(run, IS_ROUGH)?;
+        let guide = guide(run, GUIDANCES[GUIDANCE])?;
         let has_ended =
             improve(run, guide, Order::Beam(self.width), self.width.saturating_mul(depth))?;
         match !has_ended && run.best.is_none() && moves < 16 * self.width {

@@ -4,6 +4,7 @@ use crate::search::Stats;
 use crate::search::engine::Procedure;
 use crate::search::limits::Abort;
 use crate::search::question::{Deepening, Question};
+
 use crate::source::Diagnostic;
 use crate::strategy::approach::Plan;
 use crate::strategy::configuration::Growth;
@@ -103,11 +104,16 @@ impl Technique for DepthFirst {
 /// IDA* meets a state again for each path to it, and never runs out of a small space.
 fn is_promising(run: &Run, latest: Latest) -> bool {
     let (plan, Stats { generated, distinct, .. }) = (run.plan(), latest.stats);
-    let is_informed = plan.level > 0 || run.configuration.growth != Growth::FromNothing;
+    let is_informed = !run.course.approach.compiled.estimator.is_blind()
+        || run.configuration.growth != Growth::FromNothing;
     let is_tree = 10 * distinct >= 7 * generated || plan.has(Reduction::MovePruning);
     let is_vast =
         run.course.approach.compiled.layout.bits >= run.resources.schedule.bits_for_deepening;
-    is_informed && is_tree && is_vast
+    // Where an estimate for each piece has never had to rise, their moves interleave in very many ways.
+    is_informed
+        && is_tree
+        && is_vast
+        && (!plan.has(Reduction::Pieces) || run.first_estimate() < latest.bound)
 }
 
 /// It may take so many `times` the expansions that A* has.

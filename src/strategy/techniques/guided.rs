@@ -3,17 +3,20 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::analysis::relaxation::Relaxation;
+use crate::heuristics::{Computed, RelaxedPlan};
 use crate::search::engine::Procedure;
 use crate::search::limits::{Abort, Ending};
 use crate::search::order::Order;
+use crate::search::space::Path;
 use crate::search::verdict::Verdict;
 use crate::search::watch::Watch;
 use crate::search::{Limit, Status};
 use crate::source::Diagnostic;
-use crate::strategy::compiled::{Compiled, Form};
+use crate::strategy::compiled::{Compiled, Estimator, Form, Transformation};
 use crate::strategy::configuration::Growth;
 use crate::strategy::reduction::Reduction;
-use crate::strategy::run::Run;
+use crate::strategy::run::{Run, Solution};
 use crate::strategy::search::Search;
 use crate::strategy::trial::is_better;
 
@@ -28,14 +31,38 @@ pub fn turn_length(run: &Run, failures: u32) -> u64 {
     run.resources.schedule.after(200) << failures.min(40)
 }
 
-/// The rules with the best estimate that the time so far has earned. A guide that `is_rough` adds
-/// the gap to the goal, and so gives no bound.
-pub fn guide(run: &mut Run, is_rough: bool) -> Guided<Arc<Compiled>> {
-    let compile = |run: &Run, estimator, adds_goal_gap| {
-        let form = Form { adds_goal_gap, ..Form::default() };
-        Arc::new(Compiled::new(run.instance, estimator, form, run.resources.jit))
-    };
-    let mut guide = Arc::clone(run.guides.best.as_ref().unwrap_or(&run.course.plain));
+/// What the estimates of a guide are. Only the first gives a bound.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Guidance {
+    /// The best that the time so far has earned.
+    Bound,
+    /// The same, plus the gap to the goal.
+    Gap,
+    RelaxedPlan,
+}
+
+/// The terms that may be gone through to make the relaxation.
+const RELAXATION_WORK: u64 = 4_000_000;
+
+pub fn relaxed_plan(run: &mut Run) -> Guided<Option<Arc<RelaxedPlan>>> {
+    if run.guides.relaxed_plan.is_none() {
+        let analyses = run.instance.analyses().ok().filter(|it| it.permutations().is_none());
+        let analyses = analyses.filter(|_| run.configuration.growth != Growth::Fixed);
+        let task = analyses.and_then(|it| it.unpacked_from(run.instance.start()).ok());
+        let graph =
+            task.and_then(|it| Relaxation::of(it, RELAXATION_WORK, &run.resources.stop).ok());
+        run.resources.stop.check()?;
+        run.guides.relaxed_plan = Some(graph.map(|it| Arc::new(RelaxedPlan::new(Arc::new(it)))));
+    }
+    Ok(run.guides.relaxed_plan.clone().flatten())
+}
+
+/// The rules, with an estimate and the reductions that help to find some solution.
+pub fn guide(run: &mut Run, guidance: Guidance) -> Guided<Arc<Compiled>> {
+    let reductions = Vec::from_iter(helpful(run).iter().map(|it| it.reduction()));
+    if reductions != run.guides.reductions {
+        (run.guides.reductions, run.guides.made) = (reductions, Default::default());
+    }
     if let Some(&(level, due)) = GUIDES.get(run.guides.tried)
         && matches!(run.configuration.growth, Growth::Auto | Growth::FromNothing)
         && run.resources.stop.elapsed() >= due
@@ -46,23 +73,52 @@ pub fn guide(run: &mut Run, is_rough: bool) -> Guided<Arc<Compiled>> {
         let estimator = run.estimator(level, false);
         run.resources.stop = whole;
         run.resources.stop.check()?;
-        let larger = estimator.ok().map(|it| compile(run, it, false));
-        if let Some(larger) = larger.filter(|it| is_better(run.instance, it, &guide)) {
-            (guide, run.guides.rough) = (Arc::clone(run.guides.best.insert(larger)), None);
+        let present = guide(run, Guidance::Bound)?;
+        if let Ok(estimator) = estimator
+            && let larger = compile(run, Arc::clone(&estimator), Guidance::Bound)
+            && is_better(run.instance, &larger, &present)
+        {
+            (run.guides.estimator, run.guides.made) = (Some(estimator), [Some(larger), None, None]);
             run.used.extend(run.configuration.growth.is_unasked().then_some(Reduction::Heuristics));
         }
     }
-    if !is_rough {
-        return Ok(guide);
+    if let Some(made) = &run.guides.made[guidance as usize] {
+        return Ok(Arc::clone(made));
     }
-    let rough = run.guides.rough.take();
-    let rough = rough.unwrap_or_else(|| compile(run, Arc::clone(&guide.estimator), true));
-    Ok(Arc::clone(run.guides.rough.insert(rough)))
+    let mut estimator =
+        Arc::clone(run.guides.estimator.as_ref().unwrap_or(&run.course.plain.estimator));
+    if guidance == Guidance::RelaxedPlan
+        && let Some(relaxed) = relaxed_plan(run)?
+    {
+        Arc::make_mut(&mut estimator).derived.parts.push(Arc::new(relaxed as Arc<dyn Computed>));
+    }
+    let is_plain = guidance == Guidance::Bound
+        && run.guides.estimator.is_none()
+        && run.guides.reductions.is_empty();
+    let made =
+        if is_plain { Arc::clone(&run.course.plain) } else { compile(run, estimator, guidance) };
+    Ok(Arc::clone(run.guides.made[guidance as usize].insert(made)))
+}
+
+fn helpful<'a>(run: &'a Run) -> Vec<&'a dyn Transformation> {
+    run.plan().transformations.iter().map(|it| &**it).filter(|it| it.helps_guides()).collect()
+}
+
+fn compile(run: &Run, estimator: Arc<Estimator>, guidance: Guidance) -> Arc<Compiled> {
+    let form = Form {
+        adds_goal_gap: guidance == Guidance::Gap,
+        transformations: &helpful(run),
+        ..Form::default()
+    };
+    let mut compiled = Compiled::new(run.instance, estimator, form, run.resources.jit);
+    compiled.is_rough = guidance != Guidance::Bound;
+    Arc::new(compiled)
 }
 
 /// Looks for a better solution. It says whether it came to an end within so many `expansions`.
 pub fn improve(run: &mut Run, guide: Arc<Compiled>, order: Order, expansions: u64) -> Guided<bool> {
-    let procedure = Procedure::Improve { order, below: run.cheapest().unwrap_or(u64::MAX) };
+    let below = run.cheapest().filter(|_| !guide.is_rough).unwrap_or(u64::MAX);
+    let procedure = Procedure::Improve { order, below };
     let mut search = Search::new(Arc::clone(&guide), procedure);
     // Only this one opens a state again when it finds a cheaper way to it.
     let is_thorough = matches!(order, Order::Weighted(_));
@@ -78,15 +134,21 @@ pub fn take_turn(
     is_thorough: bool,
     search: impl FnOnce(&mut Run, Watch) -> Guided<Verdict>,
 ) -> Guided<bool> {
-    let Verdict { ending, mut findings, stats } =
-        run.watched(guide, !guide.adds_goal_gap, search)?;
+    let Verdict { ending, mut findings, stats } = run.watched(guide, !guide.is_rough, search)?;
     let has_run_out = ending == Status::Unsolvable.into();
-    if guide.adds_goal_gap {
+    if guide.is_rough {
         findings.bound = 0;
     } else if let Some(cost) = run.cheapest().filter(|_| has_run_out && is_thorough) {
         findings.bound = cost;
     }
     run.count(stats);
+    // Others go on from a solution, and need not pay for this guide's estimates.
+    if let Some((path, cost)) = findings.solution.take_if(|_| guide.is_rough) {
+        let (compiled, mut plain) = (Arc::clone(&run.course.plain), Path::default());
+        path.iter()
+            .for_each(|(state, paid)| plain.push(&compiled.pack(&guide.layout.codes(state)), paid));
+        run.offer(Solution { compiled, path: plain, cost });
+    }
     run.learn(guide, findings);
     match ending {
         Ending::Paused => Ok(false),

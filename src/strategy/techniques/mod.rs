@@ -1,11 +1,16 @@
 //! The ways to search, and to search less. To add one, give it a file with a `DECLARATION`, and a
 //! line in [`TECHNIQUES`].
 
+mod alternation;
 mod beam;
 mod both_ends;
+mod computed;
+mod dead_ends;
 mod depth_first;
+mod dives;
 mod elimination;
 mod exact_cover;
+mod folding;
 mod guided;
 mod move_order;
 mod move_pruning;
@@ -28,17 +33,24 @@ pub const TECHNIQUES: &[Declaration] = &[
     elimination::DECLARATION,
     move_pruning::DECLARATION,
     symmetry::DECLARATION,
+    folding::DECLARATION,
+    dead_ends::DECLARATION,
     exact_cover::DECLARATION,
     depth_first::DECLARATION,
     both_ends::DECLARATION,
     move_order::DECLARATION,
     tables::DECLARATION,
+    computed::PIECES,
+    computed::LANDMARKS,
+    dives::DECLARATION,
     optimal::DECLARATION,
     phases::DECLARATION,
     sifting::DECLARATION,
     subgoals::DECLARATION,
     beam::DECLARATION,
-    beam::ROUGH,
+    beam::BY_GAP,
+    alternation::DECLARATION,
+    beam::BY_RELAXED_PLAN,
     weighted::DECLARATION,
     novelty::DECLARATION,
     shortening::DECLARATION,

@@ -1,6 +1,6 @@
 //! Until there is a solution, a greedy search prefers states that show something new.
 
-use super::guided::{guide, take_turn, turn_length};
+use super::guided::{Guidance, guide, take_turn, turn_length};
 use crate::search::engine::search_in_order;
 use crate::search::novelty::Novelty;
 use crate::search::order::Order;
@@ -24,13 +24,20 @@ impl Technique for Novel {
     }
 
     fn take_turn(&mut self, run: &mut Run) -> Turn {
-        let (guide, expansions) = (guide(run, self.turns % 2 == 1)?, turn_length(run, self.turns));
+        let guidance = [Guidance::Bound, Guidance::Gap][self.turns as usize % 2];
+        let (guide, expansions) = (guide(run, guidance)?, turn_length(run, self.turns));
         self.turns += 1;
         let turn = take_turn(run, &guide, false, |run, watch| {
             let (space, start) =
-                (&mut run.instance.space(&guide), &guide.pack(run.instance.start()));
+                (&mut guide.reduced(run.instance), &guide.pack(run.instance.start()));
             let space = &mut Novelty::new(space, start, watch.memory())?;
-            Ok(search_in_order(space, start, Order::Nearest, &mut watch.pausing_after(expansions))?)
+            let verdict = search_in_order(
+                space,
+                start,
+                Order::Nearest,
+                &mut watch.pausing_after(expansions),
+            )?;
+            Ok(guide.with_real_solution(run.instance, verdict)?)
         });
         turn.map(drop)
     }

@@ -46,7 +46,9 @@ impl Technique for Optimal {
         let share = limit.map_or(u64::MAX, |it| it / NODE_SHARE);
         let mut pause = before.saturating_add(share - self.expanded);
         if run.next_due < u64::MAX {
-            pause = pause.min(before.saturating_add(run.next_due - run.effort));
+            pause = pause.min(
+                before.saturating_add((run.next_due - run.effort).div_ceil(run.plan().price())),
+            );
         }
         let mut recording = run.recordings.pop();
         run.set_saving(true);
@@ -64,7 +66,8 @@ impl Technique for Optimal {
         let (bound, is_out_of_memory) = (verdict.findings.bound, verdict.ending.is_out_of_memory());
         let work = stats.expanded.saturating_sub(before);
         let was_early = run.effort < run.analysis_due();
-        (run.effort, self.expanded) = (run.effort + work, share.min(self.expanded + work));
+        (run.effort, self.expanded) =
+            (run.effort + work * run.plan().price(), share.min(self.expanded + work));
         run.course.is_tree |=
             was_early && run.effort >= run.analysis_due() && stats.generated < stats.distinct;
         run.latest = Some(Latest { bound, stats, is_out_of_memory });
@@ -91,7 +94,7 @@ fn begin(run: &mut Run) -> Search {
         run.job.watching().filter(|_| run.ranks.is_none())
     {
         // Only the first search is shown step by step, and only in real states.
-        let is_real = !compiled.is_symmetric();
+        let is_real = !compiled.is_symmetric() && !compiled.folds();
         let steps = if run.recordings.is_empty() && is_real { expansions } else { 0 };
         let (journal, layout) = (Journal::new(steps, has_map && is_real), compiled.layout.clone());
         run.recordings.truncate(1);

@@ -68,10 +68,16 @@ fn with_symmetry(run: &mut Run) -> Result<Option<(Approach, String)>, Abort<Diag
     Ok(Some((run.compile(Plan { estimator, ..run.plan().with(found) }), sentence)))
 }
 
+/// Rules that normalise take long to analyse, and may have merged the images already.
+fn first_due(run: &Run) -> u64 {
+    let normalises = run.course.plain.program.as_ref().is_some_and(|it| it.normalises());
+    run.analysis_due().max(if normalises { run.after(200_000) } else { 0 })
+}
+
 impl Technique for Symmetry {
     fn due(&self, run: &Run) -> Option<u64> {
         let would_be_used = !run.course.approach.reductions().contains(&Reduction::MovePruning);
-        (!self.has_looked && would_be_used).then(|| run.analysis_due())
+        (!self.has_looked && would_be_used).then(|| first_due(run))
     }
 
     fn take_turn(&mut self, run: &mut Run) -> Turn {
@@ -96,7 +102,7 @@ impl Technique for Symmetry {
     }
 
     fn resume(&mut self, run: &mut Run, position: &Position) -> Turn {
-        self.has_looked = run.effort > run.analysis_due();
+        self.has_looked = run.effort > first_due(run);
         if position.uses(Reduction::Symmetry.name())
             && let Some((approach, sentence)) = with_symmetry(run)?
         {

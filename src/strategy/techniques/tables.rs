@@ -187,10 +187,13 @@ impl Technique for Tables {
                 return Ok(());
             }
         }
-        let is_blind = run.configuration.growth.is_unasked() && run.plan().level == 0;
+        // Tables that add nothing to a blind search, or to an estimate of another kind, seldom do when larger.
+        let has_other = run.plan().in_use().iter().any(|it| it.estimate().is_some());
+        let is_doubtful =
+            run.configuration.growth.is_unasked() && (run.plan().level == 0 || has_other);
         (self.misses, self.backoff) = match self.try_level(run, level) {
             Ok(true) => (0, 0),
-            Ok(false) => (self.misses + 1, self.backoff + if is_blind { 2 } else { 0 }),
+            Ok(false) => (self.misses + 1, self.backoff + if is_doubtful { 2 } else { 0 }),
             Err(Abort::Stopped(Status::Limit(Limit::Memory))) => (PATIENCE, 0),
             Err(other) => return Err(other),
         };

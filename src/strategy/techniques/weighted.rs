@@ -1,6 +1,6 @@
 //! Weighted A*, with less weight after each solution.
 
-use super::guided::{guide, improve, turn_length};
+use super::guided::{Guidance, guide, improve, turn_length};
 use crate::search::order::Order;
 use crate::strategy::run::Run;
 use crate::strategy::technique::{Declaration, Grounds, Technique, Turn};
@@ -27,7 +27,7 @@ impl Technique for Weighted {
 
     fn take_turn(&mut self, run: &mut Run) -> Turn {
         self.weight = WEIGHTS[self.successes.min(WEIGHTS.len() - 1)];
-        let guide = guide(run, false)?;
+        let guide = guide(run, Guidance::Bound)?;
         match improve(run, guide, Order::Weighted(self.weight), turn_length(run, self.failures))? {
             true => self.successes += 1,
             false => self.failures += 1,

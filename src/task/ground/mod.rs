@@ -37,6 +37,8 @@ pub const EFFORTS: [Effort; 4] = [
 #[derive(Clone)]
 pub struct Grounding {
     pub task: Task,
+    /// Frozen slots that a checkpoint of format 1 has room for.
+    pub saved_slots: Vec<usize>,
     efforts: &'static [Effort],
     cache: Cache,
 }
@@ -66,7 +68,7 @@ impl Grounding {
             pointer: None,
         };
         let cache = Cache::new(if is_open { model.free_params } else { 0 });
-        let mut grounding = Grounding { task, efforts, cache };
+        let mut grounding = Grounding { task, saved_slots: Vec::new(), efforts, cache };
         grounding.specialise_rules(model, unrolled_moves)?;
         let task = &mut grounding.task;
         split::split_moves(task, model);
@@ -88,6 +90,7 @@ impl Grounding {
         if let Some(avoid) = &model.avoid {
             grounding.task.avoid = grounding.specialise(model, |it| it.condition(avoid))?;
         }
+        grounding.saved_slots = grounding.task.freeze_constants();
         Ok(grounding)
     }
 

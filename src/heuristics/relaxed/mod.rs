@@ -1,0 +1,8 @@
+//! Estimates from the [delete relaxation](crate::analysis::relaxation), which need no structure in the rules.
+
+mod exploration;
+mod landmarks;
+mod relaxed_plan;
+
+pub use landmarks::Landmarks;
+pub use relaxed_plan::RelaxedPlan;

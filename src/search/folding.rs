@@ -1,0 +1,151 @@
+//! Folds moves that are not worth a state, such as free ones or a walk between two pushes, into the
+//! next move that is. The states on the way are gone through, and never stored.
+//!
+//! Folded moves all cost the same, so going through them breadth first finds their cheapest ways.
+
+use std::hash::BuildHasher;
+
+use fixedbitset::FixedBitSet;
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+
+use super::space::{Failure, MAX_COST, Path, Space, Successors};
+
+/// The states on the way that come after these are stored like any others.
+pub const MOST_INNER: usize = 2048;
+
+/// In place of an operator: the successor is one that folded moves alone lead to.
+pub const ON_THE_WAY: usize = usize::MAX;
+
+/// Which moves are folded: those that meet all of this.
+pub struct Fold {
+    pub cost: u64,
+    /// By id. `None` stands for all.
+    pub operators: Option<FixedBitSet>,
+    /// The bits of a state that they leave as they are.
+    pub kept: Vec<u64>,
+    /// Whether some states may not be entered.
+    pub has_forbidden: bool,
+    pub regions: Option<Box<dyn Regions>>,
+}
+
+/// Sets of states, in each of which free moves lead from any to any other.
+pub trait Regions: Send + Sync {
+    /// Replaces a state by the one that stands for its region.
+    fn to_first(&self, state: &mut [u64]);
+
+    fn members(&self, state: &[u64]) -> Vec<Vec<u64>>;
+}
+
+/// The states that folded moves lead to from one state, which is the first.
+#[derive(Default)]
+pub struct Closure {
+    words: Vec<u64>,
+    /// For each, the one before it and its cost.
+    links: Vec<(u32, u64)>,
+    index: HashTable<u32>,
+    /// For each successor, the state that it is made from.
+    origins: Vec<u32>,
+    successors: Successors,
+}
+
+impl Fold {
+    /// A state on the way stays as it is, since it may be a goal that the first of its region is not.
+    pub fn merge_regions(&self, successors: &mut Successors, width: usize) {
+        let Some(regions) = &self.regions else { return };
+        successors
+            .states_mut(width)
+            .filter(|it| it.0 != ON_THE_WAY)
+            .for_each(|it| regions.to_first(it.1));
+    }
+
+    #[inline]
+    fn takes(&self, from: &[u64], operator: usize, cost: u64, to: &[u64]) -> bool {
+        cost == self.cost
+            && self.operators.as_ref().is_none_or(|all| all.contains(operator))
+            && self.kept.iter().zip(from.iter().zip(to)).all(|(kept, (a, b))| (a ^ b) & kept == 0)
+    }
+}
+
+impl Closure {
+    pub fn states(&self, width: usize) -> impl ExactSizeIterator<Item = &[u64]> {
+        self.words.chunks_exact(width)
+    }
+
+    /// Replaces `out` by what can be reached with folded moves and then one other. A goal on the way
+    /// is among them, and so is a state in which the rules fault, for the search to meet.
+    pub fn expand<S: Space>(
+        &mut self,
+        fold: &Fold,
+        space: &mut S,
+        state: &[u64],
+        out: &mut Successors,
+    ) -> Result<(), Failure<S::Fault>> {
+        let width = state.len();
+        self.words.clear();
+        self.links.clear();
+        self.index.clear();
+        self.origins.clear();
+        out.clear();
+        self.enter(state, 0, 0);
+        let (mut successors, mut at) = (std::mem::take(&mut self.successors), 0);
+        while let Some(&(before, paid)) = self.links.get(at) {
+            let (from, is_first) = (&self.words[at * width..][..width], at == 0);
+            let is_inner = at < MOST_INNER
+                && (is_first || space.is_goal(from).is_ok_and(|is_goal| !is_goal))
+                && (is_first
+                    || !fold.has_forbidden
+                    || space.estimate(from).is_ok_and(|it| it <= MAX_COST))
+                && match space.expand(from, 0, &mut successors) {
+                    Err(Failure::Fault(_)) if !is_first => false,
+                    result => result.map(|()| true)?,
+                };
+            if !is_inner {
+                out.push(ON_THE_WAY, paid, from)?;
+                self.origins.push(before);
+                successors.clear();
+            }
+            for (operator, (cost, _, next)) in
+                successors.operators(width).zip(successors.records(width))
+            {
+                if fold.takes(&self.words[at * width..][..width], operator, cost, next) {
+                    self.enter(next, at, paid.saturating_add(cost));
+                } else {
+                    out.push(operator, paid.saturating_add(cost), next)?;
+                    self.origins.push(at as u32);
+                }
+            }
+            at += 1;
+        }
+        self.successors = successors;
+        Ok(())
+    }
+
+    #[inline]
+    fn enter(&mut self, state: &[u64], before: usize, cost: u64) {
+        let (words, width) = (&self.words, state.len());
+        let held = |&number: &u32| &words[number as usize * width..][..width];
+        let hash = |state: &[u64]| FixedState::default().hash_one(state);
+        if let Entry::Vacant(vacancy) = self.index.entry(
+            hash(state),
+            |it| held(it).iter().zip(state).all(|(a, b)| a == b),
+            |it| hash(held(it)),
+        ) {
+            vacancy.insert(self.links.len() as u32);
+            self.words.extend_from_slice(state);
+            self.links.push((before as u32, cost));
+        }
+    }
+
+    /// Adds the states on the way to a successor to a path that ends in the first.
+    pub fn lead_to(&self, successor: usize, width: usize, path: &mut Path) {
+        let paid = path.iter().next_back().map_or(0, |(_, paid)| paid);
+        let back = std::iter::successors(Some(self.origins[successor] as usize), |&at| {
+            Some(self.links[at].0 as usize)
+        });
+        for at in Vec::from_iter(back.take_while(|&at| at != 0)).into_iter().rev() {
+            path.push(&self.words[at * width..][..width], paid + self.links[at].1);
+        }
+    }
+}

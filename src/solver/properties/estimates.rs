@@ -1,0 +1,143 @@
+//! The estimates that need no tables, against true distances, and what goes with them against a plain Dijkstra.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use super::generator::Generator;
+use super::searches::true_distances;
+use super::{Attempts, boards, for_each_puzzle, games, hurried, structured};
+use crate::analysis::reach::Seeds;
+use crate::analysis::relaxation::Relaxation;
+use crate::heuristics::{Computed, Landmarks, Pieces, RelaxedPlan};
+use crate::model::Model;
+use crate::search::Status;
+use crate::search::space::DEAD_END;
+use crate::search::stop::Stop;
+use crate::strategy::Instance;
+use crate::task::layout::Layout;
+use crate::{Amount, Backend, Checkpoint, Options, Puzzle, Reduction};
+
+/// Whether pieces, landmarks and relaxed plans each said something, and each found a dead end.
+type Useful = [[Attempts; 2]; 3];
+
+fn check_estimates(puzzle: &Puzzle, model: &Model, text: &str, useful: &Useful) -> bool {
+    const WORK: u64 = 2_000_000;
+    let (layout, stop) = (Layout::whole(model), &Stop::default());
+    let Some(distances) = true_distances(model, &layout) else { return false };
+    let unpacked = puzzle.with_solver(
+        &hurried(),
+        |_| (),
+        |it| Ok(it.analyses().and_then(|all| all.unpacked_from(it.start())).ok()),
+    );
+    let Some(task) = unpacked.unwrap() else { return false };
+    let starts = vec![Vec::from_iter(model.encode(&model.start))];
+    let pieces = Pieces::best(
+        task.clone(),
+        &Seeds { states: starts.clone(), are_images: false },
+        &starts,
+        WORK,
+        stop,
+    );
+    // With little work, operators are left whole.
+    let graph = Relaxation::of(task, if text.len().is_multiple_of(3) { 0 } else { WORK }, stop)
+        .ok()
+        .map(Arc::new);
+    let estimates: [Option<Arc<dyn Computed>>; 3] = [
+        pieces.estimate,
+        graph.clone().map(|it| Arc::new(Landmarks::new(it)) as _),
+        graph.map(|it| Arc::new(RelaxedPlan::new(it)) as _),
+    ];
+    for (number, estimate) in estimates.iter().enumerate() {
+        let (mut has_bound, mut has_dead_end) = (false, false);
+        for ((state, &distance), estimate) in
+            distances.iter().filter_map(|it| Some((it, estimate.as_ref()?)))
+        {
+            let codes = layout.codes(state);
+            let found = estimate.of(&estimate.arguments(&codes));
+            let is_right = found <= distance || (number == 2 && found != DEAD_END);
+            assert!(
+                is_right,
+                "{} gives {found} for {distance} in {codes:?}\n{text}",
+                estimate.summary()
+            );
+            (has_bound, has_dead_end) =
+                (has_bound || (1..DEAD_END).contains(&found), has_dead_end || found == DEAD_END);
+        }
+        useful[number]
+            .iter()
+            .zip([has_bound, has_dead_end])
+            .for_each(|(it, has)| _ = it.count(has.then_some(())));
+    }
+    true
+}
+
+#[test]
+fn no_bound_is_too_high_and_every_dead_end_is_one() {
+    let useful = Useful::default();
+    let check =
+        |puzzle: &Puzzle, model: &Model, text: &str| check_estimates(puzzle, model, text, &useful);
+    for_each_puzzle(140, games::puzzle, check);
+    useful.iter().for_each(|[bounds, _]| bounds.require_one_in(3, "a bound"));
+    useful.iter().for_each(|[_, dead_ends]| dead_ends.require_one_in(8, "a dead end"));
+    for_each_puzzle(40, structured::puzzle, check);
+    for_each_puzzle(30, boards::puzzle, check);
+    for_each_puzzle(60, |seed| Generator::new(seed).puzzle(1), check);
+}
+
+#[test]
+fn games_keep_their_cheapest_solution_with_each_technique_and_with_all() {
+    use Reduction::*;
+    const TRIED: [Reduction; 6] = [Pieces, Landmarks, Folding, Dives, DeadEnds, Elimination];
+    let fired = TRIED.map(|_| Attempts::default());
+    for_each_puzzle(84, games::puzzle, |puzzle, model, text| {
+        let layout = Layout::whole(model);
+        let Some(distances) = true_distances(model, &layout) else { return false };
+        let best = Some(distances[&layout.pack(model, &model.start)]).filter(|&it| it != DEAD_END);
+        let expected = (
+            if best.is_some() { Status::Solved } else { Status::Unsolvable },
+            best.map(|it| Amount::new(it, model)),
+        );
+        let all =
+            Options { threads: NonZeroUsize::new(1), backend: Backend::Portable, ..hurried() };
+        let only = |kept| Options {
+            without: Reduction::ALL
+                .iter()
+                .copied()
+                .filter(|it| ![kept, Heuristics].contains(it))
+                .collect(),
+            ..all.clone()
+        };
+        let folder = tempfile::tempdir().unwrap();
+        let mut saved = Options {
+            checkpoint: Some(Checkpoint { resume: true, ..Checkpoint::new(folder.path()) }),
+            ..all.clone()
+        };
+        saved.limits.nodes = Some(30);
+        puzzle.solve(&saved).unwrap_or_else(|it| panic!("{it}\n{text}"));
+        saved.limits.nodes = None;
+        let others = [
+            saved,
+            Options { quick: true, ..all.clone() },
+            Options { threads: NonZeroUsize::new(2), ..hurried() },
+            all.clone(),
+        ];
+        let mut used = Vec::new();
+        for mut options in TRIED.map(only).into_iter().chain(others) {
+            options.limits.time = options.quick.then_some(std::time::Duration::from_secs(600));
+            let outcome = puzzle.solve(&options).unwrap_or_else(|it| panic!("{it}\n{text}"));
+            assert_eq!(
+                (outcome.status, outcome.cost),
+                expected,
+                "{:?}\n{text}",
+                outcome.explanation
+            );
+            used.extend(outcome.used);
+        }
+        TRIED
+            .iter()
+            .zip(&fired)
+            .for_each(|(it, attempts)| _ = attempts.count(used.contains(it).then_some(())));
+        true
+    });
+    TRIED.iter().zip(&fired).for_each(|(it, attempts)| attempts.require_one_in(40, it.name()));
+}

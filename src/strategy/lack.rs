@@ -1,0 +1,32 @@
+//! What a run that has stopped at a limit lacked, and what might help.
+
+use super::configuration::Growth;
+use super::run::Run;
+
+/// A briefer search says nothing of its estimate.
+const TELLING_EFFORT: u64 = 100_000;
+
+pub fn lack(run: &Run) -> Option<&'static str> {
+    let compiled = &run.course.approach.compiled;
+    if run.configuration.growth == Growth::Fixed || run.configuration.counts() {
+        return None;
+    } else if run.effort < run.after(TELLING_EFFORT) {
+        let is_waiting =
+            run.configuration.growth == Growth::FromNothing && compiled.estimator.is_blind();
+        return is_waiting.then_some(
+            "It stopped before it had tried every estimate, so a higher limit may help a lot.",
+        );
+    } else if compiled.estimator.is_blind() {
+        return Some(
+            "No estimate was found for this goal, so the search was blind. One of your own, in `[heuristics]`, would help.",
+        );
+    }
+    Some(match run.findings.bound <= run.first_estimate() {
+        true => {
+            "Very many states look as good as the start. An `[avoid]` for those that lead nowhere would help."
+        }
+        false => {
+            "The estimate falls short of the true cost. A closer one, in `[heuristics]`, would help."
+        }
+    })
+}

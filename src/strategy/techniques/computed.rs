@@ -1,0 +1,258 @@
+//! Estimates that need no tables, and are worked out for each state: by pieces, and by landmarks.
+//! They slow every state, so each must get further than the search has, in a part of its time.
+
+use std::sync::Arc;
+
+use crate::analysis::reach::Seeds;
+use crate::analysis::relaxation::Relaxation;
+use crate::heuristics::{Attempt, Computed, Heuristic, Landmarks, Pieces};
+use crate::search::engine::Procedure;
+use crate::search::parallel::checkpoint::Position;
+use crate::search::random_walk::random_walk;
+use crate::search::space::{MAX_COST, Space};
+use crate::strategy::approach::{Approach, Plan};
+use crate::strategy::compiled::Transformation;
+use crate::strategy::configuration::Growth;
+use crate::strategy::reduction::Reduction;
+use crate::strategy::run::Run;
+use crate::strategy::technique::{Declaration, Technique, Turn};
+use crate::strategy::trial::Trial;
+
+pub const PIECES: Declaration =
+    Declaration::reduction::<Contender<false>>(Reduction::Pieces, |it| it.growth != Growth::Fixed);
+pub const LANDMARKS: Declaration =
+    Declaration::reduction::<Contender<true>>(Reduction::Landmarks, |it| {
+        it.growth != Growth::Fixed
+    });
+
+const SAMPLES: usize = 48;
+const MOST_IMAGES: usize = 48;
+/// About how many simple instructions it takes to store a successor, and to simplify a term.
+const WORK_TO_STORE: u64 = 150;
+const WORK_TO_SIMPLIFY: u64 = 200;
+const MOST_ANALYSIS: u64 = 60_000_000;
+/// It must add one part in this many to the estimates in the samples.
+const LEAST_GAIN: u128 = 100;
+/// One that slows the search this many times has to go on proving itself.
+const DEAR: u64 = 8;
+
+#[derive(Clone, Default)]
+struct Contender<const IS_LANDMARKS: bool> {
+    estimate: Option<Arc<dyn Computed>>,
+    /// The effort at its last turn, and its rivals then.
+    last: Option<(u64, (usize, bool))>,
+    wants_more_work: bool,
+    has_given_up: bool,
+}
+
+struct Added {
+    reduction: Reduction,
+    estimate: Arc<dyn Heuristic>,
+    price: u64,
+}
+
+impl Transformation for Added {
+    fn reduction(&self) -> Reduction {
+        self.reduction
+    }
+
+    fn suits(&self, procedure: Procedure) -> bool {
+        procedure != Procedure::Bidirectional
+    }
+
+    fn price(&self) -> u64 {
+        self.price
+    }
+
+    fn helps_guides(&self) -> bool {
+        self.reduction == Reduction::Pieces
+    }
+
+    fn estimate(&self) -> Option<Arc<dyn Heuristic>> {
+        Some(Arc::clone(&self.estimate))
+    }
+}
+
+/// The codes of some states along random walks.
+fn samples(run: &Run) -> Vec<Vec<u64>> {
+    let plain = &run.course.plain;
+    let walk = random_walk(
+        &mut run.instance.space(plain),
+        &plain.pack(run.instance.start()),
+        4 * SAMPLES,
+        2 * SAMPLES,
+    );
+    walk.iter().step_by(4).map(|it| plain.layout.codes(it)).collect()
+}
+
+/// Whether it raises the estimates of an approach, or finds dead ends that those miss.
+fn adds_to(run: &Run, approach: &Approach, estimate: &dyn Computed, samples: &[Vec<u64>]) -> bool {
+    let (mut space, mut before, mut after) = (run.instance.space(&approach.compiled), 0, 0);
+    for codes in samples {
+        let known = space.estimate(&approach.compiled.pack(codes)).unwrap_or(0);
+        if known <= MAX_COST {
+            before += u128::from(known);
+            after += u128::from(estimate.of(&estimate.arguments(codes)).max(known));
+        }
+    }
+    after > before + before / LEAST_GAIN
+        || estimate.of(&estimate.arguments(run.instance.start())) > run.bound()
+}
+
+/// About how many simple instructions it takes to make a state's successors.
+fn rules_work(run: &Run) -> u64 {
+    let (plain, start) = (&run.course.plain, run.instance.start());
+    run.instance
+        .space(plain)
+        .instructions_to_expand(&plain.pack(start))
+        .unwrap_or(0)
+        .max(WORK_TO_STORE / 4)
+}
+
+/// The plain expansions that take as long as the estimates for the successors of one.
+fn price(run: &Run, estimate: &dyn Computed, samples: &[Vec<u64>]) -> u64 {
+    let stats = run.latest.map_or(run.stats(), |it| it.stats);
+    // With a good estimate, a search meets few states twice.
+    let successors = (stats.generated / stats.expanded.max(1)).max(1);
+    let stored = if run.plan().procedure.is_depth_first() { 0 } else { successors };
+    let works = samples.iter().step_by(8).map(|it| estimate.work(&estimate.arguments(it)));
+    let mean = works.clone().sum::<u64>() / works.count() as u64;
+    successors * mean / (rules_work(run) + WORK_TO_STORE * (1 + stored))
+}
+
+impl<const IS_LANDMARKS: bool> Contender<IS_LANDMARKS> {
+    const REDUCTION: Reduction =
+        if IS_LANDMARKS { Reduction::Landmarks } else { Reduction::Pieces };
+
+    fn derive(run: &Run, samples: &[Vec<u64>], most_work: u64) -> Attempt {
+        let (start, stop) = (run.instance.start(), &run.resources.stop);
+        // Where moves only permute, every piece soon gets everywhere in the relaxation.
+        let analyses =
+            run.instance.analyses().ok().filter(|it| !IS_LANDMARKS || it.permutations().is_none());
+        let Some((analyses, Ok(task))) = analyses.map(|it| (it, it.unpacked_from(start))) else {
+            return Attempt::default();
+        };
+        if IS_LANDMARKS {
+            let Ok(graph) = Relaxation::of(task, most_work, stop) else {
+                return Attempt::default();
+            };
+            return Attempt {
+                wants_more_work: graph.wants_more_work,
+                estimate: Some(Arc::new(Landmarks::new(Arc::new(graph)))),
+            };
+        }
+        let symmetries = run.plan().has_images().then(|| analyses.symmetries()).flatten();
+        let images = symmetries
+            .iter()
+            .flat_map(|it| it.subgroup(start.len(), MOST_IMAGES))
+            .map(|it| it.apply(start));
+        let seeds = Seeds {
+            states: images.chain([start.to_vec()]).collect(),
+            are_images: symmetries.is_some(),
+        };
+        Pieces::best(task, &seeds, samples, most_work, stop)
+    }
+
+    /// The present plan without it.
+    fn without(run: &Run) -> Plan {
+        let mut plan = run.plan().clone();
+        plan.transformations.retain(|it| it.reduction() != Self::REDUCTION);
+        plan
+    }
+
+    fn with(run: &Run, estimate: &Arc<dyn Computed>, samples: &[Vec<u64>]) -> Approach {
+        let price = price(run, &**estimate, samples);
+        let estimate = Arc::new(Arc::clone(estimate));
+        run.compile(Self::without(run).with(Added { reduction: Self::REDUCTION, estimate, price }))
+    }
+
+    /// With as much work as the search so far has earned.
+    fn derive_again(&mut self, run: &mut Run, samples: &[Vec<u64>]) -> Turn {
+        let stored = if run.plan().procedure.is_depth_first() { 0 } else { run.stats().generated };
+        let done =
+            run.effort.saturating_mul(rules_work(run)).saturating_add(WORK_TO_STORE * stored);
+        let earned = done.saturating_mul(run.resources.schedule.haste) / WORK_TO_SIMPLIFY;
+        // A checkpoint must find the same estimate again.
+        let most_work =
+            if run.ranks.is_some() { MOST_ANALYSIS / 8 } else { earned.min(MOST_ANALYSIS) };
+        let derived = Self::derive(run, samples, most_work);
+        run.agree(run.resources.stop.check().map_err(Into::into))?;
+        self.wants_more_work =
+            derived.wants_more_work && earned < MOST_ANALYSIS && run.ranks.is_none();
+        self.estimate = derived.estimate;
+        Ok(())
+    }
+}
+
+/// What else gives estimates. When that changes, this one may have become needless.
+fn rivals(run: &Run) -> (usize, bool) {
+    (run.plan().level, run.plan().has(Reduction::Pieces))
+}
+
+/// Adopts an approach if it gets further in a quarter of the time so far.
+fn race(run: &mut Run, what: &str, approach: Approach) -> Turn {
+    let (allowed, before) = (run.effort / run.plan().price() / 4, run.stats().expanded);
+    run.adopt_if_better(what, approach, Trial { bound: run.bound() + 1, allowed, before }).map(drop)
+}
+
+impl<const IS_LANDMARKS: bool> Technique for Contender<IS_LANDMARKS> {
+    fn due(&self, run: &Run) -> Option<u64> {
+        let first = match run.configuration.growth {
+            Growth::BesideOwn => 8_000_000,
+            _ if IS_LANDMARKS => 100_000,
+            _ => 60_000,
+        };
+        match self.last {
+            _ if self.has_given_up || run.plan().procedure == Procedure::Bidirectional => None,
+            Some((_, then)) if run.plan().has(Self::REDUCTION) && then != rivals(run) => Some(0),
+            Some((effort, _)) => Some(effort.saturating_mul(4).max(effort + 1)),
+            None if run.is_out_of_memory() => Some(0),
+            None => Some(run.after(first)),
+        }
+    }
+
+    fn take_turn(&mut self, run: &mut Run) -> Turn {
+        let (samples, is_in_use) = (samples(run), run.plan().has(Self::REDUCTION));
+        let is_review = is_in_use && self.last.is_some_and(|(_, then)| then != rivals(run));
+        let is_stale = self.estimate.as_ref().is_none_or(|it| !it.covers(run.instance.start()));
+        let is_new = !is_review && (is_stale || self.wants_more_work);
+        if is_new {
+            self.derive_again(run, &samples)?;
+        }
+        let without =
+            if is_in_use { run.compile(Self::without(run)) } else { run.course.approach.clone() };
+        match self.estimate.as_ref().filter(|it| adds_to(run, &without, &***it, &samples)) {
+            None if is_in_use => {
+                run.note(format!("The estimate by {} no longer added anything.", Self::REDUCTION));
+                run.adopt(without);
+            }
+            None => self.has_given_up = !self.wants_more_work,
+            Some(estimate) if is_new || !is_in_use => {
+                let what = format!("An estimate from the rules ({})", estimate.summary());
+                race(run, &what, Self::with(run, estimate, &samples))?;
+            }
+            // What seemed to pay in a brief search may not in a long one.
+            Some(_) if !is_review && run.plan().price() >= DEAR * without.plan.price() => {
+                race(run, &format!("Doing without the estimate by {}", Self::REDUCTION), without)?;
+            }
+            Some(_) => {}
+        }
+        self.last =
+            Some((self.last.filter(|_| is_review).map_or(run.effort, |it| it.0), rivals(run)));
+        Ok(())
+    }
+
+    fn copy(&self) -> Option<Box<dyn Technique>> {
+        Some(Box::new(self.clone()))
+    }
+
+    fn resume(&mut self, run: &mut Run, position: &Position) -> Turn {
+        if position.uses(Self::REDUCTION.name()) {
+            let samples = samples(run);
+            self.derive_again(run, &samples)?;
+            self.estimate.iter().for_each(|it| run.adopt(Self::with(run, it, &samples)));
+            self.last = Some((run.effort, rivals(run)));
+        }
+        Ok(())
+    }
+}

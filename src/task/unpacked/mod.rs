@@ -1,0 +1,50 @@
+//! A task as analyses take it apart: with its loops written out, one slot for a row and a column,
+//! and a slot for each bit of a set. It is never run.
+
+mod bits;
+mod coordinates;
+mod loops;
+mod source;
+
+pub use source::Source;
+
+use super::operations::Binary;
+use super::term::{Term, Terms};
+use super::{Fallible, Operator, Task, TooLarge};
+
+/// For the loops, and again for the sets.
+const MOST_NEW_TERMS: usize = 300_000;
+
+#[derive(Clone)]
+pub struct Unpacked {
+    /// Nothing in it faults: a guard holds where the real operator applies without a fault.
+    pub task: Task,
+    /// By slot.
+    pub sources: Vec<Source>,
+}
+
+impl Unpacked {
+    /// The task must have been unrolled.
+    pub fn of(mut task: Task) -> Result<Unpacked, TooLarge> {
+        let most_terms = task.terms.len() + MOST_NEW_TERMS;
+        let mut sources = Vec::from_iter((0..task.start.len()).map(Source::Slot));
+        task.operators.iter_mut().for_each(|it| fold_faults_into_guard(&mut task.terms, it));
+        task.rewrite(&mut loops::Unroller::new(most_terms));
+        bits::unpack_sets(&mut task, &mut sources, most_terms + MOST_NEW_TERMS)?;
+        coordinates::join_coordinates(&mut task, &mut sources)?;
+        Ok(Unpacked { task, sources })
+    }
+}
+
+fn fold_faults_into_guard(terms: &mut Terms, operator: &mut Operator) {
+    let mut applies = operator.guard.value;
+    for fault in [operator.guard.fault, operator.store_fault, operator.cost.fault] {
+        applies = terms.select(fault, Term::FALSE, applies);
+    }
+    if let Some((pivot, value)) = operator.case.take() {
+        let is_the_case = terms.with(Binary::Eq, pivot, value);
+        applies = terms.and(is_the_case, applies);
+    }
+    (operator.guard, operator.store_fault) = (Fallible::safe(applies), Term::FALSE);
+    operator.cost.fault = Term::FALSE;
+}
