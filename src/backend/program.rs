@@ -94,10 +94,6 @@ impl Program {
         Program::new(task, Fallible::safe(Term::ZERO), layout, jit, false)
     }
 
-    pub fn normalises(&self) -> bool {
-        self.task.normalises()
-    }
-
     pub fn is_native(&self) -> bool {
         self.native().is_some()
     }

@@ -8,7 +8,6 @@ pub mod display;
 pub mod domain;
 pub mod eval;
 pub mod graph;
-pub mod matching;
 pub mod memo;
 mod network;
 mod numbers;

@@ -1,9 +1,9 @@
 //! The built-in functions that take whole lists, on the plain evaluator.
 
 use super::eval::{Evaluated, Evaluator};
-use super::matching::{self, BARRED, LARGEST_COST};
 use crate::lang::expr::{Expr, Node, Routine};
 use crate::lang::value::{Seq, Value};
+use crate::search::matching::{self, BARRED, LARGEST_COST};
 
 use crate::source::{Code, Diagnostic, Span};
 

@@ -49,6 +49,7 @@ mod frontier;
 mod index;
 pub(crate) mod journal;
 pub(crate) mod limits;
+pub(crate) mod matching;
 pub(crate) mod memory;
 mod nodes;
 pub(crate) mod novelty;

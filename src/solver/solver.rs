@@ -243,6 +243,10 @@ impl Instance for Solver<'_> {
         with_estimate(self.grounded().grounding.clone().ok()?, self.model, &estimator).ok()
     }
 
+    fn normalises(&self) -> bool {
+        self.task().is_ok_and(Task::normalises)
+    }
+
     fn variables(&self) -> &[Variable] {
         &self.variables
     }

@@ -52,6 +52,8 @@ pub trait Instance: Sync {
 
     fn variables(&self) -> &[Variable];
 
+    fn normalises(&self) -> bool;
+
     /// The code in each slot at the start.
     fn start(&self) -> &[u64];
 

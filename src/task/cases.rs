@@ -69,6 +69,12 @@ struct Uses {
     is_number: bool,
 }
 
+/// So much work, or as much as there is room for the terms and cases of.
+pub fn affordable(work: u64, stop: &Stop) -> u64 {
+    const BYTES_PER_STEP: u64 = 24;
+    stop.limits.memory.map_or(work, |limit| work.min(limit / BYTES_PER_STEP))
+}
+
 pub struct Splitter<'a> {
     pub task: &'a mut Task,
     pub propagator: Propagator,

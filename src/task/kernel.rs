@@ -6,8 +6,8 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::operations::Bounds;
-use crate::model::matching::{self, LARGEST_COST};
 use crate::model::terrain::Terrain;
+use crate::search::matching::{self, LARGEST_COST};
 use crate::search::space::MAX_COST;
 
 /// A heuristic's own routine.

@@ -164,3 +164,69 @@ fn a_batch_whose_params_differ_is_reduced_for_each() {
     let rows = Vec::from_iter(rows.map(|row| json!([row["cost"], row["used"][0]])));
     assert_eq!(json!(rows), json!([[2, null], [80, "symmetry"], [60, "symmetry"]]));
 }
+
+fn game(name: &str, options: &str) -> Value {
+    json_of(&format!("benches/puzzles/games/{name}.toml --node-limit 1500000 {options}"))
+}
+
+#[test]
+fn a_puzzle_gets_its_estimate_however_it_is_worded() {
+    for (name, cost) in
+        [("fifteen-coords", 45), ("fifteen-rows", 45), ("mapf-rows", 79), ("knights-tour", 63)]
+    {
+        let outcome = game(name, "");
+        assert_eq!(
+            [&outcome["cost"], &outcome["optimal"]],
+            [&json!(cost), &json!("proved")],
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn sokoban_needs_no_hints_and_its_solution_shows_every_step() {
+    let level = "#########/#       #/# $ $ $ #/#  #.#  #/# $...  #/#  #.#$@#/#       #/#########";
+    let expert = json_of(&format!("puzzles/sokoban-pushes.toml --set level='{level}'"));
+    for name in ["sokoban-board", "sokoban-set", "sokoban-list"] {
+        let outcome = game(name, &format!("--set level='{level}'"));
+        assert_eq!([&outcome["cost"], &outcome["optimal"]], [&expert["cost"], &json!("proved")]);
+        assert!(outcome["used"].as_array().unwrap().contains(&json!("folding")), "{name}");
+        assert!(outcome["length"].as_u64().unwrap() > outcome["cost"].as_u64().unwrap());
+    }
+}
+
+#[test]
+fn dials_are_solved_as_equations_modulo_any_number() {
+    let file = "state.board = { values = 'range(4)', start_from = '[[0] * 6] * 6' }
+        goal.when = 'all(board[p] == (2 if p.row == p.col else 1) for p in cells(board))'
+        [[moves]]
+        for = 'p in cells(board)'
+        do = 'for q in cells(board): if q.row == p.row or q.col == p.col: board[q] = (board[q] + 1) % 4'";
+    let puzzle = puzzle_solve::Puzzle::from_toml("dials.toml", file).unwrap();
+    let outcome = puzzle.solve(&Default::default()).unwrap();
+    assert_eq!(common::answer(&outcome), "30");
+    assert!(outcome.explanation[0].contains("36 equations modulo 4"), "{:?}", outcome.explanation);
+}
+
+#[test]
+fn a_run_that_is_stuck_says_what_it_lacked() {
+    let lack = |name: &str, limit: u64| {
+        run(&format!("benches/puzzles/games/{name}.toml --threads 1 --node-limit {limit}")).stdout
+    };
+    assert!(lack("floodit", 100).contains("It stopped before it had tried every estimate"));
+    assert!(lack("floodit", 110_000).contains("No estimate was found for this goal"));
+    assert!(lack("freecell", 110_000).contains("The estimate falls short of the true cost"));
+}
+
+#[test]
+fn a_checkpoint_still_stores_the_walls_that_other_runs_leave_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let saved =
+        format!("--without all --node-limit 20000 --checkpoint '{}'", folder.path().display());
+    let run_with = |options: &str| json_of(&format!("benches/puzzles/games/vexed.toml {options}"));
+    let states = run_with(&saved)["stats"]["distinct"].as_u64().unwrap();
+    let files =
+        walkdir::WalkDir::new(folder.path()).into_iter().map(|it| it.unwrap().metadata().unwrap());
+    // A node is two words, and the 80 cells of three bits take four more.
+    assert_eq!(files.filter(|it| it.is_file()).map(|it| it.len()).sum::<u64>() / states, 48);
+}

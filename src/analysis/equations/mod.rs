@@ -16,6 +16,8 @@ use echelon::{Echelon, add};
 /// The sum of two entries fits in a byte.
 const LARGEST_MODULUS: u64 = 128;
 const MOST_MOVES: usize = 4096;
+/// In all the multiples of all the moves.
+const MOST_ENTRIES: usize = 1 << 26;
 
 pub struct Equations {
     pub modulus: u8,
@@ -54,6 +56,9 @@ impl Equations {
             Some(num_integer::lcm(all, it.min(LARGEST_MODULUS + 1)))
                 .filter(|&it| it <= LARGEST_MODULUS)
         })? as u8;
+        if task.operators.len() * goal.len() * usize::from(modulus) > MOST_ENTRIES {
+            return None;
+        }
         let steps = Vec::from_iter(counts.iter().map(|&it| modulus / it as u8));
         let (mut unknowns, mut multiples) = (Vec::<Unknown>::new(), HashMap::default());
         for effect in task.effects().ok()? {

@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::endings::Ending;
 use super::movement::{Movement, Piece};
-use crate::model::matching::BARRED;
+use crate::search::matching::BARRED;
 
 pub struct Deadlocks {
     /// By kind and place: the cases that take it where it can still get home.

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use super::movement::{Chosen, Movement, Piece};
 use crate::analysis::objects::ShownBy;
-use crate::model::matching::{BARRED, LARGEST_COST, least_total};
 use crate::search::dijkstra;
+use crate::search::matching::{BARRED, LARGEST_COST, least_total};
 use crate::search::space::DEAD_END;
 use crate::task::cases::{Condition, Splitter};
 

@@ -15,7 +15,7 @@ use smallvec::{SmallVec, smallvec};
 use super::computed::{Attempt, Computed};
 use crate::analysis::objects::Objects;
 use crate::analysis::reach::Seeds;
-use crate::model::matching::BARRED;
+use crate::search::matching::BARRED;
 use crate::search::space::DEAD_END;
 use crate::search::stop::Stop;
 use crate::source::wording::count;
@@ -33,6 +33,7 @@ const MOST_ALTERNATIVES: usize = 1024;
 /// So many of the kinds that move most often may be left uncharged, as a gap or a player is.
 const MOST_LEFT_OUT: usize = 2;
 const MOST_PIECES: usize = 256;
+const MOST_WORK_FOR_A_STATE: u64 = 1_000_000;
 
 pub struct Pieces {
     movement: Movement,
@@ -77,6 +78,9 @@ impl Pieces {
                 let endings = endings::all(splitter, &movement, &chosen, &alternatives);
                 let Some(endings) = endings else { continue };
                 let pieces = Pieces { movement, endings, deadlocks: None, pairs: None };
+                if pieces.work(&[]) > MOST_WORK_FOR_A_STATE {
+                    continue;
+                }
                 let finite = samples
                     .iter()
                     .map(|it| pieces.of(&pieces.arguments(it)))

@@ -9,7 +9,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::analysis::objects::{Kind, Objects, ShownBy};
 use crate::analysis::reach::Reach;
 use crate::heuristics::charges::{common_multiple, share};
-use crate::model::matching::LARGEST_COST;
+use crate::search::matching::LARGEST_COST;
 use crate::task::cases::Splitter;
 use crate::task::unpacked::Source;
 

@@ -5,8 +5,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::endings::Ending;
 use super::movement::{Movement, Piece};
-use crate::model::matching::BARRED;
 use crate::search::dijkstra;
+use crate::search::matching::BARRED;
 use crate::search::space::DEAD_END;
 use crate::task::TooLarge;
 

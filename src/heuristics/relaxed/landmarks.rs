@@ -14,8 +14,8 @@ use crate::search::space::{DEAD_END, MAX_COST};
 use crate::task::kernel::Estimate;
 use crate::task::unpacked::Source;
 
-/// With very many different costs, each landmark may add next to nothing.
-const MOST_LANDMARKS: usize = 2000;
+/// For one state. The landmarks so far give a bound too.
+const MOST_STEPS: u64 = 2_000_000;
 
 pub struct Landmarks {
     graph: Arc<Relaxation>,
@@ -35,10 +35,7 @@ impl Landmarks {
         }
         let mut is_in_zone = FixedBitSet::with_capacity(graph.made_by.len());
         let (mut zone, mut cut, mut total) = (Vec::new(), Vec::new(), 0);
-        for _ in 0..MOST_LANDMARKS {
-            if explored.costs[graph.goal as usize] == 0 {
-                break;
-            }
+        while explored.costs[graph.goal as usize] > 0 && explored.steps < MOST_STEPS {
             // The goal zone has the facts from which the goal follows at no cost.
             zone.push(graph.goal);
             is_in_zone.insert(graph.goal as usize);

@@ -133,6 +133,14 @@ fn games_keep_their_cheapest_solution_with_each_technique_and_with_all() {
             );
             used.extend(outcome.used);
         }
+        let count = |without: &[Reduction]| {
+            let mut options = Options { count: true, without: without.to_vec(), ..all.clone() };
+            options.limits.nodes = Some(20_000);
+            puzzle.solve(&options).unwrap_or_else(|it| panic!("{it}\n{text}")).solution_count
+        };
+        if let Some((reduced, plain)) = count(&[]).zip(count(Reduction::ALL)) {
+            assert_eq!(reduced, plain, "{text}");
+        }
         TRIED
             .iter()
             .zip(&fired)

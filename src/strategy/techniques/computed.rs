@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::analysis::reach::Seeds;
 use crate::analysis::relaxation::Relaxation;
+use crate::backend::{Jit, Program, Runner};
 use crate::heuristics::{Attempt, Computed, Heuristic, Landmarks, Pieces};
 use crate::search::engine::Procedure;
 use crate::search::parallel::checkpoint::Position;
@@ -17,6 +18,7 @@ use crate::strategy::reduction::Reduction;
 use crate::strategy::run::Run;
 use crate::strategy::technique::{Declaration, Technique, Turn};
 use crate::strategy::trial::Trial;
+use crate::task::cases::affordable;
 
 pub const PIECES: Declaration =
     Declaration::reduction::<Contender<false>>(Reduction::Pieces, |it| it.growth != Growth::Fixed);
@@ -41,6 +43,8 @@ struct Contender<const IS_LANDMARKS: bool> {
     estimate: Option<Arc<dyn Computed>>,
     /// The effort at its last turn, and its rivals then.
     last: Option<(u64, (usize, bool))>,
+    /// 0 until it has been measured.
+    rules_work: u64,
     wants_more_work: bool,
     has_given_up: bool,
 }
@@ -99,25 +103,28 @@ fn adds_to(run: &Run, approach: &Approach, estimate: &dyn Computed, samples: &[V
         || estimate.of(&estimate.arguments(run.instance.start())) > run.bound()
 }
 
-/// About how many simple instructions it takes to make a state's successors.
+/// About how many simple instructions it takes to make a state's successors, whatever runs the rules.
 fn rules_work(run: &Run) -> u64 {
-    let (plain, start) = (&run.course.plain, run.instance.start());
-    run.instance
-        .space(plain)
-        .instructions_to_expand(&plain.pack(start))
-        .unwrap_or(0)
-        .max(WORK_TO_STORE / 4)
+    let counted = run.instance.task_with_formulas(&[]).and_then(|(task, nothing)| {
+        let layout = task.layout(nothing);
+        let (start, program) = (
+            layout.pack_codes(run.instance.start().iter().copied()),
+            Program::blind(task, layout, Jit::Never),
+        );
+        Runner::derived(&program).instructions_to_expand(&start)
+    });
+    counted.unwrap_or(0).max(WORK_TO_STORE / 4)
 }
 
 /// The plain expansions that take as long as the estimates for the successors of one.
-fn price(run: &Run, estimate: &dyn Computed, samples: &[Vec<u64>]) -> u64 {
+fn price(run: &Run, rules_work: u64, estimate: &dyn Computed, samples: &[Vec<u64>]) -> u64 {
     let stats = run.latest.map_or(run.stats(), |it| it.stats);
     // With a good estimate, a search meets few states twice.
     let successors = (stats.generated / stats.expanded.max(1)).max(1);
     let stored = if run.plan().procedure.is_depth_first() { 0 } else { successors };
     let works = samples.iter().step_by(8).map(|it| estimate.work(&estimate.arguments(it)));
     let mean = works.clone().sum::<u64>() / works.count() as u64;
-    successors * mean / (rules_work(run) + WORK_TO_STORE * (1 + stored))
+    successors * mean / (rules_work + WORK_TO_STORE * (1 + stored))
 }
 
 impl<const IS_LANDMARKS: bool> Contender<IS_LANDMARKS> {
@@ -160,21 +167,25 @@ impl<const IS_LANDMARKS: bool> Contender<IS_LANDMARKS> {
         plan
     }
 
-    fn with(run: &Run, estimate: &Arc<dyn Computed>, samples: &[Vec<u64>]) -> Approach {
-        let price = price(run, &**estimate, samples);
+    fn with(&self, run: &Run, estimate: &Arc<dyn Computed>, samples: &[Vec<u64>]) -> Approach {
+        let price = price(run, self.rules_work, &**estimate, samples);
         let estimate = Arc::new(Arc::clone(estimate));
         run.compile(Self::without(run).with(Added { reduction: Self::REDUCTION, estimate, price }))
     }
 
     /// With as much work as the search so far has earned.
     fn derive_again(&mut self, run: &mut Run, samples: &[Vec<u64>]) -> Turn {
+        if self.rules_work == 0 {
+            self.rules_work = rules_work(run);
+        }
         let stored = if run.plan().procedure.is_depth_first() { 0 } else { run.stats().generated };
         let done =
-            run.effort.saturating_mul(rules_work(run)).saturating_add(WORK_TO_STORE * stored);
+            run.effort.saturating_mul(self.rules_work).saturating_add(WORK_TO_STORE * stored);
         let earned = done.saturating_mul(run.resources.schedule.haste) / WORK_TO_SIMPLIFY;
         // A checkpoint must find the same estimate again.
         let most_work =
             if run.ranks.is_some() { MOST_ANALYSIS / 8 } else { earned.min(MOST_ANALYSIS) };
+        let most_work = run.follow(affordable(most_work, &run.resources.stop))?;
         let derived = Self::derive(run, samples, most_work);
         run.agree(run.resources.stop.check().map_err(Into::into))?;
         self.wants_more_work =
@@ -229,7 +240,7 @@ impl<const IS_LANDMARKS: bool> Technique for Contender<IS_LANDMARKS> {
             None => self.has_given_up = !self.wants_more_work,
             Some(estimate) if is_new || !is_in_use => {
                 let what = format!("An estimate from the rules ({})", estimate.summary());
-                race(run, &what, Self::with(run, estimate, &samples))?;
+                race(run, &what, self.with(run, estimate, &samples))?;
             }
             // What seemed to pay in a brief search may not in a long one.
             Some(_) if !is_review && run.plan().price() >= DEAR * without.plan.price() => {
@@ -250,7 +261,7 @@ impl<const IS_LANDMARKS: bool> Technique for Contender<IS_LANDMARKS> {
         if position.uses(Self::REDUCTION.name()) {
             let samples = samples(run);
             self.derive_again(run, &samples)?;
-            self.estimate.iter().for_each(|it| run.adopt(Self::with(run, it, &samples)));
+            self.estimate.iter().for_each(|it| run.adopt(self.with(run, it, &samples)));
             self.last = Some((run.effort, rivals(run)));
         }
         Ok(())

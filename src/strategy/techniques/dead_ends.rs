@@ -144,7 +144,9 @@ fn look(run: &mut Run) -> Turn {
     if run.plan().has_images() && !task.piece_counts().is_empty() {
         return Ok(());
     }
-    let (stop, mut proved) = (run.resources.stop.with_nodes(Some(MOST_STEPS)), Vec::new());
+    let memory = run.follow(run.resources.stop.limits.memory)?;
+    let (stop, mut proved) =
+        (run.resources.stop.with_memory(memory).with_nodes(Some(MOST_STEPS)), Vec::new());
     'codes: for sizes in candidates(run, &task) {
         for left_over in sizes {
             let (mut task, budget) =

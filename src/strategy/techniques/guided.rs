@@ -19,6 +19,7 @@ use crate::strategy::reduction::Reduction;
 use crate::strategy::run::{Run, Solution};
 use crate::strategy::search::Search;
 use crate::strategy::trial::is_better;
+use crate::task::cases::affordable;
 
 /// The levels of `auto` that guide the searches, each with the time from which it is worth building.
 const GUIDES: [(usize, Duration); 3] =
@@ -48,9 +49,10 @@ pub fn relaxed_plan(run: &mut Run) -> Guided<Option<Arc<RelaxedPlan>>> {
     if run.guides.relaxed_plan.is_none() {
         let analyses = run.instance.analyses().ok().filter(|it| it.permutations().is_none());
         let analyses = analyses.filter(|_| run.configuration.growth != Growth::Fixed);
+        let stop = &run.resources.stop;
         let task = analyses.and_then(|it| it.unpacked_from(run.instance.start()).ok());
         let graph =
-            task.and_then(|it| Relaxation::of(it, RELAXATION_WORK, &run.resources.stop).ok());
+            task.and_then(|it| Relaxation::of(it, affordable(RELAXATION_WORK, stop), stop).ok());
         run.resources.stop.check()?;
         run.guides.relaxed_plan = Some(graph.map(|it| Arc::new(RelaxedPlan::new(Arc::new(it)))));
     }

@@ -70,8 +70,7 @@ fn with_symmetry(run: &mut Run) -> Result<Option<(Approach, String)>, Abort<Diag
 
 /// Rules that normalise take long to analyse, and may have merged the images already.
 fn first_due(run: &Run) -> u64 {
-    let normalises = run.course.plain.program.as_ref().is_some_and(|it| it.normalises());
-    run.analysis_due().max(if normalises { run.after(200_000) } else { 0 })
+    run.analysis_due().max(if run.instance.normalises() { run.after(50_000) } else { 0 })
 }
 
 impl Technique for Symmetry {
