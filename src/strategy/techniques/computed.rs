@@ -128,6 +128,8 @@ fn price(run: &Run, rules_work: u64, estimate: &dyn Computed, samples: &[Vec<u64
 }
 
 impl<const IS_LANDMARKS: bool> Contender<IS_LANDMARKS> {
+    /// Where landmarks win at all they win by far, so a brief trial will do.
+    const SHARE: u64 = if IS_LANDMARKS { 12 } else { 4 };
     const REDUCTION: Reduction =
         if IS_LANDMARKS { Reduction::Landmarks } else { Reduction::Pieces };
 
@@ -200,9 +202,9 @@ fn rivals(run: &Run) -> (usize, bool) {
     (run.plan().level, run.plan().has(Reduction::Pieces))
 }
 
-/// Adopts an approach if it gets further in a quarter of the time so far.
-fn race(run: &mut Run, what: &str, approach: Approach) -> Turn {
-    let (allowed, before) = (run.effort / run.plan().price() / 4, run.stats().expanded);
+/// Adopts an approach if it gets further in one part in so many of the time so far.
+fn race(run: &mut Run, what: &str, approach: Approach, share: u64) -> Turn {
+    let (allowed, before) = (run.effort / run.plan().price() / share, run.stats().expanded);
     run.adopt_if_better(what, approach, Trial { bound: run.bound() + 1, allowed, before }).map(drop)
 }
 
@@ -240,11 +242,16 @@ impl<const IS_LANDMARKS: bool> Technique for Contender<IS_LANDMARKS> {
             None => self.has_given_up = !self.wants_more_work,
             Some(estimate) if is_new || !is_in_use => {
                 let what = format!("An estimate from the rules ({})", estimate.summary());
-                race(run, &what, self.with(run, estimate, &samples))?;
+                race(run, &what, self.with(run, estimate, &samples), Self::SHARE)?;
             }
             // What seemed to pay in a brief search may not in a long one.
             Some(_) if !is_review && run.plan().price() >= DEAR * without.plan.price() => {
-                race(run, &format!("Doing without the estimate by {}", Self::REDUCTION), without)?;
+                race(
+                    run,
+                    &format!("Doing without the estimate by {}", Self::REDUCTION),
+                    without,
+                    4,
+                )?;
             }
             Some(_) => {}
         }
