@@ -140,7 +140,7 @@ impl Closure {
 
     /// Adds the states on the way to a successor to a path that ends in the first.
     pub fn lead_to(&self, successor: usize, width: usize, path: &mut Path) {
-        let paid = path.iter().next_back().map_or(0, |(_, paid)| paid);
+        let paid = path.cost();
         let back = std::iter::successors(Some(self.origins[successor] as usize), |&at| {
             Some(self.links[at].0 as usize)
         });

@@ -36,6 +36,11 @@ impl Path {
         self.costs.push(cost);
     }
 
+    /// Of the last state, or 0 if there is none.
+    pub fn cost(&self) -> u64 {
+        self.costs.last().copied().unwrap_or(0)
+    }
+
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&[u64], u64)> + ExactSizeIterator {
         let width = self.words.len().checked_div(self.costs.len()).unwrap_or(1);
         self.words.chunks_exact(width).zip(self.costs.iter().copied())

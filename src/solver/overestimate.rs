@@ -39,7 +39,7 @@ impl Overestimate {
             return Ok(None);
         }
         let mut space = instance.space(compiled);
-        let cost = solution.iter().next_back().map_or(0, |(_, paid)| paid);
+        let cost = solution.cost();
         for (state, paid) in solution.iter().rev() {
             let (estimate, left) = (space.estimate(state)?, cost - paid);
             if estimate > left {

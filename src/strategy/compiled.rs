@@ -257,7 +257,7 @@ impl Compiled {
         {
             *path = self.in_real_states(instance, std::mem::take(path))?;
             if self.fold.as_ref().is_some_and(|it| it.regions.is_some()) {
-                *cost = path.iter().next_back().map_or(0, |(_, paid)| paid);
+                *cost = path.cost();
             }
         }
         Ok(verdict)

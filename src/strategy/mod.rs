@@ -13,6 +13,7 @@ mod lack;
 mod ranks;
 mod reduction;
 mod run;
+mod run_on_ranks;
 mod search;
 mod technique;
 mod techniques;

@@ -62,8 +62,6 @@ impl Ending {
 
 struct Surveyor<'a> {
     movement: &'a Movement,
-    /// By kind and place, the places from which it is reached, each with the cost.
-    arriving: Vec<Vec<Vec<(usize, u64)>>>,
     known: HashMap<(usize, Vec<usize>), Distances>,
     work: usize,
 }
@@ -75,15 +73,7 @@ pub fn all(
     chosen: &[Chosen],
     alternatives: &[Condition],
 ) -> Option<Vec<Ending>> {
-    let reversed = movement.steps.iter().map(|steps| {
-        let mut arriving = vec![Vec::new(); steps.len()];
-        for (from, steps) in steps.iter().enumerate() {
-            steps.iter().for_each(|it| arriving[it.to].push((from, it.cost)));
-        }
-        arriving
-    });
-    let mut surveyor =
-        Surveyor { movement, arriving: reversed.collect(), known: HashMap::default(), work: 0 };
+    let mut surveyor = Surveyor { movement, known: HashMap::default(), work: 0 };
     let mut possible = HashMap::default();
     for Chosen { view, .. } in chosen {
         splitter.task.variables[view.variable]
@@ -101,11 +91,11 @@ pub fn all(
 
 impl Surveyor<'_> {
     fn distances(&mut self, kind: usize, targets: &[usize]) -> Option<Distances> {
-        let (key, arriving) = ((kind, targets.to_vec()), &self.arriving[kind]);
+        let (key, arriving) = ((kind, targets.to_vec()), &self.movement.arriving[kind]);
         if !self.known.contains_key(&key) {
             self.work += arriving.iter().map(|it| 1 + it.len()).sum::<usize>();
             let found = dijkstra::distances(arriving.len(), targets.iter().copied(), |it| {
-                arriving[it].iter().copied()
+                arriving[it].iter().map(|(from, step)| (*from, step.cost))
             });
             let held =
                 |it: u64| if it == DEAD_END { BARRED } else { (it as i64).min(LARGEST_COST) };

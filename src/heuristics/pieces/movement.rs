@@ -42,6 +42,8 @@ pub struct Movement {
     pub numbers: Vec<Range<usize>>,
     /// By kind and place.
     pub steps: Vec<Vec<Vec<Step>>>,
+    /// The same by the place that they lead to, each after the one that it leaves.
+    pub arriving: Vec<Vec<Vec<(usize, Step)>>>,
     /// By case: the arguments and codes that show a piece which is in its way.
     pub blockers: Vec<Vec<(usize, FixedBitSet)>>,
     /// Costs are in units this many times smaller than the model's, so that shares are whole.
@@ -83,6 +85,7 @@ impl Movement {
             numbers: numbers.collect(),
             sources: Vec::new(),
             steps: Vec::new(),
+            arriving: Vec::new(),
             blockers: Vec::new(),
             variables: Vec::new(),
             kind_of,
@@ -127,7 +130,12 @@ impl Movement {
                     case: self.blockers.len() + hop.case,
                 });
             }
+            let mut arriving = vec![Vec::new(); places];
+            for (from, steps) in steps.iter().enumerate() {
+                steps.iter().for_each(|it| arriving[it.to].push((from, *it)));
+            }
             self.steps.push(steps);
+            self.arriving.push(arriving);
         }
         let possible = Vec::from_iter(variable.slots().map(|it| view.reach.possible(it)));
         for case in &view.cases {
@@ -205,7 +213,8 @@ impl Movement {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.steps.iter().flatten().map(|it| size_of_val(&it[..]) as u64).sum()
+        let count: usize = self.steps.iter().flatten().map(Vec::len).sum();
+        (count * (size_of::<Step>() + size_of::<(usize, Step)>())) as u64
     }
 }
 

@@ -84,13 +84,7 @@ impl Pair {
         let shown = [0, 1].map(|it| {
             Vec::from_iter((0..counts[it]).map(|place| movement.showing(numbers[it], place)))
         });
-        let arriving = numbers.map(|kind| {
-            let mut arriving = vec![Vec::new(); movement.steps[kind].len()];
-            for (from, steps) in movement.steps[kind].iter().enumerate() {
-                steps.iter().for_each(|it| arriving[it.to].push((from, *it)));
-            }
-            arriving
-        });
+        let arriving = numbers.map(|kind| &movement.arriving[kind]);
         let index = |[a, b]: [usize; 2]| a * counts[1] + b;
         let [homes, other_homes] = numbers.map(|kind| &ending.allowed[kind]);
         let goals = homes.iter().flat_map(|&a| other_homes.iter().map(move |&b| index([a, b])));

@@ -189,7 +189,7 @@ impl<const IS_LANDMARKS: bool> Contender<IS_LANDMARKS> {
             if run.ranks.is_some() { MOST_ANALYSIS / 8 } else { earned.min(MOST_ANALYSIS) };
         let most_work = run.follow(affordable(most_work, &run.resources.stop))?;
         let derived = Self::derive(run, samples, most_work);
-        run.agree(run.resources.stop.check().map_err(Into::into))?;
+        run.poll_together()?;
         self.wants_more_work =
             derived.wants_more_work && earned < MOST_ANALYSIS && run.ranks.is_none();
         self.estimate = derived.estimate;

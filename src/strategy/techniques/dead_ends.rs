@@ -163,7 +163,7 @@ fn look(run: &mut Run) -> Turn {
             }
         }
     }
-    run.agree(stop.check().map_err(Into::into))?;
+    run.poll_together()?;
     if !proved.is_empty() {
         run.note(format!(
             "For {}, a state with too few left is a dead end.",

@@ -57,7 +57,7 @@ impl Technique for Dives {
         match found {
             Ok(Some(path)) => {
                 let path = compiled.in_real_states(run.instance, path)?;
-                let cost = path.iter().next_back().map_or(0, |(_, paid)| paid);
+                let cost = path.cost();
                 run.offer(Solution { compiled, path, cost });
                 run.note("A dive found a solution that costs no more than the bound.".to_owned());
                 run.used.push(Reduction::Dives);

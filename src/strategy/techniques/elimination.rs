@@ -119,6 +119,6 @@ fn played(run: &Run, equations: &Equations, solution: &[u8]) -> Result<(Path, u6
             walk.step(|id, _| id == wanted)?;
         }
     }
-    let cost = walk.path.iter().next_back().map_or(0, |(_, paid)| paid);
+    let cost = walk.path.cost();
     Ok((walk.path, cost))
 }

@@ -191,7 +191,7 @@ fn fold_if_it_pays(run: &mut Run) -> Turn {
         let walks = unpacked.and_then(|it| Walks::of(it, &run.resources.stop)).map(Arc::new);
         judged(run, Folded { moves, cost, has_forbidden, walks, price: 0 })
     });
-    run.agree(run.resources.stop.check().map_err(Into::into))?;
+    run.poll_together()?;
     if let Some(folded) = found {
         let what = if matches!(folded.moves, Moves::Free) && folded.walks.is_none() {
             "Free moves"

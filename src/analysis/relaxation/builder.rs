@@ -1,9 +1,4 @@
-//! The delete relaxation of a task: a slot keeps every code that it has had, and a condition holds
-//! if some choice among those codes makes it true. What cannot be reached so cannot be reached at all.
-//!
-//! It is a graph of *facts*. A fact is that a slot has a code, or that a term has a value. An
-//! *action* makes some facts true once all of its own are. Those of operators have a *label*, which
-//! bears the cost. Those that only work out a term are free.
+//! Turns a task's operators and terms into the facts and actions of its relaxation.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -11,20 +6,14 @@ use std::rc::Rc;
 use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 
+use super::{ALWAYS, FREE, Fact, Label, Lists, NEVER, Relaxation};
 use crate::search::stop::Stop;
 use crate::task::cases::{Condition, Focus, Splitter, Written};
 use crate::task::domains::{Domains, Support};
 use crate::task::operations::{Binary, Unary};
 use crate::task::term::{Node, Term};
-use crate::task::unpacked::{Source, Unpacked};
+use crate::task::unpacked::Unpacked;
 use crate::task::{Literal, TooLarge};
-
-pub type Fact = u32;
-
-pub const ALWAYS: Fact = 0;
-const NEVER: Fact = 1;
-/// The label of free actions.
-pub const FREE: u32 = 0;
 
 /// Beyond this, a term counts as having any value.
 const MOST_ACTIONS_FOR_TERMS: usize = 60_000;
@@ -34,69 +23,6 @@ const MOST_ALTERNATIVES: usize = 512;
 /// Pairs of values that are gone through for one operation.
 const MOST_PAIRS: usize = 1024;
 const FEW_CODES: usize = 6;
-
-pub struct Relaxation {
-    /// The slots that it reads, each with the fact for its code 0. The other codes follow.
-    pub slots: Vec<(Source, Fact)>,
-    pub goal: Fact,
-    /// Whether more work might have split more operators into cases.
-    pub wants_more_work: bool,
-    pub labels: Vec<Label>,
-    /// These three are by action.
-    pub label_of: Vec<u32>,
-    pub needs: Lists,
-    pub makes: Lists,
-    /// The actions of each fact, and of each label.
-    pub needed_by: Lists,
-    pub made_by: Lists,
-    pub labelled: Lists,
-}
-
-#[derive(Clone, Copy)]
-pub struct Label {
-    pub cost: u64,
-    /// The id of its operator.
-    pub operator: usize,
-}
-
-/// Lists of numbers, one after another.
-pub struct Lists {
-    starts: Vec<u32>,
-    items: Vec<u32>,
-}
-
-impl Lists {
-    fn new<L: IntoIterator<Item = u32>>(lists: impl Iterator<Item = L>) -> Lists {
-        let (mut starts, mut items) = (vec![0], Vec::new());
-        for list in lists {
-            items.extend(list);
-            starts.push(items.len() as u32);
-        }
-        Lists { starts, items }
-    }
-
-    /// For each number below `len`, the lists that it is in.
-    fn inverse(&self, len: usize) -> Lists {
-        let mut lists = vec![Vec::new(); len];
-        for list in 0..self.len() as u32 {
-            self.of(list).iter().for_each(|&item| lists[item as usize].push(list));
-        }
-        Lists::new(lists.into_iter())
-    }
-
-    #[inline]
-    pub fn of(&self, index: u32) -> &[u32] {
-        &self.items[self.starts[index as usize] as usize..self.starts[index as usize + 1] as usize]
-    }
-
-    pub fn len(&self) -> usize {
-        self.starts.len() - 1
-    }
-
-    pub fn total(&self) -> usize {
-        self.items.len()
-    }
-}
 
 struct Action {
     needs: Vec<Fact>,
@@ -171,11 +97,6 @@ impl Relaxation {
             needs,
             makes,
         })
-    }
-
-    pub fn bytes(&self) -> u64 {
-        (8 * (self.needs.total() + self.makes.total() + 2 * self.needs.len() + self.made_by.len()))
-            as u64
     }
 }
 
