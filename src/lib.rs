@@ -36,6 +36,7 @@ mod input;
 mod lang;
 mod model;
 mod output;
+mod reactions;
 pub mod search;
 mod solver;
 mod source;

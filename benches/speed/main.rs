@@ -14,6 +14,7 @@ mod heuristics;
 mod measure;
 mod peers;
 mod planner;
+mod puzzlescript;
 mod regret;
 mod scaling;
 mod start_up;
@@ -32,7 +33,7 @@ struct Args {
     /// The folder with fifteen.cpp, easy.txt and medium.txt
     #[arg(long)]
     baselines: Option<PathBuf>,
-    /// The folder with cube/, tiles/, sudoku/, target-sudoku/, rush-hour/, sokoban/ and movingai/
+    /// The folder with cube/, tiles/, sudoku/, target-sudoku/, rush-hour/, sokoban/, movingai/ and puzzlescript/
     #[arg(long)]
     data: Option<PathBuf>,
     /// Fast Downward's fast-downward.py
@@ -41,6 +42,9 @@ struct Args {
     /// The `twips` program, and its definition of a cube without centres
     #[arg(long, value_names = ["PATH", "DEFINITION"], num_args = 2)]
     twips: Vec<PathBuf>,
+    /// A checkout of PuzzleScript's own engine
+    #[arg(long, value_name = "DIR")]
+    puzzlescript: Option<PathBuf>,
     /// An earlier build of `solve`
     #[arg(long, value_name = "PATH")]
     earlier: Option<PathBuf>,
@@ -66,7 +70,7 @@ pub struct Bench {
 /// `None` if it lacked something, and has said so.
 type Part = fn(&Bench) -> Option<()>;
 
-const PARTS: [(&str, Part); 23] = [
+const PARTS: [(&str, Part); 26] = [
     ("start-up", start_up::run),
     ("cpp", hand_written::run),
     ("pathfinding", workloads::run),
@@ -87,6 +91,9 @@ const PARTS: [(&str, Part); 23] = [
     ("games", games::cases),
     ("wordings", games::wordings),
     ("plain-sokoban", games::plain_sokoban),
+    ("puzzlescript-plays", puzzlescript::plays),
+    ("puzzlescript-race", puzzlescript::race),
+    ("puzzlescript-levels", puzzlescript::levels),
     ("collections", collections::run),
     ("contest", contest::run),
     ("fill-in", fill_in::run),

@@ -24,10 +24,11 @@ struct Updates {
 
 /// The sums to compute first, and each operator's estimate, which may be [`NOT_ESTIMATED`].
 pub fn estimates(task: &mut Task, estimate: Fallible) -> (Vec<Term>, Vec<Term>) {
-    let Task { terms, operators, avoid, .. } = task;
+    let Task { terms, operators, avoid, reactions, .. } = task;
     let unknown = terms.int(NOT_ESTIMATED as i64);
     // An estimate is handed on unseen, so it must be one that needs no check.
-    let is_safe = [estimate.fault, avoid.value, avoid.fault] == [Term::FALSE; 3];
+    let is_safe = [estimate.fault, avoid.value, avoid.fault] == [Term::FALSE; 3]
+        && (reactions.is_none() || terms.constant(estimate.value).is_some());
     let (moves, stages) = operators.split_at(operators.partition_point(|it| it.stage == 0));
     let Some(Updates { sums, mut estimates }) =
         is_safe.then(|| updates(terms, moves, estimate.value)).flatten()

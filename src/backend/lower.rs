@@ -37,6 +37,15 @@ impl Rewriter for Lowering<'_> {
                         (terms.int(field.word() as i64), terms.int(field.shift().into()));
                     extract(terms, word, shift, field, term)
                 }
+                Place::Listed(field, list) => {
+                    let mut codes =
+                        Vec::from_iter(self.layout.lists[list].iter().map(|&it| it as i64));
+                    codes.resize(1 << field.bits, codes[0]);
+                    let (word, table) = (word(terms, field.word()), terms.add_table(&codes));
+                    let shifted = terms.with(Binary::ShrUnsigned, word, field.shift().into());
+                    let place = terms.with(Binary::And, shifted, field.mask() as i64);
+                    terms.lookup(table, place)
+                }
             }),
             Node::SlotAt(variable, position) => {
                 let position = self.rewrite(terms, position);
@@ -71,9 +80,7 @@ impl<'a> Lowering<'a> {
     fn fields(&self, terms: &Terms, variable: usize) -> Vec<Field> {
         let extent = terms.extents[variable];
         let places = self.layout.places[extent.first_slot..][..extent.len].iter();
-        places
-            .filter_map(|place| if let Place::Stored(field) = place { Some(*field) } else { None })
-            .collect()
+        places.filter_map(|place| place.field()).collect()
     }
 
     /// The word and the shift of the cell at a position.
@@ -122,6 +129,7 @@ impl<'a> Lowering<'a> {
                 Place::Implied(implied) if implied == code => continue,
                 Place::Implied(_) => return vec![Term::FALSE],
                 Place::Stored(field) => (field, by_word.entry(field.word()).or_default()),
+                Place::Listed(..) => unreachable!("no condition reads such a slot"),
             };
             let (own_mask, own_bits) = (field.mask() << field.shift(), code << field.shift());
             if *mask & own_mask != 0 && *bits & own_mask != own_bits {
@@ -153,6 +161,7 @@ impl<'a> Lowering<'a> {
             let known = store.slot(terms).map(|slot| self.layout.places[slot]);
             let (word, shift, field) = match known {
                 Some(Place::Implied(_)) => continue,
+                Some(Place::Listed(..)) => unreachable!("only patterns write such a slot"),
                 Some(Place::Stored(field))
                     if store.when == Term::TRUE && !is_patched[store.variable] =>
                 {

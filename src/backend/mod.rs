@@ -15,6 +15,7 @@ mod lower;
 mod path_records;
 mod plan;
 mod program;
+mod reactions;
 mod routine;
 mod runner;
 mod schedule;

@@ -14,7 +14,7 @@ use crate::search::space::FORBIDDEN;
 use crate::task::layout::Layout;
 use crate::task::operations::{Binary, Unary};
 use crate::task::term::{Node, Term, Terms};
-use crate::task::{Fallible, Literal, Operator, Repeat, Rewriter, Store, Task};
+use crate::task::{Fallible, Literal, Operator, PATTERNS, Repeat, Rewriter, Store, Task};
 
 /// A term with few values, and the one value at which an operator can apply.
 pub type Case = (Term, i64);
@@ -48,7 +48,12 @@ pub fn plan(task: &mut Task, layout: &Layout, estimate: Fallible, is_depth_first
     let literals = |it: &Operator| task.terms.literals(it.guard.value, usize::MAX);
     let mut guards: Vec<_> = task.operators.iter().map(literals).collect();
     let cases = cases(task, &guards);
-    let Task { terms, operators, goal, avoid, .. } = task;
+    let Task { terms, operators, goal, avoid, reactions, .. } = task;
+    let operators = &operators[..operators.partition_point(|it| it.stage != PATTERNS)];
+    let last_stage = operators
+        .last()
+        .map_or(0, |last| last.stage)
+        .max(reactions.as_ref().map_or(0, |it| it.last_stage()));
     let mut planner = Planner {
         terms,
         operators,
@@ -72,7 +77,7 @@ pub fn plan(task: &mut Task, layout: &Layout, estimate: Fallible, is_depth_first
         planner.bail(estimate.fault),
         Step::Return(planner.lower(estimate.value)),
     ];
-    let mut stages = vec![Vec::new(); 1 + operators.last().map_or(0, |last| last.stage)];
+    let mut stages = vec![Vec::new(); 1 + last_stage];
     stages[0].extend(sums.into_iter().map(|sum| Step::Compute(planner.lower(sum))));
 
     // Successors come in the order of the file, so only neighbours can share a switch.
@@ -271,7 +276,10 @@ impl Planner<'_> {
         });
         let stores: Vec<_> = stores.collect();
         let (words, patches) = self.lowering.new_words(self.terms, &stores);
-        steps.extend([Step::Build(words, patches), self.bail(candidate.cost.fault)]);
+        steps.extend([
+            Step::Build { words, patches, may_idle: candidate.may_idle },
+            self.bail(candidate.cost.fault),
+        ]);
 
         let counter = candidate.repeat.map_or(Term::ZERO, |repeat| repeat.counter);
         let operator = self.terms.with(Binary::Add, counter, candidate.id as i64);

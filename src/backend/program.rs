@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::bytecode::{Bytecode, Searcher, assemble};
 use super::jit::{Draft, Native};
 use super::plan::{Plan, plan};
+use super::reactions;
 use super::routine::FIRST_STAGE;
 use crate::search::threads::STACK_BYTES;
 use crate::task::layout::Layout;
@@ -41,6 +42,7 @@ pub struct Program {
     pub layout: Layout,
     pub(super) bytecode: Bytecode,
     pub(super) has_slow_stages: bool,
+    pub(super) reactions: Option<reactions::Compiled>,
     /// Set by the one attempt to compile.
     native: Arc<OnceLock<Option<Native>>>,
     /// The instructions after which that is next thought of.
@@ -68,12 +70,15 @@ impl Program {
         let has_slow_stages =
             task.terms.cone(stages.iter().flat_map(|it| it.terms()), |_| false).len()
                 > SLOW_STAGE_TERMS;
+        let reactions = task.reactions.as_ref().map(|it| reactions::Compiled::new(it, &layout));
+        let searches_depth_first = searches_depth_first && reactions.is_none();
         let plan = plan(&mut task, &layout, estimate, searches_depth_first);
         let bytecode = assemble(&task.terms, &plan.routines);
         let program = Program {
             price: AtomicU64::new(COMPILING.0 + COMPILING.1 * bytecode.size() as u64),
             bytecode,
             has_slow_stages,
+            reactions,
             jit,
             native: Arc::new(if jit == Jit::Never { None.into() } else { OnceLock::new() }),
             searcher: OnceLock::new(),
@@ -118,7 +123,8 @@ impl Program {
 
     /// The numbers of the routines that normalise.
     pub(super) fn stages(&self) -> std::ops::Range<usize> {
-        FIRST_STAGE..self.plan.routines.len()
+        FIRST_STAGE + self.task.reactions.as_ref().map_or(0, |it| it.last_stage())
+            ..self.plan.routines.len()
     }
 
     pub(super) fn count(&self, instructions: u64) {

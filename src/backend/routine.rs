@@ -10,7 +10,8 @@ use crate::search::space::Successors;
 pub const IS_GOAL: usize = 0;
 pub const ESTIMATE: usize = 1;
 pub const EXPAND: usize = 2;
-/// From here on, each gives a successor's normal form, unless that is the successor itself.
+/// From here on, each gives the matches of a reaction, and after those a successor's normal form,
+/// unless that is the successor itself.
 pub const FIRST_STAGE: usize = 3;
 
 /// A routine's result if the plain evaluator has to take over.

@@ -3,6 +3,7 @@
 use super::bytecode::Machine;
 use super::jit::Native;
 use super::program::Program;
+use super::reactions;
 use super::routine::{BAILED, ESTIMATE, EXPAND, FULL, IS_GOAL, normalise};
 use crate::search::folding::{Closure, Fold};
 use crate::search::resolution::Resolution;
@@ -25,6 +26,7 @@ pub struct Runner<'a> {
     /// `None` leaves everything to the evaluator.
     portable: Option<(&'a Program, Machine<'a>)>,
     native: Option<&'a Native>,
+    reactions: Option<Box<reactions::Machine<'a>>>,
     stages: std::ops::Range<usize>,
     /// If normalising is slow, several moves with one result share the work.
     has_slow_stages: bool,
@@ -50,6 +52,9 @@ impl<'a> Runner<'a> {
         Runner {
             portable: program.map(|it| (it, it.bytecode.machine(params))),
             native: program.and_then(Program::native),
+            reactions: program
+                .and_then(|it| it.reactions.as_ref())
+                .map(|it| Box::new(reactions::Machine::new(it))),
             stages: program.map_or(0..0, Program::stages),
             has_slow_stages: program.is_some_and(|it| it.has_slow_stages),
             unnormalised: Vec::new(),
@@ -120,6 +125,25 @@ impl<'a> Runner<'a> {
         (self.canonical, self.folding) = (canonical, folding);
         canonical.inspect(|it| out.canonicalise(self.width, *it));
         result
+    }
+
+    /// Lets the reactions run on the successors in the first `bytes` of the buffer, and gives what they then take.
+    #[inline(never)]
+    fn react(&mut self, state: &[u64], buffer: &mut [u64], bytes: u64) -> u64 {
+        let Some(mut machine) = self.reactions.take() else { return bytes };
+        let routines = &mut |stage: usize, state: &[u64], out: &mut Successors| loop {
+            match self.run(EXPAND + stage, state, 0, out.buffer()) {
+                FULL if out.grow().is_ok() => {}
+                FULL | BAILED => return false,
+                bytes => {
+                    out.set_filled(bytes as usize / size_of::<u64>());
+                    return true;
+                }
+            }
+        };
+        let words = machine.play(state, &mut buffer[..bytes as usize / size_of::<u64>()], routines);
+        self.reactions = Some(machine);
+        words.map_or(BAILED, |words| (words * size_of::<u64>()) as u64)
     }
 
     /// Normalises the successors in the first `bytes` of the buffer, working in the rest of it.
@@ -210,6 +234,9 @@ impl Space for Runner<'_> {
         let estimate = if self.leaves_estimates { 0 } else { estimate };
         loop {
             let mut bytes = self.run(EXPAND, state, estimate, out.buffer());
+            if self.reactions.is_some() && bytes != FULL && bytes != BAILED {
+                bytes = self.react(state, out.buffer(), bytes);
+            }
             if !self.stages.is_empty() && bytes != FULL && bytes != BAILED {
                 bytes = self.normalise(out.buffer(), bytes);
             }

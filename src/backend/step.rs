@@ -22,8 +22,12 @@ pub enum Step {
     /// Runs, in order, each list whose bit is set in the term.
     EachBit(Term, Vec<Vec<Step>>),
     Repeat(Repeat, Vec<Step>),
-    /// Writes a successor's state, and requires it to differ from this one.
-    Build(BTreeMap<usize, Term>, Vec<Patch>),
+    /// Writes a successor's state, and requires it to differ from this one unless it `may_idle`.
+    Build {
+        words: BTreeMap<usize, Term>,
+        patches: Vec<Patch>,
+        may_idle: bool,
+    },
     /// Completes the successor.
     Keep {
         /// The operator's place among the task's.
@@ -59,7 +63,7 @@ impl Step {
             Step::Descend { cost, estimate, .. } => {
                 estimate.iter().copied().chain([*cost]).for_each(visit)
             }
-            Step::Build(words, patches) => {
+            Step::Build { words, patches, .. } => {
                 let patched = patches.iter().flat_map(|it| [it.word, it.mask, it.bits]);
                 words.values().copied().chain(patched).for_each(visit)
             }

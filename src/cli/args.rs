@@ -32,7 +32,7 @@ pub struct CheckArgs {
 
 #[derive(clap::Args)]
 pub struct CompareArgs {
-    /// A puzzle file, ending in .toml or .ron
+    /// A puzzle file, ending in .toml or .ron, or a PuzzleScript game, ending in .txt
     pub file: PathBuf,
     /// The heuristics to try, separated by commas [default: all that apply]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
@@ -65,7 +65,7 @@ pub struct CompareArgs {
 
 #[derive(clap::Args)]
 pub struct SolveArgs {
-    /// A puzzle file, ending in .toml or .ron
+    /// A puzzle file, ending in .toml or .ron, or a PuzzleScript game, ending in .txt
     #[arg(value_name = "FILE", required = true)]
     pub file: Option<PathBuf>,
     #[command(flatten)]
@@ -84,7 +84,7 @@ pub struct SolveArgs {
     /// Print a table as CSV, with a row for each instance
     #[arg(long, conflicts_with_all = ["json", "print"], help_heading = "Output")]
     pub csv: bool,
-    /// Show the moves of every instance in a batch, and not a table
+    /// Show what reactions do after each move, and in a batch the moves of every instance
     #[arg(long, conflicts_with_all = ["json", "print", "csv"], help_heading = "Output")]
     pub steps: bool,
     /// Print one line for each instance: cost, length or a [report] name (-1 if unsolvable, ? if stopped)
@@ -160,7 +160,7 @@ pub struct InstanceArgs {
     /// Start from the goal after these moves, as in "R U2 F'"
     #[arg(long, value_name = "MOVES", conflicts_with = "start", allow_hyphen_values = true)]
     scramble: Option<String>,
-    /// Which instances of --input to take, counted from 1, as in 3,7-9
+    /// Which of the file's levels or of the instances of --input to take, counted from 1, as in 3,7-9
     #[arg(long = "instance", value_name = "NUMBERS", value_delimiter = ',', value_parser = numbers)]
     selection: Vec<RangeInclusive<usize>>,
 }

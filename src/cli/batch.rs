@@ -73,6 +73,10 @@ pub fn solve_all(
 }
 
 impl Printer<'_> {
+    fn is_numbered(&self) -> bool {
+        self.args.input.is_some() || self.is_batch
+    }
+
     fn is_text(&self) -> bool {
         !self.args.json && !self.args.csv && self.args.print.is_none()
     }
@@ -117,14 +121,16 @@ impl Printer<'_> {
         solved.iter().for_each(|outcome| self.views.add(number, outcome, self.console));
         let text = match (&solved, &self.args.print) {
             _ if self.args.csv || self.is_table() => self.row(number, solved.as_ref().ok()),
-            (Err(_), Some(_)) if self.args.input.is_some() => "?\n".to_owned(),
+            (Err(_), Some(_)) if self.is_numbered() => "?\n".to_owned(),
             (Err(_), _) => String::new(),
             (Ok(outcome), Some(field)) => outcome.field(field).unwrap_or_default() + "\n",
             (Ok(outcome), None) if self.args.json => {
-                outcome.to_json_of_instance(self.args.input.as_ref().map(|_| number)) + "\n"
+                outcome.to_json_of_instance(self.is_numbered().then_some(number)) + "\n"
             }
             (Ok(outcome), None) => {
-                let text = outcome.to_text(self.console.has_color());
+                let show =
+                    if self.args.steps { Outcome::to_text_with_frames } else { Outcome::to_text };
+                let text = show(outcome, self.console.has_color());
                 let explanation =
                     if self.args.explain { outcome.to_explanation() } else { String::new() };
                 "\n".repeat(usize::from(self.done > 0)) + &text + &explanation

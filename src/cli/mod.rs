@@ -18,6 +18,7 @@ mod console;
 mod explore;
 mod gallery;
 mod generate;
+mod import;
 mod keywords;
 mod manual;
 mod play;

@@ -3,7 +3,7 @@
 use clap::Subcommand;
 
 use super::console::Console;
-use super::{Exit, explore, generate, manual, play, test, verify};
+use super::{Exit, explore, generate, import, manual, play, test, verify};
 
 #[derive(Subcommand)]
 pub enum Tool {
@@ -27,6 +27,8 @@ pub enum Tool {
         after_help = "Exit codes: 0 all passed, 1 a test failed, 2 bad file or no tests, 3 stopped by a limit, 130 interrupted."
     )]
     Test(test::TestArgs),
+    /// Print a PuzzleScript game as a TOML puzzle file
+    Import(import::ImportArgs),
     /// Print the completion script for a shell
     Completions(manual::CompletionsArgs),
     /// Print the man page, or write one for each command
@@ -42,6 +44,7 @@ impl Tool {
             Tool::Play(args) => play::run(args, console),
             Tool::Verify(args) => verify::run(args, console),
             Tool::Test(args) => test::run(args, console),
+            Tool::Import(args) => import::run(args, console),
             Tool::Completions(args) => Ok(manual::completions(args, program(), console)),
             Tool::Man(args) => manual::man(args, program(), console),
         };

@@ -8,6 +8,9 @@ const METHODS: [&str; 13] = [
     "lower", "upper", "values",
 ];
 
+/// The methods that are statements.
+pub const RESIZING: [&str; 3] = ["append", "extend", "pop"];
+
 /// What to write in place of something from Python, or from another language.
 pub fn advice(written: &str) -> Option<&'static str> {
     Some(match written {
@@ -22,7 +25,7 @@ pub fn advice(written: &str) -> Option<&'static str> {
         ":=" => "name the value in `[define]`, or in a move's `let`",
         "lambda" | "def" => "define a function in `[define]`: `\"name(x)\" = \"...\"`",
         "while" => {
-            "statements all read the state before the move, so no loop can go on from its last pass; work out the end in an expression, or make each pass a move"
+            "statements all read the state before the move, so no loop can go on from its last pass; work out the end in an expression, or write a reaction with `repeat = true`"
         }
         "elif" => {
             "it follows an `if` statement; in an expression, write `a if c else b if d else e`"
@@ -71,7 +74,7 @@ pub fn too_deep(span: &Span) -> Diagnostic {
 pub fn check_method(base: &Syntax, name: &Name) -> Result<(), Diagnostic> {
     let base = base.span.text();
     let advice = match name.text.as_str() {
-        known if METHODS.contains(&known) => return Ok(()),
+        known if METHODS.contains(&known) || RESIZING.contains(&known) => return Ok(()),
         "find" => format!("write `find({base}, value) if value in {base} else -1`"),
         "add" => format!("join sets with `|`, as in `{base} |= {{x}}`"),
         "update" => format!("join sets with `|`, as in `{base} |= other`"),
@@ -84,9 +87,8 @@ pub fn check_method(base: &Syntax, name: &Name) -> Result<(), Diagnostic> {
         "startswith" => format!("compare a slice, as in `{base}[:2] == 'ab'`"),
         "endswith" => format!("compare a slice, as in `{base}[-2:] == 'ab'`"),
         "bit_count" => format!("write `popcount({base})`"),
-        "append" | "pop" | "insert" | "remove" | "extend" => {
-            "a list keeps its length; store a blank in the cells that are not in use, or use a set"
-                .to_owned()
+        "insert" | "remove" => {
+            format!("give `{base}` a `capacity`, and assign it a list of another length")
         }
         name if base == "math" => python_advice(name)
             .map_or_else(|| format!("there are no modules; write `{name}(...)`"), str::to_owned),
@@ -100,7 +102,7 @@ pub fn keyword_argument(keyword: &Name) -> Diagnostic {
         "key" => {
             "for `min` or `max`, write `argmin(key for x in xs)` or `argmax(key for x in xs)`; to sort, sort pairs `(key, x)`"
         }
-        _ => "the only keyword is `default=`, for `min` and `max`; to compare, write `==`",
+        _ => "the only keyword is `default=`, for `min`, `max` and `next`; to compare, write `==`",
     };
     unsupported(&format!("`{}=` is", keyword.text), &keyword.span, advice)
 }

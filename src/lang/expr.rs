@@ -99,6 +99,12 @@ pub enum Op {
     RequireShape,
     /// The same, for a score that is too large.
     RequireScore,
+    /// The same, for a list that would be longer than its capacity.
+    RequireRoom,
+    /// The same, for an item that is not among the values of a list that grows.
+    RequireItem,
+    /// From a stored list and its padding, to the items before that. From a grid, to a list of such lists.
+    Trimmed,
     Not,
     Negate,
     Abs,
@@ -220,6 +226,8 @@ pub enum Reducer {
     /// These two give the loop variable of their comprehension.
     ArgMin,
     ArgMax,
+    /// `next`.
+    First,
 }
 
 /// A closed expression: a definition for one choice of argument types, a goal, a heuristic.
@@ -256,10 +264,50 @@ pub struct Write {
     pub place: Option<Expr>,
     /// Combines the value with what earlier writes have left in the cell.
     pub update: Option<Operator>,
+    /// If it changes the length of a list, `place` is that list's first cell.
+    pub resize: Option<Resize>,
     pub value: Expr,
     /// The type of the cell.
     pub ty: Type,
     pub span: Span,
+}
+
+/// These go on from what earlier writes have left in the list.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Resize {
+    Append,
+    /// The value is the padding.
+    Pop,
+}
+
+impl Statement {
+    /// Visits each expression that it evaluates, and each write.
+    pub fn visit<'a>(&'a self, read: &mut impl FnMut(&'a Expr), write: &mut impl FnMut(&'a Write)) {
+        match self {
+            Statement::Write(own) => {
+                own.place.iter().chain([&own.value]).for_each(&mut *read);
+                write(own);
+            }
+            Statement::Block(header, body) => {
+                read(header.operand());
+                body.iter().for_each(|it| it.visit(read, write));
+            }
+        }
+    }
+}
+
+/// The variables whose contents some expressions read, and not just their shapes.
+pub fn variables_read<'a>(expressions: impl IntoIterator<Item = &'a Expr>) -> Vec<usize> {
+    let mut waiting = Vec::from_iter(expressions);
+    let (mut read, mut seen) = (Vec::new(), foldhash::HashSet::default());
+    while let Some(node) = waiting.pop() {
+        match node.kind {
+            _ if node.stage == Stage::Constant || !seen.insert(Arc::as_ptr(node)) => {}
+            Kind::Variable(index) => read.push(index),
+            _ => waiting.extend(node.kind.children()),
+        }
+    }
+    read
 }
 
 impl Clause {
@@ -329,6 +377,7 @@ pub fn branch(kind: Kind, ty: Type, span: &Span) -> Expr {
         }
         Kind::Apply(Op::Alias, of) => of[0].stage,
         Kind::Apply(Op::Members, _) if !ty.is_set() => Stage::FixedShape,
+        Kind::Apply(Op::Trimmed, of) if matches!(of[0].ty, Type::Grid(_)) => Stage::FixedShape,
         Kind::Apply(Op::Inside, of) if !reads_contents(&of[0]) => of[1].stage,
         Kind::Apply(Op::Rows | Op::Cols | Op::Cells, of) if !reads_contents(&of[0]) => {
             Stage::Constant

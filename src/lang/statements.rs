@@ -1,9 +1,9 @@
 //! The statements of `do`: separated by `;` or by lines, with blocks indented as in Python.
 
-use super::advice::unsupported;
+use super::advice::{RESIZING, unsupported};
 use super::lexer::Token;
 use super::parser::{Parsed, Parser};
-use super::syntax::Statement;
+use super::syntax::{Form, Statement};
 use crate::source::Text;
 
 pub fn parse_statements(text: &Text) -> Parsed<Vec<Statement>> {
@@ -25,7 +25,9 @@ fn lines(parser: &mut Parser, least: usize) -> Parsed<Vec<Statement>> {
         && indent >= least
     {
         parser.advance();
-        if indent > above && !matches!(all.last(), Some(Statement::Assign { .. })) {
+        if indent > above
+            && !matches!(all.last(), Some(Statement::Assign { .. } | Statement::Method(..)))
+        {
             return Err(parser
                 .unexpected("a line that is indented like the one above")
                 .help("for a block of several lines, end the line after the `:`"));
@@ -105,6 +107,12 @@ fn choice(parser: &mut Parser, indent: usize) -> Parsed<Statement> {
 
 fn assignment(parser: &mut Parser) -> Parsed<Statement> {
     let target = parser.expression()?;
+    let target = match target.form {
+        Form::Method(name, arguments) if RESIZING.contains(&name.text.as_str()) => {
+            return Ok(Statement::Method(name, arguments, target.span));
+        }
+        _ => target,
+    };
     let update = match parser.peek() {
         Token::Assign => None,
         Token::Update(operator) => Some(operator),

@@ -141,6 +141,8 @@ pub enum Statement {
         update: Option<Operator>,
         value: Syntax,
     },
+    /// `xs.append(x)`, whose first argument is `xs`.
+    Method(Name, Vec<Syntax>, Span),
     For(Clause, Vec<Statement>),
     /// The condition, then what is done if it holds and if it does not.
     If(Syntax, [Vec<Statement>; 2]),

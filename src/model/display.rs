@@ -34,12 +34,23 @@ pub struct Display {
     /// The variables whose pieces a `slide` moves, and the values that it calls walls.
     pub sliding: Vec<usize>,
     pub walls: Vec<String>,
+    /// So many of the first variables are the layers of a level, which has these signs.
+    pub layer_count: usize,
+    pub signs: Signs,
+    /// The variable that a win sets, which is never shown.
+    pub won: Option<usize>,
 }
+
+/// For each sign of a level's legend, its piece on each layer.
+pub type Signs = IndexMap<String, Vec<Option<String>>>;
+/// Rows of pixels. It has at least one, and all are equally long.
+pub type Sprite = Vec<Vec<Option<Color>>>;
 
 #[derive(Debug, Clone, Default)]
 pub struct Look {
     pub glyph: Option<String>,
     pub color: Option<Color>,
+    pub sprite: Option<Sprite>,
 }
 
 pub type Template = Vec<Piece<Expr>>;

@@ -270,9 +270,10 @@ impl<'a> Evaluator<'a> {
         node: &Node,
         frame: &mut [Value],
     ) -> Evaluated<Option<Value>> {
-        let stops_early = matches!(reducer, Reducer::Any | Reducer::All);
+        let stops_early = matches!(reducer, Reducer::Any | Reducer::All | Reducer::First);
         let mut result = match reducer {
             Reducer::Sum => Some(convert(Value::Int(0), node)?),
+            Reducer::First => None,
             _ => stops_early.then_some(Value::Bool(reducer == Reducer::All)),
         };
         let mut chosen = None;
@@ -307,6 +308,7 @@ impl<'a> Evaluator<'a> {
         };
         match reducer {
             Reducer::ArgMin | Reducer::ArgMax => Ok(chosen),
+            Reducer::First if !node.ty.is_number() => Ok(result),
             _ => result.map(|result| convert(result, node)).transpose(),
         }
     }
@@ -341,6 +343,9 @@ fn empty(node: &Node, list: &Node) -> Diagnostic {
     match node.kind {
         Kind::Reduce { reducer: Reducer::Min | Reducer::Max, .. } => {
             error.help("say what to give then, as in `min((...), default=0)`")
+        }
+        Kind::Reduce { reducer: Reducer::First, .. } => {
+            error.help("say what to give then, as in `next((...), 0)`")
         }
         _ => error.help("test with `any(...)` first"),
     }

@@ -9,11 +9,13 @@ pub mod domain;
 pub mod eval;
 pub mod graph;
 pub mod memo;
+mod moving;
 mod network;
 mod numbers;
 mod operations;
 pub mod path;
 pub mod play;
+mod react;
 mod routines;
 
 pub mod terrain;
@@ -28,6 +30,8 @@ use crate::lang::expr::{Expr, Function, Statement};
 use crate::lang::syntax::{Name, Piece};
 use crate::lang::types::Type;
 use crate::lang::value::{Items, Seq, Symbols, Value, bits};
+use crate::reactions::relevance::Projection;
+use crate::reactions::{Changes, Reactions};
 use crate::search::stop::Stop;
 use crate::source::Span;
 use crate::spec::board::Shape;
@@ -56,10 +60,15 @@ pub struct Model {
     pub start: State,
     /// Where play does. It differs only by the rules that are [`Role::Unshown`].
     pub shown_start: State,
+    /// Where a restart leads. A game that is asked for a hint moves the other two.
+    pub restart: State,
     /// If a score is maximised, the most moves that a solution may have.
     pub horizon: Option<i64>,
-    /// The moves, and then the rules that normalise, in the order in which they apply.
+    /// The moves, the reactions that have expressions, and then the rules that normalise.
     pub rules: Vec<Rule>,
+    pub reactions: Option<Reactions>,
+    /// What a search plays in their place, if some of the board cannot affect winning.
+    pub projection: Option<Projection>,
     /// Whether `[normalise]` merges states in the search alone, which rests on the file's word.
     pub merges_on_trust: bool,
     pub avoid: Option<Arc<Function>>,
@@ -91,6 +100,10 @@ pub struct Variable {
     /// If its cells are the bits of sets: their universe, and the type that it is read as.
     pub sets: Option<(Arc<Seq>, Type)>,
     pub unknown: Option<Unknown>,
+    /// If it is a list that grows, or has one in each row, what fills the cells that are not in use.
+    pub padding: Option<Value>,
+    /// The slices of a grid, which are more than one in three dimensions.
+    pub depth: usize,
 }
 
 /// The cells of a variable that are to be filled in.
@@ -128,6 +141,9 @@ pub struct Rule {
     pub path: Option<Path>,
     /// The guard and the statements once more, if they are simple enough to list.
     pub strips: Option<Strips>,
+    /// Whether it counts even if it changes nothing, as a reaction does, and a move that reactions follow.
+    pub may_idle: bool,
+    pub changes: Changes,
 }
 
 /// Moves as a STRIPS planner lists them. Each only tests and sets cells of one variable.
@@ -165,6 +181,8 @@ pub struct Prefix {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Move,
+    /// The reactions say when it is applied.
+    Reaction,
     /// It is applied after every move.
     Shown,
     /// The same, but only in the search, where it picks one of several equivalent states.
@@ -297,10 +315,17 @@ impl Variable {
     }
 
     /// What the file sees when the variable holds this, and its type.
-    pub fn shown(&self, stored: &Value) -> (Value, &Type) {
+    pub fn shown(&self, stored: &Value) -> (Value, Type) {
         match &self.sets {
-            Some((universe, ty)) => (bits::unpack(stored, universe, !ty.is_set()), ty),
-            None => (stored.clone(), &self.ty),
+            Some((universe, ty)) => (bits::unpack(stored, universe, !ty.is_set()), ty.clone()),
+            None if let Some(padding) = &self.padding => {
+                let list = Type::list(self.ty.of_cell().clone());
+                (
+                    stored.trimmed(padding),
+                    if matches!(self.shape, Shape::Grid(..)) { Type::list(list) } else { list },
+                )
+            }
+            None => (stored.clone(), self.ty.clone()),
         }
     }
 
@@ -343,14 +368,20 @@ pub fn shaped(shape: Shape, cells: Items) -> Value {
 
 impl Model {
     pub fn has_unshown_rules(&self) -> bool {
-        self.rules.last().is_some_and(|rule| rule.role == Role::Unshown)
+        self.projection.is_some()
+            || self.rules.last().is_some_and(|rule| rule.role == Role::Unshown)
+    }
+
+    /// All the rules' moves are numbered in one run. This is the number of a rule's first.
+    pub fn first_move(&self, rule: usize) -> usize {
+        self.rules[..rule].iter().map(|it| it.move_count).sum()
     }
 
     pub fn evaluator<'a>(&'a self, state: &'a [Value], memo: &'a mut Memo) -> Evaluator<'a> {
         Evaluator::new(&self.symbols, state, memo).until(&self.stop)
     }
 
-    /// The number of a rule's stage: 0 for a move, and then from 1 in the order of normalising.
+    /// The number of a rule's stage: 0 for a move, and then from 1 in the order of the rules.
     pub fn stage(&self, rule: usize) -> usize {
         (rule + 1).saturating_sub(self.rules.partition_point(|it| it.role == Role::Move))
     }

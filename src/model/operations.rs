@@ -50,7 +50,13 @@ impl Evaluator<'_> {
                 )
                 .at(&node.span, "this"));
             }
-            (Op::RequireShape | Op::RequireScore, _) if a.is_true() => a.clone(),
+            (Op::RequireShape | Op::RequireScore | Op::RequireRoom | Op::RequireItem, _)
+                if a.is_true() =>
+            {
+                a.clone()
+            }
+            (Op::RequireRoom, _) => return Err(full_list(&node.span)),
+            (Op::RequireItem, _) => return Err(not_an_item(&node.span)),
             (Op::RequireShape, _) => {
                 return Err(Diagnostic::new(
                     Code::Shape,
@@ -113,6 +119,7 @@ impl Evaluator<'_> {
             Op::Equal => Ok(Value::Bool(a == b)),
             Op::Inside => Ok(Value::Bool(a.as_seq().position(b).is_some())),
             Op::MakeCell => Ok(Value::Cell(a.int(), b.int())),
+            Op::Trimmed => Ok(a.trimmed(b)),
             Op::Index => Ok(a.as_seq().get(self.position(a.as_seq(), b, &node.span)?)),
             _ => self.other_binary(op, a, b, node, operands),
         }
@@ -202,4 +209,16 @@ fn range(bounds: &[Value], span: &Span) -> Evaluated<Value> {
     let len = arithmetic::range_length(first, stop, step)
         .map_err(|fault| arithmetic_fault(fault, span, "this range is too long".into()))?;
     Ok(Value::seq(Items::Range { first, step, len: len as usize }, None))
+}
+
+pub(super) fn full_list(span: &Span) -> Diagnostic {
+    Diagnostic::new(Code::Shape, "a list has grown past its capacity")
+        .at(span, "there is no room for this")
+        .help("rule the move out with `when`, or give the variable a larger `capacity`")
+}
+
+pub(super) fn not_an_item(span: &Span) -> Diagnostic {
+    Diagnostic::new(Code::OutsideValues, "a list that grows is given an item outside its `values`")
+        .at(span, "here")
+        .help("rule the move out with `when`; the `blank` is no item either")
 }

@@ -1,17 +1,17 @@
 //! The rules of a puzzle, played on the plain evaluator.
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
-use super::eval::{self, Evaluated, Evaluator, GO_ON, Memo};
-use super::numbers::combine;
-use super::{Model, Prefix, Role, Rule, State, Variable};
-use crate::lang::expr::{Function, Statement, Write};
+use super::eval::{self, Evaluated, Memo};
+pub use super::moving::{describe, explain_values, negative_cost};
+use super::moving::{in_state, moves_to_try, try_move};
+pub use super::react::Frame;
+use super::react::Reacting;
+use super::{Model, Role, State, shaped};
+use crate::lang::expr::Function;
 use crate::lang::syntax::Piece;
-use crate::lang::value::{Symbols, Value};
-use crate::source::wording::listing;
+use crate::lang::value::{Items, Value};
+use crate::reactions::turn::{Ending, World};
 use crate::source::{Code, Diagnostic, Span};
 
 /// One move of one rule.
@@ -26,23 +26,34 @@ pub struct Successor {
     /// In the model's units.
     pub cost: u64,
     pub state: State,
+    /// Whether it has led back to the start, which no cheapest solution does.
+    pub restarts: bool,
+    /// The states on the way to `state`, if the interpreter keeps them.
+    pub frames: Vec<Frame>,
+}
+
+/// What the reactions make of a move.
+pub struct Reacted {
+    pub ending: Ending,
+    pub state: State,
+    pub frames: Vec<Frame>,
+    /// The reaction that last gave a command.
+    pub commander: Option<Span>,
 }
 
 pub struct Interpreter<'m> {
     pub model: &'m Model,
+    pub keeps_frames: bool,
     memo: Memo,
     normalising_memo: Memo,
     /// Room for the names of one move, which a replay would otherwise allocate at every step.
     frame: Vec<Value>,
 }
 
-/// A cell that a move has written, and the statement that did it.
-type Written<'a> = (usize, usize, &'a Span);
-
 impl<'m> Interpreter<'m> {
     pub fn new(model: &'m Model) -> Self {
         let (memo, normalising_memo) = Default::default();
-        Interpreter { model, memo, normalising_memo, frame: Vec::new() }
+        Interpreter { model, keeps_frames: false, memo, normalising_memo, frame: Vec::new() }
     }
 
     pub fn evaluate(
@@ -93,10 +104,15 @@ impl<'m> Interpreter<'m> {
                 let id = MoveId { rule: number, index };
                 rule.bind(index, &mut frame);
                 match try_move(model, rule, state, &mut evaluator, &mut frame) {
-                    Ok(Some((cost, state))) => {
-                        let state =
-                            normalised(model, Role::Shown, state, &mut self.normalising_memo)?;
-                        if !visit(Successor { id, cost, state }) {
+                    Ok(Some(made)) => {
+                        let next = follow_up(
+                            model,
+                            (id, state),
+                            made,
+                            &mut self.normalising_memo,
+                            self.keeps_frames,
+                        );
+                        if next?.is_some_and(|next| !visit(next)) {
                             return Ok(());
                         }
                     }
@@ -121,8 +137,34 @@ impl<'m> Interpreter<'m> {
         let (mut evaluator, frame) = (model.evaluator(state, &mut self.memo), &mut self.frame);
         frame.resize(rule.frame_size, Value::Bool(false));
         rule.bind(id.index, frame);
-        let (cost, next) = try_move(model, rule, state, &mut evaluator, frame).ok()??;
-        Some(Successor { id, cost, state: self.normalised(Role::Shown, next).ok()? })
+        let made = try_move(model, rule, state, &mut evaluator, frame).ok()??;
+        follow_up(model, (id, state), made, &mut self.normalising_memo, self.keeps_frames).ok()?
+    }
+
+    /// What the reactions make of a move, if it applies and has any.
+    pub fn reacted(&mut self, id: MoveId, state: &State) -> Evaluated<Option<Reacted>> {
+        let (model, rule) = (self.model, &self.model.rules[id.rule]);
+        let mut frame = eval::frame(rule.frame_size);
+        rule.bind(id.index, &mut frame);
+        let made =
+            try_move(model, rule, state, &mut model.evaluator(state, &mut self.memo), &mut frame)?;
+        let made = made.filter(|_| rule.may_idle).map(|(_, moved)| (id, moved));
+        made.map(|it| react(model, state, Some(it), &mut self.normalising_memo, false)).transpose()
+    }
+
+    /// The start as play has it: after the reactions, if the file asks, and `[normalise]`.
+    pub fn settled(&mut self, mut start: State) -> Evaluated<State> {
+        if self.model.reactions.as_ref().is_some_and(|it| it.runs_on_start) {
+            let reacted = react(self.model, &start, None, &mut self.normalising_memo, false)?;
+            if reacted.ending == Ending::Endless {
+                let error = Diagnostic::new(Code::Reaction, "the turns on the start never end");
+                let error =
+                    error.at_if_known(reacted.commander.as_ref(), "this keeps asking for another");
+                return Err(in_state(error, self.model, &reacted.state));
+            }
+            start = reacted.state;
+        }
+        self.normalised(Role::Shown, start)
     }
 
     /// The state after the rules of this role.
@@ -160,16 +202,84 @@ impl<'m> Interpreter<'m> {
     }
 }
 
-/// If the length of its list faults, a rule's first move says so.
-fn moves_to_try(rule: &Rule, evaluator: &mut Evaluator, frame: &mut [Value]) -> usize {
-    rule.prefix.as_ref().map_or(rule.move_count, |Prefix { length, stride }| {
-        let length =
-            evaluator.eval(length, frame).map_or(usize::MAX, |length| length.int() as usize);
-        length.saturating_mul(*stride).min(rule.move_count)
+/// The successor that a move's own statements lead to, unless it comes to nothing.
+fn follow_up(
+    model: &Model,
+    (id, before): (MoveId, &State),
+    (cost, mut state): (u64, State),
+    memo: &mut Memo,
+    keeps_frames: bool,
+) -> Evaluated<Option<Successor>> {
+    let (mut restarts, mut frames) = (false, Vec::new());
+    if model.rules[id.rule].may_idle {
+        let reacted =
+            react(model, before, Some((id, state)), memo, keeps_frames).map_err(|fault| {
+                let name = Interpreter::new(model).name_anyhow(id, before);
+                fault.help(format!("after the move `{name}`"))
+            })?;
+        if matches!(reacted.ending, Ending::Cancelled | Ending::Endless) || reacted.state == *before
+        {
+            return Ok(None);
+        }
+        (restarts, state, frames) =
+            (reacted.ending == Ending::Restarted, reacted.state, reacted.frames);
+    }
+    let state = if restarts { state } else { normalised(model, Role::Shown, state, memo)? };
+    frames.retain(|frame| frame.1 != *before);
+    frames.pop_if(|frame| frame.0.is_none() && frame.1 == state);
+    Ok(Some(Successor { id, cost, state, restarts, frames }))
+}
+
+/// `moved` is a move with the state that its statements leave. Without it, this is the start's turn.
+fn react(
+    model: &Model,
+    before: &State,
+    moved: Option<(MoveId, State)>,
+    memo: &mut Memo,
+    keeps_frames: bool,
+) -> Evaluated<Reacted> {
+    let reactions = model.reactions.as_ref().expect("only then is it called");
+    let mut world = Reacting::new(model, &reactions.board, before, memo);
+    let snapshot = world.snapshot();
+    moved.iter().for_each(|(_, moved)| world.enter(moved, |it| moved[it] != before[it]));
+    world.frames = keeps_frames.then(|| vec![(None, world.state())]);
+    let ending = reactions.play(
+        &mut world,
+        moved.map(|(id, _)| model.first_move(id.rule) + id.index),
+        snapshot,
+    )?;
+    let mut state = if ending == Ending::Restarted { model.restart.clone() } else { world.state() };
+    reactions.won.filter(|_| ending == Ending::Won).inspect(|&won| state[won] = Value::Bool(true));
+    Ok(Reacted {
+        ending,
+        state,
+        frames: world.frames.unwrap_or_default(),
+        commander: world.commander,
     })
 }
 
+/// Puts the codes that stand for others in their place.
+fn project(model: &Model, state: &mut State) {
+    let Some(projection) = &model.projection else { return };
+    for (layer, codes) in projection.reactions.board.layers.iter().zip(&projection.codes) {
+        let (index, variable) = (layer.variable, &model.variables[layer.variable]);
+        let stand_in = |codes: &[u16], cell| {
+            Some(variable.decode(codes[variable.domain.encode(&cell)? as usize].into()))
+        };
+        state[index] = match codes {
+            Some(codes) => shaped(
+                variable.shape,
+                Items::Values(state[index].cells().filter_map(|it| stand_in(codes, it)).collect()),
+            ),
+            None => model.restart[index].clone(),
+        };
+    }
+}
+
 fn normalised(model: &Model, role: Role, mut state: State, memo: &mut Memo) -> Evaluated<State> {
+    if role == Role::Unshown {
+        project(model, &mut state);
+    }
     let stages = &model.rules[model.rules.partition_point(|rule| rule.role == Role::Move)..];
     for rule in stages.iter().filter(|rule| rule.role == role) {
         let mut evaluator = model.evaluator(&state, memo);
@@ -194,149 +304,4 @@ fn default_name(model: &Model, id: MoveId) -> String {
         [] => format!("move {}", id.rule + 1),
         _ => format!("move {} ({})", id.rule + 1, arguments.join(", ")),
     }
-}
-
-/// The cost and the new state, if the move applies and changes something.
-fn try_move(
-    model: &Model,
-    rule: &Rule,
-    state: &State,
-    evaluator: &mut Evaluator,
-    frame: &mut [Value],
-) -> Evaluated<Option<(u64, State)>> {
-    for condition in &rule.guard {
-        if !evaluator.eval(condition, frame)?.is_true() {
-            return Ok(None);
-        }
-    }
-    let (mut next, mut written) = (state.clone(), SmallVec::new());
-    execute(&rule.statements, evaluator, frame, &mut next, &mut written)?;
-    for &(variable, position, span) in written.iter().rev() {
-        let (cell, variable) = (cell(&next[variable], position), &model.variables[variable]);
-        if variable.domain.encode(&cell).is_none() {
-            return Err(outside_values(&model.symbols, variable, position, &cell, span));
-        }
-    }
-    if written
-        .iter()
-        .all(|&(at, position, _)| cell(&next[at], position) == cell(&state[at], position))
-    {
-        return Ok(None);
-    }
-    let cost = evaluator.eval(&rule.cost, frame)?;
-    match model.scale.cost(&cost) {
-        Some(units) => Ok(Some((units, next))),
-        None => Err(negative_cost(&cost, &rule.cost.span)),
-    }
-}
-
-fn cell(value: &Value, position: usize) -> Value {
-    match value {
-        Value::Seq(seq) => seq.get(position),
-        scalar => scalar.clone(),
-    }
-}
-
-fn execute<'a>(
-    statements: &'a [Statement],
-    evaluator: &mut Evaluator,
-    frame: &mut [Value],
-    next: &mut State,
-    written: &mut SmallVec<[Written<'a>; 8]>,
-) -> Evaluated<()> {
-    for statement in statements {
-        match statement {
-            Statement::Write(write) => written.push(perform(write, evaluator, frame, next)?),
-            Statement::Block(header, body) => {
-                let _: ControlFlow<()> = evaluator.each(
-                    std::slice::from_ref(header),
-                    frame,
-                    &mut |evaluator, frame| {
-                        execute(body, evaluator, frame, next, written).and(GO_ON)
-                    },
-                )?;
-            }
-        }
-    }
-    Ok(())
-}
-
-fn perform<'a>(
-    write: &'a Write,
-    evaluator: &mut Evaluator,
-    frame: &mut [Value],
-    next: &mut State,
-) -> Evaluated<Written<'a>> {
-    let target = &mut next[write.variable];
-    let position = match &write.place {
-        Some(place) => {
-            let index = evaluator.eval(place, frame)?;
-            evaluator.position(target.as_seq(), &index, &place.span)?
-        }
-        None => 0,
-    };
-    let mut value = evaluator.eval(&write.value, frame)?;
-    if let Some(operator) = write.update {
-        value = combine(operator, &cell(target, position), &value, &write.ty, &write.span)?;
-    }
-    match target {
-        Value::Seq(seq) => Arc::make_mut(seq).set(position, value),
-        scalar => *scalar = value,
-    }
-    Ok((write.variable, position, &write.span))
-}
-
-fn in_state(fault: Diagnostic, model: &Model, state: &State) -> Diagnostic {
-    fault.help(format!("in the state {}", describe(model, state)))
-}
-
-/// `row = [B, W, E], boat = true`.
-pub fn describe(model: &Model, state: &State) -> String {
-    let parts = model.variables.iter().zip(state).map(|(variable, value)| {
-        let (value, ty) = variable.shown(value);
-        format!("{} = {}", variable.name.text, model.symbols.show(&value, ty))
-    });
-    parts.collect::<Vec<_>>().join(", ")
-}
-
-pub fn negative_cost(cost: &Value, span: &Span) -> Diagnostic {
-    Diagnostic::new(Code::NegativeCost, "a move's cost cannot be negative")
-        .at(span, format!("this is {}", cost.float()))
-        .help("to reward moves, give each a `score` and add `[maximise]`")
-}
-
-fn outside_values(
-    symbols: &Symbols,
-    variable: &Variable,
-    position: usize,
-    value: &Value,
-    span: &Span,
-) -> Diagnostic {
-    let (cell, shown) = (variable.cell_name(position), symbols.show(value, variable.ty.of_cell()));
-    let error =
-        Diagnostic::new(Code::OutsideValues, format!("a move takes `{cell}` outside its `values`"))
-            .at(span, format!("this makes it {shown}"));
-    let error = explain_values(error, symbols, variable);
-    match variable.values {
-        Some(_) => error.help("rule the move out with `when`, or allow more values"),
-        None => error,
-    }
-}
-
-/// Points at a variable's `values`, or says how to declare them.
-pub fn explain_values(error: Diagnostic, symbols: &Symbols, variable: &Variable) -> Diagnostic {
-    let ty = variable.ty.of_cell();
-    let values = || listing(variable.domain.values(ty).map(|value| symbols.show(&value, ty)));
-    if let Some(declared) = &variable.values {
-        return error.at(declared, "the values it may hold");
-    }
-    let example = match variable.decode(0) {
-        Value::Int(_) => "\"range(10)\"",
-        Value::Cell(..) => "\"cells(map)\"",
-        Value::Tuple(_) => "\"[(x, y, z) for x in xs for y in ys for z in zs]\"",
-        _ => "[\"A\", \"B\"]",
-    };
-    error.at(&variable.name.span, format!("with no `values`, it may hold only {}", values())).help(
-        format!("add all that `{}` may hold, such as `values = {example}`", variable.name.text),
-    )
 }

@@ -5,6 +5,7 @@ use unicode_width::UnicodeWidthStr;
 use super::color::{CHANGED, Painter, on_color};
 use super::map;
 use super::picture::{Picture, to_lines};
+use crate::model::display::Color;
 use crate::solver::{Scenery, State, Value};
 use crate::source::wording::printable;
 
@@ -30,7 +31,9 @@ impl<'a> Boards<'a> {
     ) -> Self {
         let mut widths = vec![0; scenery.blanks.len()];
         for state in states {
-            for (variable, ((_, value), width)) in state.iter().zip(&mut widths).enumerate() {
+            for (variable, ((_, value), width)) in
+                state.iter().zip(&mut widths).enumerate().filter(|it| !scenery.is_hidden(it.0))
+            {
                 let cells = value.rows().into_iter().flatten();
                 *width = cells
                     .fold(*width, |most, cell| most.max(scenery.glyph(variable, cell).width()));
@@ -53,7 +56,12 @@ impl<'a> Boards<'a> {
     ) -> (String, Vec<String>) {
         let (mut inline, mut below) = (Vec::new(), Vec::new());
         let variables = state.iter().zip(before.iter()).enumerate();
-        for (index, ((name, value), (_, old))) in variables.filter(|(index, _)| wanted(*index)) {
+        if self.scenery.display.layer_count > 0 && wanted(0) {
+            below = self.level(state, before);
+        }
+        for (index, ((name, value), (_, old))) in
+            variables.filter(|(index, _)| wanted(*index) && !self.scenery.is_hidden(*index))
+        {
             let rows = value.rows().into_iter().zip(old.rows());
             let drawn: Vec<_> = rows.map(|(row, old)| self.row(index, row, old)).collect();
             let label = (self.widths.len() > 1).then(|| format!("{}:", printable(name)));
@@ -128,17 +136,46 @@ impl<'a> Boards<'a> {
         table.chain(below).collect()
     }
 
-    fn row(&self, variable: usize, row: &[Value], old: &[Value]) -> String {
-        let cell = |(cell, old): (&Value, &Value)| {
-            let glyph = self.scenery.glyph(variable, cell);
-            let padded = " ".repeat(self.widths[variable] - glyph.width()) + &glyph;
-            let text = if cell == old { format!(" {padded} ") } else { format!("[{padded}]") };
-            match self.scenery.look(cell).and_then(|look| look.color) {
-                Some(color) => self.painter.paint(on_color(color), &text),
-                None if cell == old => text,
-                None => self.painter.paint(CHANGED, &text),
-            }
+    fn level(&self, state: &State, before: &State) -> Vec<String> {
+        let [now, old] = [state, before].map(|it| self.scenery.level(it));
+        let width = now.iter().flatten().map(|it| it.0.width()).max().unwrap_or(0);
+        let cell = |(sign, old): (&(String, _), &(String, _))| {
+            self.cell((&sign.0, width), sign.1, sign.0 != old.0)
         };
-        row.iter().zip(old).map(cell).collect()
+        now.iter().zip(&old).map(|(row, old)| row.iter().zip(old).map(cell).collect()).collect()
+    }
+
+    /// A list that has grown has no `old` cells at its end.
+    fn row(&self, variable: usize, row: &[Value], old: &[Value]) -> String {
+        let cell = |(at, cell): (usize, &Value)| {
+            let color = self.scenery.look(cell).and_then(|look| look.color);
+            self.cell(
+                (&self.scenery.glyph(variable, cell), self.widths[variable]),
+                color,
+                old.get(at) != Some(cell),
+            )
+        };
+        let cells = String::from_iter(row.iter().enumerate().map(cell));
+        let is_emptied = row.is_empty() && self.scenery.variables[variable].padding.is_some();
+        if is_emptied {
+            self.cell(("·", self.widths[variable]), None, !old.is_empty())
+        } else {
+            cells
+        }
+    }
+
+    fn cell(
+        &self,
+        (glyph, width): (&str, usize),
+        color: Option<Color>,
+        has_changed: bool,
+    ) -> String {
+        let padded = " ".repeat(width.saturating_sub(glyph.width())) + glyph;
+        let text = if has_changed { format!("[{padded}]") } else { format!(" {padded} ") };
+        match color {
+            Some(color) => self.painter.paint(on_color(color), &text),
+            None if has_changed => self.painter.paint(CHANGED, &text),
+            None => text,
+        }
     }
 }

@@ -19,9 +19,14 @@ impl Outcome {
     /// What `solve` prints: each move and the board after it, then the total and the counts.
     pub fn to_text(&self, has_color: bool) -> String {
         match self.scenery.display.layers.is_empty() {
-            true => self.text(Painter { has_color }),
-            false => on_large_stack(|| self.text(Painter { has_color })),
+            true => self.text(Painter { has_color }, false),
+            false => on_large_stack(|| self.text(Painter { has_color }, false)),
         }
+    }
+
+    /// What `--steps` prints: the same, with the states that each move's reactions go through.
+    pub fn to_text_with_frames(&self, has_color: bool) -> String {
+        on_large_stack(|| self.text(Painter { has_color }, true))
     }
 
     /// What `--explain` adds to that.
@@ -37,7 +42,7 @@ impl Outcome {
             .fold("\n".to_owned(), |all, it| format!("{all}- {}\n", printable(it)))
     }
 
-    fn text(&self, painter: Painter) -> String {
+    fn text(&self, painter: Painter, has_frames: bool) -> String {
         if let Some(filling) = &self.filling {
             return filling.text(self, painter);
         }
@@ -47,7 +52,11 @@ impl Outcome {
         }
         if self.cost.is_some() {
             lines.extend(
-                self.solutions.is_empty().then(|| self.moves(painter)).into_iter().flatten(),
+                self.solutions
+                    .is_empty()
+                    .then(|| self.moves(painter, has_frames))
+                    .into_iter()
+                    .flatten(),
             );
             lines.push(String::new());
         }
@@ -104,21 +113,25 @@ impl Outcome {
         }
     }
 
-    fn moves(&self, painter: Painter) -> Vec<String> {
-        let boards = Boards::new(&self.scenery, self.states(), painter);
+    fn moves(&self, painter: Painter, has_frames: bool) -> Vec<String> {
+        let frames =
+            self.steps.iter().flat_map(|it| &it.frames).filter(|_| has_frames).map(|it| &it.1);
+        let boards = Boards::new(&self.scenery, self.states().chain(frames), painter);
         let digits = self.steps.len().to_string().len();
         let mut rows = vec![(format!("{:digits$}  start", ""), String::new(), &self.start)];
-        rows.extend(self.steps.iter().enumerate().map(|(index, step)| {
-            (
-                format!("{:digits$}. {}", index + 1, printable(&step.name)),
-                if self.is_scored {
-                    format!("{:+}", step.cost.score())
-                } else {
-                    format!("{:+}", step.cost)
-                },
-                &step.state,
-            )
-        }));
+        for (index, step) in self.steps.iter().enumerate() {
+            let cost = if self.is_scored {
+                format!("{:+}", step.cost.score())
+            } else {
+                format!("{:+}", step.cost)
+            };
+            let mut states = step.states(has_frames);
+            let name = format!("{:digits$}. {}", index + 1, printable(&step.name));
+            rows.extend(states.next().map(|(_, state)| (name, cost, state)));
+            rows.extend(states.map(|(name, state)| {
+                (format!("{:digits$}  then {name}", ""), String::new(), state)
+            }));
+        }
         let name_width =
             rows.iter().map(|row| row.0.width()).filter(|&it| it <= WIDEST_NAME).max().unwrap_or(0);
         let cost_width = rows.iter().map(|row| row.1.len()).max().unwrap_or(0);

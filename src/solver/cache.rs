@@ -77,6 +77,8 @@ struct Key {
     goal: (Vec<(usize, u64)>, bool),
     /// Telling solutions apart by their moves leaves some rules out.
     rule_count: usize,
+    /// The codes that stand for others.
+    projection: Option<Vec<Option<Vec<u16>>>>,
 }
 
 impl Key {
@@ -87,6 +89,7 @@ impl Key {
             symbols: Symbols::clone(&model.symbols),
             goal: (model.goal.cells.clone(), model.goal.when.is_some()),
             rule_count: model.rules.len(),
+            projection: model.projection.as_ref().map(|it| it.codes.clone()),
         }
     }
 }

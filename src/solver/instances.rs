@@ -32,7 +32,11 @@ pub struct Instances {
 
 impl Puzzle {
     /// Makes [`instances`](Self::instances) give these, counted from 1, and any others that have been selected.
+    /// Of a file that has levels of its own, it also makes the first that is selected the one to solve or play.
     pub fn select(&mut self, numbers: RangeInclusive<usize>) -> &mut Self {
+        if self.selection.is_empty() && self.level_count() > 0 {
+            self.replacements.level = numbers.start().saturating_sub(1);
+        }
         self.selection.push(numbers);
         self
     }
@@ -69,19 +73,32 @@ impl Puzzle {
         let (source, has_stray_bytes) =
             Source::decode(&path.display().to_string(), data, limits::DATA_BYTES)?;
         let data = Data { text: Arc::new(Text::of(&source)), has_stray_bytes, path };
-        let reader = Some(on_large_stack(|| self.reader(&data))?);
-        let puzzle = Puzzle {
-            read_time: self.read_time + began.elapsed(),
-            tasks: Some(Arc::default()),
-            ..self.clone()
-        };
+        let mut puzzle = self.clone();
+        puzzle.replacements.level = 0;
+        let reader = Some(on_large_stack(|| puzzle.reader(&data))?);
+        (puzzle.read_time, puzzle.tasks) = (self.read_time + began.elapsed(), Some(Arc::default()));
         Ok(Instances { puzzle, reader, count: 0, ahead: VecDeque::new() })
     }
 }
 
-/// The puzzle as the only instance.
+/// The file's own levels, or else the puzzle as the only instance.
 impl From<Puzzle> for Instances {
     fn from(puzzle: Puzzle) -> Instances {
+        let count = puzzle.level_count();
+        if count > 1 || count == 1 && !puzzle.selection.is_empty() {
+            let ends = puzzle.selection.iter().flat_map(|range| [*range.start(), *range.end()]);
+            let missing = ends.filter(|&end| end > count && end != usize::MAX).min();
+            let is_selected = |number: &usize| {
+                puzzle.selection.is_empty() || puzzle.selection.iter().any(|it| it.contains(number))
+            };
+            let shared = Puzzle { tasks: Some(Arc::default()), ..puzzle.clone() };
+            let levels = (1..=count).filter(is_selected).chain(missing).map(|number| {
+                let mut level = shared.clone();
+                level.replacements.level = number - 1;
+                (number, Ok(level))
+            });
+            return Instances { ahead: levels.collect(), puzzle: shared, reader: None, count };
+        }
         let only = match puzzle.selection[..] {
             [] => Ok(puzzle.clone()),
             _ => Err(Diagnostic::new(Code::Usage, "there is no data to choose instances from")

@@ -102,6 +102,9 @@ impl Space for Interpreted<'_> {
         let (model, layout, mut room) = (self.interpreter.model, self.layout, Ok(()));
         out.clear();
         let each = self.interpreter.each_move(&self.unpack(state), &mut |next| {
+            if next.restarts {
+                return true;
+            }
             let operator = model.first_move(next.id.rule) + next.id.index;
             let searched = self.normaliser.normalised(Role::Unshown, next.state);
             room = searched.map_err(Failure::Fault).and_then(|state| {

@@ -136,8 +136,21 @@ pub struct Step {
     pub cost: Amount,
     /// The state after it.
     pub state: State,
+    /// The states that its reactions go through, each after the name of one, or none for a whole turn.
+    pub(crate) frames: Vec<(Option<std::sync::Arc<str>>, State)>,
     /// The directions of the move's `path`, if it has one.
     pub(crate) path: Vec<(i64, i64)>,
+}
+
+impl Step {
+    /// Its frames if they are wanted, and its own state last, each after what has led to it.
+    pub(crate) fn states(&self, has_frames: bool) -> impl Iterator<Item = (&str, &State)> {
+        let frames = if has_frames { &self.frames[..] } else { &[] };
+        let is_shown = frames.last().is_some_and(|it| it.1 == self.state);
+        let frames =
+            frames.iter().map(|(name, state)| (name.as_deref().unwrap_or("a turn"), state));
+        frames.chain((!is_shown).then_some(("a turn", &self.state)))
+    }
 }
 
 impl Outcome {
@@ -204,7 +217,13 @@ impl Outcome {
         let Some((state, cost)) = self.answer.clone().zip(self.cost) else {
             return Cow::Borrowed(self);
         };
-        let steps = vec![Step { name: "fill in".to_owned(), cost, state, path: Vec::new() }];
+        let steps = vec![Step {
+            name: "fill in".to_owned(),
+            cost,
+            state,
+            path: Vec::new(),
+            frames: Vec::new(),
+        }];
         Cow::Owned(Outcome { steps, ..self.clone() })
     }
 

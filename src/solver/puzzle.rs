@@ -30,6 +30,7 @@ use crate::spec::{self, Document, Kind, Node, Syntax};
 #[derive(Clone)]
 pub struct Puzzle {
     pub(crate) document: Arc<Document>,
+    pub(super) syntax: Syntax,
     pub(super) default_name: String,
     pub(crate) replacements: Replacements,
     /// Where it stands in its data file, if it came from one.
@@ -45,7 +46,7 @@ pub struct Puzzle {
 }
 
 impl Puzzle {
-    /// Reads a file whose name ends in `.toml` or `.ron`.
+    /// Reads a file whose name ends in `.toml` or `.ron`, or in `.txt` for a PuzzleScript game.
     pub fn load(path: impl AsRef<Path>) -> Result<Puzzle, Error> {
         let (path, began) = (path.as_ref(), Instant::now());
         let source = Source::open(path, limits::PUZZLE_BYTES);
@@ -53,10 +54,11 @@ impl Puzzle {
         {
             Some("toml") => Syntax::Toml,
             Some("ron") => Syntax::Ron,
+            Some("txt") => Syntax::PuzzleScript,
             _ => {
                 let message = format!("`{}` is not a puzzle file", path.display());
                 let error = source.err().unwrap_or_else(|| Diagnostic::new(Code::Usage, message));
-                return Err(error.help("a puzzle file's name ends in `.toml` or `.ron`").into());
+                return Err(error.help("a puzzle file's name ends in `.toml` or `.ron`, and a PuzzleScript game's in `.txt`").into());
             }
         };
         Puzzle::read(&source?, syntax, began)
@@ -70,6 +72,32 @@ impl Puzzle {
     /// Reads RON text. Diagnostics call it `name`.
     pub fn from_ron(name: &str, text: &str) -> Result<Puzzle, Error> {
         Puzzle::read(&Source::new(name, text), Syntax::Ron, Instant::now())
+    }
+
+    /// Reads the text of a PuzzleScript game. Diagnostics call it `name`.
+    pub fn from_puzzlescript(name: &str, text: &str) -> Result<Puzzle, Error> {
+        Puzzle::read(&Source::new(name, text), Syntax::PuzzleScript, Instant::now())
+    }
+
+    /// The file as TOML, whatever it is written in, without its comments and what has been set.
+    pub fn to_toml(&self) -> Result<String, Error> {
+        let mut reporter = Reporter::default();
+        let text = on_large_stack(|| {
+            spec::to_toml(&self.document.root.span.source, self.syntax, &mut reporter)
+        });
+        Ok(reporter.finish(text)?.0)
+    }
+
+    /// How many levels the file has of its own, unless something replaces them.
+    pub fn level_count(&self) -> usize {
+        let Replacements { named, start, .. } = &self.replacements;
+        let is_replaced = start.is_some() || named.iter().any(|it| it.0.text == spec::LEVEL);
+        self.document
+            .file
+            .level
+            .as_ref()
+            .filter(|_| !is_replaced)
+            .map_or(0, |it| it.board.all().len())
     }
 
     fn read(source: &Arc<Source>, syntax: Syntax, began: Instant) -> Result<Puzzle, Error> {
@@ -93,6 +121,7 @@ impl Puzzle {
         })?;
         Ok(Puzzle {
             document: Arc::new(document),
+            syntax,
             default_name: Path::new(&source.name)
                 .file_stem()
                 .unwrap_or_default()
@@ -258,9 +287,9 @@ impl Puzzle {
             model.rules.retain(|rule| rule.role != Role::Unshown);
         }
         let mut interpreter = Interpreter::new(&model);
-        let shown_start = interpreter.normalised(Role::Shown, model.start.clone())?;
+        let shown_start = interpreter.settled(model.start.clone())?;
         let start = interpreter.normalised(Role::Unshown, shown_start.clone())?;
-        Ok((Model { start, shown_start, ..model }, warnings))
+        Ok((Model { start, restart: shown_start.clone(), shown_start, ..model }, warnings))
     }
 
     /// The model in which `[[scramble]]` are moves too, if the file has any.

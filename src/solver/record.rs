@@ -200,6 +200,9 @@ impl Reader<'_> {
         let mut successors = Vec::new();
         if turn.fate == Fate::Expanded {
             interpreter.each_move(&state, &mut |next| {
+                if next.restarts {
+                    return true;
+                }
                 successors.push(next);
                 true
             })?;

@@ -6,12 +6,12 @@ use std::time::Duration;
 use foldhash::HashMap;
 
 use super::state::Reading;
-use super::{Amount, Step, Value};
+use super::{Amount, State, Step, Value};
 use crate::backend::Runner;
 use crate::lang::expr::Stage;
 use crate::lang::syntax::Piece;
 use crate::model::path::Paths;
-use crate::model::play::{Interpreter, MoveId, Successor, describe};
+use crate::model::play::{Frame, Interpreter, MoveId, Successor, describe};
 use crate::model::{self, Model, Report, Role};
 use crate::search::limits::Abort;
 use crate::search::space::{Path, Space, Successors};
@@ -26,6 +26,8 @@ const GRACE: Duration = Duration::from_millis(250);
 const ALWAYS_AFFORDED: u64 = 4 << 20;
 /// A step's state, and about as much again to print it.
 const BYTES_PER_STEP: (u64, u64) = (600, 3 * size_of::<Value>() as u64);
+
+const FRAME_BYTES: u64 = 256 << 20;
 
 pub struct Replayed {
     pub steps: Vec<Step>,
@@ -56,11 +58,13 @@ pub struct Replayer<'a> {
     names: HashMap<(usize, usize), String>,
     stop: Stop,
     steps_left: u64,
+    frames_left: u64,
 }
 
 impl<'a> Replayer<'a> {
     pub fn new(model: &'a Model, layout: &'a Layout, space: Runner<'a>, stop: &Stop) -> Self {
-        let [interpreter, normaliser] = [(); 2].map(|()| Interpreter::new(model));
+        let [mut interpreter, normaliser] = [(); 2].map(|()| Interpreter::new(model));
+        interpreter.keeps_frames = true;
         let step_bytes = BYTES_PER_STEP.0 + BYTES_PER_STEP.1 * model.slot_count() as u64;
         let time = stop.limits.time.map(|limit| limit.max(stop.elapsed()).saturating_add(GRACE));
         Replayer {
@@ -69,6 +73,7 @@ impl<'a> Replayer<'a> {
                 .limits
                 .memory
                 .map_or(u64::MAX, |it| it.max(ALWAYS_AFFORDED) / step_bytes),
+            frames_left: FRAME_BYTES / step_bytes,
             successors: Successors::default(),
             names: HashMap::default(),
             reading: Reading::of(model),
@@ -106,6 +111,7 @@ impl<'a> Replayer<'a> {
                 self.name(made.id, &state)?,
                 made.cost,
                 paths.steps(made.id, &state)?,
+                self.frames(made.frames),
             ));
             values.extend_from_slice(&made.state);
             (state, cost) = (made.state, cost.saturating_add(made.cost));
@@ -115,13 +121,26 @@ impl<'a> Replayer<'a> {
             return Err(mismatch(model, &state, "the path found is not a solution").into());
         }
         let steps = made_so_far.into_iter().zip(self.reading.states(values));
-        let steps = Vec::from_iter(steps.map(|((name, cost, path), state)| Step {
+        let steps = Vec::from_iter(steps.map(|((name, cost, path, frames), state)| Step {
+            frames,
             name,
             cost: Amount::new(cost, model),
             state,
             path,
         }));
         Ok(Replayed { report: self.report(&state, &steps, cost)?, steps, cost, paid })
+    }
+
+    /// They count as steps, but are left out where there is no room for them.
+    fn frames(&mut self, mut frames: Vec<Frame>) -> Vec<(Option<Arc<str>>, State)> {
+        frames.truncate((self.steps_left / 2).min(self.frames_left) as usize);
+        (self.steps_left, self.frames_left) =
+            (self.steps_left - frames.len() as u64, self.frames_left - frames.len() as u64);
+        if frames.is_empty() {
+            return Vec::new();
+        }
+        let (names, states): (Vec<_>, Vec<_>) = frames.into_iter().unzip();
+        names.into_iter().zip(self.reading.states(states.concat())).collect()
     }
 
     fn name(&mut self, id: MoveId, state: &model::State) -> Result<String, Diagnostic> {

@@ -34,7 +34,13 @@ impl Puzzle {
         let stop = Stop::new(limits, began);
         let solved = match self.is_fill_in() {
             true => self.fill_in(&stop, options, observer),
-            false => self.with_solver_until(&stop, options, observer, solve),
+            false => self.with_solver_until(
+                &stop,
+                options,
+                options.tells_apart().is_none(),
+                observer,
+                solve,
+            ),
         };
         let outcome = solved.or_else(|error| {
             let stopped = self.stopped_in_loading(stop.cause().ok_or(error)?, options);

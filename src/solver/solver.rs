@@ -16,8 +16,9 @@ use super::{Amount, Backend, Event, Options, Progress, Puzzle};
 use crate::analysis::Analyses;
 use crate::backend::Runner;
 use crate::heuristics::{self, Builder, Heuristic, Report, Request, Resources};
-use crate::model::Model;
 use crate::model::play::Interpreter;
+use crate::model::{Model, Role};
+use crate::reactions::relevance::Projection;
 use crate::search::Stats;
 use crate::search::stop::Stop;
 use crate::search::threads::lock;
@@ -56,20 +57,31 @@ impl Puzzle {
         observer: impl FnMut(Event) + Send,
         work: impl FnOnce(&Solver) -> Result<T, Diagnostic> + Send,
     ) -> Result<T, Error> {
-        self.with_solver_until(&Stop::default(), options, observer, work)
+        self.with_solver_until(&Stop::default(), options, false, observer, work)
     }
 
-    /// Loading fails once `stop` is due, and so does any slow evaluation.
+    /// Loading fails once `stop` is due, and so does any slow evaluation. If it `only_solves`, what
+    /// cannot affect winning is left out of the search.
     pub(super) fn with_solver_until<T: Send>(
         &self,
         stop: &Stop,
         options: &Options,
+        only_solves: bool,
         mut observer: impl FnMut(Event) + Send,
         work: impl FnOnce(&Solver) -> Result<T, Diagnostic> + Send,
     ) -> Result<T, Error> {
         self.require_moves()?;
         on_large_stack(|| {
-            let (began, (model, warnings)) = (Instant::now(), self.model_within(options, stop)?);
+            let (began, (mut model, warnings)) =
+                (Instant::now(), self.model_within(options, stop)?);
+            if let Some(reactions) =
+                model.reactions.as_ref().filter(|_| only_solves && self.supplied.is_empty())
+            {
+                model.projection =
+                    Projection::of(reactions, &Vec::from_iter(model.encode(&model.start)));
+                model.start = Interpreter::new(&model)
+                    .normalised(Role::Unshown, model.shown_start.clone())?;
+            }
             let tasks = self.tasks.clone().unwrap_or_default();
             let solver = Solver::new(&model, options, &tasks, &mut observer, began);
             warnings.into_iter().for_each(|warning| solver.warn(warning));

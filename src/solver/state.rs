@@ -82,7 +82,7 @@ fn names(model: &Model) -> Arc<[String]> {
 
 fn shown(variables: &[model::Variable], symbols: &Symbols, state: &[value::Value]) -> Vec<Value> {
     let shown = variables.iter().zip(state).map(|(it, value)| it.shown(value));
-    shown.map(|(value, ty)| Value::new(&value, ty, symbols)).collect()
+    shown.map(|(value, ty)| Value::new(&value, &ty, symbols)).collect()
 }
 
 impl State {

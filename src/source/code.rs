@@ -47,6 +47,8 @@ codes! {
     Slide = "slide",
     Cycles = "cycles",
     Normalise = "normalise",
+    Reaction = "reaction",
+    PuzzleScript = "puzzlescript",
     Scramble = "scramble",
     Heuristic = "heuristic",
     Input = "input",

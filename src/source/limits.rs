@@ -24,3 +24,8 @@ pub const GROUPS: usize = 64;
 pub const SCORED_MOVES: i64 = 10_000;
 /// Cells that all the slides of a rule look at.
 pub const SLIDE_CELLS: usize = 10_000_000;
+/// Reactions in a file, and layers in a level.
+pub const REACTIONS: usize = 20_000;
+pub const LAYERS: usize = 1000;
+/// Rounds of reactions that repeat, and further turns, after one move.
+pub const ROUNDS: u64 = 100_000;

@@ -2,10 +2,20 @@
 
 use std::sync::Arc;
 
-use super::file::Split;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use super::tree::{Kind, Node};
 use crate::source::wording::{count, grouped};
 use crate::source::{Code, Diagnostic, Span, Text, limits, offset_in};
+
+/// `words` cuts a row at spaces, tabs and commas; `chars` makes every character a cell.
+#[derive(Deserialize, JsonSchema, Debug, Clone, Copy, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum Split {
+    Words,
+    Chars,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Shape {
@@ -21,6 +31,11 @@ impl Shape {
             Shape::List(len) => len,
             Shape::Grid(rows, cols) => rows * cols,
         }
+    }
+
+    /// The cells in a row.
+    pub fn width(self) -> usize {
+        if let Shape::Grid(_, cols) = self { cols } else { self.cell_count() }
     }
 
     pub fn describe(self) -> String {

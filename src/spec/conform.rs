@@ -10,7 +10,11 @@ use crate::source::wording::{closest, listing, suggest};
 use crate::source::{Code, Diagnostic, Reported, Reporter, Span};
 
 /// Keys that can be left out without making anything else look wrong.
-const SELF_CONTAINED: [&str; 20] = [
+const SELF_CONTAINED: [&str; 24] = [
+    "repeat",
+    "rigid",
+    "show",
+    "react_on_start",
     "name",
     "description",
     "cost",
@@ -33,7 +37,8 @@ const SELF_CONTAINED: [&str; 20] = [
     "require",
 ];
 /// Arrays whose items do not depend on one another.
-const INDEPENDENT: [&str; 4] = ["`moves`", "`scramble`", "`require`", "`tests`"];
+const INDEPENDENT: [&str; 6] =
+    ["`moves`", "`reactions`", "`group`", "`scramble`", "`require`", "`tests`"];
 /// Tables whose entries others use by name. One that is wrong is set aside, but keeps its name.
 const NAMED: [&str; 2] = ["`params`", "`define`"];
 

@@ -23,6 +23,10 @@ pub struct Style {
     pub glyph: Option<String>,
     /// Its colour: a CSS name such as `teal`, or `#1b9e77`.
     pub color: Option<String>,
+    /// For a piece of a level: rows of digits, each the number of one of its `colors`, or `.` for none.
+    pub sprite: Option<String>,
+    /// The sprite's colours, from 0 on, separated by spaces.
+    pub colors: Option<String>,
 }
 
 /// Shapes of one kind, drawn over the layers before it.

@@ -2,10 +2,10 @@
 
 use indexmap::IndexMap;
 
-use super::board::{self, Board, Shape};
+use super::board::{self, Board, Shape, Split};
 use super::brackets::read_brackets;
 use super::document::Document;
-use super::file::{Param, Split};
+use super::file::Param;
 use super::outline::read_outline;
 use super::scalars::Scalar;
 use super::spreadsheet::Spreadsheet;

@@ -5,8 +5,11 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::board::Split;
 use super::display::{Look, MovePath};
 use super::input::Input;
+use super::level::Level;
+use super::reactions::{Command, Reaction};
 use super::scalars::{Formula, Lines, Scalar};
 
 /// A puzzle: a state, moves with costs, a goal and heuristics.
@@ -32,12 +35,23 @@ pub struct PuzzleFile {
     pub define: IndexMap<String, Formula>,
     /// The variables that make up a state.
     pub state: IndexMap<String, Variable>,
+    /// A board with layers, each of which is a variable of the state.
+    pub level: Option<Level>,
+    /// Names for several values, such as `block = "a b c"`, or `"!# !."` for all but those.
+    #[serde(default)]
+    pub classes: IndexMap<String, Lines>,
     /// Conditions that the start must meet.
     #[serde(default)]
     pub require: Vec<Require>,
     /// The rules.
     #[serde(default)]
     pub moves: Vec<Move>,
+    /// Rules that run after every move, in order.
+    #[serde(default)]
+    pub reactions: Vec<Reaction>,
+    /// Whether the reactions run on the start too.
+    #[serde(default)]
+    pub react_on_start: bool,
     /// More moves, which only `--scramble` may make.
     #[serde(default)]
     pub scramble: Vec<Move>,
@@ -73,6 +87,16 @@ impl PuzzleFile {
     /// Whether it has cells to fill in, in place of moves.
     pub fn is_fill_in(&self) -> bool {
         self.state.values().any(|it| it.unknown.is_some())
+    }
+
+    /// Whether a reaction can win it.
+    pub fn has_win(&self) -> bool {
+        fn wins(reaction: &Reaction) -> bool {
+            let mut commands =
+                reaction.then.iter().chain(reaction.finally.iter().flat_map(|it| it.all()));
+            commands.any(|it| *it == Command::Win) || reaction.group.iter().flatten().any(wins)
+        }
+        self.reactions.iter().any(wins)
     }
 
     /// Whether its results are scores, and not costs.
@@ -118,6 +142,8 @@ pub struct DrawnParam {
     /// What cells of the board stand for, such as `{ "." = 0 }`.
     #[serde(default)]
     pub legend: IndexMap<String, Scalar>,
+    /// For a grid of three dimensions, how many slices are drawn, one below the other.
+    pub depth: Option<i64>,
 }
 
 /// A number, a boolean, a board or an array.
@@ -136,14 +162,6 @@ pub enum Values {
     List(Vec<Literal>),
 }
 
-/// `words` cuts a row at spaces, tabs and commas; `chars` makes every character a cell.
-#[derive(Deserialize, JsonSchema, Debug, Clone, Copy, PartialEq, Eq)]
-#[serde(rename_all = "lowercase")]
-pub enum Split {
-    Words,
-    Chars,
-}
-
 /// One part of the state: a single value, a list or a grid.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -156,6 +174,10 @@ pub struct Variable {
     pub values: Option<Values>,
     /// The value that means "empty".
     pub blank: Option<Scalar>,
+    /// Makes it a list that grows, or a list of those, with room for so many items in each.
+    pub capacity: Option<Formula>,
+    /// For a grid of three dimensions, how many slices it has, one below the other.
+    pub depth: Option<Formula>,
     /// A sign outside `values`. The cells of the start that hold it are filled in so that the goal holds, and there are no moves.
     pub unknown: Option<Scalar>,
     /// Whether short rows of its boards are filled up with the blank.
@@ -181,7 +203,7 @@ pub struct Require {
 }
 
 /// A rule. Every expression in it reads the state before the move.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Default)]
 #[serde(deny_unknown_fields)]
 pub struct Move {
     /// What to call the move, with `{expression}` holes.
@@ -189,8 +211,16 @@ pub struct Move {
     /// One move for each combination, such as `i in range(n), j in range(i)`.
     #[serde(rename = "for")]
     pub for_each: Option<String>,
-    /// A straight run of cells and what it becomes, such as `{t} 0 -> 0 {t}`.
-    pub rewrite: Option<String>,
+    /// A pattern and what it becomes, such as `{t} 0 -> 0 {t}`. With `everywhere`, it may be several.
+    pub rewrite: Option<Lines>,
+    /// A pattern that must be there, as for a `rewrite`, and is left as it is.
+    #[serde(rename = "match")]
+    pub pattern: Option<Lines>,
+    /// Patterns that must be nowhere on the board.
+    pub unless: Option<Lines>,
+    /// Whether one move rewrites every match in its direction, as a reaction would.
+    #[serde(default)]
+    pub everywhere: bool,
     /// Slides one piece, made of all the cells that hold one value, over blank cells.
     pub slide: Option<Slide>,
     /// Carries the values round these cycles of positions, such as `(0 1 3 2)(4 5)`.
@@ -207,7 +237,7 @@ pub struct Move {
     pub axis: Option<Axis>,
     /// For `slide`: search as one the states that differ only in the names of pieces of one shape.
     pub interchangeable: Option<bool>,
-    /// The variable that `rewrite`, `slide` or `cycles` changes. By default, the only list or grid.
+    /// The variable that a pattern, `slide` or `cycles` is for. By default, the level, or the only list or grid.
     pub on: Option<String>,
     /// The directions in which to try a rewrite or a slide. By default, `orthogonal`.
     pub directions: Option<String>,

@@ -7,23 +7,31 @@ pub mod display;
 mod document;
 mod drawing;
 mod file;
+mod implied;
 mod input;
+mod level;
 mod outline;
+mod puzzlescript;
+pub mod reactions;
 mod ron_reader;
 mod scalars;
 pub mod spreadsheet;
 mod toml_reader;
+mod toml_writer;
 mod tree;
 
 use std::sync::Arc;
 
+pub use board::Split;
 pub use document::Document;
 pub use drawing::Drawing;
 pub use file::*;
+pub use implied::{MOVES_LEFT, WON};
 pub use input::DataFormat;
+pub use level::{LEVEL, Level, NO_PIECE};
 pub use scalars::{Formula, Lines, Scalar};
 pub use toml_reader::read_array;
-pub use tree::{Kind, MOVES_LEFT, Node};
+pub use tree::{Kind, Node};
 
 use crate::source::{Code, Diagnostic, Reported, Reporter, Source};
 
@@ -33,6 +41,28 @@ const FORMAT_VERSION: i64 = 1;
 pub enum Syntax {
     Toml,
     Ron,
+    PuzzleScript,
+}
+
+fn read_tree(
+    source: &Arc<Source>,
+    syntax: Syntax,
+    reporter: &mut Reporter,
+) -> Result<Node, Reported> {
+    match syntax {
+        Syntax::Toml => toml_reader::read(source, reporter),
+        Syntax::Ron => reporter.check(ron_reader::read(source)),
+        Syntax::PuzzleScript => puzzlescript::read(source, reporter),
+    }
+}
+
+/// A file of any syntax, written as TOML.
+pub fn to_toml(
+    source: &Arc<Source>,
+    syntax: Syntax,
+    reporter: &mut Reporter,
+) -> Result<String, Reported> {
+    Ok(toml_writer::write(&read_tree(source, syntax, reporter)?, syntax == Syntax::PuzzleScript))
 }
 
 /// Reads a file. It may succeed after reporting errors, if the rest is still worth checking.
@@ -41,13 +71,11 @@ pub fn read(
     syntax: Syntax,
     reporter: &mut Reporter,
 ) -> Result<Document, Reported> {
-    let mut root = match syntax {
-        Syntax::Toml => toml_reader::read(source, reporter)?,
-        Syntax::Ron => reporter.check(ron_reader::read(source))?,
-    };
+    let mut root = read_tree(source, syntax, reporter)?;
     reporter.check(check_version(&root))?;
-    let set_aside = conform::conform(&mut root, &schema(), reporter)?;
-    root.add_move_counter();
+    implied::add_empty_sections(&mut root);
+    let set_aside = conform::conform(&mut root, &strict_schema(), reporter)?;
+    reporter.check(implied::add_variables(&mut root))?;
     let has_strays = reporter.error_count() > 0;
     Ok(Document { has_strays, set_aside, ..reporter.check(Document::new(root))? })
 }
@@ -70,7 +98,22 @@ fn check_version(root: &Node) -> Result<(), Diagnostic> {
     }
 }
 
+/// For editors, which see a file before the sections that others imply have been added.
 pub fn schema() -> serde_json::Value {
+    let mut schema = strict_schema();
+    let either =
+        |a: &str, b: &str| serde_json::json!({"anyOf": [{"required": [a]}, {"required": [b]}]});
+    if let Some(keywords) = schema.as_object_mut() {
+        keywords.shift_remove("required");
+        keywords.insert(
+            "allOf".to_owned(),
+            [either("state", LEVEL), either("goal", "reactions")].into(),
+        );
+    }
+    schema
+}
+
+fn strict_schema() -> serde_json::Value {
     let settings = schemars::generate::SchemaSettings::draft07();
     settings.into_generator().into_root_schema_for::<PuzzleFile>().to_value()
 }

@@ -7,7 +7,7 @@ use super::tree::Node;
 use crate::source::Text;
 
 /// The value of one cell.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Clone)]
 #[serde(untagged)]
 pub enum Scalar {
     Boolean(bool),
@@ -17,12 +17,12 @@ pub enum Scalar {
 }
 
 /// An expression, or the number or boolean that it would give.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Clone)]
 #[serde(transparent)]
 pub struct Formula(pub Scalar);
 
 /// One line, or a list of them.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema, Clone)]
 #[serde(untagged)]
 pub enum Lines {
     One(String),

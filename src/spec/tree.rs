@@ -31,30 +31,26 @@ pub struct Field {
     pub value: Node,
 }
 
-/// The variable that `[maximise]` adds to the state.
-pub const MOVES_LEFT: &str = "moves_left";
-
 impl Node {
-    /// Declares [`MOVES_LEFT`], as if the file had, if it has `[maximise]`.
-    pub(super) fn add_move_counter(&mut self) {
-        let Some(limit) = self.find("maximise").map(|it| it.get("moves").clone()) else { return };
-        let written = match &limit.kind {
-            Kind::Text(text) => text.clone(),
-            _ => limit.to_json().to_string(),
-        };
-        let field = |kind| Field {
-            key: limit.span.clone(),
-            value: Node { kind, span: limit.span.clone() },
-        };
-        let keys = [("values", format!("range(max({written}\n, 0) + 1)")), ("start_from", written)];
-        let counter = keys.map(|(key, text)| (key.to_owned(), field(Kind::Text(text))));
-        if let Kind::Table(sections) = &mut self.kind
-            && let Kind::Table(state) = &mut sections["state"].value.kind
-        {
-            state
-                .entry(MOVES_LEFT.to_owned())
-                .or_insert(field(Kind::Table(Box::new(Fields::from_iter(counter)))));
-        }
+    pub fn new_text(text: &str, span: &Span) -> Node {
+        Node { kind: Kind::Text(text.to_owned()), span: span.clone() }
+    }
+
+    /// A table whose keys have the places of their values.
+    pub fn table<'a>(fields: impl IntoIterator<Item = (&'a str, Node)>, span: &Span) -> Node {
+        let mut table = Node::empty_table(span);
+        fields.into_iter().for_each(|(key, value)| table.insert(key, value));
+        table
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        if let Kind::Text(text) = &self.kind { Some(text) } else { None }
+    }
+
+    /// The keys of a table, each with its field.
+    pub fn fields(&self) -> impl Iterator<Item = (&str, &Field)> {
+        let fields = if let Kind::Table(fields) = &self.kind { Some(fields) } else { None };
+        fields.into_iter().flat_map(|it| it.iter()).map(|(key, field)| (key.as_str(), field))
     }
 
     /// Sets a key of this table. If the key is new, its place is that of its value.

@@ -38,6 +38,7 @@ impl Effect {
         Operator {
             id: self.id,
             stage: 0,
+            may_idle: false,
             repeat: None,
             case: None,
             guard: Fallible::safe(self.applies),
@@ -55,6 +56,7 @@ impl Task {
             // A state is avoided only once it has been normalised.
             self.avoid = Fallible::safe(Term::FALSE);
         }
+        self.spell_out_reactions()?;
         self.unroll().map(|()| self)
     }
 

@@ -106,6 +106,7 @@ impl Task {
         (0..start.len()).all(|slot| !self.is_frozen[slot] || start[slot] == self.start[slot])
             && self.variables.iter().enumerate().all(has_same_pieces)
             && pointed_at(start) == pointed_at(&self.start)
+            && self.reactions.as_ref().is_none_or(|it| it.covers(start))
     }
 
     /// Whether moves change a list or a grid, but only by rearranging it.

@@ -6,6 +6,7 @@
 pub mod abstraction;
 mod algebra;
 pub mod cases;
+mod consequences;
 mod constants;
 pub mod domains;
 pub mod effects;
@@ -19,6 +20,7 @@ pub mod layout;
 pub mod operations;
 mod operator;
 pub mod perfect_hash;
+mod reactions;
 pub mod reverse;
 mod rewriting;
 mod simplify;
@@ -31,9 +33,11 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 pub use algebra::Literal;
+pub use consequences::{Consequences, PATTERNS};
 pub use evaluate::{Formula, Valuation};
 pub use goal::{Goal, Linear, Pins, Weights};
 pub use operator::{Fallible, Operator, Repeat, Store};
+
 pub use rewriting::{Memo, Rewriter, Substitution};
 use term::{Extent, Term, Terms};
 pub use variable::Variable;
@@ -45,7 +49,7 @@ pub const UNROLLED_OPERATORS: usize = 4096;
 pub struct Task {
     pub variables: Arc<[Variable]>,
     pub terms: Terms,
-    /// The moves in the order of the file, and then the operators that normalise.
+    /// The moves in the order of the file, and then the operators that react or normalise.
     pub operators: Vec<Operator>,
     pub goal: Fallible,
     /// Slots, each with a code that the goal names for it. Frozen ones are here too.
@@ -57,6 +61,10 @@ pub struct Task {
     /// Whether each slot keeps that code in every reachable state.
     pub is_frozen: Vec<bool>,
     pub pointer: Option<Pointer>,
+    /// They say when the stages up to their last one run.
+    pub reactions: Option<Arc<Consequences>>,
+    /// Whether the reactions may treat two states differently that differ only in the order of things.
+    pub depends_on_order: bool,
 }
 
 /// A slot that always names a slot with the same code, as a variable for the gap does.

@@ -26,8 +26,10 @@ pub struct Operator {
     /// What its successors are marked with. Grounding gives it the model's number for the move, so
     /// the cases of a move that has been split, which exclude one another, share it.
     pub id: usize,
-    /// 0, unless it normalises. Analyses take such an operator for a free one that may be made at any time.
+    /// 0, unless it reacts or normalises. Analyses take such an operator for a free one that may be made at any time.
     pub stage: usize,
+    /// Whether it gives a successor even if it changes nothing.
+    pub may_idle: bool,
     pub repeat: Option<Repeat>,
     /// The operator, faults and all, exists only where this term has this value.
     pub case: Option<(Term, i64)>,
@@ -146,6 +148,6 @@ impl Operator {
     pub fn is_possible(&self) -> bool {
         self.guard.fault != Term::FALSE
             || (self.guard.value != Term::FALSE
-                && (self.store_fault != Term::FALSE || !self.stores.is_empty()))
+                && (self.store_fault != Term::FALSE || !self.stores.is_empty() || self.may_idle))
     }
 }

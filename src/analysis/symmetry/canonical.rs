@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::permutation::{Permutation, Recoding};
 use super::{MOST_SWAPPED_VALUES, Symmetries};
 use crate::search::space::Canonicalise;
-use crate::task::layout::{Field, Layout, Place};
+use crate::task::layout::{Field, Layout};
 
 type Words = SmallVec<[u64; 8]>;
 
@@ -29,10 +29,7 @@ struct Turn {
 }
 
 fn field(layout: &Layout, slot: usize) -> Option<Field> {
-    match layout.places[slot] {
-        Place::Stored(field) => Some(field),
-        Place::Implied(_) => None,
-    }
+    layout.places[slot].field()
 }
 
 impl Canonical {

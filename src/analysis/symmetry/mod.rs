@@ -57,7 +57,7 @@ impl Symmetries {
 
     /// Those under which the `kept` terms have the same values too.
     pub fn keeping(task: Task, kept: &[Term]) -> Option<Symmetries> {
-        if task.pointer.is_some() {
+        if task.pointer.is_some() || task.depends_on_order {
             return None;
         }
         // Each stage of normalising is proved apart from the moves, so `avoid` keeps its meaning.

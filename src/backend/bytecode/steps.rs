@@ -101,7 +101,12 @@ impl Assembler<'_> {
                     this.place(next);
                 });
             }
-            Step::Build(words, patches) => self.build(words, patches, skip),
+            Step::Build { words, patches, may_idle: false } => self.build(words, patches, skip),
+            Step::Build { words, patches, may_idle: true } => {
+                let next = self.label();
+                self.build(words, patches, next);
+                self.place(next);
+            }
             &Step::Keep { operator, cost, estimate, .. } => {
                 let [operator, cost, estimate] =
                     [operator, cost, estimate].map(|it| self.value(it));

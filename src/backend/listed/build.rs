@@ -44,6 +44,7 @@ pub fn list(
             match layout.places[slot] {
                 Place::Implied(code) if codes >> code & 1 == 0 => all[word] &= !bit,
                 Place::Implied(_) => {}
+                Place::Listed(..) => return None,
                 Place::Stored(field) => {
                     by_slot.entry(slot).or_insert_with(|| Tests::new(field)).add(word, bit, codes)
                 }
@@ -62,7 +63,7 @@ fn fill_row(
 ) -> Option<()> {
     let constant = |term| terms.constant(term).map(|it| it as u64);
     let faults = [operator.guard.fault, operator.store_fault, operator.cost.fault];
-    let is_plain = operator.case.is_none() && operator.repeat.is_none();
+    let is_plain = operator.case.is_none() && operator.repeat.is_none() && !operator.may_idle;
     if !is_plain || faults != [Term::FALSE; 3] {
         return None;
     }

@@ -32,7 +32,7 @@ fn stored<'a>(
 ) -> impl Iterator<Item = (usize, u64, Field)> + 'a {
     strides.iter().filter_map(|&(slot, stride)| match layout.places[slot] {
         Place::Stored(field) => Some((slot, stride, field)),
-        Place::Implied(_) => None,
+        Place::Implied(_) | Place::Listed(..) => None,
     })
 }
 

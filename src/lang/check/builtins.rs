@@ -18,6 +18,14 @@ impl Checker {
             (name @ ("keys" | "values" | "items" | "get"), _) => {
                 self.map_method(name, arguments, span)
             }
+            ("append" | "extend" | "pop", _) => self.fail(
+                Diagnostic::new(
+                    Code::Assignment,
+                    format!("`{}` is a statement, and has no value", name.text),
+                )
+                .at(span, "it is inside an expression here")
+                .help("give it a line of its own in `do`; the last item is `last(xs)`"),
+            ),
             ("join", [separator, words]) => self.join(separator, words, span),
             ("join", _) => {
                 let error = Diagnostic::new(Code::Arguments, "wrong arguments for `join`");
@@ -39,7 +47,7 @@ impl Checker {
         span: &Span,
     ) -> Checked<Expr> {
         let name = function.text.as_str();
-        let takes_default = matches!(name, "min" | "max") && arguments.len() == 1;
+        let takes_default = matches!(name, "min" | "max" | "next") && arguments.len() == 1;
         let misused = FUNCTIONS.iter().find(|(known, arity, _)| {
             *known == name
                 && (!arity.contains(&arguments.len()) || (default.is_some() && !takes_default))
@@ -53,6 +61,9 @@ impl Checker {
         let Some(first) = arguments.first() else {
             return Ok(expr::constant(Value::list(Vec::new()), Type::set(Type::Nothing), span));
         };
+        if let Some(solid) = self.solid_function(name, arguments, span) {
+            return solid;
+        }
         let are_strings = arguments.iter().all(|it| it.ty == Type::Symbol);
         let first = &match name {
             "len" | "count" | "find" if are_strings => {
@@ -72,7 +83,9 @@ impl Checker {
             }
             "min" | "max" if arguments.len() > 1 => Arc::clone(first),
             "len" | "sum" | "any" | "all" | "min" | "max" | "count" | "set" | "sorted"
-            | "reversed" | "list" | "distinct" | "runs" | "dict" => self.sequence(first)?,
+            | "reversed" | "list" | "distinct" | "runs" | "dict" | "next" | "last" | "groups" => {
+                self.sequence(first)?
+            }
             _ => Arc::clone(first),
         };
         let what = format!("`{name}`");
@@ -92,6 +105,13 @@ impl Checker {
                 let list = self.searched(first, value)?;
                 self.derived("sum(x == b for x in a)", &[&list, value], span)
             }
+            "next" => self.first_item(first, default.or(arguments.get(1).cloned()), span),
+            "last" if matches!(first.ty, Type::List(_)) => {
+                let end = self.derived("len(a) - 1", &[first], span)?;
+                self.index(first, &end, span)
+            }
+            "last" => self.fail(mismatch(first, "`last` needs a list")),
+            "groups" => self.groups(first, span),
             "runs" => self.runs(first, &arguments[1], span),
             "connected" => self.connected(arguments, span),
             "enumerate" | "zip" => self.zipped(name, arguments, span),

@@ -20,6 +20,10 @@ pub const FUNCTIONS: &[(&str, RangeInclusive<usize>, &str)] = &[
     ("max", 1..=usize::MAX, "max(a, b)` or `max(list, default=d)"),
     ("argmin", 1..=1, "argmin(score for x in list)"),
     ("argmax", 1..=1, "argmax(score for x in list)"),
+    ("next", 1..=2, "next(x for x in list if condition)` or `next((...), default)"),
+    ("last", 1..=1, "last(list)"),
+    ("groups", 1..=1, "groups(grid)` or `groups(cells)"),
+    ("matches", 1..=4, "matches('pattern')"),
     ("cells", 1..=1, "cells(board)"),
     ("rows", 1..=1, "rows(grid)"),
     ("cols", 1..=1, "cols(grid)"),
@@ -67,8 +71,8 @@ pub const FUNCTIONS: &[(&str, RangeInclusive<usize>, &str)] = &[
     ("isalpha", 1..=1, "isalpha(string)"),
 ];
 
-pub const VALUES: [&str; 8] =
-    ["up", "down", "left", "right", "orthogonal", "diagonal", "knight", "inf"];
+pub const VALUES: [&str; 9] =
+    ["up", "down", "left", "right", "orthogonal", "diagonal", "knight", "orthogonal3", "inf"];
 
 pub const ORTHOGONAL: [(i64, i64); 4] = [(-1, 0), (1, 0), (0, -1), (0, 1)];
 const DIAGONAL: [(i64, i64); 4] = [(-1, -1), (-1, 1), (1, -1), (1, 1)];
@@ -90,6 +94,12 @@ pub fn value(name: &str, span: &Span) -> Option<Expr> {
     let steps: &[(i64, i64)] = match name {
         "inf" => return Some(expr::constant(Value::INF, Type::IntOrInf, span)),
         "orthogonal" => return Some(orthogonal(span)),
+        "orthogonal3" => {
+            let steps = [[-1, 0, 0], [1, 0, 0], [0, -1, 0], [0, 1, 0], [0, 0, -1], [0, 0, 1]];
+            let steps = steps.map(|step| Value::Tuple(step.map(Value::Int).into()));
+            let triple = Type::Tuple([Type::Int, Type::Int, Type::Int].into());
+            return Some(expr::constant(Value::list(steps.into()), Type::list(triple), span));
+        }
         "diagonal" => &DIAGONAL,
         "knight" => &KNIGHT,
         _ => {

@@ -10,9 +10,12 @@ use crate::lang::expr::{self, Expr, Function, Kind, Stage};
 use crate::lang::syntax::{Name, Syntax};
 use crate::lang::types::Type;
 use crate::lang::value::{Symbol, Symbols};
-use crate::source::{Diagnostic, Reported, Reporter, Span};
+use crate::source::{Diagnostic, Reported, Reporter, Span, Text};
 
 pub type Checked<T> = Result<T, Reported>;
+
+/// Makes the condition for `matches`, from a board if one is named, the pattern, and the other arguments.
+pub type Matching = dyn Fn(&mut Checker, (Option<&Expr>, &Text, &[Expr])) -> Checked<Expr>;
 
 /// A definition's name, and what is known of each argument.
 pub type Signature = (String, Vec<(Type, Stage)>);
@@ -31,6 +34,12 @@ pub struct Checker {
     pub tabulates: bool,
     /// The height of the tallest expression so far.
     pub tallest: usize,
+    /// It is there once the variables are known.
+    pub matching: Option<std::rc::Rc<Matching>>,
+    /// The padding of each variable that grows.
+    pub(super) paddings: HashMap<usize, Expr>,
+    /// The number of slices in each grid of three dimensions, by its name.
+    pub(super) depths: HashMap<String, usize>,
     pub(super) globals: IndexMap<String, Global, foldhash::fast::RandomState>,
     /// For each variable that holds sets as bits, their universe and the type that it is read as.
     pub(super) sets: HashMap<usize, (Expr, Type)>,
@@ -111,6 +120,10 @@ impl Checker {
 
     pub fn bound(&self, name: &str) -> Option<&Checked<Expr>> {
         self.scope.names.iter().rfind(|(bound, _)| bound == name).map(|(_, value)| value)
+    }
+
+    pub fn bound_names(&self) -> Vec<String> {
+        self.scope.names.iter().map(|(name, _)| name.clone()).collect()
     }
 
     /// A new slot in the frame, and the expression that reads it.

@@ -52,7 +52,9 @@ pub fn idle_loop(slot: usize, body: &[Statement], header: &Span) -> Option<Diagn
     if uses.locals.contains(&slot) {
         return None;
     }
-    let is_unseen = |it: &&&Write| it.update.is_none() || uses.variables.contains(&it.variable);
+    let is_unseen = |it: &&&Write| {
+        it.update.is_none() && it.resize.is_none() || uses.variables.contains(&it.variable)
+    };
     let write = uses.writes.iter().find(is_unseen)?;
     let warning = Diagnostic::warning(Code::IdleLoop, "every pass of this loop does the same")
         .at(header, "its variable is never used")

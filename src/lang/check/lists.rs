@@ -50,6 +50,23 @@ impl Checker {
         }
     }
 
+    /// The connected groups of some cells, or of a grid's equal cells, each from its first cell on.
+    pub(super) fn groups(&mut self, of: &Expr, span: &Span) -> Checked<Expr> {
+        // Most cells are ruled out by a neighbour that comes before them, which spares a flood fill.
+        let body = match &of.ty {
+            Type::Grid(_) => {
+                "[reachable(p, [q for q in cells(a) if a[q] == a[p]]) for p in cells(a)
+                  if (p.row == 0 or a[p + up] != a[p]) and (p.col == 0 or a[p + left] != a[p])
+                  if reachable(p, [q for q in cells(a) if a[q] == a[p]])[0] == p]"
+            }
+            Type::List(item) if item.is_cell() => {
+                "[reachable(p, a) for p in a if reachable(p, a)[0] == p]"
+            }
+            _ => return self.fail(mismatch(of, "`groups` needs a grid, or a list of cells")),
+        };
+        self.inlined(body, of, span)
+    }
+
     /// The lengths of the runs of a value.
     pub(super) fn runs(&mut self, list: &Expr, value: &Expr, span: &Span) -> Checked<Expr> {
         if !matches!(list.ty, Type::List(_)) {

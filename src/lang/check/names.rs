@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::catalogue::{self, FUNCTIONS};
 use super::context::{Checked, Checker, Definition, Global, Meaning};
+use super::growing::trimmed;
 use crate::lang::advice::{advice, python_advice, unsupported};
 use crate::lang::expr::{self, Builtin, Expr, Function, Kind, Op, Stage};
 use crate::lang::is_name;
@@ -50,6 +51,12 @@ impl Checker {
         self.sets.insert(variable, (universe, ty));
     }
 
+    /// A variable as the state holds it.
+    pub fn stored(&self, index: usize, ty: Type, span: &Span) -> Expr {
+        let stage = if ty.item().is_some() { Stage::FixedShape } else { Stage::Varying };
+        expr::leaf(Kind::Variable(index), ty, stage, span)
+    }
+
     pub fn forget_failures(&mut self) {
         self.instances.retain(|_, instance| instance.is_ok());
     }
@@ -74,10 +81,11 @@ impl Checker {
         match self.visible(name).map(|global| &global.meaning) {
             Some(Meaning::Param(value)) => Ok(expr::moved(&value.clone()?, span)),
             Some(Meaning::Variable(index, Some(ty))) => {
-                let ty = ty.clone()?;
-                let stage = if ty.item().is_some() { Stage::FixedShape } else { Stage::Varying };
-                let stored = expr::leaf(Kind::Variable(*index), ty, stage, span);
+                let stored = self.stored(*index, ty.clone()?, span);
                 Ok(match self.sets.get(index) {
+                    _ if let Some(padding) = self.paddings.get(index) => {
+                        trimmed(&stored, padding, span)
+                    }
                     Some((universe, ty)) => {
                         expr::apply(Op::Members, [&stored, universe], ty.clone(), span)
                     }
@@ -109,6 +117,11 @@ impl Checker {
         default: Option<&Syntax>,
         span: &Span,
     ) -> Checked<Expr> {
+        let is_builtin =
+            self.bound(&function.text).is_none() && self.visible(&function.text).is_none();
+        if is_builtin && function.text == "matches" {
+            return self.matches(arguments, default.is_some(), span);
+        }
         let checked = self.expressions(arguments);
         let Name { text: name, span: name_span } = function;
         let not_a_function = |declared: Option<&Span>| {
@@ -153,6 +166,43 @@ impl Checker {
             return self.fail(error);
         }
         self.instantiate(function, definition, checked?, span)
+    }
+
+    /// Its pattern is read when the file is, so it must be written out.
+    fn matches(&mut self, arguments: &[Syntax], has_default: bool, span: &Span) -> Checked<Expr> {
+        let pattern = arguments.iter().take(2).enumerate().find_map(|(at, it)| match &it.form {
+            Form::Symbol { text, .. } => Some((at, Text::decoded(text, it.span.clone()))),
+            _ => None,
+        });
+        let Some((at, pattern)) = pattern.filter(|it| !has_default && arguments.len() <= it.0 + 3)
+        else {
+            let error = Diagnostic::new(Code::Arguments, "wrong arguments for `matches`");
+            return self.fail(error.at(span, "it needs a pattern in quotes").help(
+                "it is written `matches('a b')`, with a board before the pattern, or a cell or directions after it",
+            ));
+        };
+        let Some(matching) = self.matching.clone() else {
+            let error =
+                Diagnostic::new(Code::NotConstant, "`matches` cannot help to declare a variable");
+            return self.fail(error.at(span, "no board is known yet"));
+        };
+        let (board, others) =
+            (self.expressions(&arguments[..at]), self.expressions(&arguments[at + 1..]));
+        let found = matching(self, (board?.first(), &pattern, &others?))?;
+        Ok(expr::apply(Op::Alias, [&found], Type::Bool, span))
+    }
+
+    /// The body of a built-in, checked in the present frame, so that a move can take over its loops.
+    pub(super) fn inlined(&mut self, body: &str, argument: &Expr, span: &Span) -> Checked<Expr> {
+        let body = self.reporter.check(self.parsed.expression(body, span, Text::generated))?;
+        let outer = std::mem::replace(
+            &mut self.scope.names,
+            vec![("a".to_owned(), Ok(Arc::clone(argument)))],
+        );
+        let was_builtin = std::mem::replace(&mut self.scope.is_builtin, true);
+        let checked = self.expression(&body);
+        (self.scope.names, self.scope.is_builtin) = (outer, was_builtin);
+        checked
     }
 
     /// A use of a definition that has been checked, with its body put in its place.

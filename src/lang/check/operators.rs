@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use super::context::{Checked, Checker};
 use super::errors::{disagreement, mismatch};
+use super::growing::trimmed;
+use super::solids::is_vector;
 use crate::lang::expr::{self, Expr, Kind, Op, TextOp, apply};
 
 use crate::lang::syntax::{Name, Operator, Prefix, Syntax};
@@ -31,6 +33,10 @@ impl Checker {
             (_, Type::IntOrInf | Type::Extended) => Type::Extended,
             (_, Type::Float) => Type::Float,
             (_, Type::Cell | Type::Direction) => operand.ty.clone(),
+            (_, ty) if is_vector(ty) => {
+                let sign = expr::integer(if prefix == Prefix::Plus { 1 } else { -1 }, span);
+                return self.binary(Operator::Multiply, &operand, &sign, span);
+            }
             _ => return self.fail(mismatch(&operand, "a sign needs a number or a cell")),
         };
         let operand = self.convert(&operand, &ty);
@@ -48,7 +54,13 @@ impl Checker {
                 (x.clone(), y.clone(), Type::Cell)
             }
             (Multiply, x, y) if x.is_cell() && y.is_whole() => (x.clone(), Type::Int, Type::Cell),
-            (Multiply, x, y) if x.is_whole() && y.is_cell() => {
+            (Add | Subtract, x, y) if is_vector(x) && x == y => {
+                return self.by_parts(operator, a, b, span);
+            }
+            (Multiply, x, y) if is_vector(x) && y.is_whole() => {
+                return self.by_parts(operator, a, b, span);
+            }
+            (Multiply, x, y) if x.is_whole() && (y.is_cell() || is_vector(y)) => {
                 return self.binary(operator, b, a, span);
             }
             (BitOr | BitAnd | BitXor | Subtract, Type::Set(_), Type::Set(_)) => {
@@ -106,6 +118,17 @@ impl Checker {
                 let words = self.index(&of[0], &index, span)?;
                 return Ok(apply(Op::Members, [&words, &of[1]], Type::clone(set), span));
             }
+            // So is one of its lists that grow.
+            Type::List(row)
+                if let (Kind::Apply(Op::Trimmed, of), Type::List(_)) = (&base.kind, &**row) =>
+            {
+                if index.ty.is_cell() {
+                    let list = self.index(base, &apply(Op::Row, [index], Type::Int, span), span)?;
+                    return self.index(&list, &apply(Op::Col, [index], Type::Int, span), span);
+                }
+                let index = self.place(base, index)?;
+                return Ok(trimmed(&self.index(&of[0], &index, span)?, &of[1], span));
+            }
             Type::Grid(item) if index.ty.is_whole() => {
                 let (row, ty) = (self.convert(index, &Type::Int), Type::List(Arc::clone(item)));
                 return Ok(apply(Op::GridRow, [base, &row], ty, span));
@@ -126,6 +149,7 @@ impl Checker {
     /// Checks that `index` names one item of `base`.
     pub(super) fn place(&mut self, base: &Expr, index: &Expr) -> Checked<Expr> {
         match &base.ty {
+            Type::Grid(_) if let Some(cell) = self.cell_in_solid(base, index) => cell,
             Type::Grid(_) if index.ty.is_cell() => Ok(Arc::clone(index)),
             Type::Grid(_)
                 if let Kind::Apply(Op::MakeTuple, parts) = &index.kind

@@ -1,9 +1,9 @@
-//! `sum`, `any`, `all`, `min`, `max`, `argmin` and `argmax`.
+//! `sum`, `any`, `all`, `min`, `max`, `argmin`, `argmax` and `next`.
 
 use std::sync::Arc;
 
 use super::context::{Checked, Checker};
-use super::errors::mismatch;
+use super::errors::{disagreement, mismatch};
 use crate::lang::expr::{self, Clause, Comprehension, Expr, Kind, Reducer};
 use crate::lang::types::Type;
 use crate::source::{Code, Diagnostic, Span};
@@ -41,6 +41,40 @@ impl Checker {
         };
         let default = default.map(|default| self.convert(&default, &ty));
         Ok(expr::branch(Kind::Reduce { reducer, list: Arc::clone(list), default }, ty, span))
+    }
+
+    /// `next`, which looks no further than the first item.
+    pub(super) fn first_item(
+        &mut self,
+        list: &Expr,
+        default: Option<Expr>,
+        span: &Span,
+    ) -> Checked<Expr> {
+        let item = self.item_type(list, "`next`")?;
+        let ty = match default.as_ref().map(|it| {
+            (
+                it,
+                item.join_keys(&it.ty)
+                    .or(item.join(&it.ty).filter(|it| *it == item || it.is_number())),
+            )
+        }) {
+            Some((default, None)) => {
+                return self.fail(disagreement(
+                    "the default differs in type from the items",
+                    default,
+                    list,
+                ));
+            }
+            Some((_, Some(ty))) => ty,
+            None if item == Type::Nothing => Type::Int,
+            None => item,
+        };
+        let default = default.map(|default| self.convert(&default, &ty));
+        Ok(expr::branch(
+            Kind::Reduce { reducer: Reducer::First, list: Arc::clone(list), default },
+            ty,
+            span,
+        ))
     }
 
     pub(super) fn best_argument(

@@ -44,6 +44,9 @@ impl Checker {
                     .filter(|(_, body)| !body.is_empty());
                 Ok(blocks.map(|(test, body)| Statement::Block(Clause::If(test), body)).collect())
             }
+            syntax::Statement::Method(method, arguments, span) => {
+                self.resize(method, arguments, span)
+            }
             syntax::Statement::Assign { target, update, value } => {
                 let span = target.span.to(&value.span);
                 if let (Form::Slice(list, bounds), None) = (&target.form, update) {
@@ -107,13 +110,16 @@ impl Checker {
     }
 
     /// The target as an expression: a variable, or an index into one.
-    fn target(&mut self, target: &Syntax) -> Checked<Expr> {
+    pub(super) fn target(&mut self, target: &Syntax) -> Checked<Expr> {
         let span = &target.span;
         let (variable, index) = match &target.form {
             Form::Name(_) => return self.variable(target),
             Form::Index(pair) => match &pair[0].form {
                 Form::Index(row) => {
                     let variable = self.variable(&row[0])?;
+                    if matches!(variable.kind, Kind::Apply(Op::Trimmed, _)) {
+                        return self.expression(target);
+                    }
                     if !matches!(variable.ty, Type::Grid(_)) {
                         let error = Diagnostic::new(
                             Code::Assignment,
@@ -135,6 +141,9 @@ impl Checker {
             let error =
                 Diagnostic::new(Code::Assignment, format!("{} is assigned whole", variable.ty));
             return self.fail(error.at(span, "this is a part of one"));
+        }
+        if matches!(variable.kind, Kind::Apply(Op::Trimmed, _)) {
+            return self.index(&variable, &index?, span);
         }
         let place = self.place(&variable, &index?)?;
         self.index(&variable, &place, span)
@@ -174,6 +183,9 @@ impl Checker {
         value: &Expr,
         span: &Span,
     ) -> Checked<Statement> {
+        if let Some(assigned) = self.assign_growing(target, update, value, span) {
+            return assigned;
+        }
         if let Kind::Apply(Op::Members, of) = &target.kind {
             return match target.ty {
                 Type::Set(_) => self.assign_set(target, of, update, value, span),
@@ -214,7 +226,15 @@ impl Checker {
             self.convert(value, &Type::Int)
         };
         let ty = target.ty.clone();
-        Ok(Statement::Write(Write { variable, place, update, value, ty, span: span.clone() }))
+        Ok(Statement::Write(Write {
+            variable,
+            place,
+            update,
+            resize: None,
+            value,
+            ty,
+            span: span.clone(),
+        }))
     }
 
     /// A set is written word by word. `of` is its words, and its universe.
@@ -285,7 +305,8 @@ impl Checker {
             return self.fail(
                 Diagnostic::new(Code::Assignment, "a list or a grid keeps its shape")
                     .at(span, "this would update all of it")
-                    .help("update its cells: `for p in cells(board): board[p] += 1`"),
+                    .help("update its cells: `for p in cells(board): board[p] += 1`")
+                    .help("a list with a `capacity` can grow"),
             );
         }
         let nesting = |ty: &Type| match ty {

@@ -101,6 +101,20 @@ impl Value {
         }
     }
 
+    /// A list's items before its padding, or the list of those for each row of a grid.
+    pub fn trimmed(&self, padding: &Value) -> Value {
+        let (seq, (rows, cols)) = (self.as_seq(), self.as_seq().size());
+        let row = |row: usize| {
+            Value::list(
+                (0..cols)
+                    .map(|col| seq.get(row * cols + col))
+                    .take_while(|it| it != padding)
+                    .collect(),
+            )
+        };
+        if seq.cols.is_some() { Value::list((0..rows).map(row).collect()) } else { row(0) }
+    }
+
     /// The cells of a list or a grid, or the value itself.
     pub fn cells(&self) -> impl Iterator<Item = Value> + '_ {
         let (seq, scalar) = match self {

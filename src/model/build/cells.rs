@@ -119,6 +119,14 @@ impl Alphabet {
         }
     }
 
+    /// Like [`value`](Self::value), but `None` for a symbol that is new.
+    pub fn known(&self, cell: &str, symbols: &Symbols) -> Option<Value> {
+        match self.ty {
+            Type::Symbol => symbols.find(self.spelling(cell)).map(Value::Symbol),
+            _ => self.value(cell, &mut Symbols::default()),
+        }
+    }
+
     /// `None` if `cell` is not of the alphabet's type.
     pub fn value(&self, cell: &str, symbols: &mut Symbols) -> Option<Value> {
         let cell = match &self.blank {
@@ -263,7 +271,7 @@ pub fn mentions<'a>(node: &'a Node, key: &str, found: &mut IndexSet<&'a str>) {
         Kind::Table(fields) => fields.iter().for_each(|(inner, field)| {
             let key = if key == "goal" && inner == "state" {
                 "goal.state"
-            } else if key == "goal.state" {
+            } else if key == "goal.state" || key == "classes" {
                 key
             } else {
                 inner
@@ -272,7 +280,12 @@ pub fn mentions<'a>(node: &'a Node, key: &str, found: &mut IndexSet<&'a str>) {
         }),
         Kind::Array(items) => items.iter().for_each(|item| mentions(item, key, found)),
         Kind::Text(_) if matches!(key, "name" | "description" | "message" | "expected") => {}
-        Kind::Text(text) if key == "rewrite" => found.extend(text.split_whitespace()),
+        Kind::Text(text) if matches!(key, "rewrite" | "match" | "unless" | "classes") => {
+            found.extend(
+                text.split_whitespace()
+                    .flat_map(|word| word.split(['+', '|', '!', ':']).chain([word])),
+            );
+        }
         Kind::Text(text) if key == "goal.state" => {
             found.extend(text.split_whitespace().chain(text.matches(|_| true)));
         }

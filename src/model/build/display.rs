@@ -6,14 +6,16 @@ use super::layers::variables_read;
 use super::{Builder, all};
 use crate::lang::check::Checked;
 use crate::model::Variable;
-use crate::model::display::{Display, Look, parse_color};
+use crate::model::display::{Display, Look, Sprite, parse_color};
 use crate::source::wording::{closest, is_control};
 use crate::source::{Code, Diagnostic};
-use crate::spec::display::Look as Written;
+use crate::spec::board::Board;
+use crate::spec::display::{Look as Written, Style};
 use crate::spec::{Document, Node, Scalar};
 
 /// Columns of a terminal.
 const WIDEST_GLYPH: usize = 8;
+const LARGEST_SPRITE: usize = 400;
 
 impl Builder<'_> {
     pub(super) fn display(&mut self, variables: &[Variable]) -> Checked<Display> {
@@ -29,11 +31,17 @@ impl Builder<'_> {
                 }
                 Written::Layers(_) => return self.fail(misnamed_layers(key, table)),
             };
-            display.looks.insert(key.clone(), self.check(look(glyph, color, table.get(key)))?);
+            let mut look = self.check(look(glyph, color, table.get(key)))?;
+            if let Written::Styled(style) = written {
+                look.sprite = self.check(sprite(style, table.get(key), file.level.is_some()))?;
+            }
+            display.looks.insert(key.clone(), look);
             Ok(())
         }))?;
         display.looks.keys().for_each(|key| self.warn_if_never_shown(key, table));
         display.drawn = variables_read(&display.layers);
+        (display.layer_count, display.won) = (self.layer_count(), self.won());
+        display.signs = self.level.take().map(|it| it.signs).unwrap_or_default();
         for written in file.moves.iter().filter(|it| it.slide.is_some()) {
             display.sliding.extend(variables.iter().position(|it| match &written.on {
                 Some(name) => it.name.text == *name,
@@ -79,5 +87,56 @@ fn look(glyph: Option<&String>, color: Option<&String>, node: &Node) -> Result<L
         return Err(error.help("to give a colour, write `{ color = \"red\" }`"));
     }
     let color = color.map(|name| parse_color(name, &node.get("color").span));
-    Ok(Look { glyph: glyph.cloned(), color: color.transpose()? })
+    Ok(Look { glyph: glyph.cloned(), color: color.transpose()?, sprite: None })
+}
+
+fn sprite(style: &Style, node: &Node, has_level: bool) -> Result<Option<Sprite>, Diagnostic> {
+    let error =
+        |code, message: &str, key: &str| Diagnostic::new(code, message).at(node.key(key), "here");
+    let (drawing, colors) = match (&style.sprite, &style.colors) {
+        (None, None) => return Ok(None),
+        (Some(_), _) if !has_level => {
+            return Err(error(
+                Code::WrongValue,
+                "only a piece of a `[level]` can have a sprite",
+                "sprite",
+            ));
+        }
+        (Some(drawing), Some(colors)) => {
+            (node.get("sprite").text(drawing), node.get("colors").text(colors))
+        }
+        (Some(_), None) => {
+            return Err(error(Code::MissingKey, "a `sprite` needs `colors`", "sprite"));
+        }
+        (None, Some(_)) => {
+            return Err(error(Code::MissingKey, "`colors` needs a `sprite`", "colors")
+                .help("for one colour, write `color`"));
+        }
+    };
+    let colors =
+        colors.value.split_whitespace().map(|name| parse_color(name, &colors.span_of(name)));
+    let (colors, board) =
+        (colors.collect::<Result<Vec<_>, _>>()?, Board::draw(&drawing, None, false)?);
+    if board.len() > LARGEST_SPRITE {
+        return Err(Diagnostic::new(
+            Code::Limit,
+            format!("a sprite has a limit of {LARGEST_SPRITE} pixels"),
+        )
+        .at(&board.span, "this has more"));
+    }
+    let pixels = board.cells().enumerate().map(|(at, sign)| {
+        match sign.parse::<usize>().ok().and_then(|it| colors.get(it)) {
+            None if sign != "." => {
+                Err(Diagnostic::new(Code::NotAValue, format!("the sprite has no colour `{sign}`"))
+                    .at(
+                        &board.cell_span(at),
+                        format!("expected `.`, or a number below {}", colors.len()),
+                    ))
+            }
+            color => Ok(color.copied()),
+        }
+    });
+    Ok(Some(
+        pixels.collect::<Result<Vec<_>, _>>()?.chunks(board.shape.width()).map(Vec::from).collect(),
+    ))
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use crate::lang::expr::{self, Clause, Comprehension, Expr, Kind, Stage, Statement};
 use crate::lang::syntax::Piece;
 use crate::model::{Parameter, Path, Strips};
-use crate::source::Span;
+use crate::reactions::pattern::{Offset, Rewrite};
+use crate::source::{Span, Text};
+use crate::spec::{Lines, Node};
 
 #[derive(Default)]
 pub struct Draft {
@@ -23,6 +25,12 @@ pub struct Draft {
     pub bindings: Vec<Piece<Expr>>,
     /// If the first loop is over positions in a list: its length, and the most that it can be.
     pub first_list: Option<(Expr, usize)>,
+    /// For a reaction: which of its patterns this is for, and in which one direction, if not in all.
+    pub pattern: usize,
+    pub direction: Option<Offset>,
+    pub is_together: bool,
+    /// What its first so many statements may do to the board, if that is known.
+    pub rewrites: (usize, Vec<Rewrite>),
 }
 
 impl Draft {
@@ -64,4 +72,9 @@ impl Draft {
         name.push(Piece::Text(")".to_owned()));
         name
     }
+}
+
+/// The lines of a key that a rule may leave out.
+pub fn texts(lines: &Option<Lines>, node: &Node) -> Vec<Text> {
+    lines.as_ref().map_or(Vec::new(), |lines| lines.texts(node))
 }

@@ -50,6 +50,7 @@ impl Builder<'_> {
             && matches!(objective, Ok(None))
             && file.goal.state.is_empty()
             && file.goal.state_from.is_empty()
+            && !file.has_win()
         {
             if self.document.has_strays {
                 return Err(Reported);
@@ -74,6 +75,54 @@ impl Builder<'_> {
             all => Some(self.checker.function(|_| Ok(conjunction(all, &span)))?),
         };
         Ok(Goal { cells, when, conditions, objective, span })
+    }
+
+    /// A win is a goal too, whatever the rest of the state holds.
+    pub(super) fn or_won(&mut self, goal: Goal) -> Checked<Goal> {
+        let Some(won) = self.won() else { return Ok(goal) };
+        let (variables, span) = (self.variables_so_far()?, goal.span.clone());
+        let mut conditions = goal.conditions;
+        for &(slot, code) in &goal.cells {
+            let index = variables.partition_point(|it| it.slots().end <= slot);
+            let (variable, position) = (&variables[index], slot - variables[index].first_slot);
+            let place = self.start[index]
+                .cells()
+                .nth(1)
+                .map(|_| self.start[index].as_seq().place(position));
+            let function = self.checker.function(|checker| {
+                let mut cell = checker.stored(index, variable.ty.clone(), &span);
+                if variable.ty.item().is_some() {
+                    let first = if variable.place_type() == Type::Cell {
+                        Value::Cell(0, 0)
+                    } else {
+                        Value::Int(0)
+                    };
+                    cell = checker.index(
+                        &cell,
+                        &expr::constant(place.unwrap_or(first), variable.place_type(), &span),
+                        &span,
+                    )?;
+                }
+                checker.equal(
+                    &cell,
+                    &expr::constant(variable.decode(code), cell.ty.clone(), &span),
+                    &span,
+                )
+            })?;
+            conditions.push(Condition { name: None, function });
+        }
+        let when = self.checker.function(|checker| {
+            let won = checker.stored(won, Type::Bool, &variables[won].name.span);
+            Ok(match conditions.is_empty() {
+                true => won,
+                false => expr::branch(
+                    Kind::If([won, expr::boolean(true, &span), conjunction(&conditions, &span)]),
+                    Type::Bool,
+                    &span,
+                ),
+            })
+        })?;
+        Ok(Goal { cells: Vec::new(), when: Some(when), conditions: Vec::new(), ..goal })
     }
 
     /// `when`, and then those that have names.
@@ -187,6 +236,7 @@ impl Builder<'_> {
             if seq.cols.is_some() && Shape::Grid(seq.size().0, seq.size().1) != shape);
         if ty.join_keys(&owner.alphabet.ty).is_none()
             || variable.sets.is_some()
+            || variable.padding.is_some()
             || is_other_grid
             || value.cells().count() != variable.shape.cell_count()
         {
@@ -211,6 +261,7 @@ impl Builder<'_> {
     fn written_goal(&mut self, name: &str, table: &Node) -> Checked<Fixed> {
         let index = self.goal_variable(name, table)?;
         let (node, owner) = (table.get(name), self.resolved(index)?);
+
         let board = match drawn_text(node) {
             _ if owner.alphabet.ty.is_cell() => self.literal(node, Some(Split::Words), false)?,
             Some(text) if owner.variable.shape.cell_count() == 1 => Board::whole(&text),
@@ -221,6 +272,9 @@ impl Builder<'_> {
 
     fn fixed_cells(&mut self, index: usize, board: &Board) -> Checked<Fixed> {
         let owner = self.resolved(index)?;
+        if owner.variable.padding.is_some() {
+            return self.fail(no_board_for(&owner.variable.name.text, &board.span));
+        }
         let (variable, alphabet) = (owner.variable.clone(), owner.alphabet.clone());
         let origin = owner.origin.clone();
         if variable.sets.is_some() || matches!(alphabet.ty, Type::Tuple(_)) {
@@ -270,4 +324,10 @@ impl Builder<'_> {
         });
         self.check(fixed.collect())
     }
+}
+
+fn no_board_for(name: &str, span: &Span) -> Diagnostic {
+    Diagnostic::new(Code::Type, "a board cannot give a list that grows")
+        .at(span, "this goal")
+        .help(format!("write a condition, such as `when = \"{name} == [...]\"`"))
 }

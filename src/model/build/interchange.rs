@@ -119,7 +119,8 @@ impl Builder<'_> {
         let name = self.checker.symbols.show(piece, variable.ty.of_cell());
         let (mut symbols, mut words) = (IndexSet::new(), Default::default());
         let sections =
-            ["define", "moves", "normalise", "avoid", "heuristics"].map(|key| root.find(key));
+            ["define", "classes", "moves", "reactions", "normalise", "avoid", "heuristics"]
+                .map(|key| root.find(key));
         for section in sections
             .into_iter()
             .chain([goal.when.as_ref().map(|_| root.get("goal").get("when"))])

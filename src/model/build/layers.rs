@@ -275,14 +275,5 @@ fn expressions(layer: &Layer) -> impl Iterator<Item = &Expr> {
 
 /// The variables whose contents the layers read, and not just their shapes.
 pub(super) fn variables_read(layers: &[Layer]) -> Vec<usize> {
-    let mut waiting: Vec<_> = layers.iter().flat_map(expressions).collect();
-    let (mut read, mut seen) = (Vec::new(), foldhash::HashSet::default());
-    while let Some(node) = waiting.pop() {
-        match node.kind {
-            _ if node.stage == Stage::Constant || !seen.insert(Arc::as_ptr(node)) => {}
-            Kind::Variable(index) => read.push(index),
-            _ => waiting.extend(node.kind.children()),
-        }
-    }
-    read
+    expr::variables_read(layers.iter().flat_map(expressions))
 }

@@ -5,16 +5,22 @@ mod cycles;
 mod display;
 mod draft;
 mod goal;
+mod growing;
 mod heuristics;
 mod interchange;
 mod layers;
+mod level;
 mod loops;
 mod maps;
 mod maximise;
 mod moves;
 mod params;
 mod path;
+mod pattern;
+mod pattern_board;
+mod pattern_codes;
 mod possible;
+mod reactions;
 mod replacements;
 mod rewrite;
 mod sets;
@@ -107,6 +113,12 @@ struct Builder<'a> {
     sliders: Vec<slide::Slider>,
     /// What rules have taken from the start, beyond its shape.
     read_from_start: Vec<Value>,
+    /// Which of the file's own levels is asked for, from 0, and the level once it has been read.
+    level_number: usize,
+    level: Option<level::Drawn>,
+    classes: Arc<pattern_board::Classes>,
+    pattern_boards: Vec<Arc<pattern_board::PatternBoard>>,
+    gathered: reactions::Gathered,
 }
 
 impl<'a> Builder<'a> {
@@ -128,6 +140,11 @@ impl<'a> Builder<'a> {
             move_count: 0,
             sliders: Vec::new(),
             read_from_start: Vec::new(),
+            level_number: 0,
+            level: None,
+            classes: Arc::default(),
+            pattern_boards: Vec::new(),
+            gathered: Default::default(),
         }
     }
 
@@ -146,7 +163,10 @@ impl<'a> Builder<'a> {
         }
         for (name, param) in &file.params {
             let name = key(root.get("params"), name);
-            let value = self.param(&name, param);
+            let value = match file.level.as_ref().filter(|_| name.text == spec::LEVEL) {
+                Some(level) => self.level_param(&name, level),
+                None => self.param(&name, param),
+            };
             self.params.extend(value.clone());
             self.checker.declare(&name, Meaning::Param(value));
         }
@@ -157,6 +177,17 @@ impl<'a> Builder<'a> {
             self.define(signature, body, root.get("define"));
         }
         self.resolve_variables();
+        self.find_pattern_boards();
+        self.read_classes();
+        self.choose_reacting_board();
+        let boards = self.pattern_boards.clone();
+        let is_whole = self.checker.reporter.error_count() == 0;
+        self.checker.matching = Some(std::rc::Rc::new(move |checker, arguments| {
+            match boards.is_empty() && !is_whole {
+                true => Err(Reported),
+                false => rewrite::matches(checker, &boards, arguments),
+            }
+        }));
     }
 
     fn define(&mut self, signature: &str, body: &Formula, table: &Node) {
@@ -238,11 +269,19 @@ impl<'a> Builder<'a> {
             .map(|(index, written)| self.rule(index, written, root.get("moves").item(index))));
         let avoid =
             file.avoid.as_ref().map(|it| self.condition(&it.when, root.get("avoid").get("when")));
-        let goal = self.goal(replacements).and_then(|goal| self.without_moves_left(goal));
-        let (stop, normalise) = (self.stop_rule(), self.normalise_rule());
+        let goal = self
+            .goal(replacements)
+            .and_then(|goal| self.or_won(goal))
+            .and_then(|goal| self.without_moves_left(goal));
+        let stop = self.stop_rule();
+        let reactions = self.reactions(file.moves.len() + usize::from(file.maximise.is_some()));
+        let (normalise, mut reactions_in_order) = (self.normalise_rule(), Vec::new());
         let rules = rules.and_then(|moves| {
-            Ok(moves.into_iter().chain(stop?).chain(normalise?).collect::<Vec<_>>())
+            let reacting;
+            (reacting, reactions_in_order) = reactions?;
+            Ok(moves.into_iter().chain(stop?).chain(reacting).chain(normalise?).collect::<Vec<_>>())
         });
+        let mut reactions = None;
         let heuristics = self.heuristics();
         let rules = rules.and_then(|mut rules| {
             let avoid = avoid.clone().transpose()?;
@@ -252,7 +291,14 @@ impl<'a> Builder<'a> {
                 _ => None,
             });
             let functions: Vec<_> = avoid.iter().chain(&goal.when).chain(formulas).collect();
-            rules.extend(self.renaming_rule(&rules, &functions, goal)?);
+            if self.has_reactions() {
+                reactions =
+                    Some(self.finish_reactions(reactions_in_order, &rules, &functions, goal)?);
+            }
+            // A pattern may tell pieces apart in ways that no expression shows.
+            if reactions.as_ref().is_none_or(|it| it.board.layers.is_empty()) {
+                rules.extend(self.renaming_rule(&rules, &functions, goal)?);
+            }
             Ok(rules)
         });
         let scale = rules.as_ref().map_or(Scale::Whole, |rules| self.scale(rules));
@@ -280,6 +326,9 @@ impl<'a> Builder<'a> {
             params: params.chain(self.read_from_start.drain(..).map(Some)).collect(),
             horizon: horizon?,
             shown_start: self.start.clone(),
+            restart: self.start.clone(),
+            reactions,
+            projection: None,
             runtime_params: std::mem::take(&mut self.runtime_params),
             free_params,
             name: file.name.as_deref().unwrap_or(default_name).to_owned(),

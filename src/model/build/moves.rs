@@ -1,10 +1,13 @@
 //! `[[moves]]`: each becomes a rule, with the list of its combinations.
 
-use super::draft::Draft;
+use super::draft::{Draft, texts};
+use super::pattern::Pattern;
+
+use super::rewrite::{Scan, any_match, as_directions, is_present, lower, usual_directions};
 use super::{Builder, all};
-use crate::lang::check::Checked;
+use crate::lang::check::{Checked, ORTHOGONAL};
 use crate::lang::expr::{self, Clause, Expr, Kind, Stage, Statement};
-use crate::lang::syntax::Piece;
+use crate::lang::syntax::{self, Piece};
 use crate::lang::types::Type;
 use crate::lang::value::{Items, Value};
 use crate::lang::{parse_binding, parse_loops, parse_statements, parse_template};
@@ -12,14 +15,15 @@ use crate::model::cost::{Scale, ScaleFinder};
 use crate::model::eval::{self, GO_ON};
 use crate::model::play::negative_cost;
 use crate::model::{Prefix, Role, Rule};
+use crate::reactions::Changes;
 use crate::source::wording::grouped;
 use crate::source::{Code, Diagnostic, Reported, Span, Text, limits};
-use crate::spec::{Lines, Move, Node, Scalar};
+use crate::spec::{Move, Node, Scalar};
 
-const KINDS: [&str; 3] = ["rewrite", "slide", "cycles"];
+const KINDS: [&str; 4] = ["rewrite", "slide", "cycles", "match"];
 /// The keys that only some kinds of move take.
 const KEYS_OF_KINDS: [(&str, &[&str]); 8] = [
-    ("on", &KINDS),
+    ("on", &["rewrite", "slide", "cycles"]),
     ("directions", &["rewrite", "slide"]),
     ("pieces", &["slide"]),
     ("walls", &["slide"]),
@@ -29,23 +33,10 @@ const KEYS_OF_KINDS: [(&str, &[&str]); 8] = [
     ("powers", &["cycles"]),
 ];
 
-fn runtime_params_in(statements: &[Statement]) -> u64 {
-    let each = statements.iter().map(|statement| match statement {
-        Statement::Write(write) => {
-            write.value.runtime_params | write.place.as_ref().map_or(0, |it| it.runtime_params)
-        }
-        Statement::Block(header, body) => header.operand().runtime_params | runtime_params_in(body),
-    });
-    each.fold(0, |all, runtime_params| all | runtime_params)
-}
-
-fn lines(lines: &Option<Lines>, node: &Node) -> Vec<Text> {
-    lines.as_ref().map_or(Vec::new(), |lines| lines.texts(node))
-}
-
 impl Builder<'_> {
     pub(super) fn rule(&mut self, index: usize, written: &Move, node: &Node) -> Checked<Rule> {
-        self.new_rule(Role::Move, node, |this| this.rule_parts(index, written, node))
+        let rule = self.new_rule(Role::Move, node, |this| this.rule_parts(index, written, node))?;
+        Ok(Rule { may_idle: self.has_reactions(), ..rule })
     }
 
     pub(super) fn normalise_rule(&mut self) -> Checked<Option<Rule>> {
@@ -81,13 +72,37 @@ impl Builder<'_> {
         let parts = parts(self);
         let frame_size = self.checker.leave_frame(outer);
         let (
-            Draft { clauses, parameters, guard, statements, path, strips, first_list, .. },
+            Draft {
+                clauses,
+                parameters,
+                guard,
+                statements,
+                path,
+                strips,
+                first_list,
+                rewrites,
+                ..
+            },
             cost,
             name,
         ) = parts?;
-        let read = clauses.iter().map(Clause::operand).chain(&guard).chain([&cost]);
-        self.fixed_params |=
-            read.fold(runtime_params_in(&statements), |all, expr| all | expr.runtime_params);
+        let mut read =
+            Vec::from_iter(clauses.iter().map(Clause::operand).chain(&guard).chain([&cost]));
+        let mut changes = Changes { rewrites: rewrites.1, assigned: Vec::new() };
+        for (nth, statement) in statements.iter().enumerate() {
+            statement.visit(&mut |it| read.push(it), &mut |write| {
+                let layer = self
+                    .gathered
+                    .board
+                    .iter()
+                    .flat_map(|it| &it.layers)
+                    .position(|it| it.index == write.variable);
+                changes
+                    .assigned
+                    .extend(layer.filter(|it| nth >= rewrites.0 && !changes.assigned.contains(it)));
+            });
+        }
+        self.fixed_params |= read.iter().fold(0, |all, expr| all | expr.runtime_params);
         let mut rule = Rule {
             role,
             span: node.span.clone(),
@@ -102,11 +117,169 @@ impl Builder<'_> {
             name,
             path,
             strips,
+            may_idle: role == Role::Reaction,
+            changes,
         };
         self.enumerate(&mut rule, &clauses, &node.get("for").span)?;
         rule.prefix = first_list
             .map(|(length, longest)| Prefix { length, stride: rule.move_count / longest });
         Ok(rule)
+    }
+
+    /// The names that a rule's `for` binds.
+    pub(super) fn loop_names(&mut self, written: &Move, node: &Node) -> Checked<Vec<String>> {
+        let loops =
+            written.for_each.as_ref().map(|it| self.phrase(&node.get("for").text(it), parse_loops));
+        let loops = loops.transpose()?.unwrap_or_default();
+        Ok(loops.iter().flat_map(syntax::Clause::names).map(|it| it.text.clone()).collect())
+    }
+
+    /// All that a move and a reaction have in common. `None` if a loop is over `[]`. The outer
+    /// error means that not even the names are known, so the rest cannot be checked.
+    fn conditions_and_statements(
+        &mut self,
+        draft: &mut Draft,
+        written: &Move,
+        node: &Node,
+        check_keys: impl FnOnce(&mut Self) -> Checked<()>,
+    ) -> Checked<Option<Checked<()>>> {
+        let loops = match &written.for_each {
+            Some(text) => self.phrase(&node.get("for").text(text), parse_loops)?,
+            None => Default::default(),
+        };
+        let mut status = match self.add_loops(draft, &loops) {
+            Ok(false) => {
+                draft.clauses.push(Clause::If(expr::boolean(false, &node.span)));
+                return Ok(None);
+            }
+            status => status.map(drop),
+        };
+        status = status.and(check_keys(self));
+        if written.everywhere {
+            self.everywhere(draft, written, node)?;
+        } else if written.rewrite.is_some() || written.pattern.is_some() {
+            status = status.and(self.rewrite(draft, written, node)?);
+        } else if let Some(kind) = written.slide {
+            self.slide(draft, kind, written, node)?;
+        } else if let Some(cycles) = &written.cycles {
+            self.cycles(draft, cycles, written, node)?;
+        }
+        for text in texts(&written.unless, node.get("unless")) {
+            let absent = self.is_absent(&text, written, node);
+            status = status.and(absent.map(|it| draft.guard.push(it)));
+        }
+        for text in texts(&written.bindings, node.get("let")) {
+            let (target, value) = &*self.phrase(&text, parse_binding)?;
+            let value = self.checker.expression(value);
+            status = status.and(self.checker.unpack(target, value));
+        }
+        let when = written.when.as_ref().map(|when| {
+            let when = self.parse(when, node.get("when"))?;
+            self.checker.condition(&when)
+        });
+        let statements = self.statements(&texts(&written.statements, node.get("do")));
+        let has_more =
+            ["when", "do", "unless"].iter().any(|it| node.find(it).is_some()) || !loops.is_empty();
+        draft
+            .strips
+            .take_if(|_| has_more || self.document.file.maximise.is_some() || self.has_reactions());
+        Ok(Some(when.transpose().and_then(|when| {
+            draft.guard.extend(when);
+            draft.statements.extend(statements?);
+            status
+        })))
+    }
+
+    fn rewrite(&mut self, draft: &mut Draft, written: &Move, node: &Node) -> Checked<Checked<()>> {
+        let (key, lines) = if written.rewrite.is_some() {
+            ("rewrite", &written.rewrite)
+        } else {
+            ("match", &written.pattern)
+        };
+        let (texts, board) =
+            (texts(lines, node.get(key)), self.pattern_board(written.on.as_deref(), node, key)?);
+        let Some(text) =
+            texts.get(draft.pattern).filter(|_| texts.len() == 1 || draft.direction.is_some())
+        else {
+            let error =
+                Diagnostic::new(Code::Rewrite, format!("this needs one pattern for its `{key}`"));
+            let error = error.at(&node.get(key).span, format!("these are {}", texts.len()));
+            return self.fail(error.help("give each its own `[[moves]]`"));
+        };
+        let outer = Vec::from_iter(draft.parameters.iter().map(|it| it.name.clone()));
+        let (pattern, status) =
+            Pattern::read(text, key == "rewrite", &board, &outer, &mut self.checker)?;
+        let directions = match draft.direction {
+            Some(only) => Ok(expr::directions(&[only], &pattern.span)),
+            None => self.directions_of(&pattern, written, node),
+        };
+        let known =
+            directions.as_ref().ok().and_then(|it| self.known_rewrites(&board, &pattern, it));
+        let by_columns = draft.direction.is_some_and(|it| it.1 == 0);
+        let scan = Scan { directions, places: None, by_columns, gives_names: true };
+        let lowered = lower(&mut self.checker, draft, &board, &pattern, scan)?;
+        draft.rewrites =
+            known.map_or_else(Default::default, |known| (draft.statements.len(), known));
+        Ok(status.and(lowered))
+    }
+
+    fn is_absent(&mut self, text: &Text, written: &Move, node: &Node) -> Checked<Expr> {
+        let board = self.pattern_board(written.on.as_deref(), node, "unless")?;
+        let (pattern, status) =
+            Pattern::read(text, false, &board, &self.checker.bound_names(), &mut self.checker)?;
+        let directions = status.map(|()| usual_directions(&pattern, false));
+        let scan = Scan { directions, places: None, by_columns: false, gives_names: false };
+        Ok(expr::not(&is_present(&mut self.checker, &board, &pattern, scan)?, &pattern.span))
+    }
+
+    pub(super) fn directions_of(
+        &mut self,
+        pattern: &Pattern,
+        written: &Move,
+        node: &Node,
+    ) -> Checked<Expr> {
+        if written.directions.is_some() {
+            return self.directions(written, node);
+        }
+        let mut words = Default::default();
+        node.add_words(&mut words);
+        Ok(usual_directions(pattern, words.contains("dir")))
+    }
+
+    pub(super) fn directions(&mut self, written: &Move, node: &Node) -> Checked<Expr> {
+        let Some(text) = &written.directions else {
+            return Ok(expr::directions(&ORTHOGONAL, &node.span));
+        };
+        let syntax = self.parse_text(text, node.get("directions"))?;
+        let directions = self.checker.expression(&syntax)?;
+        as_directions(&mut self.checker, directions)
+    }
+
+    pub(super) fn reaction_parts(
+        &mut self,
+        mut draft: Draft,
+        written: &Move,
+        node: &Node,
+    ) -> Checked<(Draft, Expr, Vec<Piece<Expr>>)> {
+        let span = &node.span;
+        self.conditions_and_statements(&mut draft, written, node, |_| Ok(()))?.transpose()?;
+        if draft.is_together {
+            // One rule does it all, and its statements read the state before any of them.
+            let headers =
+                draft.clauses.iter().cloned().chain(draft.guard.iter().cloned().map(Clause::If));
+            let statements = headers
+                .rev()
+                .fold(draft.statements, |body, header| vec![Statement::Block(header, body)]);
+            let is_known = draft.rewrites.0 > 0 && written.statements.is_none();
+            let rewrites = (if is_known { statements.len() } else { 0 }, draft.rewrites.1);
+            draft = Draft {
+                guard: vec![any_match(draft.clauses, draft.guard, span)],
+                statements,
+                rewrites,
+                ..Draft::default()
+            };
+        }
+        Ok((draft, expr::integer(0, span), Vec::new()))
     }
 
     fn rule_parts(
@@ -116,45 +289,21 @@ impl Builder<'_> {
         node: &Node,
     ) -> Checked<(Draft, Expr, Vec<Piece<Expr>>)> {
         let mut draft = Draft::default();
-        let loops = match &written.for_each {
-            Some(text) => self.phrase(&node.get("for").text(text), parse_loops)?,
-            None => Default::default(),
+        let check_keys = |this: &mut Self| this.check_keys(written, node);
+        let Some(status) = self.conditions_and_statements(&mut draft, written, node, check_keys)?
+        else {
+            return Ok((draft, expr::integer(0, &node.span), Vec::new()));
         };
-        let mut status = match self.add_loops(&mut draft, &loops) {
-            Ok(false) => {
-                draft.clauses.push(Clause::If(expr::boolean(false, &node.span)));
-                return Ok((draft, expr::integer(0, &node.span), Vec::new()));
-            }
-            status => status.map(drop),
-        };
-        status = status.and(self.check_keys(written, node));
-        if let Some(pattern) = &written.rewrite {
-            status = status.and(self.rewrite(&mut draft, pattern, written, node)?);
-        } else if let Some(kind) = written.slide {
-            self.slide(&mut draft, kind, written, node)?;
-        } else if let Some(cycles) = &written.cycles {
-            self.cycles(&mut draft, cycles, written, node)?;
+        if let Some(won) = self.won() {
+            let span = &self.resolved(won)?.variable.name.span;
+            draft.guard.insert(0, expr::not(&self.checker.stored(won, Type::Bool, span), span));
         }
-        for text in lines(&written.bindings, node.get("let")) {
-            let (target, value) = &*self.phrase(&text, parse_binding)?;
-            let value = self.checker.expression(value);
-            status = status.and(self.checker.unpack(target, value));
-        }
-        let when = written.when.as_ref().map(|when| {
-            let when = self.parse(when, node.get("when"))?;
-            self.checker.condition(&when)
-        });
-        let statements = self.statements(&lines(&written.statements, node.get("do")));
         let cost = match self.document.file.maximise {
             Some(_) => self.scored(&mut draft, written, node),
             None => self.cost(written, node),
         };
         let name = written.name.as_ref().map(|name| self.template(&node.get("name").text(name)));
         draft.path = written.path.as_ref().map(|it| self.path(it, node.get("path"))).transpose()?;
-        let has_more = when.is_some() || written.statements.is_some() || !loops.is_empty();
-        draft.strips.take_if(|_| has_more || self.document.file.maximise.is_some());
-        draft.guard.extend(when.transpose()?);
-        draft.statements.extend(statements?);
         let mut name = name.transpose()?.unwrap_or(std::mem::take(&mut draft.default_name));
         if name.is_empty() && !draft.bindings.is_empty() {
             name = draft.name_by_bindings(index, &node.span);
@@ -204,7 +353,10 @@ impl Builder<'_> {
             );
         }
         let is_out_of_place = |(key, owners): &(&str, &[&str])| {
-            node.find(key).is_some() && !owners.iter().any(|it| kinds.contains(it))
+            let is_pattern = kinds.contains(&"match") || *key == "on" && written.unless.is_some();
+            let has_owner =
+                owners.iter().any(|it| kinds.contains(it) || *it == "rewrite" && is_pattern);
+            node.find(key).is_some() && !has_owner
         };
         if let Some((key, owners)) = KEYS_OF_KINDS.into_iter().find(is_out_of_place) {
             let error = Diagnostic::new(
@@ -225,7 +377,8 @@ impl Builder<'_> {
                 "add `[maximise]`, with the most moves that a solution may have as `moves`",
             ));
         }
-        if !kinds.is_empty() {
+        // A move may be only to wait for the reactions.
+        if kinds.iter().any(|it| *it != "match") || self.has_reactions() {
             return Ok(());
         }
         // A misspelt key has its own error, and was probably this.

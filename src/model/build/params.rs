@@ -15,7 +15,7 @@ use crate::model::domain::Domain;
 use crate::model::{Map, RUNTIME_PARAM_LIMIT, Variable, shaped};
 use crate::source::{Code, Diagnostic};
 use crate::spec::board::{Board, Shape};
-use crate::spec::{Drawing, Kind, Node, Param};
+use crate::spec::{Drawing, DrawnParam, Kind, Node, Param};
 
 /// A param that may turn out to be the map.
 pub struct GridParam {
@@ -90,6 +90,14 @@ impl Builder<'_> {
                 (shape, value)
             }
         };
+        if let Param::Drawn(DrawnParam { depth: Some(depth), .. }) = param {
+            let span = &self.document.root.get("params").get(&name.text).get("depth").span;
+            self.give_depth(
+                name,
+                (usize::try_from(*depth).unwrap_or(0), span),
+                (shape, &board.span),
+            )?;
+        }
         let ty = type_of(shape, alphabet.ty.clone());
         if let (Shape::Grid(..), Value::Seq(grid)) = (shape, &value) {
             let (name, grid) = (name.text.clone(), Arc::clone(grid));

@@ -160,9 +160,11 @@ impl<'a> Estimator<'a> {
             {
                 Possible::up_to(self.possible(list, frame).longest())
             }
-            Kind::Reduce { reducer: Reducer::Min | Reducer::Max, list, default }
-                if *list.ty.of_cell() == node.ty =>
-            {
+            Kind::Reduce {
+                reducer: Reducer::Min | Reducer::Max | Reducer::First,
+                list,
+                default,
+            } if *list.ty.of_cell() == node.ty => {
                 let items = self.possible(list, frame).items();
                 default.iter().fold(items, |all, default| all.or(&self.possible(default, frame)))
             }
@@ -232,6 +234,14 @@ impl<'a> Estimator<'a> {
                 Possible::list(Some(values.len()), items)
             }
             (Op::Index, [list, _]) => list.items(),
+            (Op::Trimmed, [grid, _])
+                if let (Kind::Variable(index), Type::Grid(_)) =
+                    (&operands[0].kind, &operands[0].ty) =>
+            {
+                let (rows, cols) = self.blank(*index).size();
+                Possible::list(Some(rows), Possible::list(Some(cols), grid.items()))
+            }
+            (Op::Trimmed, [list, _]) => like(list),
             (Op::Rows, [list]) => Possible::up_to(list.longest().map(|it| it.max(1))),
             (Op::Cols, [list]) => Possible::up_to(list.longest()),
             (Op::Cells, [grid]) => Possible::list(grid.longest(), self.places(&operands[0])),

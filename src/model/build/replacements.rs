@@ -24,6 +24,8 @@ pub struct Replacements {
     pub scramble: Option<Text>,
     /// Where those moves lead, for a goal that is computed from the start.
     pub scrambled: Option<State>,
+    /// Which of the file's own levels to take, from 0.
+    pub level: usize,
     /// Whether a layout has read the data, which must then meet `fits`.
     pub is_by_layout: bool,
 }
@@ -82,6 +84,7 @@ pub fn unquoted(board: Arc<Board>, own: Option<&Board>, ty: &Type) -> Arc<Board>
 
 impl Builder<'_> {
     pub(super) fn accept(&mut self, replacements: &Replacements) {
+        self.level_number = replacements.level;
         for (name, replacement) in &replacements.named {
             if self.check_replaceable(name).is_ok() {
                 self.replaced.insert(name.text.clone(), replacement.clone());

@@ -197,13 +197,15 @@ impl Builder<'_> {
                 .at(&node.get("axis").span, "so it has no axis");
             return self.fail(error.help("each piece needs a symbol of its own"));
         }
-        let directions = self.directions(written, node, usize::MAX)?;
+        let directions = self.directions(written, node)?;
         let listed = self.fixed_value(&directions, "the directions of a `slide`")?;
 
         // With no other way for the board to change, a piece stays within its range and a wall where it is.
         let file = &self.document.file;
-        let is_alone =
-            file.moves.len() == 1 && written.statements.is_none() && file.normalise.is_none();
+        let is_alone = file.moves.len() == 1
+            && written.statements.is_none()
+            && file.normalise.is_none()
+            && file.reactions.is_empty();
         let floor = Floor {
             cells: Arc::clone(self.start[index].as_seq()),
             is_wall: self.start[index].cells().map(|it| is_alone && walls.contains(&it)).collect(),

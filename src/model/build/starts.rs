@@ -27,6 +27,24 @@ pub struct Start {
     /// The universe and the type of its sets, if it holds any.
     pub sets: Option<(Arc<Seq>, Type)>,
     pub unknown: Option<Unknown>,
+    pub padding: Option<Value>,
+    pub depth: usize,
+}
+
+impl Start {
+    pub fn computed(shape: Shape, alphabet: Alphabet, drawing: Drawing) -> Start {
+        Start {
+            shape,
+            alphabet,
+            drawing,
+            replaced: None,
+            board: None,
+            sets: None,
+            unknown: None,
+            padding: None,
+            depth: 1,
+        }
+    }
 }
 
 /// What `values` declares: the type of a cell, and the list.
@@ -37,6 +55,7 @@ impl Builder<'_> {
         let (name, variable, node) = self.written(index);
         let declared = self.declared_values(index)?;
         let (mut start, value) = match (&variable.start, &variable.start_from) {
+            _ if index < self.layer_count() => self.layer_start(index, declared.as_ref())?,
             (Some(_), None) => self.drawn_start(index, declared.as_ref())?,
             (None, Some(text)) => {
                 self.computed_start(index, &node.get("start_from").text(text), declared.as_ref())?
@@ -94,7 +113,13 @@ impl Builder<'_> {
             let span = start.board.as_ref().map_or(&name.span, |board| &board.span);
             return self.fail(too_large(span, start.shape.cell_count()));
         }
+        self.make_room(index, &mut start, declared.as_ref())?;
         self.take_marks(index, &mut start, declared.as_ref())?;
+        if let Some(depth) = &variable.depth {
+            let board = start.board.as_ref().map_or(&name.span, |board| &board.span);
+            start.depth = self.size(depth, node, "depth")?;
+            self.give_depth(&name, (start.depth, &node.get("depth").span), (start.shape, board))?;
+        }
         Ok(start)
     }
 
@@ -166,15 +191,7 @@ impl Builder<'_> {
         let drawing = Drawing::of(&board, variable.split, &variable.legend).of_variable(variable);
         let shape = board.shape;
         Ok((
-            Start {
-                shape,
-                alphabet,
-                drawing,
-                replaced: None,
-                board: Some(Arc::new(board)),
-                sets: None,
-                unknown: None,
-            },
+            Start { board: Some(Arc::new(board)), ..Start::computed(shape, alphabet, drawing) },
             value,
         ))
     }
@@ -205,15 +222,7 @@ impl Builder<'_> {
             let (alphabet, sets) =
                 (self.alphabet(index, &Type::Int, [].into_iter()), Some((universe, ty)));
             return Ok((
-                Start {
-                    shape,
-                    alphabet,
-                    drawing: Drawing::default(),
-                    replaced: None,
-                    board: None,
-                    sets,
-                    unknown: None,
-                },
+                Start { sets, ..Start::computed(shape, alphabet, Drawing::default()) },
                 start,
             ));
         }
@@ -221,7 +230,14 @@ impl Builder<'_> {
             self.check_storable(&ty, &text.content())?;
         }
         if let Some(cell) = ty.item().cloned() {
-            (ty, value) = (cell, self.check(stack_rows(value.as_seq(), &text.content()))?);
+            value = match variable.capacity {
+                Some(_) => as_padded_rows(value.as_seq()),
+                None => self.check(stack_rows(value.as_seq(), &text.content()))?,
+            };
+            ty = cell;
+        }
+        if let (Type::Nothing, Some(_), Some((declared, _))) = (&ty, &variable.capacity, declared) {
+            ty = declared.clone();
         }
         let shape = match &value {
             Value::Seq(seq) if seq.cols.is_some() => Shape::Grid(seq.size().0, seq.size().1),
@@ -250,18 +266,7 @@ impl Builder<'_> {
             (Type::Bool, _) => Drawing::of_values(&[true.to_string()], shape, variable),
             _ => Drawing::computed(variable.split).of_variable(variable),
         };
-        Ok((
-            Start {
-                shape,
-                alphabet,
-                drawing,
-                replaced: None,
-                board: None,
-                sets: None,
-                unknown: None,
-            },
-            value,
-        ))
+        Ok((Start::computed(shape, alphabet, drawing), value))
     }
 
     /// Enough of the different `values` to tell how they are written.
@@ -303,4 +308,18 @@ pub fn too_large(span: &Span, cells: usize) -> Diagnostic {
     Diagnostic::new(Code::Limit, message)
         .at(span, format!("this makes it {}", grouped(cells)))
         .help("a board that no move changes belongs in `[params]`")
+}
+
+/// Lists of any lengths as a grid, in which [`Unknown::MARK`] fills the short rows.
+fn as_padded_rows(lists: &Seq) -> Value {
+    let widest = lists
+        .iter()
+        .map(|it| it.as_seq().len())
+        .max()
+        .unwrap_or(0)
+        .clamp(1, limits::STATE_CELLS + 1);
+    let rows = lists.iter().take(1 + limits::STATE_CELLS / widest).flat_map(|row| {
+        Vec::from_iter(row.cells().chain(std::iter::repeat(Unknown::MARK)).take(widest))
+    });
+    Value::seq(Items::Values(rows.collect()), Some(widest))
 }

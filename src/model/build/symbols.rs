@@ -40,9 +40,17 @@ impl<'a> Vocabulary<'a> {
             values.into_iter().chain(start).for_each(|node| add_texts(node, &mut boards));
             variable.find("start_from").inspect(|node| add_texts(node, &mut formulas));
         }
-        for key in
-            ["define", "moves", "normalise", "avoid", "goal", "heuristics", "require", "report"]
-        {
+        for key in [
+            "define",
+            "moves",
+            "reactions",
+            "normalise",
+            "avoid",
+            "goal",
+            "heuristics",
+            "require",
+            "report",
+        ] {
             root.find(key).inspect(|node| add_texts(node, &mut formulas));
         }
         let cells = boards.into_iter().flat_map(cells_of);

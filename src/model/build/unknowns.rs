@@ -14,7 +14,8 @@ use crate::source::{Code, Diagnostic, Span};
 use crate::spec::{Document, Scalar};
 
 /// The sections that speak of moves, and what to write in their place.
-const ABOUT_MOVES: [(&str, &str); 7] = [
+const ABOUT_MOVES: [(&str, &str); 8] = [
+    ("reactions", "leave them out"),
     ("moves", "either fill cells in, or make moves: leave out `unknown` or `[[moves]]`"),
     ("scramble", "leave it out"),
     ("normalise", "leave it out"),

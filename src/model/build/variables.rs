@@ -181,7 +181,8 @@ Type::Tuple(_) if cell.is_key() => Ok(()),
 
     fn complete(&mut self, index: usize, start: Start, first_slot: usize) -> Checked<Resolved> {
         let (name, written, node) = self.written(index);
-        let Start { shape, mut alphabet, drawing, replaced, board, sets, unknown } = start;
+        let Start { shape, mut alphabet, drawing, replaced, board, sets, unknown, padding, depth } =
+            start;
         let origin =
             board.as_ref().map_or(&node.get("start_from").span, |board| &board.span).clone();
         let blank = alphabet.blank.clone().map(|blank| {
@@ -220,6 +221,10 @@ Type::Tuple(_) if cell.is_key() => Ok(()),
                 Arc::new(Seq { items: Items::Values(seen), cols: None })
             }
         };
+        let values = match &padding {
+            Some(padding) => Seq::of(values.iter().chain([padding.clone()]).collect()),
+            None => values,
+        };
         let Some(domain) = Domain::of(&values) else {
             let limit = grouped(limits::LIST_ITEMS);
             let message =
@@ -241,6 +246,8 @@ Type::Tuple(_) if cell.is_key() => Ok(()),
             values: declared,
             sets,
             unknown,
+            padding,
+            depth,
         };
         let mut resolved = Resolved { variable, alphabet, drawing, origin };
         if let Some(blank) = &resolved.variable.blank {

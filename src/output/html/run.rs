@@ -121,6 +121,17 @@ fn frames(outcome: &Outcome, record: &Record, scenes: &mut Scenes) -> Evaluated<
     let (mut g, mut before) = (Amount::ZERO, Scene::default());
     for step in [None].into_iter().chain(outcome.steps.iter().take(MOST_MOVES).map(Some)) {
         let scene = scenes.add(step.map_or(&outcome.start, |step| &step.state))?;
+        let between = step
+            .into_iter()
+            .flat_map(|it| it.states(true))
+            .take_while(|_| step.is_some_and(|it| !it.frames.is_empty()));
+        let mut reactions = Vec::new();
+        for (_, state) in between {
+            if scenes.has_room() {
+                let frame = scenes.add(state)?;
+                reactions.push(scenes.change(&before, &frame, None));
+            }
+        }
         g = step.map_or(g, |step| g.saturating_add(step.cost));
         frames.push(json!({
             "name": printable(step.map_or("start", |step| &step.name)),
@@ -128,6 +139,7 @@ fn frames(outcome: &Outcome, record: &Record, scenes: &mut Scenes) -> Evaluated<
             "g": scenery.signed(g),
             "h": record.estimates.get(frames.len()).map(|&h| estimate(scenery, h)),
             "change": scenes.change(&before, &scene, step),
+        "reactions": reactions,
         }));
         before = scene;
         if !scenes.has_room() {

@@ -33,7 +33,7 @@ impl<'a> Scenes<'a> {
 
     pub fn add(&mut self, state: &State) -> Evaluated<Scene> {
         let items = self.picture.items(state)?;
-        self.work += items.len();
+        self.work += items.iter().map(|it| 1 + it.cells.len() / 8).sum::<usize>();
         Ok(Scene(items.iter().map(|item| self.shapes.insert_full(Shape::of(item)).0).collect()))
     }
 

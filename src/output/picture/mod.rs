@@ -4,6 +4,7 @@
 mod canvas;
 mod item;
 mod layers;
+mod level;
 mod palette;
 mod scene;
 mod shape;

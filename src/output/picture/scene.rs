@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::item::Item;
 use super::palette::Palette;
 use super::variables::{Board, tokens};
-use super::{layers, terrain};
+use super::{layers, level, terrain};
 use crate::model::display::{Mark, Place};
 use crate::model::eval::{Evaluated, Evaluator, Memo};
 use crate::solver::{Backdrop, Scenery, State, Value};
@@ -70,19 +70,24 @@ impl<'a> Picture<'a> {
     fn without_layers(scenery: &'a Scenery, states: &[&State], expanded: &[(i64, i64)]) -> Self {
         let (display, variables) = (&scenery.display, &scenery.variables);
         let (mut positions, mut others): (Vec<_>, Vec<_>) = (0..variables.len())
-            .filter(|it| !display.drawn.contains(it))
+            .filter(|&it| !display.drawn.contains(&it) && !scenery.is_hidden(it))
             .filter(|&it| !scenery.is_scored || variables[it].name.text != MOVES_LEFT)
             .partition(|&it| Backdrop::has_positions(&variables[it]));
-        let has_layers = !display.layers.is_empty();
+        let has_level = display.layer_count > 0;
+        let has_layers = !display.layers.is_empty() || has_level;
         let is_list = |&it: &usize| matches!(variables[it].shape, Shape::List(_));
         let is_grid = |&it: &usize| {
             variables[it].sets.is_none() && matches!(variables[it].shape, Shape::Grid(..))
         };
-        let is_decorated = has_layers && display.drawn.is_empty() && positions.is_empty();
-        let main = (others.iter().position(is_grid))
+        let is_decorated =
+            has_layers && !has_level && display.drawn.is_empty() && positions.is_empty();
+        let main = (others.iter().position(is_grid).filter(|_| !has_level))
             .or_else(|| others.iter().position(is_list).filter(|_| is_decorated))
             .map(|at| others.remove(at));
-        let map = scenery.ground.as_ref().filter(|_| main.is_none() && !positions.is_empty());
+        let map = scenery
+            .ground
+            .as_ref()
+            .filter(|_| main.is_none() && !has_level && !positions.is_empty());
         let has_first = has_layers || main.is_some() || map.is_some();
         if !has_first {
             others.append(&mut positions);
@@ -100,6 +105,7 @@ impl<'a> Picture<'a> {
         let boards: Vec<_> =
             panels.map(|(panel, it)| Board::new(scenery, it, panel, states)).collect();
         let mut fixed: Vec<_> = boards.iter().filter_map(|board| board.slots(scenery)).collect();
+        fixed.extend(has_level.then(|| level::floor(scenery)));
         if let Some(map) = map {
             let values = states.iter().flat_map(|state| state.iter()).flat_map(|it| it.1.rows());
             let cells = values.flatten().filter_map(|value| match *value {
@@ -131,7 +137,8 @@ impl<'a> Picture<'a> {
     /// The usual pieces lie on the constant layers that come first, and under all the others.
     fn layer(&self, number: usize, marks: Vec<Mark>) -> Vec<Item> {
         let (display, palette) = (&self.scenery.display, &self.palettes[number]);
-        let depth = if number + 1 < self.surface { number + 1 } else { number + 3 };
+        let depth =
+            if number + 1 < self.surface { number + 1 } else { number + 3 + display.layer_count };
         self.placed(layers::items(display, number, palette, marks, self.end), depth)
     }
 
@@ -154,7 +161,12 @@ impl<'a> Picture<'a> {
         let (scenery, values) = (self.scenery, self.values(state)?);
         let tiles = self.boards.iter().flat_map(|board| board.items(scenery, state)).collect();
         let mut items = self.placed(tiles, self.surface);
-        items.extend(self.placed(tokens(scenery, &self.positions, state), self.surface + 1));
+        let count = scenery.display.layer_count;
+        for layer in (0..count).filter(|it| !scenery.display.drawn.contains(it)) {
+            items.extend(self.placed(level::items(scenery, layer, state), self.surface + layer));
+        }
+        items
+            .extend(self.placed(tokens(scenery, &self.positions, state), self.surface + count + 1));
         for (number, layer) in scenery.display.layers.iter().enumerate() {
             if !layer.is_constant {
                 let marks = layer.marks(&mut Evaluator::new(

@@ -28,6 +28,8 @@ pub struct Board {
     pub variable: usize,
     pub panel: usize,
     cols: usize,
+    /// The rows of a slice, after which one is left empty.
+    slice_rows: usize,
     palette: Palette,
     /// Whether its values move about, and do not just change.
     has_pieces: bool,
@@ -63,13 +65,20 @@ impl Board {
             Shape::List(length) if length > LONGEST_ROW && !has_layers => length.isqrt().max(16),
             _ => usize::MAX,
         };
-        let has_pieces =
-            blank.is_some() || (!matches!(palette, Palette::Switches) && is_conserved());
-        Board { variable, panel, cols, palette, has_pieces }
+        let has_pieces = blank.is_some()
+            || declared.padding.is_some()
+            || (!matches!(palette, Palette::Switches) && is_conserved());
+        let slice_rows = if declared.depth > 1 {
+            declared.shape.cell_count() / cols / declared.depth
+        } else {
+            usize::MAX
+        };
+        Board { variable, panel, cols, slice_rows, palette, has_pieces }
     }
 
     fn place(&self, position: usize) -> [i64; 2] {
-        [(position / self.cols) as i64, (position % self.cols) as i64]
+        let row = position / self.cols;
+        [(row + row / self.slice_rows) as i64, (position % self.cols) as i64]
     }
 
     /// The places for its tiles.
@@ -100,7 +109,7 @@ impl Board {
                     (if slides { Figure::Block } else { Figure::Tile }, self.palette.color(&value))
                 }
             };
-            let (Look { glyph, color }, sign) =
+            let (Look { glyph, color, .. }, sign) =
                 (look.cloned().unwrap_or_default(), scenery.glyph(self.variable, cell));
             let is_mute = glyph.is_none() && !is_scalar && (is_wall || is_blank);
             let moves = self.has_pieces && !(is_wall || is_blank || is_scalar);
@@ -117,7 +126,9 @@ impl Board {
             })
         };
         // Each set is a row of its members.
-        let placed = own(state, self.variable).enumerate().flat_map(|(position, cell)| {
+        let rows = state.iter().nth(self.variable).into_iter().flat_map(|it| it.1.rows());
+        let cells = rows.enumerate().flat_map(|(row, cells)| (row * shape.width()..).zip(cells));
+        let placed = cells.flat_map(|(position, cell)| {
             let place = move |col| {
                 if sets.is_some() { [position as i64, col] } else { self.place(position) }
             };

@@ -1,6 +1,7 @@
 //! What drawing a solution needs beside its states.
 
 mod backdrop;
+mod level;
 
 use std::sync::Arc;
 
@@ -51,9 +52,18 @@ impl Scenery {
     }
 
     pub fn without_layers(&self) -> Scenery {
-        let Display { looks, sliding, walls, .. } = &*self.display;
-        let (looks, sliding, walls) = (looks.clone(), sliding.clone(), walls.clone());
-        let display = Arc::new(Display { looks, sliding, walls, ..Display::default() });
+        let Display { looks, sliding, walls, signs, layer_count, won, .. } = &*self.display;
+        let (looks, sliding, walls, signs) =
+            (looks.clone(), sliding.clone(), walls.clone(), signs.clone());
+        let display = Arc::new(Display {
+            looks,
+            sliding,
+            walls,
+            signs,
+            layer_count: *layer_count,
+            won: *won,
+            ..Display::default()
+        });
         Scenery { display, ..self.clone() }
     }
 
@@ -86,21 +96,31 @@ impl Scenery {
 
     /// A state in few characters: `BB·WW`, `1 10 3/4 · 6`, or `TFT | (2, 3)`.
     pub fn label(&self, state: &State) -> String {
-        let variables = state.iter().enumerate().map(|(variable, (_, value))| {
-            let glyph = |cell: &Value| match (cell, self.glyph(variable, cell)) {
-                (Value::Bool(_), glyph) if glyph == cell.to_string() => glyph[..1].to_uppercase(),
-                (_, glyph) => glyph,
-            };
-            let rows: Vec<Vec<_>> =
-                value.rows().into_iter().map(|row| row.iter().map(glyph).collect()).collect();
-            let is_number_list = matches!(value.rows()[..], [[Value::Int(_), ..]]);
-            let is_tight =
-                !is_number_list && rows.iter().flatten().all(|it| it.chars().count() == 1);
-            let rows: Vec<_> =
-                rows.iter().map(|row| row.join(if is_tight { "" } else { " " })).collect();
-            rows.join("/")
-        });
-        variables.collect::<Vec<_>>().join(" | ")
+        let level = Vec::from_iter(
+            self.level(state)
+                .into_iter()
+                .map(|row| String::from_iter(row.into_iter().map(|it| it.0))),
+        );
+        let variables = state.iter().enumerate().filter(|it| !self.is_hidden(it.0)).map(
+            |(variable, (_, value))| {
+                let glyph = |cell: &Value| match (cell, self.glyph(variable, cell)) {
+                    (Value::Bool(_), glyph) if glyph == cell.to_string() => {
+                        glyph[..1].to_uppercase()
+                    }
+                    (_, glyph) => glyph,
+                };
+                let rows: Vec<Vec<_>> =
+                    value.rows().into_iter().map(|row| row.iter().map(glyph).collect()).collect();
+                let is_number_list = matches!(value.rows()[..], [[Value::Int(_), ..]]);
+                let is_tight =
+                    !is_number_list && rows.iter().flatten().all(|it| it.chars().count() == 1);
+                let rows: Vec<_> =
+                    rows.iter().map(|row| row.join(if is_tight { "" } else { " " })).collect();
+                rows.join("/")
+            },
+        );
+        Vec::from_iter((!level.is_empty()).then(|| level.join("/")).into_iter().chain(variables))
+            .join(" | ")
     }
 
     /// The goal in the shape of the `start`, with `?` for a cell that may hold anything.
@@ -114,7 +134,7 @@ impl Scenery {
             }
             let words = variable.slots().map(cell).collect::<Option<_>>()?;
             let (sets, ty) = variable.shown(&shaped(variable.shape, Items::Values(words)));
-            Value::new(&sets, ty, &self.symbols).rows().concat().into_iter().nth(position)
+            Value::new(&sets, &ty, &self.symbols).rows().concat().into_iter().nth(position)
         };
         start.with_cells(|variable, position| {
             value(&self.variables[variable], position).unwrap_or(Value::Symbol("?".to_owned()))
@@ -142,8 +162,12 @@ impl Scenery {
                 return (words.len() == variable.shape.cell_count())
                     .then(|| shaped(variable.shape, Items::Ints(words)));
             }
-            let cells = state.get(&variable.name.text)?.rows().into_iter().flatten();
-            let cells = cells.map(|it| cell(variable, it)).collect::<Option<Vec<_>>>()?;
+            let mut cells = Vec::new();
+            for row in state.get(&variable.name.text)?.rows() {
+                cells.extend(row.iter().map(|it| cell(variable, it)).collect::<Option<Vec<_>>>()?);
+                let unused = variable.shape.width().saturating_sub(row.len());
+                cells.extend(variable.padding.iter().cycle().take(unused).cloned());
+            }
             (cells.len() == variable.shape.cell_count())
                 .then(|| shaped(variable.shape, Items::Values(cells)))
         };

@@ -50,7 +50,10 @@ pub fn try_fillings(model: &Model) -> Result<Vec<Diagnostic>, Diagnostic> {
 pub fn warn_of_idle_rules(solver: &Solver) {
     let Ok(task) = solver.task() else { return };
     let mut is_idle = Vec::from_iter(solver.model.rules.iter().map(|rule| rule.role == Role::Move));
-    task.operators.iter().for_each(|it| is_idle[solver.model.move_numbered(it.id).rule] = false);
+    task.operators
+        .iter()
+        .filter(|it| it.stage == 0)
+        .for_each(|it| is_idle[solver.model.move_numbered(it.id).rule] = false);
     for (rule, _) in solver
         .model
         .rules
@@ -78,6 +81,7 @@ pub fn unused_names(document: &Document) -> Vec<Diagnostic> {
         "state",
         "require",
         "moves",
+        "reactions",
         "normalise",
         "maximise",
         "avoid",

@@ -107,7 +107,7 @@ impl Game {
 
     fn choice(&self, Legal { name, cost, next, .. }: Legal, path: Vec<Cell>) -> Choice {
         let (cost, state) = (Amount::new(cost, &self.model), State::of(&self.model, &next.state));
-        Choice { step: Step { name, cost, state, path }, next }
+        Choice { step: Step { name, cost, state, frames: Vec::new(), path }, next }
     }
 
     /// The moves with this name. Letter case and spacing count only where they tell moves apart.

@@ -9,8 +9,9 @@ use super::position::{Position, folded, spelled};
 use crate::lang::syntax::Piece;
 use crate::lang::value::Value;
 use crate::model::eval::{self, Evaluated, Evaluator, Memo};
-use crate::model::play::{Interpreter, MoveId, describe};
+use crate::model::play::{Interpreter, MoveId, Reacted, describe};
 use crate::model::{Model, Rule, State};
+use crate::reactions::turn::Ending;
 use crate::source::wording::{closest, count, listing, shortened};
 use crate::source::{Code, Diagnostic, Span};
 
@@ -69,6 +70,21 @@ pub fn explain_refusal(
                 let error = error(format!("`{shown}` leads to a state that `[avoid]` rules out"));
                 with_causes(error, avoidance(model, &next)?.unwrap_or_default())
                     .help(format!("it would lead to {}", describe(model, &next)))
+            }
+            None if let Some(Reacted {
+                ending: ending @ (Ending::Cancelled | Ending::Endless),
+                commander,
+                ..
+            }) = Interpreter::new(model).reacted(id, &now.state)? =>
+            {
+                let (message, label) = match ending {
+                    Ending::Cancelled => (format!("a reaction cancels `{shown}`"), "this one"),
+                    _ => (
+                        format!("after `{shown}`, the turns never end"),
+                        "this keeps asking for another",
+                    ),
+                };
+                error(message).at_if_known(commander.as_ref(), label)
             }
             None => error(format!("`{shown}` would change nothing"))
                 .at(&rule.span, "a move that changes nothing is dropped"),

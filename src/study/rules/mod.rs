@@ -76,6 +76,7 @@ impl Rules {
                 cost: Amount::new(legal.cost, &self.model),
                 state: self.start.with(&self.model, &legal.next.state),
                 path: Vec::new(),
+                frames: Vec::new(),
             });
             Ok(steps.collect())
         })

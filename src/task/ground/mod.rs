@@ -11,9 +11,10 @@ use specialise::{Cache, Effort, Specialiser};
 pub use states::variables;
 
 use super::term::{Term, Terms};
-use super::{Fallible, Operator, Task, TooLarge, UNROLLED_OPERATORS};
+use super::{Consequences, Fallible, Operator, Task, TooLarge, UNROLLED_OPERATORS};
 use crate::lang::expr::Function;
 use crate::model::Model;
+use crate::reactions::possible::Possible;
 
 /// Unrolled code is fastest, and looping code quickest to compile.
 pub const EFFORTS: [Effort; 4] = [
@@ -66,11 +67,26 @@ impl Grounding {
             start: model.encode(&model.start).collect(),
             is_frozen: vec![false; model.slot_count()],
             pointer: None,
+            reactions: None,
+            depends_on_order: false,
         };
         let cache = Cache::new(if is_open { model.free_params } else { 0 });
         let mut grounding = Grounding { task, saved_slots: Vec::new(), efforts, cache };
         grounding.specialise_rules(model, unrolled_moves)?;
         let task = &mut grounding.task;
+        if let Some(reactions) =
+            model.projection.as_ref().map(|it| &it.reactions).or(model.reactions.as_ref())
+        {
+            let consequences = Consequences {
+                possible: Possible::of(reactions, &task.start),
+                reactions: reactions.clone(),
+                stages: (0..model.rules.len()).map(|it| model.stage(it)).collect(),
+                won_slot: reactions.won.map(|it| model.variables[it].first_slot),
+                has_marks: reactions.has_marks(),
+            };
+            task.depends_on_order = consequences.depends_on_order(&task.operators);
+            task.add_reactions(consequences, model.first_move(model.rules.len()));
+        }
         split::split_moves(task, model);
         task.freeze();
         task.drop_failed_searches();

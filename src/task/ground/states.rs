@@ -45,11 +45,6 @@ impl Layout {
 }
 
 impl Model {
-    /// All the rules' moves are numbered in one run. This is the number of a rule's first.
-    pub fn first_move(&self, rule: usize) -> usize {
-        self.rules[..rule].iter().map(|it| it.move_count).sum()
-    }
-
     /// The move that an operator's id stands for.
     pub fn move_numbered(&self, mut index: usize) -> MoveId {
         let mut rule = 0;

@@ -192,7 +192,9 @@ impl Emitter<'_> {
             Step::Repeat(repeat, inner) => {
                 self.repeat(*repeat, inner, self.schedule.region_of_step(point))
             }
-            Step::Build(words, patches) => self.build(words, patches, skip),
+            Step::Build { words, patches, may_idle } => {
+                self.build(words, patches, (!may_idle).then_some(skip))
+            }
             &Step::Keep { operator, cost, estimate, .. } => {
                 let record = self.builder.use_var(self.next_record);
                 for (term, place) in [
@@ -250,7 +252,12 @@ impl Emitter<'_> {
         self.builder.ins().iadd(record, header)
     }
 
-    fn build(&mut self, words: &BTreeMap<usize, Term>, patches: &[Patch], skip: Block) {
+    fn build(
+        &mut self,
+        words: &BTreeMap<usize, Term>,
+        patches: &[Patch],
+        if_unchanged: Option<Block>,
+    ) {
         let flags = MemFlagsData::trusted();
         let child = self.room_for_child();
         self.built.clear();
@@ -275,6 +282,7 @@ impl Emitter<'_> {
             self.built.clear();
             pairs = self.patch(child, patches, words.keys().copied());
         }
+        let Some(skip) = if_unchanged else { return };
         let differences: Vec<_> =
             pairs.into_iter().map(|(new, old)| self.builder.ins().bxor(new, old)).collect();
         let changed = differences.into_iter().reduce(|a, b| self.builder.ins().bor(a, b));

@@ -79,6 +79,8 @@ interface Frame {
   g: string;
   h: string | null;
   change: Change;
+  /** The states on the way, the last included. Each change is from the state before the move. */
+  reactions: Change[];
 }
 
 type Entry = [node: number, g: string, h: string, f: string];

@@ -6,6 +6,8 @@ import { createStage } from "./stage.js";
 
 /** Moves that the list holds at once. */
 const WINDOW = 400;
+/** The most milliseconds between two frames of a move's reactions. */
+const PAUSE = 220;
 
 /**
  * Gives the shapes of any frame, by making or undoing the changes since the last one asked for.
@@ -27,6 +29,19 @@ function createTimeline({ picture, frames }) {
     while (current < index) apply(frames[++current].change.gone, frames[current].change.added);
     return [...shown].map((id) => picture.shapes[id]);
   };
+}
+
+/**
+ * The shapes of each state that a move's reactions go through, short of the last.
+ * @param {Picture} picture
+ * @param {Shape[]} before
+ * @param {Frame} frame
+ */
+function framesBetween({ shapes }, before, { reactions }) {
+  return reactions.slice(0, -1).map((change) => {
+    const gone = new Set(change.gone.map((id) => shapes[id]));
+    return [...before.filter((it) => !gone.has(it)), ...change.added.map((id) => shapes[id])];
+  });
 }
 
 /**
@@ -79,13 +94,23 @@ export function createReplay(run) {
     return { element: card("Start", stage.element, note(notes.ground)), chart: null };
   }
   const [element, route] = [card("Solution"), frames.flatMap(({ change }) => change.via)];
-  let [length, shown] = [0, 0];
+  let [length, shown, timer] = [0, 0, 0];
   const passed = frames.map(({ change }) => (length += change.via.length));
   const [name, amounts] = [html("strong"), html("span", { class: "soft" })];
   const player = createPlayer(element, frames.length - 1, (index) => {
     const { added, via } = frames[index].change;
     const changed = new Set(index > 0 ? added.map((id) => picture.shapes[id]) : []);
-    stage.show(shapesAt(index), { changed, via: index === shown + 1 ? via : [] });
+    const isNext = index === shown + 1;
+    const between = isNext ? framesBetween(picture, shapesAt(shown), frames[index]) : [];
+    const glide = parseFloat(getComputedStyle(element).getPropertyValue("--glide")) || 450;
+    const pause = Math.min(PAUSE, (1.2 * glide) / between.length);
+    const showNext = () => {
+      const frame = between.shift();
+      stage.show(frame ?? shapesAt(index), { changed, via: isNext && !frame ? via : [] });
+      if (frame) timer = setTimeout(showNext, pause);
+    };
+    clearTimeout(timer);
+    showNext();
     stage.trace(route, passed[(shown = index)]);
     const { g, h } = frames[index];
     name.textContent = frames[index].name;

@@ -350,7 +350,10 @@ impl<'a> Specialiser<'a> {
             (Op::Inside, [list, place]) => self.locate(list.list(), &operands[0].ty, place).0,
             (Op::Rows, [list]) => self.size(list.list(), &operands[0].ty).0,
             (Op::Cols, [list]) => self.size(list.list(), &operands[0].ty).1,
-            (Op::RequireShape | Op::RequireScore, [fits]) => {
+            (Op::Trimmed, [stored, padding]) => {
+                return self.trimmed(stored.list(), &operands[0].ty, padding);
+            }
+            (Op::RequireShape | Op::RequireScore | Op::RequireRoom | Op::RequireItem, [fits]) => {
                 self.require(fits.term());
                 Term::TRUE
             }

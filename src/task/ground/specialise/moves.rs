@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::Specialiser;
 use super::folds::{Carrying, bounds_of};
 use super::sym::{Frame, List, Sym};
-use crate::lang::expr::{Kind, Statement, Write};
+use crate::lang::expr::{Kind, Resize, Statement, Write};
 use crate::lang::value::{Seq, Value};
 use crate::model::{Prefix, Rule};
 use crate::task::ground::strips;
@@ -162,6 +162,7 @@ impl Specialiser<'_> {
         Operator {
             id: self.model.first_move(number),
             stage: self.model.stage(number),
+            may_idle: self.model.rules[number].may_idle,
             repeat: None,
             case: None,
             guard,
@@ -183,11 +184,9 @@ impl Specialiser<'_> {
                 Term::TRUE,
                 &mut |this, carried, when, write, position, value| {
                     is_unrolled &= this.level == level;
-                    this.record(
-                        edits.entry(write.variable).or_default(),
-                        write,
-                        Edit { position, when, value },
-                    );
+                    let edits = edits.entry(write.variable).or_default();
+                    let position = this.end_of_list(edits, write, (position, when), &value);
+                    this.record(edits, write, Edit { position, when, value });
                     carried
                 },
             );
@@ -271,6 +270,44 @@ impl Specialiser<'_> {
         })
     }
 
+    /// Where a write goes: at its `position`, unless it makes the list that begins there longer or shorter.
+    fn end_of_list(
+        &mut self,
+        edits: &Edits,
+        write: &Write,
+        (position, when): (Term, Term),
+        value: &Sym,
+    ) -> Term {
+        let variable = &self.model.variables[write.variable];
+        let (Some(resize), Some(padding)) = (write.resize, &variable.padding) else {
+            return position;
+        };
+        let (padding, capacity) =
+            (self.constant(padding, &write.ty), variable.shape.width() as i64);
+        let mut length = Term::ZERO;
+        for at in 0..capacity {
+            let cell = self.terms.with(Binary::Add, position, at);
+            let cell = self.terms.clamp(cell, variable.shape.cell_count() as u64);
+            let held = self.current(edits, write, cell);
+            let is_item = self.differ(&held, &padding);
+            length = self.terms.add(length, is_item);
+        }
+        let (is_allowed, offset) = match resize {
+            Resize::Append => {
+                let (has_room, is_item) =
+                    (self.terms.with(Binary::Less, length, capacity), self.differ(value, &padding));
+                (self.terms.and(has_room, is_item), length)
+            }
+            Resize::Pop => {
+                (self.terms.less(Term::ZERO, length), self.terms.with(Binary::Add, length, -1))
+            }
+        };
+        self.guarded(when, |this| this.require(is_allowed));
+        let offset = self.terms.clamp(offset, capacity as u64);
+        let end = self.terms.add(position, offset);
+        self.terms.clamp(end, variable.shape.cell_count() as u64)
+    }
+
     fn record(&mut self, edits: &mut Edits, write: &Write, mut edit: Edit) {
         if let Some(operator) = write.update {
             let current = self.current(edits, write, edit.position);
@@ -322,6 +359,7 @@ impl Specialiser<'_> {
             first,
             Term::TRUE,
             &mut |this, mut carried, when, write, position, mut value| {
+                this.spend(if write.resize.is_some() { usize::MAX } else { 0 });
                 if this.gave_up() {
                     return carried;
                 }

@@ -1,4 +1,4 @@
-//! `sum`, `any`, `all`, `min`, `max`, `argmin` and `argmax`, as folds.
+//! `sum`, `any`, `all`, `min`, `max`, `argmin`, `argmax` and `next`, as folds.
 
 use super::Specialiser;
 use super::folds::{COUNTER, Carrying, Step, bounds_of};
@@ -61,8 +61,40 @@ impl Specialiser<'_> {
                 );
                 Sym::Scalar(negate(self, is_decided[0]))
             }
+            Reducer::First if ty.is_collection() => self.give_up(ty),
+            Reducer::First => self.first_item(list, default, ty, frame),
             Reducer::Min | Reducer::Max => self.extreme(reducer, list, default, ty, frame),
             Reducer::ArgMin | Reducer::ArgMax => self.best_argument(reducer, list, ty, frame),
+        }
+    }
+
+    fn first_item(
+        &mut self,
+        list: &Expr,
+        default: Option<Sym>,
+        ty: &Type,
+        frame: &mut Frame,
+    ) -> Sym {
+        let item_ty = if *list.ty.of_cell() == Type::Nothing { ty } else { list.ty.of_cell() };
+        let (bounds, first) = self.best_so_far(item_ty);
+        let carrying = Carrying { bounds: &bounds, stops: true };
+        let result =
+            self.stream(list, frame, carrying, first, &mut |this, so_far, is_there, item| {
+                let found = this.choose_terms(so_far[0], &so_far[1..], &item.parts());
+                [this.terms.or(so_far[0], is_there)].into_iter().chain(found).collect()
+            });
+        let found = Sym::from_parts(item_ty, &result[1..]);
+        let found = if ty.is_number() { self.convert(&found, item_ty, ty) } else { found };
+        self.or_default(result[0], found, default, ty)
+    }
+
+    fn or_default(&mut self, is_found: Term, found: Sym, default: Option<Sym>, ty: &Type) -> Sym {
+        match default {
+            Some(default) => self.choose(is_found, &found, &default, ty),
+            None => {
+                self.require(is_found);
+                found
+            }
         }
     }
 
@@ -130,13 +162,7 @@ impl Specialiser<'_> {
             },
         );
         let best = self.convert(&Sym::from_parts(item_ty, &result[1..]), item_ty, ty);
-        match default {
-            Some(default) => self.choose(result[0], &best, &default, ty),
-            None => {
-                self.require(result[0]);
-                best
-            }
-        }
+        self.or_default(result[0], best, default, ty)
     }
 
     /// Finds the best item's position in the source, and then reads the source there.

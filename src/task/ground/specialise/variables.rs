@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Specialiser;
 use super::sym::{List, Sym};
+use crate::lang::types::Type;
 use crate::model::domain::Domain;
 use crate::task::operations::Binary;
 use crate::task::term::{Node as TermNode, Term};
@@ -14,6 +15,40 @@ impl Specialiser<'_> {
     pub(super) fn read(&mut self, variable: usize, position: Term) -> Sym {
         let code = self.terms.slot_at(variable, position);
         self.decode(variable, code)
+    }
+
+    pub(super) fn differ(&mut self, a: &Sym, b: &Sym) -> Term {
+        let are_equal = a.parts().into_iter().zip(b.parts()).fold(Term::TRUE, |all, (a, b)| {
+            let is_equal = self.terms.equal(a, b);
+            self.terms.and(all, is_equal)
+        });
+        self.terms.not(are_equal)
+    }
+
+    /// A stored list's items before its padding, or the list of those for each row of a grid.
+    pub(super) fn trimmed(&mut self, stored: &Rc<List>, ty: &Type, padding: &Sym) -> Sym {
+        let (rows, cols) = self.size(stored, ty);
+        let (Some(rows), Some(cols)) = (self.terms.constant(rows), self.terms.constant(cols))
+        else {
+            return self.give_up(ty);
+        };
+        let mut lists = Vec::new();
+        for row in 0..rows {
+            let mut len = Term::ZERO;
+            for col in 0..cols {
+                let position = self.terms.int(row * cols + col);
+                let cell = self.item_at(stored, position, ty.of_cell());
+                let is_item = self.differ(&cell, padding);
+                len = self.terms.add(len, is_item);
+            }
+            self.spend(cols as usize);
+            let offset = self.terms.int(row * cols);
+            lists.push((
+                Term::TRUE,
+                List::Slice { of: Rc::clone(stored), offset, len, row: None }.into(),
+            ));
+        }
+        if matches!(ty, Type::Grid(_)) { List::Items(lists).into() } else { lists.remove(0).1 }
     }
 
     /// The values at the start, if the `items` are all of a variable that moves only rearrange.

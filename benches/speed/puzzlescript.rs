@@ -1,0 +1,178 @@
+//! PuzzleScript games of other people, beside the language's own engine. Each is run once.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Instant;
+
+use puzzle_solve::{Error, Puzzle, State, Value};
+use serde_json::{Value as Json, json};
+
+use crate::Bench;
+use crate::hard::{figure, solved};
+use crate::measure::Target::{self, AtLeast, AtMost};
+use crate::measure::{Run, reading, solve};
+
+/// What the engine's search is given, and what ours is when the two are compared.
+const RACE_SECONDS: f64 = 1.0;
+
+struct Level {
+    game: PathBuf,
+    number: usize,
+    /// The fewest inputs, `unsolvable` or `?`.
+    known: String,
+}
+
+impl Level {
+    fn all(bench: &Bench) -> Option<Vec<Level>> {
+        let games = bench.data("puzzlescript/games")?;
+        let table = std::fs::read_to_string(bench.data("puzzlescript/levels.tsv")?).unwrap();
+        let rows = table.lines().skip(1).map(|line| Vec::from_iter(line.split('\t')));
+        let level = |row: Vec<&str>| Level {
+            game: games.join(row[0]),
+            number: row[1].parse().unwrap(),
+            known: row[2].to_owned(),
+        };
+        Some(rows.map(level).collect())
+    }
+
+    fn solve(&self, options: &str) -> Run {
+        Run::of(&mut solve(&self.game, &format!("--json --instance {} {options}", self.number)))
+    }
+
+    fn name(&self) -> String {
+        format!("{} {}", self.game.file_name().unwrap().display(), self.number)
+    }
+}
+
+fn ask_engine(bench: &Bench, requests: impl Iterator<Item = Json>) -> Option<Run> {
+    let checkout = Bench::given(bench.args.puzzlescript.clone(), "--puzzlescript")?;
+    let lines = String::from_iter(requests.map(|it| format!("{it}\n")));
+    let mut node = Command::new("node");
+    node.arg("benches/puzzlescript/engine.js").arg(checkout);
+    Some(Run::of(reading(&mut node, &bench.file("requests.jsonl", &lines))))
+}
+
+/// For each cell, the objects in it as a play's record has them.
+fn objects(state: &State) -> Vec<Vec<String>> {
+    let items = |value: &Value| match value {
+        Value::List(items) => items.clone(),
+        _ => Vec::new(),
+    };
+    let mut cells = Vec::new();
+    for (_, layer) in state.iter() {
+        for (at, piece) in items(layer).iter().flat_map(items).enumerate() {
+            cells.resize(cells.len().max(at + 1), Vec::new());
+            match piece {
+                Value::Symbol(name) if name != "." => cells[at].push(name),
+                _ => {}
+            }
+        }
+    }
+    cells.iter_mut().for_each(|it| it.sort());
+    cells
+}
+
+/// The state after a play's inputs, and whether it is won.
+fn replay(play: &Json) -> Result<(State, bool), Error> {
+    let level = play["level"].as_u64().unwrap() as usize;
+    let mut puzzle = Puzzle::from_puzzlescript("game.txt", play["game"].as_str().unwrap())?;
+    let rules = puzzle.select(level..=level).rules()?;
+    let mut state = rules.start().clone();
+    for input in play["inputs"].as_str().unwrap().chars() {
+        let name = ["up", "down", "left", "right", "action"]["UDLRX".find(input).unwrap()];
+        let step = rules.successors(&state)?.into_iter().find(|it| it.name == name);
+        state = step.map_or(state, |it| it.state);
+    }
+    let has_won = rules.is_goal(&state)?;
+    Ok((state, has_won))
+}
+
+fn check_play(play: &Json) -> Result<(), String> {
+    let (state, has_won) = replay(play).map_err(|it| it.to_string())?;
+    let recorded = play["board"].as_array().unwrap().iter().flat_map(|row| row.as_array().unwrap());
+    let recorded = recorded.map(|it| play["cells"][it.as_u64().unwrap() as usize].as_str().unwrap());
+    // An object whose name means something else in a puzzle file has a number after it.
+    let is_same = |ours: &String, theirs: &str| ours == theirs || *ours == format!("{theirs}_2");
+    for (cell, (recorded, ours)) in recorded.zip(objects(&state)).enumerate() {
+        let names = Vec::from_iter(recorded.split_whitespace());
+        if names.len() != ours.len() || !names.iter().all(|it| ours.iter().any(|own| is_same(own, it))) {
+            return Err(format!("cell {cell} has {ours:?}, not {names:?}"));
+        }
+    }
+    (play["won"] == has_won).then_some(()).ok_or(format!("won is {has_won}"))
+}
+
+pub fn plays(bench: &Bench) -> Option<()> {
+    let text = std::fs::read_to_string(bench.data("puzzlescript/plays.jsonl")?).unwrap();
+    let (total, mut matching) = (text.lines().count(), 0);
+    for (number, line) in (1..).zip(text.lines()) {
+        let play: Json = serde_json::from_str(line).unwrap();
+        match check_play(&play) {
+            Ok(()) => matching += 1,
+            Err(reason) => eprintln!("play {number}, {}: {reason}", play["name"]),
+        }
+    }
+    let name = "Plays that end on the recorded board";
+    figure(name, AtLeast(total as f64), &Run::default(), matching.into());
+
+    let mut slowest = (0.0, String::new());
+    for game in std::fs::read_dir(bench.data("puzzlescript/games")?).unwrap() {
+        let game = game.unwrap().path();
+        for number in 1..=Puzzle::load(&game).unwrap().level_count() {
+            let (level, began) = (Level { game: game.clone(), number, known: String::new() }, Instant::now());
+            level.solve("--node-limit 1");
+            if began.elapsed().as_secs_f64() > slowest.0 {
+                slowest = (began.elapsed().as_secs_f64(), level.name());
+            }
+        }
+    }
+    let name = format!("The slowest level to load and compile, {}: seconds", slowest.1);
+    figure(&name, AtMost(1.0), &Run::default(), slowest.0);
+    Some(())
+}
+
+pub fn race(bench: &Bench) -> Option<()> {
+    let mut ratios = Vec::new();
+    for level in Level::all(bench)?.iter().filter(|it| it.known == "?") {
+        let request = json!({"game": level.game, "level": level.number, "seconds": RACE_SECONDS});
+        let engine = ask_engine(bench, [request].into_iter())?;
+        let ours = level.solve(&format!("--time-limit {RACE_SECONDS}s"));
+        let rate = ours.total("/stats/expanded") / ours.total("/stats/search_seconds");
+        ratios.push(rate.max(1.0) / (engine.total("/expanded") / engine.total("/seconds")));
+    }
+    let mean = (ratios.iter().map(|it| it.ln()).sum::<f64>() / ratios.len() as f64).exp();
+    let name = "States a second over the engine's";
+    figure(&format!("{name}: geometric mean"), AtLeast(50.0), &Run::default(), mean);
+    figure(&format!("{name}: least"), Target::None, &Run::default(), ratios.into_iter().fold(mean, f64::min));
+    Some(())
+}
+
+pub fn levels(bench: &Bench) -> Option<()> {
+    let levels = Level::all(bench)?;
+    let (mut settled, mut answered, mut solutions) = (0.0, 0.0, Vec::new());
+    for level in &levels {
+        let (best, quick) = (level.solve("--time-limit 10s"), level.solve("--quick --time-limit 10s"));
+        let line = &best.lines[0];
+        let found = match line["status"].as_str() {
+            Some("solved") if line["optimal"] == "proved" => line["cost"].to_string(),
+            Some("unsolvable") => "unsolvable".to_owned(),
+            _ => "?".to_owned(),
+        };
+        assert!(level.known == "?" || level.known == found, "{}: {found}", level.name());
+        settled += f64::from(found != "?");
+        answered += solved(&quick) + f64::from(quick.lines[0]["status"] == "unsolvable");
+        for run in [best, quick].iter().filter(|it| solved(it) > 0.0) {
+            let inputs = Vec::from_iter(run.lines[0]["steps"].as_array().unwrap().iter().map(|it| it["move"].clone()));
+            solutions.push(json!({"game": level.game, "level": level.number, "inputs": inputs}));
+        }
+    }
+    let percent = |count: f64| 100.0 * count / levels.len() as f64;
+    figure("Levels settled in 10 s: percent", AtLeast(70.0), &Run::default(), percent(settled));
+    figure("The same with `--quick`", AtLeast(85.0), &Run::default(), percent(answered));
+    let verdicts = ask_engine(bench, solutions.iter().cloned())?;
+    assert_eq!(verdicts.lines.len(), solutions.len());
+    for (solution, verdict) in solutions.iter().zip(&verdicts.lines) {
+        assert!(verdict["won"] == true, "{solution} does not win in the engine");
+    }
+    Some(())
+}

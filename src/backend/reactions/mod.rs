@@ -1,0 +1,10 @@
+//! Reactions, run on bit boards beside the packed state. Those that have expressions are routines
+//! of the back end, which this calls in their turn.
+
+mod cells;
+mod compile;
+mod machine;
+mod matching;
+
+pub use compile::Compiled;
+pub use machine::Machine;

@@ -1,0 +1,181 @@
+//! What analyses see of the reactions that have no expressions.
+
+use std::sync::Arc;
+
+use super::operations::Binary;
+use super::term::{Node, Term};
+use super::{Consequences, Fallible, Operator, PATTERNS, Store, Task, TooLarge};
+use crate::reactions::bitboard::Bitboard;
+use crate::reactions::pattern::{New, Rewrite, Write};
+use crate::reactions::{Action, Commands, Reaction};
+
+const MOST_OPERATORS: usize = 20_000;
+
+fn free_operator(id: usize, stage: usize, guard: Term, stores: Vec<Store>) -> Operator {
+    let (guard, cost) = (Fallible::safe(guard), Fallible::safe(Term::ZERO));
+    Operator {
+        id,
+        stage,
+        may_idle: false,
+        repeat: None,
+        case: None,
+        guard,
+        stores,
+        store_fault: Term::FALSE,
+        cost,
+    }
+}
+
+impl Task {
+    fn store(&mut self, slot: usize, code: Term) -> Store {
+        let variable = self.terms.owner(slot);
+        let position = self.terms.int((slot - self.variables[variable].first_slot) as i64);
+        Store { variable, position, when: Term::TRUE, code }
+    }
+
+    /// Adds the operator of the stage [`PATTERNS`]. `id` is above that of every other.
+    pub(super) fn add_reactions(&mut self, consequences: Consequences, id: usize) {
+        let board = &consequences.reactions.board;
+        let slots =
+            board.layers.iter().flat_map(|it| it.first_slot..it.first_slot + board.cell_count());
+        let changing =
+            slots.filter(|&slot| consequences.codes(slot).is_some_and(|it| it.len() > 1));
+        let unknown = self.terms.intern(Node::Estimate);
+        let stores = changing.chain(consequences.won_slot).map(|slot| {
+            let code = self.terms.clamp(unknown, self.owner(slot).code_count);
+            self.store(slot, code)
+        });
+        let any_change = free_operator(id, PATTERNS, Term::TRUE, stores.collect());
+        self.operators.push(Operator { may_idle: true, ..any_change });
+        self.reactions = Some(Arc::new(consequences));
+    }
+
+    /// Replaces that operator by one for each match and each win, which between them can do all
+    /// that reactions do. Marks would let every piece move for nothing, which leaves nothing to learn.
+    pub(super) fn spell_out_reactions(&mut self) -> Result<(), TooLarge> {
+        let Some(consequences) = self.reactions.take() else { return Ok(()) };
+        if consequences.has_marks {
+            return Err(TooLarge);
+        }
+        let first_id = self.operators.pop_if(|it| it.stage == PATTERNS).map_or(0, |it| it.id);
+        let (stage, mut found) = (self.operators.last().map_or(0, |it| it.stage) + 1, Vec::new());
+        let mut is_winning = vec![false; consequences.reactions.id_count];
+        for reaction in consequences.reactions.all() {
+            if reaction.commands().has(Commands::WIN) {
+                reaction.visit(&mut |it| is_winning[it.id] = true);
+            }
+            let win = consequences
+                .won_slot
+                .filter(|_| is_winning[reaction.id])
+                .map(|it| self.store(it, Term::ONE));
+            match &reaction.action {
+                Action::Patterns(patterns) if !patterns.rewrites.is_empty() => {
+                    for found_at in consequences.possible.live_rewrites(reaction) {
+                        found.extend(self.effects_of(&consequences, reaction, found_at, win));
+                    }
+                }
+                &Action::Rule(number, _) => {
+                    let own =
+                        self.operators.iter().filter(|it| it.stage == consequences.stages[number]);
+                    let guards = Vec::from_iter(
+                        own.filter(|_| win.is_some())
+                            .map(|it| it.repeat.map_or(it.guard.value, |_| Term::TRUE)),
+                    );
+                    found.extend(guards.into_iter().map(|guard| (guard, Vec::from_iter(win))));
+                }
+                Action::Group(_) => {}
+                _ => found.push((Term::TRUE, Vec::from_iter(win))),
+            }
+            if found.len() > MOST_OPERATORS {
+                return Err(TooLarge);
+            }
+        }
+        let operators = (first_id..)
+            .zip(found)
+            .map(|(id, (guard, stores))| free_operator(id, stage, guard, stores));
+        self.operators.extend(operators.filter(Operator::is_possible));
+        Ok(())
+    }
+
+    /// The guard and the stores for each match of a rewrite.
+    fn effects_of(
+        &mut self,
+        consequences: &Consequences,
+        reaction: &Reaction,
+        (rewrite, origins): (&Rewrite, &[Bitboard]),
+        win: Option<Store>,
+    ) -> Vec<(Term, Vec<Store>)> {
+        let board = &consequences.reactions.board;
+        let slot = |layer: usize, spot: usize, origin: usize| {
+            board.layers[layer].first_slot
+                + origin.wrapping_add_signed(board.distance(rewrite.spots[spot].offset))
+        };
+        let writes =
+            Vec::from_iter(rewrite.writes.iter().filter(|it| it.layer < board.layers.len()));
+        let is_together = matches!(&reaction.action, Action::Patterns(it) if it.is_together);
+        let mut found = Vec::new();
+        if origins.len() > 1 || is_together {
+            // One match may spoil the tests of another whose writes still follow, so none are kept.
+            for Write { spot, layer, new, .. } in writes {
+                let codes =
+                    Vec::from_iter((0..board.code_count(*layer)).filter(|&it| match *new {
+                        New::Code(code) => it == usize::from(code),
+                        New::Copy(source) => {
+                            rewrite.allowed(source, *layer).is_none_or(|codes| codes.contains(it))
+                        }
+                    }));
+                let slots =
+                    origins[rewrite.spots[*spot].segment].cells().map(|it| slot(*layer, *spot, it));
+                for (slot, code) in slots
+                    .flat_map(|slot| codes.iter().map(move |&code| (slot, code)))
+                    .take(MOST_OPERATORS + 1)
+                {
+                    let code = self.terms.int(code as i64);
+                    found.extend(
+                        (!self.is_frozen[slot]).then(|| (Term::TRUE, vec![self.store(slot, code)])),
+                    );
+                }
+            }
+            found.push((Term::TRUE, Vec::from_iter(win)));
+            return found;
+        }
+        for origin in origins[0].cells() {
+            let mut guard = Term::TRUE;
+            for test in &rewrite.tests {
+                let passes = test.options.iter().fold(Term::FALSE, |any, (layer, codes)| {
+                    let passes = self.is_among(slot(*layer, test.spot, origin), codes);
+                    self.terms.or(any, passes)
+                });
+                guard = self.terms.and(guard, passes);
+            }
+            let mut stores = Vec::new();
+            for write in &writes {
+                let target = slot(write.layer, write.spot, origin);
+                let code = match write.new {
+                    New::Code(code) => self.terms.int(code.into()),
+                    New::Copy(source) => self.cell(slot(write.layer, source, origin)),
+                };
+                let when =
+                    write.over.as_ref().map_or(Term::TRUE, |codes| self.is_among(target, codes));
+                stores.extend(
+                    (!self.is_frozen[target]).then(|| Store { when, ..self.store(target, code) }),
+                );
+            }
+            found.extend([(guard, stores), (guard, Vec::from_iter(win))]);
+        }
+        found
+    }
+
+    fn is_among(&mut self, slot: usize, codes: &fixedbitset::FixedBitSet) -> Term {
+        let cell = self.cell(slot);
+        match Vec::from_iter(codes.ones())[..] {
+            [only] => self.terms.with(Binary::Eq, cell, only as i64),
+            _ => {
+                let table = self.terms.add_table(&Vec::from_iter(
+                    (0..codes.len()).map(|it| codes.contains(it).into()),
+                ));
+                self.terms.lookup(table, cell)
+            }
+        }
+    }
+}
