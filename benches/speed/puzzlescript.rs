@@ -90,12 +90,15 @@ fn replay(play: &Json) -> Result<(State, bool), Error> {
 fn check_play(play: &Json) -> Result<(), String> {
     let (state, has_won) = replay(play).map_err(|it| it.to_string())?;
     let recorded = play["board"].as_array().unwrap().iter().flat_map(|row| row.as_array().unwrap());
-    let recorded = recorded.map(|it| play["cells"][it.as_u64().unwrap() as usize].as_str().unwrap());
+    let recorded =
+        recorded.map(|it| play["cells"][it.as_u64().unwrap() as usize].as_str().unwrap());
     // An object whose name means something else in a puzzle file has a number after it.
     let is_same = |ours: &String, theirs: &str| ours == theirs || *ours == format!("{theirs}_2");
     for (cell, (recorded, ours)) in recorded.zip(objects(&state)).enumerate() {
         let names = Vec::from_iter(recorded.split_whitespace());
-        if names.len() != ours.len() || !names.iter().all(|it| ours.iter().any(|own| is_same(own, it))) {
+        if names.len() != ours.len()
+            || !names.iter().all(|it| ours.iter().any(|own| is_same(own, it)))
+        {
             return Err(format!("cell {cell} has {ours:?}, not {names:?}"));
         }
     }
@@ -119,7 +122,8 @@ pub fn plays(bench: &Bench) -> Option<()> {
     for game in std::fs::read_dir(bench.data("puzzlescript/games")?).unwrap() {
         let game = game.unwrap().path();
         for number in 1..=Puzzle::load(&game).unwrap().level_count() {
-            let (level, began) = (Level { game: game.clone(), number, known: String::new() }, Instant::now());
+            let (level, began) =
+                (Level { game: game.clone(), number, known: String::new() }, Instant::now());
             level.solve("--node-limit 1");
             if began.elapsed().as_secs_f64() > slowest.0 {
                 slowest = (began.elapsed().as_secs_f64(), level.name());
@@ -143,7 +147,12 @@ pub fn race(bench: &Bench) -> Option<()> {
     let mean = (ratios.iter().map(|it| it.ln()).sum::<f64>() / ratios.len() as f64).exp();
     let name = "States a second over the engine's";
     figure(&format!("{name}: geometric mean"), AtLeast(50.0), &Run::default(), mean);
-    figure(&format!("{name}: least"), Target::None, &Run::default(), ratios.into_iter().fold(mean, f64::min));
+    figure(
+        &format!("{name}: least"),
+        Target::None,
+        &Run::default(),
+        ratios.into_iter().fold(mean, f64::min),
+    );
     Some(())
 }
 
@@ -151,7 +160,8 @@ pub fn levels(bench: &Bench) -> Option<()> {
     let levels = Level::all(bench)?;
     let (mut settled, mut answered, mut solutions) = (0.0, 0.0, Vec::new());
     for level in &levels {
-        let (best, quick) = (level.solve("--time-limit 10s"), level.solve("--quick --time-limit 10s"));
+        let (best, quick) =
+            (level.solve("--time-limit 10s"), level.solve("--quick --time-limit 10s"));
         let line = &best.lines[0];
         let found = match line["status"].as_str() {
             Some("solved") if line["optimal"] == "proved" => line["cost"].to_string(),
@@ -162,7 +172,9 @@ pub fn levels(bench: &Bench) -> Option<()> {
         settled += f64::from(found != "?");
         answered += solved(&quick) + f64::from(quick.lines[0]["status"] == "unsolvable");
         for run in [best, quick].iter().filter(|it| solved(it) > 0.0) {
-            let inputs = Vec::from_iter(run.lines[0]["steps"].as_array().unwrap().iter().map(|it| it["move"].clone()));
+            let inputs = Vec::from_iter(
+                run.lines[0]["steps"].as_array().unwrap().iter().map(|it| it["move"].clone()),
+            );
             solutions.push(json!({"game": level.game, "level": level.number, "inputs": inputs}));
         }
     }

@@ -70,8 +70,10 @@ impl Permutations {
                 Some(Node::Slot(source)) => slots.binary_search(&source).ok(),
                 Some(_) => None,
             };
-            let sources: Permutation =
-                slots.iter().map(|slot| Some(source(slot)? as u16)).collect::<Option<_>>()?;
+            let sources: Permutation = slots
+                .iter()
+                .map(|slot| u16::try_from(source(slot)?).ok())
+                .collect::<Option<_>>()?;
             let mut sorted = sources.clone();
             sorted.sort_unstable();
             moves.push(Some(sources).filter(|_| sorted == identity(slots.len()))?);

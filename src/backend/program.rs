@@ -94,6 +94,10 @@ impl Program {
         program
     }
 
+    pub fn has_reactions(&self) -> bool {
+        self.reactions.is_some()
+    }
+
     /// For a task that is only explored.
     pub fn blind(task: Task, layout: Layout, jit: Jit) -> Program {
         Program::new(task, Fallible::safe(Term::ZERO), layout, jit, false)

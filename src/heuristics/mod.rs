@@ -19,6 +19,7 @@ mod pieces;
 mod relaxed;
 mod sampling;
 mod sliding;
+mod winning;
 mod zero;
 
 use std::sync::Arc;
@@ -30,6 +31,7 @@ pub use obstacle::{Culprit, Obstacle};
 pub use pieces::Pieces;
 pub use relaxed::{Landmarks, RelaxedPlan};
 pub use sliding::Sliding;
+pub use winning::{GapToWin, Lost};
 
 use crate::analysis::Analyses;
 use crate::analysis::move_pruning::Automaton;

@@ -5,6 +5,7 @@ pub mod bitboard;
 pub mod pattern;
 pub mod possible;
 pub mod relevance;
+pub mod travel;
 pub mod turn;
 
 use std::sync::Arc;

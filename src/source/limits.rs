@@ -14,6 +14,8 @@ pub const LIST_ITEMS: usize = 25_000_000;
 pub const LOOP_STEPS: u64 = 100_000_000;
 /// Cells in all the state variables together.
 pub const STATE_CELLS: usize = 65_536;
+/// Cells in all the layers of a level, which are counted apart from those.
+pub const LEVEL_CELLS: usize = 1_000_000;
 /// Combinations of `for`, `at` and `dir` in all the moves together.
 pub const MOVES: usize = 1_000_000;
 /// Errors shown for one file.

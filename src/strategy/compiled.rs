@@ -6,7 +6,7 @@ use super::Instance;
 use super::reduction::Reduction;
 use crate::analysis::move_pruning::Automaton;
 use crate::backend::{Jit, Program, Runner};
-use crate::heuristics::{Heuristic, Max, total};
+use crate::heuristics::{Computed, GapToWin, Heuristic, Max, total};
 use crate::search::counting::RealSpace;
 use crate::search::engine::Procedure;
 use crate::search::folding::{Closure, Fold, ON_THE_WAY};
@@ -133,7 +133,10 @@ impl Compiled {
         }
         let program = instance.task_with(&estimator).map(|(mut task, mut estimate)| {
             if form.adds_goal_gap {
-                let gap = Goal::of(&mut task).gap(&mut task.terms);
+                let gap = match task.reactions.as_deref().and_then(GapToWin::of) {
+                    Some(gap) => (Arc::new(gap) as Arc<dyn Computed>).term(&mut task.terms),
+                    None => Goal::of(&mut task).gap(&mut task.terms),
+                };
                 estimate.value = total(&mut task.terms, vec![estimate.value, gap]);
             }
             for transformation in form.transformations {
@@ -156,6 +159,10 @@ impl Compiled {
             each.find_map(|it| it.fold(&layout).inspect(|_| reductions.push(it.reduction())));
         let is_rough = form.adds_goal_gap;
         Compiled { estimator, layout, program, is_rough, reductions, fold, canonical, subtrees }
+    }
+
+    pub fn has_reactions(&self) -> bool {
+        self.program.as_ref().is_some_and(Program::has_reactions)
     }
 
     pub fn folds(&self) -> bool {

@@ -30,6 +30,8 @@ pub enum Reduction {
     Dives,
     /// States are dropped in which too few of something are left for it ever to go.
     DeadEnds,
+    /// States are dropped in which a piece cannot get to where a reaction that wins needs it.
+    Stuck,
 }
 
 impl Reduction {
@@ -47,6 +49,7 @@ impl Reduction {
         Reduction::Folding,
         Reduction::Dives,
         Reduction::DeadEnds,
+        Reduction::Stuck,
     ];
 
     /// Its name on the command line and in JSON.
@@ -64,6 +67,7 @@ impl Reduction {
             Reduction::Folding => "folding",
             Reduction::Dives => "dives",
             Reduction::DeadEnds => "dead-ends",
+            Reduction::Stuck => "stuck",
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The board as cells, as planes and as the packed state, kept in step, with a journal to go back by.
 
-use super::compile::{Compiled, Presence, Stored};
+use super::compile::{Compiled, Planes, Presence, bit_of, first_word};
+use super::packing::Stored;
 use crate::reactions::pattern::Code;
 
 pub struct Cells<'a> {
@@ -9,8 +10,6 @@ pub struct Cells<'a> {
     pub codes: Vec<Code>,
     pub planes: Vec<u64>,
     pub present: Presence,
-    /// For each bit of that, the cells in its planes.
-    counts: [u32; Presence::BITS as usize],
     pub packed: Vec<u64>,
     journal: Vec<Entry>,
     /// The packed state before each change to a variable that is not on the board.
@@ -18,7 +17,21 @@ pub struct Cells<'a> {
     /// For each cell, the last comparison that has met it.
     met: Vec<u32>,
     comparisons: u32,
+    base: Base,
 }
+
+/// The state whose moves are being played.
+#[derive(Default)]
+struct Base {
+    present: Presence,
+    /// The codes, the planes and the packed state, if moves change so much that copying is quicker than the journal.
+    copy: Option<(Vec<Code>, Vec<u64>, Vec<u64>)>,
+    /// A running mean of the journal's entries after a move.
+    changes: usize,
+}
+
+/// So many bytes are copied in the time that one entry of the journal is undone.
+const BYTES_PER_ENTRY: usize = 300;
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -35,41 +48,40 @@ pub struct Snapshot {
 
 impl<'a> Cells<'a> {
     pub fn new(compiled: &'a Compiled) -> Self {
-        let (count, words) = (compiled.cell_count, compiled.words);
+        let (count, first_cells) = (compiled.cell_count, &compiled.packing.first_cells);
         let mut cells = Cells {
             compiled,
-            codes: compiled.first_cells.clone(),
-            planes: vec![0; (2 * words + 1) * (compiled.plane_count + 1)],
+            codes: first_cells.clone(),
+            planes: vec![0; first_word(compiled.words, compiled.plane_count + 2)],
             present: 0,
-            counts: [0; _],
-            packed: vec![0; compiled.other_bits.len()],
+            packed: vec![0; compiled.packing.other_bits.len()],
             journal: Vec::new(),
             others: Vec::new(),
-            met: vec![0; 3 * compiled.first_cells.len()],
+            met: vec![0; 3 * first_cells.len()],
             comparisons: 0,
+            base: Base::default(),
         };
-        cells.codes.resize(3 * compiled.first_cells.len(), 0);
-        for (at, &code) in compiled.first_cells.iter().enumerate() {
-            cells.enter_planes(compiled.first_codes[at / count] + usize::from(code), at % count);
+        cells.codes.resize(if compiled.has_rigid { 3 } else { 2 } * first_cells.len(), 0);
+        for (at, &code) in first_cells.iter().enumerate() {
+            cells.flip(
+                &compiled.planes_of[compiled.first_codes[at / count] + usize::from(code)],
+                at % count,
+            );
         }
         cells
     }
 
-    /// It may be true of a plane that is empty.
-    #[inline]
-    pub fn may_have(&self, plane: u32) -> bool {
-        self.counts[(plane % Presence::BITS) as usize] > 0
-    }
-
     /// The words of a plane.
     #[inline]
-    pub fn plane(&self, plane: u32) -> &[u64] {
-        &self.planes[self.first_word(plane)..][..self.compiled.words]
+    pub fn plane(&self, plane: usize) -> &[u64] {
+        &self.planes[first_word(self.compiled.words, plane)..][..self.compiled.words]
     }
 
-    #[inline]
-    fn first_word(&self, plane: u32) -> usize {
-        (2 * self.compiled.words + 1) * plane as usize + self.compiled.words
+    /// Clears the bits of the planes that have become empty. Nothing else does, since that would be dearer.
+    pub fn review_presence(&mut self) {
+        let planes =
+            (0..self.compiled.plane_count).filter(|&it| self.plane(it).iter().any(|&it| it != 0));
+        self.present = planes.fold(0, |all, it| all | bit_of(it));
     }
 
     #[inline]
@@ -86,73 +98,88 @@ impl<'a> Cells<'a> {
         }
     }
 
-    #[inline]
-    fn enter_planes(&mut self, code: usize, cell: usize) {
-        for &plane in &self.compiled.planes_of[code] {
-            let (word, bit) = (self.first_word(plane) + cell / 64, plane % Presence::BITS);
-            self.planes[word] |= 1 << (cell % 64);
-            self.counts[bit as usize] += 1;
-            self.present |= 1 << bit;
-        }
+    #[inline(always)]
+    fn flip(&mut self, planes: &Planes, cell: usize) {
+        let (word, bit) = (cell / 64, 1 << (cell % 64));
+        planes.first.iter().for_each(|&it| self.planes[it as usize + word] ^= bit);
+        planes.others.iter().for_each(|&it| self.planes[it as usize + word] ^= bit);
     }
 
+    #[inline]
     fn replace(&mut self, layer: usize, cell: usize, code: Code) {
         let (compiled, at) = (self.compiled, layer * self.compiled.cell_count + cell);
         let old = std::mem::replace(&mut self.codes[at], code);
         let Some(&first) = compiled.first_codes.get(layer) else { return };
-        for &plane in &compiled.planes_of[first + usize::from(old)] {
-            let (word, bit) = (self.first_word(plane) + cell / 64, plane % Presence::BITS);
-            self.planes[word] &= !(1 << (cell % 64));
-            self.counts[bit as usize] -= 1;
-            if self.counts[bit as usize] == 0 {
-                self.present &= !(1 << bit);
-            }
-        }
-        self.enter_planes(first + usize::from(code), cell);
-        // A code that is not in a cell's list is gone by the end of the turn.
-        if let Some(Some(Stored { field, listed, .. })) = compiled.stored.get(at) {
-            field.write(
-                &mut self.packed,
-                listed.as_ref().map_or(code, |it| it[1][usize::from(code)]).into(),
-            );
+        let [left, entered] = [old, code].map(|it| &compiled.planes_of[first + usize::from(it)]);
+        self.flip(left, cell);
+        self.flip(entered, cell);
+        self.present |= entered.bits;
+        if let Some(Stored { field, values, .. }) = compiled.packing.stored.get(at) {
+            let value = u64::from(compiled.packing.lists[*values as usize + usize::from(code)]);
+            field.write(&mut self.packed, value & field.mask());
         }
     }
 
     /// Goes to another packed state.
     #[inline]
     pub fn enter(&mut self, state: &[u64]) {
-        let (compiled, saved) = (self.compiled, self.others.len());
+        let (packing, saved) = (&self.compiled.packing, self.others.len());
         for (word, &new) in state.iter().enumerate() {
             let mut changed = self.packed[word] ^ new;
             if changed == 0 {
                 continue;
-            } else if changed & compiled.other_bits[word] != 0 {
+            } else if changed & packing.other_bits[word] != 0 {
                 if self.others.len() == saved {
                     self.others.extend_from_slice(&self.packed);
                 }
-                self.packed[word] ^= changed & compiled.other_bits[word];
-                changed &= !compiled.other_bits[word];
+                self.packed[word] ^= changed & packing.other_bits[word];
+                changed &= !packing.other_bits[word];
             }
-            let cells = &compiled.cells_in[word];
             while changed != 0 {
-                let stored =
-                    |at: u32| compiled.stored[at as usize].as_ref().expect("it is in a word");
-                let at = cells[cells
-                    .partition_point(|&it| stored(it).field.shift() <= changed.trailing_zeros())
-                    - 1];
-                let Stored { field, layer, listed } = stored(at);
-                let held = field.read(state) as usize;
-                let code = listed.as_ref().map_or(held as Code, |it| it[0][held]);
-                self.set(*layer, at as usize - layer * compiled.cell_count, code);
+                let (layer, cell) = packing.owners[64 * word + changed.trailing_zeros() as usize];
+                let (layer, cell) = (layer as usize, cell as usize);
+                let Stored { field, codes, .. } =
+                    packing.stored[layer * self.compiled.cell_count + cell];
+                self.set(layer, cell, packing.lists[codes as usize + field.read(state) as usize]);
                 changed &= !(field.mask() << field.shift());
             }
         }
     }
 
-    /// No earlier snapshot will be asked for.
-    pub fn forget(&mut self) {
+    /// Enters the state whose moves are to be played.
+    pub fn begin(&mut self, state: &[u64]) {
+        self.enter(state);
         self.journal.clear();
         self.others.clear();
+        self.review_presence();
+        self.base.present = self.present;
+        if BYTES_PER_ENTRY * self.base.changes
+            > size_of_val(&self.codes[..]) + size_of_val(&self.planes[..])
+        {
+            let (codes, planes, packed) = self.base.copy.get_or_insert_default();
+            codes.clone_from(&self.codes);
+            planes.clone_from(&self.planes);
+            packed.clone_from(&self.packed);
+        } else {
+            self.base.copy = None;
+        }
+    }
+
+    /// Goes back to that state.
+    #[inline]
+    pub fn take_back(&mut self) {
+        self.base.changes = (3 * self.base.changes + self.journal.len()) / 4;
+        if let Some((codes, planes, packed)) =
+            self.base.copy.as_ref().filter(|_| self.journal.len() > 4)
+        {
+            self.codes.copy_from_slice(codes);
+            self.planes.copy_from_slice(planes);
+            self.packed.copy_from_slice(packed);
+            self.journal.clear();
+            self.others.clear();
+        }
+        self.restore(Snapshot { journal: 0, others: 0 });
+        self.present = self.base.present;
     }
 
     pub fn journal_len(&self) -> usize {
@@ -171,7 +198,7 @@ impl<'a> Cells<'a> {
         {
             self.replace(layer.into(), cell as usize, old);
         }
-        let words = self.packed.iter_mut().zip(&self.compiled.other_bits);
+        let words = self.packed.iter_mut().zip(&self.compiled.packing.other_bits);
         for ((word, bits), old) in words.zip(&self.others[snapshot.others..]) {
             *word ^= (*word ^ old) & bits;
         }
@@ -194,8 +221,11 @@ impl<'a> Cells<'a> {
             self.met.fill(0);
             1
         });
-        let mut words =
-            self.packed.iter().zip(&self.compiled.other_bits).zip(&self.others[snapshot.others..]);
+        let mut words = self
+            .packed
+            .iter()
+            .zip(&self.compiled.packing.other_bits)
+            .zip(&self.others[snapshot.others..]);
         words.any(|((word, bits), old)| (word ^ old) & bits != 0)
             || self.journal[snapshot.journal..].iter().any(|entry| {
                 let at = usize::from(entry.layer) * self.compiled.cell_count + entry.cell as usize;

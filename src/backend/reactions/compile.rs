@@ -1,17 +1,20 @@
 //! Makes each pattern a list of bit boards to intersect, and leaves out what cannot match or fail.
 
+use std::sync::Arc;
+
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 
+use super::packing::Packing;
 use crate::reactions::bitboard::Bitboard;
-use crate::reactions::pattern::{Code, Equality, MARKS, New, Rewrite, STILL};
+use crate::reactions::pattern::{Board, Code, Equality, MARKS, New, Offset, Rewrite, STILL};
 use crate::reactions::possible::Possible;
 use crate::reactions::{Action, Reaction, Reactions};
 use crate::task::Consequences;
-use crate::task::layout::{Field, Layout, Place};
+use crate::task::layout::{Field, Layout};
 
 /// A *plane* is the bit board of the cells in which a layer holds one of some codes. This has a bit
-/// for each plane that is not empty. If there are more planes than bits, some share one.
+/// for each plane that may not be empty. If there are more planes than bits, some share one.
 pub type Presence = u128;
 
 pub struct Compiled {
@@ -25,56 +28,59 @@ pub struct Compiled {
     pub(super) patterns: Vec<[Vec<Matcher>; 2]>,
     /// By layer, where its codes begin in `planes_of`.
     pub(super) first_codes: Vec<usize>,
-    pub(super) planes_of: Vec<Box<[u32]>>,
+    pub(super) planes_of: Vec<Planes>,
     /// Each layer that may have marks, with the plane of its marked cells.
-    pub(super) movable: Vec<(usize, u32)>,
-    pub(super) marks: Presence,
+    pub(super) movable: Vec<(usize, usize)>,
+    /// The bits of the planes of values.
+    pub(super) values: Presence,
     pub(super) has_rigid: bool,
     /// By mark, the cells from which its step stays on the board.
     pub(super) may_leave: Vec<Bitboard>,
     /// Each cell's place, column by column.
     pub(super) column_order: Vec<u32>,
-    /// The code in each cell of each layer, in a state whose words are all zero.
-    pub(super) first_cells: Vec<Code>,
-    /// By cell of a layer of values, where the packed state has it.
-    pub(super) stored: Vec<Option<Stored>>,
-    /// By word of the packed state: the cells in it, and the bits that belong to other variables.
-    pub(super) cells_in: Vec<Vec<u32>>,
-    pub(super) other_bits: Vec<u64>,
+    pub(super) packing: Packing,
     pub(super) won: Option<Field>,
     /// By the number of a rule, the routine that finds its matches.
     pub(super) stages: Vec<usize>,
 }
 
-pub struct Stored {
-    pub field: Field,
-    pub layer: usize,
-    /// If the field holds a place in a list of codes: that list, and each code's place in it.
-    pub listed: Option<[Box<[Code]>; 2]>,
+/// Those that have a code, each by its first word.
+pub struct Planes {
+    /// If there are fewer, a spare plane makes up the number, since a loop's end is hard to predict.
+    pub first: [u32; 2],
+    pub others: Box<[u32]>,
+    pub bits: Presence,
 }
 
 pub struct Matcher {
     pub needs: Presence,
-    pub scans_columns: bool,
-    /// The step from one length of a gap to the next.
-    pub step: isize,
+    /// Whether matches in different columns may meet, and must be taken column by column.
+    pub sorts_by_columns: bool,
     pub segments: Vec<Segment>,
     pub parts: Vec<std::ops::Range<usize>>,
-    /// All that a match must meet. The first so many are those that planes do not settle.
+    /// If it has gaps, the ways in which they grow.
+    pub lines: Option<Arc<Lines>>,
+    /// The tests that planes do not settle.
     pub checks: Vec<Check>,
-    pub unsettled: usize,
     pub equalities: Vec<([Spot; 2], Equality)>,
     pub writes: Vec<Store>,
     pub has_copies: bool,
 }
 
 pub struct Segment {
-    pub origins: Bitboard,
-    /// The words of those that are not zero.
-    pub span: std::ops::Range<usize>,
-    pub probes: Vec<Probe>,
-    /// If it follows a gap, the cells from which the gap can grow by one.
-    pub may_grow: Option<Bitboard>,
+    /// The words of the cells that it may begin at, from the first that is not zero to the last.
+    pub origins: Box<[u64]>,
+    pub first_word: usize,
+    pub probes: Box<[Probe]>,
+}
+
+/// The straight lines of cells in one direction.
+pub struct Lines {
+    /// By cell, the number of its line.
+    pub numbers: Vec<u32>,
+    pub cells: Vec<Bitboard>,
+    /// Whether the direction leads to higher numbers of cells.
+    pub is_forward: bool,
 }
 
 /// A plane, shifted so that each origin gets the bit of its spot.
@@ -113,19 +119,45 @@ struct Compiler<'a> {
     possible: &'a Possible,
     words: usize,
     planes: IndexSet<(usize, Vec<usize>)>,
+    lines: foldhash::HashMap<Offset, Arc<Lines>>,
 }
 
-fn bit_of(plane: usize) -> Presence {
+pub fn bit_of(plane: usize) -> Presence {
     1 << (plane as u32 % Presence::BITS)
+}
+
+pub fn first_word(words: usize, plane: usize) -> usize {
+    (2 * words + 1) * plane + words
+}
+
+impl Lines {
+    fn new(board: &Board, (down, right): Offset) -> Lines {
+        let (mut numbers, mut cells) = (vec![0; board.cell_count()], Vec::new());
+        for first in board.cells(false).filter(|&it| board.step(it, (-down, -right)).is_none()) {
+            let mut line = Bitboard::empty(board);
+            for cell in std::iter::successors(Some(first), |&it| board.step(it, (down, right))) {
+                line.insert(cell);
+                numbers[cell] = cells.len() as u32;
+            }
+            cells.push(line);
+        }
+        Lines { numbers, cells, is_forward: board.distance((down, right)) > 0 }
+    }
 }
 
 impl Compiled {
     pub fn new(consequences: &Consequences, layout: &Layout) -> Compiled {
         let Consequences { reactions, possible, stages, won_slot, .. } = consequences;
         let (board, words) = (&reactions.board, reactions.board.cell_count().div_ceil(64));
-        let mut compiler = Compiler { reactions, possible, words, planes: IndexSet::new() };
+        let mut compiler = Compiler {
+            reactions,
+            possible,
+            words,
+            planes: IndexSet::new(),
+            lines: Default::default(),
+        };
         let movable = (0..board.layers.len())
-            .filter_map(|it| Some((it, compiler.marked(board.marks_of(it))? as u32)));
+            .filter_map(|it| Some((it, compiler.marked(board.marks_of(it))?)));
         let movable = Vec::from_iter(movable);
         let (mut needs, mut patterns) = (vec![0; reactions.id_count], Vec::new());
         patterns.resize_with(reactions.id_count, Default::default);
@@ -148,66 +180,46 @@ impl Compiled {
             patterns[reaction.id] = [rewrites, unless];
         }
 
-        let (mut first_codes, mut planes_of) = (Vec::new(), Vec::<Vec<u32>>::new());
+        let (mut first_codes, mut planes_of, mut values) =
+            (Vec::new(), Vec::<Vec<usize>>::new(), 0);
         for layer in 0..2 * board.layers.len() {
             first_codes.push(planes_of.len());
             planes_of.resize(planes_of.len() + board.code_count(layer), Vec::new());
         }
         for (plane, (layer, codes)) in compiler.planes.iter().enumerate() {
-            codes.iter().for_each(|code| planes_of[first_codes[*layer] + code].push(plane as u32));
+            codes.iter().for_each(|code| planes_of[first_codes[*layer] + code].push(plane));
+            values |= if *layer < board.layers.len() { bit_of(plane) } else { 0 };
         }
+        let plane_count = compiler.planes.len();
+        let planes_of = planes_of.iter().map(|planes| {
+            let mut firsts = planes.iter().map(|&it| first_word(words, it) as u32);
+            Planes {
+                first: [0, 1].map(|spare| {
+                    firsts.next().unwrap_or(first_word(words, plane_count + spare) as u32)
+                }),
+                others: firsts.collect(),
+                bits: planes.iter().fold(0, |all, &it| all | bit_of(it)),
+            }
+        });
         let mut column_order = vec![0; board.cell_count()];
         (0..).zip(board.cells(true)).for_each(|(place, cell)| column_order[cell] = place);
-        let mut compiled = Compiled {
+        Compiled {
             reactions: possible.pruned(reactions),
             cell_count: board.cell_count(),
             words,
-            plane_count: compiler.planes.len(),
+            plane_count,
             needs,
             patterns,
             first_codes,
-            planes_of: planes_of.into_iter().map(Vec::into_boxed_slice).collect(),
-            marks: movable.iter().fold(0, |all, it| all | bit_of(it.1 as usize)),
+            planes_of: planes_of.collect(),
             movable,
+            values,
             has_rigid: reactions.all().iter().any(|it| it.rigid.is_some()),
             may_leave: MARKS.map(|step| Bitboard::fitting(board, [step].into_iter())).into(),
             column_order,
-            first_cells: Vec::new(),
-            stored: Vec::new(),
-            cells_in: vec![Vec::new(); layout.width()],
-            other_bits: vec![u64::MAX; layout.width()],
+            packing: Packing::new(board, layout),
             won: won_slot.and_then(|slot| layout.places[slot].field()),
             stages: stages.clone(),
-        };
-        compiled.find_fields(layout);
-        compiled
-    }
-
-    fn find_fields(&mut self, layout: &Layout) {
-        let zeros = vec![0; layout.width()];
-        for (layer, own) in self.reactions.board.layers.iter().enumerate() {
-            for slot in own.first_slot..own.first_slot + self.cell_count {
-                let (field, listed) = match layout.places[slot] {
-                    Place::Implied(_) => (None, None),
-                    Place::Stored(field) => (Some(field), None),
-                    Place::Listed(field, list) => {
-                        let (codes, mut places) = (&layout.lists[list], vec![0; own.code_count]);
-                        (0..)
-                            .zip(codes.iter())
-                            .for_each(|(place, &code)| places[code as usize] = place);
-                        (
-                            Some(field),
-                            Some([codes.iter().map(|&it| it as Code).collect(), places.into()]),
-                        )
-                    }
-                };
-                if let Some(field) = field {
-                    self.cells_in[field.word()].push(self.stored.len() as u32);
-                    field.write(&mut self.other_bits, 0);
-                }
-                self.stored.push(field.map(|field| Stored { field, layer, listed }));
-                self.first_cells.push(layout.code(&zeros, slot) as Code);
-            }
         }
     }
 }
@@ -235,18 +247,8 @@ impl Compiler<'_> {
             distance: board.distance(rewrite.spots[at].offset),
         };
         let cells = |spot: Spot| origins[spot.segment].shifted(spot.distance);
-        let mut segments = Vec::from_iter(origins.iter().zip(&rewrite.follows_gap).map(
-            |(origins, follows_gap)| {
-                let is_used = |word: &u64| *word != 0;
-                let span = origins.0.iter().position(is_used).unwrap_or(0)
-                    ..origins.0.iter().rposition(is_used).map_or(0, |it| it + 1);
-                let may_grow =
-                    follows_gap.then(|| Bitboard::fitting(board, [rewrite.direction].into_iter()));
-                Segment { origins: origins.clone(), span, probes: Vec::new(), may_grow }
-            },
-        ));
-
-        let (mut needs, mut checks, mut unsettled) = (0, Vec::new(), 0);
+        let mut probes = Vec::from_iter(origins.iter().map(|_| Vec::new()));
+        let (mut needs, mut checks) = (0, Vec::new());
         // Marks are the rarest, and codes that must be there rarer than those that must not.
         let mut tests = Vec::from_iter(&rewrite.tests);
         tests.sort_by_key(|it| {
@@ -256,14 +258,12 @@ impl Compiler<'_> {
         });
         for test in tests {
             let spot = spot(test.spot);
-            let options = test
-                .options
-                .iter()
-                .map(|(layer, codes)| (layer * board.cell_count(), codes.clone()));
-            let check = Check { spot, options: options.collect() };
             let [(layer, codes)] = &test.options[..] else {
-                checks.insert(0, check);
-                unsettled += 1;
+                let options = test
+                    .options
+                    .iter()
+                    .map(|(layer, codes)| (layer * board.cell_count(), codes.clone()));
+                checks.push(Check { spot, options: options.collect() });
                 continue;
             };
             if ever.any(*layer, codes.zeroes()).and(&cells(spot)).is_empty() {
@@ -278,13 +278,17 @@ impl Compiler<'_> {
                 let marked = (*layer >= board.layers.len()).then(|| self.marked(*layer)).flatten();
                 needs |= bit_of(plane) | marked.map_or(0, bit_of);
             }
-            let word = ((2 * plane + 1) * self.words + plane)
-                .wrapping_add_signed(spot.distance.div_euclid(64));
+            let word =
+                first_word(self.words, plane).wrapping_add_signed(spot.distance.div_euclid(64));
             let (shift, flip) =
                 (spot.distance.rem_euclid(64) as u32, if is_flipped { u64::MAX } else { 0 });
-            segments[spot.segment].probes.push(Probe { word, shift, flip });
-            checks.push(check);
+            probes[spot.segment].push(Probe { word, shift, flip });
         }
+        let segments = origins.iter().zip(probes).map(|(Bitboard(words), probes)| {
+            let first_word = words.iter().position(|&it| it != 0).unwrap_or(0);
+            let end = words.iter().rposition(|&it| it != 0).map_or(0, |it| it + 1);
+            Segment { origins: words[first_word..end].into(), first_word, probes: probes.into() }
+        });
 
         let writes = rewrite.writes.iter().filter_map(|write| {
             let (spot, layer) = (spot(write.spot), write.layer);
@@ -319,14 +323,22 @@ impl Compiler<'_> {
             })
         });
         let writes = Vec::from_iter(writes);
+        let (parts, direction) = (rewrite.parts(), rewrite.direction);
+        let is_in_one_column = parts.len() == 1 && rewrite.spots.iter().all(|it| it.offset.1 == 0);
+        let lines = (parts.len() < origins.len()).then(|| {
+            Arc::clone(
+                self.lines
+                    .entry(direction)
+                    .or_insert_with(|| Arc::new(Lines::new(board, direction))),
+            )
+        });
         Matcher {
             needs,
-            scans_columns: rewrite.scans_columns(),
-            step: board.distance(rewrite.direction),
-            segments,
-            parts: rewrite.parts(),
+            sorts_by_columns: rewrite.scans_columns() && !is_in_one_column,
+            segments: segments.collect(),
+            parts,
+            lines,
             checks,
-            unsettled,
             equalities: rewrite.equalities.iter().map(|it| (it.spots.map(spot), *it)).collect(),
             has_copies: writes.iter().any(|it| it.copy_of.is_some()),
             writes,

@@ -1,7 +1,7 @@
 //! Plays out the reactions to each move of a state.
 
 use super::cells::{Cells, Snapshot};
-use super::compile::Compiled;
+use super::compile::{Compiled, bit_of};
 use super::matching::{Matches, apply_together};
 use crate::reactions::bitboard::ones;
 use crate::reactions::pattern::{MARKS, STILL};
@@ -51,8 +51,7 @@ impl<'a> Machine<'a> {
         routines: Routines,
     ) -> Option<usize> {
         let (compiled, size, mut kept) = (self.cells.compiled, Successors::STATE + state.len(), 0);
-        self.cells.enter(state);
-        self.cells.forget();
+        self.cells.begin(state);
         let (before, mut world) = (self.cells.snapshot(), Playing { machine: self, routines });
         for at in (0..records.len()).step_by(size) {
             let number = records[at + Successors::OPERATOR] as usize;
@@ -71,20 +70,30 @@ impl<'a> Machine<'a> {
                 compiled.won.filter(|_| has_won).inspect(|field| field.write(next, 1));
                 kept += size;
             }
-            cells.restore(before);
+            cells.take_back();
             ending.ok()?;
         }
         Some(kept)
     }
 
-    /// Lists a layer's marked cells, column by column.
-    fn list_marked(&mut self, plane: u32) {
+    fn list_marked(&mut self, plane: usize) {
         self.moving.clear();
         for (word, &bits) in self.cells.plane(plane).iter().enumerate() {
-            self.moving.extend(ones(bits).map(|bit| (64 * word + bit) as u32));
+            ones(bits).for_each(|bit| self.moving.push((64 * word + bit) as u32));
         }
-        if self.moving.len() > 1 {
+    }
+
+    /// Pieces move column by column. If all go one way it makes no difference, and the foremost had best go first.
+    fn put_in_order(&mut self, layer: usize) {
+        let board = &self.cells.compiled.reactions.board;
+        let mark = |cell: &u32| usize::from(self.cells.get(board.marks_of(layer), *cell as usize));
+        // A mark on an empty cell carries on a piece that gets there first.
+        let is_empty = |cell: &u32| Some(self.cells.get(layer, *cell as usize)) == board.layers[layer].blank;
+        let [first, _, ..] = self.moving[..] else { return };
+        if self.moving.iter().any(|it| mark(it) != mark(&first) || is_empty(it)) {
             self.moving.sort_unstable_by_key(|&it| self.cells.compiled.column_order[it as usize]);
+        } else if MARKS[mark(&first)] > (0, 0) {
+            self.moving.reverse();
         }
     }
 
@@ -193,15 +202,17 @@ impl World for Playing<'_, '_> {
         let (compiled, count) =
             (machine.cells.compiled, machine.cells.compiled.reactions.board.layers.len());
         for &(layer, plane) in &compiled.movable {
-            if !machine.cells.may_have(plane) {
+            if machine.cells.present & bit_of(plane) == 0 {
                 continue;
             }
             machine.list_marked(plane);
+            machine.put_in_order(layer);
             machine.move_marked(layer);
             for &cell in &machine.moving {
                 machine.cells.set(count + layer, cell as usize, STILL);
                 let owner =
-                    usize::from(machine.cells.get(2 * count + layer, cell as usize)).checked_sub(1);
+                    compiled.has_rigid.then(|| machine.cells.get(2 * count + layer, cell as usize));
+                let owner = owner.and_then(|it| usize::from(it).checked_sub(1));
                 blocked.extend(
                     owner
                         .filter(|_| blocked.iter().all(|it| it.0 != cell))
@@ -209,6 +220,7 @@ impl World for Playing<'_, '_> {
                 );
             }
         }
+        machine.cells.present &= compiled.values;
         machine.forget_rigid();
         blocked.into_iter().map(|it| it.1).collect()
     }
@@ -217,14 +229,21 @@ impl World for Playing<'_, '_> {
     fn take_off_marks(&mut self) {
         let (compiled, machine) = (self.machine.cells.compiled, &mut *self.machine);
         for &(layer, plane) in &compiled.movable {
-            if machine.cells.present & compiled.marks == 0 {
-                break;
+            if machine.cells.present & bit_of(plane) == 0 {
+                continue;
             }
             machine.list_marked(plane);
             let marks = compiled.reactions.board.marks_of(layer);
             machine.moving.iter().for_each(|&cell| machine.cells.set(marks, cell as usize, STILL));
         }
         machine.forget_rigid();
+    }
+
+    #[inline]
+    fn note(&mut self, matched: Option<&Reaction>) {
+        if matched.is_none() {
+            self.machine.cells.review_presence();
+        }
     }
 
     fn endless(&self, _: Option<&Reaction>, _: &[Snapshot]) -> Bailed {

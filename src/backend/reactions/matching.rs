@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::cells::Cells;
-use super::compile::{Check, Matcher, Segment, Spot};
+use super::compile::{Check, Matcher, Probe, Segment, Spot};
 use crate::reactions::bitboard::ones;
 use crate::reactions::pattern::{Code, each_choice};
 
@@ -15,6 +15,8 @@ pub struct Matches {
     /// Where each part's end.
     ends: Vec<usize>,
     firsts: Vec<u32>,
+    /// For each segment of a part after its first, where its planes allow it.
+    allowed: Vec<u64>,
     /// Writes that wait until all that they copy has been read.
     waiting: Vec<(usize, u32, u32, Code)>,
     /// How many matches have been tried.
@@ -28,35 +30,57 @@ impl Spot {
     }
 }
 
-impl Segment {
-    /// The origins in one word at which its planes allow it.
+impl Probe {
     #[inline(always)]
-    fn passing(&self, planes: &[u64], word: usize) -> u64 {
-        let mut origins = self.origins.0[word];
+    fn bits(&self, pair: &[u64]) -> u64 {
+        ((u128::from(pair[1]) << 64 | u128::from(pair[0])) >> (self.shift % 64)) as u64 ^ self.flip
+    }
+}
+
+impl Segment {
+    /// Those of some `origins` in one word at which its planes allow it.
+    #[inline(always)]
+    fn passing(&self, planes: &[u64], word: usize, mut origins: u64) -> u64 {
         for probe in &self.probes {
+            origins &= probe.bits(&planes[probe.word + word..][..2]);
             if origins == 0 {
                 break;
             }
-            let pair = &planes[probe.word + word..][..2];
-            origins &= ((u128::from(pair[1]) << 64 | u128::from(pair[0])) >> (probe.shift % 64))
-                as u64
-                ^ probe.flip;
         }
         origins
+    }
+
+    /// Each word's number, and the origins in it at which its planes allow it.
+    #[inline(always)]
+    fn words(&self, planes: &[u64]) -> impl Iterator<Item = (usize, u64)> {
+        (self.first_word..)
+            .zip(&self.origins)
+            .map(|(word, &origins)| (word, self.passing(planes, word, origins)))
+    }
+
+    #[inline(always)]
+    fn is_present(&self, planes: &[u64]) -> bool {
+        self.words(planes).any(|it| it.1 != 0)
+    }
+
+    #[inline(always)]
+    fn list(&self, planes: &[u64], list: &mut Vec<u32>) {
+        for (word, origins) in self.words(planes) {
+            ones(origins).for_each(|bit| list.push((64 * word + bit) as u32));
+        }
     }
 }
 
 impl Matcher {
-    /// Only the `checks` and the equalities within these `segments` are tested.
+    /// The tests that planes do not settle, within these `segments`.
     #[inline]
-    fn holds(
+    fn passes_checks(
         &self,
         cells: &Cells,
-        checks: &[Check],
         segments: std::ops::Range<usize>,
         origins: &[u32],
     ) -> bool {
-        checks.iter().all(|Check { spot, options }| {
+        self.checks.iter().all(|Check { spot, options }| {
             let passes = |(first, codes): &(usize, fixedbitset::FixedBitSet)| {
                 codes.contains(cells.codes[first + spot.cell(origins)].into())
             };
@@ -69,20 +93,29 @@ impl Matcher {
         })
     }
 
+    #[inline]
+    fn still_holds(&self, cells: &Cells, origins: &[u32]) -> bool {
+        let mut segments = self.segments.iter().zip(origins);
+        segments.all(|(it, &origin)| {
+            it.passing(&cells.planes, origin as usize / 64, 1 << (origin % 64)) != 0
+        }) && self.passes_checks(cells, 0..usize::MAX, origins)
+    }
+
+    #[inline]
     fn is_settled_by_planes(&self) -> bool {
-        self.unsettled == 0 && self.equalities.is_empty()
+        self.checks.is_empty() && self.equalities.is_empty() && self.lines.is_none()
+    }
+
+    /// Most patterns fail here.
+    #[inline(always)]
+    fn may_match(&self, cells: &Cells) -> bool {
+        self.needs & !cells.present == 0
+            && self.segments.iter().all(|it| it.is_present(&cells.planes))
     }
 
     #[inline]
     pub fn is_present(&self, cells: &Cells, found: &mut Matches) -> bool {
-        if self.needs & !cells.present != 0 {
-            return false;
-        } else if self.segments.len() > self.parts.len() || !self.is_settled_by_planes() {
-            return self.find(cells, found);
-        }
-        self.segments
-            .iter()
-            .all(|it| it.span.clone().any(|word| it.passing(&cells.planes, word) != 0))
+        self.may_match(cells) && (self.is_settled_by_planes() || self.find(cells, found))
     }
 
     /// Says whether every part has a match.
@@ -91,30 +124,14 @@ impl Matcher {
         found.origins.clear();
         found.ends.clear();
         for part in &self.parts {
-            let (first, before) = (&self.segments[part.start], found.origins.len());
-            let is_plain = part.len() == 1 && self.is_settled_by_planes();
-            found.firsts.clear();
-            let list = if is_plain { &mut found.origins } else { &mut found.firsts };
-            let start = list.len();
-            for word in first.span.clone() {
-                list.extend(
-                    ones(first.passing(&cells.planes, word)).map(|bit| (64 * word + bit) as u32),
-                );
+            let before = found.origins.len();
+            self.segments[part.start].list(&cells.planes, &mut found.origins);
+            if self.sorts_by_columns && found.origins.len() > before + 1 {
+                found.origins[before..]
+                    .sort_unstable_by_key(|&it| cells.compiled.column_order[it as usize]);
             }
-            if self.scans_columns && list.len() > start + 1 {
-                list[start..].sort_unstable_by_key(|&it| cells.compiled.column_order[it as usize]);
-            }
-            if !is_plain && !found.firsts.is_empty() {
-                let mut origins = SmallVec::<[u32; 8]>::from_elem(0, self.segments.len());
-                for &origin in &found.firsts {
-                    origins[part.start] = origin;
-                    self.extend(
-                        cells,
-                        (part.clone(), part.start + 1),
-                        &mut origins,
-                        &mut found.origins,
-                    );
-                }
+            if !self.is_settled_by_planes() {
+                self.complete(cells, part.clone(), before, found);
             }
             if found.origins.len() == before {
                 return false;
@@ -124,34 +141,60 @@ impl Matcher {
         true
     }
 
+    /// Replaces the origins of a part's first segment, which are listed from the `start` on, by its matches.
+    #[inline(never)]
+    fn complete(
+        &self,
+        cells: &Cells,
+        part: std::ops::Range<usize>,
+        start: usize,
+        found: &mut Matches,
+    ) {
+        let (Matches { origins: matches, firsts, allowed, .. }, words) =
+            (found, cells.compiled.words);
+        firsts.clear();
+        firsts.extend(matches.drain(start..));
+        allowed.clear();
+        allowed.resize((part.len() - 1) * words, 0);
+        for (segment, allowed) in
+            self.segments[part.start + 1..part.end].iter().zip(allowed.chunks_mut(words))
+        {
+            segment.words(&cells.planes).for_each(|(word, origins)| allowed[word] = origins);
+        }
+        let mut origins = SmallVec::<[u32; 8]>::from_elem(0, self.segments.len());
+        for &origin in &*firsts {
+            origins[part.start] = origin;
+            self.extend(cells, (&part, part.start + 1, allowed), &mut origins, matches);
+        }
+    }
+
     /// Lays the `next` segment of a part after a gap of each length.
     fn extend(
         &self,
         cells: &Cells,
-        (part, next): (std::ops::Range<usize>, usize),
+        (part, next, allowed): (&std::ops::Range<usize>, usize, &[u64]),
         origins: &mut [u32],
         found: &mut Vec<u32>,
     ) {
-        if next == part.end {
-            if self.holds(cells, &self.checks[..self.unsettled], part.clone(), origins) {
-                found.extend_from_slice(&origins[part]);
+        let Some(lines) = self.lines.as_ref().filter(|_| next < part.end) else {
+            if self.passes_checks(cells, part.clone(), origins) {
+                origins[part.clone()].iter().for_each(|&it| found.push(it));
             }
             return;
-        }
-        let (segment, mut origin) = (&self.segments[next], origins[next - 1] as usize);
-        let mut passing = (usize::MAX, 0);
-        loop {
-            if passing.0 != origin / 64 {
-                passing = (origin / 64, segment.passing(&cells.planes, origin / 64));
+        };
+        let ((own, later), from) =
+            (allowed.split_at(cells.compiled.words), origins[next - 1] as usize);
+        let line = &lines.cells[lines.numbers[from] as usize].0[..];
+        let (mut word, mut ahead) =
+            (from / 64, if lines.is_forward { !0 << (from % 64) } else { !0 >> (63 - from % 64) });
+        while let Some(&on_line) = line.get(word) {
+            let mut left = own[word] & on_line & ahead;
+            while left != 0 {
+                let bit = if lines.is_forward { left.trailing_zeros() } else { left.ilog2() };
+                (left, origins[next]) = (left ^ 1 << bit, 64 * word as u32 + bit);
+                self.extend(cells, (part, next + 1, later), origins, found);
             }
-            if passing.1 >> (origin % 64) & 1 == 1 {
-                origins[next] = origin as u32;
-                self.extend(cells, (part.clone(), next + 1), origins, found);
-            }
-            match segment.may_grow.as_ref().is_some_and(|it| it.contains(origin)) {
-                true => origin = origin.wrapping_add_signed(self.step),
-                false => return,
-            }
+            (word, ahead) = (word.wrapping_add_signed(if lines.is_forward { 1 } else { -1 }), !0);
         }
     }
 
@@ -199,7 +242,7 @@ impl Matcher {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(&self, cells: &mut Cells, nth: usize, cell: usize, code: Code) {
         let write = &self.writes[nth];
         if write.over.as_ref().is_none_or(|it| it.contains(cells.get(write.layer, cell).into())) {
@@ -213,18 +256,20 @@ impl Matcher {
     /// Finds the matches, and writes each that still holds. It says whether there was one.
     #[inline]
     pub fn apply(&self, cells: &mut Cells, found: &mut Matches, most: u64) -> bool {
-        if self.needs & !cells.present != 0 {
-            return false;
-        } else if self.writes.is_empty() {
-            return self.is_present(cells, found);
-        } else if !self.find(cells, found) {
+        match self.writes.is_empty() {
+            true => self.is_present(cells, found),
+            false => self.may_match(cells) && self.write_matches(cells, found, most),
+        }
+    }
+
+    #[inline(never)]
+    fn write_matches(&self, cells: &mut Cells, found: &mut Matches, most: u64) -> bool {
+        if !self.find(cells, found) {
             return false;
         }
         let unchanged = cells.journal_len();
         self.each_match(found, most, |origins, waiting| {
-            if cells.journal_len() > unchanged
-                && !self.holds(cells, &self.checks, 0..usize::MAX, origins)
-            {
+            if cells.journal_len() > unchanged && !self.still_holds(cells, origins) {
                 return;
             } else if self.has_copies {
                 self.queue(cells, origins, (0, waiting));
@@ -249,7 +294,7 @@ pub fn apply_together(
 ) -> bool {
     let mut has_matched = false;
     for (owner, matcher) in matchers.iter().enumerate() {
-        if matcher.needs & !cells.present == 0 && matcher.find(cells, found) {
+        if matcher.may_match(cells) && matcher.find(cells, found) {
             has_matched = true;
             matcher.each_match(found, most, |origins, waiting| {
                 matcher.queue(cells, origins, (owner, waiting))

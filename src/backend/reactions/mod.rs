@@ -5,6 +5,7 @@ mod cells;
 mod compile;
 mod machine;
 mod matching;
+mod packing;
 
 pub use compile::Compiled;
 pub use machine::Machine;

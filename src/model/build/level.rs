@@ -13,7 +13,7 @@ use crate::lang::types::Type;
 use crate::lang::value::{Items, Value};
 use crate::model::display::Signs;
 use crate::model::shaped;
-use crate::source::wording::{count, listing, suggest};
+use crate::source::wording::{count, grouped, listing, suggest};
 use crate::source::{Code, Diagnostic, Reported, Text, limits};
 use crate::spec::board::{Board, Shape};
 use crate::spec::{Drawing, LEVEL, Level, NO_PIECE, Split};
@@ -140,9 +140,16 @@ impl Builder<'_> {
             Shape::Grid(..) => board.shape,
             _ => Shape::Grid(1, board.len()),
         };
-        if board.len().saturating_mul(level.layers.len()) > limits::STATE_CELLS {
-            return self
-                .fail(too_large(&board.span, board.len().saturating_mul(level.layers.len())));
+        let total = board.len().saturating_mul(level.layers.len());
+        if board.len() > limits::STATE_CELLS {
+            return self.fail(too_large(&board.span, board.len()));
+        } else if total > limits::LEVEL_CELLS {
+            let message =
+                format!("a level's layers have a limit of {}", count(limits::LEVEL_CELLS, "cell"));
+            return self.fail(
+                Diagnostic::new(Code::Limit, message)
+                    .at(&board.span, format!("this makes them {}", grouped(total))),
+            );
         }
         let cells = board.cells().enumerate().map(|(at, sign)| {
             let mut others =

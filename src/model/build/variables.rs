@@ -68,7 +68,7 @@ impl<'a> Builder<'a> {
             self.checker.reporter.report(error);
         }
         (0..self.variables.len()).for_each(|index| self.start_variable(index));
-        let mut slots = 0;
+        let (mut slots, mut in_layers) = (0, 0);
         for index in 0..self.variables.len() {
             let started = std::mem::replace(&mut self.variables[index], Progress::Failed);
             if let Progress::Started(start) = started
@@ -76,9 +76,12 @@ impl<'a> Builder<'a> {
             {
                 slots = resolved.variable.slots().end;
                 self.variables[index] = Progress::Done(Box::new(resolved));
-                if slots > limits::STATE_CELLS {
+                in_layers = if index < self.layer_count() { slots } else { in_layers };
+                if slots - in_layers > limits::STATE_CELLS {
                     self.variables[index] = Progress::Failed;
-                    self.checker.reporter.report(too_large(&self.written(index).0.span, slots));
+                    self.checker
+                        .reporter
+                        .report(too_large(&self.written(index).0.span, slots - in_layers));
                     return;
                 }
             }

@@ -93,6 +93,13 @@ impl Game {
             reporter.report(error.help("give that name to an object, or define it in the LEGEND"));
         }
 
+        if let Some((Meaning::Aggregate(_), span)) = objects.names.get("background") {
+            reporter.report(
+                error("the background cannot be several objects at once")
+                    .at(span, "this is defined with `and`"),
+            );
+        }
+
         let mut game = Game {
             start,
             settings,
@@ -133,13 +140,11 @@ impl Game {
                 (Step::EndLoop, Some(_)) => open = None,
                 (Step::Rule(rule), _) if rule.joins && !has_rule => {
                     return Err(error("`+` joins a rule to the one before it")
-                        .at(line, "this is the first"));
+                        .at(line, "none comes directly before this"));
                 }
-                (Step::Rule(rule), _) => {
-                    has_rule = true;
-                    commands.extend(&rule.commands);
-                }
+                (Step::Rule(rule), _) => commands.extend(&rule.commands),
             }
+            has_rule = matches!(step, Step::Rule(_));
         }
         let [checkpoint, restart] =
             ["checkpoint", "restart"].map(|name| commands.iter().find(|it| it.text == name));

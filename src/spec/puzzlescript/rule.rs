@@ -160,6 +160,9 @@ impl Rule {
             }
         }
         let Reader { mut rule, arrow: Some(arrow), .. } = reader else {
+            if let Some(arrow) = words.iter().find(|it| it.text == "->") {
+                return Ok(skipped(&arrow.span, "its arrow is inside brackets", reporter));
+            }
             return Err(error("a rule needs an arrow")
                 .at(line, "this has no `->`")
                 .help("a comment cannot be inside a rule"));

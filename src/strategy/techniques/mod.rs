@@ -21,6 +21,7 @@ mod phases;
 mod scramble;
 mod shortening;
 mod sifting;
+mod stuck;
 mod subgoals;
 mod symmetry;
 mod tables;
@@ -35,6 +36,7 @@ pub const TECHNIQUES: &[Declaration] = &[
     symmetry::DECLARATION,
     folding::DECLARATION,
     dead_ends::DECLARATION,
+    stuck::DECLARATION,
     exact_cover::DECLARATION,
     depth_first::DECLARATION,
     both_ends::DECLARATION,
