@@ -16,7 +16,7 @@ export default [
     },
   },
   {
-    files: ["tests/**/*.js", "playground/*.js"],
+    files: ["tests/**/*.js", "playground/*.js", "benches/**/*.js"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
 ];

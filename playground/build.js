@@ -34,7 +34,7 @@ const worker = await build({
 });
 const puzzles = join(here, "..", "puzzles");
 const gallery = readdirSync(puzzles)
-  .filter((name) => /\.(toml|ron)$/.test(name))
+  .filter((name) => /\.(toml|ron|txt)$/.test(name))
   .map((name) => [name, readFileSync(join(puzzles, name), "utf8").replace(/^#:schema.*\n/, "")]);
 await build({
   ...common,

@@ -34,7 +34,7 @@ const UNUSED = `canvasResize redraw forceRegenImages consolePrintFromRule consol
 const ADAPTER = `
   let hasWon = false;
   DoWin = () => { hasWon = true; againing = false; };
-  playSound = addUndoState = showTempMessage = () => {};
+  playSound = showTempMessage = () => {};
   unitTesting = true;
   const settle = () => {
     for (let turns = 0; againing && turns < 100000; turns++) { againing = false; processInput(-1); }
@@ -47,7 +47,7 @@ const ADAPTER = `
       compile(["loadLevel", boards[number - 1]], text);
       settle();
     },
-    press(key) { hasWon = false; processInput(key); settle(); return hasWon; },
+    press(key) { hasWon = false; backups = []; processInput(key); settle(); return hasWon; },
     board: () => level.objects.slice(),
     setBoard: (board) => level.objects.set(board),
     hasAction: () => !("noaction" in state.metadata),

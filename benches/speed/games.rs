@@ -3,7 +3,8 @@
 use crate::Bench;
 use crate::hard::{Solver, figure, solved};
 use crate::measure::Target::{AtLeast, AtMost};
-use crate::measure::{Run, input};
+use crate::measure::{Run, input, report, speed_up};
+use crate::workloads::both;
 
 /// Each with its least cost, unless it has no solution, and the seconds in which to prove that.
 const OPTIMAL: [(&str, Option<f64>, f64); 11] = [
@@ -55,6 +56,17 @@ pub fn cases(_: &Bench) -> Option<()> {
         let cost = run.lines[0]["cost"].as_f64().unwrap_or(f64::INFINITY);
         figure(&format!("`{name}`, `--quick`: cost"), AtMost((1.1 * good).floor()), &run, cost);
     }
+    Some(())
+}
+
+pub fn reactions(bench: &Bench) -> Option<()> {
+    let board =
+        "##########/#.ca..cd.#/#.##..##.#/#......a.#/#.#b..a#.#/#d.#..#..#/##.#.b##.#/##########";
+    let (instances, options) = (bench.file("board.txt", board), format!("--start '{board}'"));
+    let runs = bench.repeat(|| both("falling-blocks.toml", &options, "falling-blocks", &instances));
+    report("Falling blocks: time over a hand-written search's", AtMost(2.0), &runs, |it| {
+        1.0 / speed_up(it)
+    });
     Some(())
 }
 

@@ -70,7 +70,7 @@ pub struct Bench {
 /// `None` if it lacked something, and has said so.
 type Part = fn(&Bench) -> Option<()>;
 
-const PARTS: [(&str, Part); 26] = [
+const PARTS: [(&str, Part); 27] = [
     ("start-up", start_up::run),
     ("cpp", hand_written::run),
     ("pathfinding", workloads::run),
@@ -89,6 +89,7 @@ const PARTS: [(&str, Part); 26] = [
     ("sokoban-90", hard::standard_levels),
     ("quick", hard::quick),
     ("games", games::cases),
+    ("reactions", games::reactions),
     ("wordings", games::wordings),
     ("plain-sokoban", games::plain_sokoban),
     ("puzzlescript-plays", puzzlescript::plays),

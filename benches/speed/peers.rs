@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use pathfinding::prelude::{astar, idastar};
+use pathfinding::prelude::{astar, bfs, idastar};
 
 /// Prints the cost of each instance in the file, or -1.
 pub fn run(name: &str, path: &Path) {
@@ -16,6 +16,9 @@ pub fn run(name: &str, path: &Path) {
         let cost = match name {
             "tiles-astar" | "tiles-idastar" => {
                 tiles(numbers(line).try_into().unwrap(), name == "tiles-astar")
+            }
+            "falling-blocks" => {
+                falling_blocks(line.replace('/', "").as_bytes().try_into().unwrap())
             }
             "bbwwe" => bbwwe(line.as_bytes()),
             "hanoi" => hanoi(line.parse().unwrap()),
@@ -258,4 +261,38 @@ impl Map {
         astar(&start, successors, octile, |&at| at == goal)
             .map_or(-1.0, |(_, cost)| cost as f64 / 1e9)
     }
+}
+
+/// On a board of 8 by 10 that has walls all round.
+fn falling_blocks(start: [u8; 80]) -> Option<u32> {
+    let is_block = |cell: u8| cell > b'.';
+    let settled = |mut board: [u8; 80]| loop {
+        for mut at in (10..70).rev() {
+            while is_block(board[at]) && board[at + 10] == b'.' {
+                board.swap(at, at + 10);
+                at += 10;
+            }
+        }
+        let before = board;
+        for at in (10..70).filter(|&at| is_block(before[at])) {
+            for other in [at + 1, at + 10].into_iter().filter(|&it| before[it] == before[at]) {
+                (board[at], board[other]) = (b'.', b'.');
+            }
+        }
+        if board == before {
+            return board;
+        }
+    };
+    let successors = |&board: &[u8; 80]| {
+        let pushes = (10..70)
+            .filter(move |&at| is_block(board[at]))
+            .flat_map(|at| [(at, at - 1), (at, at + 1)]);
+        pushes.filter(move |&(_, to)| board[to] == b'.').map(move |(from, to)| {
+            let mut next = board;
+            next.swap(from, to);
+            settled(next)
+        })
+    };
+    bfs(&start, successors, |board| !board.iter().any(|&it| is_block(it)))
+        .map(|path| path.len() as u32 - 1)
 }

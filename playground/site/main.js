@@ -29,6 +29,7 @@ const start = html("textarea", {
   autocapitalize: "off",
   autocorrect: "off",
 });
+const startLabel = html("span");
 const [title, description] = [html("h1"), html("p", { class: "soft" })];
 const [result, message] = [html("div", { class: "result" }), html("p", { role: "alert" })];
 const warning = html(
@@ -126,6 +127,7 @@ function open(opened, plays) {
   message.textContent = opened.isDamaged
     ? "This draft is damaged. Here is what is left of it."
     : "";
+  startLabel.textContent = opened.name.endsWith(".txt") ? "Level number" : "Start from this board";
   showDrafts();
   editor.open(opened);
   shown?.close();
@@ -165,6 +167,20 @@ const discard = button("Delete this draft", () => {
   choose(draft.name);
   storageChanged();
 });
+const picker = html("input", { type: "file", accept: ".toml,.ron,.txt", hidden: "" });
+picker.addEventListener("change", async () => {
+  const file = picker.files?.[0];
+  if (!file) return;
+  const name = file.name.replace(/\.\w+$/, (extension) => extension.toLowerCase());
+  open({ name, text: await file.text(), start: "" }, isPlaying);
+  picker.value = "";
+  edited();
+});
+const upload = button("Open a file", () => picker.click());
+const download = button("Download", () => {
+  const href = URL.createObjectURL(new Blob([editor.text()], { type: "text/plain" }));
+  html("a", { href, download: draft.name }).click();
+});
 const share = button("Copy a link", async () => {
   const link = await linkTo(source());
   const field = html("input", { readonly: "", value: link, "aria-label": "Link" });
@@ -194,6 +210,9 @@ document.body.append(
     files,
     reset,
     discard,
+    upload,
+    picker,
+    download,
     share,
     save,
   ]),
@@ -207,7 +226,7 @@ document.body.append(
       { class: "column source" },
       editor.element,
       editor.list,
-      html("label", {}, "Start from this board", start),
+      html("label", {}, startLabel, start),
     ),
     html(
       "div",

@@ -10,7 +10,8 @@ const POLICY =
 /** @param {Source} source */
 export async function linkTo({ name, text, start }) {
   const url = new URL(location.href);
-  url.hash = `play=${await pack(JSON.stringify({ isRon: name.endsWith(".ron"), text, start }))}`;
+  const [isRon, isGame] = [name.endsWith(".ron"), name.endsWith(".txt") || undefined];
+  url.hash = `play=${await pack(JSON.stringify({ isRon, isGame, text, start }))}`;
   return url.href;
 }
 
@@ -21,9 +22,9 @@ export async function linkTo({ name, text, start }) {
 export async function fromLink() {
   if (!location.hash.startsWith("#play=")) return null;
   const bytes = await unpack(location.hash.slice("#play=".length), LARGEST_LINK);
-  const { isRon, text, start } = JSON.parse(new TextDecoder().decode(bytes));
+  const { isRon, isGame, text, start } = JSON.parse(new TextDecoder().decode(bytes));
   if (typeof text !== "string" || typeof start !== "string") throw new TypeError("no puzzle");
-  return { name: isRon ? "shared.ron" : "shared.toml", text, start };
+  return { name: `shared.${isGame ? "txt" : isRon ? "ron" : "toml"}`, text, start };
 }
 
 /**

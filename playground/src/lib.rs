@@ -36,15 +36,21 @@ pub struct Session {
 
 #[wasm_bindgen]
 impl Session {
-    /// The `name` ends in `.toml` or `.ron`. A `start` that is not blank replaces the main board.
+    /// The `name` ends in `.toml`, `.ron` or `.txt`. A `start` that is not blank replaces the main
+    /// board, unless it is the number of one of the file's levels.
     #[wasm_bindgen(constructor)]
     pub fn new(name: String, text: String, start: &str) -> Result<Session, String> {
         let file = File { name, text };
         let open = || {
-            let read =
-                if file.name.ends_with(".ron") { Puzzle::from_ron } else { Puzzle::from_toml };
+            let read = match file.name.rsplit('.').next() {
+                Some("ron") => Puzzle::from_ron,
+                Some("txt") => Puzzle::from_puzzlescript,
+                _ => Puzzle::from_toml,
+            };
             let mut puzzle = read(&file.name, &file.text)?;
-            if !start.trim().is_empty() {
+            if let (Ok(number @ 1..), 1..) = (start.trim().parse(), puzzle.level_count()) {
+                puzzle.select(number..=number);
+            } else if !start.trim().is_empty() {
                 puzzle.set_start(start);
             }
             let game = (!puzzle.is_fill_in()).then(|| puzzle.play(&Options::default()));

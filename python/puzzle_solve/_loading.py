@@ -9,15 +9,17 @@ from ._puzzle import Puzzle
 
 
 def load(path: Path) -> Puzzle:
-    """Read a puzzle file, whose name ends in `.toml` or `.ron`."""
+    """Read a puzzle file, whose name ends in `.toml` or `.ron`, or in `.txt` for PuzzleScript."""
     return Puzzle(_native.Puzzle.load(path))
 
 
-def loads(text: str, *, format: Literal["toml", "ron"] = "toml", name: str = "puzzle") -> Puzzle:
+def loads(
+    text: str, *, format: Literal["toml", "ron", "puzzlescript"] = "toml", name: str = "puzzle"
+) -> Puzzle:
     """Read the text of a puzzle file. Diagnostics call it `name`."""
-    if format not in ("toml", "ron"):
-        raise ValueError(f"the formats are 'toml' and 'ron', not {format!r}")
-    return Puzzle(_native.Puzzle.from_text(name, text, format == "ron"))
+    if format not in ("toml", "ron", "puzzlescript"):
+        raise ValueError(f"the formats are 'toml', 'ron' and 'puzzlescript', not {format!r}")
+    return Puzzle(_native.Puzzle.from_text(name, text, format))
 
 
 def from_dict(tables: Mapping[str, Any], *, name: str = "puzzle") -> Puzzle:

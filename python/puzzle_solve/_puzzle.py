@@ -38,6 +38,11 @@ class Puzzle:
         """The file's `name`, or else the stem of its file name."""
         return self._native.name()
 
+    @property
+    def levels(self) -> list[Puzzle]:
+        """A puzzle for each of the file's own levels. This one is the first."""
+        return [Puzzle(native) for native in self._native.levels()]
+
     def with_params(self, /, **values: Any) -> Puzzle:
         """A copy with other values for params, or other starts for variables, as `--set` gives.
 
@@ -94,8 +99,8 @@ class Puzzle:
         """Solve many instances, several at a time, and give a row for each.
 
         `data` is a path or an open file, which is read as the puzzle's `[input]` says; `instance`
-        chooses among those, counting from 1. Or it holds the instances: boards, states, or dicts
-        for `with_params`, which may be the rows of a `DataFrame`. A bad one has the status
+        chooses among those, counting from 1. Or it holds the instances: `levels`, boards, states,
+        or dicts for `with_params`, which may be the rows of a `DataFrame`. A bad one has the status
         `error`, and the message in `error`.
         """
         asked, puzzle = request(options, Options), self._instance(options)
@@ -218,6 +223,8 @@ class Puzzle:
         return puzzle
 
     def _with_instance(self, item: Any) -> Puzzle:
+        if isinstance(item, Puzzle):
+            return item
         if isinstance(item, Mapping) and not isinstance(item, State):
             return self.with_params(**item)
         return self.with_start(item)

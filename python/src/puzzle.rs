@@ -77,10 +77,11 @@ impl Puzzle {
     }
 
     #[staticmethod]
-    fn from_text(py: Python, name: &str, text: &str, is_ron: bool) -> PyResult<Puzzle> {
-        let read = match is_ron {
-            true => puzzle_solve::Puzzle::from_ron,
-            false => puzzle_solve::Puzzle::from_toml,
+    fn from_text(py: Python, name: &str, text: &str, format: &str) -> PyResult<Puzzle> {
+        let read = match format {
+            "ron" => puzzle_solve::Puzzle::from_ron,
+            "puzzlescript" => puzzle_solve::Puzzle::from_puzzlescript,
+            _ => puzzle_solve::Puzzle::from_toml,
         };
         py.detach(|| read(name, text)).map(Puzzle).map_err(exception)
     }
@@ -90,11 +91,15 @@ impl Puzzle {
     fn from_dict(name: &str, tables: &Bound<PyAny>) -> PyResult<Puzzle> {
         let text = toml::to_string(&to_toml(values::value(tables)?));
         let text = text.map_err(|error| PyValueError::new_err(error.to_string()))?;
-        Puzzle::from_text(tables.py(), name, &text, false)
+        Puzzle::from_text(tables.py(), name, &text, "toml")
     }
 
     fn name(&self) -> &str {
         self.0.name()
+    }
+
+    fn levels(&self) -> Vec<Puzzle> {
+        self.0.levels().into_iter().map(Puzzle).collect()
     }
 
     fn report_names(&self) -> Vec<&str> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use indicatif::HumanCount;
-use puzzle_solve::{Audit, Error, Puzzle};
+use puzzle_solve::{Audit, Error, Instances, Puzzle};
 
 use super::Exit;
 use super::args::CheckArgs;
@@ -54,6 +54,9 @@ fn check(
         // The audit takes every heuristic, so none has to be chosen. It repeats any other error.
         Err(error) if args.heuristics && is_ambiguous(&error) => {}
         checked => checked?.iter().for_each(|warning| console.show(warning)),
+    }
+    if puzzle.level_count() > 1 {
+        Instances::from(puzzle.clone()).skip(1).try_for_each(|level| level?.rules().map(drop))?;
     }
     let _only_to_try_its_layers = puzzle.to_svg()?;
     if !args.heuristics {

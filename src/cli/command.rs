@@ -7,7 +7,7 @@ use super::args::{CheckArgs, CompareArgs, SolveArgs};
 const EXIT_CODES: &str = "Exit codes: 0 solved, 1 unsolvable, 2 bad file, data or usage, \
     3 stopped by a limit, 130 interrupted. With several instances, the highest.";
 
-/// Find a cheapest solution to a puzzle described in a TOML or RON file.
+/// Find a cheapest solution to a puzzle described in a TOML or RON file, or to a PuzzleScript game.
 #[derive(Parser)]
 #[command(name = "solve", version, after_help = EXIT_CODES, arg_required_else_help = true)]
 #[command(

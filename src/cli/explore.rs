@@ -20,7 +20,7 @@ const EXAMPLES: usize = 10;
 
 #[derive(clap::Args)]
 pub struct ExploreArgs {
-    /// A puzzle file, ending in .toml or .ron
+    /// A puzzle file, ending in .toml or .ron, or a PuzzleScript game, ending in .txt
     file: PathBuf,
     /// Make no moves from a goal state
     #[arg(long)]

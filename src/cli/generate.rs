@@ -12,7 +12,7 @@ use super::session::{Session, exit_for};
 
 #[derive(clap::Args)]
 pub struct GenerateArgs {
-    /// A puzzle file, ending in .toml or .ron
+    /// A puzzle file, ending in .toml or .ron, or a PuzzleScript game, ending in .txt
     file: PathBuf,
     /// What a cheapest solution of each instance costs; not for a fill-in puzzle, whose givens are taken away
     #[arg(long, allow_negative_numbers = true)]

@@ -32,7 +32,7 @@ A move that is named like a number or a command is made with `do NAME`.
 
 #[derive(clap::Args)]
 pub struct PlayArgs {
-    /// A puzzle file, ending in .toml or .ron
+    /// A puzzle file, ending in .toml or .ron, or a PuzzleScript game, ending in .txt
     file: PathBuf,
     /// Play the first instance in this data, or the one that --instance picks
     #[arg(long, value_name = "PATH")]

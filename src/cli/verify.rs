@@ -15,7 +15,7 @@ use super::session::{Session, exit_for, instances};
 
 #[derive(clap::Args)]
 pub struct VerifyArgs {
-    /// A puzzle file, ending in .toml or .ron
+    /// A puzzle file, ending in .toml or .ron, or a PuzzleScript game, ending in .txt
     file: PathBuf,
     /// Saved --json output, or the moves' names on lines or between commas; - is standard input
     solution: PathBuf,
@@ -45,7 +45,7 @@ pub fn run(args: &VerifyArgs, console: &mut Console) -> Result<Exit, Exit> {
         Some(input) => instances(puzzle, Some(input), console)?
             .collect::<Result<_, _>>()
             .map_err(|it| console.fail(&it))?,
-        None => vec![puzzle; solutions.len()],
+        None => solutions.iter().map(|it| with_level_of(&puzzle, it)).collect(),
     };
     if puzzles.len() != solutions.len() {
         let message = format!(
@@ -68,6 +68,15 @@ pub fn run(args: &VerifyArgs, console: &mut Console) -> Result<Exit, Exit> {
         }
     }
     Ok(exit)
+}
+
+/// A solution is for the level that it names, unless `--instance` has chosen one.
+fn with_level_of(puzzle: &Puzzle, saved: &Saved) -> Puzzle {
+    let mut puzzle = puzzle.clone();
+    if let Some(number) = saved.instance().filter(|_| puzzle.level_count() > 1) {
+        puzzle.select(number..=number);
+    }
+    puzzle
 }
 
 fn read(path: &Path, console: &mut Console) -> Result<Vec<Saved>, Exit> {

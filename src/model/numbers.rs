@@ -16,6 +16,14 @@ pub fn combine(
     ty: &Type,
     span: &Span,
 ) -> Result<Value, Diagnostic> {
+    if let Value::Tuple(parts) = a {
+        let other = |at: usize| if let Value::Tuple(others) = b { &others[at] } else { b };
+        let parts = parts
+            .iter()
+            .enumerate()
+            .map(|(at, it)| combine(operator, it, other(at), &Type::Int, span));
+        return parts.collect::<Result<_, _>>().map(Value::Tuple);
+    }
     let finite = |value: &Value| (*value != Value::INF).then(|| value.int());
     let integers = |a, b| arithmetic::integers(operator, a, b);
     let result = match ty {

@@ -49,7 +49,8 @@ type Match = Vec<usize>;
 
 impl<'a> Reacting<'a> {
     pub fn new(model: &'a Model, board: &'a Board, state: &State, memo: &'a mut Memo) -> Self {
-        let codes = vec![Arc::new(vec![STILL; board.cell_count()]); 2 * board.layers.len()];
+        let still = Arc::new(vec![STILL; board.cell_count()]);
+        let codes = vec![still; 2 * board.layers.len()];
         let now = Snapshot { others: state.clone(), codes, rigid: Arc::default() };
         let mut world = Reacting {
             model,

@@ -164,13 +164,13 @@ impl Analysis<'_> {
     /// Says whether it may match. If it `is_sure` to run, what it always removes is gone afterwards.
     fn run(&mut self, reaction: &Reaction, is_sure: bool) -> bool {
         let is_sure = is_sure && reaction.rigid != Some(reaction.id);
-        while reaction.repeat != Repeat::Once {
+        let mut may_grow = reaction.repeat != Repeat::Once;
+        while may_grow {
             let before = self.growth.0;
             let may_match = self.round(reaction, false);
-            if !may_match || self.growth.0 == before && !is_sure {
+            may_grow = self.growth.0 > before;
+            if !may_match || !may_grow && !is_sure {
                 return may_match;
-            } else if self.growth.0 == before {
-                break;
             }
         }
         self.round(reaction, is_sure)

@@ -188,10 +188,10 @@ impl Travel {
             }
         }
         let may_empty = |write: &Write| match write.new {
-    New::Code(code) => Some(code) == board.layers[write.layer].blank,
-    New::Copy(_) => true,
-};
-for Effect { write, .. } in effects.iter().filter(|it| it.may_gain || may_empty(it.write)) {
+            New::Code(code) => Some(code) == board.layers[write.layer].blank,
+            New::Copy(_) => true,
+        };
+        for Effect { write, .. } in effects.iter().filter(|it| it.may_gain || may_empty(it.write)) {
             let marks = board.marks_of(write.layer);
             if !rewrite
                 .writes

@@ -41,6 +41,16 @@ impl Puzzle {
         self
     }
 
+    /// One puzzle for each of the file's own levels, whatever has been selected.
+    pub fn levels(&self) -> Vec<Puzzle> {
+        let level = |number: usize| {
+            let mut level = Puzzle { selection: Vec::new(), ..self.clone() };
+            level.select(number..=number);
+            level
+        };
+        (1..=self.level_count()).map(level).collect()
+    }
+
     /// One puzzle for each instance in `data`, which is read as the file's `[input]` says.
     /// Diagnostics call the data `name`. What has been [`set`](Self::set) wins over the data.
     pub fn instances(&self, name: &str, data: impl Read) -> Result<Instances, Error> {

@@ -107,8 +107,13 @@ impl Space for Interpreted<'_> {
             }
             let operator = model.first_move(next.id.rule) + next.id.index;
             let searched = self.normaliser.normalised(Role::Unshown, next.state);
-            room = searched.map_err(Failure::Fault).and_then(|state| {
-                Ok(out.push(operator, next.cost, &layout.pack(model, &state))?)
+            room = searched.map_err(Failure::Fault).and_then(|searched| {
+                let packed = layout.pack(model, &searched);
+                // A move may change only what the search leaves out.
+                if model.projection.is_some() && packed == state {
+                    return Ok(());
+                }
+                Ok(out.push(operator, next.cost, &packed)?)
             });
             room.is_ok()
         });

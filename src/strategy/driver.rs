@@ -154,9 +154,11 @@ impl<'a> Driver<'a> {
             let ready =
                 (0..self.teams.len()).filter(|&it| self.teams[it].next(&self.run).is_some());
             let others: Duration = self.teams[1..].iter().map(|it| it.spent).sum();
-            let is_behind = self.teams[0].spent * if cheapest.is_some() { 2 } else { 1 } <= others;
-            // The optimal search gets half the time, and a third once there is a solution, so that a
-            // quick run is never far behind a default one.
+            // The optimal search gets half the time, so that a quick run is never far behind a default
+            // one. It gets a third once there is a solution, or if it has no estimate.
+            let is_blind = self.run.course.approach.compiled.estimator.is_blind();
+            let is_behind =
+                self.teams[0].spent * if cheapest.is_some() || is_blind { 2 } else { 1 } <= others;
             let team = ready
                 .min_by_key(|&it| (it > 0 || !is_behind, self.teams[it].weighted_time(cheapest)));
             let team = team.ok_or(Status::Limit(Limit::Memory))?;

@@ -198,7 +198,9 @@ impl<'a> Run<'a> {
 impl Run<'_> {
     /// A wait of so many expansions, as this run's schedule has it.
     pub fn after(&self, expansions: u64) -> u64 {
-        self.resources.schedule.after(expansions).saturating_mul(1 << self.backoff)
+        // Analyses see reactions as many free moves, which takes them longer and tells them less.
+        let doubt = if self.course.plain.has_reactions() { 4 } else { 1 };
+        self.resources.schedule.after(expansions).saturating_mul(doubt << self.backoff)
     }
 
     /// When the rules are worth a look. A search that has met no state twice seldom gains by one.

@@ -6,10 +6,17 @@ use super::operations::Binary;
 use super::term::{Node, Term};
 use super::{Consequences, Fallible, Operator, PATTERNS, Store, Task, TooLarge};
 use crate::reactions::bitboard::Bitboard;
-use crate::reactions::pattern::{New, Rewrite, Write};
-use crate::reactions::{Action, Commands, Reaction};
+use crate::reactions::pattern::{Board, New, Rewrite, Spot, Write};
+use crate::reactions::{Action, Commands};
 
 const MOST_OPERATORS: usize = 20_000;
+
+/// A guard and its stores.
+type Effect = (Term, Vec<Store>);
+
+fn slot_at(board: &Board, layer: usize, spot: Spot, origin: usize) -> usize {
+    board.layers[layer].first_slot + origin.wrapping_add_signed(board.distance(spot.offset))
+}
 
 fn free_operator(id: usize, stage: usize, guard: Term, stores: Vec<Store>) -> Operator {
     let (guard, cost) = (Fallible::safe(guard), Fallible::safe(Term::ZERO));
@@ -70,8 +77,27 @@ impl Task {
                 .map(|it| self.store(it, Term::ONE));
             match &reaction.action {
                 Action::Patterns(patterns) if !patterns.rewrites.is_empty() => {
-                    for found_at in consequences.possible.live_rewrites(reaction) {
-                        found.extend(self.effects_of(&consequences, reaction, found_at, win));
+                    let live = Vec::from_iter(consequences.possible.live_rewrites(reaction));
+                    let (board, mut matches) = (&consequences.reactions.board, Vec::new());
+                    // A removal looks at what the writes before it have left, which one operator cannot.
+                    let has_removal = |it: &Rewrite| {
+                        it.writes
+                            .iter()
+                            .any(|it| it.over.is_some() && it.layer < board.layers.len())
+                    };
+                    let is_loose = live
+                        .iter()
+                        .any(|it| it.1.len() > 1 || patterns.is_together && has_removal(it.0));
+                    if is_loose {
+                        live.iter().for_each(|&it| matches.extend(self.loose_writes(board, it)));
+                        matches.push((Term::TRUE, Vec::new()));
+                    } else {
+                        live.iter().for_each(|&it| matches.extend(self.matches(board, it)));
+                    }
+                    found.extend(matches.iter().map(|it| (it.0, Vec::from_iter(win))));
+                    match patterns.is_together && !is_loose {
+                        true => found.push((Term::TRUE, self.all_at_once(matches))),
+                        false => found.extend(matches),
                     }
                 }
                 &Action::Rule(number, _) => {
@@ -86,6 +112,7 @@ impl Task {
                 Action::Group(_) => {}
                 _ => found.push((Term::TRUE, Vec::from_iter(win))),
             }
+            found.retain(|it| !it.1.is_empty());
             if found.len() > MOST_OPERATORS {
                 return Err(TooLarge);
             }
@@ -97,63 +124,66 @@ impl Task {
         Ok(())
     }
 
-    /// The guard and the stores for each match of a rewrite.
-    fn effects_of(
+    /// Where a pattern has gaps or parts, any write may happen by itself at any time.
+    fn loose_writes(
         &mut self,
-        consequences: &Consequences,
-        reaction: &Reaction,
+        board: &Board,
         (rewrite, origins): (&Rewrite, &[Bitboard]),
-        win: Option<Store>,
-    ) -> Vec<(Term, Vec<Store>)> {
-        let board = &consequences.reactions.board;
-        let slot = |layer: usize, spot: usize, origin: usize| {
-            board.layers[layer].first_slot
-                + origin.wrapping_add_signed(board.distance(rewrite.spots[spot].offset))
-        };
-        let writes =
-            Vec::from_iter(rewrite.writes.iter().filter(|it| it.layer < board.layers.len()));
-        let is_together = matches!(&reaction.action, Action::Patterns(it) if it.is_together);
+    ) -> Vec<Effect> {
         let mut found = Vec::new();
-        if origins.len() > 1 || is_together {
-            // One match may spoil the tests of another whose writes still follow, so none are kept.
-            for Write { spot, layer, new, .. } in writes {
-                let codes =
-                    Vec::from_iter((0..board.code_count(*layer)).filter(|&it| match *new {
-                        New::Code(code) => it == usize::from(code),
-                        New::Copy(source) => {
-                            rewrite.allowed(source, *layer).is_none_or(|codes| codes.contains(it))
-                        }
-                    }));
-                let slots =
-                    origins[rewrite.spots[*spot].segment].cells().map(|it| slot(*layer, *spot, it));
-                for (slot, code) in slots
-                    .flat_map(|slot| codes.iter().map(move |&code| (slot, code)))
-                    .take(MOST_OPERATORS + 1)
-                {
-                    let code = self.terms.int(code as i64);
-                    found.extend(
-                        (!self.is_frozen[slot]).then(|| (Term::TRUE, vec![self.store(slot, code)])),
-                    );
+        for Write { spot, layer, new, .. } in
+            rewrite.writes.iter().filter(|it| it.layer < board.layers.len())
+        {
+            let codes = Vec::from_iter((0..board.code_count(*layer)).filter(|&it| match *new {
+                New::Code(code) => it == usize::from(code),
+                New::Copy(source) => {
+                    rewrite.allowed(source, *layer).is_none_or(|codes| codes.contains(it))
                 }
+            }));
+            let spot = rewrite.spots[*spot];
+            let slots = origins[spot.segment].cells().map(|it| slot_at(board, *layer, spot, it));
+            for (slot, code) in slots
+                .flat_map(|slot| codes.iter().map(move |&code| (slot, code)))
+                .take(MOST_OPERATORS + 1)
+            {
+                let code = self.terms.int(code as i64);
+                found.extend(
+                    (!self.is_frozen[slot]).then(|| (Term::TRUE, vec![self.store(slot, code)])),
+                );
             }
-            found.push((Term::TRUE, Vec::from_iter(win)));
-            return found;
         }
-        for origin in origins[0].cells() {
-            let mut guard = Term::TRUE;
+        found
+    }
+
+    /// Those of a pattern that is all of a piece.
+    fn matches(
+        &mut self,
+        board: &Board,
+        (rewrite, origins): (&Rewrite, &[Bitboard]),
+    ) -> Vec<Effect> {
+        let mut found = Vec::new();
+        for origin in origins[0].cells().take(MOST_OPERATORS + 1) {
+            let slot =
+                |layer: usize, spot: usize| slot_at(board, layer, rewrite.spots[spot], origin);
+            let (mut guard, mut stores) = (Term::TRUE, Vec::new());
             for test in &rewrite.tests {
                 let passes = test.options.iter().fold(Term::FALSE, |any, (layer, codes)| {
-                    let passes = self.is_among(slot(*layer, test.spot, origin), codes);
+                    let passes = self.is_among(slot(*layer, test.spot), codes);
                     self.terms.or(any, passes)
                 });
                 guard = self.terms.and(guard, passes);
             }
-            let mut stores = Vec::new();
-            for write in &writes {
-                let target = slot(write.layer, write.spot, origin);
+            for equality in &rewrite.equalities {
+                let [a, b] = equality.spots.map(|it| self.cell(slot(equality.layer, it)));
+                let is_same = self.terms.binary(Binary::Eq, a, b);
+                let holds = if equality.is_wanted { is_same } else { self.terms.not(is_same) };
+                guard = self.terms.and(guard, holds);
+            }
+            for write in rewrite.writes.iter().filter(|it| it.layer < board.layers.len()) {
+                let target = slot(write.layer, write.spot);
                 let code = match write.new {
                     New::Code(code) => self.terms.int(code.into()),
-                    New::Copy(source) => self.cell(slot(write.layer, source, origin)),
+                    New::Copy(source) => self.cell(slot(write.layer, source)),
                 };
                 let when =
                     write.over.as_ref().map_or(Term::TRUE, |codes| self.is_among(target, codes));
@@ -161,9 +191,17 @@ impl Task {
                     (!self.is_frozen[target]).then(|| Store { when, ..self.store(target, code) }),
                 );
             }
-            found.extend([(guard, stores), (guard, Vec::from_iter(win))]);
+            found.push((guard, stores));
         }
         found
+    }
+
+    fn all_at_once(&mut self, matches: Vec<Effect>) -> Vec<Store> {
+        let each = matches
+            .into_iter()
+            .flat_map(|(guard, stores)| stores.into_iter().map(move |it| (guard, it)));
+        each.map(|(guard, store)| Store { when: self.terms.and(guard, store.when), ..store })
+            .collect()
     }
 
     fn is_among(&mut self, slot: usize, codes: &fixedbitset::FixedBitSet) -> Term {

@@ -33,7 +33,9 @@ fn every_puzzle_prints_its_golden_solution() {
 /// A comment `args: ...` in a file gives its options, `command: ...` a command, and `input: ...` its standard input.
 #[test]
 fn every_bad_file_gets_its_golden_diagnostics() {
-    for file in puzzle_files("tests/diagnostics") {
+    let games = ["objects", "rules", "meaning"]
+        .map(|it| format!("tests/diagnostics/puzzlescript-{it}.txt").into());
+    for file in puzzle_files("tests/diagnostics").into_iter().chain(games) {
         let text = String::from_utf8_lossy(&std::fs::read(&file).unwrap()).into_owned();
         let comment = |key| {
             text.lines().find_map(|line| line.trim_start_matches(['#', '/', ' ']).strip_prefix(key))

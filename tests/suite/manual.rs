@@ -45,6 +45,7 @@ fn check_console(block: &str, folder: &Path) {
 fn the_tutorials_work_step_by_step() {
     follow(include_str!("../../docs/tutorial.md"), "swap.toml");
     follow(include_str!("../../docs/contest.md"), "house.toml");
+    follow(include_str!("../../docs/games.md"), "mine.toml");
 }
 
 #[test]
@@ -103,6 +104,7 @@ fn the_examples_in_the_other_pages_work() {
         include_str!("../../docs/views.md"),
         include_str!("../../docs/designing.md"),
         include_str!("../../docs/heuristics.md"),
+        include_str!("../../docs/puzzlescript.md"),
     ] {
         let folder = checkout();
         for (_, block) in blocks(page).filter(|(language, _)| *language == "console") {

@@ -88,7 +88,8 @@ impl<'a> Machine<'a> {
         let board = &self.cells.compiled.reactions.board;
         let mark = |cell: &u32| usize::from(self.cells.get(board.marks_of(layer), *cell as usize));
         // A mark on an empty cell carries on a piece that gets there first.
-        let is_empty = |cell: &u32| Some(self.cells.get(layer, *cell as usize)) == board.layers[layer].blank;
+        let is_empty =
+            |cell: &u32| Some(self.cells.get(layer, *cell as usize)) == board.layers[layer].blank;
         let [first, _, ..] = self.moving[..] else { return };
         if self.moving.iter().any(|it| mark(it) != mark(&first) || is_empty(it)) {
             self.moving.sort_unstable_by_key(|&it| self.cells.compiled.column_order[it as usize]);

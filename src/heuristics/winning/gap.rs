@@ -44,6 +44,7 @@ struct Located {
     holders: Vec<(FixedBitSet, Vec<(u32, u32)>)>,
     /// By goal, once it is asked for.
     steps: Vec<OnceLock<Vec<u16>>>,
+    sinks: OnceLock<Vec<u16>>,
 }
 
 impl GapToWin {
@@ -75,6 +76,7 @@ impl GapToWin {
                 holders: holders.collect(),
                 always: always.cells().map(|it| it as u32).collect(),
                 steps: vec![OnceLock::new(); tables.unwrap_or(0)],
+                sinks: OnceLock::new(),
                 is_still: travel.is_still(),
                 travel,
             }
@@ -99,6 +101,13 @@ impl Located {
         }
         cells.sort_unstable();
         cells
+    }
+
+    /// What a piece that has no partner counts for: it must get to where it can vanish.
+    fn removal(&self, cell: u32) -> u64 {
+        let steps = self.sinks.get_or_init(|| self.travel.steps_to(self.travel.sinks.cells()))
+            [cell as usize];
+        2 * BREACH + if steps == UNREACHED { 0 } else { steps.into() }
     }
 
     fn steps(&self, from: u32, to: u32) -> Option<u64> {
@@ -161,7 +170,8 @@ impl Judging<'_> {
             let nearest = partners
                 .map(|(nth, partner)| (self.distance(partner, (subjects[0], cell)), nth, partner))
                 .min();
-            total += BREACH + nearest.map_or(2 * BREACH, |it| it.0);
+            total += BREACH
+                + nearest.map_or_else(|| self.gap.kinds[subjects[0]].removal(cell), |it| it.0);
             nearest.inspect(|it| _ = spare.swap_remove(it.1));
             match nearest.filter(|(_, _, (cover, _))| !self.gap.kinds[*cover].is_still) {
                 Some((_, _, (cover, partner))) => self.approach(cover, partner),

@@ -28,7 +28,8 @@ struct Count {
 #[derive(Clone)]
 pub struct Lost {
     ways: Vec<Vec<Count>>,
-    won_slot: usize,
+    /// `None` if nothing can win.
+    won_slot: Option<usize>,
 }
 
 struct Counter<'a> {
@@ -41,6 +42,9 @@ impl Lost {
     /// `None` if it could say nothing.
     pub fn of(task: &Task) -> Option<Lost> {
         let consequences = task.reactions.as_deref()?;
+        if task.goal.value == Term::FALSE && task.goal.fault == Term::FALSE {
+            return Some(Lost { ways: Vec::new(), won_slot: None });
+        }
         let won_slot = consequences.won_slot?;
         let Conditions { travels, ways, is_complete } = Conditions::of(consequences);
         let ways = Vec::from_iter(ways.iter().map(|Way { needs, bans }| {
@@ -53,7 +57,7 @@ impl Lost {
         }));
         let has_no_other_goal = task.terms.node(task.goal.value) == Node::Slot(won_slot);
         (is_complete && has_no_other_goal && ways.iter().all(|it| !it.is_empty()))
-            .then_some(Lost { ways, won_slot })
+            .then_some(Lost { ways, won_slot: Some(won_slot) })
     }
 
     pub fn is_lost(&self, codes: &[u64]) -> bool {
@@ -61,7 +65,8 @@ impl Lost {
             !allowed
                 .contains(&slots.iter().filter(|it| it.1.contains(codes[it.0] as usize)).count())
         };
-        codes[self.won_slot] == 0 && self.ways.iter().all(|counts| counts.iter().any(fails))
+        self.won_slot.is_none_or(|it| codes[it] == 0)
+            && self.ways.iter().all(|counts| counts.iter().any(fails))
     }
 }
 
@@ -139,7 +144,7 @@ impl Count {
 
 impl Heuristic for Lost {
     fn term(&self, terms: &mut Terms) -> Term {
-        let won = terms.slot(self.won_slot);
+        let won = self.won_slot.map_or(Term::FALSE, |it| terms.slot(it));
         let mut is_lost = terms.not(won);
         for counts in &self.ways {
             let fails = counts.iter().fold(Term::FALSE, |any, count| {

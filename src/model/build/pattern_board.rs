@@ -194,8 +194,9 @@ impl Builder<'_> {
     pub(super) fn find_pattern_boards(&mut self) {
         let layers = Vec::from_iter(0..self.layer_count());
         let others = (layers.len()..self.variables.len()).filter(|&index| {
-            self.resolved(index)
-                .is_ok_and(|it| it.variable.shape != Shape::Scalar && it.variable.sets.is_none())
+            self.resolved(index).map(|it| &it.variable).is_ok_and(|it| {
+                it.shape != Shape::Scalar && it.sets.is_none() && it.padding.is_none()
+            })
         });
         let level = (!layers.is_empty()).then(|| self.pattern_board_of(&layers, true));
         let all = level.into_iter().chain(others.map(|it| self.pattern_board_of(&[it], false)));
@@ -235,8 +236,8 @@ impl Builder<'_> {
             }),
             None => {
                 (0..variables.len()).try_for_each(|index| self.resolved(index).map(drop))?;
-                let boards: Vec<_> =
-                    self.boards().map(|it| it.variable.name.text.as_str()).collect();
+                let boards = self.boards().filter(|it| it.variable.padding.is_none());
+                let boards = Vec::from_iter(boards.map(|it| it.variable.name.text.as_str()));
                 match boards[..] {
                     [only] => Ok(variables.get_index_of(only).ok_or(Reported)?),
                     [] => Err(Diagnostic::new(Code::Rewrite, &need)

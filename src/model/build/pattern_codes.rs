@@ -89,6 +89,18 @@ pub fn in_codes(pattern: &Pattern, board: &PatternBoard, direction: Offset) -> O
         options.iter_mut().filter(|_| demand.is_negated).for_each(|it| it.1.toggle_range(..));
         tests.push(Test { spot: spot(demand.cell), options });
     }
+    // A cell that is like another passes the same tests, which spares most comparisons.
+    for equality in equalities.iter().filter(|it| it.is_wanted) {
+        let is_of_first = |it: &&Test| {
+            it.spot == equality.spots[0]
+                && matches!(it.options[..], [(layer, _)] if layer == equality.layer)
+        };
+        let alike = tests
+            .iter()
+            .filter(is_of_first)
+            .map(|it| Test { spot: equality.spots[1], ..it.clone() });
+        tests.extend(Vec::from_iter(alike));
+    }
     let writes = pattern.changes.iter().map(|change| {
         let (layer, marks) = (change.layer, marks_of(change.layer));
         let (layer, over, new) = match &change.given {

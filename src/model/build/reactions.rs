@@ -14,7 +14,7 @@ use crate::lang::types::Type;
 use crate::lang::value::Value;
 use crate::model::{Goal, Role, Rule};
 use crate::reactions::pattern::{Board, Layer, Offset, Rewrite};
-use crate::reactions::{Action, Commands, Patterns, Reaction, Reactions, Repeat};
+use crate::reactions::{Action, Changes, Commands, Patterns, Reaction, Reactions, Repeat};
 use crate::source::wording::{grouped, printable};
 use crate::source::{Code, Diagnostic, Reported, Span, limits};
 use crate::spec::board::Shape;
@@ -94,11 +94,7 @@ impl Builder<'_> {
     pub(super) fn choose_reacting_board(&mut self) {
         let is_small = |it: &&Arc<PatternBoard>| {
             let mut variables = it.layers.iter().map(|it| &it.variable);
-            variables.all(|it| {
-                it.domain.code_count() <= MOST_CODES
-                    && it.shape.cell_count() > 0
-                    && it.padding.is_none()
-            })
+            variables.all(|it| it.domain.code_count() <= MOST_CODES && it.shape.cell_count() > 0)
         };
         self.gathered.board =
             self.pattern_boards.iter().find(is_small).filter(|_| self.has_reactions()).cloned();
@@ -172,7 +168,11 @@ impl Builder<'_> {
             .iter()
             .any(|it| matches!(it.action, Action::Patterns(_) | Action::Advance));
         let Some(board) = self.gathered.board.as_ref().filter(|_| needs_board) else {
-            return Ok(reactions);
+            // With no board, there is nothing for rules to say that they change.
+            return Ok(reactions.filter_map(|it| match it.action {
+                Action::Rule(number, _) => Some(Action::Rule(number, Changes::default())),
+                _ => Some(it.action.clone()),
+            }));
         };
         let (mut expressions, mut used) =
             (Vec::from_iter(functions.iter().map(|it| &it.body)), Vec::new());

@@ -7,7 +7,7 @@ pub fn puzzle(seed: u64) -> String {
     format!("\n{}", kinds[seed as usize % kinds.len()](&mut Rng::with_seed(seed)))
 }
 
-fn pick<'a>(random: &mut Rng, all: &[&'a str]) -> &'a str {
+pub fn pick<'a>(random: &mut Rng, all: &[&'a str]) -> &'a str {
     all[random.usize(..all.len())]
 }
 

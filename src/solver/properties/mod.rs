@@ -14,6 +14,7 @@ mod generator;
 mod listed;
 mod partition;
 mod quick;
+mod reactions;
 mod reductions;
 mod searches;
 mod structured;
@@ -56,7 +57,7 @@ fn hurried() -> Options {
 
 /// How often something was tried, and how often it was not refused.
 #[derive(Default)]
-struct Attempts([AtomicU64; 2]);
+pub struct Attempts([AtomicU64; 2]);
 
 impl Attempts {
     fn count<T>(&self, result: Option<T>) -> Option<T> {
@@ -88,8 +89,14 @@ fn for_each_puzzle(
                 .unwrap_or_else(|error| panic!("{error}\n{text}"));
             let model = puzzle.model(&Options::default());
             let (model, _) = match model {
-                // Normalising may fault on the start itself.
-                Err(error) if format!("{error:?}").contains("in normalising") => return false,
+                // Normalising and reactions may fault on the start itself.
+                Err(error)
+                    if ["in normalising", "on the start"]
+                        .iter()
+                        .any(|it| format!("{error:?}").contains(it)) =>
+                {
+                    return false;
+                }
                 model => model.unwrap_or_else(|error| panic!("{:?}\n{text}", error.diagnostics())),
             };
             check(&puzzle, &model, &text)

@@ -17,10 +17,10 @@ use crate::task::ground::Grounding;
 use crate::task::layout::Layout;
 use crate::{Algorithm, Amount, Backend, CheckResult, Optimal, Options, Puzzle, Reduction};
 
-type Fired = [Attempts; Reduction::ALL.len()];
+pub type Fired = [Attempts; Reduction::ALL.len()];
 
 /// Says whether the puzzle was worth checking.
-fn check(puzzle: &Puzzle, model: &Model, text: &str, fired: &Fired) -> bool {
+pub fn check(puzzle: &Puzzle, model: &Model, text: &str, fired: &Fired) -> bool {
     let layout = Layout::whole(model);
     let Some(distances) = true_distances(model, &layout) else { return false };
     let best = Some(distances[&layout.pack(model, &model.start)]).filter(|&it| it != DEAD_END);

@@ -55,6 +55,7 @@ pub enum Step {
 
 /// `all a on b`, `some a on b` or `no a on b`. The second part may be left out.
 pub struct Condition {
+    pub line: Span,
     pub quantifier: Word,
     pub subject: Word,
     pub ground: Option<Word>,
@@ -242,5 +243,5 @@ fn condition(line: &Span, objects: &Objects) -> Result<Condition, Diagnostic> {
             .at(&quantifier.span, "expected `all`, `some` or `no`"));
     }
     ground.iter().chain([&subject]).try_for_each(|name| objects.meaning(name).map(drop))?;
-    Ok(Condition { quantifier, subject, ground })
+    Ok(Condition { line: line.clone(), quantifier, subject, ground })
 }

@@ -104,8 +104,8 @@ impl<'a> Legend<'a> {
             background: game.objects.names["background"].0.members()[0],
             signs: IndexMap::new(),
         };
-        for (name, (meaning, span)) in &game.objects.names {
-            let mut letters = name.chars();
+        for (meaning, span) in game.objects.names.values() {
+            let mut letters = span.text().chars();
             // A board of one line would be cut into rows at a `/`.
             if let (Some(sign), None) = (letters.next().filter(|&it| it != '/'), letters.next())
                 && !matches!(meaning, super::objects::Meaning::Property(_))
@@ -160,8 +160,9 @@ impl<'a> Legend<'a> {
 
     /// The game's own sign if that stands for these objects, and otherwise any that does.
     fn sign(&mut self, written: &Word, held: Vec<usize>) -> char {
-        let own = written
-            .text
+        let own = self.game.objects.names[&written.text]
+            .1
+            .text()
             .chars()
             .next()
             .filter(|it| self.signs.get(it).is_some_and(|it| it.0 == held));
@@ -172,7 +173,10 @@ impl<'a> Legend<'a> {
                     .chain('α'..)
                     .filter(|it| it.is_alphanumeric() && !it.is_uppercase());
                 let spare = spare
-                    .find(|it| !self.signs.contains_key(it))
+                    .find(|it| {
+                        !self.signs.contains_key(it)
+                            && !self.game.objects.names.contains_key(&it.to_string())
+                    })
                     .expect("there are more letters than names");
                 self.signs.insert(spare, (held, written.span.clone()));
                 spare

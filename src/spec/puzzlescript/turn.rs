@@ -334,7 +334,7 @@ impl Turn<'_> {
     /// `None` if the conditions can never be met.
     fn winning(&mut self) -> Option<Node> {
         let (mut present, mut absent) = (Vec::new(), Vec::new());
-        for Condition { quantifier, subject, ground } in &self.game.conditions {
+        for Condition { quantifier, subject, ground, .. } in &self.game.conditions {
             let [subject, ground] = [Some(subject), ground.as_ref()]
                 .map(|it| it.map_or(Vec::new(), |it: &Word| self.things(&it.text)));
             let both = IndexSet::<_>::from_iter(subject.iter().chain(&ground).copied());
@@ -350,7 +350,7 @@ impl Turn<'_> {
                 _ => present.push(both?),
             }
         }
-        let span = &self.game.conditions.first()?.quantifier.span;
+        let span = &self.game.conditions.first()?.line.to(&self.game.conditions.last()?.line);
         let keys = [
             ("match", (!present.is_empty()).then(|| vec![present.join(" ; ")])),
             ("unless", (!absent.is_empty()).then_some(absent)),

@@ -4,7 +4,7 @@
 use super::guided::{Guidance, guide, relaxed_plan, take_turn, turn_length};
 use crate::heuristics::Computed;
 use crate::search::alternation::alternate;
-use crate::search::novelty::Novelty;
+use crate::search::novelty::{Novelty, Preference};
 use crate::strategy::run::Run;
 use crate::strategy::technique::{Declaration, Grounds, Technique, Turn};
 
@@ -41,7 +41,7 @@ impl Technique for Alternation {
         let turn = take_turn(run, &guide, false, |run, watch| {
             let (space, start) =
                 (&mut guide.reduced(run.instance), &guide.pack(run.instance.start()));
-            let space = &mut Novelty::new(space, start, watch.memory())?;
+            let space = &mut Novelty::new(space, start, Preference::FirstSight, watch.memory())?;
             Ok(guide.with_real_solution(
                 run.instance,
                 alternate(space, adviser, start, &mut watch.pausing_after(expansions))?,

@@ -1,6 +1,7 @@
 //! Keeps the most promising states at each depth, and twice as many in each turn.
 
-use super::guided::{Guidance, guide, improve, relaxed_plan, turn_length};
+use super::guided::{Guidance, explore, guide, improve, relaxed_plan, turn_length};
+use crate::search::novelty::Preference;
 use crate::search::order::Order;
 use crate::source::wording::grouped;
 use crate::strategy::run::Run;
@@ -38,9 +39,15 @@ impl<const GUIDANCE: usize> Technique for Beam<GUIDANCE> {
         self.width = 1 << self.widenings.min(40);
         let moves = turn_length(run, self.deepenings);
         let depth = run.best.as_ref().map_or(moves, |it| 2 * it.path.iter().len() as u64);
-        let guide = guide(run, GUIDANCES[GUIDANCE])?;
-        let has_ended =
-            improve(run, guide, Order::Beam(self.width), self.width.saturating_mul(depth))?;
+        let (own, order) = (guide(run, GUIDANCES[GUIDANCE])?, Order::Beam(self.width));
+        let expansions = self.width.saturating_mul(depth);
+        // With no bound to follow, it is of more use in keeping unlike states.
+        let has_ended = if !own.is_rough && own.estimator.is_blind() {
+            let guide = guide(run, Guidance::Gap)?;
+            explore(run, guide, (order, Preference::Rarity(2)), expansions)?
+        } else {
+            improve(run, own, order, expansions)?
+        };
         match !has_ended && run.best.is_none() && moves < 16 * self.width {
             true => self.deepenings += 1,
             false => self.widenings += 1,

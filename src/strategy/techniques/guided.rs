@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use crate::analysis::relaxation::Relaxation;
 use crate::heuristics::{Computed, RelaxedPlan};
-use crate::search::engine::Procedure;
+use crate::search::engine::{Procedure, search_in_order};
 use crate::search::limits::{Abort, Ending};
+use crate::search::novelty::{Novelty, Preference};
 use crate::search::order::Order;
 use crate::search::space::Path;
 use crate::search::verdict::Verdict;
@@ -126,6 +127,21 @@ pub fn improve(run: &mut Run, guide: Arc<Compiled>, order: Order, expansions: u6
     let is_thorough = matches!(order, Order::Weighted(_));
     take_turn(run, &guide, is_thorough, |run, watch| {
         run.go_on(&mut search, &mut watch.pausing_after(expansions))
+    })
+}
+
+/// The same as [`improve`], for a search that prefers what it has seen least.
+pub fn explore(
+    run: &mut Run,
+    guide: Arc<Compiled>,
+    (order, preference): (Order, Preference),
+    expansions: u64,
+) -> Guided<bool> {
+    take_turn(run, &guide, false, |run, watch| {
+        let (space, start) = (&mut guide.reduced(run.instance), &guide.pack(run.instance.start()));
+        let space = &mut Novelty::new(space, start, preference, watch.memory())?;
+        let verdict = search_in_order(space, start, order, &mut watch.pausing_after(expansions))?;
+        Ok(guide.with_real_solution(run.instance, verdict)?)
     })
 }
 

@@ -1,8 +1,7 @@
 //! Until there is a solution, a greedy search prefers states that show something new.
 
-use super::guided::{Guidance, guide, take_turn, turn_length};
-use crate::search::engine::search_in_order;
-use crate::search::novelty::Novelty;
+use super::guided::{Guidance, explore, guide, turn_length};
+use crate::search::novelty::Preference;
 use crate::search::order::Order;
 use crate::strategy::run::Run;
 use crate::strategy::technique::{Declaration, Grounds, Technique, Turn};
@@ -24,21 +23,14 @@ impl Technique for Novel {
     }
 
     fn take_turn(&mut self, run: &mut Run) -> Turn {
-        let guidance = [Guidance::Bound, Guidance::Gap][self.turns as usize % 2];
+        let is_blind = guide(run, Guidance::Bound)?.estimator.is_blind();
+        let (guidance, preference) = match self.turns % 2 {
+            0 if is_blind => (Guidance::Gap, Preference::Rarity(8)),
+            0 => (Guidance::Bound, Preference::FirstSight),
+            _ => (Guidance::Gap, Preference::FirstSight),
+        };
         let (guide, expansions) = (guide(run, guidance)?, turn_length(run, self.turns));
         self.turns += 1;
-        let turn = take_turn(run, &guide, false, |run, watch| {
-            let (space, start) =
-                (&mut guide.reduced(run.instance), &guide.pack(run.instance.start()));
-            let space = &mut Novelty::new(space, start, watch.memory())?;
-            let verdict = search_in_order(
-                space,
-                start,
-                Order::Nearest,
-                &mut watch.pausing_after(expansions),
-            )?;
-            Ok(guide.with_real_solution(run.instance, verdict)?)
-        });
-        turn.map(drop)
+        explore(run, guide, (Order::Nearest, preference), expansions).map(drop)
     }
 }

@@ -64,7 +64,8 @@ fn look(run: &mut Run) {
 
 impl Technique for Stuck {
     fn due(&self, run: &Run) -> Option<u64> {
-        (!self.has_looked && run.course.plain.has_reactions()).then(|| run.after(5_000))
+        let wait = if run.configuration.is_quick() { 0 } else { 1_000 };
+        (!self.has_looked && run.course.plain.has_reactions()).then(|| run.after(wait))
     }
 
     fn take_turn(&mut self, run: &mut Run) -> Turn {

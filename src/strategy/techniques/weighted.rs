@@ -17,8 +17,10 @@ struct Weighted {
 }
 
 impl Technique for Weighted {
-    fn due(&self, _: &Run) -> Option<u64> {
-        Some(0)
+    fn due(&self, run: &Run) -> Option<u64> {
+        // With no estimate to weigh, it would only repeat the optimal search.
+        let guide = run.guides.made[Guidance::Bound as usize].as_ref();
+        guide.is_none_or(|it| !it.estimator.is_blind()).then_some(0)
     }
 
     fn description(&self) -> Option<String> {

@@ -14,6 +14,7 @@ use crate::source::{Code, Diagnostic, Error, Source, Span, limits, offset_in};
 pub struct Saved {
     pub(super) span: Span,
     pub(super) moves: Moves,
+    instance: Option<usize>,
     /// The JSON of what it says besides.
     pub(super) start: Option<Span>,
     pub(super) cost: Option<Span>,
@@ -43,6 +44,7 @@ pub(super) struct Claim {
 struct Line<'a> {
     #[serde(borrow)]
     steps: Vec<&'a RawValue>,
+    instance: Option<usize>,
     start: Option<&'a RawValue>,
     cost: Option<&'a RawValue>,
     length: Option<&'a RawValue>,
@@ -84,8 +86,13 @@ impl Saved {
         Ok(all)
     }
 
+    /// The number of the instance that it says it is for.
+    pub fn instance(&self) -> Option<usize> {
+        self.instance
+    }
+
     fn bare(span: Span, moves: Moves) -> Saved {
-        Saved { span, moves, start: None, cost: None, length: None, failure: None }
+        Saved { span, moves, instance: None, start: None, cost: None, length: None, failure: None }
     }
 }
 
@@ -143,6 +150,7 @@ impl Json<'_> {
         Ok(Saved {
             span: self.span(value),
             moves: self.steps(&line.steps)?,
+            instance: line.instance,
             start,
             cost,
             length,

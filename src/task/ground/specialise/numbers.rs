@@ -19,6 +19,16 @@ impl Specialiser<'_> {
                 let (a, b) = (a.pair(), if let &Sym::Scalar(n) = b { (n, n) } else { b.pair() });
                 Sym::Cell(self.integers(operator, a.0, b.0), self.integers(operator, a.1, b.1))
             }
+            _ if let Sym::Tuple(parts) = a => {
+                let other = |at: usize| {
+                    if let Sym::Tuple(others) = b { others[at].term() } else { b.term() }
+                };
+                let parts = parts
+                    .iter()
+                    .enumerate()
+                    .map(|(at, it)| Sym::Scalar(self.integers(operator, it.term(), other(at))));
+                Sym::Tuple(parts.collect())
+            }
             _ => Sym::Scalar(self.integers(operator, a.term(), b.term())),
         }
     }
