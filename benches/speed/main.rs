@@ -70,7 +70,7 @@ pub struct Bench {
 /// `None` if it lacked something, and has said so.
 type Part = fn(&Bench) -> Option<()>;
 
-const PARTS: [(&str, Part); 27] = [
+const PARTS: [(&str, Part); 28] = [
     ("start-up", start_up::run),
     ("cpp", hand_written::run),
     ("pathfinding", workloads::run),
@@ -95,6 +95,7 @@ const PARTS: [(&str, Part); 27] = [
     ("puzzlescript-plays", puzzlescript::plays),
     ("puzzlescript-race", puzzlescript::race),
     ("puzzlescript-levels", puzzlescript::levels),
+    ("puzzlescript-quick", puzzlescript::quick),
     ("collections", collections::run),
     ("contest", contest::run),
     ("fill-in", fill_in::run),

@@ -1,14 +1,16 @@
 //! PuzzleScript games of other people, beside the language's own engine. Each is run once.
 
-use std::path::PathBuf;
-use std::process::Command;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use puzzle_solve::{Error, Puzzle, State, Value};
 use serde_json::{Value as Json, json};
 
 use crate::Bench;
-use crate::hard::{figure, solved};
+use crate::hard::figure;
 use crate::measure::Target::{self, AtLeast, AtMost};
 use crate::measure::{Run, reading, solve};
 
@@ -36,7 +38,8 @@ impl Level {
     }
 
     fn solve(&self, options: &str) -> Run {
-        Run::of(&mut solve(&self.game, &format!("--json --instance {} {options}", self.number)))
+        let options = format!("--json --instance {} {options}", self.number);
+        Run::of(solve(&self.game, &options).stderr(Stdio::null()))
     }
 
     fn name(&self) -> String {
@@ -44,12 +47,27 @@ impl Level {
     }
 }
 
-fn ask_engine(bench: &Bench, requests: impl Iterator<Item = Json>) -> Option<Run> {
-    let checkout = Bench::given(bench.args.puzzlescript.clone(), "--puzzlescript")?;
-    let lines = String::from_iter(requests.map(|it| format!("{it}\n")));
+/// Works on one level for each core at a time.
+fn for_each<T: Send>(levels: &[Level], work: impl Fn(&Level) -> T + Sync) -> Vec<T> {
+    let (next, cores) = (AtomicUsize::new(0), std::thread::available_parallelism().unwrap());
+    let worker =
+        || Vec::from_iter(std::iter::from_fn(|| levels.get(next.fetch_add(1, Relaxed)).map(&work)));
+    std::thread::scope(|scope| {
+        let workers = Vec::from_iter((0..cores.get()).map(|_| scope.spawn(worker)));
+        workers.into_iter().flat_map(|it| it.join().unwrap()).collect()
+    })
+}
+
+fn ask_engine(checkout: &Path, requests: &[Json]) -> Run {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    requests.iter().for_each(|it| writeln!(file, "{it}").unwrap());
     let mut node = Command::new("node");
     node.arg("benches/puzzlescript/engine.js").arg(checkout);
-    Some(Run::of(reading(&mut node, &bench.file("requests.jsonl", &lines))))
+    Run::of(reading(&mut node, file.path()))
+}
+
+fn checkout(bench: &Bench) -> Option<PathBuf> {
+    Bench::given(bench.args.puzzlescript.clone(), "--puzzlescript")
 }
 
 /// For each cell, the objects in it as a play's record has them.
@@ -136,55 +154,65 @@ pub fn plays(bench: &Bench) -> Option<()> {
 }
 
 pub fn race(bench: &Bench) -> Option<()> {
-    let mut ratios = Vec::new();
-    for level in Level::all(bench)?.iter().filter(|it| it.known == "?") {
+    let (checkout, mut levels) = (checkout(bench)?, Level::all(bench)?);
+    levels.retain(|it| it.known == "?");
+    let mut ratios = for_each(&levels, |level| {
         let request = json!({"game": level.game, "level": level.number, "seconds": RACE_SECONDS});
-        let engine = ask_engine(bench, [request].into_iter())?;
+        let engine = ask_engine(&checkout, &[request]);
         let ours = level.solve(&format!("--time-limit {RACE_SECONDS}s"));
-        let rate = ours.total("/stats/expanded") / ours.total("/stats/search_seconds");
-        ratios.push(rate.max(1.0) / (engine.total("/expanded") / engine.total("/seconds")));
-    }
+        let rate = ours.total("/stats/expanded").max(1.0) / ours.total("/stats/search_seconds");
+        rate / (engine.total("/expanded") / engine.total("/seconds"))
+    });
+    ratios.sort_by(f64::total_cmp);
     let mean = (ratios.iter().map(|it| it.ln()).sum::<f64>() / ratios.len() as f64).exp();
     let name = "States a second over the engine's";
     figure(&format!("{name}: geometric mean"), AtLeast(50.0), &Run::default(), mean);
     figure(
-        &format!("{name}: least"),
+        &format!("{name}: tenth percentile"),
         Target::None,
         &Run::default(),
-        ratios.into_iter().fold(mean, f64::min),
+        ratios[ratios.len() / 10],
     );
     Some(())
 }
 
-pub fn levels(bench: &Bench) -> Option<()> {
-    let levels = Level::all(bench)?;
-    let (mut settled, mut answered, mut solutions) = (0.0, 0.0, Vec::new());
-    for level in &levels {
-        let (best, quick) =
-            (level.solve("--time-limit 10s"), level.solve("--quick --time-limit 10s"));
-        let line = &best.lines[0];
+/// The percentage of the levels that get a solution or are found to have none. Every answer is checked.
+fn answered(bench: &Bench, options: &str) -> Option<f64> {
+    let (checkout, levels) = (checkout(bench)?, Level::all(bench)?);
+    let answers = for_each(&levels, |level| {
+        let line = level.solve(&format!("--time-limit 10s {options}")).lines.remove(0);
         let found = match line["status"].as_str() {
             Some("solved") if line["optimal"] == "proved" => line["cost"].to_string(),
             Some("unsolvable") => "unsolvable".to_owned(),
             _ => "?".to_owned(),
         };
-        assert!(level.known == "?" || level.known == found, "{}: {found}", level.name());
-        settled += f64::from(found != "?");
-        answered += solved(&quick) + f64::from(quick.lines[0]["status"] == "unsolvable");
-        for run in [best, quick].iter().filter(|it| solved(it) > 0.0) {
-            let inputs = Vec::from_iter(
-                run.lines[0]["steps"].as_array().unwrap().iter().map(|it| it["move"].clone()),
-            );
-            solutions.push(json!({"game": level.game, "level": level.number, "inputs": inputs}));
-        }
-    }
-    let percent = |count: f64| 100.0 * count / levels.len() as f64;
-    figure("Levels settled in 10 s: percent", AtLeast(70.0), &Run::default(), percent(settled));
-    figure("The same with `--quick`", AtLeast(85.0), &Run::default(), percent(answered));
-    let verdicts = ask_engine(bench, solutions.iter().cloned())?;
-    assert_eq!(verdicts.lines.len(), solutions.len());
-    for (solution, verdict) in solutions.iter().zip(&verdicts.lines) {
-        assert!(verdict["won"] == true, "{solution} does not win in the engine");
-    }
+        let is_excused = level.known == "?" || found == "?" && !options.is_empty();
+        assert!(is_excused || level.known == found, "{}: {found}", level.name());
+        let inputs = Vec::from_iter(line["steps"].as_array().unwrap().iter().map(|it| &it["move"]));
+        let request = json!({"game": level.game, "level": level.number, "inputs": inputs});
+        (line["status"] != "limit", (line["status"] == "solved").then_some(request))
+    });
+    let solutions = Vec::from_iter(answers.iter().filter_map(|it| it.1.clone()));
+    let count = answers.iter().filter(|it| it.0).count();
+    eprintln!("{count} of {} answered, {} with a solution", levels.len(), solutions.len());
+    let verdicts = ask_engine(&checkout, &solutions).lines;
+    let lost = Vec::from_iter(solutions.iter().zip(&verdicts).filter(|it| it.1["won"] != true));
+    assert!(verdicts.len() == solutions.len() && lost.is_empty(), "no win in the engine: {lost:?}");
+    Some(100.0 * count as f64 / levels.len() as f64)
+}
+
+pub fn levels(bench: &Bench) -> Option<()> {
+    figure("Levels settled in 10 s: percent", AtLeast(70.0), &Run::default(), answered(bench, "")?);
+    Some(())
+}
+
+pub fn quick(bench: &Bench) -> Option<()> {
+    let percent = answered(bench, "--quick")?;
+    figure(
+        "Levels answered by `--quick` in 10 s: percent",
+        AtLeast(85.0),
+        &Run::default(),
+        percent,
+    );
     Some(())
 }

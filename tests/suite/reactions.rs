@@ -36,7 +36,7 @@ fn reactions_run_in_order_and_mean_the_same_with_expressions() {
         ("aaa.", "rewrite = 'a a -> . .', directions = 'right'", "..a."),
         ("aaa.", "rewrite = 'a a -> . .', directions = 'right', together = true", "...."),
         ("ab#b", "rewrite = '{x:block} !{x} -> c ?', directions = 'right'", "cc#b"),
-        ("a.#b", "rewrite = 'a ... b -> b ... a'", "illegal"),
+        ("a.#b", "rewrite = 'a ... b -> b ... a'", "b.#a"),
         ("a.#b", "rewrite = 'a ... b -> c ... a', directions = 'right'", "c.#a"),
         ("a.b.", "rewrite = 'a ; b -> c ; .'", "c..."),
         ("ab/.c", "rewrite = 'a ? / . c -> . ? / a a'", ".b/aa"),

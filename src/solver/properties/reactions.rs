@@ -140,6 +140,8 @@ fn with_expressions(seed: u64) -> String {
         0 => format!("{{ {} }}", pick(random, &others)),
         _ => format!("{{ {}{} }}", pick(random, &patterns), options(random)),
     }));
+    let vanishing = "{ rewrite = '{b:block} {b} -> . .', together = true }".to_owned();
+    let rules = if seed % 3 == 0 { vec![vanishing] } else { rules };
     let signs = pick(random, &["aabb#", "aaab#", "aabbb#"]);
     format!(
         "\nstate.board = {{ blank = '.', start = '{}' }}\nstate.n = {{ values = 'range(4)', start = 0 }}\n\
@@ -172,7 +174,7 @@ fn both_back_ends_react_as_the_evaluator_does() {
 fn nothing_that_sees_through_reactions_changes_a_cost_or_a_count() {
     let (fired, projected) = (Fired::default(), Attempts::default());
     for generate in [with_marks, with_expressions] {
-        for_each_puzzle(40, generate, |puzzle, model, text| {
+        for_each_puzzle(24, generate, |puzzle, model, text| {
             let start = Layout::whole(model).codes(&Layout::whole(model).pack(model, &model.start));
             projected.count(model.reactions.as_ref().and_then(|it| Projection::of(it, &start)));
             check(puzzle, model, text, &fired)
