@@ -156,23 +156,21 @@ pub fn plays(bench: &Bench) -> Option<()> {
 pub fn race(bench: &Bench) -> Option<()> {
     let (checkout, mut levels) = (checkout(bench)?, Level::all(bench)?);
     levels.retain(|it| it.known == "?");
-    let mut ratios = for_each(&levels, |level| {
+    let ratios = for_each(&levels, |level| {
         let request = json!({"game": level.game, "level": level.number, "seconds": RACE_SECONDS});
         let engine = ask_engine(&checkout, &[request]);
         let ours = level.solve(&format!("--time-limit {RACE_SECONDS}s"));
-        let rate = ours.total("/stats/expanded").max(1.0) / ours.total("/stats/search_seconds");
-        rate / (engine.total("/expanded") / engine.total("/seconds"))
+        let expanded = ours.total("/stats/expanded");
+        let rate = expanded.max(1.0) / ours.total("/stats/search_seconds");
+        (rate / (engine.total("/expanded") / engine.total("/seconds")), expanded > 1.0)
     });
-    ratios.sort_by(f64::total_cmp);
-    let mean = (ratios.iter().map(|it| it.ln()).sum::<f64>() / ratios.len() as f64).exp();
-    let name = "States a second over the engine's";
-    figure(&format!("{name}: geometric mean"), AtLeast(50.0), &Run::default(), mean);
-    figure(
-        &format!("{name}: tenth percentile"),
-        Target::None,
-        &Run::default(),
-        ratios[ratios.len() / 10],
-    );
+    let mean = |of: &[f64]| (of.iter().map(|it| it.ln()).sum::<f64>() / of.len() as f64).exp();
+    let all = Vec::from_iter(ratios.iter().map(|it| it.0));
+    let searched = Vec::from_iter(ratios.iter().filter(|it| it.1).map(|it| it.0));
+    let name = format!("States a second over the engine's, geometric mean of {} levels", all.len());
+    figure(&name, AtLeast(50.0), &Run::default(), mean(&all));
+    let name = format!("The same, of the {} that need a search at all", searched.len());
+    figure(&name, Target::None, &Run::default(), mean(&searched));
     Some(())
 }
 

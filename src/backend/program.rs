@@ -70,7 +70,8 @@ impl Program {
         let has_slow_stages =
             task.terms.cone(stages.iter().flat_map(|it| it.terms()), |_| false).len()
                 > SLOW_STAGE_TERMS;
-        let reactions = task.reactions.as_ref().map(|it| reactions::Compiled::new(it, &layout));
+        let reactions =
+            task.reactions.as_ref().map(|it| reactions::Compiled::new(it, &layout, &task.start));
         let searches_depth_first = searches_depth_first && reactions.is_none();
         let plan = plan(&mut task, &layout, estimate, searches_depth_first);
         let bytecode = assemble(&task.terms, &plan.routines);

@@ -28,6 +28,11 @@ pub trait World {
         true
     }
 
+    /// Whether the round since the state was as `before` has surely left nothing for another to do.
+    fn is_done(&self, _: &Reaction, _before: &Self::Snapshot) -> bool {
+        false
+    }
+
     /// Applies patterns or a rule once, and says whether there was a match.
     fn apply(&mut self, reaction: &Reaction) -> Result<bool, Self::Fault>;
 
@@ -109,7 +114,7 @@ impl Reactions {
             rounds_left: limits::ROUNDS,
         };
         if let Some(opening) = number.and_then(|it| self.opening(it))
-            && let Err(Halt::Fault(fault)) = turn.run(opening)
+            && let Err(Halt::Fault(fault)) = turn.run_all(std::slice::from_ref(opening))
         {
             return Err(fault);
         }
@@ -155,11 +160,10 @@ impl<W: World> Turn<'_, W> {
         Ok(())
     }
 
-    #[inline]
     fn run_all(&mut self, reactions: &[Reaction]) -> Result<bool, Halt<W::Fault>> {
         let mut has_matched = false;
         for reaction in reactions {
-            if self.world.may_match(reaction) {
+            if self.world.may_match(reaction) && !self.left_out.contains(&reaction.id) {
                 has_matched |= self.run(reaction)?;
             }
         }
@@ -167,31 +171,33 @@ impl<W: World> Turn<'_, W> {
     }
 
     /// Says whether it matched.
+    #[inline(always)]
     fn run(&mut self, reaction: &Reaction) -> Result<bool, Halt<W::Fault>> {
-        if self.left_out.contains(&reaction.id) {
-            return Ok(false);
-        }
-        let (mut circle, mut has_matched) = (Circle::NEW, false);
-        for round in 1.. {
-            if reaction.repeat == Repeat::Once || reaction.repeat == Repeat::AtMost(round) {
-                return Ok(self.round(reaction)? || has_matched);
-            }
-            let before = self.world.snapshot();
+        let (mut circle, mut rounds) = (Circle::NEW, 0);
+        let most = match reaction.repeat {
+            Repeat::Once => 1,
+            Repeat::AtMost(most) => most,
+            Repeat::UntilStill => u64::MAX,
+        };
+        loop {
+            let before = (most > 1).then(|| self.world.snapshot());
             if !self.round(reaction)? {
-                break;
+                return Ok(rounds > 0);
             }
-            has_matched = true;
-            if !self.world.differs(&before) {
-                break;
-            } else if reaction.repeat == Repeat::UntilStill && circle.is_closed(self.world) {
+            rounds += 1;
+            let goes_on = |it: &W::Snapshot| {
+                rounds < most && self.world.differs(it) && !self.world.is_done(reaction, it)
+            };
+            if !before.as_ref().is_some_and(goes_on) {
+                return Ok(true);
+            } else if most == u64::MAX && circle.is_closed(self.world) {
                 return Err(self.go_round(reaction));
             }
             self.count_round(Some(reaction)).map_err(Halt::Fault)?;
         }
-        Ok(has_matched)
     }
 
-    #[inline]
+    #[inline(always)]
     fn round(&mut self, reaction: &Reaction) -> Result<bool, Halt<W::Fault>> {
         let has_matched = match &reaction.action {
             Action::Group(members) => self.run_all(members)?,

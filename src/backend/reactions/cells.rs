@@ -1,7 +1,8 @@
 //! The board as cells, as planes and as the packed state, kept in step, with a journal to go back by.
 
-use super::compile::{Compiled, Planes, Presence, bit_of, first_word};
+use super::compiled::{Compiled, Planes, Presence, first_word};
 use super::packing::Stored;
+use crate::reactions::bitboard::ones;
 use crate::reactions::pattern::Code;
 
 pub struct Cells<'a> {
@@ -10,6 +11,8 @@ pub struct Cells<'a> {
     pub codes: Vec<Code>,
     pub planes: Vec<u64>,
     pub present: Presence,
+    /// The planes that may differ from those of the state whose moves are being played.
+    pub changed: Presence,
     pub packed: Vec<u64>,
     journal: Vec<Entry>,
     /// The packed state before each change to a variable that is not on the board.
@@ -54,6 +57,7 @@ impl<'a> Cells<'a> {
             codes: first_cells.clone(),
             planes: vec![0; first_word(compiled.words, compiled.plane_count + 2)],
             present: 0,
+            changed: Presence::MAX,
             packed: vec![0; compiled.packing.other_bits.len()],
             journal: Vec::new(),
             others: Vec::new(),
@@ -79,9 +83,29 @@ impl<'a> Cells<'a> {
 
     /// Clears the bits of the planes that have become empty. Nothing else does, since that would be dearer.
     pub fn review_presence(&mut self) {
-        let planes =
-            (0..self.compiled.plane_count).filter(|&it| self.plane(it).iter().any(|&it| it != 0));
-        self.present = planes.fold(0, |all, it| all | bit_of(it));
+        self.present &= !self.changed;
+        for (first, half) in [(0, self.changed as u64), (64, (self.changed >> 64) as u64)] {
+            for bit in ones(half).map(|it| first + it) {
+                let mut planes = (bit..self.compiled.plane_count).step_by(Presence::BITS as usize);
+                let is_used =
+                    planes.any(|it| self.plane(it).iter().fold(0, |all, it| all | it) != 0);
+                self.present |= Presence::from(is_used) << bit;
+            }
+        }
+    }
+
+    /// Whether any of these planes may have changed since a snapshot.
+    #[inline]
+    pub fn has_touched(&self, planes: Presence, snapshot: Snapshot) -> bool {
+        self.journal[snapshot.journal..].iter().any(|&Entry { cell, layer, old }| {
+            let codes = [old, self.get(layer.into(), cell as usize)];
+            let first = self.compiled.first_codes.get(usize::from(layer));
+            first.is_some_and(|first| {
+                codes
+                    .iter()
+                    .any(|&it| self.compiled.planes_of[first + usize::from(it)].bits & planes != 0)
+            })
+        })
     }
 
     #[inline]
@@ -89,23 +113,31 @@ impl<'a> Cells<'a> {
         self.codes[layer * self.compiled.cell_count + cell]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, layer: usize, cell: usize, code: Code) {
         let old = self.get(layer, cell);
         if old != code {
-            self.journal.push(Entry { cell: cell as u32, layer: layer as u16, old });
-            self.replace(layer, cell, code);
+            self.change(Entry { cell: cell as u32, layer: layer as u16, old }, code);
         }
+    }
+
+    #[inline(never)]
+    fn change(&mut self, entry: Entry, code: Code) {
+        self.journal.push(entry);
+        self.replace(entry.layer.into(), entry.cell as usize, code);
     }
 
     #[inline(always)]
     fn flip(&mut self, planes: &Planes, cell: usize) {
+        if planes.bits == 0 {
+            return;
+        }
         let (word, bit) = (cell / 64, 1 << (cell % 64));
         planes.first.iter().for_each(|&it| self.planes[it as usize + word] ^= bit);
         planes.others.iter().for_each(|&it| self.planes[it as usize + word] ^= bit);
     }
 
-    #[inline]
+    #[inline(always)]
     fn replace(&mut self, layer: usize, cell: usize, code: Code) {
         let (compiled, at) = (self.compiled, layer * self.compiled.cell_count + cell);
         let old = std::mem::replace(&mut self.codes[at], code);
@@ -114,6 +146,7 @@ impl<'a> Cells<'a> {
         self.flip(left, cell);
         self.flip(entered, cell);
         self.present |= entered.bits;
+        self.changed |= left.bits | entered.bits;
         if let Some(Stored { field, values, .. }) = compiled.packing.stored.get(at) {
             let value = u64::from(compiled.packing.lists[*values as usize + usize::from(code)]);
             field.write(&mut self.packed, value & field.mask());
@@ -152,7 +185,7 @@ impl<'a> Cells<'a> {
         self.journal.clear();
         self.others.clear();
         self.review_presence();
-        self.base.present = self.present;
+        (self.base.present, self.changed) = (self.present, 0);
         if BYTES_PER_ENTRY * self.base.changes
             > size_of_val(&self.codes[..]) + size_of_val(&self.planes[..])
         {
@@ -165,7 +198,7 @@ impl<'a> Cells<'a> {
         }
     }
 
-    /// Goes back to that state.
+    /// Goes back to that state, from one that has no marks either.
     #[inline]
     pub fn take_back(&mut self) {
         self.base.changes = (3 * self.base.changes + self.journal.len()) / 4;
@@ -178,8 +211,14 @@ impl<'a> Cells<'a> {
             self.journal.clear();
             self.others.clear();
         }
+        let layer_count = self.compiled.board.layers.len();
+        while let Some(Entry { cell, layer, old }) = self.journal.pop() {
+            if usize::from(layer) < layer_count {
+                self.replace(layer.into(), cell as usize, old);
+            }
+        }
         self.restore(Snapshot { journal: 0, others: 0 });
-        self.present = self.base.present;
+        (self.present, self.changed) = (self.base.present, 0);
     }
 
     pub fn journal_len(&self) -> usize {

@@ -2,132 +2,42 @@
 
 use std::sync::Arc;
 
-use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 
+use super::compiled::{
+    Check, Compiled, Lines, Matcher, Matchers, Planes, Presence, Probe, Segment, Spot, Store, Turn,
+    bit_of, first_word,
+};
 use super::packing::Packing;
 use crate::reactions::bitboard::Bitboard;
-use crate::reactions::pattern::{Board, Code, Equality, MARKS, New, Offset, Rewrite, STILL};
+use crate::reactions::pattern::{Board, Code, MARKS, New, Offset, Rewrite, STILL, Write};
 use crate::reactions::possible::Possible;
 use crate::reactions::{Action, Reaction, Reactions};
 use crate::task::Consequences;
-use crate::task::layout::{Field, Layout};
+use crate::task::layout::Layout;
 
-/// A *plane* is the bit board of the cells in which a layer holds one of some codes. This has a bit
-/// for each plane that may not be empty. If there are more planes than bits, some share one.
-pub type Presence = u128;
+/// So many moves get a turn of their own.
+const MOST_TURNS: usize = 8;
 
-pub struct Compiled {
-    pub(super) reactions: Reactions,
-    pub(super) cell_count: usize,
-    /// Words in a bit board. A plane has as many again on each side, so that a shift needs no test.
-    pub(super) words: usize,
-    pub(super) plane_count: usize,
-    /// By the id of a reaction: the planes without which it cannot match, and its patterns.
-    pub(super) needs: Vec<Presence>,
-    pub(super) patterns: Vec<[Vec<Matcher>; 2]>,
-    /// By layer, where its codes begin in `planes_of`.
-    pub(super) first_codes: Vec<usize>,
-    pub(super) planes_of: Vec<Planes>,
-    /// Each layer that may have marks, with the plane of its marked cells.
-    pub(super) movable: Vec<(usize, usize)>,
-    /// The bits of the planes of values.
-    pub(super) values: Presence,
-    pub(super) has_rigid: bool,
-    /// By mark, the cells from which its step stays on the board.
-    pub(super) may_leave: Vec<Bitboard>,
-    /// Each cell's place, column by column.
-    pub(super) column_order: Vec<u32>,
-    pub(super) packing: Packing,
-    pub(super) won: Option<Field>,
-    /// By the number of a rule, the routine that finds its matches.
-    pub(super) stages: Vec<usize>,
-}
-
-/// Those that have a code, each by its first word.
-pub struct Planes {
-    /// If there are fewer, a spare plane makes up the number, since a loop's end is hard to predict.
-    pub first: [u32; 2],
-    pub others: Box<[u32]>,
-    pub bits: Presence,
-}
-
-pub struct Matcher {
-    pub needs: Presence,
-    /// Whether matches in different columns may meet, and must be taken column by column.
-    pub sorts_by_columns: bool,
-    pub segments: Vec<Segment>,
-    pub parts: Vec<std::ops::Range<usize>>,
-    /// If it has gaps, the ways in which they grow.
-    pub lines: Option<Arc<Lines>>,
-    /// The tests that planes do not settle.
-    pub checks: Vec<Check>,
-    pub equalities: Vec<([Spot; 2], Equality)>,
-    pub writes: Vec<Store>,
-    pub has_copies: bool,
-}
-
-pub struct Segment {
-    /// The words of the cells that it may begin at, from the first that is not zero to the last.
-    pub origins: Box<[u64]>,
-    pub first_word: usize,
-    pub probes: Box<[Probe]>,
-}
-
-/// The straight lines of cells in one direction.
-pub struct Lines {
-    /// By cell, the number of its line.
-    pub numbers: Vec<u32>,
-    pub cells: Vec<Bitboard>,
-    /// Whether the direction leads to higher numbers of cells.
-    pub is_forward: bool,
-}
-
-/// A plane, shifted so that each origin gets the bit of its spot.
-pub struct Probe {
-    /// The word among all the planes that the first word of origins begins in, and the bit in it.
-    pub word: usize,
-    pub shift: u32,
-    /// All ones if the plane is of the codes that fail.
-    pub flip: u64,
-}
-
+/// A test, as the plane of the codes that pass or else of those that fail.
 #[derive(Clone, Copy)]
-pub struct Spot {
-    pub segment: usize,
-    pub distance: isize,
-}
-
-pub struct Check {
-    pub spot: Spot,
-    /// Where each layer begins among the cells, and the codes that pass there.
-    pub options: Vec<(usize, FixedBitSet)>,
-}
-
-pub struct Store {
-    pub spot: Spot,
-    pub layer: usize,
-    pub over: Option<FixedBitSet>,
-    pub code: Code,
-    pub copy_of: Option<Spot>,
-    /// What its cell then has on the layer that tells rigid reactions, and that layer.
-    pub rigid: Option<(Code, usize)>,
+struct Wanted {
+    spot: usize,
+    plane: usize,
+    is_flipped: bool,
+    needs: Presence,
+    /// About how many cells the plane has.
+    at_start: usize,
 }
 
 struct Compiler<'a> {
+    /// By layer and code, the cells that hold it at the start.
+    counts: Vec<Vec<usize>>,
     reactions: &'a Reactions,
     possible: &'a Possible,
     words: usize,
     planes: IndexSet<(usize, Vec<usize>)>,
     lines: foldhash::HashMap<Offset, Arc<Lines>>,
-}
-
-pub fn bit_of(plane: usize) -> Presence {
-    1 << (plane as u32 % Presence::BITS)
-}
-
-pub fn first_word(words: usize, plane: usize) -> usize {
-    (2 * words + 1) * plane + words
 }
 
 impl Lines {
@@ -146,10 +56,18 @@ impl Lines {
 }
 
 impl Compiled {
-    pub fn new(consequences: &Consequences, layout: &Layout) -> Compiled {
+    pub fn new(consequences: &Consequences, layout: &Layout, start: &[u64]) -> Compiled {
         let Consequences { reactions, possible, stages, won_slot, .. } = consequences;
         let (board, words) = (&reactions.board, reactions.board.cell_count().div_ceil(64));
+        let counts = board.layers.iter().map(|layer| {
+            let mut counts = vec![0; layer.code_count];
+            start[layer.first_slot..][..board.cell_count()]
+                .iter()
+                .for_each(|&it| counts[it as usize] += 1);
+            counts
+        });
         let mut compiler = Compiler {
+            counts: counts.collect(),
             reactions,
             possible,
             words,
@@ -159,25 +77,18 @@ impl Compiled {
         let movable = (0..board.layers.len())
             .filter_map(|it| Some((it, compiler.marked(board.marks_of(it))?)));
         let movable = Vec::from_iter(movable);
-        let (mut needs, mut patterns) = (vec![0; reactions.id_count], Vec::new());
-        patterns.resize_with(reactions.id_count, Default::default);
-        // A group comes before its members, so this goes from the end.
-        for reaction in reactions.all().into_iter().rev() {
-            let rewrites =
-                possible.live_rewrites(reaction).map(|it| compiler.matcher(reaction, it));
-            let rewrites = Vec::from_iter(rewrites);
-            let unless = possible
-                .live_exceptions(reaction)
-                .map(|it| compiler.matcher(reaction, it))
-                .collect();
-            needs[reaction.id] = match &reaction.action {
-                Action::Group(members) => {
-                    members.iter().map(|it| needs[it.id]).reduce(|a, b| a & b)
-                }
-                _ => rewrites.iter().map(|it| it.needs).reduce(|a, b| a & b),
-            }
-            .unwrap_or(0);
-            patterns[reaction.id] = [rewrites, unless];
+        let mut patterns = vec![Matchers::default(); reactions.id_count];
+        for reaction in reactions.all() {
+            let mut compile = |it| Arc::new(compiler.matcher(reaction, it));
+            let rewrites = Vec::from_iter(possible.live_rewrites(reaction).map(&mut compile));
+            let unless = Vec::from_iter(possible.live_exceptions(reaction).map(&mut compile));
+            let all = rewrites.iter().chain(&unless);
+            let reads = all.clone().fold(0, |all, it| all | it.reads);
+            let reads_more = !matches!(reaction.action, Action::Patterns(_))
+                || all
+                    .into_iter()
+                    .any(|it| !it.checks.is_empty() || !it.equalities.is_empty() || it.has_copies);
+            patterns[reaction.id] = Matchers { needs: 0, reads, reads_more, rewrites, unless };
         }
 
         let (mut first_codes, mut planes_of, mut values) =
@@ -203,13 +114,12 @@ impl Compiled {
         });
         let mut column_order = vec![0; board.cell_count()];
         (0..).zip(board.cells(true)).for_each(|(place, cell)| column_order[cell] = place);
-        Compiled {
-            reactions: possible.pruned(reactions),
+        let mut compiled = Compiled {
+            board: board.clone(),
+            turns: Vec::new(),
             cell_count: board.cell_count(),
             words,
             plane_count,
-            needs,
-            patterns,
             first_codes,
             planes_of: planes_of.collect(),
             movable,
@@ -220,7 +130,47 @@ impl Compiled {
             packing: Packing::new(board, layout),
             won: won_slot.and_then(|slot| layout.places[slot].field()),
             stages: stages.clone(),
+        };
+        let moves = reactions.openings.iter().map(|it| Some(it.0)).take(MOST_TURNS).chain([None]);
+        compiled.turns = moves.map(|after| compiled.turn(reactions, &patterns, after)).collect();
+        compiled
+    }
+
+    /// Leaves out what needs a mark that nothing sets `after` a move, or after any.
+    fn turn(&self, reactions: &Reactions, all: &[Matchers], after: Option<usize>) -> Turn {
+        let mut reactions = reactions.clone();
+        reactions.openings.retain(|it| after.is_none_or(|number| it.0 == number));
+        let (mut possible, mut before) = (self.values, Presence::MAX);
+        while std::mem::replace(&mut before, possible) != possible {
+            for matcher in reactions.all().iter().flat_map(|it| &all[it.id].rewrites) {
+                for write in matcher.writes.iter().filter(|_| matcher.needs & !before == 0) {
+                    possible |= self.planes_of
+                        [self.first_codes[write.layer] + usize::from(write.code)]
+                    .bits;
+                }
+            }
         }
+        let mut patterns = all.to_vec();
+        patterns.iter_mut().for_each(|it| it.rewrites.retain(|it| it.needs & !possible == 0));
+        let reactions = reactions.filter_map(|reaction| match &reaction.action {
+            Action::Patterns(it)
+                if !it.rewrites.is_empty() && patterns[reaction.id].rewrites.is_empty() =>
+            {
+                None
+            }
+            action => Some(action.clone()),
+        });
+        // A group comes before its members, so this goes from the end.
+        for reaction in reactions.all().into_iter().rev() {
+            let needs = match &reaction.action {
+                Action::Group(members) => {
+                    members.iter().map(|it| patterns[it.id].needs).reduce(|a, b| a & b)
+                }
+                _ => patterns[reaction.id].rewrites.iter().map(|it| it.needs).reduce(|a, b| a & b),
+            };
+            patterns[reaction.id].needs = needs.unwrap_or(0);
+        }
+        Turn { after, reactions, patterns }
     }
 }
 
@@ -236,95 +186,132 @@ impl Compiler<'_> {
         (!marks.is_empty()).then(|| self.planes.insert_full((layer, marks)).0)
     }
 
+    /// The tests that can fail and that a plane settles, with those that fewest cells pass first.
+    fn wanted(&mut self, rewrite: &Rewrite, cells: &[Bitboard]) -> Vec<Wanted> {
+        let (board, mut all) = (&self.reactions.board, Vec::new());
+        for test in &rewrite.tests {
+            let [(layer, codes)] = &test.options[..] else { continue };
+            if self.possible.ever.any(*layer, codes.zeroes()).and(&cells[test.spot]).is_empty() {
+                continue;
+            }
+            // No plane has the blank, since keeping that up would be work for every piece that moves.
+            let is_flipped = codes.contains(self.empty(*layer));
+            let members = Vec::from_iter(
+                self.occurring(*layer).filter(|&it| codes.contains(it) != is_flipped),
+            );
+            let at_start = self
+                .counts
+                .get(*layer)
+                .map_or(0, |counts| 1 + members.iter().map(|&it| counts[it]).sum::<usize>());
+            let plane = self.planes.insert_full((*layer, members)).0;
+            let marked = (*layer >= board.layers.len()).then(|| self.marked(*layer)).flatten();
+            let needs = if is_flipped { 0 } else { bit_of(plane) | marked.map_or(0, bit_of) };
+            all.push(Wanted { spot: test.spot, plane, is_flipped, needs, at_start });
+        }
+        all.sort_by_key(|it| (it.is_flipped, it.at_start));
+        all
+    }
+
+    fn segment(
+        &self,
+        Bitboard(words): Bitboard,
+        wanted: impl Iterator<Item = (Spot, Wanted)>,
+    ) -> Segment {
+        let probes =
+            wanted.map(|(Spot { distance, .. }, Wanted { plane, is_flipped, .. })| Probe {
+                word: first_word(self.words, plane).wrapping_add_signed(distance.div_euclid(64)),
+                shift: distance.rem_euclid(64) as u32,
+                flip: if is_flipped { u64::MAX } else { 0 },
+            });
+        let mut probes = probes.peekable();
+        // The words before the first plane are zero.
+        let first = probes.next_if(|it| it.shift == 0).unwrap_or(Probe {
+            word: 0,
+            shift: 0,
+            flip: u64::MAX,
+        });
+        let first_word = words.iter().position(|&it| it != 0).unwrap_or(0);
+        let end = words.iter().rposition(|&it| it != 0).map_or(0, |it| it + 1);
+        Segment {
+            origins: words[first_word..end].into(),
+            first_word,
+            first,
+            others: probes.collect(),
+        }
+    }
+
+    /// `None` if it can change nothing in these `cells`.
+    fn store(
+        &self,
+        reaction: &Reaction,
+        write: &Write,
+        spots: &[Spot],
+        cells: &Bitboard,
+    ) -> Option<Store> {
+        let (layer, layer_count) = (write.layer, self.reactions.board.layers.len());
+        let is_marked = layer >= layer_count && self.occurring(layer).count() > 1;
+        let rigid = reaction.rigid.filter(|_| is_marked && write.over.is_none());
+        let (code, copy_of) = match write.new {
+            New::Code(code) => (code, None),
+            New::Copy(source) => (0, Some(spots[source])),
+        };
+        let is_replaced = |&it: &usize| {
+            it != usize::from(code) && write.over.as_ref().is_none_or(|over| over.contains(it))
+        };
+        let replaced = self.possible.ever.any(layer, self.occurring(layer).filter(is_replaced));
+        let rigid = rigid.map(|id| (id as Code + 1, layer + layer_count));
+        (copy_of.is_some() || rigid.is_some() || !replaced.and(cells).is_empty()).then(|| Store {
+            spot: spots[write.spot],
+            layer,
+            over: write.over.clone(),
+            code,
+            copy_of,
+            rigid,
+        })
+    }
+
     fn matcher(
         &mut self,
         reaction: &Reaction,
         (rewrite, origins): (&Rewrite, &[Bitboard]),
     ) -> Matcher {
-        let (board, ever) = (&self.reactions.board, &self.possible.ever);
-        let spot = |at: usize| Spot {
-            segment: rewrite.spots[at].segment,
-            distance: board.distance(rewrite.spots[at].offset),
-        };
-        let cells = |spot: Spot| origins[spot.segment].shifted(spot.distance);
-        let mut probes = Vec::from_iter(origins.iter().map(|_| Vec::new()));
-        let (mut needs, mut checks) = (0, Vec::new());
-        // Marks are the rarest, and codes that must be there rarer than those that must not.
-        let mut tests = Vec::from_iter(&rewrite.tests);
-        tests.sort_by_key(|it| {
-            it.options.first().map(|(layer, codes)| {
-                (codes.contains(self.empty(*layer)), *layer < board.layers.len())
-            })
+        let (board, parts, direction) = (&self.reactions.board, rewrite.parts(), rewrite.direction);
+        let distances = Vec::from_iter(rewrite.spots.iter().map(|it| board.distance(it.offset)));
+        let cells = Vec::from_iter(
+            rewrite.spots.iter().zip(&distances).map(|(it, &far)| origins[it.segment].shifted(far)),
+        );
+        let wanted = self.wanted(rewrite, &cells);
+        // A segment with no gap beside it counts from its first probe, which then needs no shift.
+        let anchors = Vec::from_iter((0..origins.len()).map(|segment| {
+            let first = wanted.iter().find(|it| rewrite.spots[it.spot].segment == segment);
+            first
+                .filter(|_| parts.contains(&(segment..segment + 1)))
+                .map_or(0, |it| distances[it.spot])
+        }));
+        let spots = rewrite.spots.iter().zip(&distances);
+        let spots =
+            Vec::from_iter(spots.map(|(it, far)| Spot {
+                segment: it.segment,
+                distance: far - anchors[it.segment],
+            }));
+        let segments = (0..origins.len()).map(|segment| {
+            let own =
+                wanted.iter().map(|&it| (spots[it.spot], it)).filter(|it| it.0.segment == segment);
+            self.segment(origins[segment].shifted(anchors[segment]), own)
         });
-        for test in tests {
-            let spot = spot(test.spot);
-            let [(layer, codes)] = &test.options[..] else {
-                let options = test
-                    .options
-                    .iter()
-                    .map(|(layer, codes)| (layer * board.cell_count(), codes.clone()));
-                checks.push(Check { spot, options: options.collect() });
-                continue;
-            };
-            if ever.any(*layer, codes.zeroes()).and(&cells(spot)).is_empty() {
-                continue;
-            }
-            // No plane has the blank, since keeping that up would be work for every piece that moves.
-            let is_flipped = codes.contains(self.empty(*layer));
-            let members =
-                self.occurring(*layer).filter(|&it| codes.contains(it) != is_flipped).collect();
-            let plane = self.planes.insert_full((*layer, members)).0;
-            if !is_flipped {
-                let marked = (*layer >= board.layers.len()).then(|| self.marked(*layer)).flatten();
-                needs |= bit_of(plane) | marked.map_or(0, bit_of);
-            }
-            let word =
-                first_word(self.words, plane).wrapping_add_signed(spot.distance.div_euclid(64));
-            let (shift, flip) =
-                (spot.distance.rem_euclid(64) as u32, if is_flipped { u64::MAX } else { 0 });
-            probes[spot.segment].push(Probe { word, shift, flip });
-        }
-        let segments = origins.iter().zip(probes).map(|(Bitboard(words), probes)| {
-            let first_word = words.iter().position(|&it| it != 0).unwrap_or(0);
-            let end = words.iter().rposition(|&it| it != 0).map_or(0, |it| it + 1);
-            Segment { origins: words[first_word..end].into(), first_word, probes: probes.into() }
+        let segments = Vec::from_iter(segments);
+        let checks = rewrite.tests.iter().filter(|it| it.options.len() != 1).map(|test| {
+            let options = test
+                .options
+                .iter()
+                .map(|(layer, codes)| (layer * board.cell_count(), codes.clone()));
+            Check { spot: spots[test.spot], options: options.collect() }
         });
-
-        let writes = rewrite.writes.iter().filter_map(|write| {
-            let (spot, layer) = (spot(write.spot), write.layer);
-            let is_marked = layer >= board.layers.len() && self.occurring(layer).count() > 1;
-            let rigid = reaction.rigid.filter(|_| is_marked && write.over.is_none());
-            let (code, copy_of) = match write.new {
-                New::Code(code) => (code, None),
-                New::Copy(source) => (
-                    0,
-                    Some(Spot {
-                        segment: rewrite.spots[source].segment,
-                        distance: board.distance(rewrite.spots[source].offset),
-                    }),
-                ),
-            };
-            let is_replaced = |&it: &usize| {
-                it != usize::from(code) && write.over.as_ref().is_none_or(|over| over.contains(it))
-            };
-            let may_change = copy_of.is_some()
-                || !ever
-                    .any(layer, self.occurring(layer).filter(is_replaced))
-                    .and(&cells(spot))
-                    .is_empty();
-            let rigid = rigid.map(|id| (id as Code + 1, layer + board.layers.len()));
-            (may_change || rigid.is_some()).then(|| Store {
-                spot,
-                layer,
-                over: write.over.clone(),
-                code,
-                copy_of,
-                rigid,
-            })
-        });
-        let writes = Vec::from_iter(writes);
-        let (parts, direction) = (rewrite.parts(), rewrite.direction);
-        let is_in_one_column = parts.len() == 1 && rewrite.spots.iter().all(|it| it.offset.1 == 0);
+        let writes = rewrite
+            .writes
+            .iter()
+            .filter_map(|it| self.store(reaction, it, &spots, &cells[it.spot]));
+        let (checks, writes) = (Vec::from_iter(checks), Vec::from_iter(writes));
         let lines = (parts.len() < origins.len()).then(|| {
             Arc::clone(
                 self.lines
@@ -332,15 +319,25 @@ impl Compiler<'_> {
                     .or_insert_with(|| Arc::new(Lines::new(board, direction))),
             )
         });
+        let is_in_one_column = parts.len() == 1 && rewrite.spots.iter().all(|it| it.offset.1 == 0);
+        let sorts_by_columns = rewrite.scans_columns() && !is_in_one_column;
+        let has_copies = writes.iter().any(|it| it.copy_of.is_some());
+        let is_settled = checks.is_empty() && rewrite.equalities.is_empty();
         Matcher {
-            needs,
-            sorts_by_columns: rewrite.scans_columns() && !is_in_one_column,
-            segments: segments.collect(),
+            needs: wanted.iter().fold(0, |all, it| all | it.needs),
+            reads: wanted.iter().fold(0, |all, it| all | bit_of(it.plane)),
+            is_plain: origins.len() == 1 && is_settled && !sorts_by_columns && !has_copies,
+            sorts_by_columns,
+            segments,
             parts,
             lines,
             checks,
-            equalities: rewrite.equalities.iter().map(|it| (it.spots.map(spot), *it)).collect(),
-            has_copies: writes.iter().any(|it| it.copy_of.is_some()),
+            equalities: rewrite
+                .equalities
+                .iter()
+                .map(|it| (it.spots.map(|at| spots[at]), *it))
+                .collect(),
+            has_copies,
             writes,
         }
     }

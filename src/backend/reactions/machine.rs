@@ -1,7 +1,7 @@
 //! Plays out the reactions to each move of a state.
 
 use super::cells::{Cells, Snapshot};
-use super::compile::{Compiled, bit_of};
+use super::compiled::{Compiled, Matchers, bit_of};
 use super::matching::{Matches, apply_together};
 use crate::reactions::bitboard::ones;
 use crate::reactions::pattern::{MARKS, STILL};
@@ -23,6 +23,8 @@ pub struct Machine<'a> {
     cells: Cells<'a>,
     found: Matches,
     moving: Vec<u32>,
+    /// By reaction: that it does not match in the state whose moves are being played.
+    is_idle: Vec<bool>,
     /// A rule's matches at first, and after some have been applied.
     matches: [Successors; 2],
 }
@@ -30,6 +32,8 @@ pub struct Machine<'a> {
 struct Playing<'a, 'r> {
     machine: &'r mut Machine<'a>,
     routines: Routines<'r>,
+    /// Those of the move that is being played.
+    patterns: &'a [Matchers],
 }
 
 impl<'a> Machine<'a> {
@@ -38,6 +42,7 @@ impl<'a> Machine<'a> {
             cells: Cells::new(compiled),
             found: Matches::default(),
             moving: Vec::new(),
+            is_idle: vec![false; compiled.turns[0].patterns.len()],
             matches: Default::default(),
         }
     }
@@ -52,13 +57,17 @@ impl<'a> Machine<'a> {
     ) -> Option<usize> {
         let (compiled, size, mut kept) = (self.cells.compiled, Successors::STATE + state.len(), 0);
         self.cells.begin(state);
-        let (before, mut world) = (self.cells.snapshot(), Playing { machine: self, routines });
+        self.is_idle.fill(false);
+        let (before, mut world) =
+            (self.cells.snapshot(), Playing { machine: self, routines, patterns: &[] });
         for at in (0..records.len()).step_by(size) {
             let number = records[at + Successors::OPERATOR] as usize;
             world.machine.found.work = 0;
             world.machine.cells.enter(&records[at + Successors::STATE..at + size]);
-            let ending = match number < compiled.reactions.move_count {
-                true => compiled.reactions.play(&mut world, Some(number), before),
+            let turn = compiled.turns.iter().find(|it| it.after.is_none_or(|it| it == number))?;
+            world.patterns = &turn.patterns;
+            let ending = match number < turn.reactions.move_count {
+                true => turn.reactions.play(&mut world, Some(number), before),
                 false => Ok(Ending::Still),
             };
             let cells = &mut world.machine.cells;
@@ -70,8 +79,11 @@ impl<'a> Machine<'a> {
                 compiled.won.filter(|_| has_won).inspect(|field| field.write(next, 1));
                 kept += size;
             }
+            if ending.is_err() {
+                cells.restore(before);
+                return None;
+            }
             cells.take_back();
-            ending.ok()?;
         }
         Some(kept)
     }
@@ -85,7 +97,7 @@ impl<'a> Machine<'a> {
 
     /// Pieces move column by column. If all go one way it makes no difference, and the foremost had best go first.
     fn put_in_order(&mut self, layer: usize) {
-        let board = &self.cells.compiled.reactions.board;
+        let board = &self.cells.compiled.board;
         let mark = |cell: &u32| usize::from(self.cells.get(board.marks_of(layer), *cell as usize));
         // A mark on an empty cell carries on a piece that gets there first.
         let is_empty =
@@ -101,7 +113,7 @@ impl<'a> Machine<'a> {
     /// Leaves the cells that are blocked in `moving`.
     fn move_marked(&mut self, layer: usize) {
         let (compiled, cells) = (self.cells.compiled, &mut self.cells);
-        let board = &compiled.reactions.board;
+        let board = &compiled.board;
         let (marks, blank, mut count) =
             (board.marks_of(layer), board.layers[layer].blank, usize::MAX);
         while std::mem::replace(&mut count, self.moving.len()) > self.moving.len() {
@@ -123,9 +135,10 @@ impl<'a> Machine<'a> {
     }
 
     /// Takes away what says which rigid reactions have marked which cells.
+    #[inline]
     fn forget_rigid(&mut self) {
-        let count = self.cells.compiled.reactions.board.layers.len();
         if self.cells.compiled.has_rigid {
+            let count = self.cells.compiled.board.layers.len();
             let written =
                 smallvec::SmallVec::<[_; 16]>::from_iter(self.cells.written(2 * count..3 * count));
             written.into_iter().for_each(|(layer, cell)| self.cells.set(layer, cell, 0));
@@ -135,6 +148,7 @@ impl<'a> Machine<'a> {
 
 impl Playing<'_, '_> {
     /// Finds a rule's matches, and then applies each that still holds.
+    #[inline(never)]
     fn apply_rule(&mut self, stage: usize) -> Result<bool, Bailed> {
         let Machine { cells, matches: [first, later], .. } = &mut *self.machine;
         let (width, unchanged) = (cells.packed.len(), cells.journal_len());
@@ -174,34 +188,48 @@ impl World for Playing<'_, '_> {
 
     #[inline]
     fn may_match(&self, reaction: &Reaction) -> bool {
-        let cells = &self.machine.cells;
-        cells.compiled.needs[reaction.id] & !cells.present == 0
+        let (Machine { cells, is_idle, .. }, own) = (&*self.machine, &self.patterns[reaction.id]);
+        own.needs & !cells.present == 0 && !(is_idle[reaction.id] && own.reads & cells.changed == 0)
     }
 
+    #[inline]
+    fn is_done(&self, reaction: &Reaction, before: &Snapshot) -> bool {
+        let own = &self.patterns[reaction.id];
+        !own.reads_more && !self.machine.cells.has_touched(own.reads, *before)
+    }
+
+    #[inline(always)]
     fn apply(&mut self, reaction: &Reaction) -> Result<bool, Bailed> {
-        let Machine { cells, found, .. } = &mut *self.machine;
-        let [rewrites, unless] = &cells.compiled.patterns[reaction.id];
-        let has_matched = match &reaction.action {
+        let (Machine { cells, found, .. }, own) = (&mut *self.machine, &self.patterns[reaction.id]);
+        let mut has_matched = false;
+        match &reaction.action {
             &Action::Rule(number, _) => {
-                self.apply_rule(self.machine.cells.compiled.stages[number])?
+                has_matched = self.apply_rule(self.machine.cells.compiled.stages[number])?
             }
-            _ if unless.iter().any(|it| it.is_present(cells, found)) => false,
-            Action::Patterns(it) if it.rewrites.is_empty() => true,
-            Action::Patterns(it) if it.is_together => {
-                apply_together(rewrites, cells, found, MOST_WORK)
+            _ if own.unless.iter().any(|it| it.is_present(cells, found)) => {}
+            Action::Patterns(it) if it.is_together && !own.rewrites.is_empty() => {
+                has_matched = apply_together(&own.rewrites, cells, found, MOST_WORK);
             }
             _ => {
-                rewrites.iter().fold(false, |so_far, it| it.apply(cells, found, MOST_WORK) | so_far)
+                has_matched = own.rewrites.is_empty();
+                for rewrite in &own.rewrites {
+                    has_matched |=
+                        rewrite.may_match(cells) && rewrite.apply(cells, found, MOST_WORK);
+                }
             }
-        };
-        if self.machine.found.work > MOST_WORK { Err(Bailed) } else { Ok(has_matched) }
+        }
+        let Machine { cells, found, is_idle, .. } = &mut *self.machine;
+        if !has_matched && !own.reads_more && own.reads & cells.changed == 0 {
+            is_idle[reaction.id] = true;
+        }
+        if has_matched && found.work > MOST_WORK { Err(Bailed) } else { Ok(has_matched) }
     }
 
+    #[inline(never)]
     fn advance(&mut self) -> Blocked {
         let (machine, mut blocked) =
             (&mut *self.machine, smallvec::SmallVec::<[(u32, usize); 4]>::new());
-        let (compiled, count) =
-            (machine.cells.compiled, machine.cells.compiled.reactions.board.layers.len());
+        let (compiled, count) = (machine.cells.compiled, machine.cells.compiled.board.layers.len());
         for &(layer, plane) in &compiled.movable {
             if machine.cells.present & bit_of(plane) == 0 {
                 continue;
@@ -222,6 +250,7 @@ impl World for Playing<'_, '_> {
             }
         }
         machine.cells.present &= compiled.values;
+        machine.cells.changed &= compiled.values;
         machine.forget_rigid();
         blocked.into_iter().map(|it| it.1).collect()
     }
@@ -234,7 +263,7 @@ impl World for Playing<'_, '_> {
                 continue;
             }
             machine.list_marked(plane);
-            let marks = compiled.reactions.board.marks_of(layer);
+            let marks = compiled.board.marks_of(layer);
             machine.moving.iter().for_each(|&cell| machine.cells.set(marks, cell as usize, STILL));
         }
         machine.forget_rigid();

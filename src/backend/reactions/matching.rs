@@ -1,9 +1,11 @@
 //! Finds a pattern's matches by intersecting planes, and writes them.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use super::cells::Cells;
-use super::compile::{Check, Matcher, Probe, Segment, Spot};
+use super::compiled::{Check, Matcher, Probe, Segment, Spot, Store};
 use crate::reactions::bitboard::ones;
 use crate::reactions::pattern::{Code, each_choice};
 
@@ -33,40 +35,69 @@ impl Spot {
 impl Probe {
     #[inline(always)]
     fn bits(&self, pair: &[u64]) -> u64 {
-        ((u128::from(pair[1]) << 64 | u128::from(pair[0])) >> (self.shift % 64)) as u64 ^ self.flip
+        (pair[0] >> (self.shift % 64) | pair[1] << 1 << (!self.shift % 64)) ^ self.flip
     }
 }
 
 impl Segment {
-    /// Those of some `origins` in one word at which its planes allow it.
+    /// Those of some `origins` in one word that the probes after the first allow.
     #[inline(always)]
     fn passing(&self, planes: &[u64], word: usize, mut origins: u64) -> u64 {
-        for probe in &self.probes {
+        for probe in &self.others {
             origins &= probe.bits(&planes[probe.word + word..][..2]);
-            if origins == 0 {
-                break;
-            }
         }
         origins
     }
 
-    /// Each word's number, and the origins in it at which its planes allow it.
+    /// Visits the words that have origins at which its planes allow it, for as long as `visit` says.
+    /// It says whether it came to the end.
     #[inline(always)]
-    fn words(&self, planes: &[u64]) -> impl Iterator<Item = (usize, u64)> {
-        (self.first_word..)
-            .zip(&self.origins)
-            .map(|(word, &origins)| (word, self.passing(planes, word, origins)))
+    fn each_word(&self, planes: &[u64], mut visit: impl FnMut(usize, u64) -> bool) -> bool {
+        let first = &planes[self.first.word + self.first_word..][..self.origins.len()];
+        for (nth, (origins, bits)) in self.origins.iter().zip(first).enumerate() {
+            let (word, origins) = (self.first_word + nth, origins & (bits ^ self.first.flip));
+            if origins != 0
+                && let origins @ 1.. = self.passing(planes, word, origins)
+                && !visit(word, origins)
+            {
+                return false;
+            }
+        }
+        true
     }
 
     #[inline(always)]
     fn is_present(&self, planes: &[u64]) -> bool {
-        self.words(planes).any(|it| it.1 != 0)
+        !self.each_word(planes, |_, _| false)
+    }
+
+    #[inline(always)]
+    fn allows(&self, planes: &[u64], origin: u32) -> bool {
+        let word = origin as usize / 64;
+        self.passing(
+            planes,
+            word,
+            1 << (origin % 64) & (planes[self.first.word + word] ^ self.first.flip),
+        ) != 0
     }
 
     #[inline(always)]
     fn list(&self, planes: &[u64], list: &mut Vec<u32>) {
-        for (word, origins) in self.words(planes) {
+        self.each_word(planes, |word, origins| {
             ones(origins).for_each(|bit| list.push((64 * word + bit) as u32));
+            true
+        });
+    }
+}
+
+impl Store {
+    #[inline(always)]
+    fn make(&self, cells: &mut Cells, cell: usize, code: Code) {
+        if self.over.as_ref().is_none_or(|it| it.contains(cells.get(self.layer, cell).into())) {
+            cells.set(self.layer, cell, code);
+        }
+        if let Some((owner, layer)) = self.rigid.filter(|it| cells.get(it.1, cell) == 0) {
+            cells.set(layer, cell, owner);
         }
     }
 }
@@ -96,9 +127,8 @@ impl Matcher {
     #[inline]
     fn still_holds(&self, cells: &Cells, origins: &[u32]) -> bool {
         let mut segments = self.segments.iter().zip(origins);
-        segments.all(|(it, &origin)| {
-            it.passing(&cells.planes, origin as usize / 64, 1 << (origin % 64)) != 0
-        }) && self.passes_checks(cells, 0..usize::MAX, origins)
+        segments.all(|(it, &origin)| it.allows(&cells.planes, origin))
+            && self.passes_checks(cells, 0..usize::MAX, origins)
     }
 
     #[inline]
@@ -108,9 +138,16 @@ impl Matcher {
 
     /// Most patterns fail here.
     #[inline(always)]
-    fn may_match(&self, cells: &Cells) -> bool {
-        self.needs & !cells.present == 0
-            && self.segments.iter().all(|it| it.is_present(&cells.planes))
+    pub fn may_match(&self, cells: &Cells) -> bool {
+        if self.needs & !cells.present != 0 {
+            return false;
+        }
+        for segment in &self.segments {
+            if !segment.is_present(&cells.planes) {
+                return false;
+            }
+        }
+        true
     }
 
     #[inline]
@@ -159,7 +196,10 @@ impl Matcher {
         for (segment, allowed) in
             self.segments[part.start + 1..part.end].iter().zip(allowed.chunks_mut(words))
         {
-            segment.words(&cells.planes).for_each(|(word, origins)| allowed[word] = origins);
+            segment.each_word(&cells.planes, |word, origins| {
+                allowed[word] = origins;
+                true
+            });
         }
         let mut origins = SmallVec::<[u32; 8]>::from_elem(0, self.segments.len());
         for &origin in &*firsts {
@@ -242,24 +282,38 @@ impl Matcher {
         }
     }
 
-    #[inline(always)]
-    fn write(&self, cells: &mut Cells, nth: usize, cell: usize, code: Code) {
-        let write = &self.writes[nth];
-        if write.over.as_ref().is_none_or(|it| it.contains(cells.get(write.layer, cell).into())) {
-            cells.set(write.layer, cell, code);
-        }
-        if let Some((owner, layer)) = write.rigid.filter(|it| cells.get(it.1, cell) == 0) {
-            cells.set(layer, cell, owner);
+    /// Finds the matches of one that [may match](Self::may_match), and writes each that still holds.
+    /// It says whether there was one.
+    #[inline(never)]
+    pub fn apply(&self, cells: &mut Cells, found: &mut Matches, most: u64) -> bool {
+        if self.writes.is_empty() {
+            self.is_settled_by_planes() || self.find(cells, found)
+        } else if self.is_plain {
+            self.apply_plainly(cells, found)
+        } else {
+            self.write_matches(cells, found, most)
         }
     }
 
-    /// Finds the matches, and writes each that still holds. It says whether there was one.
-    #[inline]
-    pub fn apply(&self, cells: &mut Cells, found: &mut Matches, most: u64) -> bool {
-        match self.writes.is_empty() {
-            true => self.is_present(cells, found),
-            false => self.may_match(cells) && self.write_matches(cells, found, most),
+    /// Most patterns come here, and so it leaves out all that they do not need.
+    #[inline(always)]
+    fn apply_plainly(&self, cells: &mut Cells, found: &mut Matches) -> bool {
+        let (segment, unchanged) = (&self.segments[0], cells.journal_len());
+        found.origins.clear();
+        segment.list(&cells.planes, &mut found.origins);
+        for &origin in &found.origins {
+            if cells.journal_len() == unchanged || segment.allows(&cells.planes, origin) {
+                for write in &self.writes {
+                    write.make(
+                        cells,
+                        (origin as usize).wrapping_add_signed(write.spot.distance),
+                        write.code,
+                    );
+                }
+            }
         }
+        found.work += found.origins.len() as u64;
+        !found.origins.is_empty()
     }
 
     #[inline(never)]
@@ -274,11 +328,11 @@ impl Matcher {
             } else if self.has_copies {
                 self.queue(cells, origins, (0, waiting));
                 return waiting.drain(..).for_each(|(_, nth, cell, code)| {
-                    self.write(cells, nth as usize, cell as usize, code)
+                    self.writes[nth as usize].make(cells, cell as usize, code)
                 });
             }
-            for (nth, write) in self.writes.iter().enumerate() {
-                self.write(cells, nth, write.spot.cell(origins), write.code);
+            for write in &self.writes {
+                write.make(cells, write.spot.cell(origins), write.code);
             }
         });
         true
@@ -287,7 +341,7 @@ impl Matcher {
 
 /// Finds the matches of them all, and then writes every one. It says whether there was one.
 pub fn apply_together(
-    matchers: &[Matcher],
+    matchers: &[Arc<Matcher>],
     cells: &mut Cells,
     found: &mut Matches,
     most: u64,
@@ -302,7 +356,7 @@ pub fn apply_together(
         }
     }
     for (owner, nth, cell, code) in found.waiting.drain(..) {
-        matchers[owner].write(cells, nth as usize, cell as usize, code);
+        matchers[owner].writes[nth as usize].make(cells, cell as usize, code);
     }
     has_matched
 }

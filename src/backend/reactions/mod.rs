@@ -3,9 +3,10 @@
 
 mod cells;
 mod compile;
+mod compiled;
 mod machine;
 mod matching;
 mod packing;
 
-pub use compile::Compiled;
+pub use compiled::Compiled;
 pub use machine::Machine;

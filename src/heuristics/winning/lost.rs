@@ -10,6 +10,7 @@ use crate::heuristics::Heuristic;
 use crate::reactions::bitboard::Bitboard;
 use crate::reactions::travel::Travel;
 use crate::search::space::DEAD_END;
+use crate::task::layout::Layout;
 use crate::task::operations::Binary;
 use crate::task::term::{Node, Term, Terms};
 use crate::task::{Consequences, Task};
@@ -60,13 +61,19 @@ impl Lost {
             .then_some(Lost { ways, won_slot: Some(won_slot) })
     }
 
-    pub fn is_lost(&self, codes: &[u64]) -> bool {
-        let fails = |Count { slots, allowed }: &Count| {
-            !allowed
-                .contains(&slots.iter().filter(|it| it.1.contains(codes[it.0] as usize)).count())
-        };
-        self.won_slot.is_none_or(|it| codes[it] == 0)
-            && self.ways.iter().all(|counts| counts.iter().any(fails))
+    pub fn is_lost(&self, layout: &Layout, state: &[u64]) -> bool {
+        self.won_slot.is_none_or(|it| layout.code(state, it) == 0)
+            && self.ways.iter().all(|counts| counts.iter().any(|it| it.fails_in(layout, state)))
+    }
+
+    /// With only the counts that some of these `states` need, since each takes time. `None` if none is lost.
+    pub fn for_states(mut self, layout: &Layout, mut states: Vec<Vec<u64>>) -> Option<Lost> {
+        states.retain(|it| self.is_lost(layout, it));
+        for counts in &mut self.ways {
+            let mut left = Vec::from_iter(&states);
+            counts.retain(|count| left.extract_if(.., |it| count.fails_in(layout, it)).count() > 0);
+        }
+        (!states.is_empty()).then_some(self)
     }
 }
 
@@ -124,6 +131,16 @@ impl Counter<'_> {
 }
 
 impl Count {
+    fn fails_in(&self, layout: &Layout, state: &[u64]) -> bool {
+        !self.allowed.contains(
+            &self
+                .slots
+                .iter()
+                .filter(|it| it.1.contains(layout.code(state, it.0) as usize))
+                .count(),
+        )
+    }
+
     fn fails(&self, terms: &mut Terms) -> Term {
         let count = self.slots.iter().fold(Term::ZERO, |count, (slot, codes)| {
             let cell = terms.slot(*slot);

@@ -195,7 +195,7 @@ fn no_state_that_can_be_won_is_called_lost() {
             return false;
         };
         let Some(distances) = true_distances(model, &layout) else { return false };
-        let lost = Vec::from_iter(distances.iter().filter(|it| lost.is_lost(&layout.codes(it.0))));
+        let lost = Vec::from_iter(distances.iter().filter(|it| lost.is_lost(&layout, it.0)));
         assert!(lost.iter().all(|it| *it.1 == DEAD_END), "{text}");
         found.count(lost.first().filter(|_| distances.values().any(|&it| it != DEAD_END)));
         true

@@ -53,7 +53,7 @@ fn look(run: &mut Run) {
         WALKS.0,
         WALKS.1,
     );
-    if walk.iter().any(|it| lost.is_lost(&plain.layout.codes(it))) {
+    if let Some(lost) = lost.for_states(&plain.layout, walk) {
         run.note(
             "A state in which a piece can no longer get to where a win needs it is a dead end."
                 .to_owned(),
