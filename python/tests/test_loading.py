@@ -184,3 +184,14 @@ def test_values_that_no_puzzle_holds() -> None:
     ]:
         with pytest.raises(kind):
             walk.with_params(steps=value).solve()
+
+
+def test_a_puzzlescript_game_has_levels(tmp_path: Path) -> None:
+    objects = "OBJECTS\nbackground .\nblack\n\nplayer p\nblue\n\ndoor d\nred\n\nLEGEND\nSOUNDS\n"
+    rules = "COLLISIONLAYERS\nbackground\ndoor\nplayer\nRULES\nWINCONDITIONS\nall player on door\n"
+    text = objects + rules + "LEVELS\np.d\n\nd...p\n"
+    (tmp_path / "walk.txt").write_text(text)
+    assert [step.move for step in ps.load(tmp_path / "walk.txt").solve().steps] == ["right"] * 2
+    game = ps.loads(text, format="puzzlescript")
+    assert game.levels[1].solve().cost == 4
+    assert [row["cost"] for row in game.batch(game.levels)] == [2, 4]

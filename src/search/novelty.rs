@@ -3,7 +3,7 @@
 //!
 //! A *feature* is a bit in which a state differs from the start. A state is new if one of its
 //! features, or else a pair of them, has not been seen in a state with the same estimate.
-//! Or else it is the better, the less often its rarest feature has been seen (Rosa and Lipovetzky, 2024).
+//! Or else it is the better, the less often its rarest feature has been seen.
 
 use super::memory::OutOfMemory;
 use super::pages::Pages;

@@ -9,7 +9,7 @@ import { deflateSync, gzipSync } from "node:zlib";
 
 import { serve, site } from "../../playground/serve.js";
 import { folder, launch, linkTo, open, program } from "./harness.js";
-import { gallery, press, sees, type } from "./steps.js";
+import { gallery, opened, press, sees, type } from "./steps.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -297,3 +297,17 @@ test("the download is under 2 MB, compressed", () => {
   const sizes = readdirSync(site).map((name) => gzipSync(readFileSync(join(site, name))).length);
   assert.ok(sizes.reduce((sum, size) => sum + size) < 2e6, String(sizes));
 });
+
+test("a PuzzleScript game is opened from a file, solved by level, shared and downloaded", () =>
+  visit(server.url, async (page) => {
+    const text = gallery("orchard.txt").replace("title Orchard", "title Mine");
+    const file = { name: "Mine.TXT", mimeType: "text/plain", buffer: Buffer.from(text) };
+    await page.locator("input[type=file]").setInputFiles(file);
+    await sees(page, "h1", "Mine");
+    await page.getByLabel("Level number").fill("2");
+    await sees(page, ".result", "cost 12");
+    assert.deepEqual(await opened(page), { isRon: false, isGame: true, text, start: "2" });
+    const [saved] = await Promise.all([page.waitForEvent("download"), press(page, "Download")]);
+    assert.equal(saved.suggestedFilename(), "Mine.txt");
+    assert.equal(readFileSync(await saved.path(), "utf8"), text);
+  }));
