@@ -1,6 +1,6 @@
 // Builds the playground into `target/playground`. With `--serve`, it then serves that on this machine.
 import { execFileSync } from "node:child_process";
-import { copyFileSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { build } from "esbuild";
@@ -47,7 +47,17 @@ await build({
     GALLERY: JSON.stringify(Object.fromEntries(gallery)),
   },
 });
-copyFileSync(join(bindings, "solve_bg.wasm"), join(site, "solve.wasm"));
+// Functions of like names have like code, which gzip sees only if they are near. This drops the names too.
+const FEATURES = "bulk-memory bulk-memory-opt nontrapping-float-to-int reference-types multivalue";
+run(
+  process.execPath,
+  join(here, "..", "node_modules", "binaryen", "bin", "wasm-opt"),
+  join(bindings, "solve_bg.wasm"),
+  ...FEATURES.split(" ").map((feature) => `--enable-${feature}`),
+  "--reorder-functions-by-name",
+  "--output",
+  join(site, "solve.wasm"),
+);
 
 console.log(`The site is in ${site}`);
 if (process.argv.includes("--serve"))

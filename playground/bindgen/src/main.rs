@@ -11,5 +11,5 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let mut bindgen = Bindgen::new();
     bindgen.input_path(module).out_name("solve").web(true)?.typescript(true);
-    Ok(bindgen.remove_name_section(true).generate(folder)?)
+    Ok(bindgen.generate(folder)?)
 }
