@@ -141,7 +141,7 @@ fn with_expressions(seed: u64) -> String {
         _ => format!("{{ {}{} }}", pick(random, &patterns), options(random)),
     }));
     let vanishing = "{ rewrite = '{b:block} {b} -> . .', together = true }".to_owned();
-    let rules = if seed % 3 == 0 { vec![vanishing] } else { rules };
+    let rules = if seed.is_multiple_of(3) { vec![vanishing] } else { rules };
     let signs = pick(random, &["aabb#", "aaab#", "aabbb#"]);
     format!(
         "\nstate.board = {{ blank = '.', start = '{}' }}\nstate.n = {{ values = 'range(4)', start = 0 }}\n\
