@@ -208,7 +208,11 @@ fn range(bounds: &[Value], span: &Span) -> Evaluated<Value> {
     }
     let len = arithmetic::range_length(first, stop, step)
         .map_err(|fault| arithmetic_fault(fault, span, "this range is too long".into()))?;
-    Ok(Value::seq(Items::Range { first, step, len: len as usize }, None))
+    let len = usize::try_from(len).map_err(|_| {
+        Diagnostic::new(Code::Limit, "in a browser, a range has a limit of 2**32 items")
+            .at(span, format!("this has {len}"))
+    })?;
+    Ok(Value::seq(Items::Range { first, step, len }, None))
 }
 
 pub(super) fn full_list(span: &Span) -> Diagnostic {

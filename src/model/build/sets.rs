@@ -9,6 +9,7 @@ use crate::lang::syntax::Name;
 use crate::lang::types::Type;
 use crate::lang::value::bits::Words;
 use crate::lang::value::{Items, Seq, Value};
+use crate::model::domain::Domain;
 use crate::model::shaped;
 use crate::source::wording::grouped;
 use crate::source::{Code, Diagnostic, Span, limits};
@@ -29,9 +30,10 @@ pub fn holds_sets(ty: &Type) -> bool {
 }
 
 /// What each word may hold.
-pub fn word_values(universe: &Seq) -> Arc<Seq> {
-    let len = if universe.len() == 0 { 1 } else { 1 << Words::of(universe).bits };
-    Arc::new(Seq { items: Items::Range { first: 0, step: 1, len }, cols: None })
+/// They are not listed, since in a browser a list's length has only 32 bits.
+pub fn word_domain(universe: &Seq) -> Domain {
+    let count = if universe.len() == 0 { 1 } else { 1 << Words::of(universe).bits };
+    Domain::Range { first: 0, step: 1, count }
 }
 
 impl Builder<'_> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::cells::Alphabet;
 use super::params::type_of;
 
-use super::sets::word_values;
+use super::sets::word_domain;
 use super::starts::{Declared, Start, too_large};
 use super::{Builder, all, key};
 use crate::lang::check::{Checked, mismatch};
@@ -196,7 +196,7 @@ Type::Tuple(_) if cell.is_key() => Ok(()),
         let blank = blank.transpose()?;
         let declared = written.values.as_ref().map(|_| node.get("values").span.clone());
         let values = match self.declared_values(index)? {
-            _ if let Some((universe, _)) = &sets => word_values(universe),
+            _ if sets.is_some() => Seq::of(Vec::new()),
             Some((ty, values)) if ty.join_keys(&alphabet.ty).is_some() => values,
             Some((ty, _)) => {
                 return self.fail(
@@ -228,7 +228,8 @@ Type::Tuple(_) if cell.is_key() => Ok(()),
             Some(padding) => Seq::of(values.iter().chain([padding.clone()]).collect()),
             None => values,
         };
-        let Some(domain) = Domain::of(&values) else {
+        let words = sets.as_ref().map(|(universe, _)| word_domain(universe));
+        let Some(domain) = words.or_else(|| Domain::of(&values)) else {
             let limit = grouped(limits::LIST_ITEMS);
             let message =
                 format!("the rectangle around a variable's values has a limit of {limit} cells");
