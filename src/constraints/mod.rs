@@ -2,11 +2,13 @@
 //! xcov for exact covers.
 
 mod budget;
+mod connectivity;
 mod consistency;
 pub mod cover;
 pub mod encode;
 pub mod fillings;
 mod links;
+mod propagators;
 pub mod session;
 
 pub use budget::Budget;

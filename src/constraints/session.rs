@@ -2,10 +2,11 @@
 
 use std::cell::Cell;
 
-use batsat::{ClauseKind, SolverInterface, SolverOpts, Var, lbool};
+use batsat::{ClauseKind, SolverInterface, SolverOpts, lbool};
 
 use super::budget::Budget;
 use super::encode::{Circuit, Clauses, Encoding, Lit, Sums};
+use super::propagators::{Propagators, foreign};
 use crate::search::Status;
 
 /// What the solver tells and asks as it goes.
@@ -43,6 +44,7 @@ impl batsat::Callbacks for Listener<'_> {
 
 pub struct Session<'a> {
     solver: batsat::Solver<Listener<'a>>,
+    propagators: Propagators<'a>,
     pub encoding: &'a Encoding,
     /// What is added here reaches the solver before it next runs.
     pub circuit: Circuit<'a>,
@@ -54,10 +56,6 @@ pub struct Session<'a> {
     /// The guards that this solver has had, and the fillings that it has had blocked.
     used_guards: usize,
     blocked: usize,
-}
-
-fn foreign(lit: Lit) -> batsat::Lit {
-    batsat::Lit::new(Var::unsafe_from_idx(lit.variable()), lit.is_positive())
 }
 
 impl<'a> Session<'a> {
@@ -78,6 +76,7 @@ impl<'a> Session<'a> {
             givens.into_iter().flat_map(|(slot, code)| encoding.slots[slot].spelling(code as i64));
         let mut session = Session {
             solver: batsat::Solver::new(options, listener),
+            propagators: Propagators::new(&[]),
             encoding,
             circuit: Circuit::after(&encoding.clauses, budget),
             sums: Sums::default(),
@@ -94,6 +93,7 @@ impl<'a> Session<'a> {
     /// Leaves the solver with nothing that it has learnt, and no filling blocked.
     fn restart(&mut self) {
         self.solver.reset();
+        self.propagators = Propagators::new(&self.encoding.graphs);
         (self.used_guards, self.blocked) = (0, 0);
         let bytes = self.encoding.clauses.bytes()
             + VARIABLE_BYTES * u64::from(self.circuit.variable_count());
@@ -151,7 +151,7 @@ impl<'a> Session<'a> {
         self.solver.cb().allowance.set(steps);
         loop {
             self.load_additions()?;
-            let verdict = self.solver.solve_limited(&assumptions);
+            let verdict = self.solver.solve_limited_th(&mut self.propagators, &assumptions);
             if verdict == lbool::UNDEF {
                 return self.circuit.budget.check().map(|()| None);
             } else if verdict == lbool::FALSE {

@@ -214,11 +214,23 @@ pub enum Routine {
     Matching,
     /// Takes one or two cells, the cells to walk on, and the steps.
     Walk(Walk),
+    /// Takes the nodes that the question names, and then a list of edges.
+    Edges(Joining),
+}
+
+/// What is asked of some edges, each of which goes both ways.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Joining {
+    Loop,
+    Path,
+    Connected,
+    Reachable,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reducer {
     Sum,
+    Product,
     Any,
     All,
     Min,
@@ -437,6 +449,11 @@ pub fn runtime_param(constant: &Expr, index: usize) -> Expr {
 /// The same expression, with a type that holds its own.
 pub fn retyped(expr: &Expr, ty: &Type) -> Expr {
     Arc::new(Node { ty: ty.clone(), ..Node::clone(expr) })
+}
+
+/// The same list or grid, of which it is known that only the items vary.
+pub fn of_fixed_shape(expr: &Expr) -> Expr {
+    Arc::new(Node { stage: Stage::FixedShape, ..Node::clone(expr) })
 }
 
 /// The same value, seen as another type that is stored alike.

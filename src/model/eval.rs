@@ -273,14 +273,17 @@ impl<'a> Evaluator<'a> {
         let stops_early = matches!(reducer, Reducer::Any | Reducer::All | Reducer::First);
         let mut result = match reducer {
             Reducer::Sum => Some(convert(Value::Int(0), node)?),
+            Reducer::Product => Some(convert(Value::Int(1), node)?),
             Reducer::First => None,
             _ => stops_early.then_some(Value::Bool(reducer == Reducer::All)),
         };
         let mut chosen = None;
         let mut take = |item: Value, argument: Option<&Value>| -> Flow {
             let is_better = match (reducer, &result) {
-                (Reducer::Sum, Some(sum)) => {
-                    result = Some(combine(Operator::Add, sum, &item, &node.ty, &node.span)?);
+                (Reducer::Sum | Reducer::Product, Some(so_far)) => {
+                    let is_sum = reducer == Reducer::Sum;
+                    let operator = if is_sum { Operator::Add } else { Operator::Multiply };
+                    result = Some(combine(operator, so_far, &item, &node.ty, &node.span)?);
                     return GO_ON;
                 }
                 (_, None) => true,

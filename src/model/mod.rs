@@ -6,6 +6,7 @@ mod collections;
 pub mod cost;
 pub mod display;
 pub mod domain;
+pub mod edges;
 pub mod eval;
 pub mod graph;
 pub mod memo;
@@ -104,6 +105,8 @@ pub struct Variable {
     pub padding: Option<Value>,
     /// The slices of a grid, which are more than one in three dimensions.
     pub depth: usize,
+    /// If it is read as a map, the key of each cell as it prints.
+    pub keys: Option<Arc<[String]>>,
 }
 
 /// The cells of a variable that are to be filled in.
@@ -350,6 +353,7 @@ impl Variable {
     pub fn cell_name(&self, position: usize) -> String {
         let name = &self.name.text;
         match self.shape {
+            _ if let Some(keys) = &self.keys => format!("{name}[{}]", keys[position]),
             Shape::Scalar => name.clone(),
             Shape::List(_) => format!("{name}[{position}]"),
             Shape::Grid(_, cols) => format!("{name}[{}, {}]", position / cols, position % cols),

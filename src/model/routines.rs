@@ -24,6 +24,7 @@ impl Evaluator<'_> {
             }
             Routine::Distinct => self.are_distinct(first, span).map(Value::Bool),
             Routine::Matching => self.matching(first.as_seq(), span),
+            Routine::Edges(question) => self.joining(question, arguments, span),
             Routine::Walk(walk) => self.walk_on_cells(walk, arguments, span, operands),
         }
     }

@@ -170,6 +170,8 @@ pub struct Variable {
     pub start: Option<Literal>,
     /// Instead of `start`, an expression over params, definitions and other starts.
     pub start_from: Option<String>,
+    /// For a fill-in puzzle, a list such as `edges(map)`: the variable has a cell to fill in for each item, and needs no start.
+    pub keys: Option<String>,
     /// What one cell may hold. By default, the values in the start.
     pub values: Option<Values>,
     /// The value that means "empty".

@@ -40,6 +40,12 @@ pub fn add_variables(root: &mut Node) -> Result<(), Diagnostic> {
         state.insert(WON, Node::table([("start", start)], &span));
     }
     if let Kind::Table(variables) = &mut state.kind {
+        for variable in variables.values_mut().map(|it| &mut it.value) {
+            if variable.find("keys").is_some() && variable.find("unknown").is_none() {
+                let span = variable.key("keys").clone();
+                variable.insert_at("unknown", &span, Node::new_text("?", &span));
+            }
+        }
         let growing = variables.values_mut().map(|it| &mut it.value);
         for variable in growing.filter(|it| it.find("capacity").and(it.find("blank")).is_some()) {
             variable.insert("pad", Node { kind: Kind::Boolean(true), span: variable.span.clone() });

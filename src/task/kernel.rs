@@ -48,15 +48,53 @@ pub enum Kernel {
     Distinct,
     /// From booleans, to whether the runs of true ones have these lengths.
     Runs(Vec<usize>),
-    /// From whether each cell is a member, to whether the members are connected.
-    Connected(Arc<Terrain>),
+    /// From whether each node and each edge is there, to every [`ComponentResult`].
+    Components(Arc<Components>),
+}
+
+/// The nodes and the edges that an undirected graph may have.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Components {
+    pub node_count: usize,
+    pub edges: Vec<[u32; 2]>,
+}
+
+#[derive(Clone, Copy)]
+pub enum ComponentResult {
+    /// Whether there is at most one component.
+    IsConnected,
+    /// The nodes in a node's component, which are none if it is not there.
+    Size(usize),
+    AreJoined(usize, usize),
+}
+
+/// The numbers of the results.
+impl Components {
+    pub const IS_CONNECTED: usize = 0;
+
+    pub fn size(&self, node: usize) -> usize {
+        1 + node
+    }
+
+    pub fn are_joined(&self, from: usize, to: usize) -> usize {
+        1 + self.node_count * (1 + from) + to
+    }
+
+    pub fn result(&self, number: usize) -> ComponentResult {
+        match number.checked_sub(1).map(|it| (it / self.node_count, it % self.node_count)) {
+            None => ComponentResult::IsConnected,
+            Some((0, node)) => ComponentResult::Size(node),
+            Some((after, to)) => ComponentResult::AreJoined(after - 1, to),
+        }
+    }
 }
 
 impl Kernel {
     pub fn result_count(&self) -> usize {
         match self {
             Kernel::Flood(terrain) => 1 + terrain.cells.len().div_ceil(64),
-            Kernel::Distance(_) | Kernel::Distinct | Kernel::Runs(_) | Kernel::Connected(_) => 1,
+            Kernel::Distance(_) | Kernel::Distinct | Kernel::Runs(_) => 1,
+            Kernel::Components(graph) => graph.are_joined(graph.node_count, 0),
             Kernel::Estimate(_) => 1,
             Kernel::Matching { .. } => 2,
         }
@@ -68,8 +106,13 @@ impl Kernel {
             (Kernel::Flood(_), _) => Bounds::ANY,
             (Kernel::Estimate(_), _) => Bounds { low: -1, high: MAX_COST as i64 },
             (Kernel::Distance(terrain), _) => Bounds { low: -1, high: terrain.cells.len() as i64 },
+            (Kernel::Components(graph), _)
+                if let ComponentResult::Size(_) = graph.result(result) =>
+            {
+                Bounds::below(graph.node_count as u64 + 1)
+            }
             (Kernel::Matching { .. }, 0)
-            | (Kernel::Distinct | Kernel::Runs(_) | Kernel::Connected(_), _) => Bounds::BOOLEAN,
+            | (Kernel::Distinct | Kernel::Runs(_) | Kernel::Components(_), _) => Bounds::BOOLEAN,
             (&Kernel::Matching { rows, .. }, _) => {
                 Bounds { low: -LARGEST_COST * rows as i64, high: LARGEST_COST * rows as i64 }
             }
@@ -101,7 +144,7 @@ impl Kernel {
                     results[0] < 0
                 });
             }
-            Kernel::Distinct | Kernel::Runs(_) | Kernel::Connected(_) => {
+            Kernel::Distinct | Kernel::Runs(_) | Kernel::Components(_) => {
                 unreachable!("no back end is given a constraint")
             }
             Kernel::Estimate(estimate) => results[0] = estimate.0.of(arguments) as i64,

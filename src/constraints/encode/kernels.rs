@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::bits::Bits;
 use super::cases::Cases;
 use super::circuit::Lit;
+use super::components::{Graph, component_result};
 use super::diagram::Diagram;
-use super::lemmas::Deferred;
 use super::number::Number;
 use super::sums::Sum;
 use super::terms::Encoder;
@@ -24,7 +24,21 @@ impl<'a> Encoder<'a> {
         &self.terms.calls()[index]
     }
 
-    pub(super) fn results_of(&mut self, call: Term) -> &[Number] {
+    /// The result of this number, which is `term`.
+    pub(super) fn outcome(&mut self, term: Term, call: Term, index: usize) -> Number {
+        let Some((shape, result)) = component_result(self.terms, term) else {
+            return self.results_of(call)[index].clone();
+        };
+        if !self.graphs.contains_key(&call) {
+            let lits =
+                self.call(call).arguments.iter().map(|&it| self.literal((it, true))).collect();
+            self.graphs.insert(call, Graph::new(shape, lits));
+        }
+        let cap = self.size_caps.get(&term).copied().unwrap_or(usize::MAX);
+        self.graphs[&call].number(&mut self.circuit, result, cap)
+    }
+
+    fn results_of(&mut self, call: Term) -> &[Number] {
         if !self.results.contains_key(&call) {
             let results = self.encode_call(self.call(call));
             self.results.insert(call, results);
@@ -44,12 +58,6 @@ impl<'a> Encoder<'a> {
             }
             Kernel::Runs(lengths) => {
                 runs(&self.inputs(arguments), lengths).literal(&mut self.circuit)
-            }
-            Kernel::Connected(terrain) => {
-                let members = arguments.iter().map(|&it| self.literal((it, true))).collect();
-                let (terrain, holds) = (Arc::clone(terrain), self.circuit.fresh());
-                self.deferred.push(Deferred::Connected { terrain, members, holds });
-                holds
             }
             Kernel::Flood(terrain) if terrain.cells.len() <= MOST_WALKED => {
                 return self.flood(terrain, arguments);

@@ -3,6 +3,7 @@
 mod bits;
 mod cases;
 mod circuit;
+mod components;
 mod diagram;
 mod kernels;
 mod lemmas;
@@ -14,5 +15,6 @@ mod terms;
 
 pub use cases::Cases;
 pub use circuit::{Circuit, Clauses, Lit};
+pub use components::Graph;
 pub use sums::{Sum, Sums};
 pub use terms::{Encoder, Encoding};

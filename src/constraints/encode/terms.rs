@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
 
 use super::bits::Bits;
 use super::cases::Cases;
 use super::circuit::{Circuit, Clauses, Lit};
+use super::components::{Graph, size_caps};
 use super::lemmas::Deferred;
 use super::number::{MOST_CASES, Number};
 use super::sums::{ADDEND, Sum, Sums};
@@ -26,6 +28,7 @@ pub struct Encoding {
     /// The code in each slot.
     pub slots: Vec<Number>,
     pub deferred: Vec<Deferred>,
+    pub graphs: Vec<Graph>,
 }
 
 pub struct Encoder<'a> {
@@ -36,6 +39,9 @@ pub struct Encoder<'a> {
     pub(super) deferred: Vec<Deferred>,
     numbers: HashMap<Term, Number>,
     pub(super) results: HashMap<Term, Vec<Number>>,
+    /// By their calls.
+    pub(super) graphs: IndexMap<Term, Graph>,
+    pub(super) size_caps: HashMap<Term, usize>,
     /// The terms that are an operand of several others.
     shared: HashSet<Term>,
     depth: usize,
@@ -58,17 +64,34 @@ impl<'a> Encoder<'a> {
             None if budget.check().is_err() => Number::constant(0),
             None => any_code(&mut circuit, variable),
         }));
-        let (cone, mut seen) = (terms.cone(roots, |_| false), HashSet::default());
+        let roots = Vec::from_iter(roots);
+        let (cone, mut seen) = (terms.cone(roots.iter().copied(), |_| false), HashSet::default());
+        let mut size_caps = size_caps(terms, &cone);
+        roots.iter().for_each(|root| _ = size_caps.remove(root));
         let uses = cone.iter().flat_map(|&term| terms.operands(term));
         let shared = uses.filter(|&operand| !seen.insert(operand)).collect();
-        let (sums, deferred, numbers, results, depth) = Default::default();
-        Encoder { terms, circuit, sums, slots, deferred, numbers, results, shared, depth }
+        let (sums, deferred, numbers, results, graphs, depth) = Default::default();
+        Encoder {
+            terms,
+            circuit,
+            sums,
+            slots,
+            deferred,
+            numbers,
+            results,
+            graphs,
+            size_caps,
+            shared,
+            depth,
+        }
     }
 
     pub fn finish(mut self) -> Result<Encoding, Status> {
+        let graphs = Vec::from_iter(self.graphs.into_values());
+        graphs.iter().for_each(|it| it.relate_sizes_to_distances(&mut self.circuit));
         let clauses = self.circuit.take_clauses();
         self.circuit.budget.look()?;
-        Ok(Encoding { clauses, slots: self.slots, deferred: self.deferred })
+        Ok(Encoding { clauses, slots: self.slots, deferred: self.deferred, graphs })
     }
 
     pub fn literal(&mut self, (term, wanted): Literal) -> Lit {
@@ -141,7 +164,7 @@ impl<'a> Encoder<'a> {
                 })
             }
             Node::Select(test, yes, no) => self.select(term, [test, yes, no]),
-            Node::Outcome(call, index) => self.results_of(call)[index].clone(),
+            Node::Outcome(call, index) => self.outcome(term, call, index),
             node => unreachable!("{node:?} is not encoded"),
         }
     }
@@ -167,7 +190,7 @@ impl<'a> Encoder<'a> {
         let results =
             Vec::from_iter(bounds.into_iter().map(|it| Bits::fresh(&mut self.circuit, it)));
         let numbers = results.iter().cloned().map(Number::Bits).collect();
-        self.deferred.push(Deferred::Function { arguments, results, apply: Box::new(apply) });
+        self.deferred.push(Deferred { arguments, results, apply: Box::new(apply) });
         numbers
     }
 

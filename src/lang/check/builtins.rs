@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::catalogue::FUNCTIONS;
 use super::context::{Checked, Checker};
 use super::errors::mismatch;
-use crate::lang::expr::{self, Expr, Kind, Op, Reducer, TextOp, apply};
+use crate::lang::expr::{self, Expr, Joining, Kind, Op, Reducer, TextOp, apply};
 use crate::lang::syntax::{Name, Operator};
 use crate::lang::types::Type;
 use crate::lang::value::Value;
@@ -82,7 +82,7 @@ impl Checker {
                 return self.derived(&fields.to_string(), &[first], span);
             }
             "min" | "max" if arguments.len() > 1 => Arc::clone(first),
-            "len" | "sum" | "any" | "all" | "min" | "max" | "count" | "set" | "sorted"
+            "len" | "sum" | "prod" | "any" | "all" | "min" | "max" | "count" | "set" | "sorted"
             | "reversed" | "list" | "distinct" | "runs" | "dict" | "next" | "last" | "groups" => {
                 self.sequence(first)?
             }
@@ -124,6 +124,22 @@ impl Checker {
             "cells" | "rows" | "cols" | "inside" => self.measure(name, arguments, span),
             "find" => self.search(Op::Find, first, &arguments[1], span),
             "sum" => self.reduce(Reducer::Sum, first, None, &what, span),
+            "prod" => self.reduce(Reducer::Product, first, None, &what, span),
+            "implies" if let Some(other) = arguments.iter().find(|it| it.ty != Type::Bool) => self
+                .fail(
+                    mismatch(other, "`implies` needs two conditions")
+                        .help("compare it, as in `x == 1`"),
+                ),
+            "implies" => {
+                let parts =
+                    [Arc::clone(first), Arc::clone(&arguments[1]), expr::boolean(true, span)];
+                Ok(expr::branch(Kind::If(parts), Type::Bool, span))
+            }
+            "column" | "columns" | "lines" | "blocks" | "windows" | "neighbours" | "ray"
+            | "corners" => self.grid_function(name, arguments, span),
+            "edge" | "edges" | "sides" => self.edge_function(name, arguments, span),
+            "loop" => self.joining(Joining::Loop, &[], first, span),
+            "path" => self.joining(Joining::Path, &arguments[..2], &arguments[2], span),
             "any" => self.reduce(Reducer::Any, first, None, &what, span),
             "all" => self.reduce(Reducer::All, first, None, &what, span),
             "min" | "max" => {

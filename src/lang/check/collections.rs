@@ -21,6 +21,12 @@ pub fn field(tuple: &Expr, at: usize, span: &Span) -> Expr {
 
 pub fn keys_and_values(map: &Expr) -> [Expr; 2] {
     let Type::Map(types) = &map.ty else { unreachable!("type-checked as a map") };
+    // A variable with `keys` is read in its parts, so that a look-up does not make the whole map.
+    if let Kind::Apply(Op::MakeMap, parts) = &map.kind
+        && matches!(parts[1].kind, Kind::Variable(_))
+    {
+        return [0, 1].map(|at| expr::moved(&parts[at], &map.span));
+    }
     [(Op::Keys, &types[0]), (Op::Values, &types[1])]
         .map(|(op, ty)| apply(op, [map], Type::list(ty.clone()), &map.span))
 }

@@ -43,6 +43,8 @@ pub struct Checker {
     pub(super) globals: IndexMap<String, Global, foldhash::fast::RandomState>,
     /// For each variable that holds sets as bits, their universe and the type that it is read as.
     pub(super) sets: HashMap<usize, (Expr, Type)>,
+    /// The keys of each variable that is read as a map.
+    pub(super) keys: HashMap<usize, Expr>,
     pub(super) instances: HashMap<Signature, Checked<Arc<Function>>>,
     /// The definitions being checked, outermost first.
     pub(super) active: Vec<Name>,

@@ -71,11 +71,7 @@ impl Checker {
     pub(super) fn runs(&mut self, list: &Expr, value: &Expr, span: &Span) -> Checked<Expr> {
         if !matches!(list.ty, Type::List(_)) {
             let error = mismatch(list, "`runs` needs a list");
-            return self.fail(
-                error.help(
-                    "a grid's row is `g[r]`, and a column `[g[r, c] for r in range(rows(g))]`",
-                ),
-            );
+            return self.fail(error.help("a grid's row is `g[r]`, and a column `column(g, c)`"));
         }
         self.search(Op::Contains, list, value, span)?;
         let end = "min(j for j in range(i + 1, len(a) + 1) if j == len(a) or a[j] != b)";

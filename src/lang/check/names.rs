@@ -51,6 +51,11 @@ impl Checker {
         self.sets.insert(variable, (universe, ty));
     }
 
+    /// Makes a list read as a map. The `keys` are a constant list, and all differ.
+    pub fn give_keys(&mut self, variable: usize, keys: Expr) {
+        self.keys.insert(variable, keys);
+    }
+
     /// A variable as the state holds it.
     pub fn stored(&self, index: usize, ty: Type, span: &Span) -> Expr {
         let stage = if ty.item().is_some() { Stage::FixedShape } else { Stage::Varying };
@@ -85,6 +90,10 @@ impl Checker {
                 Ok(match self.sets.get(index) {
                     _ if let Some(padding) = self.paddings.get(index) => {
                         trimmed(&stored, padding, span)
+                    }
+                    _ if let Some(keys) = self.keys.get(index) => {
+                        let ty = Type::map(keys.ty.of_cell().clone(), stored.ty.of_cell().clone());
+                        expr::apply(Op::MakeMap, [keys, &stored], ty, span)
                     }
                     Some((universe, ty)) => {
                         expr::apply(Op::Members, [&stored, universe], ty.clone(), span)

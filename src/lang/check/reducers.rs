@@ -1,4 +1,4 @@
-//! `sum`, `any`, `all`, `min`, `max`, `argmin`, `argmax` and `next`.
+//! `sum`, `prod`, `any`, `all`, `min`, `max`, `argmin`, `argmax` and `next`.
 
 use std::sync::Arc;
 
@@ -24,7 +24,11 @@ impl Checker {
                 let error = mismatch(list, &format!("{what} needs booleans"));
                 return self.fail(error.help("compare each item, as in `x != 0 for x in xs`"));
             }
-            (Reducer::Sum, Type::Bool) | (_, Type::Nothing) => Type::Int,
+            (Reducer::Sum | Reducer::Product, Type::Bool) | (_, Type::Nothing) => Type::Int,
+            (Reducer::Product, Type::Int | Type::Float) => item,
+            (Reducer::Product, _) => {
+                return self.fail(mismatch(list, "`prod` needs finite numbers"));
+            }
             _ if item.is_number() => item,
             (Reducer::Sum, _) => return self.fail(mismatch(list, "`sum` needs numbers")),
             _ => {

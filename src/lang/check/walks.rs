@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::catalogue::orthogonal;
 use super::context::{Checked, Checker};
+use super::edges::are_edges;
 use super::errors::{disagreement, mismatch};
-use crate::lang::expr::{self, Builtin, Expr, Kind, Op, Routine, Stage, Walk};
+use crate::lang::expr::{self, Builtin, Expr, Joining, Kind, Op, Routine, Stage, Walk};
 use crate::lang::types::Type;
 use crate::source::Span;
 
@@ -19,6 +20,11 @@ impl Checker {
             "distance" => (Walk::Distance, 2, Type::IntOrInf),
             _ => (Walk::Route, 2, Type::list(Type::Direction)),
         };
+        if let (Walk::Reachable, [from, edges]) = (walk, arguments)
+            && are_edges(&edges.ty, &from.ty)
+        {
+            return self.joining(Joining::Reachable, &arguments[..1], edges, span);
+        }
         if let [place] = &arguments[ends..]
             && (matches!(place.ty, Type::Map(_))
                 || (place.ty.is_collection()
@@ -103,6 +109,15 @@ impl Checker {
     /// Whether a walk from the first of the cells can reach them all.
     pub(super) fn connected(&mut self, arguments: &[Expr], span: &Span) -> Checked<Expr> {
         let cells = self.sequence(&arguments[0])?;
+        match arguments {
+            [_, edges] if are_edges(&edges.ty, cells.ty.of_cell()) => {
+                return self.joining(Joining::Connected, &[cells], edges, span);
+            }
+            [edges] if are_edges(&edges.ty, &Type::Nothing) => {
+                return self.joining(Joining::Connected, &[], edges, span);
+            }
+            _ => {}
+        }
         if cells.ty.item() == Some(&Type::Nothing) {
             return Ok(expr::boolean(true, span));
         }

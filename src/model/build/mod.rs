@@ -8,6 +8,7 @@ mod goal;
 mod growing;
 mod heuristics;
 mod interchange;
+mod keys;
 mod layers;
 mod level;
 mod loops;

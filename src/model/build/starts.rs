@@ -29,6 +29,7 @@ pub struct Start {
     pub unknown: Option<Unknown>,
     pub padding: Option<Value>,
     pub depth: usize,
+    pub keys: Option<Arc<[String]>>,
 }
 
 impl Start {
@@ -43,6 +44,7 @@ impl Start {
             unknown: None,
             padding: None,
             depth: 1,
+            keys: None,
         }
     }
 }
@@ -54,6 +56,7 @@ impl Builder<'_> {
     pub(super) fn find_start(&mut self, index: usize) -> Checked<Start> {
         let (name, variable, node) = self.written(index);
         let declared = self.declared_values(index)?;
+        let keys = variable.keys.as_ref().map(|it| self.keys(index, it)).transpose()?;
         let (mut start, value) = match (&variable.start, &variable.start_from) {
             _ if index < self.layer_count() => self.layer_start(index, declared.as_ref())?,
             (Some(_), None) => self.drawn_start(index, declared.as_ref())?,
@@ -67,6 +70,12 @@ impl Builder<'_> {
                         .at(node.key("start"), "and this")
                         .help("keep `start` for a literal, or `start_from` for an expression"),
                 );
+            }
+            (None, None) if let Some(keys) = &keys => {
+                let marks =
+                    shaped(keys.shape, Items::Values(vec![Unknown::MARK; keys.shape.cell_count()]));
+                let ty = declared.as_ref().map_or(Type::Int, |it| it.0.clone());
+                (self.start_of(index, keys.shape, &marks, &ty, declared.as_ref()), marks)
             }
             (None, None) => {
                 return self.fail(
@@ -113,6 +122,7 @@ impl Builder<'_> {
             let span = start.board.as_ref().map_or(&name.span, |board| &board.span);
             return self.fail(too_large(span, start.shape.cell_count()));
         }
+        keys.map_or(Ok(()), |keys| self.give_keys(index, &mut start, keys))?;
         self.make_room(index, &mut start, declared.as_ref())?;
         self.take_marks(index, &mut start, declared.as_ref())?;
         if let Some(depth) = &variable.depth {
@@ -248,14 +258,28 @@ impl Builder<'_> {
             return self.fail(too_large(&text.content(), shape.cell_count()));
         }
         (value, ty) = self.with_marks(index, value, ty, declared);
+        let start = self.start_of(index, shape, &value, &ty, declared);
+        self.check_storable(&start.alphabet.ty, &text.content())?;
+        Ok((start, value))
+    }
+
+    /// For a start that is not drawn, whose cells are of type `ty`.
+    fn start_of(
+        &self,
+        index: usize,
+        shape: Shape,
+        value: &Value,
+        ty: &Type,
+        declared: Option<&Declared>,
+    ) -> Start {
+        let variable = self.written(index).1;
         let alphabet = match declared {
             Some((declared, values)) => {
                 let is_declared_type = ty.join_keys(declared).is_some();
-                self.alphabet(index, if is_declared_type { declared } else { &ty }, values.iter())
+                self.alphabet(index, if is_declared_type { declared } else { ty }, values.iter())
             }
-            None => self.alphabet(index, &ty, value.cells()),
+            None => self.alphabet(index, ty, value.cells()),
         };
-        self.check_storable(&alphabet.ty, &text.content())?;
         let drawing = match (&alphabet.ty, declared) {
             (Type::Int | Type::Symbol, Some((_, values))) => {
                 Drawing::of_values(&self.spelled(values.iter(), &alphabet.ty), shape, variable)
@@ -266,7 +290,7 @@ impl Builder<'_> {
             (Type::Bool, _) => Drawing::of_values(&[true.to_string()], shape, variable),
             _ => Drawing::computed(variable.split).of_variable(variable),
         };
-        Ok((Start::computed(shape, alphabet, drawing), value))
+        Start::computed(shape, alphabet, drawing)
     }
 
     /// Enough of the different `values` to tell how they are written.

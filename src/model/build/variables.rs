@@ -184,8 +184,18 @@ Type::Tuple(_) if cell.is_key() => Ok(()),
 
     fn complete(&mut self, index: usize, start: Start, first_slot: usize) -> Checked<Resolved> {
         let (name, written, node) = self.written(index);
-        let Start { shape, mut alphabet, drawing, replaced, board, sets, unknown, padding, depth } =
-            start;
+        let Start {
+            shape,
+            mut alphabet,
+            drawing,
+            replaced,
+            board,
+            sets,
+            unknown,
+            padding,
+            depth,
+            keys,
+        } = start;
         let origin =
             board.as_ref().map_or(&node.get("start_from").span, |board| &board.span).clone();
         let blank = alphabet.blank.clone().map(|blank| {
@@ -252,6 +262,7 @@ Type::Tuple(_) if cell.is_key() => Ok(()),
             unknown,
             padding,
             depth,
+            keys,
         };
         let mut resolved = Resolved { variable, alphabet, drawing, origin };
         if let Some(blank) = &resolved.variable.blank {

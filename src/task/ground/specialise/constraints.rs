@@ -2,14 +2,12 @@
 //! since it has better ways with them than with their definitions.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use super::Specialiser;
 use super::folds::Carrying;
 use super::sym::{Frame, List, Sym};
 use crate::lang::expr::{Builtin, Clause, Expr, Function, Kind, Reducer};
 use crate::lang::types::Type;
-use crate::lang::value::Value;
 use crate::task::kernel::Kernel;
 use crate::task::operations::Binary;
 use crate::task::term::Term;
@@ -34,7 +32,9 @@ impl Specialiser<'_> {
             {
                 self.has_runs(a.list(), b.list()).or_else(|| self.has_runs(b.list(), a.list()))
             }
-            (Builtin::Connected, [cells, steps]) => self.connected(cells.list(), steps.list()),
+            (Builtin::Connected, [cells, steps]) => {
+                self.connected_cells(cells.list(), steps.list())
+            }
             _ => None,
         }
     }
@@ -81,22 +81,6 @@ impl Specialiser<'_> {
                 None => Sym::Scalar(Term::FALSE),
             },
         )
-    }
-
-    fn connected(&mut self, cells: &Rc<List>, steps: &List) -> Option<Sym> {
-        let List::Constant(all) = steps else { return None };
-        let moves = all
-            .iter()
-            .map(|it| matches!(it, Value::Cell(..)).then(|| it.cell()))
-            .collect::<Option<Vec<_>>>()?;
-        let can_return = |&(down, right): &(i64, i64)| {
-            moves.contains(&(down.wrapping_neg(), right.wrapping_neg()))
-        };
-        if !moves.iter().all(can_return) {
-            return None;
-        }
-        let (numbering, members) = self.members_among(cells, all)?;
-        Some(self.holds(Kernel::Connected(Arc::clone(&numbering.terrain)), members))
     }
 
     /// `None` unless each item can be told by one number.

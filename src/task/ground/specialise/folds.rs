@@ -86,6 +86,10 @@ impl Specialiser<'_> {
                 let items = Rc::new(self.region_items(region));
                 self.each(&items, item, carrying, carried, is_reached, step)
             }
+            List::Component(component) => {
+                let items = self.component_items(component, item);
+                self.each(&items, item, carrying, carried, is_reached, step)
+            }
             List::Set(_) => {
                 let items = self.set_items(list, item);
                 self.each(&items, item, carrying, carried, is_reached, step)

@@ -59,6 +59,7 @@ impl Specialiser<'_> {
                 return (Term::ONE, self.terms.binary(Binary::Mul, rows, cols));
             }
             List::Region(region) => return (Term::ONE, self.region_size(region)),
+            List::Component(component) => return (Term::ONE, self.component_size(component)),
             List::Set(_) => return (Term::ONE, self.set_size(list, ty.of_cell())),
             List::Reshaped(items, cols) => {
                 let (count, width) =
@@ -192,7 +193,12 @@ impl Specialiser<'_> {
                 self.narrowed(item, &parts)
             }
             List::Region(region) if position == Term::ZERO => self.first_in_region(region),
-            List::Items(_) | List::Lazy(..) | List::Joined(..) | List::Region(_) | List::Set(_) => {
+            List::Items(_)
+            | List::Lazy(..)
+            | List::Joined(..)
+            | List::Region(_)
+            | List::Component(_)
+            | List::Set(_) => {
                 let otherwise = self.anything(item).parts();
                 Sym::from_parts(
                     item,

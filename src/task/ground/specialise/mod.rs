@@ -3,8 +3,8 @@
 //! Params fold away, definitions are inlined and short loops are unrolled. Beside each value
 //! grows one more term, `fault`, which is true exactly where the plain evaluator would stop.
 
+mod components;
 mod constraints;
-
 mod folds;
 mod lists;
 mod lookup;
@@ -22,7 +22,7 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::lang::expr::{Expr, Function, Kind, Node, Op};
+use crate::lang::expr::{Expr, Function, Kind, Node, Op, Walk};
 use crate::lang::types::Type;
 use crate::lang::value::Value;
 use crate::model::Model;
@@ -58,6 +58,8 @@ pub struct Specialiser<'a> {
     tabulated: HashMap<(usize, Vec<Term>), (Sym, Term)>,
     /// By the address of the list.
     runs: HashMap<usize, constraints::Runs>,
+    /// For a `loop` or a `path`, the conditions that make it up, each with the node that it is about.
+    pieces: HashMap<Term, Vec<(Option<String>, Term)>>,
     steps_since_look: usize,
 }
 
@@ -114,6 +116,7 @@ impl<'a> Specialiser<'a> {
             calls,
             tabulated: HashMap::default(),
             runs: HashMap::default(),
+            pieces: HashMap::default(),
             steps_since_look: 0,
         }
     }
@@ -311,6 +314,12 @@ impl<'a> Specialiser<'a> {
             }
             (Op::MakeTuple, _) => return Sym::Tuple(values.into()),
             (Op::Field(at), [Sym::Tuple(fields)]) => return fields[at].clone(),
+            (Op::Graph { walk: Walk::Reachable, has_pairs: false }, _)
+                if self.cache.is_for_constraints
+                    && let Some(reached) = self.reachable_nodes(&values, operands) =>
+            {
+                return reached;
+            }
             (Op::Text(_) | Op::Graph { .. }, _) => return self.tabulate(node, &values, operands),
             (Op::MakeMap | Op::Keys | Op::Values, _) => {
                 return self.map_operation(node, op, &values, operands);

@@ -1,4 +1,4 @@
-//! `sum`, `any`, `all`, `min`, `max`, `argmin`, `argmax` and `next`, as folds.
+//! `sum`, `prod`, `any`, `all`, `min`, `max`, `argmin`, `argmax` and `next`, as folds.
 
 use super::Specialiser;
 use super::folds::{COUNTER, Carrying, Step, bounds_of};
@@ -6,6 +6,7 @@ use super::sym::{Frame, Sym};
 use crate::lang::expr::{Clause, Comprehension, Expr, Kind, Reducer};
 use crate::lang::syntax::Operator;
 use crate::lang::types::Type;
+use crate::lang::value::Value;
 use crate::task::operations::{Binary, Bounds};
 use crate::task::term::Term;
 
@@ -42,7 +43,8 @@ impl Specialiser<'_> {
         frame: &mut Frame,
     ) -> Sym {
         match reducer {
-            Reducer::Sum => self.sum(list, ty, frame),
+            Reducer::Sum => self.total(Operator::Add, 0, list, ty, frame),
+            Reducer::Product => self.total(Operator::Multiply, 1, list, ty, frame),
             Reducer::Any | Reducer::All => {
                 let negate = |this: &mut Self, term| {
                     if reducer == Reducer::All { this.terms.not(term) } else { term }
@@ -98,19 +100,31 @@ impl Specialiser<'_> {
         }
     }
 
-    fn sum(&mut self, list: &Expr, ty: &Type, frame: &mut Frame) -> Sym {
-        let zero = self.anything(ty);
-        let sum = self.stream(
+    /// A sum or a product, to which an item that is not there gives `neutral`.
+    fn total(
+        &mut self,
+        operator: Operator,
+        neutral: i64,
+        list: &Expr,
+        ty: &Type,
+        frame: &mut Frame,
+    ) -> Sym {
+        let neutral = match ty {
+            Type::Float => Value::Float(neutral as f64),
+            _ => Value::Int(neutral),
+        };
+        let neutral = self.constant(&neutral, ty);
+        let total = self.stream(
             list,
             frame,
             Carrying::of(&bounds_of(ty)),
-            zero.parts(),
-            &mut |this, sum, is_there, item| {
-                let addend = this.choose(is_there, &item, &zero, ty);
-                this.arithmetic(Operator::Add, &Sym::from_parts(ty, &sum), &addend, ty).parts()
+            neutral.parts(),
+            &mut |this, so_far, is_there, item| {
+                let operand = this.choose(is_there, &item, &neutral, ty);
+                this.arithmetic(operator, &Sym::from_parts(ty, &so_far), &operand, ty).parts()
             },
         );
-        Sym::from_parts(ty, &sum)
+        Sym::from_parts(ty, &total)
     }
 
     /// Carries whether any item was seen, and then the best so far.

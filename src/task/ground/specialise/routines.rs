@@ -37,7 +37,9 @@ impl Specialiser<'_> {
         frame: &mut Frame,
     ) -> Sym {
         let ty = &node.ty;
-        let longest = std::mem::replace(&mut self.effort.longest_unrolled, LONGEST_LIST);
+        let enough =
+            if self.cache.is_for_constraints { self.effort.longest_unrolled } else { LONGEST_LIST };
+        let longest = std::mem::replace(&mut self.effort.longest_unrolled, enough);
         let values: Vec<_> = operands.iter().map(|it| self.eval(it, frame)).collect();
         let is_known =
             values.iter().zip(operands).all(|(it, of)| self.known_value(it, &of.ty).is_some());
@@ -56,8 +58,12 @@ impl Specialiser<'_> {
                 self.matching(rows.list(), operands[0].ty.of_cell())
             }
             (Op::Routine(Routine::Walk(Walk::Reachable)), [from, cells, steps]) => {
-                self.reachable(from, cells.list(), steps.list())
+                let is_chosen = !matches!(**cells.list(), List::Constant(_));
+                let component =
+                    is_chosen.then(|| self.reachable_cells(from, cells.list(), steps.list()));
+                component.flatten().or_else(|| self.reachable(from, cells.list(), steps.list()))
             }
+            (Op::Routine(Routine::Edges(question)), _) => self.joining(question, &values, operands),
             (Op::Routine(Routine::Walk(Walk::Distance)), [from, to, cells, steps]) => {
                 self.distance([from, to], cells.list(), steps.list())
             }

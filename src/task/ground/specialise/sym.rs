@@ -6,8 +6,9 @@ use std::sync::Arc;
 use crate::lang::expr::Comprehension;
 use crate::lang::syntax::Operator;
 use crate::lang::types::Type;
-use crate::lang::value::Seq;
+use crate::lang::value::{Seq, Value};
 use crate::model::terrain::Terrain;
+use crate::task::kernel::Components;
 use crate::task::term::{TableId, Term};
 
 #[derive(Clone)]
@@ -99,6 +100,7 @@ pub enum List {
     /// One of a list of lists.
     Nth(Rc<List>, Term),
     Region(Region),
+    Component(Component),
     Set(Set),
 }
 
@@ -128,4 +130,12 @@ pub struct Region {
     pub numbering: Numbering,
     pub first: Term,
     pub words: Vec<Term>,
+}
+
+/// What it gives for a solver of constraints: those of the `nodes` that are joined to one.
+pub struct Component {
+    pub call: Term,
+    pub shape: Arc<Components>,
+    pub from: usize,
+    pub nodes: Vec<Value>,
 }
