@@ -47,7 +47,7 @@ mod task;
 
 #[cfg(feature = "cluster")]
 pub use cluster::Cluster;
-pub use output::{Page, Trace};
+pub use output::{Page, Sheet, Trace};
 pub use search::parallel::checkpoint::Checkpoint;
 pub use search::question::Distinct;
 #[doc(hidden)]
@@ -56,7 +56,7 @@ pub use solver::{
     Algorithm, Amount, Assumption, Backend, Event, Instances, Optimal, Options, Outcome, Progress,
     Puzzle, State, Step, Value,
 };
-pub use solver::{Check, CheckResult, Conflict, Reduction, Share};
+pub use solver::{Check, CheckResult, Conflict, Deduction, Reasoning, Reduction, Share};
 pub use source::{Diagnostic, Error, LabelledSpan};
 pub use study::check::{Audit, Finding};
 

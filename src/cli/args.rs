@@ -21,6 +21,9 @@ pub struct CheckArgs {
     /// Hold each heuristic against the true distances, or have a solver prove it; exit with 1 if one overestimates
     #[arg(long)]
     pub heuristics: bool,
+    /// Find the pieces and rules of each level that its cheapest cost does not need; exit with 1 if a piece is idle
+    #[arg(long, conflicts_with = "heuristics")]
+    pub idle: bool,
     /// Draw the start of the one file; - is standard output
     #[arg(long, value_name = "PATH")]
     pub svg: Option<PathBuf>,
@@ -84,9 +87,7 @@ pub struct SolveArgs {
     /// Print a table as CSV, with a row for each instance
     #[arg(long, conflicts_with_all = ["json", "print"], help_heading = "Output")]
     pub csv: bool,
-    /// Show what reactions do after each move, and in a batch the moves of every instance
-    #[arg(long, conflicts_with_all = ["json", "print", "csv"], help_heading = "Output")]
-    pub steps: bool,
+
     /// Print one line for each instance: cost, length or a [report] name (-1 if unsolvable, ? if stopped)
     #[arg(long, value_name = "FIELD", conflicts_with = "json", help_heading = "Output")]
     pub print: Option<String>,
@@ -136,6 +137,15 @@ pub struct QuestionArgs {
     /// Say whether there is just one cheapest solution; if not, show a second and exit with 1
     #[arg(long, help_heading = "Output")]
     pub unique: bool,
+    /// Show what reactions do after each move, every instance of a batch, and the reasoning for a fill-in puzzle
+    #[arg(long, conflicts_with_all = ["print", "csv"], help_heading = "Output")]
+    pub steps: bool,
+    /// Show the cells on which all answers of a fill-in puzzle agree
+    #[arg(long, help_heading = "Output")]
+    pub certain: bool,
+    /// Grade a fill-in puzzle as easy, medium or hard
+    #[arg(long, help_heading = "Output")]
+    grade: bool,
     /// Count solutions that differ in: order, moves (in any order) or ends [default: order, or moves with --unique]
     #[arg(long, value_name = "WHAT", value_parser = distinct, help_heading = "Output")]
     #[serde(deserialize_with = "distinct_keyword")]
@@ -348,13 +358,20 @@ impl QuestionArgs {
         options.checkpoint = self.checkpoint.checkpoint();
         (options.count, options.list) = (self.count, self.all.then_some(MOST_LISTED));
         (options.unique, options.distinct) = (self.unique, self.distinct);
+        (options.certain, options.steps, options.grade) = (self.certain, self.steps, self.grade);
         options
     }
 
     /// The fields that a result gains from the questions that are asked.
     pub fn answers(&self) -> impl Iterator<Item = &'static str> + use<> {
         let counts = self.count || self.all || (self.distinct.is_some() && !self.unique);
-        counts.then_some("solutions").into_iter().chain(self.unique.then_some("unique"))
+        let asked = [
+            ("solutions", counts),
+            ("unique", self.unique),
+            ("certain", self.certain),
+            ("grade", self.grade),
+        ];
+        asked.into_iter().filter(|it| it.1).map(|it| it.0)
     }
 }
 

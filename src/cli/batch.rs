@@ -63,6 +63,8 @@ pub fn solve_all(
         exit: Exit::Success,
     });
     let printer = || printer.lock().unwrap_or_else(PoisonError::into_inner);
+    let is_brief = args.csv || args.print.is_some() || printer().is_table();
+    session.options.without_conflict = is_brief && !args.views.writes_files();
     instances.solve_each(
         &session.options,
         |event| printer().observe(event),
@@ -84,7 +86,7 @@ impl Printer<'_> {
     fn is_table(&self) -> bool {
         self.is_text()
             && self.is_batch
-            && !(self.args.question.all || self.args.steps || self.args.explain)
+            && !(self.args.question.all || self.args.question.steps || self.args.explain)
     }
 
     fn observe(&mut self, event: Event) {
@@ -128,8 +130,11 @@ impl Printer<'_> {
                 outcome.to_json_of_instance(self.is_numbered().then_some(number)) + "\n"
             }
             (Ok(outcome), None) => {
-                let show =
-                    if self.args.steps { Outcome::to_text_with_frames } else { Outcome::to_text };
+                let show = if self.args.question.steps {
+                    Outcome::to_text_with_frames
+                } else {
+                    Outcome::to_text
+                };
                 let text = show(outcome, self.console.has_color());
                 let explanation =
                     if self.args.explain { outcome.to_explanation() } else { String::new() };

@@ -9,7 +9,7 @@ use super::Exit;
 use super::args::CheckArgs;
 use super::console::{Console, plain};
 use super::saving::Target;
-use super::session::Session;
+use super::session::{Session, exit_for};
 use super::table::aligned;
 
 pub fn run(args: &CheckArgs, console: &mut Console) -> Exit {
@@ -59,7 +59,9 @@ fn check(
         Instances::from(puzzle.clone()).skip(1).try_for_each(|level| level?.rules().map(drop))?;
     }
     let _only_to_try_its_layers = puzzle.to_svg()?;
-    if !args.heuristics {
+    if args.idle {
+        return idle(name, puzzle, args, console);
+    } else if !args.heuristics {
         console.print(&format!("{name}: ok\n"));
         return Ok(Exit::Success);
     }
@@ -82,6 +84,29 @@ fn check(
     } else {
         Exit::Success
     })
+}
+
+fn idle(
+    name: &str,
+    puzzle: &Puzzle,
+    args: &CheckArgs,
+    console: &mut Console,
+) -> Result<Exit, Error> {
+    let (session, mut exit) = (Session::new(args.limits.options()), Exit::Success);
+    for level in Instances::from(puzzle.clone()) {
+        let level = level?;
+        let idle = level.idle(&session.options, |event| console.observe(event))?;
+        let number =
+            (puzzle.level_count() > 1).then(|| format!(", level {}", level.level_number()));
+        console.print(&format!("{name}{}: {}", number.unwrap_or_default(), idle.to_text()));
+        if session.was_interrupted() {
+            return Ok(Exit::Interrupted);
+        }
+        let findings = [(&idle.pieces, Exit::Negative), (&idle.undecided, Exit::Limit)];
+        let own = findings.into_iter().find(|it| !it.0.is_empty()).map(|it| it.1);
+        exit = exit.max(own.unwrap_or(exit_for(idle.outcome.status)));
+    }
+    Ok(exit)
 }
 
 fn is_ambiguous(error: &Error) -> bool {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
-use puzzle_solve::{Options, Outcome, Page, Puzzle};
+use puzzle_solve::{Options, Outcome, Page, Puzzle, Sheet};
 
 use super::Exit;
 use super::console::Console;
@@ -19,7 +19,10 @@ pub struct ViewArgs {
     /// Draw the solution as a strip of pictures, or the start if there is none; - is standard output
     #[arg(long, value_name = "PATH")]
     svg: Option<PathBuf>,
-    /// The most pictures in that strip, evenly spaced; 1 draws only the start
+    /// Write a page to print, with every instance and then the answers; - is standard output
+    #[arg(long, value_name = "PATH")]
+    sheet: Option<PathBuf>,
+    /// The most pictures in the strip of --svg, evenly spaced; 1 draws only the start
     #[arg(long, value_name = "N", default_value_t = 60, requires = "svg", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1000))]
     frames: usize,
     /// Print a row for each expansion, with the open list
@@ -36,6 +39,7 @@ pub struct ViewArgs {
 /// What the instances so far have added to each file.
 pub struct Views {
     page: Option<(Target, Page)>,
+    sheet: Option<(Target, Sheet)>,
     graphs: Option<(Target, String)>,
     /// The strip is of the first instance.
     strip: Option<(Target, Option<String>)>,
@@ -54,7 +58,7 @@ impl ViewArgs {
     }
 
     pub fn writes_files(&self) -> bool {
-        self.html.is_some() || self.svg.is_some() || self.dot.is_some()
+        self.html.is_some() || self.svg.is_some() || self.dot.is_some() || self.sheet.is_some()
     }
 
     /// Refuses now whatever could not be done after the search. The run has `read` those files.
@@ -73,7 +77,8 @@ impl ViewArgs {
             path.as_ref().map(|it| Target::new(it, read, console)).transpose()
         };
         let (html, dot, svg) = (target(&self.html)?, target(&self.dot)?, target(&self.svg)?);
-        let all = [("--html", &html), ("--dot", &dot), ("--svg", &svg)];
+        let sheet = target(&self.sheet)?;
+        let all = [("--html", &html), ("--dot", &dot), ("--svg", &svg), ("--sheet", &sheet)];
         let all: Vec<_> = all.iter().filter_map(|(name, it)| Some((name, it.as_ref()?))).collect();
         for (index, (second, target)) in all.iter().enumerate() {
             if let Some((first, _)) = all[..index].iter().find(|(_, it)| it.is_same(target)) {
@@ -89,6 +94,7 @@ impl ViewArgs {
         let (strip, frames, exit) = (svg.map(|it| (it, None)), self.frames, Exit::Success);
         Ok(Views {
             page,
+            sheet: sheet.map(|it| (it, Sheet::default())),
             graphs,
             strip,
             frames,
@@ -116,6 +122,9 @@ impl Views {
         if let Some(fault) = self.page.as_mut().and_then(|it| it.1.add_instance(number, outcome)) {
             self.exit = console.fail(&fault.into());
         }
+        if let Some(Err(error)) = self.sheet.as_mut().map(|it| it.1.add(outcome)) {
+            self.exit = console.fail(&error);
+        }
         if let Some((_, graphs)) = &mut self.graphs {
             *graphs += &outcome.to_dot();
         }
@@ -142,7 +151,9 @@ impl Views {
         let is_wanted = !self.is_empty && !console.is_hushed;
         let page = self.page.map(|(target, page)| (target, page.to_html()));
         let strip = self.strip.and_then(|(target, strip)| Some((target, strip?)));
-        let files = page.into_iter().chain(self.graphs).chain(strip).filter(|_| is_wanted);
+        let sheet = self.sheet.map(|(target, sheet)| (target, sheet.to_html()));
+        let files =
+            page.into_iter().chain(sheet).chain(self.graphs).chain(strip).filter(|_| is_wanted);
         files
             .filter_map(|(target, text)| target.write(&text, console).err())
             .fold(self.exit, Exit::max)

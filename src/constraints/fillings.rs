@@ -15,11 +15,22 @@ impl Session<'_> {
     /// Visits the fillings in which the `assumptions` hold, and says whether it came to the end.
     /// Where there are many, it splits them in two by a literal, and takes each half by itself.
     pub fn each_filling(&mut self, assumptions: &[Lit], visit: Visit) -> Searched<bool> {
+        self.each_filling_but(assumptions, &[Lit::FALSE], visit)
+    }
+
+    /// The same, apart from those in which all of some literals hold.
+    pub fn each_filling_but(
+        &mut self,
+        assumptions: &[Lit],
+        barred: &[Lit],
+        visit: Visit,
+    ) -> Searched<bool> {
         let most_blocked = self.circuit.budget.schedule.most_blocked;
         let mut waiting = vec![(assumptions.to_vec(), Vec::<Vec<Lit>>::new())];
         while let Some((cube, mut found)) = waiting.pop() {
             let guard = self.guard();
             let assumed = [&cube[..], &[guard]].concat();
+            self.block(guard, barred);
             found.iter().for_each(|it| self.block(guard, it));
             let mut flow = ControlFlow::Continue(());
             while flow.is_continue() && found.len() < most_blocked && self.solve(&assumed)? {

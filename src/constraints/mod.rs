@@ -1,13 +1,16 @@
-//! Questions about terms that are put to other people's solvers: BatSat for satisfiability, and
-//! xcov for exact covers.
+//! Questions about terms that are put to a solver: BatSat for satisfiability, xcov for exact covers,
+//! and a search of our own for arithmetic.
 
+pub mod backtracking;
 mod budget;
 mod connectivity;
 mod consistency;
 pub mod cover;
 pub mod encode;
 pub mod fillings;
+pub mod linear;
 mod links;
+pub mod propagation;
 mod propagators;
 pub mod session;
 

@@ -166,6 +166,11 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// How many literals it has propagated, which is a measure of its time.
+    pub fn work(&self) -> u64 {
+        self.solver.num_propagations()
+    }
+
     /// In the assignment just found.
     pub fn is_true(&self, lit: Lit) -> bool {
         self.solver.value_lit(foreign(lit)) == lbool::TRUE
@@ -191,6 +196,14 @@ impl<'a> Session<'a> {
     pub fn spelling(&self, codes: &[u64]) -> Vec<Lit> {
         let slots = self.encoding.slots.iter().zip(codes);
         slots.flat_map(|(slot, &code)| slot.spelling(code as i64)).collect()
+    }
+
+    /// The same for some slots.
+    pub fn spelling_of(&self, givens: &[(usize, u64)]) -> Vec<Lit> {
+        givens
+            .iter()
+            .flat_map(|&(slot, code)| self.encoding.slots[slot].spelling(code as i64))
+            .collect()
     }
 
     /// A literal under which fillings can be blocked for a while. The last one must have been retired.
@@ -219,18 +232,5 @@ impl<'a> Session<'a> {
             true => self.restart(),
             false => _ = self.solver.add_clause_reuse(&mut vec![foreign(!guard)]),
         }
-    }
-
-    /// Draws every conclusion that needs no choice.
-    pub fn propagate(&mut self) -> Result<(), Status> {
-        self.load_additions()?;
-        self.solver.simplify();
-        Ok(())
-    }
-
-    /// The value that a literal is known to have in every assignment.
-    pub fn settled(&self, lit: Lit) -> Option<bool> {
-        let value = self.solver.value_lvl_0(foreign(lit));
-        (value != lbool::UNDEF).then(|| value == lbool::TRUE)
     }
 }

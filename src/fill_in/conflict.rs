@@ -1,19 +1,19 @@
 //! Why there is no answer: a few of the conditions and givens that cannot all hold.
 
 use super::answers::Givens;
-use super::problem::encoder;
+use super::parts::Parts;
 use crate::constraints::Budget;
 use crate::constraints::encode::{Cases, Encoding, Lit, Sum};
+use crate::constraints::propagation::shrink;
 use crate::constraints::session::Session;
-use crate::model::Model;
-use crate::task::ground::{Conditions, Part};
 
 /// What an explanation may take, beyond a few times the conflicts that the verdict took.
 const MOST_STEPS: u64 = 400_000;
 const MOST_CONFLICTS: u64 = 10_000;
 
 pub struct Core {
-    pub conditions: Vec<Part>,
+    /// The numbers of their parts.
+    pub conditions: Vec<usize>,
     pub givens: Givens,
     /// Whether it is established that none of them can be left out.
     pub is_irreducible: bool,
@@ -33,12 +33,9 @@ struct Explainer<'a> {
 }
 
 /// For a puzzle that has no answer. `None` if nothing more can be said within the budget.
-pub fn conflict<'a>(model: &Model, givens: &Givens, budget: &'a Budget<'a>) -> Option<Core> {
-    let (conditions, parts) = Conditions::in_parts(model)?;
-    let mut encoder = encoder(model, &conditions, conditions.required.iter().copied(), budget);
-    let mut switches: Vec<_> = conditions.required.iter().map(|&it| encoder.switch(it)).collect();
-    let encoding = encoder.finish().ok()?;
-    let mut session = Session::new(&encoding, [], None, budget);
+pub fn conflict<'a>(parts: &'a Parts, givens: &Givens, budget: &'a Budget<'a>) -> Option<Core> {
+    let (mut session, mut switches) =
+        (Session::new(&parts.encoding, [], None, budget), parts.switches.clone());
     switches.extend(givens.iter().map(|&(slot, code)| session.holds(slot, code)));
     let extra = 4 * budget.conflicts();
     let last =
@@ -49,10 +46,10 @@ pub fn conflict<'a>(model: &Model, givens: &Givens, budget: &'a Budget<'a>) -> O
     explainer.best = explainer.core_of(&all)??;
     let is_smallest = explainer.shrink().and_then(|()| explainer.minimise()).is_some();
     let Explainer { best, is_irreducible, .. } = explainer;
-    let (own, given) = best.split_at(best.partition_point(|&it| it < parts.len()));
+    let (own, given) = best.split_at(best.partition_point(|&it| it < parts.all.len()));
     Some(Core {
-        givens: given.iter().map(|&it| givens[it - parts.len()]).collect(),
-        conditions: own.iter().map(|&it| parts[it].clone()).collect(),
+        givens: given.iter().map(|&it| givens[it - parts.all.len()]).collect(),
+        conditions: own.to_vec(),
         is_irreducible,
         is_smallest,
     })
@@ -79,19 +76,11 @@ impl Explainer<'_> {
         Some((!can_hold).then(|| blamed.collect()))
     }
 
-    /// Leaves out one member after another, wherever the rest still conflict.
     fn shrink(&mut self) -> Option<()> {
-        self.is_irreducible = false;
-        for member in self.best.clone() {
-            let others: Vec<_> = self.best.iter().copied().filter(|&it| it != member).collect();
-            if others.len() < self.best.len()
-                && let Some(core) = self.core_of(&others)?
-            {
-                self.best = core;
-            }
-        }
-        self.is_irreducible = true;
-        Some(())
+        let mut core = std::mem::take(&mut self.best);
+        self.is_irreducible = shrink(&mut core, |rest| self.core_of(rest).ok_or(())).is_ok();
+        self.best = core;
+        self.is_irreducible.then_some(())
     }
 
     /// Every conflict has a member of each set whose removal mends the puzzle. A second solver

@@ -1,12 +1,19 @@
-//! A fill-in puzzle's goal as constraints, and what the solvers make of those: answers, conflicts
-//! and deductions.
+//! A fill-in puzzle's goal as constraints, and what the solvers make of those: answers, conflicts,
+//! steps of reasoning, and new puzzles.
 
 mod answers;
+mod changer;
 mod conflict;
-mod givens;
+mod parts;
 mod problem;
+mod reasoner;
+mod setter;
+mod steps;
 
-pub use answers::{Answer, Answers, Finder, Wanted};
-pub use conflict::{Core, conflict};
-pub use givens::{Deduction, deduce, thin_out};
+pub use answers::{Answer, Answers, Finder, Givens, Wanted};
+pub use conflict::conflict;
+pub use parts::Parts;
 pub use problem::Problem;
+pub use reasoner::Reasoner;
+pub use setter::{Attempt, Brief, ClueKind, Setter};
+pub use steps::Difficulty;

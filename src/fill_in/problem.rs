@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use crate::constraints::Budget;
 use crate::constraints::cover::Outline;
 use crate::constraints::encode::{Encoder, Encoding, Lit, Sum};
+use crate::constraints::linear::System;
 use crate::model::Model;
 use crate::search::limits::Abort;
 use crate::source::{Code, Diagnostic};
@@ -22,6 +23,8 @@ pub struct Problem {
     pub objective: Option<Sum>,
     /// Its assignments are the fillings on which the goal faults, if there can be any.
     pub faults: Option<Encoding>,
+    /// The same as sums and `distinct`, if that is all that it has.
+    pub system: Option<System>,
     outline: OnceLock<Outline>,
 }
 
@@ -54,7 +57,11 @@ impl Problem {
             faulty.finish()
         });
         let faults = faults.transpose()?;
-        Ok(Problem { conditions, answers, objective, faults, outline: OnceLock::new() })
+        let written = model.goal.objective.as_ref();
+        let is_whole = written.is_some() == objective.is_some();
+        let system =
+            System::new(&conditions, written.map_or(1, |it| it.sign())).filter(|_| is_whole);
+        Ok(Problem { conditions, answers, objective, faults, system, outline: OnceLock::new() })
     }
 
     /// Whether the clauses say all that the goal does.

@@ -21,6 +21,7 @@ mod routines;
 
 pub mod terrain;
 mod text;
+pub mod variation;
 mod walks;
 
 use std::sync::Arc;

@@ -5,34 +5,51 @@ use bytesize::ByteSize;
 use super::board::{Boards, layered};
 use super::color::{FAINT, Painter, STRONG};
 use super::json::optimal;
+use super::reasoning::abridged;
 use super::wording::{stoppage, time};
 use crate::search::Status;
-use crate::solver::{Amount, Conflict, Filling, Outcome};
+use crate::solver::{Amount, Filling, Outcome};
 use crate::source::wording::{count, grouped, printable};
 
 impl Filling {
     pub(super) fn text(&self, outcome: &Outcome, painter: Painter) -> String {
         let mut lines = vec![painter.paint(STRONG, &printable(&outcome.puzzle)), String::new()];
-        let shown = match (&outcome.answers[..], &outcome.answer) {
-            ([], Some(only)) => std::slice::from_ref(only),
-            ([], None) if outcome.status == Status::Unsolvable && has_givens(outcome) => {
-                std::slice::from_ref(&outcome.start)
-            }
-            (all, _) => all,
-        };
-        let boards = Boards::new(&outcome.scenery, shown.iter(), painter);
+        let marked = outcome.conflict.as_ref().map_or(Vec::new(), |it| it.cells());
+        let has_clues = has_givens(outcome) || !marked.is_empty();
+        let shown =
+            match (&outcome.answers[..], outcome.certain.as_ref().or(outcome.answer.as_ref())) {
+                ([], Some(only)) => std::slice::from_ref(only),
+                ([], None) if outcome.status == Status::Unsolvable && has_clues => {
+                    std::slice::from_ref(&outcome.start)
+                }
+                (all, _) => all,
+            };
+        if let Some(reasoning) = outcome.reasoning.as_ref().filter(|it| !it.steps.is_empty()) {
+            lines.extend(reasoning.lines().into_iter().chain([String::new()]));
+        }
+        let boards = Boards::new(&outcome.scenery, shown.iter(), painter).marking(&marked);
         let mut picture = shown.first().and_then(|_| layered(&outcome.scenery, &outcome.start));
         for (index, state) in shown.iter().enumerate() {
             lines.extend((shown.len() > 1).then(|| format!("Answer {}:", index + 1)));
-            // Of two answers, the second is marked where it differs.
-            let before = if shown.len() == 2 { &shown[0] } else { state };
+            // Brackets mark a conflict's givens, where a second answer differs, and what is certain.
+            let before = match &outcome.conflict {
+                Some(conflict) => &conflict.others,
+                None if shown.len() == 2 => &shown[0],
+                None if outcome.certain.as_ref() == Some(state)
+                    && outcome.certain != outcome.answer =>
+                {
+                    &outcome.start
+                }
+                None => state,
+            };
             lines.extend(boards.tabled(picture.as_mut(), state, before));
             lines.push(String::new());
         }
         lines.push(painter.paint(STRONG, &self.headline(outcome)));
         lines.extend(Some(self.qualification(outcome)).filter(|it| !it.is_empty()));
-        lines.extend(outcome.conflict.iter().flat_map(conflict));
-        lines.extend(self.tally(outcome));
+        lines.extend(outcome.conflict.iter().flat_map(|it| it.lines()));
+        lines.extend(self.tally(outcome).into_iter().chain(uncertainty(outcome)));
+        lines.extend(outcome.reasoning.as_ref().map(|it| it.summary()));
         let reports = outcome.report.iter().skip(outcome.is_scored.into());
         lines.extend(
             reports.map(|(name, value)| printable(&format!("{name} = {value}")).into_owned()),
@@ -123,16 +140,23 @@ fn has_givens(outcome: &Outcome) -> bool {
     unknowns.into_iter().any(|it| it.cells.contains(&false))
 }
 
-fn conflict(conflict: &Conflict) -> Vec<String> {
-    let title = match (conflict.is_smallest, conflict.is_irreducible) {
-        _ if conflict.conditions.len() + conflict.givens.len() == 1 => "This cannot hold:",
-        (true, _) => "These cannot all hold, and no smaller set conflicts:",
-        (_, true) => "These cannot all hold, but any one fewer can:",
-        _ => "These cannot all hold, though fewer may conflict too:",
-    };
-    let conditions = conflict.lines.iter().zip(&conflict.conditions);
-    let conditions = conditions.map(|(line, it)| format!("  line {line}: {it}"));
-    let givens = conflict.givens.iter().map(|(place, value)| format!("  given: {place} = {value}"));
-    let members = conditions.chain(givens).map(|it| printable(&it).into_owned());
-    [title.to_owned()].into_iter().chain(members).collect()
+/// The cells on which the answers differ.
+fn uncertainty(outcome: &Outcome) -> Option<String> {
+    let pairs = outcome.certain.as_ref()?.iter().zip(outcome.answer.as_ref()?.iter());
+    let (mut open, mut unknown) = (Vec::new(), 0);
+    for (variable, (certain, answer)) in outcome.scenery.variables.iter().zip(pairs) {
+        let cells = certain.1.rows().concat().into_iter().zip(answer.1.rows().concat()).enumerate();
+        open.extend(cells.filter(|(_, (a, b))| a != b).map(|it| variable.cell_name(it.0)));
+        unknown += variable.unknown.iter().flat_map(|it| it.cells.iter()).filter(|&&it| it).count();
+    }
+    Some(match open.len() {
+        0 => "Certain: every cell, since there is one answer.".to_owned(),
+        all => printable(&format!(
+            "Certain: {} of the {} to fill in. The answers differ in {}.",
+            grouped(unknown - all),
+            count(unknown, "cell"),
+            abridged(&open)
+        ))
+        .into_owned(),
+    })
 }

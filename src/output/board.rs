@@ -15,6 +15,8 @@ pub struct Boards<'a> {
     /// The width of a cell of each variable.
     widths: Vec<usize>,
     painter: Painter,
+    /// The cells of a picture that get brackets though they have not changed.
+    marked: &'a [(i64, i64)],
 }
 
 /// The picture that a file's layers give, if it has any.
@@ -39,7 +41,11 @@ impl<'a> Boards<'a> {
                     .fold(*width, |most, cell| most.max(scenery.glyph(variable, cell).width()));
             }
         }
-        Boards { scenery, widths, painter }
+        Boards { scenery, widths, painter, marked: &[] }
+    }
+
+    pub fn marking(self, marked: &'a [(i64, i64)]) -> Self {
+        Boards { marked, ..self }
     }
 
     /// The lines that show `state`: one for all its lists and single values, then its grids.
@@ -83,7 +89,12 @@ impl<'a> Boards<'a> {
     ) -> Option<(String, Vec<String>)> {
         let now = picture.items(state).ok()?;
         let old = (state != before).then(|| picture.items(before)).transpose().ok()?;
-        let mut lines = to_lines(&picture.fixed, &now, old.as_ref().unwrap_or(&now), self.painter)?;
+        let mut lines = to_lines(
+            &picture.fixed,
+            &now,
+            (old.as_ref().unwrap_or(&now), self.marked),
+            self.painter,
+        )?;
         let (inline, below) = self.lines_of(state, before, |it| !picture.shows_first(it));
         lines.extend(below);
         Some((inline, lines))

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
 use crate::search::{Limit, Status};
-use crate::solver::{Amount, Optimal, Outcome, State};
+use crate::solver::{Amount, Optimal, Outcome, State, Value};
 use crate::source::wording::is_control;
 
 pub type Variables<'a> = IndexMap<&'a str, Json>;
@@ -58,6 +58,12 @@ struct Line<'a> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     answers: Vec<Variables<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    certain: Option<Variables<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    grade: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    reasoning: Vec<Deduction<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     conflict: Option<Conflict<'a>>,
     report: IndexMap<&'a str, Json>,
     stats: Stats,
@@ -80,6 +86,18 @@ struct Conflict<'a> {
     conditions: &'a [String],
     givens: Variables<'a>,
     smallest: bool,
+}
+
+#[derive(Serialize)]
+struct Deduction<'a> {
+    filled: Variables<'a>,
+    ruled_out: Vec<(&'a str, Json)>,
+    conditions: &'a [String],
+    clues: Variables<'a>,
+}
+
+fn cells<'a, All: FromIterator<(&'a str, Json)>>(of: &'a [(String, Value)]) -> All {
+    of.iter().map(|(place, value)| (&**place, value.to_json())).collect()
 }
 
 #[derive(Serialize)]
@@ -150,20 +168,22 @@ impl Outcome {
             second: self.second.as_deref().map(steps),
             answer: self.answer.as_ref().map(State::to_json),
             answers: self.answers.iter().map(State::to_json).collect(),
+            certain: self.certain.as_ref().map(State::to_json),
+            grade: self.reasoning.as_ref().map(|it| it.grade.name()),
+            reasoning: Vec::from_iter(self.reasoning.iter().flat_map(|it| &it.steps).map(|it| {
+                Deduction {
+                    filled: cells(&it.filled),
+                    ruled_out: cells(&it.ruled_out),
+                    conditions: &it.conditions,
+                    clues: cells(&it.clues),
+                }
+            })),
             conflict: self.conflict.as_ref().map(|it| Conflict {
                 conditions: &it.conditions,
-                givens: it
-                    .givens
-                    .iter()
-                    .map(|(place, value)| (&**place, value.to_json()))
-                    .collect(),
+                givens: cells(&it.givens),
                 smallest: it.is_smallest,
             }),
-            report: self
-                .report
-                .iter()
-                .map(|(name, found)| (name.as_str(), found.to_json()))
-                .collect(),
+            report: cells(&self.report),
             ranks: super::shares::lines(&self.shares),
             stats: Stats {
                 expanded: self.stats.expanded,

@@ -9,7 +9,9 @@ mod html;
 mod json;
 mod map;
 mod picture;
+mod reasoning;
 mod shares;
+mod sheet;
 mod study;
 mod tally;
 mod text;
@@ -17,4 +19,5 @@ mod trace;
 mod wording;
 
 pub use html::Page;
+pub use sheet::Sheet;
 pub use trace::Trace;

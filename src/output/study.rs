@@ -7,9 +7,10 @@ use serde_json::value::RawValue;
 use super::board::{Boards, layered};
 use super::color::Painter;
 use super::json::{self, Variables, number};
+use crate::search::Status;
 use crate::solver::{Puzzle, State, Value, on_large_stack};
 use crate::source::wording::{count, printable, shortened};
-use crate::study::{Design, Game, Generated, Verification};
+use crate::study::{Design, Game, Generated, Idle, Level, Verification};
 
 impl Game {
     /// The state, with the cells that the last move changed in brackets.
@@ -101,7 +102,7 @@ struct Rated<'a> {
 
 impl Design {
     /// The line that `solve generate --json` prints, for the puzzle that this was made for.
-    pub fn to_json(&self, puzzle: &Puzzle) -> String {
+    pub fn to_json(&self, _puzzle: &Puzzle) -> String {
         json::line(&Rated {
             givens: self.givens,
             difficulty: self.difficulty.name(),
@@ -109,21 +110,67 @@ impl Design {
             trials: self.trials,
             start: self.start.to_json(),
             answer: self.answer.to_json(),
-            set: puzzle.settings(&self.start).into_iter().collect(),
+            set: self.settings.iter().cloned().collect(),
         })
     }
 
     /// How hard it is, in a line.
     pub fn rating(&self) -> String {
-        let (givens, name) = (count(self.givens, "given"), self.difficulty.name());
-        match self.open_cells {
-            0 => format!("{givens}, {name}"),
-            open => format!(
-                "{givens}, {name}: {} open, {}",
-                count(open, "cell"),
-                count(self.trials, "trial")
-            ),
+        format!("{}, {}", count(self.givens, "given"), self.difficulty.name())
+    }
+}
+
+#[derive(Serialize)]
+struct Made<'a> {
+    cost: Box<RawValue>,
+    optimal: &'a str,
+    difficulty: f64,
+    solution: &'a [String],
+    set: IndexMap<String, String>,
+}
+
+impl Level {
+    /// The line that `solve generate --json` prints.
+    pub fn to_json(&self) -> String {
+        json::line(&Made {
+            cost: number(self.cost),
+            optimal: json::optimal(self.optimal),
+            difficulty: (self.difficulty * 10.0).round() / 10.0,
+            solution: &self.solution,
+            set: self.settings.iter().cloned().collect(),
+        })
+    }
+
+    /// How hard it is, in a line.
+    pub fn rating(&self) -> String {
+        format!("cost {}, difficulty {:.1}", self.cost, self.difficulty)
+    }
+}
+
+impl Idle {
+    /// What `solve check --idle` prints.
+    pub fn to_text(&self) -> String {
+        let mut lines = vec![self.outcome.headline()];
+        if self.outcome.status == Status::Solved {
+            lines.push(format!("Difficulty: {:.1}.", self.difficulty));
+            let lists = [
+                ("Idle piece", &self.pieces),
+                ("Idle rule", &self.rules),
+                ("Not settled", &self.undecided),
+            ];
+            let all = Vec::from_iter(
+                lists
+                    .iter()
+                    .flat_map(|(title, all)| all.iter().map(move |it| format!("{title}: {it}"))),
+            );
+            lines.extend(
+                all.is_empty()
+                    .then(|| "No piece and no rule is idle.".to_owned())
+                    .into_iter()
+                    .chain(all),
+            );
         }
+        lines.iter().map(|it| printable(it).into_owned() + "\n").collect()
     }
 }
 

@@ -108,6 +108,8 @@ impl Outcome {
             }
             (Some(cost), "cost") => Some(cost.to_string()),
             (_, "answer") => self.answer.as_ref().map(|it| self.scenery.label(it)),
+            (_, "certain") => self.certain.as_ref().map(|it| self.scenery.label(it)),
+            (_, "grade") => self.reasoning.as_ref().map(|it| it.grade.name().to_owned()),
             (_, "length") => Some(self.steps.len().to_string()),
             _ => None,
         }

@@ -3,22 +3,21 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use super::answer::{Conflict, Filling};
+use super::answer::Filling;
 use super::cache::TaskCache;
 use super::claim::Pruning;
+use super::reasoning::{conflict, reasoning};
 use super::replay::bug;
 use super::{Amount, Event, Options, Outcome, Progress, State, Value};
 use crate::constraints::Budget;
-use crate::fill_in::{self, Answer, Answers, Core, Finder, Problem, Wanted};
+use crate::fill_in::{Answer, Answers, Finder, Problem, Wanted};
 use crate::lang::value;
 use crate::model::play::Interpreter;
 use crate::model::{Model, Report, eval};
 use crate::search::limits::Abort;
 use crate::search::{Stats, Status};
-use crate::source::wording::shortened;
-use crate::source::{Diagnostic, Span};
+use crate::source::Diagnostic;
 
-const LONGEST_CONDITION: usize = 200;
 /// Answers take longer to show than to find. When time is short, those listed have no more cells than this.
 const LISTED_WHEN_LATE: usize = 100_000;
 
@@ -52,7 +51,12 @@ pub fn fill_in(
         outcome.warnings.iter().for_each(|it| observer.borrow_mut()(Event::Warning(it)));
         let clauses = &problem.answers.clauses;
         (filling.variables, filling.clauses) = (clauses.last_variable, clauses.len());
-        Finder::new(model, &problem, &budget).solve(&givens, wanted, &mut answers)
+        Finder::new(model, &problem, &budget).solve(&givens, wanted, &mut answers)?;
+        if let Some(best) = answers.best.as_ref().filter(|_| options.steps || options.grade) {
+            outcome.reasoning =
+                Some(reasoning(model, (&givens, &best.codes), options.steps, &budget)?);
+        }
+        Ok(())
     });
     let status = match searched {
         Ok(()) if answers.best.is_some() => Status::Solved,
@@ -60,8 +64,8 @@ pub fn fill_in(
         Err(Abort::Stopped(status)) => status,
         Err(Abort::Refused(error)) => model.stop.cause().ok_or(error)?,
     };
-    if status == Status::Unsolvable {
-        outcome.conflict = fill_in::conflict(model, &givens, &budget).map(|it| conflict(model, it));
+    if status == Status::Unsolvable && !options.without_conflict {
+        outcome.conflict = conflict(model, &givens, &budget);
     }
     let is_late = model.stop.check().is_err()
         || matches!(status, Status::Limit(_)) && options.limits.time.is_some();
@@ -101,6 +105,10 @@ impl Outcome {
         let Some(best) = &answers.best else { return Ok(()) };
         let (state, mut interpreter) = (decoded(best), Interpreter::new(model));
         (self.answer, self.cost) = (Some(State::of(model, &state)), Some(Amount::whole(best.cost)));
+        self.certain =
+            self.answer.as_ref().zip(answers.is_certain.as_ref()).map(|(answer, is_certain)| {
+                answer.emptied(model, |variable, at| !is_certain[variable.first_slot + at])
+            });
         self.report.extend(self.is_scored.then(|| ("score".to_owned(), Value::Int(-best.cost))));
         for (name, report) in &model.reports {
             let Report::Formula(function) = report else { continue };
@@ -110,31 +118,5 @@ impl Outcome {
             self.report.push((name.clone(), Value::new(&value, &function.body.ty, &model.symbols)));
         }
         Ok(())
-    }
-}
-
-fn conflict(model: &Model, core: Core) -> Conflict {
-    let conditions = core.conditions.iter().map(|part| {
-        let words: Vec<_> = part.span.text().split_whitespace().collect();
-        let written = || shortened(&words.join(" "), LONGEST_CONDITION).into_owned();
-        let name = part.name.clone().unwrap_or_else(written);
-        if part.bindings.is_empty() {
-            name
-        } else {
-            format!("{name}, where {}", part.bindings.join(", "))
-        }
-    });
-    let line = |span: &Span| 1 + span.source.text[..span.range().start].matches('\n').count();
-    let givens = core.givens.iter().map(|&(slot, code)| {
-        let variable = model.owner(slot);
-        let value = Value::new(&variable.decode(code), variable.ty.of_cell(), &model.symbols);
-        (variable.cell_name(slot - variable.first_slot), value)
-    });
-    Conflict {
-        conditions: conditions.collect(),
-        givens: givens.collect(),
-        is_smallest: core.is_smallest,
-        is_irreducible: core.is_irreducible,
-        lines: core.conditions.iter().map(|it| line(&it.span)).collect(),
     }
 }

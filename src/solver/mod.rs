@@ -31,6 +31,7 @@ mod properties;
 mod puzzle;
 mod question;
 mod reading;
+pub(crate) mod reasoning;
 pub(crate) mod record;
 mod replay;
 mod scenery;
@@ -43,7 +44,8 @@ mod state;
 pub(crate) mod supplied;
 
 pub use amount::Amount;
-pub use answer::Conflict;
+pub(crate) use answer::Reason;
+pub use answer::{Conflict, Deduction, Reasoning};
 pub use claim::{Assumption, Optimal};
 pub use event::{Event, Progress};
 pub use instances::Instances;

@@ -39,6 +39,14 @@ pub struct Options {
     /// What tells solutions apart, for those three. The default is [`Distinct::Moves`] with
     /// `unique`, and otherwise [`Distinct::Order`].
     pub distinct: Option<Distinct>,
+    /// For a fill-in puzzle, whether to find the cells on which all answers agree.
+    pub certain: bool,
+    /// For a fill-in puzzle, whether to find the steps by which a person can reason, and their grade.
+    pub steps: bool,
+    /// The same, for the grade alone.
+    pub grade: bool,
+    /// Whether to spare the search for a [`Conflict`](crate::Conflict), which may take longer than the verdict.
+    pub without_conflict: bool,
     /// Whether first to try to prove that the file's own heuristic never overestimates, so that
     /// the result need not assume it.
     pub prove: bool,

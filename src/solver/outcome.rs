@@ -1,9 +1,8 @@
 //! What a run found.
 
-use std::borrow::Cow;
 use std::time::Duration;
 
-use super::answer::{Conflict, Filling};
+use super::answer::{Conflict, Filling, Reasoning};
 use super::claim::Pruning;
 use super::record::Record;
 use super::{Algorithm, Amount, Assumption, Backend, Optimal, Scenery, Share, State, Value};
@@ -66,6 +65,10 @@ pub struct Outcome {
     pub answer: Option<State>,
     /// The answers if they were listed, or two of them if there was to be only one.
     pub answers: Vec<State>,
+    /// If it was asked for, the start with every cell filled in on which all answers agree.
+    pub certain: Option<State>,
+    /// The grade of a fill-in puzzle and its steps, if they were asked for.
+    pub reasoning: Option<Reasoning>,
     /// Why a fill-in puzzle has no answer, if that could be found.
     pub conflict: Option<Conflict>,
     /// The file's `[report]`, on the final state. Empty unless solved.
@@ -189,6 +192,8 @@ impl Outcome {
             second: None,
             answer: None,
             answers: Vec::new(),
+            certain: None,
+            reasoning: None,
             conflict: None,
             filling: None,
             report: Vec::new(),
@@ -210,21 +215,6 @@ impl Outcome {
         let is_stopped = matches!(status, Status::Limit(_) | Status::Interrupted);
         (self.status, self.lower_bound) = (status, is_stopped.then_some(bound));
         (self.optimal, self.assumptions) = pruning.claim(status);
-    }
-
-    /// For pictures, which show moves: an answer as the one move that makes it.
-    pub(crate) fn as_moves(&self) -> Cow<'_, Outcome> {
-        let Some((state, cost)) = self.answer.clone().zip(self.cost) else {
-            return Cow::Borrowed(self);
-        };
-        let steps = vec![Step {
-            name: "fill in".to_owned(),
-            cost,
-            state,
-            path: Vec::new(),
-            frames: Vec::new(),
-        }];
-        Cow::Owned(Outcome { steps, ..self.clone() })
     }
 
     /// The start, and then the state after each move.

@@ -100,6 +100,11 @@ impl Puzzle {
             .map_or(0, |it| it.board.all().len())
     }
 
+    /// Which of the file's own levels it is, counted from 1.
+    pub fn level_number(&self) -> usize {
+        self.replacements.level + 1
+    }
+
     fn read(source: &Arc<Source>, syntax: Syntax, began: Instant) -> Result<Puzzle, Error> {
         source::check_size(&source.name, source.text.len(), limits::PUZZLE_BYTES)?;
         let (document, warnings) = on_large_stack(|| {
@@ -183,6 +188,27 @@ impl Puzzle {
     pub fn set_goal_from_file(&mut self, path: impl AsRef<Path>) -> Result<&mut Self, Error> {
         self.replacements.goal = Some(Text::of(&Source::open(path.as_ref(), limits::DATA_BYTES)?));
         Ok(self)
+    }
+
+    /// Replaces a key of `[generate]`, such as `grade` or `unique`. The value is written without quotes.
+    pub fn set_generate(&mut self, key: &str, value: &str) -> Result<&mut Self, Error> {
+        let quoted = |text: &str| serde_json::Value::from(text).to_string();
+        let is_flag = matches!(key, "unique" | "no_idle") && value.parse::<bool>().is_ok();
+        let name = if crate::lang::is_name(key) { key.to_owned() } else { quoted(key) };
+        let text = format!("{name} = {}", if is_flag { value.to_owned() } else { quoted(value) });
+        let (source, mut reporter) =
+            (Source::new(&format!("--{}", key.replace('_', "-")), &text), Reporter::default());
+        let document =
+            on_large_stack(|| spec::with_generate(&self.document, &source, &mut reporter));
+        self.document = Arc::new(reporter.finish(document)?.0);
+        Ok(self)
+    }
+
+    /// The same puzzle, from a file that has been changed.
+    pub(crate) fn edited(&self, edit: impl FnOnce(&mut Node)) -> Result<Puzzle, Error> {
+        let mut root = self.document.root.clone();
+        edit(&mut root);
+        Ok(Puzzle { document: Arc::new(Document::new(root)?), tasks: None, ..self.clone() })
     }
 
     /// The file's `name`, or else the stem of its file name.

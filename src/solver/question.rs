@@ -41,7 +41,7 @@ pub fn wanted_answers(options: &Options) -> Result<Wanted, Diagnostic> {
         return Err(misuse(message).help("leave it out"));
     }
     let counted = if options.counts() { u64::MAX } else { 1 + u64::from(options.unique) };
-    Ok(Wanted { counted, listed: listed(options) })
+    Ok(Wanted { counted, listed: listed(options), certain: options.certain })
 }
 
 /// Uniqueness is shown by two solutions.
@@ -75,6 +75,12 @@ fn aim(model: &Model, options: &Options, algorithm: Algorithm) -> Result<Aim, Di
     let (weight, width) =
         (options.weight.unwrap_or(DEFAULT_WEIGHT), options.width.unwrap_or(DEFAULT_WIDTH));
     let distinct = options.tells_apart();
+    if let Some((flag, _)) =
+        [("--certain", options.certain), ("--grade", options.grade)].iter().find(|it| it.1)
+    {
+        let message = format!("`{flag}` is for fill-in puzzles, and this one has moves");
+        return Err(misuse(message).help("`solve check --idle` says how hard a level is"));
+    }
     let asks_more = distinct.is_some() || options.fallback;
     if options.quick && (options.algorithm.is_some() || asks_more || options.has_ranks()) {
         let error = misuse("`--quick` chooses its own way to one solution, on one machine");

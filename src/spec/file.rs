@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::board::Split;
 use super::display::{Look, MovePath};
+use super::generate::Generate;
 use super::input::Input;
 use super::level::Level;
 use super::reactions::{Command, Reaction};
@@ -78,6 +79,9 @@ pub struct PuzzleFile {
     /// How values are shown. A key is a value, or the name of a variable that holds positions. `layers` draws a picture.
     #[serde(default)]
     pub display: IndexMap<String, Look>,
+    /// What `solve generate` may vary, and what must come out.
+    #[serde(default)]
+    pub generate: Generate,
     /// What `solve test` expects.
     #[serde(default)]
     pub tests: Vec<Test>,

@@ -7,6 +7,7 @@ pub mod display;
 mod document;
 mod drawing;
 mod file;
+pub mod generate;
 mod implied;
 mod input;
 mod level;
@@ -78,6 +79,20 @@ pub fn read(
     reporter.check(implied::add_variables(&mut root))?;
     let has_strays = reporter.error_count() > 0;
     Ok(Document { has_strays, set_aside, ..reporter.check(Document::new(root))? })
+}
+
+/// The document with one key of `[generate]` replaced, as the TOML in `source` says.
+pub fn with_generate(
+    document: &Document,
+    source: &Arc<Source>,
+    reporter: &mut Reporter,
+) -> Result<Document, Reported> {
+    let (mut root, setting) = (document.root.clone(), toml_reader::read(source, reporter)?);
+    let mut table = root.find("generate").cloned().unwrap_or(Node::empty_table(&setting.span));
+    setting.fields().for_each(|(key, it)| table.insert_at(key, &it.key, it.value.clone()));
+    root.insert("generate", table);
+    conform::conform(&mut root, &strict_schema(), reporter)?;
+    reporter.check(Document::new(root))
 }
 
 /// Comes first, because a newer file may differ in any other way.

@@ -65,6 +65,16 @@ impl Node {
         }
     }
 
+    pub fn remove(&mut self, key: &str) {
+        if let Kind::Table(fields) = &mut self.kind {
+            fields.shift_remove(key);
+        }
+    }
+
+    pub fn array(items: impl IntoIterator<Item = Node>, span: &Span) -> Node {
+        Node { kind: Kind::Array(items.into_iter().collect()), span: span.clone() }
+    }
+
     pub fn empty_table(span: &Span) -> Node {
         Node { kind: Kind::Table(Box::default()), span: span.clone() }
     }

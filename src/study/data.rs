@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::restart::word;
+use super::restart::{Setting, word};
 use crate::input::{Entry, Layout, evaluate};
 use crate::lang::types::Type;
 use crate::model::Model;
@@ -17,6 +17,11 @@ impl Puzzle {
     /// Data that [`instances`](Self::instances) reads back as these starts. It is an error if the
     /// file's `[input]` cannot say them.
     pub fn data(&self, starts: &[State]) -> Result<String, Error> {
+        self.data_for(&Vec::from_iter(starts.iter().map(|it| self.settings(it))))
+    }
+
+    /// The same for instances that may differ in their params too.
+    pub fn data_for(&self, instances: &[Vec<Setting>]) -> Result<String, Error> {
         let refusal = |why: &str| {
             Diagnostic::new(Code::Usage, "these starts cannot be written as data for `--input`")
                 .help(why)
@@ -28,15 +33,19 @@ impl Puzzle {
             if !matches!(layout.format, DataFormat::Values) {
                 return Err(refusal("only the format `values` can be written").into());
             }
-            let (model, _) = self.any_model(&Options::default())?;
-            let texts: Option<Vec<_>> =
-                starts.iter().map(|start| self.written(&layout, &model, start)).collect();
+            let (mut texts, mut wanted) = (Vec::new(), Vec::new());
+            for settings in instances {
+                let (model, _) = self.with_settings(settings).any_model(&Options::default())?;
+                texts.push(self.written(&layout, &model, &State::of_start(&model)));
+                wanted.push(self.instance_of(&model));
+            }
+            let texts: Option<Vec<_>> = texts.into_iter().collect();
             let data = texts.map(|texts| {
                 let has_several_lines = texts.first().is_some_and(|it| it.lines().count() > 1);
                 texts.join(if has_several_lines { "\n" } else { "" })
             });
             data.filter(|data| {
-                starts.is_empty() || self.starts_in(data).is_some_and(|read| read == starts)
+                wanted.is_empty() || self.read_back(data).is_some_and(|read| read == wanted)
             })
             .ok_or_else(|| {
                 refusal("`[input] read` does not give every variable that differs").into()
@@ -44,10 +53,20 @@ impl Puzzle {
         })
     }
 
-    fn starts_in(&self, data: &str) -> Option<Vec<State>> {
+    /// The start, and the params that are boards.
+    fn instance_of(&self, model: &Model) -> (State, Vec<Value>) {
+        let params = model.params.iter().take(self.document.file.params.len()).flatten();
+        let boards = params.filter(|it| matches!(it, crate::lang::value::Value::Seq(_)));
+        (
+            State::of_start(model),
+            boards.map(|it| Value::new(it, &Type::Int, &model.symbols)).collect(),
+        )
+    }
+
+    fn read_back(&self, data: &str) -> Option<Vec<(State, Vec<Value>)>> {
         let instances = self.without_starts().instances("", data.as_bytes()).ok()?;
         instances
-            .map(|it| Some(State::of_start(&it.ok()?.any_model(&Options::default()).ok()?.0)))
+            .map(|it| Some(self.instance_of(&it.ok()?.any_model(&Options::default()).ok()?.0)))
             .collect()
     }
 

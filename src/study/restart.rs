@@ -6,6 +6,9 @@ use crate::source::wording::printable;
 use crate::spec::board::is_separator;
 use crate::spec::{Split, Variable};
 
+/// The name of a param or a variable, and a value as [`Puzzle::set`] takes it.
+pub type Setting = (String, String);
+
 impl Puzzle {
     /// For each variable, the name and the value that [`set`](Self::set) takes to start from `state`.
     pub fn settings(&self, state: &State) -> Vec<(String, String)> {
@@ -18,7 +21,12 @@ impl Puzzle {
 
     /// The same as `--set` options, quoted for a shell.
     pub fn arguments(&self, state: &State) -> String {
-        let options = self.settings(state).into_iter().map(|(name, value)| {
+        Puzzle::arguments_for(&self.settings(state))
+    }
+
+    /// Any names and values as `--set` options, quoted for a shell.
+    pub fn arguments_for(settings: &[Setting]) -> String {
+        let options = settings.iter().map(|(name, value)| {
             let setting = printable(&format!("{name}={value}")).into_owned();
             format!("--set '{}'", setting.replace('\'', r"'\''"))
         });
@@ -27,19 +35,34 @@ impl Puzzle {
 
     /// The puzzle with another start, given as a user would give it.
     pub fn starting_from(&self, state: &State) -> Puzzle {
-        let mut puzzle = self.without_starts();
-        for (name, value) in self.settings(state) {
-            puzzle.set(&name, &value);
+        self.with_settings(&self.settings(state))
+    }
+
+    /// The puzzle with some params or starts replaced, whatever has replaced them before.
+    pub fn with_settings(&self, settings: &[Setting]) -> Puzzle {
+        let (file, mut puzzle) = (&self.document.file, self.with_start_resolved());
+        let is_main = |(name, _): &Setting| {
+            file.input.main.as_ref().map_or(file.state.contains_key(name), |main| main == name)
+        };
+        puzzle.replacements.scramble = None;
+        puzzle.replacements.start.take_if(|_| settings.iter().any(is_main));
+        for (name, value) in settings {
+            puzzle.replacements.named.retain(|it| it.0.text != *name);
+            puzzle.set(name, value);
         }
         puzzle
     }
 
-    /// The puzzle without what has replaced its variables' starts.
-    pub(super) fn without_starts(&self) -> Puzzle {
-        // A start that is read as data may give params too.
+    /// A start that is read as data may give params too, which this names.
+    pub(super) fn with_start_resolved(&self) -> Puzzle {
         let read = |_| self.with_start_read(&Options::default(), &Stop::default()).0;
         let as_data = on_large_stack(|| self.replacements.start.as_ref().and_then(read));
-        let (file, mut puzzle) = (&self.document.file, as_data.unwrap_or_else(|| self.clone()));
+        as_data.unwrap_or_else(|| self.clone())
+    }
+
+    /// The puzzle without what has replaced its variables' starts.
+    pub(super) fn without_starts(&self) -> Puzzle {
+        let (file, mut puzzle) = (&self.document.file, self.with_start_resolved());
         let is_main_a_param =
             file.input.main.as_ref().is_some_and(|it| file.params.contains_key(it));
         puzzle.replacements.scramble = None;

@@ -32,12 +32,14 @@ mod symbols;
 mod symmetry;
 mod unknowns;
 mod variables;
+mod variation;
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-pub use replacements::{Replacement, Replacements, SharedBoard};
+pub use replacements::{OpenParam, Replacement, Replacements, SharedBoard};
+pub use variation::variation;
 
 use super::cost::Scale;
 use super::eval::{Evaluator, Memo};
@@ -98,6 +100,7 @@ struct Builder<'a> {
     checker: Checker,
     /// What replaces each param or start.
     replaced: IndexMap<String, Replacement>,
+    open: Option<OpenParam>,
     maps: Vec<params::GridParam>,
     params: Vec<Expr>,
     runtime_params: Vec<i64>,
@@ -129,6 +132,7 @@ impl<'a> Builder<'a> {
             document,
             checker: Checker::default(),
             replaced: IndexMap::new(),
+            open: None,
             maps: Vec::new(),
             params: Vec::new(),
             runtime_params: Vec::new(),
@@ -167,6 +171,10 @@ impl<'a> Builder<'a> {
             let value = match file.level.as_ref().filter(|_| name.text == spec::LEVEL) {
                 Some(level) => self.level_param(&name, level),
                 None => self.param(&name, param),
+            };
+            let value = match self.open.clone().filter(|it| it.name == name.text) {
+                Some(open) => value.and_then(|it| self.opened(&open, &it)),
+                None => value,
             };
             self.params.extend(value.clone());
             self.checker.declare(&name, Meaning::Param(value));

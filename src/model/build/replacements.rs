@@ -28,6 +28,16 @@ pub struct Replacements {
     pub level: usize,
     /// Whether a layout has read the data, which must then meet `fits`.
     pub is_by_layout: bool,
+    pub open: Option<OpenParam>,
+}
+
+/// A param, some of whose cells are read from the first variable. That holds the number of each one's value.
+#[derive(Clone)]
+pub struct OpenParam {
+    pub name: String,
+    pub places: Vec<usize>,
+    /// As they print, since each build numbers the symbols anew.
+    pub values: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -84,7 +94,7 @@ pub fn unquoted(board: Arc<Board>, own: Option<&Board>, ty: &Type) -> Arc<Board>
 
 impl Builder<'_> {
     pub(super) fn accept(&mut self, replacements: &Replacements) {
-        self.level_number = replacements.level;
+        (self.level_number, self.open) = (replacements.level, replacements.open.clone());
         for (name, replacement) in &replacements.named {
             if self.check_replaceable(name).is_ok() {
                 self.replaced.insert(name.text.clone(), replacement.clone());

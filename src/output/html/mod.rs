@@ -2,6 +2,7 @@
 //! users' text as text. `script/data.d.ts` describes that JSON.
 
 mod game;
+mod reasoning;
 mod run;
 mod scenes;
 
@@ -53,7 +54,6 @@ impl Page {
             self.left_out += 1;
             return None;
         }
-        let outcome = &*outcome.as_moves();
         let describe = |scenery: &_| on_large_stack(|| run::describe(outcome, scenery, number));
         let fault = describe(&outcome.scenery).map(|run| self.runs.push(run)).err()?;
         if let Ok(mut run) = describe(&outcome.scenery.without_layers()) {

@@ -6,6 +6,7 @@ use serde_json::{Value as Json, json};
 use super::scenes::{Scene, Scenes};
 use crate::model::eval::Evaluated;
 use crate::output::picture::Picture;
+use crate::output::reasoning::abridged;
 use crate::output::wording::time;
 use crate::search::Status;
 use crate::solver::record::{Edge, Entry, Expansion, Record};
@@ -23,9 +24,12 @@ const ROUNDING: f64 = 1e-5;
 pub fn describe(outcome: &Outcome, scenery: &Scenery, number: usize) -> Evaluated<Json> {
     let (nothing, stats) = (Record::default(), &outcome.stats);
     let record = outcome.record.as_ref().unwrap_or(&nothing);
-    let states: Vec<_> = outcome.states().collect();
+    let states: Vec<_> = outcome.states().chain(&outcome.answer).collect();
     let mut scenes = Scenes::new(Picture::new(scenery, &states, &record.footprints)?);
-    let frames = frames(outcome, record, &mut scenes)?;
+    let frames = match outcome.filling {
+        Some(_) => super::reasoning::frames(outcome, &mut scenes)?,
+        None => frames(outcome, record, &mut scenes)?,
+    };
     let search = search(outcome, record, &mut scenes)?;
     let reports = outcome.report.iter().map(|(name, value)| [name.clone(), value.to_string()]);
     let figures = [
@@ -43,21 +47,23 @@ pub fn describe(outcome: &Outcome, scenery: &Scenery, number: usize) -> Evaluate
             figures.to_vec(),
         ),
     };
-    let conflict = outcome.conflict.iter().flat_map(|it| {
-        let givens = it.givens.iter().map(|(place, value)| format!("{place} = {value}"));
-        it.conditions.iter().cloned().chain(givens).map(|it| ["in conflict".to_owned(), it])
-    });
+    let givens = outcome.conflict.iter().flat_map(|it| &it.givens);
+    let conflict = givens.map(|(place, value)| format!("{place} = {value}")).collect::<Vec<_>>();
+    let conflict = (!conflict.is_empty()).then(|| ["in conflict".to_owned(), abridged(&conflict)]);
+    let grade =
+        outcome.reasoning.as_ref().map(|it| ["grade".to_owned(), it.grade.name().to_owned()]);
     let solutions =
         outcome.solution_count.clone().map(|count| ["cheapest solutions".to_owned(), count]);
     Ok(json!({
         "number": number,
         "description": scenery.description,
         "isSolved": outcome.cost.is_some(),
+        "isFillIn": outcome.filling.is_some(),
         "isScored": scenery.is_scored,
         "headline": outcome.headline(),
         "qualification": outcome.qualification(),
         "method": method,
-        "figures": reports.chain(conflict).chain(solutions).chain(figures).collect::<Vec<_>>(),
+        "figures": reports.chain(conflict).chain(grade).chain(solutions).chain(figures).collect::<Vec<_>>(),
         "variables": outcome.variable_names(),
         "start": shortened(&scenery.label(&outcome.start), 500),
         "picture": scenes.to_json(&record.footprints),
@@ -139,7 +145,8 @@ fn frames(outcome: &Outcome, record: &Record, scenes: &mut Scenes) -> Evaluated<
             "g": scenery.signed(g),
             "h": record.estimates.get(frames.len()).map(|&h| estimate(scenery, h)),
             "change": scenes.change(&before, &scene, step),
-        "reactions": reactions,
+            "reactions": reactions,
+            "grounds": [],
         }));
         before = scene;
         if !scenes.has_room() {

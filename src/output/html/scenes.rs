@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use serde_json::{Value as Json, json};
 
 use crate::model::eval::Evaluated;
-use crate::output::picture::{Bounds, Picture, Shape, UNIT, route};
+use crate::output::picture::{Bounds, Highlight, Picture, Shape, UNIT, route};
 use crate::solver::{State, Step};
 
 /// Shapes in the table, and shapes worked out in all.
@@ -32,7 +32,16 @@ impl<'a> Scenes<'a> {
     }
 
     pub fn add(&mut self, state: &State) -> Evaluated<Scene> {
-        let items = self.picture.items(state)?;
+        self.add_with(state, &[])
+    }
+
+    pub fn add_with(
+        &mut self,
+        state: &State,
+        highlights: &[(Highlight, (i64, i64))],
+    ) -> Evaluated<Scene> {
+        let mut items = self.picture.items(state)?;
+        items.extend(self.picture.highlighted(highlights));
         self.work += items.iter().map(|it| 1 + it.cells.len() / 8).sum::<usize>();
         Ok(Scene(items.iter().map(|item| self.shapes.insert_full(Shape::of(item)).0).collect()))
     }

@@ -25,13 +25,21 @@ struct Canvas {
     /// The cells that have a line above them, and those that have one on their left.
     above: BTreeSet<Offset>,
     left: BTreeSet<Offset>,
+    /// For each cell, whether no line, one or several leave its centre: up, down, left and right.
+    links: BTreeMap<Offset, [u8; 4]>,
+    /// Whether an answer's lines are among those, so that the rules must be evenly spaced.
+    has_lines: bool,
 }
 
 impl Canvas {
     /// `None` if it is too large.
-    fn of<'a>(items: impl Iterator<Item = &'a Item>) -> Option<Canvas> {
-        let mut items: Vec<_> =
-            items.filter(|it| it.panel == 0 && it.glyph.as_deref() != Some("")).collect();
+    fn of(fixed: &[Item], own: &[Item]) -> Option<Canvas> {
+        // A line that never changes is scenery, such as a peg or a thermometer.
+        let scenery = fixed.iter().filter(|it| it.figure != Figure::Line || it.glyph.is_some());
+        let mut items: Vec<_> = scenery
+            .chain(own)
+            .filter(|it| it.panel == 0 && it.glyph.as_deref() != Some(""))
+            .collect();
         items.sort_by_key(|item| item.depth);
         let mut canvas = Canvas::default();
         for item in items {
@@ -61,7 +69,8 @@ impl Canvas {
                 let along = [i64::from(at[0] == to[0]), i64::from(at[0] != to[0])];
                 return self.rule([corner, [corner[0] + along[0], corner[1] + along[1]]]);
             }
-            Line | Text if item.glyph.is_none() => return,
+            Line if item.glyph.is_none() => return self.line(item.at, item.to.unwrap_or(item.at)),
+            Text if item.glyph.is_none() => return,
             // Scenery that is much thinner or larger than a cell has no place among letters.
             _ if item.glyph.is_none()
                 && item.figure != Arrow
@@ -117,6 +126,39 @@ impl Canvas {
         }
     }
 
+    /// One that runs along the sides of cells, through their centres, or across one from corner to corner.
+    fn line(&mut self, from: [f64; 2], to: [f64; 2]) {
+        let is_corner = |point: [f64; 2]| point.iter().all(|it| (it - it.round()).abs() > 0.4);
+        let is_on_sides = is_corner(from) && is_corner(to);
+        let [from, to] = [from, to]
+            .map(|it| it.map(|it| (it + if is_on_sides { 0.5 } else { 0.0 }).round() as i64));
+        let (first, last) = (from.min(to), from.max(to));
+        match [last[0] - first[0], last[1] - first[1]] {
+            [1, across @ (1 | -1)] if is_on_sides => {
+                let sign = if across == 1 { "╲" } else { "╱" };
+                self.glyphs.insert([first[0], 2 * first[1].min(last[1])], (sign.to_owned(), None));
+            }
+            [down, across] if down == 0 || across == 0 => {
+                let point = |step: i64| {
+                    [first[0] + step * down.signum(), first[1] + step * across.signum()]
+                };
+                for [from, to] in (0..down + across).map(|it| [point(it), point(it + 1)]) {
+                    self.has_lines = true;
+                    if is_on_sides {
+                        self.rule([from, to]);
+                    } else {
+                        let way = 2 * usize::from(down == 0);
+                        for (cell, way) in [(from, way + 1), (to, way)] {
+                            let count = &mut self.links.entry(cell).or_default()[way];
+                            *count = 2.min(*count + 1);
+                        }
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
     /// The line between two corners that are one cell apart.
     fn rule(&mut self, [from, to]: [Offset; 2]) {
         if from[0] == to[0] { &mut self.above } else { &mut self.left }.insert(from.min(to));
@@ -141,24 +183,56 @@ impl Canvas {
             self.above.contains(&[row, col - 1]),
             self.above.contains(&[row, col]),
         ];
-        JUNCTIONS[ways.into_iter().rev().fold(0, |bits, way| 2 * bits + usize::from(way))]
+        meeting(ways.map(u8::from))
     }
 }
 
-/// The first panel, with the cells that differ from `before` in brackets. `None` if it is too large.
+/// For no line, one and several.
+fn stroke(signs: [&'static str; 2], count: u8) -> &'static str {
+    [" ", signs[0], signs[1]][usize::from(count)]
+}
+
+/// What a cell shows in which these lines meet.
+fn meeting(links: [u8; 4]) -> &'static str {
+    match links {
+        [2, 2, 0, 0] => "║",
+        [0, 0, 2, 2] => "═",
+        _ => JUNCTIONS[links.into_iter().rev().fold(0, |bits, it| 2 * bits + usize::from(it > 0))],
+    }
+}
+
+/// The first panel. The cells that differ from `before`, and those that are `marked`, are in
+/// brackets. `None` if it is too large.
 pub fn to_lines(
     fixed: &[Item],
     now: &[Item],
-    before: &[Item],
+    (before, marked): (&[Item], &[(i64, i64)]),
     painter: Painter,
 ) -> Option<Vec<String>> {
-    let (canvas, old) =
-        (Canvas::of(fixed.iter().chain(now))?, Canvas::of(fixed.iter().chain(before))?);
+    let (mut canvas, mut old) = (Canvas::of(fixed, now)?, Canvas::of(fixed, before)?);
+    for Canvas { glyphs, links, .. } in [&mut canvas, &mut old] {
+        for (&[row, col], &links) in &*links {
+            let glyph = glyphs.entry([row, 2 * col]).or_default();
+            if ["", "·", "."].contains(&&*glyph.0) {
+                glyph.0 = meeting(links).to_owned();
+            }
+        }
+    }
+    for &(row, col) in marked {
+        old.glyphs.remove(&[row, 2 * col]);
+    }
     let glyphs = || canvas.glyphs.iter().chain(&old.glyphs);
-    let widest = glyphs().map(|(_, (sign, _))| sign.width()).max()?;
+    let widest =
+        glyphs().map(|(_, (sign, _))| sign.width()).max().or(canvas.has_lines.then_some(1))?;
     let has_halves = glyphs().any(|([_, half], _)| half % 2 != 0);
     let pitch = (widest + 2).next_multiple_of(1 + usize::from(has_halves)) as i64;
-    let ruled: BTreeSet<_> = canvas.left.iter().map(|cell| cell[1]).collect();
+    let evenly = |lines: BTreeSet<i64>| match (lines.first(), lines.last()) {
+        (Some(&first), Some(&last)) if canvas.has_lines => (first..=last).collect(),
+        _ => lines,
+    };
+    let ruled = evenly(canvas.left.iter().map(|cell| cell[1]).collect());
+    let upright = canvas.links.iter().filter(|it| it.1[0] > 0).map(|it| it.0);
+    let ruled_rows = evenly(canvas.above.iter().chain(upright).map(|cell| cell[0]).collect());
     // Where the text of a half column begins. Each ruled column has a character more, on its left.
     let start = |half: i64| half * pitch / 2 + ruled.range(..=half.div_euclid(2)).count() as i64;
 
@@ -167,11 +241,18 @@ pub fn to_lines(
     let mut put = |line, at, width, text| parts.entry(line).or_default().insert(at, (width, text));
     for (&[row, half], (sign, color)) in &canvas.glyphs {
         let is_changed = old.glyphs.get(&[row, half]).is_none_or(|(was, _)| was != sign);
-        let padded = " ".repeat(widest - sign.width()) + sign;
+        let links = canvas
+            .links
+            .get(&[row, half / 2])
+            .filter(|_| half % 2 == 0)
+            .copied()
+            .unwrap_or_default();
+        let [left, right] = [2, 3].map(|way| stroke(["─", "═"], links[way]));
+        let padded = left.repeat(widest - sign.width()) + sign;
         let text = match sign == FILLER {
             true => FILLER.repeat(pitch as usize),
             false if is_changed => format!("[{padded}]"),
-            false => format!(" {padded} "),
+            false => format!("{left}{padded}{right}"),
         };
         let style = color.map(on_color).or(is_changed.then_some(CHANGED));
         put(
@@ -187,11 +268,22 @@ pub fn to_lines(
     for &[row, col] in &canvas.above {
         put((row, false), start(2 * col), pitch, "─".repeat(pitch as usize));
     }
-    for row in canvas.above.iter().map(|cell| cell[0]).collect::<BTreeSet<_>>() {
+    for &row in &ruled_rows {
         for &col in &ruled {
             put((row, false), start(2 * col) - 1, 1, canvas.junction([row, col]).to_owned());
         }
     }
+    for (&[row, col], links) in &canvas.links {
+        if links[0] > 0 {
+            let beside = if canvas.above.contains(&[row, col]) { "─" } else { " " };
+            let text = beside.repeat(widest) + stroke(["│", "║"], links[0]) + beside;
+            put((row, false), start(2 * col), widest as i64 + 2, text);
+        }
+        if links[2] > 0 && ruled.contains(&col) {
+            put((row, true), start(2 * col) - 1, 1, stroke(["─", "═"], links[2]).to_owned());
+        }
+    }
+    ruled_rows.iter().for_each(|&row| _ = parts.entry((row, false)).or_default());
     let (first, last) = (parts.keys().next()?.0, parts.keys().next_back()?.0);
     (first..last).for_each(|row| _ = parts.entry((row, true)).or_default());
     let margin = parts.values().filter_map(|line| line.keys().next()).min().copied()?;

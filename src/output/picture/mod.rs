@@ -6,6 +6,7 @@ mod item;
 mod layers;
 mod level;
 mod palette;
+mod print;
 mod scene;
 mod shape;
 mod svg;
@@ -13,5 +14,7 @@ mod terrain;
 mod variables;
 
 pub use canvas::to_lines;
-pub use scene::Picture;
+pub use print::for_print;
+pub use scene::{Highlight, Picture};
 pub use shape::{Bounds, Shape, UNIT, route};
+pub use svg::escaped;

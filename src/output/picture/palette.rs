@@ -16,7 +16,7 @@ pub const SLOT: Color = rgb(0xdedbd2);
 pub const WALL: Color = rgb(0x626a7e);
 pub const INK: Color = rgb(0x1d2129);
 pub const ACCENT: Color = rgb(0x1d5fbf);
-const LIT: Color = rgb(0xf5b549);
+pub const LIT: Color = rgb(0xf5b549);
 
 const HUES: [u32; 14] = [
     0x7dbcf0, 0xf5b549, 0x6fd0b0, 0xe7a1c8, 0xf2e87a, 0xf59a78, 0xb9a9f0, 0xc3cad6, 0xa9d66b,

@@ -1,9 +1,9 @@
 //! Which items a state has, and in which panels.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::item::Item;
-use super::palette::Palette;
+use super::palette::{ACCENT, LIT, Palette, SLOT};
 use super::variables::{Board, tokens};
 use super::{layers, level, terrain};
 use crate::model::display::{Mark, Place};
@@ -14,6 +14,14 @@ use crate::source::{Code, Diagnostic};
 use crate::spec::MOVES_LEFT;
 use crate::spec::board::Shape;
 use crate::spec::display::Figure;
+
+/// What a cell is to a step of reasoning. A cell that is several things is shown as the last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Highlight {
+    Scope,
+    Clue,
+    Found,
+}
 
 /// Draws the states of one puzzle alike.
 pub struct Picture<'a> {
@@ -34,6 +42,8 @@ pub struct Picture<'a> {
     /// The row and the column past the last of the first panel, clues apart.
     end: [f64; 2],
     constants: Memo,
+    /// In a fill-in puzzle, the places of the texts that the start has. Others are set apart from those.
+    givens: Option<IndexSet<[u64; 2]>>,
 }
 
 impl<'a> Picture<'a> {
@@ -63,6 +73,13 @@ impl<'a> Picture<'a> {
         for (number, marks) in marks.into_iter().enumerate().filter(|it| layers[it.0].is_constant) {
             let items = picture.layer(number, marks);
             picture.fixed.extend(items);
+        }
+        if scenery.variables.iter().any(|it| it.unknown.is_some()) {
+            let texts =
+                picture.items(states[0])?.into_iter().filter(|it| it.figure == Figure::Text);
+            picture.givens = Some(
+                texts.filter(|it| !it.text.is_empty()).map(|it| it.at.map(f64::to_bits)).collect(),
+            );
         }
         Ok(picture)
     }
@@ -126,6 +143,7 @@ impl<'a> Picture<'a> {
             palettes: Vec::new(),
             end: [0.0; 2],
             constants: Memo::default(),
+            givens: None,
         }
     }
 
@@ -177,7 +195,25 @@ impl<'a> Picture<'a> {
                 items.extend(self.layer(number, marks));
             }
         }
+        for item in items.iter_mut().filter(|it| it.figure == Figure::Text && !it.is_colored) {
+            if self.givens.as_ref().is_some_and(|all| !all.contains(&item.at.map(f64::to_bits))) {
+                item.color = ACCENT;
+            }
+        }
         Ok(items)
+    }
+
+    /// A frame inside each of some cells of the first panel.
+    pub fn highlighted(&self, cells: &[(Highlight, (i64, i64))]) -> Vec<Item> {
+        let mut cells = cells.to_vec();
+        cells.sort_unstable();
+        let strongest: IndexMap<_, _> =
+            cells.into_iter().map(|(kind, cell)| (cell, kind)).collect();
+        Vec::from_iter(strongest.into_iter().map(|((row, col), kind)| {
+            let color = [SLOT, LIT, ACCENT][kind as usize];
+            let frame = Item::new(Figure::Border, [row as f64, col as f64], color);
+            Item { size: Some([0.8; 2]), depth: usize::from(u16::MAX), ..frame }
+        }))
     }
 
     /// Whether the first panel shows this variable.

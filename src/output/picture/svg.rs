@@ -107,7 +107,7 @@ fn walk(picture: &mut Picture, from: [i64; 2], steps: &[Step]) -> Evaluated<Vec<
     Ok(places)
 }
 
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     let text = printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
@@ -117,7 +117,7 @@ fn text([x, y]: [i64; 2], size: i64, ink: &str, text: &str) -> String {
     format!(r#"<text x="{x}" y="{y}" font-size="{size}" fill="{ink}">{text}</text>"#)
 }
 
-fn element(shape: &Shape) -> String {
+pub fn element(shape: &Shape) -> String {
     let Shape { at: [x, y], path, fill, stroke, width, .. } = shape;
     let body = (!path.is_empty()).then(|| {
         format!(r#"<path d="{path}" fill="{fill}" stroke="{stroke}" stroke-width="{width}"/>"#)
@@ -202,7 +202,7 @@ fn sheet(title: &str, picture: &Picture, frames: &[Frame]) -> String {
 }
 
 /// How far each panel is moved, and the size of them all. They fill centred rows.
-fn arrange(picture: &Picture, views: &[[i64; 4]]) -> (Vec<[i64; 2]>, [i64; 2]) {
+pub fn arrange(picture: &Picture, views: &[[i64; 4]]) -> (Vec<[i64; 2]>, [i64; 2]) {
     const SPACE: i64 = 24;
     let room = views.iter().map(|view| view[2]).max().unwrap_or(0).max(500);
     let mut rows = vec![(Vec::new(), SPACE)];

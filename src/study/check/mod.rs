@@ -12,6 +12,11 @@ use crate::strategy::Instance;
 impl Puzzle {
     /// Checks everything that can be checked without searching, and gives the warnings.
     pub fn check(&self) -> Result<Vec<Diagnostic>, Error> {
+        let warnings = self.check_rules()?;
+        on_large_stack(|| self.check_generate()).map(|()| warnings)
+    }
+
+    fn check_rules(&self) -> Result<Vec<Diagnostic>, Error> {
         if self.is_fill_in() {
             return on_large_stack(|| {
                 let (model, warnings) = self.any_model(&Options::default())?;

@@ -3,7 +3,8 @@
 //! A small space is explored whole, and the starts are drawn evenly from it. In a large one they
 //! are found by walking. Either way each is read back from the text that stands for it.
 
-mod givens;
+mod clues;
+mod levels;
 mod walking;
 
 use std::sync::Arc;
@@ -23,8 +24,9 @@ use crate::solver::{
 };
 use crate::source::wording::count;
 use crate::source::{Code, Diagnostic, Error};
-use givens::check_count;
-pub use givens::{Design, Designs, Difficulty};
+use clues::check_count;
+pub use clues::{Design, Designs};
+pub use levels::{Level, Levels};
 use walking::the_goal;
 
 /// A space with more states than this is walked before it is explored.

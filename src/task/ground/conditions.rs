@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::specialise::{Cache, Effort, Specialiser};
+use super::specialise::{Cache, Effort, Specialiser, Turn};
 use super::states::variables;
 use crate::lang::expr::{Expr, Function, Kind, Op};
 use crate::lang::value::Value;
@@ -40,8 +40,8 @@ pub struct Part {
     /// The name of the condition that it is a piece of.
     pub name: Option<String>,
     pub span: Span,
-    /// For one turn of an `all`, its loop variables: `r = 3`.
-    pub bindings: Vec<String>,
+    pub turn: Turn,
+    pub is_one_of_several: bool,
 }
 
 /// The operands of the `and`s at the top of a condition, each as a function of its own.
@@ -130,19 +130,22 @@ impl Conditions {
     /// `None` if any is too large.
     pub fn in_parts(model: &Model) -> Option<(Conditions, Vec<Part>)> {
         let mut grounder = Grounder::new(model);
-        let mut parts =
-            vec![Part { name: None, span: model.goal.span.clone(), bindings: Vec::new() }];
+        let mut parts = vec![Part {
+            name: None,
+            span: model.goal.span.clone(),
+            turn: Turn::default(),
+            is_one_of_several: false,
+        }];
         for Condition { name, function } in &model.goal.conditions {
             // A name is for the whole of what it names.
             let whole = || vec![Function { body: Arc::clone(&function.body), ..**function }];
             for piece in if name.is_some() { whole() } else { conjuncts(function) } {
-                for (bindings, term) in grounder.attempt(|it| it.turns(&piece))?.0 {
+                let turns = grounder.attempt(|it| it.turns(&piece))?.0;
+                let is_one_of_several = turns.len() > 1;
+                for (turn, term) in turns.into_iter().filter(|it| it.1 != Term::TRUE) {
                     grounder.conditions.required.push(term);
-                    parts.push(Part {
-                        name: name.clone(),
-                        span: piece.body.span.clone(),
-                        bindings,
-                    });
+                    let (name, span) = (name.clone(), piece.body.span.clone());
+                    parts.push(Part { name, span, turn, is_one_of_several });
                 }
             }
         }

@@ -12,6 +12,8 @@ interface Run {
   number: number;
   description: string | null;
   isSolved: boolean;
+  /** Whether its frames are steps of reasoning, and not moves. */
+  isFillIn: boolean;
   /** Whether the amounts are scores, of which the highest is best. */
   isScored: boolean;
   headline: string;
@@ -81,6 +83,8 @@ interface Frame {
   change: Change;
   /** The states on the way, the last included. Each change is from the state before the move. */
   reactions: Change[];
+  /** For a step of reasoning or a conflict, the conditions and clues behind it. */
+  grounds: string[];
 }
 
 type Entry = [node: number, g: string, h: string, f: string];

@@ -89,17 +89,24 @@ export function createReplay(run) {
   const { frames, picture, notes } = run;
   const [stage, shapesAt] = [createStage(picture, `from ${run.start}`), createTimeline(run)];
   stage.shadeExpanded(Infinity);
-  if (frames.length === 1) {
-    stage.show(shapesAt(0));
-    return { element: card("Start", stage.element, note(notes.ground)), chart: null };
+  const grounds = html("ul", { class: "grounds" });
+  /** @param {number} index */
+  const explain = (index) =>
+    grounds.replaceChildren(...frames[index].grounds.map((it) => html("li", {}, it)));
+  if (frames.length === 1 || (run.isFillIn && frames.length === 2)) {
+    stage.show(shapesAt(frames.length - 1));
+    explain(frames.length - 1);
+    const title = frames.length === 1 ? "Start" : "Answer";
+    return { element: card(title, stage.element, grounds, note(notes.ground)), chart: null };
   }
-  const [element, route] = [card("Solution"), frames.flatMap(({ change }) => change.via)];
+  const element = card(run.isFillIn ? "Steps" : "Solution");
+  const route = frames.flatMap(({ change }) => change.via);
   let [length, shown, timer] = [0, 0, 0];
   const passed = frames.map(({ change }) => (length += change.via.length));
   const [name, amounts] = [html("strong"), html("span", { class: "soft" })];
   const player = createPlayer(element, frames.length - 1, (index) => {
     const { added, via } = frames[index].change;
-    const changed = new Set(index > 0 ? added.map((id) => picture.shapes[id]) : []);
+    const changed = new Set(index > 0 && !run.isFillIn ? added.map((id) => picture.shapes[id]) : []);
     const isNext = index === shown + 1;
     const between = isNext ? framesBetween(picture, shapesAt(shown), frames[index]) : [];
     const glide = parseFloat(getComputedStyle(element).getPropertyValue("--glide")) || 450;
@@ -114,14 +121,17 @@ export function createReplay(run) {
     stage.trace(route, passed[(shown = index)]);
     const { g, h } = frames[index];
     name.textContent = frames[index].name;
+    explain(index);
+    list.point(index);
+    if (!chart) return;
     amounts.textContent =
       h === null
         ? `g = ${rounded(g)}`
         : `g = ${rounded(g)} · h = ${rounded(h)} · f = ${rounded(h.endsWith("inf") ? h : Number(g) + Number(h))}`;
-    list.point(index);
     chart.point(index);
   });
-  const [list, chart] = [createMoveList(frames, player.seek), createPathChart(run, player.seek)];
+  const list = createMoveList(frames, player.seek);
+  const chart = run.isFillIn ? null : createPathChart(run, player.seek);
   const caption = html("p", { class: "caption", "aria-live": "polite" }, name, amounts);
   const keys = html("p", { class: "note keys" }, "Space plays, ← and → step, Home and End jump.");
   element.append(
@@ -129,9 +139,9 @@ export function createReplay(run) {
       "div",
       { class: "split" },
       html("div", { class: "column" }, stage.element, caption, player.element, note(notes.ground)),
-      html("div", { class: "column" }, list.element, note(notes.moves), keys),
+      html("div", { class: "column" }, list.element, grounds, note(notes.moves), keys),
     ),
   );
-  player.seek(0);
-  return { element, chart: chart.element };
+  player.seek(run.isFillIn ? frames.length - 1 : 0);
+  return { element, chart: chart?.element ?? null };
 }

@@ -108,51 +108,73 @@ impl Specialiser<'_> {
         ))
     }
 
-    /// A condition as terms that must all be true, none where it faults. If it is an `all` over a
-    /// loop, there is one for each turn, after the values of the loop's variables.
-    pub fn turns(&mut self, function: &Function) -> Vec<(Vec<String>, Term)> {
+    /// A condition as terms that must all be true, none where it faults. There is one for each turn
+    /// of an `all` over a loop, and one for each node of a `loop` or a `path`.
+    pub fn turns(&mut self, function: &Function) -> Vec<(Turn, Term)> {
         let (mut turns, mut frame) = (Vec::new(), vec![Sym::Scalar(Term::ZERO); function.slots]);
-        let mut add = |this: &mut Self, bindings, is_there, test: &Expr, frame: &mut Frame| {
+        let mut add = |this: &mut Self, turn: Turn, is_there, test: &Expr, frame: &mut Frame| {
             let (value, fault) = this.apart(|this| this.eval(test, frame).term());
-            let holds = this.terms.select(fault, Term::FALSE, value);
-            turns.push((bindings, this.terms.select(is_there, holds, Term::TRUE)));
+            for (node, piece) in this.pieces.get(&value).cloned().unwrap_or(vec![(None, value)]) {
+                let (mut turn, holds) =
+                    (turn.clone(), this.terms.select(fault, Term::FALSE, piece));
+                turn.bindings.extend(node.map(|it| format!("node = {it}")));
+                turns.push((turn, this.terms.select(is_there, holds, Term::TRUE)));
+            }
         };
-        match &function.body.kind {
+        let all = match &function.body.kind {
             Kind::Reduce { reducer: Reducer::All, list, .. }
                 if let Kind::Comprehension(all) = &list.kind =>
             {
-                let named = Vec::from_iter(
-                    all.clauses
-                        .iter()
-                        .filter_map(|clause| match clause {
-                            Clause::For { slot, .. } => Some(uses_of(*slot, &all.item)),
-                            Clause::If(_) => None,
-                        })
-                        .flatten(),
-                );
-                self.clauses(
-                    &all.clauses,
-                    &mut frame,
-                    Carrying::NOTHING,
-                    Vec::new(),
-                    Term::TRUE,
-                    &mut |this, carried, is_there, frame| {
-                        let bindings = named.iter().filter_map(|&it| {
-                            let value = this.apart(|this| this.eval(it, frame)).0;
-                            let shown =
-                                this.model.symbols.show(&this.known_value(&value, &it.ty)?, &it.ty);
-                            Some(format!("{} = {shown}", it.span.text()))
-                        });
-                        let bindings = bindings.collect();
-                        add(this, bindings, is_there, &all.item, frame);
-                        carried
-                    },
-                );
+                all
             }
-            _ => add(self, Vec::new(), Term::TRUE, &function.body, &mut frame),
-        }
+            _ => {
+                add(self, Turn::default(), Term::TRUE, &function.body, &mut frame);
+                return turns;
+            }
+        };
+        let named = Vec::from_iter(all.clauses.iter().flat_map(|clause| match clause {
+            Clause::For { slot, .. } => uses_of(*slot, &all.item),
+            Clause::If(_) => Vec::new(),
+        }));
+        let (carrying, reached) = (Carrying::NOTHING, Term::TRUE);
+        self.clauses(
+            &all.clauses,
+            &mut frame,
+            carrying,
+            Vec::new(),
+            reached,
+            &mut |this, carried, is_there, frame| {
+                let turn = this.turn(&named, frame);
+                add(this, turn, is_there, &all.item, frame);
+                carried
+            },
+        );
         turns
     }
+
+    fn turn(&mut self, named: &[&Expr], frame: &mut Frame) -> Turn {
+        let mut turn = Turn::default();
+        for name in named {
+            let value = self.apart(|this| this.eval(name, frame)).0;
+            let Some(value) = self.known_value(&value, &name.ty) else { continue };
+            turn.cells.extend((name.ty == Type::Cell).then(|| value.cell()));
+            turn.bindings.push(format!(
+                "{} = {}",
+                name.span.text(),
+                self.model.symbols.show(&value, &name.ty)
+            ));
+        }
+        turn
+    }
+}
+
+/// Which turn of a loop a term is for.
+#[derive(Clone, Default)]
+pub struct Turn {
+    /// The loop's variables: `r = 3`.
+    pub bindings: Vec<String>,
+    /// The values of those that are cells.
+    pub cells: Vec<(i64, i64)>,
 }
 
 /// One use, within an expression, of each name that a loop gives to a slot or to a part of it.

@@ -30,6 +30,7 @@ use crate::model::Model;
 use crate::model::eval::{self, Memo};
 use crate::task::operations::{Binary, Unary};
 use crate::task::term::{Node as TermNode, TableId, Term, Terms};
+pub use constraints::Turn;
 use sym::{Frame, List, Sym};
 
 /// How far to unroll, and how much work that may take before the attempt is dropped.
