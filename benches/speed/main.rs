@@ -13,6 +13,7 @@ mod hard;
 mod heuristics;
 mod measure;
 mod peers;
+mod pencil;
 mod planner;
 mod puzzlescript;
 mod regret;
@@ -70,7 +71,7 @@ pub struct Bench {
 /// `None` if it lacked something, and has said so.
 type Part = fn(&Bench) -> Option<()>;
 
-const PARTS: [(&str, Part); 28] = [
+const PARTS: [(&str, Part); 30] = [
     ("start-up", start_up::run),
     ("cpp", hand_written::run),
     ("pathfinding", workloads::run),
@@ -99,6 +100,8 @@ const PARTS: [(&str, Part); 28] = [
     ("collections", collections::run),
     ("contest", contest::run),
     ("fill-in", fill_in::run),
+    ("pencil", pencil::cases),
+    ("setting", pencil::setting),
 ];
 
 fn main() {

@@ -72,6 +72,9 @@ class Options(Limits, total=False):
     prove: bool
     fallback: bool
     without: str | Iterable[str] | None
+    certain: bool
+    steps: bool
+    grade: bool
     count: bool
     all: bool
     unique: bool

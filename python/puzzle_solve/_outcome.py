@@ -78,6 +78,12 @@ class Outcome:
         """For a fill-in puzzle, the start with every cell filled in."""
         self.conflict: dict[str, Any] | None = fields.get("conflict")
         """If a fill-in puzzle has no answer, the `conditions` and `givens` that cannot all hold."""
+        self.certain: dict[str, Any] | None = fields.get("certain")
+        """With `certain=True`, each variable with the cells filled in on which all answers agree."""
+        self.grade: str | None = fields.get("grade")
+        """With `grade=True` or `steps=True`, a fill-in puzzle is `easy`, `medium` or `hard`."""
+        self.reasoning: list[dict[str, Any]] = fields.get("reasoning", [])
+        """With `steps=True`, the `filled`, `ruled_out`, `conditions` and `clues` of each step."""
         self.report: dict[str, Any] = summary["report"]
         """The values of the file's `[report]`."""
         self.stats = Stats(*(fields["stats"][name] for name in Stats._fields))

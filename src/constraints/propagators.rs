@@ -22,6 +22,8 @@ pub struct Propagators<'a> {
     /// How much of the trail has been seen, now and at the start of each level.
     seen: usize,
     levels: Vec<usize>,
+    /// The levels that the assumptions take. One round after the last is enough for all of them.
+    pub assumed: usize,
     /// For each variable that was implied, why.
     reasons: Vec<Vec<batsat::Lit>>,
 }
@@ -40,6 +42,7 @@ impl<'a> Propagators<'a> {
             changes: vec![1; graphs.len()],
             seen: 0,
             levels: Vec::new(),
+            assumed: 0,
             reasons: vec![Vec::new(); count],
         }
     }
@@ -74,7 +77,9 @@ impl batsat::Theory for Propagators<'_> {
 
     /// BatSat goes wrong if a conflict that needs no choice is only raised after one.
     fn partial_check(&mut self, solver: &mut TheoryArg) {
-        self.run(solver, !self.levels.is_empty());
+        if !(1..self.assumed).contains(&self.levels.len()) {
+            self.run(solver, !self.levels.is_empty());
+        }
     }
 
     fn create_level(&mut self) {

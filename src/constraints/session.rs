@@ -42,6 +42,15 @@ impl batsat::Callbacks for Listener<'_> {
     }
 }
 
+/// What a solver chooses at random, from a seed.
+#[derive(Clone, Copy)]
+pub enum Randomness {
+    /// Which variables it tries first.
+    Order(u32),
+    /// That, and every value. The answers are more varied, but rare ones take far longer.
+    OrderAndValues(u32),
+}
+
 pub struct Session<'a> {
     solver: batsat::Solver<Listener<'a>>,
     propagators: Propagators<'a>,
@@ -59,16 +68,17 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    /// Some slots have `givens`. With a `seed`, the solver chooses at random.
+    /// Some slots have `givens`.
     pub fn new(
         encoding: &'a Encoding,
         givens: impl IntoIterator<Item = (usize, u64)>,
-        seed: Option<u32>,
+        randomness: Option<Randomness>,
         budget: &'a Budget<'a>,
     ) -> Self {
         let mut options = SolverOpts::default();
-        if let Some(seed) = seed {
-            (options.rnd_init_act, options.rnd_pol) = (true, true);
+        if let Some(Randomness::Order(seed) | Randomness::OrderAndValues(seed)) = randomness {
+            options.rnd_init_act = true;
+            options.rnd_pol = matches!(randomness, Some(Randomness::OrderAndValues(_)));
             options.random_seed = f64::from(seed % (1 << 30) + 1);
         }
         let listener = Listener { budget, bytes: 0, allowance: Cell::new(0) };
@@ -149,6 +159,7 @@ impl<'a> Session<'a> {
     pub fn attempt(&mut self, assumptions: &[Lit], steps: u64) -> Result<Option<bool>, Status> {
         let assumptions: Vec<_> = assumptions.iter().map(|&it| foreign(it)).collect();
         self.solver.cb().allowance.set(steps);
+        self.propagators.assumed = assumptions.len();
         loop {
             self.load_additions()?;
             let verdict = self.solver.solve_limited_th(&mut self.propagators, &assumptions);

@@ -8,7 +8,7 @@ use crate::constraints::backtracking::{Backtracking, Progress};
 use crate::constraints::cover::Cover;
 use crate::constraints::encode::Lit;
 use crate::constraints::fillings::Searched;
-use crate::constraints::session::Session;
+use crate::constraints::session::{Randomness, Session};
 use crate::model::Model;
 use crate::model::play::Interpreter;
 use crate::source::{Code, Diagnostic};
@@ -94,8 +94,8 @@ impl<'a> Finder<'a> {
         Finder { problem, budget, interpreter, dearest: i64::MAX, shown, unshown: 0 }
     }
 
-    pub fn session(&self, givens: &Givens, seed: Option<u32>) -> Session<'a> {
-        Session::new(&self.problem.answers, givens.iter().copied(), seed, self.budget)
+    pub fn session(&self, givens: &Givens, randomness: Option<Randomness>) -> Session<'a> {
+        Session::new(&self.problem.answers, givens.iter().copied(), randomness, self.budget)
     }
 
     /// The filling as an answer, if it is one. It is a bug if it is not, and yet `is_sure` to be.

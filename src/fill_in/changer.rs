@@ -6,8 +6,10 @@ use crate::constraints::encode::Lit;
 use crate::constraints::fillings::Searched;
 use crate::constraints::session::Session;
 
-/// The solver's steps for one change, for each slot.
-const CHANGING_STEPS: u64 = 30;
+/// The solver's steps for one try, for each slot.
+const STEPS: u64 = 4;
+/// The most slots that may give way to a change of a clue, and to one of the answer.
+const MOST_FREED: [usize; 2] = [3, 48];
 
 pub struct Changer<'a> {
     session: Session<'a>,
@@ -29,10 +31,11 @@ impl<'a> Changer<'a> {
         (0..self.is_clue.len()).filter(|&it| !self.is_clue[it])
     }
 
-    /// Changes a clue under the same answer, as often as that works, or else one of some `slots` of the answer.
+    /// Changes a clue under the same answer, more often the more that works, or else one of some `slots` of the answer.
     pub fn change(&mut self, codes: &[u64], slots: &[usize]) -> Searched<Option<Vec<u64>>> {
         self.session.circuit.budget.look()?;
-        let keeps_answer = self.random.u32(..self.tries.0) < self.tries.1;
+        let keeps_answer =
+            self.random.u32(..self.tries.0) < 3 * self.tries.1 && self.random.u8(..8) > 0;
         let Some(&slot) = self.random.choice(if keeps_answer { &self.clues } else { slots }) else {
             return Ok(None);
         };
@@ -41,7 +44,7 @@ impl<'a> Changer<'a> {
         let others =
             Vec::from_iter(number.suppositions().into_iter().filter(|it| !own.contains(it)));
         let demand = match &own[..] {
-            &[only] if keeps_answer && self.random.bool() => Some(!only),
+            &[only] if keeps_answer => Some(!only),
             _ => self.random.choice(others),
         };
         let Some(demand) = demand else { return Ok(None) };
@@ -67,18 +70,27 @@ impl<'a> Changer<'a> {
         });
         let mut held = Vec::from_iter(held);
         held.sort_by_key(|it| self.is_clue[it.0]);
-        loop {
+        let least_held = held.len().saturating_sub(MOST_FREED[usize::from(!keeps_answer)]);
+        for round in 0.. {
+            if held.len() < least_held {
+                break;
+            }
             let assumed = Vec::from_iter([demand].into_iter().chain(held.iter().map(|it| it.1)));
-            match self.session.attempt(&assumed, CHANGING_STEPS * codes.len() as u64)? {
+            match self.session.attempt(&assumed, STEPS * codes.len() as u64)? {
                 Some(true) => return Ok(Some(self.session.codes())),
                 None => return Ok(None),
                 Some(false) => {}
             }
             let blamed = held.iter().filter(|it| self.session.is_blamed(it.1)).map(|it| it.0);
             let (clues, cells): (Vec<_>, Vec<_>) = blamed.partition(|&it| self.is_clue[it]);
-            let free = if clues.is_empty() && !keeps_answer { cells } else { clues };
-            let Some(freed) = self.random.choice(free) else { return Ok(None) };
-            held.retain(|it| it.0 != freed);
+            let mut free = if clues.is_empty() && !keeps_answer { cells } else { clues };
+            self.random.shuffle(&mut free);
+            free.truncate(1 + round / 3);
+            if free.is_empty() {
+                break;
+            }
+            held.retain(|it| !free.contains(&it.0));
         }
+        Ok(None)
     }
 }

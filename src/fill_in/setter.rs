@@ -10,10 +10,11 @@ use super::steps::Difficulty;
 use crate::constraints::encode::Lit;
 use crate::constraints::fillings::Searched;
 use crate::constraints::propagation::Propagation;
-use crate::constraints::session::Session;
+use crate::constraints::session::{Randomness, Session};
 
-/// The solver's steps for one draw, for each slot.
-const DRAWING_STEPS: u64 = 300;
+/// The solver's steps for each slot: to find out whether every clue can be there, and to draw at random.
+const ASKING_STEPS: u64 = 300;
+const DRAWING_STEPS: u64 = 20;
 /// Changes in a row, for each slot, that may bring no gain before it draws anew.
 const PATIENCE: usize = 6;
 
@@ -65,18 +66,24 @@ struct Doubt {
 impl<'a> Setter<'a> {
     pub fn attempt(&mut self) -> Searched<Attempt> {
         let mut rivals = self.checker.session(&self.brief.structure, None);
-        let mut drawing = self.drawing_session(true);
-        let demands = self.demands(&mut drawing)?;
-        let Some(answer) = self.draw(&mut drawing, &demands)? else {
-            return Ok(Attempt::Impossible);
-        };
-        self.checker.rule_out_dearer(&mut rivals, &answer);
         self.checker.show_only(0);
         let codes = match self.brief.kind {
-            ClueKind::Given => Some(answer.codes),
-            ClueKind::Own { .. } => self.improve(&mut rivals, answer.codes, !demands.is_empty())?,
+            ClueKind::Given => {
+                let Some(answer) = self.draw_cheapest()? else { return Ok(Attempt::Impossible) };
+                self.checker.rule_out_dearer(&mut rivals, &answer);
+                answer.codes
+            }
+            ClueKind::Own { .. } => {
+                let Some((session, codes)) = self.draw_with_clues()? else {
+                    return Ok(Attempt::Impossible);
+                };
+                let changer = Changer::new(session, self.brief.groups.concat(), self.random.fork());
+                let Some(codes) = self.improve(&mut rivals, changer, codes)? else {
+                    return Ok(Attempt::Failed);
+                };
+                codes
+            }
         };
-        let Some(codes) = codes else { return Ok(Attempt::Failed) };
         let shown = self.all_clues(&codes);
         if self.brief.kind == ClueKind::Given
             && !self.suffices(&mut rivals, &shown, &codes, |_| true)?
@@ -91,9 +98,9 @@ impl<'a> Setter<'a> {
     }
 
     /// In it, the clues of a group are all blank or none is.
-    fn drawing_session(&mut self, is_random: bool) -> Session<'a> {
+    fn drawing_session(&mut self, randomness: fn(u32) -> Randomness) -> Session<'a> {
         let mut session =
-            self.drawer.session(&self.brief.kept, is_random.then(|| self.random.u32(..)));
+            self.drawer.session(&self.brief.kept, Some(randomness(self.random.u32(..))));
         if let ClueKind::Own { blank: Some(blank) } = self.brief.kind {
             for group in &self.brief.groups {
                 for (&slot, &next) in group.iter().zip(group.iter().cycle().skip(1)) {
@@ -110,29 +117,32 @@ impl<'a> Setter<'a> {
         self.brief.groups.iter().flatten().map(|&it| !session.holds(it, blank)).collect()
     }
 
-    /// That no clue is blank, if that can be.
-    fn demands(&self, session: &mut Session) -> Searched<Vec<Lit>> {
-        let all = self.none_blank(session);
-        let steps = DRAWING_STEPS * session.encoding.slots.len() as u64;
-        let is_possible = !all.is_empty() && session.attempt(&all, steps)? == Some(true);
-        Ok(if is_possible { all } else { Vec::new() })
+    fn draw_cheapest(&mut self) -> Searched<Option<Answer>> {
+        let bound = self.drawer.problem.objective.as_ref().map_or(0, |it| it.least());
+        let (mut session, mut tally) = (
+            self.drawing_session(Randomness::OrderAndValues),
+            Answers { bound, ..Answers::default() },
+        );
+        self.drawer.optimise(&mut session, &mut tally)?;
+        Ok(tally.best)
     }
 
-    fn draw(&mut self, session: &mut Session, demands: &[Lit]) -> Searched<Option<Answer>> {
-        if self.brief.kind == ClueKind::Given {
-            let bound = self.drawer.problem.objective.as_ref().map_or(0, |it| it.least());
-            let mut tally = Answers { bound, ..Answers::default() };
-            self.drawer.optimise(session, &mut tally)?;
-            return Ok(tally.best);
-        }
-        // A solver that chooses at random is slow where answers are rare.
-        match session.attempt(demands, DRAWING_STEPS * session.encoding.slots.len() as u64)? {
-            Some(is_found) => Ok(is_found.then(|| Answer { codes: session.codes(), cost: 0 })),
-            None => {
-                let mut plain = self.drawing_session(false);
-                self.drawer.any_answer(&mut plain, &[])
+    /// Clues with an answer, and a session that has only others like them. No clue is blank, if that can be.
+    fn draw_with_clues(&mut self) -> Searched<Option<(Session<'a>, Vec<u64>)>> {
+        let (mut session, mut random) = [Randomness::Order, Randomness::OrderAndValues]
+            .map(|it| self.drawing_session(it))
+            .into();
+        let (all, slots) = (self.none_blank(&mut session), session.encoding.slots.len() as u64);
+        if session.attempt(&all, ASKING_STEPS * slots)? == Some(true) {
+            for session in [&mut session, &mut random] {
+                self.none_blank(session).into_iter().for_each(|it| session.circuit.clause([it]));
             }
         }
+        let codes = match random.attempt(&[], DRAWING_STEPS * slots)? {
+            Some(is_found) => is_found.then(|| random.codes()),
+            None => session.solve(&[])?.then(|| session.codes()),
+        };
+        Ok(codes.map(|it| (session, it)))
     }
 
     /// Whether these clues leave only one answer, within the grade. A rival differs in a slot that `matters`.
@@ -201,16 +211,11 @@ impl<'a> Setter<'a> {
     fn improve(
         &mut self,
         rivals: &mut Session,
+        mut changer: Changer,
         mut codes: Vec<u64>,
-        has_every_clue: bool,
     ) -> Searched<Option<Vec<u64>>> {
-        let mut session = self.drawing_session(false);
-        if has_every_clue {
-            self.none_blank(&mut session).into_iter().for_each(|it| session.circuit.clause([it]));
-        }
         let mut propagation = Propagation::new(&self.checker.problem.answers);
-        let mut changer = Changer::new(session, self.brief.groups.concat(), self.random.fork());
-        for _ in 0..codes.len() {
+        for _ in 0..codes.len() / 8 {
             let slots = Vec::from_iter(changer.answer_slots());
             codes = changer.change(&codes, &slots)?.unwrap_or(codes);
         }
@@ -234,6 +239,9 @@ impl<'a> Setter<'a> {
                 }
                 idle += 1;
                 let Some(next) = changer.change(&codes, &doubt.slots)? else { continue };
+                if self.all_clues(&next) == self.all_clues(&codes) {
+                    continue;
+                }
                 if let Some(less) =
                     doubt_of(self, &next)?.filter(|it| it.candidates <= doubt.candidates)
                 {

@@ -108,8 +108,9 @@ impl<'a> Boards<'a> {
         before: &State,
     ) -> (String, Vec<String>) {
         let (inline, mut below) = self.lines(state, before);
+        let has_keys = self.scenery.variables.iter().any(|it| it.keys.is_some());
         match picture.and_then(|it| self.drawn(it, state, before)) {
-            Some((_, picture)) if below.is_empty() => (inline, picture),
+            Some((_, picture)) if below.is_empty() && !has_keys => (inline, picture),
             Some(drawn) => drawn,
             None => {
                 below.extend(

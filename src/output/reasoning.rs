@@ -3,8 +3,8 @@
 use crate::solver::{Conflict, Deduction, Reason, Reasoning, Value};
 use crate::source::wording::{count, printable};
 
-/// More turns of one condition than this are counted, and not listed. So are more cells.
-const MOST_TURNS: usize = 4;
+/// More turns of one condition than this in a conflict are counted, and not listed. So are more cells.
+pub const MOST_TURNS: usize = 4;
 const MOST_CELLS: usize = 12;
 
 fn listed(cells: &[(String, Value)], relation: &str) -> Vec<String> {
@@ -18,14 +18,18 @@ pub fn abridged(items: &[String]) -> String {
     }
 }
 
-/// Each with its line in the file.
-pub fn conditions(reasons: &[Reason]) -> Vec<(usize, String)> {
+/// Each once, with its line in the file. Up to `most` of its turns are told apart.
+pub fn conditions(reasons: &[Reason], most: usize) -> Vec<(usize, String)> {
     let alike = reasons.chunk_by(|a, b| (a.line, &a.name) == (b.line, &b.name));
-    Vec::from_iter(alike.flat_map(|turns| match turns {
-        [Reason { line, name, .. }, ..] if turns.len() > MOST_TURNS => {
-            vec![(*line, format!("{name}, in {} places", turns.len()))]
+    Vec::from_iter(alike.map(|turns| {
+        let mut text = turns[0].to_string();
+        if turns.len() > most {
+            text = format!("{}, in {} places", turns[0].name, turns.len());
+        } else {
+            let places = turns[1..].iter().filter_map(|it| it.place.get(2..));
+            text.extend(places.map(|it| format!("; {}", it.trim_start_matches("where "))));
         }
-        _ => turns.iter().map(|it| (it.line, it.to_string())).collect(),
+        (turns[0].line, text)
     }))
 }
 
@@ -39,7 +43,7 @@ impl Deduction {
     pub(super) fn grounds(&self) -> Vec<String> {
         let clues = (!self.clues.is_empty())
             .then(|| format!("with {}", abridged(&listed(&self.clues, "="))));
-        conditions(&self.reasons)
+        conditions(&self.reasons, MOST_CELLS)
             .into_iter()
             .map(|it| format!("by {}", it.1))
             .chain(clues)
@@ -88,8 +92,9 @@ impl Conflict {
             (_, true) => "These cannot all hold, but any one fewer can:",
             _ => "These cannot all hold, though fewer may conflict too:",
         };
-        let conditions =
-            conditions(&self.reasons).into_iter().map(|(line, it)| format!("  line {line}: {it}"));
+        let conditions = conditions(&self.reasons, MOST_TURNS)
+            .into_iter()
+            .map(|(line, it)| format!("  line {line}: {it}"));
         let givens = match self.givens.len() {
             ..=MOST_TURNS => {
                 listed(&self.givens, "=").into_iter().map(|it| format!("  given: {it}")).collect()

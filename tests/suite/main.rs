@@ -38,6 +38,7 @@ mod released;
 mod schema;
 mod searches;
 mod searching_less;
+mod setting;
 mod stopping;
 mod traps;
 mod typed_data;

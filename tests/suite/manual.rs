@@ -49,6 +49,11 @@ fn the_tutorials_work_step_by_step() {
 }
 
 #[test]
+fn the_guide_to_setting_works() {
+    follow(include_str!("../../docs/setting.md"), "ring.toml");
+}
+
+#[test]
 fn the_page_on_fill_in_puzzles_works() {
     let folder = checkout();
     for (language, block) in blocks(include_str!("../../docs/fill-in.md")) {
@@ -61,7 +66,7 @@ fn the_page_on_fill_in_puzzles_works() {
 
 /// Each block of TOML adds to the file of this name.
 fn follow(page: &str, name: &str) {
-    let (folder, mut puzzle) = (tempfile::tempdir().unwrap(), String::new());
+    let (folder, mut puzzle) = (checkout(), String::new());
     for (language, block) in blocks(page) {
         if language == "toml" {
             puzzle += block;

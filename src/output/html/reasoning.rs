@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use super::scenes::{Scene, Scenes};
 use crate::model::eval::Evaluated;
 use crate::output::picture::Highlight;
-use crate::output::reasoning::conditions;
+use crate::output::reasoning::{MOST_TURNS, conditions};
 use crate::solver::{Outcome, Reason, State};
 use crate::source::wording::printable;
 
@@ -30,7 +30,8 @@ pub fn frames(outcome: &Outcome, scenes: &mut Scenes) -> Evaluated<Vec<Json>> {
     };
     let mut all = vec![plain("start", &outcome.start)];
     if let Some(conflict) = &outcome.conflict {
-        all[0].grounds = conditions(&conflict.reasons).into_iter().map(|it| it.1).collect();
+        all[0].grounds =
+            conditions(&conflict.reasons, MOST_TURNS).into_iter().map(|it| it.1).collect();
         let givens = conflict.places.iter().map(|&it| (Highlight::Clue, it));
         all[0].highlights = highlights(&conflict.reasons).chain(givens).collect();
     }

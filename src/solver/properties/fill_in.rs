@@ -12,12 +12,12 @@ use crate::solver::{Outcome, State, on_large_stack, own_estimate};
 use crate::source::{Code, Diagnostic};
 use crate::{Options, Puzzle};
 
-fn seeds(count: u64) -> std::ops::Range<u64> {
+pub fn seeds(count: u64) -> std::ops::Range<u64> {
     0..std::env::var("SOLVE_SEEDS").map_or(count, |seeds| seeds.parse().unwrap())
 }
 
 /// Every state that keeps these slots' codes.
-fn fillings(model: &Model, known: &[(usize, u64)]) -> Vec<model::State> {
+pub fn fillings(model: &Model, known: &[(usize, u64)]) -> Vec<model::State> {
     let mut all = vec![Vec::new()];
     for slot in 0..model.slot_count() {
         let codes: Vec<_> = match known.iter().find(|it| it.0 == slot) {
@@ -33,7 +33,7 @@ fn fillings(model: &Model, known: &[(usize, u64)]) -> Vec<model::State> {
 }
 
 /// The cheapest answers and their cost, or the first fault.
-fn listed(model: &Model) -> Result<(Vec<State>, Option<i64>), Diagnostic> {
+pub fn listed(model: &Model) -> Result<(Vec<State>, Option<i64>), Diagnostic> {
     let (mut interpreter, mut answers) = (Interpreter::new(model), Vec::new());
     for state in fillings(model, &Vec::from_iter(model.givens().chain(model.constants()))) {
         if interpreter.is_goal(&state)? {
@@ -52,7 +52,7 @@ fn listed(model: &Model) -> Result<(Vec<State>, Option<i64>), Diagnostic> {
 }
 
 /// Asks every question, and gives the outcome of listing, unless the file is rightly refused.
-fn agrees(text: &str) -> Option<Outcome> {
+pub fn agrees(text: &str) -> Option<Outcome> {
     let puzzle =
         Puzzle::from_toml("random", text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     let (model, _) = on_large_stack(|| puzzle.any_model(&hurried()))
@@ -83,7 +83,7 @@ fn agrees(text: &str) -> Option<Outcome> {
 }
 
 /// Requires that a fair share have some answers.
-fn all_agree(count: u64, generate: impl Fn(u64) -> String) -> Vec<Outcome> {
+pub fn all_agree(count: u64, generate: impl Fn(u64) -> String) -> Vec<Outcome> {
     let outcomes: Vec<_> = seeds(count)
         .filter_map(|seed| agrees(&format!("# seed {seed}\n{}", generate(seed))))
         .collect();
@@ -92,7 +92,7 @@ fn all_agree(count: u64, generate: impl Fn(u64) -> String) -> Vec<Outcome> {
 }
 
 /// Fills each `$` with a small number.
-fn drawn(random: &mut Rng, forms: &[&str]) -> String {
+pub fn drawn(random: &mut Rng, forms: &[&str]) -> String {
     let form = random.choice(forms).unwrap();
     form.chars().map(|it| if it == '$' { random.char('0'..='4') } else { it }).collect()
 }

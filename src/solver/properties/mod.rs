@@ -17,6 +17,7 @@ mod quick;
 mod reactions;
 mod reductions;
 mod searches;
+mod setting;
 mod structured;
 mod symmetric;
 mod tables;
