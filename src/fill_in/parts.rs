@@ -19,8 +19,11 @@ pub struct Parts {
     pub scopes: Vec<Vec<usize>>,
     conditions: Conditions,
     /// For each part, once it is asked for, clauses that have only the parts with its scope.
-    apart: Vec<OnceCell<(Encoding, Vec<(usize, Lit)>)>>,
+    apart: Vec<OnceCell<Apart>>,
 }
+
+/// The clauses of some parts alone, and each of those parts with its switch.
+pub type Apart = (Encoding, Vec<(usize, Lit)>);
 
 impl Parts {
     /// `None` if some part is too large for clauses.
@@ -61,11 +64,7 @@ impl Parts {
     }
 
     /// The clauses of a part and of those with the same scope, and the switch of each.
-    pub fn apart<'a>(
-        &self,
-        part: usize,
-        budget: &'a Budget<'a>,
-    ) -> Result<&(Encoding, Vec<(usize, Lit)>), Status> {
+    pub fn apart<'a>(&self, part: usize, budget: &'a Budget<'a>) -> Result<&Apart, Status> {
         if let Some(known) = self.apart[part].get() {
             return Ok(known);
         }

@@ -20,10 +20,10 @@ pub struct Sheet {
 
 /// The width for a picture of so many cells: the narrowest of these shares of the page that leaves its cells large enough.
 fn width([across, down]: [f64; 2], shares: &[f64], smallest: f64) -> f64 {
-    let widths =
+    let mut widths =
         shares.iter().map(|it| ((PAGE[0] + GAP) / it - GAP - 0.5).min(PAGE[1] * across / down));
     let width =
-        widths.clone().find(|it| it / across >= smallest).or(widths.last()).unwrap_or(PAGE[0]);
+        widths.clone().find(|it| it / across >= smallest).or(widths.next_back()).unwrap_or(PAGE[0]);
     width.min(CELL.0 * across)
 }
 

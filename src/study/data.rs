@@ -45,7 +45,8 @@ impl Puzzle {
                 texts.join(if has_several_lines { "\n" } else { "" })
             });
             data.filter(|data| {
-                wanted.is_empty() || self.read_back(data).is_some_and(|read| read == wanted)
+                wanted.is_empty()
+                    || self.read_back(&layout, data).is_some_and(|read| read == wanted)
             })
             .ok_or_else(|| {
                 refusal("`[input] read` does not give every variable that differs").into()
@@ -63,8 +64,18 @@ impl Puzzle {
         )
     }
 
-    fn read_back(&self, data: &str) -> Option<Vec<(State, Vec<Value>)>> {
-        let instances = self.without_starts().instances("", data.as_bytes()).ok()?;
+    fn read_back(&self, layout: &Layout, data: &str) -> Option<Vec<(State, Vec<Value>)>> {
+        // The data takes the place of any option that gave a board.
+        let is_read = |name: &str| {
+            layout.ways[0].iter().any(|it| it.read.name.text == name && !it.read.sizes.is_empty())
+        };
+        let mut puzzle = self.without_starts();
+        puzzle
+            .replacements
+            .start
+            .take_if(|_| self.document.file.input.main.as_deref().is_some_and(is_read));
+        puzzle.replacements.named.retain(|(name, _)| !is_read(&name.text));
+        let instances = puzzle.instances("", data.as_bytes()).ok()?;
         instances
             .map(|it| Some(self.instance_of(&it.ok()?.any_model(&Options::default()).ok()?.0)))
             .collect()

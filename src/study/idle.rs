@@ -66,10 +66,14 @@ pub(super) fn places(board: &Variation) -> Vec<usize> {
     board.places.clone().unwrap_or_else(|| (0..count).filter(is_free).collect())
 }
 
-/// Unless the file says, it is the commonest value.
+/// Unless the file says, it is the commonest value, of the usual signs for nothing if it has any.
 pub(super) fn blank(board: &Variation) -> usize {
-    let count = |value: &usize| board.cells.iter().filter(|it| *it == value).count();
-    let commonest = || (0..board.values.len()).filter(|&it| !board.walls[it]).max_by_key(count);
+    let rank = |&value: &usize| {
+        let count = board.cells.iter().filter(|it| **it == value).count();
+        let usual = [".", "-", "_", " "].iter().position(|it| *it == board.signs[value]);
+        (usual.is_some() && count > 0, count, usual)
+    };
+    let commonest = || (0..board.values.len()).filter(|&it| !board.walls[it]).max_by_key(rank);
     board.blank.or_else(commonest).unwrap_or(0)
 }
 

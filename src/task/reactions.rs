@@ -57,15 +57,49 @@ impl Task {
         self.reactions = Some(Arc::new(consequences));
     }
 
-    /// Replaces that operator by one for each match and each win, which between them can do all
-    /// that reactions do. Marks would let every piece move for nothing, which leaves nothing to learn.
+    /// Replaces that operator by several, which between them can do all that reactions do.
     pub(super) fn spell_out_reactions(&mut self) -> Result<(), TooLarge> {
         let Some(consequences) = self.reactions.take() else { return Ok(()) };
-        if consequences.has_marks {
-            return Err(TooLarge);
-        }
         let first_id = self.operators.pop_if(|it| it.stage == PATTERNS).map_or(0, |it| it.id);
-        let (stage, mut found) = (self.operators.last().map_or(0, |it| it.stage) + 1, Vec::new());
+        let stage = self.operators.last().map_or(0, |it| it.stage) + 1;
+        // Marks would let every piece move for nothing, so their matches tell no more than their writes.
+        let matches = (!consequences.has_marks).then(|| self.matches_and_wins(&consequences));
+        let found = matches.flatten().or_else(|| self.any_writes(&consequences)).ok_or(TooLarge)?;
+        let operators = (first_id..)
+            .zip(found)
+            .map(|(id, (guard, stores))| free_operator(id, stage, guard, stores));
+        self.operators.extend(operators.filter(Operator::is_possible));
+        Ok(())
+    }
+
+    /// Each cell of the board may take any value that it can hold, and the game may be won. What
+    /// lies beside the board is still analysed, so this is `None` if there is nothing there.
+    fn any_writes(&mut self, consequences: &Consequences) -> Option<Vec<Effect>> {
+        let (mut found, mut has_others) = (Vec::new(), false);
+        for slot in 0..self.is_frozen.len() {
+            let codes = match consequences.codes(slot) {
+                _ if self.is_frozen[slot] => continue,
+                None if Some(slot) == consequences.won_slot => vec![1],
+                None => {
+                    has_others = true;
+                    continue;
+                }
+                Some(codes) => codes,
+            };
+            for code in codes {
+                let code = self.terms.int(code as i64);
+                found.push((Term::TRUE, vec![self.store(slot, code)]));
+            }
+            if found.len() > MOST_OPERATORS {
+                return None;
+            }
+        }
+        has_others.then_some(found)
+    }
+
+    /// An effect for each match and each win. `None` if they are too many.
+    fn matches_and_wins(&mut self, consequences: &Consequences) -> Option<Vec<Effect>> {
+        let mut found = Vec::new();
         let mut is_winning = vec![false; consequences.reactions.id_count];
         for reaction in consequences.reactions.all() {
             if reaction.commands().has(Commands::WIN) {
@@ -114,14 +148,10 @@ impl Task {
             }
             found.retain(|it| !it.1.is_empty());
             if found.len() > MOST_OPERATORS {
-                return Err(TooLarge);
+                return None;
             }
         }
-        let operators = (first_id..)
-            .zip(found)
-            .map(|(id, (guard, stores))| free_operator(id, stage, guard, stores));
-        self.operators.extend(operators.filter(Operator::is_possible));
-        Ok(())
+        Some(found)
     }
 
     /// Where a pattern has gaps or parts, any write may happen by itself at any time.

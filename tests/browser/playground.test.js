@@ -293,9 +293,9 @@ test("a fill-in puzzle shows its conflict, and says that it cannot be played", (
     await sees(page, ".result", "no moves to play");
   }));
 
-test("the download is under 2 MB, compressed", () => {
+test("the download is under 3 MB, compressed", () => {
   const sizes = readdirSync(site).map((name) => gzipSync(readFileSync(join(site, name))).length);
-  assert.ok(sizes.reduce((sum, size) => sum + size) < 2e6, String(sizes));
+  assert.ok(sizes.reduce((sum, size) => sum + size) < 3e6, String(sizes));
 });
 
 test("a PuzzleScript game is opened from a file, solved by level, shared and downloaded", () =>

@@ -143,3 +143,20 @@ fn three_dimensions_have_grids_directions_and_turns() {
     let outcome = solve(text).unwrap();
     assert_eq!([answer(&outcome), outcome.field("forms").unwrap()], ["4", "1224"]);
 }
+
+#[test]
+fn what_lies_beside_a_board_with_marks_is_still_analysed() {
+    let text = r#"
+        level = { layers = { things = "a" }, legend = { a = "a" }, board = "a.." }
+        state.coins = { values = "range(6)", start = 0 }
+        moves = [{ rewrite = "a -> a:dir", everywhere = true }, { when = "coins < 5", do = "coins += 1" }]
+        reactions = [{ advance = true }]
+        goal.when = "coins == 5 and things[0, 2] == 'a'"
+    "#;
+    let mut options = puzzle_solve::Options::default();
+    (options.heuristic, options.limits.nodes) = (Some("pattern-db".to_owned()), Some(0));
+    let puzzle = puzzle_solve::Puzzle::from_toml("own", text).unwrap();
+    assert_eq!(puzzle.solve(&options).unwrap().lower_bound.and_then(|it| it.as_integer()), Some(5));
+    options.limits.nodes = None;
+    assert_eq!(puzzle.solve(&options).unwrap().cost.and_then(|it| it.as_integer()), Some(7));
+}
