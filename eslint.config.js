@@ -6,7 +6,9 @@ export default [
   js.configs.recommended,
   {
     files: ["src/**/*.js", "playground/site/*.js"],
-    languageOptions: { globals: { ...globals.browser, GALLERY: false, WORKER_SOURCE: false } },
+    languageOptions: {
+      globals: { ...globals.browser, GALLERY: false, TEMPLATE: false, WORKER_SOURCE: false },
+    },
     rules: {
       // Users' text must stay text.
       "no-restricted-properties": [

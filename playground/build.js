@@ -1,10 +1,11 @@
 // Builds the playground into `target/playground`. With `--serve`, it then serves that on this machine.
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 
 import { build } from "esbuild";
 
+import { writeManual, writePlayer } from "./pages.js";
 import { serve, site } from "./serve.js";
 
 const TARGET = "wasm32-unknown-unknown";
@@ -36,17 +37,17 @@ const puzzles = join(here, "..", "puzzles");
 const gallery = readdirSync(puzzles)
   .filter((name) => /\.(toml|ron|txt)$/.test(name))
   .map((name) => [name, readFileSync(join(puzzles, name), "utf8").replace(/^#:schema.*\n/, "")]);
-await build({
-  ...common,
-  entryPoints: ["main.js", "saved.js", "style.css", "index.html"],
-  loader: { ".html": "copy" },
-  format: "esm",
-  outdir: site,
-  define: {
-    WORKER_SOURCE: JSON.stringify(worker.outputFiles[0].text),
-    GALLERY: JSON.stringify(Object.fromEntries(gallery)),
-  },
-});
+const define = {
+  WORKER_SOURCE: JSON.stringify(worker.outputFiles[0].text),
+  GALLERY: JSON.stringify(Object.fromEntries(gallery)),
+  TEMPLATE: JSON.stringify(readFileSync(join(here, "site", "template.toml"), "utf8")),
+};
+const options = { ...common, loader: { ".html": "copy" }, format: "esm", define };
+/** @param {string} name */
+const bundled = async (name) =>
+  (await build({ ...options, entryPoints: [name], write: false })).outputFiles[0].text;
+rmSync(site, { recursive: true, force: true });
+await build({ ...options, entryPoints: ["main.js", "style.css", "index.html"], outdir: site });
 // Functions of like names have like code, which gzip sees only if they are near. This drops the names too.
 const FEATURES = "bulk-memory bulk-memory-opt nontrapping-float-to-int reference-types multivalue";
 run(
@@ -58,6 +59,8 @@ run(
   "--output",
   join(site, "solve.wasm"),
 );
+writePlayer(await bundled("saved.js"), await bundled("style.css"));
+writeManual(await bundled("manual.css"));
 
 console.log(`The site is in ${site}`);
 if (process.argv.includes("--serve"))

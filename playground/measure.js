@@ -1,11 +1,11 @@
 // Times the playground beside the command: `npm run site && node playground/measure.js PATH-OF-SOLVE`.
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 
 import { folder, launch, linkTo } from "../tests/browser/harness.js";
-import { serve, site } from "./serve.js";
+import { FETCHED, serve, site } from "./serve.js";
 
 const ROUNDS = 5;
 /** A gallery file, a change to it, and a heuristic that builds no table. */
@@ -23,7 +23,7 @@ async function best(measure) {
   return least;
 }
 
-const sizes = readdirSync(site).map((name) => gzipSync(readFileSync(join(site, name))).length);
+const sizes = FETCHED.map((name) => gzipSync(readFileSync(join(site, name))).length);
 console.log(`Download, with gzip: ${(sizes.reduce((a, b) => a + b) / 1e6).toFixed(2)} MB`);
 
 const first = await best(async () => {

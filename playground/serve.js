@@ -5,6 +5,9 @@ import { context } from "esbuild";
 
 export const site = join(import.meta.dirname, "..", "target", "playground");
 
+/** What a visit fetches. The manual and the player are fetched only when they are asked for. */
+export const FETCHED = ["index.html", "style.css", "main.js", "solve.wasm"];
+
 /** It takes the first free port from 8000. */
 export async function serve() {
   const server = await context({});

@@ -1,89 +1,173 @@
-// Which move a tap, a drag or an arrow key means. All that is known of a move is what it does to
-// the picture, so no puzzle needs code of its own.
+// What a tap, a drag or an arrow key means, judged by what each legal move does to the picture.
+// A gesture makes a move only if it can mean no other.
 import { origins } from "../../src/output/html/script/pairing.js";
+import { apart, areaOf, covers, holdersOf, least } from "./areas.js";
 
-/** @typedef {{panel: number, at: Place}} Spot */
+/** @typedef {import("./areas.js").Area} Area */
+/** @typedef {import("./areas.js").Spot} Spot */
+/**
+ * @typedef {object} Grip One piece that a move takes somewhere else.
+ * @property {Option} option
+ * @property {Shape} piece
+ * @property {Shape} ghost The piece where it ends.
+ * @property {Area} from
+ * @property {Area} to
+ * @property {Place} shift
+ * @property {boolean} changesHolder Whether it goes to another cup or stack.
+ */
 /**
  * @typedef {object} Option A legal move.
  * @property {number} index
- * @property {Shape[]} gone
- * @property {Shape[]} added
- * @property {Shape[]} targets Where it puts things, leaving out a walker that only pushes.
- * @property {Shape[]} sources Where those come from.
+ * @property {Grip[]} grips
+ * @property {Area[]} changed
+ * @property {Area | null} button For a move that changes cells in place, the one at their centre.
  * @property {Place | null} heading How far the pieces go, if they all go one way.
+ * @property {boolean} pushes Whether several pieces do so.
+ */
+/** @typedef {{options: Option[], pieces: Shape[], unit: number}} Controls */
+/**
+ * A move to make, or else some moves to offer, with the grips that the next tap chooses among.
+ * @typedef {{move?: Option, options: Option[], grips: Grip[]}} Meaning
  */
 
-/** @type {(shape: Shape) => Place} */
-const centre = ({ bounds: [left, top, right, bottom] }) => [(left + right) / 2, (top + bottom) / 2];
-
-/** @type {(a: Place, b: Place) => number} */
-const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
-
-/** @type {(shapes: Shape[], spot: Spot) => boolean} */
-const cover = (shapes, { panel, at: [x, y] }) =>
-  shapes.some(({ bounds: [left, top, right, bottom], ...shape }) => {
-    return shape.panel === panel && left <= x && x <= right && top <= y && y <= bottom;
-  });
+/** @type {Meaning} */
+export const NOTHING = { options: [], grips: [] };
+/** In cells: how far a dragged piece may be from its place, along its way and across it. */
+const SLACK = { along: 0.5, across: 0.7 };
+/** The cosine of the widest angle between a swipe and the way that it means. */
+const SLANT = 0.8;
+/** A move that changes more shapes than this has no centre. */
+const MOST_AROUND_A_BUTTON = 200;
 
 /** @type {(a: Place, b: Place) => boolean} */
 const isSameWay = (a, b) => a.every((part, axis) => Math.sign(part) === Math.sign(b[axis]));
+/** @param {Place} way */
+const lengthOf = (way) => Math.hypot(...way);
+/** @type {(a: Place, b: Place) => number} How far `a` goes in the direction of `b`. */
+const along = (a, b) => (a[0] * b[0] + a[1] * b[1]) / lengthOf(b);
+/** @param {Grip[]} grips */
+const optionsIn = (grips) => [...new Set(grips.map((it) => it.option))];
 
-/** @type {(options: Option[], measure: (option: Option) => number) => Option[]} */
-function least(options, measure) {
-  const amounts = options.map(measure);
-  const lowest = Math.min(...amounts);
-  return options.filter((_, index) => amounts[index] <= lowest + 1e-6);
+/** @type {(options: Option[]) => Meaning} */
+export const onlyOf = (options) =>
+  options.length === 1 ? { ...NOTHING, move: options[0] } : { options, grips: [] };
+
+/** @param {Grip[]} grips Of the moves that take a piece to one place, it means the one that moves least else. */
+const simplest = (grips) => onlyOf(least(optionsIn(grips), (it) => it.grips.length));
+
+/** @param {Area[]} areas The one that is nearest to all the others, unless several are. */
+function medoid(areas) {
+  const places = [...new Map(areas.map((it) => [String(it.centre), it])).values()];
+  const sum = (/** @type {Area} */ area) =>
+    places.reduce((total, it) => total + apart(it.centre, area.centre), 0);
+  const central = places.length > MOST_AROUND_A_BUTTON ? [] : least(places, sum);
+  return central.length === 1 ? central[0] : null;
 }
-
-/** @type {(options: Option[], spot: Spot) => Option[]} */
-const nearest = (options, { at }) =>
-  least(options, ({ targets }) => Math.min(...targets.map((it) => apart(centre(it), at))));
 
 /**
  * @param {GameView} view
- * @returns {Option[]}
+ * @returns {Controls}
  */
-export function optionsOf({ picture, moves }) {
-  return moves.map(({ change }, index) => {
-    const [gone, added] = [change.gone, change.added].map((ids) =>
-      ids.map((id) => picture.shapes[id]),
-    );
+export function controlsOf({ picture, moves, now }) {
+  const [{ unit }, holderOf] = [picture, holdersOf(picture)];
+  /** @param {number[]} ids */
+  const shapes = (ids) => ids.map((id) => picture.shapes[id]);
+
+  /** @type {(option: Option, piece: Shape, ghost: Shape) => Grip} */
+  function gripOf(option, piece, ghost) {
+    const holders = [piece, ghost].map(holderOf);
+    const [from, to] = [piece, ghost].map((shape, end) => {
+      const [own, holder] = [areaOf(shape, unit), holders[end]];
+      if (!holder || holders[0] !== holders[1]) return holder ?? own;
+      // Within one stack, a piece has its whole storey.
+      const [left, , right] = holder.boxes[0];
+      return /** @type {Area} */ ({
+        ...own,
+        boxes: [[left, shape.bounds[1], right, shape.bounds[3]]],
+      });
+    });
+    const shift = /** @type {Place} */ ([0, 1].map((axis) => ghost.at[axis] - piece.at[axis]));
+    return { option, piece, ghost, from, to, shift, changesHolder: holders[0] !== holders[1] };
+  }
+
+  const options = moves.map(({ change, first }, index) => {
+    const own = first && first.gone.length + first.added.length > 0 ? first : change;
+    const [gone, added] = [shapes(own.gone), shapes(own.added)];
+    const changed = least([...gone, ...added], (it) => it.panel).map((it) => areaOf(it, unit));
+    /** @type {Option} */
+    const option = { index, grips: [], changed, button: null, heading: null, pushes: false };
     const moved = [...origins(gone, added)].filter(([to, from]) => apart(to.at, from.at) > 0);
-    const pushed = moved.some(([to]) => !to.walks) ? moved.filter(([to]) => !to.walks) : moved;
-    const ways = pushed.map(
-      ([to, from]) => /** @type {Place} */ ([to.at[0] - from.at[0], to.at[1] - from.at[1]]),
-    );
-    const heading = ways.every((way) => isSameWay(way, ways[0])) ? (ways[0] ?? null) : null;
-    const targets = pushed.length > 0 ? pushed.map(([to]) => to) : added;
-    return { index, gone, added, targets, sources: pushed.map(([, from]) => from), heading };
+    const grips = moved.map(([ghost, piece]) => gripOf(option, piece, ghost));
+    const pushed = grips.some((it) => !it.piece.walks)
+      ? grips.filter((it) => !it.piece.walks)
+      : grips;
+    if (pushed.length > 0 && pushed.every((it) => isSameWay(it.shift, pushed[0].shift)))
+      [option.heading, option.pushes] = [pushed[0].shift, grips.length > 1];
+    // Among equal pieces that go different ways, the picture does not say which goes where.
+    const kinds = new Set(grips.map(({ piece }) => `${piece.depth} ${piece.identity}`));
+    const isClear = option.heading || kinds.size === grips.length;
+    option.grips = grips.filter((it) => isClear || it.changesHolder);
+    if (grips.length === 0) option.button = medoid(changed);
+    return option;
   });
+  // Where two moves have one centre, moves are not known by their places.
+  const buttons = options.flatMap(({ button }) =>
+    button ? `${button.panel} ${button.centre}` : [],
+  );
+  if (new Set(buttons).size < buttons.length) for (const option of options) option.button = null;
+  return { options, pieces: shapes(now.added).filter((it) => it.identity !== null), unit };
+}
+
+/** @type {(controls: Controls, spot: Spot) => Grip[]} Those of the piece, the cup or the stack there. */
+function grasped({ options }, spot) {
+  const under = options.flatMap((it) => it.grips).filter((it) => covers(it.from, spot));
+  return least(under, (it) => apart(it.from.centre, spot.at));
+}
+
+/** @type {(grips: Grip[], spot: Spot, unit: number) => Grip[]} Those that end there. */
+function arriving(grips, spot, unit) {
+  const there = grips.filter((it) => covers(it.to, spot) && !covers(it.from, spot));
+  // A long piece covers a cell after several moves. It goes no further than it must.
+  const isLong = (/** @type {Grip} */ { piece: { bounds }, changesHolder }) =>
+    !changesHolder && Math.max(bounds[2] - bounds[0], bounds[3] - bounds[1]) > 1.5 * unit;
+  return least(there, (it) => (isLong(it) ? lengthOf(it.shift) : apart(it.to.centre, spot.at)));
+}
+
+/** @type {(controls: Controls) => Grip[]} Those of the player: the one piece that every move moves. */
+function steered({ options, pieces }) {
+  const grips = options.flatMap((it) => it.grips);
+  const isPlayer = (/** @type {Shape} */ piece) =>
+    piece.walks ||
+    (options.length > 1 &&
+      options.every(({ grips }) => grips.length === 0 || grips.some((it) => it.piece === piece)) &&
+      !pieces.some((it) => it !== piece && it.identity === piece.identity));
+  const player = grips[0]?.option.grips.map((it) => it.piece).find(isPlayer);
+  return grips.filter((it) => it.piece === player);
 }
 
 /**
- * The moves that a tap may mean. If there are several, they are `chosen` for the next tap.
- * @param {Option[]} all
- * @param {Option[]} chosen
+ * @param {Controls} controls
+ * @param {Meaning} selected What the tap before this one meant.
  * @param {Spot} spot
+ * @returns {Meaning}
  */
-export function tapped(all, chosen, spot) {
-  const arriving = chosen.filter(({ targets }) => cover(targets, spot));
-  if (arriving.length > 0) return nearest(arriving, spot);
-  const leaving = all.filter(({ sources }) => cover(sources, spot));
-  // Of the moves that shuffle many pieces, as a flip does, the tap means the least that reaches it.
-  const isShuffle = (/** @type {Option} */ it) => !it.heading && it.sources.length > 1;
-  if (leaving.length > 0 && leaving.every(isShuffle)) return least(leaving, (it) => it.gone.length);
-  if (leaving.length > 0) return leaving;
-  const touching = all.filter(({ gone, targets }) => cover(targets, spot) || cover(gone, spot));
-  // Of the moves that change cells in place, as a switch does, it means the one centred on it.
-  if (touching.length > 0 && touching.every(({ sources }) => sources.length === 0)) {
-    return least(touching, ({ gone, added }) => {
-      const centres = [...gone, ...added].map(centre);
-      /** @param {number} axis */
-      const mean = (axis) => centres.reduce((sum, it) => sum + it[axis], 0) / centres.length;
-      return apart([mean(0), mean(1)], spot.at);
-    });
-  }
-  return touching.length > 0 ? touching : chosen.length > 1 ? nearest(chosen, spot) : [];
+export function tapped(controls, selected, spot) {
+  const { options, unit } = controls;
+  if (selected.grips.length > 0) return simplest(arriving(selected.grips, spot, unit));
+  const held = grasped(controls, spot);
+  if (held.length > 0) return { options: optionsIn(held), grips: held };
+  const pressed = options.filter(({ button }) => button && covers(button, spot));
+  if (pressed.length > 0)
+    return onlyOf(least(pressed, (it) => apart(it.button?.centre ?? spot.at, spot.at)));
+  // A lone walker needs no selecting.
+  const grips = options.flatMap((it) => it.grips);
+  if (grips.length > 0 && grips.every((it) => it.piece.walks))
+    return simplest(arriving(grips, spot, unit));
+  const touching = options.filter(
+    ({ grips, button, changed }) =>
+      grips.length === 0 && !button && changed.some((it) => covers(it, spot)),
+  );
+  return { options: touching, grips: [] };
 }
 
 /**
@@ -93,27 +177,48 @@ export function tapped(all, chosen, spot) {
  */
 export function headed(options, way) {
   const going = options.filter(({ heading }) => heading && isSameWay(heading, way));
-  const isOnePiece = going.every(({ sources }) => sources[0] === going[0].sources[0]);
-  return isOnePiece ? least(going, ({ heading }) => apart(heading ?? way, [0, 0])) : going;
+  const isOnePiece = going.every(({ grips }) => grips[0].piece === going[0].grips[0].piece);
+  return onlyOf(isOnePiece ? least(going, ({ heading }) => lengthOf(heading ?? way)) : going);
 }
 
 /**
- * A piece that is dragged goes as near as it can. A swipe anywhere else is an arrow key.
- * @param {Option[]} all
+ * A piece goes where it is dropped, if it can. The player also follows a swipe, on it or on the ground.
+ * @param {Controls} controls
  * @param {Spot} from
  * @param {Spot} to
+ * @returns {Meaning}
  */
-export function dragged(all, from, to) {
-  const [across, down] = [0, 1].map((axis) => to.at[axis] - from.at[axis]);
-  const leaving = all.filter(({ sources }) => cover(sources, from));
-  if (leaving.length === 0)
-    return headed(all, Math.abs(across) > Math.abs(down) ? [across, 0] : [0, down]);
-  const onward = leaving.filter(
-    ({ heading }) => !heading || heading[0] * across + heading[1] * down > 0,
+export function dragged(controls, from, to) {
+  const { unit, pieces } = controls;
+  const way = /** @type {Place} */ ([0, 1].map((axis) => to.at[axis] - from.at[axis]));
+  const held = grasped(controls, from);
+  const dropped = held.filter((grip) => {
+    if (grip.changesHolder) return covers(grip.to, to) && !covers(grip.from, to);
+    const [ahead, aside] = [along(way, grip.shift), along(way, [grip.shift[1], -grip.shift[0]])];
+    const isNear = Math.abs(ahead - lengthOf(grip.shift)) <= SLACK.along * unit;
+    const isOn = apart(grip.to.centre, to.at) < unit / 2 && !covers(grip.from, to);
+    return isOn || (isNear && Math.abs(aside) <= Math.min(SLACK.across * unit, 0.75 * ahead));
+  });
+  const error = (/** @type {Grip} */ it) =>
+    it.changesHolder ? apart(it.to.centre, to.at) : apart(it.shift, way);
+  if (dropped.length > 0) return simplest(least(dropped, error));
+
+  const own = steered(controls);
+  const isOnAnother =
+    !held.some((it) => own.includes(it)) && pieces.some((it) => covers(areaOf(it, unit), from));
+  const swiped = own.filter(
+    ({ shift, option, changesHolder }) =>
+      !changesHolder &&
+      along(way, shift) > SLANT * lengthOf(way) &&
+      option.grips.every((it) => isSameWay(it.shift, shift)),
   );
-  return least(onward, ({ heading, targets }) =>
-    heading
-      ? apart(heading, [across, down])
-      : Math.min(...targets.map((it) => apart(centre(it), to.at))),
-  );
+  const meant = optionsIn(least(swiped, (it) => -along(way, it.shift)));
+  return meant.length === 1 && !isOnAnother ? onlyOf(meant) : NOTHING;
+}
+
+/** @type {(name: string, option: Option) => string} A letter means little to a player, so it gives way to what the move does. */
+export function spoken(name, { heading, pushes }) {
+  if (name.length > 1 || !heading || (heading[0] && heading[1])) return name;
+  const ways = heading[0] ? ["left", "right"] : ["up", "down"];
+  return `${pushes ? "push" : "move"} ${ways[Number(heading[0] + heading[1] > 0)]}`;
 }

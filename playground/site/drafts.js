@@ -17,13 +17,19 @@ const FIRST_FILE = "sokoban.toml";
 /** @type {Set<Draft>} The drafts that storage would not take. They last as long as the page. */
 const unsaved = new Set();
 
+/** @type {(source: Source) => Partial<Source>} The boxes beside the start that are not empty. */
+export function extrasOf({ data, scramble, params }) {
+  const all = Object.entries({ data, scramble, params });
+  return Object.fromEntries(all.filter(([, text]) => text && typeof text === "string"));
+}
+
 export const hasUnsaved = () => unsaved.size > 0;
 
 /** @param {string} name */
 const unsavedAs = (name) => [...unsaved].find((draft) => draft.name === name);
 
 /** A browser may refuse storage, and the playground works without. */
-function storage() {
+export function storage() {
   try {
     return localStorage;
   } catch {
@@ -66,7 +72,8 @@ function freeName(name) {
 export const shipped = (name) => ({ name, text: GALLERY[name], start: "", stored: null });
 
 /** @param {Draft} draft */
-export const isAsShipped = ({ name, text, start }) => text === GALLERY[name] && !start;
+export const isAsShipped = (draft) =>
+  draft.text === GALLERY[draft.name] && !draft.start && Object.keys(extrasOf(draft)).length === 0;
 
 /** @param {Draft} draft Whether its name still stands for it, and for no other text. */
 export function ownsName(draft) {
@@ -90,7 +97,7 @@ export function keep(draft) {
   unsaved.delete(draft);
   if (!ownsName(draft)) [draft.name, draft.stored] = [freeName(draft.name), null];
   const { name, text, start, edited } = draft;
-  const json = JSON.stringify({ name, text, start, edited });
+  const json = JSON.stringify({ name, text, start, edited, ...extrasOf(draft) });
   if (write(name, json)) draft.stored = json;
   else unsaved.add(draft);
 }
@@ -101,10 +108,14 @@ export function keepAgain(open) {
   for (const draft of [...unsaved]) keep(draft);
 }
 
-/** @param {Draft} draft It moves to a new name. What is stored stays until the copy is, too. */
-export function setAside(draft) {
+/**
+ * What is stored stays until the copy is, too.
+ * @param {Draft} draft
+ * @param {string} name It gets a number if it is taken, as the draft's own is.
+ */
+export function rename(draft, name) {
   const old = { ...draft };
-  draft.stored = undefined;
+  [draft.name, draft.stored] = [name, undefined];
   keep(draft);
   if (!unsaved.has(draft)) remove(old);
 }
@@ -117,9 +128,17 @@ export function setLast(name) {
 /** @type {(name: string, stored: string) => Draft} */
 function parse(name, stored) {
   try {
-    const { text, start = "", edited } = JSON.parse(stored);
+    const fields = JSON.parse(stored);
+    const { text, start = "", edited } = fields;
     if (typeof text === "string" && typeof start === "string")
-      return { name, text, start, stored, edited: Number(edited) || undefined };
+      return {
+        name,
+        text,
+        start,
+        stored,
+        edited: Number(edited) || undefined,
+        ...extrasOf(fields),
+      };
   } catch {
     // It is shown as it is, for the user to mend.
   }

@@ -10,8 +10,11 @@ import { html, note } from "../../src/output/html/script/dom.js";
 import { editing } from "./editing.js";
 import { withCode } from "./parts.js";
 
-/** @param {() => void} onEdit */
-export function createEditor(onEdit) {
+/**
+ * @param {() => void} onEdit
+ * @param {(place: Problem["places"][0]) => void} goToBox
+ */
+export function createEditor(onEdit, goToBox) {
   const list = html("ul", { class: "problems", "aria-label": "Problems", "aria-live": "polite" });
   const view = new EditorView();
 
@@ -36,9 +39,13 @@ export function createEditor(onEdit) {
 
   /** @param {Problem} problem */
   function row({ message, isWarning, help, places: [place] }) {
-    const line = place && `Line ${view.state.doc.lineAt(place.from).number}: `;
+    const isInBox = place && place.field !== "text";
+    const line = isInBox
+      ? `In the ${place.field}: `
+      : place && `Line ${view.state.doc.lineAt(place.from).number}: `;
     const title = html("button", {}, line, withCode(message));
     title.addEventListener("click", () => {
+      if (isInBox) return goToBox(place);
       if (place) view.dispatch({ selection: { anchor: place.from }, scrollIntoView: true });
       view.focus();
     });
@@ -49,14 +56,17 @@ export function createEditor(onEdit) {
   /** @param {Problem[]} problems Of the text as it is now. */
   function mark(problems) {
     const marks = problems.flatMap(({ message, isWarning, help, places }) =>
-      places.map(({ from, to, label }, index) => ({
-        from,
-        to,
-        severity: /** @type {"info" | "warning" | "error"} */ (
-          index > 0 ? "info" : isWarning ? "warning" : "error"
-        ),
-        message: index > 0 ? label : [message, label, help].filter(Boolean).join("\n"),
-      })),
+      // A mistake in a box is not the file's, though the file may have a part in it.
+      (places[0]?.field === "text" ? places.filter((it) => it.field === "text") : []).map(
+        ({ from, to, label }, index) => ({
+          from,
+          to,
+          severity: /** @type {"info" | "warning" | "error"} */ (
+            index > 0 ? "info" : isWarning ? "warning" : "error"
+          ),
+          message: index > 0 ? label : [message, label, help].filter(Boolean).join("\n"),
+        }),
+      ),
     );
     view.dispatch(setDiagnostics(view.state, marks));
     list.replaceChildren(...problems.map(row));

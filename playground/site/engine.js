@@ -44,7 +44,7 @@ export function createEngine(compiling) {
    * @template {keyof Answers} Kind
    * @param {Kind} kind
    * @param {Question} question With `seconds` of `Infinity`, only `stop` ends it.
-   * @param {(progress: Progress) => void} onProgress
+   * @param {(progress: Progress | {page: PageData}) => void} onProgress
    * @returns {Promise<Result<Kind>>}
    */
   function ask(kind, question, onProgress = () => {}) {

@@ -1,13 +1,18 @@
 // The playground: an editor, beside the puzzle solved or played.
 import { html } from "../../src/output/html/script/dom.js";
 import { forwardKeys, onChosen } from "../../src/output/html/script/player.js";
+import { createBoxes } from "./boxes.js";
 import * as drafts from "./drafts.js";
 import { createEditor } from "./editor.js";
 import { createEngine } from "./engine.js";
-import { fillMenu } from "./menu.js";
+import { createFileActions } from "./files.js";
+import { createFilling } from "./filling.js";
+import { progressOf } from "./games.js";
+import { createLevels } from "./levels.js";
+import { fillMenu, LINK } from "./menu.js";
 import { button } from "./parts.js";
 import { createGame } from "./play.js";
-import { fromLink, linkTo, pageOf } from "./sharing.js";
+import { fromLink } from "./sharing.js";
 import { createSolving } from "./solving.js";
 
 /** Milliseconds without a key, after which the picture is drawn again. */
@@ -17,19 +22,16 @@ const PAUSE = 150;
 const module = fetch("solve.wasm")
   .then((response) => response.arrayBuffer())
   .then((bytes) => WebAssembly.compile(bytes));
-const engine = createEngine(module);
+const [engine, outliner] = [createEngine(module), createEngine(module)];
 
-const editor = createEditor(edited);
+const boxes = createBoxes(edited);
+const editor = createEditor(edited, boxes.select);
 const files = html("select", { "aria-label": "Puzzle" });
-const start = html("textarea", {
-  rows: 1,
-  placeholder: "as in the file",
-  // A phone would take a board for prose.
-  spellcheck: "false",
-  autocapitalize: "off",
-  autocorrect: "off",
+const levels = createLevels((chosen) => {
+  level = chosen;
+  refresh();
 });
-const startLabel = html("span");
+const old = html("p", { class: "old", hidden: "" });
 const [title, description] = [html("h1"), html("p", { class: "soft" })];
 const [result, message] = [html("div", { class: "result" }), html("p", { role: "alert" })];
 const warning = html(
@@ -38,41 +40,61 @@ const warning = html(
   "This browser's storage is full or turned off, so some of your work lasts only until you " +
     "reload or close this tab. Copy a link to keep it, or delete drafts to make room.",
 );
-const modes = ["Solve", "Play"].map((label) => button(label, () => setMode(label === "Play")));
+const modes = ["Solve", "Play"].map((label) =>
+  button(label, () => {
+    setMode(label === "Play");
+    if (!location.hash) markHistory();
+  }),
+);
 
-let [draft, isPlaying, timer] = [drafts.recall(), false, 0];
+let [draft, isPlaying, isBroken, level, timer] = [drafts.recall(), false, false, 0, 0];
 /** @type {ReturnType<typeof createGame> | null} */
 let shown = null;
+/** The last link that this tab opened, from its `#`. */
+let link = history.state?.link ?? "";
 
 /** @returns {Source} */
-const source = () => ({ name: draft.name, text: editor.text(), start: start.value });
+const source = () => ({ name: draft.name, text: editor.text(), ...boxes.texts() });
+
+/** @param {string} why The last result stays, faded, until there is another. With no reason, it is current. */
+function setOld(why) {
+  result.classList.toggle("stale", (result.inert = Boolean(why)));
+  [old.hidden, old.textContent] = [!why || !result.firstChild, `This result is old: ${why}.`];
+}
+
+/** @param {Problem[]} problems */
+function mark(problems) {
+  editor.mark(problems);
+  boxes.mark(problems);
+}
 
 async function refresh() {
-  const asked = source();
+  const asked = { ...source(), level };
+  const isCurrent = () => JSON.stringify(asked) === JSON.stringify({ ...source(), level });
+  clearTimeout(timer);
+  setOld("a new one is on its way");
+  shown?.close();
   const checked = await engine.ask("check", { source: asked });
   if (!checked) return;
-  editor.mark(checked.problems ?? checked.answer.warnings);
-  // The last picture that could be drawn stays, faded, while the text has an error.
-  result.classList.toggle("stale", !checked.answer);
-  result.inert = !checked.answer;
-  shown?.close();
+  mark(checked.problems ?? checked.answer.warnings);
+  isBroken = !checked.answer;
+  setOld(isBroken ? "the puzzle now has a mistake" : "");
   if (!checked.answer) return;
   const { view } = checked.answer;
   [title.textContent, description.textContent] = [view.title, view.description];
-  /** @param {Problem[]} problems */
-  const complain = (problems) => editor.text() === asked.text && editor.mark(problems);
-  shown =
-    isPlaying && !view.isFillIn
-      ? createGame(module, asked, view)
-      : createSolving(engine, asked, view, complain);
+  shown = isPlaying
+    ? (view.isFillIn ? createFilling : createGame)(module, asked, view, levels.refresh)
+    : createSolving(engine, asked, view, (problems) => isCurrent() && mark(problems));
   result.replaceChildren(shown.element);
-  if (isPlaying && view.isFillIn)
-    result.prepend(html("p", { class: "soft" }, "A fill-in puzzle has no moves to play."));
-  if (!document.activeElement?.closest(".source")) shown.focus();
+  if (!document.activeElement?.closest(".source, [role=alert]")) shown.focus();
+  const outline = (await outliner.ask("outline", { source: asked }))?.answer;
+  if (!outline || !isCurrent()) return;
+  levels.show(asked, outline.titles);
+  boxes.suggest(outline.examples);
 }
 
 function showDrafts() {
-  fillMenu(files, draft);
+  fillMenu(files, draft, Boolean(link) && !location.hash);
   reset.hidden = !Object.hasOwn(GALLERY, draft.name);
   discard.hidden = !drafts.isListed(draft);
   warning.hidden = !drafts.hasUnsaved();
@@ -80,9 +102,10 @@ function showDrafts() {
 
 /** Makes a reload, or a step back to here, open the draft and no longer a link. */
 function markHistory() {
-  if (!location.hash && history.state?.name === draft.name) return;
+  const state = { name: draft.name, isPlaying, link };
+  if (!location.hash && JSON.stringify(history.state) === JSON.stringify(state)) return;
   try {
-    history.replaceState({ name: draft.name }, "", location.pathname + location.search);
+    history.replaceState(state, "", location.pathname + location.search);
   } catch {
     // Browsers limit how often this may be done. The next edit tries again.
   }
@@ -109,6 +132,7 @@ function edited() {
   message.textContent = "";
   remember();
   showDrafts();
+  setOld("a new one is on its way");
   engine.stop();
   clearTimeout(timer);
   timer = setTimeout(refresh, PAUSE);
@@ -123,13 +147,14 @@ function setMode(plays) {
 
 /** @type {(opened: drafts.Draft, plays: boolean) => void} */
 function open(opened, plays) {
-  [draft, start.value] = [opened, opened.start];
+  [draft, level] = [opened, progressOf(opened).level];
   message.textContent = opened.isDamaged
     ? "This draft is damaged. Here is what is left of it."
     : "";
-  startLabel.textContent = opened.name.endsWith(".txt") ? "Level number" : "Start from this board";
   showDrafts();
   editor.open(opened);
+  boxes.open(opened);
+  levels.show(opened, []);
   shown?.close();
   result.replaceChildren();
   title.textContent = description.textContent = "";
@@ -138,8 +163,10 @@ function open(opened, plays) {
 
 /** @param {string} name */
 function choose(name) {
+  if (name === LINK) return void (location.hash = link);
   open(drafts.recall(name), isPlaying);
   remember();
+  showDrafts();
 }
 
 async function openAddress() {
@@ -147,19 +174,20 @@ async function openAddress() {
   const linked = await fromLink().catch(() => {
     isDamaged = true;
   });
-  open(linked ?? drafts.recall(history.state?.name), Boolean(linked));
+  if (linked) link = location.hash;
+  open(linked ?? drafts.recall(history.state?.name), Boolean(linked ?? history.state?.isPlaying));
   if (isDamaged) message.textContent = "The link is cut short, damaged or too large.";
   else if (!linked) markHistory();
 }
 
 const reset = button("Reset", () => {
-  const old = draft;
-  const { name } = old;
-  if (drafts.isAsShipped(old)) return;
-  drafts.setAside(old);
-  [draft, start.value] = [drafts.shipped(name), ""];
+  const own = draft;
+  const { name } = own;
+  if (drafts.isAsShipped(own)) return;
+  drafts.rename(own, name);
+  boxes.open((draft = drafts.shipped(name)));
   editor.replace(draft.text);
-  message.textContent = `Your version is kept as ${old.name}.`;
+  message.textContent = `Your version is kept as ${own.name}.`;
 });
 const discard = button("Delete this draft", () => {
   if (!confirm(`Delete your draft ${draft.name} for good?`)) return;
@@ -167,34 +195,22 @@ const discard = button("Delete this draft", () => {
   choose(draft.name);
   storageChanged();
 });
-const picker = html("input", { type: "file", accept: ".toml,.ron,.txt", hidden: "" });
-picker.addEventListener("change", async () => {
-  const file = picker.files?.[0];
-  if (!file) return;
-  const name = file.name.replace(/\.\w+$/, (extension) => extension.toLowerCase());
-  open({ name, text: await file.text(), start: "" }, isPlaying);
-  picker.value = "";
-  edited();
-});
-const upload = button("Open a file", () => picker.click());
-const download = button("Download", () => {
-  const href = URL.createObjectURL(new Blob([editor.text()], { type: "text/plain" }));
-  html("a", { href, download: draft.name }).click();
-});
-const share = button("Copy a link", async () => {
-  const link = await linkTo(source());
-  const field = html("input", { readonly: "", value: link, "aria-label": "Link" });
-  message.replaceChildren("Whoever opens this link can play the puzzle: ", field);
-  field.select();
-  // Where the clipboard is refused, the link is there to be copied by hand.
-  navigator.clipboard?.writeText(link).catch(() => {});
-});
-const save = button("Save as a page", async () => {
-  const href = URL.createObjectURL(await pageOf(source()));
-  html("a", { href, download: draft.name.replace(/\.\w+$/, ".html") }).click();
+const actions = createFileActions({
+  source,
+  message,
+  isBroken: () => isBroken,
+  add(name, text) {
+    open({ name, text, start: "" }, isPlaying);
+    edited();
+  },
+  rename(name) {
+    drafts.rename(Object.assign(draft, source(), { edited: Date.now() }), name);
+    message.textContent = draft.name === name ? "" : `That name is taken, so it is ${draft.name}.`;
+    remember();
+    showDrafts();
+  },
 });
 
-start.addEventListener("input", edited);
 onChosen(files, () => choose(files.value));
 // Links take a while to unpack, so each address waits for the one before.
 let opening = openAddress();
@@ -205,36 +221,34 @@ addEventListener("pageshow", ({ persisted }) => persisted && storageChanged());
 addEventListener("beforeunload", (event) => drafts.hasUnsaved() && event.preventDefault());
 // Nothing can be typed before there is a file to keep it in.
 await opening;
+const writing = html("div", { class: "column source" }, editor.element, editor.list, boxes.element);
+const caption = html("div", { class: "caption" }, title, html("div", { class: "modes" }, modes));
+const showing = html("div", { class: "column" }, caption, description, levels.element, old, result);
+const manual = html(
+  "a",
+  { class: "action", href: "manual/index.html", target: "_blank" },
+  "Manual",
+);
 document.body.append(
-  html("header", { class: "toolbar" }, html("strong", {}, "solve"), [
+  html(
+    "header",
+    { class: "toolbar" },
+    html("strong", {}, "solve"),
     files,
     reset,
     discard,
-    upload,
-    picker,
-    download,
-    share,
-    save,
-  ]),
+    actions,
+    manual,
+  ),
   warning,
   message,
+  html("main", { class: "playground" }, writing, showing),
+  // On a narrow screen, one lies below the other.
   html(
-    "main",
-    { class: "playground" },
-    html(
-      "div",
-      { class: "column source" },
-      editor.element,
-      editor.list,
-      html("label", {}, startLabel, start),
-    ),
-    html(
-      "div",
-      { class: "column" },
-      html("div", { class: "caption" }, title, html("div", { class: "modes" }, modes)),
-      description,
-      result,
-    ),
+    "nav",
+    { class: "jumps" },
+    button("Result", () => showing.scrollIntoView()),
+    button("Edit", () => writing.scrollIntoView()),
   ),
 );
 forwardKeys();

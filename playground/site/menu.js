@@ -2,6 +2,8 @@
 import { html } from "../../src/output/html/script/dom.js";
 import { names, ownsName, recall } from "./drafts.js";
 
+/** No file has this name. */
+export const LINK = "#";
 const TIME = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 /** @param {import("./drafts.js").Draft} draft */
@@ -22,11 +24,13 @@ const group = (label, options) => (options.length ? [html("optgroup", { label },
 /**
  * @param {HTMLSelectElement} menu
  * @param {import("./drafts.js").Draft} open
+ * @param {boolean} hasLink Whether this tab has left a link that it can go back to.
  */
-export function fillMenu(menu, open) {
+export function fillMenu(menu, open, hasLink) {
   const drafts = names().sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
   const gallery = Object.keys(GALLERY).filter((name) => !drafts.includes(name));
   menu.replaceChildren(
+    ...(hasLink ? [option(LINK, "The puzzle from the link")] : []),
     ...group(
       "Your drafts",
       drafts.map((name) => option(name, label(recall(name)))),

@@ -1,40 +1,39 @@
 // A puzzle played by hand, with undo, a hint, and the best cost to compare with.
-import { card, html, note, rounded, signed, svg } from "../../src/output/html/script/dom.js";
-import { showRun } from "../../src/output/html/script/run.js";
-import { createStage, partsOf, translation } from "../../src/output/html/script/stage.js";
-import { dragged, headed, optionsOf, tapped } from "./controls.js";
+import { html, note, rounded, signed, svg } from "../../src/output/html/script/dom.js";
+import { partsOf, translation } from "../../src/output/html/script/stage.js";
+import { onGesture } from "./areas.js";
+import { controlsOf, dragged, headed, NOTHING, onlyOf, spoken, tapped } from "./controls.js";
 import { createEngine } from "./engine.js";
-import { button, problemText, progressText } from "./parts.js";
+import { gameOf, keepGame } from "./games.js";
+import { ARROWS, button } from "./parts.js";
+import { createPlayArea, frame } from "./playArea.js";
 
-/** For the searches that play starts by itself, and for those that are asked for. */
-const SECONDS = { best: 10, asked: 60 };
+/** For the search that play starts by itself. */
+const BEST_SECONDS = 10;
 const MOST_LISTED = 200;
-/** @type {Record<string, Place>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const HELP =
-  "Tap or drag a piece, or pick a move from the list. Keys: arrows, 1 to 9 for the list, " +
-  "U to undo, R to restart, H for a hint.";
+  "Tap a piece and then its place, or drag it, or pick a move from the list. " +
+  "Keys: arrows, 1 to 9 for the list, U to undo, R to restart, H for a hint.";
 
 /**
  * @param {Promise<WebAssembly.Module>} module
  * @param {Source} source
  * @param {GameView} first The view of the start.
+ * @param {() => void} onMove
  */
-export function createGame(module, source, first) {
-  const [referee, judge, helper] = [0, 1, 2].map(() => createEngine(module));
-  const stage = createStage(first.picture, "the puzzle");
-  const [status, best, advice] = ["status", "best", "advice"].map((name) =>
-    html("p", { class: name, "aria-live": "polite" }),
-  );
-  const [list, solution] = [html("div", { class: "choices" }), html("div", { class: "run" })];
-  const ghosts = stage.panels.map(({ layer }) => layer(Number.MAX_SAFE_INTEGER));
+export function createGame(module, source, first, onMove) {
+  const area = createPlayArea(module, source, first, (key) => keys.get(key));
+  const { section, status, advice, overlays, later } = area;
+  const [best, list] = [
+    html("p", { class: "best", "aria-live": "polite" }),
+    html("div", { class: "choices" }),
+  ];
   const measure = first.isScored ? "score" : "cost";
-  let [view, options, chosen] = [first, optionsOf(first), optionsOf(first).slice(0, 0)];
-  let [moves, target] = [/** @type {number[]} */ ([]), /** @type {Verdict | null} */ (null)];
-  /** Each action waits for the one before, so that quick keys are neither lost nor misread. */
-  let queue = Promise.resolve();
-  /** @param {() => unknown} act */
-  const later = (act) => void (queue = queue.then(async () => void (await act())));
+  let [view, controls, selected] = [first, controlsOf(first), NOTHING];
+  /** The moves so far, and those that the last restart took back. */
+  let game = { moves: /** @type {number[]} */ ([]), restarted: /** @type {number[]} */ ([]) };
+  /** @type {Verdict | null} */
+  let target = null;
 
   function tell() {
     const made = `${rounded(view.length)} ${view.length === 1 ? "move" : "moves"}`;
@@ -42,139 +41,112 @@ export function createGame(module, source, first) {
     const ending = view.isSolved ? (isBest ? "Solved, as well as can be!" : "Solved!") : "";
     const stuck = !view.isSolved && view.moveCount === 0 ? "No move is left." : "";
     status.textContent = `${made}, ${measure} ${rounded(view.total)}. ${ending}${stuck}`;
-    status.classList.toggle("solved", view.isSolved);
   }
 
-  const listed = () => (chosen.length > 0 ? chosen : options).slice(0, MOST_LISTED);
+  const offered = () => (selected.options.length > 0 ? selected : controls).options;
+  /** @param {number} index */
+  const nameOf = (index) => spoken(view.moves[index].name, controls.options[index]);
 
-  /** @param {typeof options} some The moves to offer. None offers them all. */
-  function offer(some) {
-    chosen = some;
-    for (const group of ghosts) group.replaceChildren();
-    for (const shape of new Set(chosen.flatMap(({ targets }) => targets).slice(0, MOST_LISTED))) {
+  /** @param {typeof selected} meaning With no moves, it offers them all. */
+  function offer(meaning) {
+    selected = meaning;
+    for (const group of overlays) group.replaceChildren();
+    for (const { panel, boxes } of selected.grips.slice(0, 1).map((it) => it.from))
+      overlays[panel].append(...boxes.map((box) => frame(box, "selected")));
+    for (const shape of new Set(selected.grips.slice(0, MOST_LISTED).map((it) => it.ghost))) {
       const ghost = svg("g", { class: "ghost" }, partsOf(shape));
-      ghosts[shape.panel].appendChild(ghost).style.translate = translation(shape.at);
+      overlays[shape.panel].appendChild(ghost).style.translate = translation(shape.at);
     }
-    const buttons = listed().map(({ index }) => {
-      const { name, cost } = view.moves[index];
-      const shown = view;
-      const element = button(name, () => later(() => view === shown && make(index)));
+    const [shown, listed] = [view, offered().slice(0, MOST_LISTED)];
+    const buttons = listed.map(({ index }) => {
+      const { cost } = view.moves[index];
+      const element = button(nameOf(index), () => later(() => view === shown && make(index)));
       element.append(html("span", { class: "soft" }, cost !== "1" && ` ${signed(cost)}`));
       return element;
     });
-    const more = (chosen.length || view.moveCount) - buttons.length;
-    if (list.contains(document.activeElement)) section.focus({ preventScroll: true });
+    const more = (selected.options.length || view.moveCount) - buttons.length;
+    if (list.contains(document.activeElement)) area.focus();
     list.replaceChildren(...buttons, note(more > 0 ? `and ${rounded(more)} more` : null));
   }
 
   /** @type {(next: GameView, via?: Place[]) => void} */
-  function show(next, via = []) {
-    [view, options] = [next, optionsOf(next)];
-    stage.fit(view.picture);
-    stage.show(
-      view.now.added.map((id) => view.picture.shapes[id]),
-      { via },
-    );
-    stage.panels[0]?.canvas.setAttribute("aria-label", view.label);
-    offer([]);
+  function show(next, via) {
+    [view, controls] = [next, controlsOf(next)];
+    area.draw(view, via);
+    offer(NOTHING);
     tell();
   }
 
-  /** @type {(wanted: number[], via?: Place[]) => Promise<void>} */
+  /** @type {(wanted: Partial<typeof game>, via?: Place[]) => Promise<void>} */
   async function go(wanted, via) {
-    helper.stop();
-    const result = await referee.ask("view", { source, moves: wanted });
-    advice.textContent = problemText(result?.problems ?? []);
-    if (!result?.answer) return;
-    moves = wanted;
-    show(result.answer, via);
+    const next = await area.look({ moves: wanted.moves });
+    if (!next) return;
+    keepGame(source, (game = { ...game, ...wanted }), next.isSolved);
+    show(next, via);
+    onMove();
   }
 
   /** @param {number} index */
-  const make = (index) => go([...moves, index], view.moves[index].change.via);
-  /** @param {typeof options} meant */
-  const obey = (meant) => (meant.length === 1 ? make(meant[0].index) : offer(meant));
-  /** @param {Progress} progress */
-  const showProgress = (progress) => void (advice.textContent = progressText(progress));
+  const make = (index) => go({ moves: [...game.moves, index] }, view.moves[index].change.via);
+  /** @param {typeof selected} meaning */
+  const obey = (meaning) => (meaning.move ? make(meaning.move.index) : offer(meaning));
+  const undo = () =>
+    go(
+      game.moves.length > 0
+        ? { moves: game.moves.slice(0, -1) }
+        : { moves: game.restarted, restarted: [] },
+    );
+  const restart = () => game.moves.length > 0 && go({ moves: [], restarted: game.moves });
 
   async function hint() {
-    const question = { source, moves, seconds: SECONDS.asked };
-    const result = await helper.ask("hint", question, showProgress);
-    if (!result?.answer)
-      return void (result && (advice.textContent = problemText(result.problems)));
-    const { index, verdict } = result.answer;
-    const option = index === null ? undefined : options[index];
-    if (option) offer([option]);
+    const answer = await area.consult("hint", { moves: game.moves });
+    if (!answer) return;
+    const { index, verdict } = answer;
+    const option = index === null ? undefined : controls.options[index];
+    if (option) {
+      const grips = option.grips.filter((it) => !option.pushes || !it.piece.walks).slice(0, 1);
+      offer({ options: [option], grips });
+      if (option.button)
+        overlays[option.button.panel].append(frame(option.button.boxes[0], "selected"));
+    }
     advice.textContent = option
-      ? `Try ${view.moves[option.index].name}.`
+      ? `Try “${nameOf(option.index)}”.`
       : verdict.total !== null || verdict.isStopped
         ? verdict.headline
         : "There is no way to the goal from here.";
   }
 
-  async function reveal() {
-    const result = await helper.ask("solve", { source, seconds: SECONDS.asked }, showProgress);
-    if (result) advice.textContent = problemText(result.problems ?? []);
-    if (result?.answer) showRun(solution, result.answer.page.runs[0]);
-  }
-
-  /** @type {Record<string, () => unknown>} */
-  const keys = {
-    u: () => go(moves.slice(0, -1)),
-    r: () => go([]),
-    h: () => void hint(),
-    Escape: () => offer([]),
-  };
-  [keys.z, keys.Backspace] = [keys.u, keys.u];
+  /** @type {Map<string, () => unknown>} */
+  const keys = new Map(Object.entries({ u: undo, z: undo, Backspace: undo, r: restart }));
+  keys.set("h", () => void hint()).set("Escape", () => offer(NOTHING));
   for (const [key, way] of Object.entries(ARROWS))
-    keys[key] = () => obey(headed(chosen.length > 1 ? chosen : options, way));
+    keys.set(key, () => obey(headed(offered(), way)));
   for (let digit = 1; digit <= 9; digit++)
-    keys[digit] = () => obey(listed().slice(digit - 1, digit));
-
-  stage.panels.forEach(({ canvas }, panel) => {
-    /** @type {(event: PointerEvent) => {panel: number, at: Place}} */
-    const spot = ({ clientX, clientY }) => {
-      const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(
-        canvas.getScreenCTM()?.inverse(),
-      );
-      return { panel, at: [x, y] };
-    };
-    canvas.addEventListener("pointerdown", (down) => {
-      canvas.setPointerCapture(down.pointerId);
-      canvas.onpointerup = (up) => {
-        canvas.onpointerup = null;
-        const [from, to] = [spot(down), spot(up)];
-        const isDrag = Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) > 16;
-        later(() => obey(isDrag ? dragged(options, from, to) : tapped(options, chosen, to)));
-      };
-    });
-  });
+    keys.set(String(digit), () => obey(onlyOf(offered().slice(digit - 1, digit))));
+  onGesture(area.stage.panels, (from, to, isDrag) =>
+    later(() => obey(isDrag ? dragged(controls, from, to) : tapped(controls, selected, from))),
+  );
 
   const actions = [
-    button("Undo", () => later(keys.u)),
-    button("Restart", () => later(keys.r)),
-    button("Hint", () => later(keys.h)),
-    button("Show the solution", reveal),
+    button("Undo", () => later(undo)),
+    button("Restart", () => later(restart)),
+    button("Hint", () => later(() => void hint())),
+    area.reveal,
   ];
-  const section = card(
-    "Play",
-    stage.element,
+  section.append(
+    area.stage.element,
     html("div", { class: "caption" }, status, best),
     html("div", { class: "toolbar" }, actions),
     advice,
     list,
     note(HELP),
   );
-  section.classList.add("game");
-  section.tabIndex = -1;
-  section.addEventListener("keydown", (event) => {
-    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-    if (event.altKey || event.ctrlKey || event.metaKey || !Object.hasOwn(keys, key)) return;
-    event.preventDefault();
-    later(keys[key]);
-  });
   show(first);
-  judge.ask("best", { source, seconds: SECONDS.best }).then((result) => {
+  const kept = gameOf(source);
+  if (Array.isArray(kept?.moves) && Array.isArray(kept.restarted)) later(() => go(kept));
+
+  const judge = createEngine(module);
+  judge.ask("best", { source, seconds: BEST_SECONDS }).then((result) => {
     target = result?.answer?.verdict ?? null;
     const known = target?.isBest ? `The best ${measure} is` : `The best ${measure} found is`;
     best.textContent = target?.total
@@ -184,9 +156,6 @@ export function createGame(module, source, first) {
         : `The best ${measure} is not known.`;
     tell();
   });
-  return {
-    element: html("div", { class: "run" }, section, solution),
-    focus: () => section.focus({ preventScroll: true }),
-    close: () => [referee, judge, helper].forEach((engine) => engine.close()),
-  };
+  const close = () => [area, judge].forEach((it) => it.close());
+  return { element: area.element, focus: area.focus, close };
 }

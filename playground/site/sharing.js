@@ -1,18 +1,22 @@
 // A puzzle as a link, and as a page of its own.
-import { html } from "../../src/output/html/script/dom.js";
+import { extrasOf } from "./drafts.js";
 import { pack, unpack } from "./packing.js";
 
-export const LARGEST_LINK = 1 << 20;
-const POLICY =
-  "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline' 'wasm-unsafe-eval'; " +
-  "worker-src blob:; img-src data:";
+const LARGEST_LINK = 1 << 20;
+/** Where the player's page has no puzzle yet. `solve pack` fills it too. */
+const GAP = '<script id="source" type="application/json">';
 
-/** @param {Source} source */
-export async function linkTo({ name, text, start }) {
-  const url = new URL(location.href);
+/** Whether the page's address leads anywhere from another machine. */
+export const isLocal = () =>
+  /^(localhost|.*\.localhost|127\..*|\[::1\]|0\.0\.0\.0|)$/.test(location.hostname);
+
+/** @param {Source} source It gives `null` if that is too large. */
+export async function linkTo(source) {
+  const [url, { name, text, start }] = [new URL(location.href), source];
   const [isRon, isGame] = [name.endsWith(".ron"), name.endsWith(".txt") || undefined];
-  url.hash = `play=${await pack(JSON.stringify({ isRon, isGame, text, start }))}`;
-  return url.href;
+  const json = new Blob([JSON.stringify({ isRon, isGame, text, start, ...extrasOf(source) })]);
+  url.hash = `play=${await pack(json)}`;
+  return json.size > LARGEST_LINK ? null : url.href;
 }
 
 /**
@@ -22,38 +26,21 @@ export async function linkTo({ name, text, start }) {
 export async function fromLink() {
   if (!location.hash.startsWith("#play=")) return null;
   const bytes = await unpack(location.hash.slice("#play=".length), LARGEST_LINK);
-  const { isRon, isGame, text, start } = JSON.parse(new TextDecoder().decode(bytes));
+  const fields = JSON.parse(new TextDecoder().decode(bytes));
+  const { isRon, isGame, text, start } = fields;
   if (typeof text !== "string" || typeof start !== "string") throw new TypeError("no puzzle");
-  return { name: `shared.${isGame ? "txt" : isRon ? "ron" : "toml"}`, text, start };
+  const name = `shared.${isGame ? "txt" : isRon ? "ron" : "toml"}`;
+  return { name, text, start, ...extrasOf(fields) };
 }
 
 /**
- * One file that plays the puzzle, with the solver inside it.
+ * One file that plays the puzzle, with the solver inside it. It throws if that cannot be fetched.
  * @param {Source} source
  */
 export async function pageOf(source) {
-  const [script, style, module] = await Promise.all(
-    ["saved.js", "style.css", "solve.wasm"].map((name) => fetch(name)),
-  );
-  const data = { source, module: await pack(await module.blob()) };
-  const head = html(
-    "head",
-    {},
-    html("meta", { charset: "utf-8" }),
-    html("meta", { name: "viewport", content: "width=device-width, initial-scale=1" }),
-    html("meta", { "http-equiv": "Content-Security-Policy", content: POLICY }),
-    html("link", { rel: "icon", href: "data:," }),
-    html("style", {}, await style.text()),
-  );
+  const [before, after] = (await (await fetch("player.html")).text()).split(`${GAP}null`);
+  if (after === undefined) throw new Error("the host did not give the player");
   // Within a script element, only a `<` can end the text.
-  const json = JSON.stringify(data).replaceAll("<", "\\u003c");
-  const body = html(
-    "body",
-    {},
-    html("script", { id: "data", type: "application/json" }, json),
-    html("script", { type: "module" }, await script.text()),
-  );
-  // eslint-disable-next-line no-restricted-properties -- It is read, and not set.
-  const markup = html("html", { lang: "en" }, head, body).outerHTML;
-  return new Blob(["<!doctype html>\n", markup], { type: "text/html" });
+  const json = JSON.stringify(source).replaceAll("<", "\\u003c");
+  return new Blob([before, GAP, json, after], { type: "text/html" });
 }

@@ -18,7 +18,12 @@ function reportProgress(json) {
   reported = performance.now();
   send({ progress: JSON.parse(json) });
 }
-Object.assign(globalThis, { reportProgress });
+
+/** @param {string} json */
+function reportSolution(json) {
+  if (json.length <= MOST.characters) send({ progress: { page: JSON.parse(json) } });
+}
+Object.assign(globalThis, { reportProgress, reportSolution });
 
 /** @param {string} message */
 const problem = (message) => [{ message, isWarning: false, help: null, places: [] }];
@@ -27,19 +32,21 @@ const problem = (message) => [{ message, isWarning: false, help: null, places: [
  * A question holds the whole game, so that a new worker can take over from one that was stopped.
  * @param {Question} question
  */
-function sessionFor({ source, moves = [] }) {
+function sessionFor({ source, moves = [], entries = {} }) {
   const key = JSON.stringify(source);
   if (open?.key !== key) {
     open?.session.free();
     open = null;
-    open = { key, session: new Session(source.name, source.text, source.start), moves: [] };
+    open = { key, session: new Session(key), moves: [] };
   }
   const { session, moves: made } = open;
   for (; made.some((move, index) => move !== moves[index]); made.pop()) session.undo();
   for (const move of moves.slice(made.length)) {
-    session.make(move);
+    if (!session.make(move))
+      throw JSON.stringify(problem("the saved game does not fit the puzzle"));
     made.push(move);
   }
+  session.fill(JSON.stringify(entries));
   return session;
 }
 
@@ -58,20 +65,23 @@ function parsed(json) {
   throw JSON.stringify(problem("the picture is too large to draw in the playground"));
 }
 
-/** @type {{[Kind in keyof Answers]: (session: Session, seconds?: number) => Answers[Kind]}} */
+/** @type {{[Kind in keyof Answers]: (session: Session, question: Question) => Answers[Kind]}} */
 const ANSWERS = {
   check: (session) => ({ warnings: parsed(session.check()), view: parsed(session.view()) }),
+  outline: (session) => parsed(session.outline()),
   view: (session) => parsed(session.view()),
-  solve: (session, seconds) => parsed(session.solve(seconds, true)),
-  best: (session, seconds) => parsed(session.solve(seconds, false)),
-  hint: (session, seconds) => parsed(session.hint(seconds)),
+  cells: (session) => parsed(session.cells()),
+  solve: (session, { seconds, mode }) => parsed(session.solve(seconds, mode ?? "", true)),
+  best: (session, { seconds }) => parsed(session.solve(seconds, "", false)),
+  hint: (session, { seconds }) => parsed(session.hint(seconds)),
+  step: (session, { seconds }) => parsed(session.hint(seconds)),
 };
 
 /** @param {MessageEvent<Question & {kind: keyof Answers, module: WebAssembly.Module}>} event */
 onmessage = ({ data }) => {
   try {
     initSync({ module: data.module });
-    send({ answer: ANSWERS[data.kind](sessionFor(data), data.seconds) });
+    send({ answer: ANSWERS[data.kind](sessionFor(data), data) });
   } catch (error) {
     if (typeof error === "string") return send({ problems: JSON.parse(error) });
     const message = `the puzzle needs more memory or depth than a browser gives (${error})`;

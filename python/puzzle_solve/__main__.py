@@ -1,7 +1,9 @@
 """The `solve` command."""
 
+import os
 import signal
 import sys
+from pathlib import Path
 
 from . import _native
 
@@ -11,6 +13,7 @@ def main() -> int:
     # Python's own handler would only take note of Ctrl-C until the command had ended.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    os.environ.setdefault("SOLVE_PLAYER", str(Path(__file__).with_name("player.html")))
     return _native.command(["solve", *sys.argv[1:]])
 
 

@@ -193,7 +193,9 @@ impl Row {
 
     fn note(&self) -> String {
         match self.instances {
+            _ if self.overestimates && self.is_scored => "underestimates".to_owned(),
             _ if self.overestimates => "overestimates".to_owned(),
+            _ if self.above_best && self.is_scored => "below the best".to_owned(),
             _ if self.above_best => "above the best".to_owned(),
             1 if self.stopped > 0 => "stopped".to_owned(),
             1 if self.solved == 0 => "unsolvable".to_owned(),

@@ -21,6 +21,7 @@ mod generate;
 mod import;
 mod keywords;
 mod manual;
+mod pack;
 mod play;
 mod saving;
 mod session;

@@ -3,7 +3,7 @@
 use clap::Subcommand;
 
 use super::console::Console;
-use super::{Exit, explore, generate, import, manual, play, test, verify};
+use super::{Exit, explore, generate, import, manual, pack, play, test, verify};
 
 #[derive(Subcommand)]
 pub enum Tool {
@@ -19,6 +19,8 @@ pub enum Tool {
     Generate(generate::GenerateArgs),
     /// Try the rules by hand, with undo, hints, and the reason why a move is not legal
     Play(play::PlayArgs),
+    /// Write a page on which anyone can play a puzzle's levels, with no network
+    Pack(pack::PackArgs),
     /// Replay a saved solution, and report its cost or its first illegal move
     #[command(after_help = "Exit codes: 0 a legal path to a goal, 1 not one, 2 bad file or usage.")]
     Verify(verify::VerifyArgs),
@@ -42,6 +44,7 @@ impl Tool {
             Tool::Explore(args) => explore::run(args, console),
             Tool::Generate(args) => generate::run(args, console),
             Tool::Play(args) => play::run(args, console),
+            Tool::Pack(args) => pack::run(args, console),
             Tool::Verify(args) => verify::run(args, console),
             Tool::Test(args) => test::run(args, console),
             Tool::Import(args) => import::run(args, console),

@@ -1,6 +1,5 @@
 //! A recorded search as a graph for Graphviz.
 
-use super::trace::or_inf;
 use crate::solver::Outcome;
 use crate::solver::record::{Entry, Record};
 use crate::source::wording::{printable, shortened};
@@ -70,7 +69,8 @@ impl Outcome {
         let has_grid = self.start.iter().any(|(_, value)| value.rows().len() > 1);
         for (number, (known, node)) in nodes.iter().zip(&record.nodes).enumerate() {
             let Some(Entry { g, h, f, .. }) = known.entry else { continue };
-            let figures = format!("g={g} h={} f={}", or_inf(h), or_inf(f));
+            let [g, h, f] = [Some(g), h, f].map(|it| self.scenery.estimate(it));
+            let figures = format!("g={g} h={h} f={f}");
             let step = known.step.map(|step| format!("step {step}"));
             let rows = node.label.splitn(if has_grid { usize::MAX } else { 1 }, '/');
             let label = quoted(rows.chain([&*figures]).chain(step.as_deref()));

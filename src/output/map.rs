@@ -63,7 +63,7 @@ pub fn positions(scenery: &Scenery, state: &State, painter: Painter) -> Option<V
 fn draw(ground: &Backdrop, scenery: &Scenery, marks: &Marks, painter: Painter) -> Vec<String> {
     let ((rows, cols), scale) = (ground.grid.size(), scale(ground));
     let terrain = |row: usize, col: usize| {
-        let value = ground.value(row * scale * cols + col * scale);
+        let value = ground.block((row, col), scale).swap_remove(0).0;
         let look = scenery.display.looks.get(&value).cloned().unwrap_or_default();
         (
             look.color.map_or(FAINT, on_color),

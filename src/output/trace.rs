@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::solver::record::{Entry, Record};
-use crate::solver::{Amount, Outcome};
+use crate::solver::{Amount, Outcome, Scenery};
 use crate::source::wording::{count, grouped, printable};
 
 /// Entries of the open list in one row.
@@ -27,8 +27,12 @@ pub struct Trace {
     pub note: Option<String>,
 }
 
-pub fn or_inf(amount: Option<Amount>) -> String {
-    amount.map_or("inf".to_owned(), |amount| amount.to_string())
+impl Scenery {
+    /// A dead end has no estimate: its cost is infinite, and so its score is the reverse.
+    pub(super) fn estimate(&self, amount: Option<Amount>) -> String {
+        let endless = if self.is_scored { "-inf" } else { "inf" };
+        amount.map_or(endless.to_owned(), |amount| self.signed(amount))
+    }
 }
 
 impl Outcome {
@@ -36,6 +40,7 @@ impl Outcome {
     pub fn trace(&self) -> Trace {
         let nothing = Record::default();
         let record = self.record.as_ref().unwrap_or(&nothing);
+        let shown = |amount| self.scenery.estimate(amount);
         let is_brief = record.nodes.iter().all(|it| it.label.chars().count() <= LONGEST_LABEL);
         let name = |node: usize| {
             if is_brief { record.nodes[node].label.clone() } else { format!("#{node}") }
@@ -48,7 +53,7 @@ impl Outcome {
                 .open
                 .iter()
                 .take(MOST_OPEN)
-                .map(|it| format!("{} [{}]", name(it.node), or_inf(it.f)));
+                .map(|it| format!("{} [{}]", name(it.node), shown(it.f)));
             let more = (it.open_count > MOST_OPEN)
                 .then(|| format!("and {} more", grouped(it.open_count - MOST_OPEN)));
             let open = match it.open_count {
@@ -56,7 +61,7 @@ impl Outcome {
                 0 => "(empty)".to_owned(),
                 _ => listed.chain(more).collect::<Vec<_>>().join("  "),
             };
-            [step.to_string(), state, g.to_string(), or_inf(h), or_inf(f), open]
+            [step.to_string(), state, shown(Some(g)), shown(h), shown(f), open]
         });
         let listed = record.expansions.iter().flat_map(|it| it.open.iter().take(MOST_OPEN));
         let mut unexplained: BTreeSet<_> = listed.map(|it| it.node).filter(|_| !is_brief).collect();

@@ -14,8 +14,10 @@ use super::Puzzle;
 use super::stack::on_large_stack;
 use crate::input::{Data, Reader};
 use crate::model::build::Replacement;
-use crate::source::wording::count;
+use crate::source::wording::{count, shortened};
 use crate::source::{self, Code, Diagnostic, Error, Source, Text, limits};
+
+const LONGEST_TITLE: usize = 60;
 
 /// An instance, after its number in the data.
 pub type Numbered = (usize, Result<Puzzle, Error>);
@@ -130,6 +132,35 @@ impl Instances {
         let values = self.clone().flatten().flat_map(|it| it.replacements.named);
         let maps = values.filter(|(_, value)| matches!(value, Replacement::Shared(_)));
         maps.map(|(_, map)| map.span().source.name.clone().into()).collect()
+    }
+
+    /// For each of the next `most`, the title that its data gives it: a line that begins with
+    /// `Title:`, or else the last line before it that is part of no instance.
+    pub fn titles(self, most: usize) -> Vec<Option<String>> {
+        let spans = Vec::from_iter(self.take(most).map(|it| it.ok()?.instance));
+        let Some(source) = spans.iter().flatten().next().map(|it| &it.source) else {
+            return vec![None; spans.len()];
+        };
+        let span = |at: usize| spans[at].as_ref().filter(|it| Arc::ptr_eq(&it.source, source));
+        // The whole lines before an instance, or after the last.
+        let gap = |at: usize| {
+            let is_last = at == spans.len();
+            let from = if at == 0 { 0 } else { span(at - 1)?.range().end };
+            let to = if is_last { source.text.len() } else { span(at)?.range().start };
+            let lines = source.text.get(from..to)?.split_inclusive('\n').skip(usize::from(at > 0));
+            Some(lines.filter(move |it| it.ends_with('\n') || is_last))
+        };
+        let labelled = |at: usize| {
+            let pairs = gap(at)?.filter_map(|it| it.split_once(':'));
+            Some(pairs.filter(|it| it.0.trim().eq_ignore_ascii_case("title")).last()?.1)
+        };
+        let follows = labelled(spans.len()).is_some();
+        let title = |at: usize| {
+            let plain = || gap(at)?.filter(|it| it.contains(char::is_alphanumeric)).last();
+            let line = labelled(at + usize::from(follows)).or_else(plain)?;
+            Some(shortened(line.trim().trim_start_matches([';', '#', ' ']), LONGEST_TITLE).into_owned())
+        };
+        (0..spans.len()).map(title).collect()
     }
 
     /// How many are left, counting no further than `most`.

@@ -158,7 +158,7 @@ impl Step {
 
 impl Outcome {
     /// One that has found nothing yet.
-    pub(super) fn unsolved(model: &Model, algorithm: Algorithm, backend: Backend) -> Outcome {
+    pub(crate) fn unsolved(model: &Model, algorithm: Algorithm, backend: Backend) -> Outcome {
         Outcome {
             start: State::of_start(model),
             is_scored: model.horizon.is_some(),

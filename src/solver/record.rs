@@ -30,6 +30,8 @@ pub struct Record {
     pub layers: Vec<(Amount, Amount, u64)>,
     /// Whether each is a round of IDA*.
     pub are_rounds: bool,
+    /// How many times the estimate counts in their f, if the search weighted it.
+    pub weight: Option<f64>,
     /// On a map, the cell of each expanded state.
     pub footprints: Vec<(i64, i64)>,
     pub nodes: Vec<Node>,
@@ -145,6 +147,10 @@ impl Record {
         Ok(Some(Record {
             estimates: Vec::new(),
             are_rounds: layered.procedure.is_depth_first(),
+            weight: match layered.procedure {
+                Procedure::BestFirst(Order::Weighted(it) | Order::Anytime(it)) => Some(it),
+                _ => None,
+            },
             first_expanded,
             layers: layered
                 .journal

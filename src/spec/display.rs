@@ -71,7 +71,7 @@ pub struct Layer {
     pub walks: Option<bool>,
 }
 
-/// A `square` fills its cell, and a `tile` leaves a margin. Neighbours of one value join up as a `block`, or inside a `border`.
+/// A `square` fills its cell, as do the triangles `upward` and `downward`, and a `tile` leaves a margin. Neighbours of one value join up as a `block`, or inside a `border`.
 #[derive(Deserialize, JsonSchema, Debug, Clone, Copy, PartialEq, Eq)]
 #[serde(rename_all = "lowercase")]
 pub enum Figure {
@@ -82,6 +82,8 @@ pub enum Figure {
     Ring,
     Diamond,
     Triangle,
+    Upward,
+    Downward,
     Star,
     Cross,
     Cup,

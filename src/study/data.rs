@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexMap;
+
 use super::restart::{Setting, word};
 use crate::input::{Entry, Layout, evaluate};
 use crate::lang::types::Type;
@@ -52,6 +54,26 @@ impl Puzzle {
                 refusal("`[input] read` does not give every variable that differs").into()
             })
         })
+    }
+
+    /// Examples of what may replace its `start`, its `params` and its `data`, each after that name.
+    pub fn examples(&self) -> IndexMap<&'static str, String> {
+        let Ok((model, _)) = on_large_stack(|| self.any_model(&Options::default())) else {
+            return IndexMap::new();
+        };
+        let file = &self.document.file;
+        let params = file.params.keys().zip(&model.params).filter_map(|(name, value)| match value {
+            Some(crate::lang::value::Value::Int(value)) => Some(format!("{name}={value}\n")),
+            _ => None,
+        });
+        let board = on_large_stack(|| self.variation()).ok().flatten();
+        let board = board.filter(|it| file.input.main.as_ref().is_none_or(|main| *main == it.name));
+        let examples = [
+            ("start", board.map(|it| it.setting(&it.cells).1)),
+            ("params", Some(params.collect())),
+            ("data", self.data_for(&[Vec::new()]).ok()),
+        ];
+        examples.into_iter().filter_map(|(name, text)| Some((name, text?))).collect()
     }
 
     /// The start, and the params that are boards.

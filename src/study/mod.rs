@@ -28,6 +28,8 @@ pub use crate::search::state_graph::AtGoal;
 pub use explore::{Exploration, Layer, Prospects};
 pub use generate::{Design, Designs, Generated, Level, Levels};
 pub use idle::Idle;
+pub use play::worksheet::{Marking, Worksheet};
+pub(crate) use play::worksheet::{choices, is_drawn};
 pub use play::{Choice, Game, Lookup};
 pub use restart::Setting;
 pub use rules::{Distances, Estimate, Rules};

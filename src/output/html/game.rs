@@ -5,7 +5,7 @@ use serde_json::json;
 use super::scenes::{Scene, Scenes};
 use crate::output::json;
 use crate::output::picture::Picture;
-use crate::solver::{Options, Puzzle, Scenery, State, on_large_stack};
+use crate::solver::{Puzzle, on_large_stack};
 use crate::source::Error;
 use crate::source::wording::printable;
 use crate::study::Game;
@@ -16,18 +16,7 @@ impl Puzzle {
     /// The picture of the start, in the layout of [`Game::to_page_data`] but with no moves, which a
     /// fill-in puzzle has too.
     pub fn to_page_data(&self) -> Result<String, Error> {
-        on_large_stack(|| {
-            let (model, _) = self.any_model(&Options::default())?;
-            let (scenery, start) = (Scenery::of(&model), State::of_start(&model));
-            let mut scenes = Scenes::new(Picture::new(&scenery, &[&start], &[])?);
-            let now = scenes.add(&start)?;
-            Ok(json::line(&json!({
-                "title": printable(self.name()), "description": scenery.description,
-                "picture": scenes.to_json(&[]), "now": scenes.change(&Scene::default(), &now, None),
-                "label": scenery.label(&start), "moves": [], "moveCount": 0, "total": "0", "length": 0,
-                "isScored": scenery.is_scored, "isSolved": false, "isFillIn": self.is_fill_in(),
-            })))
-        })
+        self.worksheet()?.to_page_data()
     }
 }
 
@@ -47,9 +36,11 @@ impl Game {
                     let (step, next) = (&choice.step, scenes.add(&choice.step.state)?);
                     let change = scenes.change(&now, &next, Some(step));
                     let cost = scenery.signed(step.cost);
-                    moves.push(
-                        json!({"name": printable(&step.name), "cost": cost, "change": change}),
-                    );
+                    let first = choice.first_effect.as_ref().map(|it| scenes.add(it)).transpose()?;
+                    let first = first.map(|it| scenes.change(&now, &it, None));
+                    moves.push(json!({
+                        "name": printable(&step.name), "cost": cost, "change": change, "first": first,
+                    }));
                 }
             }
             Ok(json::line(&json!({

@@ -5,6 +5,7 @@ mod game;
 mod reasoning;
 mod run;
 mod scenes;
+mod worksheet;
 
 use serde::Serialize;
 use serde_json::{Value as Json, json};
@@ -15,9 +16,11 @@ use crate::source::Diagnostic;
 use crate::source::wording::{count, printable};
 
 /// Each comes after those that it imports.
-const SCRIPTS: [&str; 10] = [
+const SCRIPTS: [&str; 12] = [
     include_str!("script/dom.js"),
     include_str!("script/pairing.js"),
+    include_str!("script/bitmap.js"),
+    include_str!("script/zoom.js"),
     include_str!("script/stage.js"),
     include_str!("script/player.js"),
     include_str!("script/charts.js"),

@@ -103,7 +103,7 @@ fn notes(outcome: &Outcome, record: &Record, shown: usize) -> Json {
             let last = if is_stopped { " The last round was not finished." } else { "" };
             format!("Each bar is one round, under that bound on f.{last}")
         }),
-        outcome.weight.map(|weight| format!("Here f is g + {weight} h, which the search went by.")),
+        record.weight.map(|weight| format!("Here f is g + {weight} h, which the search went by.")),
         (in_layers < outcome.stats.expanded)
             .then(|| format!("The bars cover {}.", of_all(in_layers))),
     ];
@@ -113,12 +113,6 @@ fn notes(outcome: &Outcome, record: &Record, shown: usize) -> Json {
         "layers": layers.into_iter().flatten().collect::<Vec<_>>().join(" "),
         "picture": null,
     })
-}
-
-/// A dead end has no estimate: its cost is infinite, and so its score is the reverse.
-fn estimate(scenery: &Scenery, amount: Option<Amount>) -> String {
-    let endless = if scenery.is_scored { "-inf" } else { "inf" };
-    amount.map_or(endless.to_owned(), |amount| scenery.signed(amount))
 }
 
 /// The start and each move.
@@ -143,7 +137,7 @@ fn frames(outcome: &Outcome, record: &Record, scenes: &mut Scenes) -> Evaluated<
             "name": printable(step.map_or("start", |step| &step.name)),
             "cost": step.map(|step| scenery.signed(step.cost)),
             "g": scenery.signed(g),
-            "h": record.estimates.get(frames.len()).map(|&h| estimate(scenery, h)),
+            "h": record.estimates.get(frames.len()).map(|&h| scenery.estimate(h)),
             "change": scenes.change(&before, &scene, step),
             "reactions": reactions,
             "grounds": [],
@@ -172,7 +166,7 @@ fn search(outcome: &Outcome, record: &Record, scenes: &mut Scenes) -> Evaluated<
         nodes.push(json!({"label": node.label, "shapes": scene.map(|it| it.0)}));
     }
     let entry = |it: &Entry| {
-        json!([it.node, scenery.signed(it.g), estimate(scenery, it.h), estimate(scenery, it.f)])
+        json!([it.node, scenery.signed(it.g), scenery.estimate(it.h), scenery.estimate(it.f)])
     };
     let edge =
         |it: &Edge| Some(json!({"name": printable(&it.name), "entry": entry(it.opened.as_ref()?)}));

@@ -89,7 +89,8 @@ impl Canvas {
             Circle => "●",
             Ring => "○",
             Diamond => "◆",
-            Triangle => "▲",
+            Triangle | Upward => "▲",
+            Downward => "▼",
             Star => "★",
             Cross => "×",
         };

@@ -30,6 +30,7 @@ pub struct Item {
     /// Items of one depth and identity are the same piece, wherever they are. Others do not move.
     pub identity: Option<String>,
     pub walks: bool,
+    pub is_stacked: bool,
 }
 
 impl Item {
@@ -48,6 +49,7 @@ impl Item {
             is_colored: false,
             identity: None,
             walks: false,
+            is_stacked: false,
         }
     }
 

@@ -40,6 +40,10 @@ pub struct Shape {
     pub font: i64,
     pub ink: String,
     pub walks: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub holding: Option<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cells: Vec<Offset>,
 }
 
 impl Bounds {
@@ -107,6 +111,8 @@ impl Shape {
             Ring => (capsule(0.56 * x.min(y), [x, y]), 0.16 * x.min(y)),
             Diamond => (polygon(4, [0.86; 2], [x, y]), 0.0),
             Triangle => (polygon(3, [0.9; 2], [x, y]), 0.0),
+            Upward => (line(&[[0.0, -y], [x, y], [-x, y]]) + "z", 0.0),
+            Downward => (line(&[[0.0, y], [-x, -y], [x, -y]]) + "z", 0.0),
             Star => (polygon(10, [0.86, 0.4], [x, y]), 0.0),
             Cross => {
                 let [x, y] = whole([0.55 * x, 0.55 * y]);
@@ -147,6 +153,8 @@ impl Shape {
         let label = match is_rectangle {
             true => [(left + right) as f64 / 2.0 - at[0], (top + bottom) as f64 / 2.0 - at[1]],
             false if item.figure == Line => [0.0, -22.0],
+            false if item.figure == Upward => [0.0, y / 3.0],
+            false if item.figure == Downward => [0.0, -y / 3.0],
             false => [0.0; 2],
         };
         let letters = item.text.width().max(1) as f64;
@@ -187,6 +195,8 @@ impl Shape {
             font: font.round() as i64,
             ink: hex(ink),
             walks: item.walks,
+            holding: (item.figure == Cup).then_some("cup").or(item.is_stacked.then_some("stacked")),
+            cells: if item.figure == Block && !is_rectangle { item.cells.clone() } else { Vec::new() },
         }
     }
 }

@@ -177,7 +177,9 @@ fn sheet(title: &str, picture: &Picture, frames: &[Frame]) -> String {
         shapes.sort_by_key(|shape| shape.depth);
         let points =
             frame.route.iter().map(|[x, y]| format!("{},{} ", x + shifts[0][0], y + shifts[0][1]));
-        let (points, thickness) = (points.collect::<String>(), (across.max(down) / 150).max(14));
+        // No wider than a corridor, unless that would be less than a pixel.
+        let thickness = (across.max(down) / 150).clamp(14, 60).max((1.0 / scale) as i64);
+        let points = points.collect::<String>();
         body += &format!(
             "<g transform=\"translate({x:.1} {y:.1}) scale({scale:.6})\"><use xlink:href=\"#{id}\"/>\n\
              <polyline points=\"{points}\" fill=\"none\" stroke=\"{accent}\" stroke-width=\"{thickness}\"/>\n{}</g>\n",

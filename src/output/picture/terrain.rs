@@ -24,19 +24,43 @@ pub fn scale(map: &Backdrop) -> usize {
 /// `visited` are the cells that something is known to have stood on.
 pub fn items(map: &Backdrop, display: &Display, visited: &IndexSet<(i64, i64)>) -> Vec<Item> {
     let ((rows, cols), scale) = (map.grid.size(), scale(map));
-    let mut kinds = IndexMap::<String, Vec<Offset>>::new();
+        let mut kinds = IndexMap::<String, Vec<Offset>>::new();
+    let mut mixtures = IndexMap::<Vec<(String, usize)>, Vec<Offset>>::new();
     for (row, col) in (0..rows.div_ceil(scale))
         .flat_map(|row| (0..cols.div_ceil(scale)).map(move |col| (row, col)))
     {
-        let value = map.value(row * scale * cols + col * scale);
-        kinds.entry(value).or_default().push([row as i64, col as i64]);
+        let (mut block, at) = (map.block((row, col), scale), [row as i64, col as i64]);
+        if block.len() == 1 {
+            kinds.entry(block.swap_remove(0).0).or_default().push(at);
+        } else {
+            block.iter().for_each(|it| _ = kinds.entry(it.0.clone()).or_default());
+            mixtures.entry(block).or_default().push(at);
+        }
     }
     let under = |&(row, col): &_| Some(map.value(map.grid.position(&Value::Cell(row, col))?));
     let walked: IndexSet<_> = visited.iter().filter_map(under).collect();
     let colors = colors(map, &kinds.keys().map(String::as_str).collect::<Vec<_>>(), &walked);
 
-    let (mut items, count) = (Vec::new(), kinds.len());
-    for ((value, cells), usual) in kinds.into_iter().zip(colors) {
+    // A block of several values has their mean colour, so that thin walls neither vanish nor swell.
+    let mut blends = IndexMap::<Color, Vec<Offset>>::new();
+    for (block, cells) in mixtures {
+        let (mut mean, mut count) = (FLOOR, 0);
+        for (value, share) in block {
+            let own = display.looks.get(&value).and_then(|it| it.color);
+            let color = own.unwrap_or(colors[kinds.get_index_of(&value).unwrap_or(0)]);
+            count += share;
+            mean = palette::mixed(mean, color, share as f64 / count as f64);
+        }
+        blends.entry(mean.map(|it| it | 7)).or_default().extend(cells);
+    }
+
+    let (centre, size) = ([(scale - 1) as f64 / 2.0; 2], Some([scale as f64; 2]));
+    let blend = |(color, mut cells): (Color, Vec<Offset>)| {
+        cells.sort_unstable();
+        Item { cells, size, ..Item::new(Figure::Square, centre, color) }
+    };
+    let (mut items, count) = (Vec::from_iter(blends.into_iter().map(blend)), kinds.len());
+    for ((value, cells), usual) in kinds.into_iter().zip(colors).filter(|it| !it.0.1.is_empty()) {
         let look = display.looks.get(&value).cloned().unwrap_or_default();
         let sign = printable(map.glyph(&value)).into_owned();
         let is_plain = count <= 2 || sign == "#" || palette::is_floor(&sign);
@@ -47,7 +71,7 @@ pub fn items(map: &Backdrop, display: &Display, visited: &IndexSet<(i64, i64)>) 
                 .unwrap_or_else(|| if is_plain { String::new() } else { sign.clone() }),
             glyph: look.glyph.or(Some(sign)),
             is_colored: look.color.is_some(),
-            ..Item::new(Figure::Square, [(scale - 1) as f64 / 2.0; 2], look.color.unwrap_or(usual))
+            ..Item::new(Figure::Square, centre, look.color.unwrap_or(usual))
         };
         if rows.max(cols) <= LONGEST_DETAILED {
             let at = |cell: Offset| Item { at: cell.map(|it| it as f64), ..square.clone() };
@@ -55,7 +79,7 @@ pub fn items(map: &Backdrop, display: &Display, visited: &IndexSet<(i64, i64)>) 
         } else {
             items.push(Item {
                 cells,
-                size: Some([scale as f64; 2]),
+                size,
                 text: String::new(),
                 ..square
             });

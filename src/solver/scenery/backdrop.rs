@@ -90,6 +90,22 @@ impl Backdrop {
         self.symbols.show(&self.grid.get(position), &Type::Int)
     }
 
+    /// The values in a square block of cells, each with its count, the commonest first.
+    pub fn block(&self, (row, col): (usize, usize), side: usize) -> Vec<(String, usize)> {
+        let ((rows, cols), mut counts) = (self.grid.size(), Vec::<(Value, usize)>::new());
+        for row in row * side..rows.min((row + 1) * side) {
+            for col in col * side..cols.min((col + 1) * side) {
+                let value = self.grid.get(row * cols + col);
+                match counts.iter_mut().find(|it| it.0 == value) {
+                    Some((_, count)) => *count += 1,
+                    None => counts.push((value, 1)),
+                }
+            }
+        }
+        counts.sort_by_key(|it| std::cmp::Reverse(it.1));
+        Vec::from_iter(counts.iter().map(|(it, count)| (self.symbols.show(it, &Type::Int), *count)))
+    }
+
     pub fn glyph<'a>(&'a self, value: &'a str) -> &'a str {
         self.glyphs.get(value).map_or(value, String::as_str)
     }

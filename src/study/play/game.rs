@@ -8,7 +8,7 @@ use crate::model::path::{Cell, Paths};
 use crate::model::play::Interpreter;
 use crate::model::{Model, Role};
 use crate::solver::{
-    Amount, Event, Options, Outcome, Puzzle, Scenery, Solver, State, Step, TaskCache,
+    Algorithm, Amount, Backend, Event, Options, Outcome, Puzzle, Scenery, Solver, State, Step, TaskCache,
     on_large_stack, solve,
 };
 use crate::source::{Diagnostic, Error};
@@ -28,6 +28,8 @@ pub struct Game {
 pub struct Choice {
     /// Its name, its cost, and the state that it leads to.
     pub step: Step,
+    /// If reactions follow it, the first state on the way that differs: what the player did.
+    pub(crate) first_effect: Option<State>,
     next: Position,
 }
 
@@ -101,13 +103,24 @@ impl Game {
                 let path = paths.steps(legal.id, &now.state)?;
                 Ok(self.choice(legal, path))
             };
-            now.moves(&mut Interpreter::new(&self.model))?.into_iter().map(choice).collect()
+            let mut interpreter = Interpreter::new(&self.model);
+            interpreter.keeps_frames = true;
+            now.moves(&mut interpreter)?.into_iter().map(choice).collect()
         })
     }
 
-    fn choice(&self, Legal { name, cost, next, .. }: Legal, path: Vec<Cell>) -> Choice {
+    fn choice(&self, Legal { name, cost, next, frames, .. }: Legal, path: Vec<Cell>) -> Choice {
         let (cost, state) = (Amount::new(cost, &self.model), State::of(&self.model, &next.state));
-        Choice { step: Step { name, cost, state, frames: Vec::new(), path }, next }
+        let first = frames.iter().find(|it| **it != self.now().state);
+        let first_effect = first.map(|it| State::of(&self.model, it));
+        Choice { step: Step { name, cost, state, frames: Vec::new(), path }, next, first_effect }
+    }
+
+    /// The outcome of a search from the start that is stopped just after an [`Event::Solution`].
+    pub fn unfinished(&self, cost: Amount, steps: &[Step]) -> Outcome {
+        let mut outcome = Outcome::unsolved(&self.model, Algorithm::Anytime, Backend::Auto);
+        (outcome.start, outcome.cost, outcome.steps) = (self.start(), Some(cost), steps.to_vec());
+        outcome
     }
 
     /// The moves with this name. Letter case and spacing count only where they tell moves apart.

@@ -4,5 +4,6 @@ mod blame;
 mod game;
 pub(super) mod position;
 pub(super) mod refusal;
+pub(super) mod worksheet;
 
 pub use game::{Choice, Game, Lookup};

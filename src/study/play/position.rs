@@ -19,6 +19,8 @@ pub struct Legal {
     pub name: String,
     pub cost: u64,
     pub next: Position,
+    /// The states on the way, if the interpreter keeps them.
+    pub frames: Vec<State>,
 }
 
 impl Position {
@@ -52,6 +54,7 @@ impl Position {
                 name,
                 cost: next.cost,
                 next: Position { state: next.state, paid },
+                frames: next.frames.into_iter().map(|it| it.1).collect(),
             });
         }
         Ok(moves)

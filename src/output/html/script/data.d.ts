@@ -65,6 +65,10 @@ interface Shape {
   font: number;
   ink: string;
   walks: boolean;
+  /** Whether it holds pieces, or is one of a stack. */
+  holding?: "cup" | "stacked";
+  /** For a block that is no rectangle, where its cells are from `at`. */
+  cells?: [row: number, col: number][];
 }
 
 /** What a move does to the shapes, and the places that the walker passes. */

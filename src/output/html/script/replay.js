@@ -106,7 +106,9 @@ export function createReplay(run) {
   const [name, amounts] = [html("strong"), html("span", { class: "soft" })];
   const player = createPlayer(element, frames.length - 1, (index) => {
     const { added, via } = frames[index].change;
-    const changed = new Set(index > 0 && !run.isFillIn ? added.map((id) => picture.shapes[id]) : []);
+    const changed = new Set(
+      index > 0 && !run.isFillIn ? added.map((id) => picture.shapes[id]) : [],
+    );
     const isNext = index === shown + 1;
     const between = isNext ? framesBetween(picture, shapesAt(shown), frames[index]) : [];
     const glide = parseFloat(getComputedStyle(element).getPropertyValue("--glide")) || 450;

@@ -208,8 +208,12 @@ export function createSearch(run, search) {
       fresh,
     );
     // A state that was opened again is closed only by its last expansion.
-    const taken = new Map(search.turns.slice(0, count).map(({ taken }) => [taken[0], taken]));
-    const entries = [...taken.values()].filter(([node]) => nodes[node].isClosed).reverse();
+    const newest = search.turns
+      .slice(0, count)
+      .map(({ taken }) => taken)
+      .reverse();
+    const taken = [...Map.groupBy(newest, ([node]) => node).values()].map(([last]) => last);
+    const entries = taken.filter(([node]) => nodes[node].isClosed);
     fill(closed, "Closed list, newest first", entries, entries.length, [current]);
   });
 

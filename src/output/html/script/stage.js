@@ -1,6 +1,11 @@
 // Draws a picture's shapes, and lets them glide from one state to the next.
+import { bitmapOf } from "./bitmap.js";
 import { html, legend, note, styled, svg } from "./dom.js";
 import { origins } from "./pairing.js";
+import { createZoom } from "./zoom.js";
+
+/** More shapes than this are painted, and do not glide. */
+const MOST_ELEMENTS = 3000;
 
 /** @param {Shape} shape */
 export function partsOf({ path, fill, stroke, width, text, label: [x, y], font, ink }) {
@@ -34,8 +39,12 @@ function shading({ expanded, unit, scale }, turns) {
   return rectangles.join("");
 }
 
-/** @param {string | null} title */
-function createPanel(title) {
+/**
+ * @param {Picture} picture
+ * @param {number} number
+ */
+function createPanel({ panels, fixed, shapes, unit }, number) {
+  const { title } = panels[number];
   const canvas = svg("svg", { class: "picture", role: "img" });
   /** @type {Map<number, SVGGElement>} */
   const groups = new Map();
@@ -48,7 +57,10 @@ function createPanel(title) {
     groups.set(depth, group);
     return group;
   }
-  const element = html("div", { class: "panel" }, title && html("h3", {}, title), canvas);
+  const labelled = [...fixed, ...shapes].filter((it) => it.panel === number && it.text);
+  const font = labelled.reduce((smallest, it) => Math.min(smallest, it.font), Infinity);
+  const zoom = createZoom(canvas, unit, font);
+  const element = html("div", { class: "panel" }, title && html("h3", {}, title), zoom);
   return { element, canvas, layer, view: /** @type {View | null} */ (null) };
 }
 
@@ -57,7 +69,7 @@ function createPanel(title) {
  * @param {string} description For those who cannot see it.
  */
 export function createStage(picture, description) {
-  const panels = picture.panels.map(({ title }) => createPanel(title));
+  const panels = picture.panels.map((_, number) => createPanel(picture, number));
   const [shade, ahead, behind] = [
     svg("path", { class: "shading" }),
     svg("polyline", { class: "route ahead" }),
@@ -66,6 +78,8 @@ export function createStage(picture, description) {
   const origin = svg("circle", { class: "origin" });
   /** @type {Map<Shape, SVGGElement>} */
   let pieces = new Map();
+  /** @type {SVGElement[]} */
+  let bitmaps = [];
   let [shaded, isFirst] = [-1, true];
 
   /** @type {(shape: Shape, kind: string) => SVGGElement} */
@@ -73,6 +87,16 @@ export function createStage(picture, description) {
     const piece = svg("g", { class: kind }, partsOf(shape));
     piece.style.translate = translation(shape.at);
     return panels[shape.panel].layer(shape.depth).appendChild(piece);
+  }
+
+  /** @param {Shape[]} shapes One bitmap for the ground of each panel, and one for what lies on it. */
+  function paint(shapes) {
+    const groups = Map.groupBy(shapes, (it) => `${it.panel} ${it.depth < picture.surface}`);
+    return [...groups.values()].map((group) => {
+      const { layer, view } = panels[group[0].panel];
+      const depth = group.reduce((lowest, it) => Math.min(lowest, it.depth), Infinity);
+      return layer(depth).appendChild(bitmapOf(group, view ?? [0, 0, 1, 1]));
+    });
   }
 
   /** @param {Picture} picture Makes room for its shapes too. */
@@ -84,7 +108,6 @@ export function createStage(picture, description) {
       panel.view = [x, y, right - x, bottom - y];
       panel.canvas.setAttribute("viewBox", panel.view.join(" "));
       styled(panel.element, { cols: (right - x) / unit, rows: (bottom - y) / unit });
-      styled(panel.canvas, { thick: `${Math.max(14, (right - x) / 150, (bottom - y) / 150)}px` });
     });
   }
 
@@ -105,6 +128,9 @@ export function createStage(picture, description) {
    * @param {{changed?: Set<Shape>, via?: Place[]}} move What the last move changed, and its path.
    */
   function show(shapes, { changed, via = [] } = {}) {
+    for (const bitmap of bitmaps) bitmap.remove();
+    bitmaps = shapes.length > MOST_ELEMENTS ? paint(shapes) : [];
+    if (bitmaps.length > 0) shapes = [];
     const [found, leaving] = [origins([...pieces.keys()], shapes), new Set(pieces.values())];
     /** @type {typeof pieces} */
     const placed = new Map();
@@ -153,9 +179,10 @@ export function createStage(picture, description) {
     picture.scale > 1 &&
       note(`One cell here is ${picture.scale} by ${picture.scale} of the map's.`),
   );
-  for (const shape of picture.fixed) enter(shape, "fixed");
+  fit(picture);
+  if (picture.fixed.length > MOST_ELEMENTS) paint(picture.fixed);
+  else for (const shape of picture.fixed) enter(shape, "fixed");
   panels[0]?.layer(picture.surface - 0.5).append(shade, ahead, behind, origin);
   for (const { canvas } of panels) canvas.setAttribute("aria-label", description);
-  fit(picture);
   return { element, panels, show, trace, shadeExpanded, fit };
 }
