@@ -42,12 +42,17 @@ const define = {
   GALLERY: JSON.stringify(Object.fromEntries(gallery)),
   TEMPLATE: JSON.stringify(readFileSync(join(here, "site", "template.toml"), "utf8")),
 };
-const options = { ...common, loader: { ".html": "copy" }, format: "esm", define };
+const options = { ...common, format: "esm", define };
 /** @param {string} name */
 const bundled = async (name) =>
   (await build({ ...options, entryPoints: [name], write: false })).outputFiles[0].text;
 rmSync(site, { recursive: true, force: true });
-await build({ ...options, entryPoints: ["main.js", "style.css", "index.html"], outdir: site });
+await build({
+  ...options,
+  loader: { ".html": "copy" },
+  entryPoints: ["main.js", "style.css", "index.html"],
+  outdir: site,
+});
 // Functions of like names have like code, which gzip sees only if they are near. This drops the names too.
 const FEATURES = "bulk-memory bulk-memory-opt nontrapping-float-to-int reference-types multivalue";
 run(

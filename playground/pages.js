@@ -53,7 +53,7 @@ export function writeManual(style) {
   });
   /** @type {(path: string, name: string) => void} */
   const write = (path, name) => {
-    const body = marked.parse(readFileSync(path, "utf8"));
+    const body = marked.parse(readFileSync(path, "utf8")).replaceAll('src="docs/', 'src="');
     const head = `${HEAD}<title>solve manual</title><style>${style}</style>`;
     writeFileSync(join(folder, name), `${head}<p><a href="index.html">solve manual</a></p>${body}`);
   };

@@ -149,15 +149,15 @@ def fillomino(data: str) -> int:
         model.add(below[cell] == size[cell]).only_enforce_if(is_root)
         model.add(root[cell] == number).only_enforce_if(is_root)
         model.add(root[cell] < number).only_enforce_if(~is_root)
-    for a, b in parent:
-        model.add(flow[a, b] == below[a]).only_enforce_if(parent[a, b])
-        model.add(flow[a, b] == 0).only_enforce_if(~parent[a, b])
+    for (a, b), is_parent in parent.items():
+        model.add(flow[a, b] == below[a]).only_enforce_if(is_parent)
+        model.add(flow[a, b] == 0).only_enforce_if(~is_parent)
         if a < b:
             is_same = model.new_bool_var("")
             model.add(size[a] == size[b]).only_enforce_if(is_same)
             model.add(size[a] != size[b]).only_enforce_if(~is_same)
             model.add(root[a] == root[b]).only_enforce_if(is_same)
-            model.add(parent[a, b] + parent[b, a] <= is_same)
+            model.add(is_parent + parent[b, a] <= is_same)
     return count(model, list(itertools.chain(*signs.values())), 2)
 
 

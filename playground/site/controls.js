@@ -1,7 +1,7 @@
 // What a tap, a drag or an arrow key means, judged by what each legal move does to the picture.
 // A gesture makes a move only if it can mean no other.
 import { origins } from "../../src/output/html/script/pairing.js";
-import { apart, areaOf, covers, holdersOf, least } from "./areas.js";
+import { apart, areaOf, centreOf, covers, holdersOf, least, outside } from "./areas.js";
 
 /** @typedef {import("./areas.js").Area} Area */
 /** @typedef {import("./areas.js").Spot} Spot */
@@ -55,6 +55,13 @@ export const onlyOf = (options) =>
 /** @param {Grip[]} grips Of the moves that take a piece to one place, it means the one that moves least else. */
 const simplest = (grips) => onlyOf(least(optionsIn(grips), (it) => it.grips.length));
 
+/** @type {(a: Shape, b: Shape) => boolean} Whether `a` is drawn on `b`, as a stripe or a label is. */
+const isPartOf = (a, b) =>
+  a.panel === b.panel &&
+  a.depth > b.depth &&
+  !b.cells &&
+  outside(b.bounds, centreOf(a.bounds)) === 0;
+
 /** @param {Area[]} areas The one that is nearest to all the others, unless several are. */
 function medoid(areas) {
   const places = [...new Map(areas.map((it) => [String(it.centre), it])).values()];
@@ -97,7 +104,8 @@ export function controlsOf({ picture, moves, now }) {
     /** @type {Option} */
     const option = { index, grips: [], changed, button: null, heading: null, pushes: false };
     const moved = [...origins(gone, added)].filter(([to, from]) => apart(to.at, from.at) > 0);
-    const grips = moved.map(([ghost, piece]) => gripOf(option, piece, ghost));
+    const whole = moved.filter(([, piece]) => !moved.some(([, other]) => isPartOf(piece, other)));
+    const grips = whole.map(([ghost, piece]) => gripOf(option, piece, ghost));
     const pushed = grips.some((it) => !it.piece.walks)
       ? grips.filter((it) => !it.piece.walks)
       : grips;
@@ -155,10 +163,10 @@ export function tapped(controls, selected, spot) {
   const { options, unit } = controls;
   if (selected.grips.length > 0) return simplest(arriving(selected.grips, spot, unit));
   const held = grasped(controls, spot);
-  if (held.length > 0) return { options: optionsIn(held), grips: held };
-  const pressed = options.filter(({ button }) => button && covers(button, spot));
-  if (pressed.length > 0)
-    return onlyOf(least(pressed, (it) => apart(it.button?.centre ?? spot.at, spot.at)));
+  const under = options.filter(({ button }) => button && covers(button, spot));
+  const pressed = least(under, (it) => apart(it.button?.centre ?? spot.at, spot.at));
+  if (held.length > 0) return { options: [...optionsIn(held), ...pressed], grips: held };
+  if (pressed.length > 0) return onlyOf(pressed);
   // A lone walker needs no selecting.
   const grips = options.flatMap((it) => it.grips);
   if (grips.length > 0 && grips.every((it) => it.piece.walks))

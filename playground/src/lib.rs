@@ -95,7 +95,8 @@ impl Session {
 
     /// Makes the move with this place in the view's list, and says whether there is one.
     pub fn make(&mut self, index: usize) -> Result<bool, String> {
-        let (Some(choice), Play::Moves(game)) = (self.moves()?.into_iter().nth(index), &mut self.play)
+        let (Some(choice), Play::Moves(game)) =
+            (self.moves()?.into_iter().nth(index), &mut self.play)
         else {
             return Ok(false);
         };
@@ -118,7 +119,12 @@ impl Session {
     }
 
     /// Solves from the start. With `is_shown`, the result has the data of `--html`'s page.
-    pub fn solve(&self, seconds: Option<f64>, mode: &str, is_shown: bool) -> Result<String, String> {
+    pub fn solve(
+        &self,
+        seconds: Option<f64>,
+        mode: &str,
+        is_shown: bool,
+    ) -> Result<String, String> {
         let mut options = options(seconds);
         (options.quick, options.count, options.steps) =
             (mode == "quick", mode == "count", mode == "steps");

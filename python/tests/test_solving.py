@@ -242,3 +242,14 @@ def test_a_count_may_have_any_number_of_digits() -> None:
     )
     outcome = puzzle.solve(count=True)
     assert outcome.count == outcome.to_row()["solutions"] == 2**15000
+
+
+def test_a_fill_in_puzzle_has_certain_cells_steps_and_a_grade() -> None:
+    text = """
+    state.x = { values = [1, 2, 3], unknown = 0, start = "0 0 0" }
+    goal.conditions = { apart = "distinct(x)", first = "x[0] == 2" }
+    """
+    assert ps.loads(text).solve(certain=True).certain == {"x": [2, 0, 0]}
+    outcome = ps.gallery("sudoku-any").solve(steps=True)
+    assert outcome.grade == "easy"
+    assert outcome.reasoning

@@ -41,7 +41,11 @@ pub fn run(args: &PackArgs, console: &mut Console) -> Result<Exit, Exit> {
     let Some(player) = player else {
         let help = "the wheel and the release archive have it; in a checkout, run `npm run site` \
             and set SOLVE_PLAYER to target/playground/player.html";
-        return Err(console.complain("solve::usage", "the player is not installed", Some(help.into())));
+        return Err(console.complain(
+            "solve::usage",
+            "the player is not installed",
+            Some(help.into()),
+        ));
     };
     let name = args.file.with_extension("toml");
     let source = json!({

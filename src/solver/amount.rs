@@ -42,7 +42,7 @@ impl Amount {
     }
 
     /// The score that a cost stands for. Scores are whole.
-    pub(crate) fn score(self) -> i64 {
+    pub fn score(self) -> i64 {
         -self.whole
     }
 

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use super::answer::Filling;
 use super::cache::TaskCache;
 use super::claim::Pruning;
+use super::question::wanted_answers;
 use super::reasoning::{conflict, reasoning};
 use super::replay::bug;
-use super::{Amount, Event, Options, Outcome, Progress, State, Value};
+use super::{Algorithm, Amount, Backend, Event, Options, Outcome, Progress, State, Value};
 use crate::constraints::Budget;
-use crate::fill_in::{Answer, Answers, Finder, Problem, Wanted};
+use crate::fill_in::{Answer, Answers, Finder, Problem};
 use crate::lang::value;
 use crate::model::play::Interpreter;
 use crate::model::{Model, Report, eval};
@@ -21,15 +22,15 @@ use crate::source::Diagnostic;
 /// Answers take longer to show than to find. When time is short, those listed have no more cells than this.
 const LISTED_WHEN_LATE: usize = 100_000;
 
-/// Completes an `outcome` that has found nothing yet.
+/// It runs until the model's `stop`.
 pub fn fill_in(
-    mut outcome: Outcome,
     model: &Model,
     options: &Options,
-    wanted: Wanted,
     tasks: &TaskCache,
     observer: &mut dyn FnMut(Event),
 ) -> Result<Outcome, Diagnostic> {
+    let wanted = wanted_answers(options)?;
+    let mut outcome = Outcome::unsolved(model, Algorithm::default(), Backend::Interpreter);
     let (observer, began) = (RefCell::new(observer), model.stop.began);
     let tell = |stats: Stats| {
         let stats = Stats { elapsed: began.elapsed(), ..stats };

@@ -158,7 +158,10 @@ impl Instances {
         let title = |at: usize| {
             let plain = || gap(at)?.filter(|it| it.contains(char::is_alphanumeric)).last();
             let line = labelled(at + usize::from(follows)).or_else(plain)?;
-            Some(shortened(line.trim().trim_start_matches([';', '#', ' ']), LONGEST_TITLE).into_owned())
+            Some(
+                shortened(line.trim().trim_start_matches([';', '#', ' ']), LONGEST_TITLE)
+                    .into_owned(),
+            )
         };
         (0..spans.len()).map(title).collect()
     }

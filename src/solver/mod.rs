@@ -62,7 +62,7 @@ pub(crate) use {
     question::Question,
     scenery::{Backdrop, Scenery},
 };
-pub(crate) use {cache::TaskCache, solve::solve, solver::Solver};
+pub(crate) use {cache::TaskCache, fill_in::fill_in, solve::solve, solver::Solver};
 
 pub use crate::search::Algorithm;
 pub use crate::strategy::{Reduction, Share};

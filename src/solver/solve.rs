@@ -7,10 +7,10 @@ use super::attempt::attempt;
 use super::check::settle;
 use super::claim::Pruning;
 use super::fill_in;
-use super::question::{named_algorithm, wanted_answers};
+use super::question::named_algorithm;
 use super::solver::Solver;
 use super::stack::on_large_stack;
-use super::{Algorithm, Amount, Backend, Event, Options, Outcome, Puzzle};
+use super::{Algorithm, Amount, Event, Options, Outcome, Puzzle};
 use crate::model::cost::LARGEST_SCORE;
 use crate::search::stop::Stop;
 use crate::search::{Limits, Status};
@@ -75,16 +75,11 @@ impl Puzzle {
         options: &Options,
         mut observer: impl FnMut(Event) + Send,
     ) -> Result<Outcome, Error> {
-        let wanted = wanted_answers(options)?;
         on_large_stack(|| {
             let (model, mut warnings) = self.model_within(options, stop)?;
             warnings.iter().for_each(|it| observer(Event::Warning(it)));
-            let (tasks, unsolved) = (
-                self.tasks.clone().unwrap_or_default(),
-                Outcome::unsolved(&model, Algorithm::default(), Backend::Interpreter),
-            );
-            let mut outcome =
-                fill_in::fill_in(unsolved, &model, options, wanted, &tasks, &mut observer)?;
+            let tasks = self.tasks.clone().unwrap_or_default();
+            let mut outcome = fill_in::fill_in(&model, options, &tasks, &mut observer)?;
             warnings.append(&mut outcome.warnings);
             Ok(Outcome { warnings, ..outcome })
         })

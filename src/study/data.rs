@@ -62,10 +62,11 @@ impl Puzzle {
             return IndexMap::new();
         };
         let file = &self.document.file;
-        let params = file.params.keys().zip(&model.params).filter_map(|(name, value)| match value {
-            Some(crate::lang::value::Value::Int(value)) => Some(format!("{name}={value}\n")),
-            _ => None,
-        });
+        let params =
+            file.params.keys().zip(&model.params).filter_map(|(name, value)| match value {
+                Some(crate::lang::value::Value::Int(value)) => Some(format!("{name}={value}\n")),
+                _ => None,
+            });
         let board = on_large_stack(|| self.variation()).ok().flatten();
         let board = board.filter(|it| file.input.main.as_ref().is_none_or(|main| *main == it.name));
         let examples = [

@@ -7,7 +7,7 @@ import { after, test } from "node:test";
 import { launch } from "puppeteer-core";
 
 import { serve } from "../../playground/serve.js";
-import { folder, linkTo, onPath, solve } from "./harness.js";
+import { folder, linkTo, onPath, pack, solve } from "./harness.js";
 
 const executablePath = process.env.FIREFOX ?? onPath("firefox-esr") ?? onPath("firefox");
 if (!executablePath) throw new Error("install Firefox, or set FIREFOX to its path");
@@ -76,5 +76,35 @@ test("a link is played by pointer", () =>
   visit(linkTo(server.url, readFileSync("puzzles/bbwwe.toml", "utf8")), async (page, sees) => {
     await sees(".best", "The best cost is 5");
     await (await page.$$(".game .piece"))[1].click();
+    await (await page.waitForSelector(".game .ghost")).click();
+    await sees(".status", "cost 2");
+    await page.reload();
     await sees(".status", "cost 2");
   }));
+
+test("a fill-in puzzle is played, with a hint", () =>
+  visit(linkTo(server.url, readFileSync("puzzles/sudoku-any.toml", "utf8")), async (page, sees) => {
+    await sees(".status", "0 of");
+    await page.click("button::-p-text(Hint)");
+    await page.waitForSelector(".game .selected");
+    await page.keyboard.press("1");
+    await sees(".status", "1 of");
+  }));
+
+test("a new puzzle takes a start, marks its mistake, and counts", () =>
+  visit(server.url, async (page, sees) => {
+    await page.locator("button::-p-text(New)").click();
+    await sees("h1", "My puzzle");
+    await page.locator("button::-p-text(Count the solutions)").click();
+    await sees(".figures", "cheapest solutions");
+    await page.type("textarea", "BB/W");
+    await page.waitForSelector(".mirror mark");
+  }));
+
+test("a saved pack goes on to its next level", () => {
+  const url = pack("firefox-pack", "puzzles/orchard.txt");
+  return visit(url, async (page, sees) => {
+    await page.locator("button::-p-text(Next level)").click();
+    await sees(".best", "The best cost is 12");
+  });
+});

@@ -1,11 +1,13 @@
 // Runs `solve`, and opens what it writes in Chromium.
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { deflateSync } from "node:zlib";
 
 import { chromium } from "playwright-core";
+
+import { site } from "../../playground/serve.js";
 
 const target = resolve(process.env.CARGO_TARGET_DIR ?? "target");
 export const program = join(target, "debug", "solve");
@@ -76,4 +78,12 @@ export async function open(browser, url, options = {}) {
  */
 export function linkTo(url, text, start = "") {
   return `${url}#play=${deflateSync(JSON.stringify({ text, start })).toString("base64url")}`;
+}
+
+/** @type {(name: string, ...args: string[]) => string} The address of what `solve pack` writes. */
+export function pack(name, ...args) {
+  const path = join(folder, `${name}.html`);
+  const env = { ...process.env, SOLVE_PLAYER: join(site, "player.html") };
+  execFileSync(program, ["pack", ...args, "--html", path], { env });
+  return pathToFileURL(path).href;
 }

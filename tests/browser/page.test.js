@@ -441,3 +441,38 @@ for (const args of [
     }
   });
 }
+
+test("a state that is expanded again moves to the head of the closed list", () => {
+  const path = join(folder, "reopened.toml");
+  writeFileSync(
+    path,
+    `params = { cost = [[0, 1, 4, 0], [0, 0, 1, 0], [0, 0, 0, 5], [0, 0, 0, 0]], guess = [0, 6, 0, 0] }
+    state.node = { values = "range(4)", start = 0 }
+    moves = [{ for = "to in range(4)", when = "cost[node, to] > 0", do = "node = to", cost = "cost[node, to]" }]
+    goal.when = "node == 3"
+    heuristics.guess = "guess[node]"`,
+  );
+  return visit(solve("reopened", [path, "--heuristic", "guess"]).url, async (page) => {
+    const closed = page.locator(".lists > :last-child td:first-child");
+    assert.deepEqual(await closed.allTextContents(), ["3", "2", "1", "0"]);
+  });
+});
+
+test("a large map zooms, and its route then fits a corridor", () => {
+  const path = join(folder, "wide.toml");
+  writeFileSync(
+    path,
+    `params.map = "${Array(200).fill(".".repeat(200)).join("/")}"
+    state.here = { values = "cells(map)", start_from = "(0, 0)" }
+    moves = [{ for = "d in orthogonal", when = "inside(map, here + d) and map[here + d] == '.'", do = "here += d" }]
+    goal.when = "here == (9, 9)"`,
+  );
+  return visit(solve("wide", [path]).url, async (page) => {
+    const picture = section(page).locator(".picture");
+    const { width } = await picture.boundingBox();
+    await section(page).getByLabel("Zoom in").click();
+    assert.ok((await picture.boundingBox()).width > 1.9 * width);
+    const route = picture.locator(".route").first();
+    assert.ok(parseFloat(await route.evaluate((it) => getComputedStyle(it).strokeWidth)) <= 100);
+  });
+});

@@ -3,52 +3,16 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, describe, test } from "node:test";
+import { describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { deflateSync, gzipSync } from "node:zlib";
 
-import { serve, site } from "../../playground/serve.js";
-import { folder, launch, linkTo, open, program } from "./harness.js";
-import { gallery, opened, press, sees, type } from "./steps.js";
+import { FETCHED, site } from "../../playground/serve.js";
+import { folder, linkTo, open, program } from "./harness.js";
+import { openSite, SCREENS } from "./site.js";
+import { drag, gallery, isInView, opened, press, sees, tap, type } from "./steps.js";
 
-/** @typedef {import("playwright-core").Page} Page */
-
-const [browser, server] = await Promise.all([launch(), serve()]);
-after(() => Promise.all([browser.close(), server.stop()]));
-
-const SCREENS = { desktop: {}, phone: { viewport: { width: 360, height: 740 }, hasTouch: true } };
-/** @type {(name: string, start?: string) => string} */
-const playing = (name, start) => linkTo(server.url, gallery(`${name}.toml`), start);
-
-/**
- * Runs `check` on a page, which must also raise no error and ask no other host for anything.
- * @param {string} url
- * @param {(page: Page) => Promise<void>} check
- * @param {import("playwright-core").BrowserContextOptions} options
- */
-async function visit(url, check, options = {}) {
-  const { page, troubles } = await open(browser, url, { reducedMotion: "reduce", ...options });
-  page.setDefaultTimeout(60000);
-  await check(page);
-  assert.deepEqual(
-    troubles.filter((it) => !it.startsWith(server.url) && !it.startsWith("blob:")),
-    [],
-  );
-  await page.close();
-}
-
-/** @type {(page: Page, cell: number[]) => Promise<[number, number]>} */
-async function onScreen(page, [row, col]) {
-  const picture = page.locator(".game .picture").first();
-  await picture.scrollIntoViewIfNeeded();
-  return picture.evaluate(
-    (it, at) => {
-      const { x, y } = new DOMPoint(...at).matrixTransform(it.getScreenCTM());
-      return [x, y];
-    },
-    [100 * col, 100 * row],
-  );
-}
+const { browser, server, visit, playing } = await openSite();
 
 const SWAP = `name = "Swäp 🐸"
 state.row = { start = "AB.", blank = "." }
@@ -57,14 +21,6 @@ goal.when = "row[0] == '.'"`;
 
 for (const [screen, options] of Object.entries(SCREENS)) {
   describe(screen, () => {
-    /** @type {(page: Page, ...cells: number[][]) => Promise<void>} */
-    async function tap(page, ...cells) {
-      for (const cell of cells) {
-        const [x, y] = await onScreen(page, cell);
-        await (options.hasTouch ? page.touchscreen.tap(x, y) : page.mouse.click(x, y));
-      }
-    }
-
     test("it opens on a solution, and fits", () =>
       visit(
         server.url,
@@ -99,18 +55,21 @@ for (const [screen, options] of Object.entries(SCREENS)) {
         playing("bbwwe"),
         async (page) => {
           await sees(page, ".best", "The best cost is 5.");
-          await tap(page, [0, 3]);
+          await tap(page, [0, 3], [0, 4]);
           await sees(page, ".status", "1 move, cost 1.");
           await press(page, "Undo");
           await sees(page, ".status", "0 moves");
           await press(page, "Hint");
-          await sees(page, ".advice", "Try jump B right over two.");
+          await sees(page, ".advice", "Try “jump B right over two”.");
           await page.screenshot({ path: join(folder, `playing-${screen}.png`) });
-          await tap(page, [0, 1], [0, 3], [0, 0]);
+          await tap(page, [0, 4], [0, 3], [0, 1], [0, 0], [0, 3]);
           await sees(page, ".status", "3 moves, cost 5. Solved, as well as can be!");
           assert.equal(await page.locator(".moves").count(), 0);
           await press(page, "Show the solution");
           await sees(page, ".moves", "jump W left over one");
+          assert.ok(await isInView(page, ".headline"));
+          await press(page, "Hide the solution");
+          await page.locator(".moves").waitFor({ state: "detached" });
         },
         options,
       ));
@@ -130,9 +89,10 @@ for (const [screen, options] of Object.entries(SCREENS)) {
       [
         "hanoi",
         [
-          [-4, 0],
-          [0, 14],
-          [-3, 0],
+          [-1, 2.8],
+          [-3.5, 12],
+          [0.9, -2],
+          [-2, 9],
         ],
         "2 moves",
       ],
@@ -144,7 +104,14 @@ for (const [screen, options] of Object.entries(SCREENS)) {
         ],
         "1 move",
       ],
-      ["pancakes", [[0, 0]], "1 move"],
+      [
+        "pancakes",
+        [
+          [0, 0],
+          [-1, 0],
+        ],
+        "1 move",
+      ],
       [
         "queens",
         [
@@ -177,10 +144,7 @@ test("the arrow keys walk and push", () =>
 
 test("a car goes as far as it is dragged", () =>
   visit(playing("rush-hour"), async (page) => {
-    await page.mouse.move(...(await onScreen(page, [0, 0])));
-    await page.mouse.down();
-    await page.mouse.move(...(await onScreen(page, [0, 2])));
-    await page.mouse.up();
+    await drag(page, [0, 0], [0.4, 2.2]);
     await page.locator('.picture[aria-label^="··BB·C"]').waitFor();
   }));
 
@@ -284,18 +248,22 @@ test("every gallery puzzle has the cost that the command gives", () =>
     }
   }));
 
-test("a fill-in puzzle shows its conflict, and says that it cannot be played", () =>
+test("a fill-in puzzle shows its conflict", () =>
   visit(server.url, async (page) => {
     await type(page, gallery("queens-fill.toml").replace("n = 8", "n = 3"));
     await sees(page, ".headline", "Unsolvable");
     await sees(page, ".result", "distinct(column)");
-    await press(page, "Play");
-    await sees(page, ".result", "no moves to play");
   }));
 
-test("the download is under 3 MB, compressed", () => {
-  const sizes = readdirSync(site).map((name) => gzipSync(readFileSync(join(site, name))).length);
+test("a visit downloads under 3 MB, compressed", async () => {
+  const { page, troubles } = await open(browser, server.url);
+  await sees(page, ".headline", "Solved");
+  const fetched = troubles.filter((it) => it.startsWith(server.url));
+  const names = new Set(["index.html", ...fetched.map((it) => it.slice(server.url.length))]);
+  assert.deepEqual(names, new Set(FETCHED));
+  const sizes = FETCHED.map((name) => gzipSync(readFileSync(join(site, name))).length);
   assert.ok(sizes.reduce((sum, size) => sum + size) < 3e6, String(sizes));
+  await page.close();
 });
 
 test("a PuzzleScript game is opened from a file, solved by level, shared and downloaded", () =>
@@ -304,9 +272,9 @@ test("a PuzzleScript game is opened from a file, solved by level, shared and dow
     const file = { name: "Mine.TXT", mimeType: "text/plain", buffer: Buffer.from(text) };
     await page.locator("input[type=file]").setInputFiles(file);
     await sees(page, "h1", "Mine");
-    await page.getByLabel("Level number").fill("2");
+    await press(page, "Next level");
     await sees(page, ".result", "cost 12");
-    assert.deepEqual(await opened(page), { isRon: false, isGame: true, text, start: "2" });
+    assert.deepEqual(await opened(page), { isRon: false, isGame: true, text, start: "" });
     const [saved] = await Promise.all([page.waitForEvent("download"), press(page, "Download")]);
     assert.equal(saved.suggestedFilename(), "Mine.txt");
     assert.equal(readFileSync(await saved.path(), "utf8"), text);

@@ -36,3 +36,40 @@ export async function opened(page) {
   const [, packed] = (await page.getByLabel("Link").inputValue()).split("#play=");
   return JSON.parse(inflateSync(Buffer.from(packed, "base64url")).toString());
 }
+
+/** @type {(page: Page, cell: number[]) => Promise<[number, number]>} */
+export async function onScreen(page, [row, col]) {
+  const picture = page.locator(".game .picture").first();
+  await picture.evaluate((it) => it.scrollIntoView({ block: "center" }));
+  return picture.evaluate(
+    (it, at) => {
+      const { x, y } = new DOMPoint(...at).matrixTransform(it.getScreenCTM());
+      return [x, y];
+    },
+    [100 * col, 100 * row],
+  );
+}
+
+/** @type {(page: Page, ...cells: number[][]) => Promise<void>} With a finger, if there is a touch screen. */
+export async function tap(page, ...cells) {
+  await page.locator(".game .status:not(:empty)").waitFor();
+  const hasTouch = await page.evaluate(() => navigator.maxTouchPoints > 0);
+  for (const cell of cells) {
+    const [x, y] = await onScreen(page, cell);
+    await (hasTouch ? page.touchscreen.tap(x, y) : page.mouse.click(x, y));
+  }
+}
+
+/** @type {(page: Page, from: number[], to: number[]) => Promise<void>} */
+export async function drag(page, from, to) {
+  await page.mouse.move(...(await onScreen(page, from)));
+  await page.mouse.down();
+  await page.mouse.move(...(await onScreen(page, to)));
+  await page.mouse.up();
+}
+
+/** @type {(page: Page, selector: string) => Promise<boolean>} Whether its top is on the screen. */
+export async function isInView(page, selector) {
+  const { y } = await page.locator(selector).first().boundingBox();
+  return y > -1 && y < page.viewportSize().height;
+}

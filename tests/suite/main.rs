@@ -29,6 +29,7 @@ mod moves;
 mod notations;
 mod pictures;
 mod play;
+mod playing;
 mod puzzlescript;
 mod python;
 mod quick;

@@ -36,7 +36,8 @@ impl Game {
                     let (step, next) = (&choice.step, scenes.add(&choice.step.state)?);
                     let change = scenes.change(&now, &next, Some(step));
                     let cost = scenery.signed(step.cost);
-                    let first = choice.first_effect.as_ref().map(|it| scenes.add(it)).transpose()?;
+                    let first =
+                        choice.first_effect.as_ref().map(|it| scenes.add(it)).transpose()?;
                     let first = first.map(|it| scenes.change(&now, &it, None));
                     moves.push(json!({
                         "name": printable(&step.name), "cost": cost, "change": change, "first": first,

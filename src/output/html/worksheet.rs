@@ -43,7 +43,8 @@ impl Worksheet {
             let (mut variables, mut cells) = (Vec::new(), Vec::new());
             for variable in model.variables.iter().filter(|it| it.unknown.is_some()) {
                 let values = choices(variable);
-                for &(slot, _) in self.entries.iter().filter(|it| variable.slots().contains(&it.0)) {
+                for &(slot, _) in self.entries.iter().filter(|it| variable.slots().contains(&it.0))
+                {
                     let mut spots_of = |value: &Value| {
                         // A layer may fault on a value that no answer has.
                         let items = picture.items(&self.state_with(&[(slot, value.clone())]));
@@ -51,7 +52,8 @@ impl Worksheet {
                         spots(shapes.filter(|it| !before.contains(it)).collect(), &before)
                     };
                     let mut placed = Vec::from_iter(values.iter().take(2).map(&mut spots_of));
-                    let places = Vec::from_iter(placed.iter().filter_map(|it| Some(it.first()?.at)));
+                    let places =
+                        Vec::from_iter(placed.iter().filter_map(|it| Some(it.first()?.at)));
                     let is_spread = !is_drawn(variable) && places.first() != places.last();
                     if is_spread {
                         placed.extend(values.iter().take(MOST_PLACED).skip(2).map(spots_of));
@@ -88,7 +90,8 @@ impl Outcome {
     /// conflict. Its layout may change with the playground's scripts.
     pub fn hint_to_page_data(&self) -> String {
         let steps = self.reasoning.as_ref().map_or(&[][..], |it| &it.steps);
-        let steps = &steps[..steps.iter().position(|it| !it.filled.is_empty()).map_or(0, |it| it + 1)];
+        let steps =
+            &steps[..steps.iter().position(|it| !it.filled.is_empty()).map_or(0, |it| it + 1)];
         let (reasons, named) = match (steps.last(), &self.conflict) {
             (Some(step), _) => (&step.reasons[..], &step.filled[..]),
             (_, Some(conflict)) => (&conflict.reasons[..], &conflict.givens[..]),

@@ -50,7 +50,8 @@ pub fn items(
             glyph: mark.glyph.or(mark.text.clone().filter(|it| !it.is_empty())).or(sign.clone()),
             text: mark.text.or(sign.filter(|_| !is_ground)).unwrap_or_default(),
             is_colored: color.is_some(),
-            identity: (!matches!(figure, Square | Upward | Downward | Text)).then(|| mark.value.unwrap_or_default()),
+            identity: (!matches!(figure, Square | Upward | Downward | Text))
+                .then(|| mark.value.unwrap_or_default()),
             walks: layer.walks,
             is_stacked: layer.stacks,
             ..Item::new(*figure, [0, 1].map(|it| mark.at[it] + shift[it]), color.unwrap_or(usual))

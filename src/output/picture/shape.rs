@@ -196,7 +196,11 @@ impl Shape {
             ink: hex(ink),
             walks: item.walks,
             holding: (item.figure == Cup).then_some("cup").or(item.is_stacked.then_some("stacked")),
-            cells: if item.figure == Block && !is_rectangle { item.cells.clone() } else { Vec::new() },
+            cells: if item.figure == Block && !is_rectangle {
+                item.cells.clone()
+            } else {
+                Vec::new()
+            },
         }
     }
 }

@@ -24,7 +24,7 @@ pub fn scale(map: &Backdrop) -> usize {
 /// `visited` are the cells that something is known to have stood on.
 pub fn items(map: &Backdrop, display: &Display, visited: &IndexSet<(i64, i64)>) -> Vec<Item> {
     let ((rows, cols), scale) = (map.grid.size(), scale(map));
-        let mut kinds = IndexMap::<String, Vec<Offset>>::new();
+    let mut kinds = IndexMap::<String, Vec<Offset>>::new();
     let mut mixtures = IndexMap::<Vec<(String, usize)>, Vec<Offset>>::new();
     for (row, col) in (0..rows.div_ceil(scale))
         .flat_map(|row| (0..cols.div_ceil(scale)).map(move |col| (row, col)))
@@ -77,12 +77,7 @@ pub fn items(map: &Backdrop, display: &Display, visited: &IndexSet<(i64, i64)>) 
             let at = |cell: Offset| Item { at: cell.map(|it| it as f64), ..square.clone() };
             items.extend(cells.into_iter().map(at));
         } else {
-            items.push(Item {
-                cells,
-                size,
-                text: String::new(),
-                ..square
-            });
+            items.push(Item { cells, size, text: String::new(), ..square });
         }
     }
     items

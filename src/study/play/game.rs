@@ -8,8 +8,8 @@ use crate::model::path::{Cell, Paths};
 use crate::model::play::Interpreter;
 use crate::model::{Model, Role};
 use crate::solver::{
-    Algorithm, Amount, Backend, Event, Options, Outcome, Puzzle, Scenery, Solver, State, Step, TaskCache,
-    on_large_stack, solve,
+    Algorithm, Amount, Backend, Event, Options, Outcome, Puzzle, Scenery, Solver, State, Step,
+    TaskCache, on_large_stack, solve,
 };
 use crate::source::{Diagnostic, Error};
 

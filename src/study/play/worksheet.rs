@@ -5,8 +5,9 @@ use web_time::Instant;
 use crate::lang::value::{Items, Value};
 use crate::model::play::Interpreter;
 use crate::model::{self, Model, Variable, shaped};
+use crate::search::stop::Stop;
 use crate::solver::{
-    Event, Options, Outcome, Puzzle, Scenery, Solver, State, TaskCache, on_large_stack, solve,
+    Event, Options, Outcome, Puzzle, Scenery, State, TaskCache, fill_in, on_large_stack,
 };
 use crate::source::Error;
 use crate::spec::board::Shape;
@@ -149,14 +150,18 @@ impl Worksheet {
         (self.model.shown_start, self.model.start) = (start.clone(), start);
         self.model.variables = self.original.1.clone();
         for variable in &mut self.model.variables {
-            let (slots, Some(unknown)) = (variable.slots(), &mut variable.unknown) else { continue };
+            let (slots, Some(unknown)) = (variable.slots(), &mut variable.unknown) else {
+                continue;
+            };
             let is_entered = |slot| made.binary_search_by_key(&slot, |it| it.0).is_ok();
             let cells = slots.zip(&*unknown.cells).map(|(slot, &was)| was && !is_entered(slot));
             unknown.cells = cells.collect();
         }
+        self.model.stop = Stop::new(options.limits.clone(), Instant::now());
         let (model, tasks) = (&self.model, TaskCache::default());
-        Ok(on_large_stack(|| {
-            solve(&Solver::new(model, options, &tasks, &mut observer, Instant::now()))
-        })?)
+        let outcome = on_large_stack(|| fill_in(model, options, &tasks, &mut observer));
+        // Its limits are not for the marking that comes later.
+        self.model.stop = Stop::default();
+        Ok(outcome?)
     }
 }
