@@ -55,8 +55,9 @@ export const onlyOf = (options) =>
 /** @param {Grip[]} grips Of the moves that take a piece to one place, it means the one that moves least else. */
 const simplest = (grips) => onlyOf(least(optionsIn(grips), (it) => it.grips.length));
 
-/** @type {(a: Shape, b: Shape) => boolean} Whether `a` is drawn on `b`, as a stripe or a label is. */
+/** @type {(a: Shape, b: Shape) => boolean} Whether `a` is a detail of the same piece as `b`, such as a stripe. */
 const isPartOf = (a, b) =>
+  a.identity === b.identity &&
   a.panel === b.panel &&
   a.depth > b.depth &&
   !b.cells &&
@@ -104,7 +105,7 @@ export function controlsOf({ picture, moves, now }) {
     /** @type {Option} */
     const option = { index, grips: [], changed, button: null, heading: null, pushes: false };
     const moved = [...origins(gone, added)].filter(([to, from]) => apart(to.at, from.at) > 0);
-    const whole = moved.filter(([, piece]) => !moved.some(([, other]) => isPartOf(piece, other)));
+    const whole = moved.filter(([, piece]) => !gone.some((other) => isPartOf(piece, other)));
     const grips = whole.map(([ghost, piece]) => gripOf(option, piece, ghost));
     const pushed = grips.some((it) => !it.piece.walks)
       ? grips.filter((it) => !it.piece.walks)

@@ -66,8 +66,12 @@ export function createFilling(module, source, first, onEntry) {
 
   /** @type {(names: string[], kind: string) => void} */
   function outline(names, kind) {
-    for (const { cell, area } of targets)
-      if (names.includes(cell.name)) overlays[area.panel].append(frame(area.boxes[0], kind));
+    for (const { area, bounds } of targets.filter((it) => names.includes(it.cell.name))) {
+      const [[x, y], width, height] = [area.centre, bounds[2] - bounds[0], bounds[3] - bounds[1]];
+      // A sign may be larger or smaller than its cell. A line has no cell.
+      const [dx, dy] = [width, height].map((it) => (width === height ? 0.45 * unit : it / 2 + 8));
+      overlays[area.panel].append(frame([x - dx, y - dy, x + dx, y + dy], kind));
+    }
   }
 
   function annotate() {

@@ -74,6 +74,8 @@ pub struct Layer {
     pub color: Option<(Template, Span)>,
     pub stacks: bool,
     pub walks: bool,
+    /// If only moves draw it, how their names begin.
+    pub left_by: Option<String>,
 }
 
 pub enum Place {

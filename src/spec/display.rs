@@ -69,6 +69,8 @@ pub struct Layer {
     pub color: Option<String>,
     /// Whether the layer's one shape follows the `path` of each move, and has its route drawn.
     pub walks: Option<bool>,
+    /// How the names of some moves begin. Each such move leaves the layer behind, drawn from the state before it.
+    pub left_by: Option<String>,
 }
 
 /// A `square` fills its cell, as do the triangles `upward` and `downward`, and a `tile` leaves a margin. Neighbours of one value join up as a `block`, or inside a `border`.

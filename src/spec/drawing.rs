@@ -140,7 +140,14 @@ impl Drawing {
             return Board::draw_characters(text);
         }
         let words = (!self.has_one_character_cells).then_some(Split::Words);
-        match Board::draw(text, self.split.or(words), self.pads) {
+        // Spaces after even rows of digits are no cells, unless the file has such a cell.
+        let mut rows = text.value.lines().map(str::trim_end).filter(|it| !it.is_empty()).peekable();
+        let width = rows.peek().map(|it| it.chars().count());
+        let is_even =
+            |row: &str| Some(row.chars().count()) == width && !row.contains(board::is_separator);
+        let is_tight =
+            self.keeps_spaces() && self.is_numeric && !self.has_sign(' ') && rows.all(is_even);
+        match Board::draw(text, self.split.or(words).filter(|_| !is_tight), self.pads) {
             Err(error) if self.has_outside => read_outline(text).unwrap_or(Err(error)),
             board => board,
         }

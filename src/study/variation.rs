@@ -71,6 +71,7 @@ impl Puzzle {
                 Some(name) if file.state.get(name).is_some_and(|it| it.unknown.is_none()) => {
                     refuse("vary", "must name a param, or a variable that is filled in")?
                 }
+                Some(name) if !file.state.contains_key(name) => _ = self.variation()?,
                 _ => ["values", "blank"]
                     .iter()
                     .try_for_each(|it| refuse(it, "needs `vary` to name a param"))?,

@@ -107,8 +107,8 @@ for (const [screen, options] of Object.entries(SCREENS)) {
       [
         "pancakes",
         [
-          [0, 0],
-          [-1, 0],
+          [0.3, 5],
+          [-7.3, -5],
         ],
         "1 move",
       ],

@@ -109,3 +109,16 @@ fn thin_walls_of_a_large_map_neither_vanish_nor_fill_it() {
     };
     assert_eq!(fills(0), fills(1));
 }
+
+#[test]
+fn a_move_can_leave_a_layer_behind() {
+    const GREEN: &str = "\"#32cd32\"";
+    let strip = run("puzzles/knapsack.toml --svg - --frames 2").stdout;
+    assert_eq!(strip.matches(GREEN).count(), 6, "three items are taken, and each has two tiles");
+    let mut game =
+        Puzzle::load("puzzles/knapsack.toml").unwrap().play(&Options::default()).unwrap();
+    game.make(game.moves().unwrap().swap_remove(0));
+    assert_eq!(game.to_page_data().unwrap().matches(GREEN).count(), 2);
+    game.undo();
+    assert_eq!(game.to_page_data().unwrap().matches(GREEN).count(), 0);
+}

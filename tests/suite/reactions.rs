@@ -147,9 +147,9 @@ fn three_dimensions_have_grids_directions_and_turns() {
 #[test]
 fn what_lies_beside_a_board_with_marks_is_still_analysed() {
     let text = r#"
-        level = { layers = { things = "a" }, legend = { a = "a" }, board = "a.." }
+        level = { layers = { things = "a" }, legend = { a = "a" }, board = "a  " }
         state.coins = { values = "range(6)", start = 0 }
-        moves = [{ rewrite = "a -> a:dir", everywhere = true }, { when = "coins < 5", do = "coins += 1" }]
+        moves = [{ rewrite = "a -> a:>", everywhere = true }, { when = "coins < 5", do = "coins += 1" }]
         reactions = [{ advance = true }]
         goal.when = "coins == 5 and things[0, 2] == 'a'"
     "#;

@@ -222,3 +222,12 @@ fn a_sheet_has_each_puzzle_then_each_answer_and_text_stays_text() {
     own.add(&Puzzle::from_toml("own", text).unwrap().solve(&Options::default()).unwrap()).unwrap();
     assert!(own.to_html().contains("<h1>&lt;b&gt;</h1>"));
 }
+
+#[test]
+fn spaces_after_rows_of_digits_are_no_cells() {
+    let clues = "--input - --count --print solutions";
+    for data in ["4.\n..\n", "4.  \r\n..\t\r\n"] {
+        let run = run_with_input(&format!("puzzles/slitherlink.toml {clues}"), data);
+        assert_eq!((&*run.stdout, &*run.stderr), ("1\n", ""), "{data:?}");
+    }
+}

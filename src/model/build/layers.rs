@@ -66,7 +66,8 @@ impl Builder<'_> {
         let layer = self.layer_parts(written, node, variables);
         let frame_size = self.checker.leave_frame(outer);
         let layer = layer?;
-        let is_constant = expressions(&layer).all(|it| it.stage == Stage::Constant);
+        let is_constant =
+            layer.left_by.is_none() && expressions(&layer).all(|it| it.stage == Stage::Constant);
         Ok(Layer { frame_size, is_constant, ..layer })
     }
 
@@ -100,6 +101,7 @@ impl Builder<'_> {
             color: None,
             stacks: written.stack == Some(true),
             walks: written.walks == Some(true),
+            left_by: written.left_by.clone(),
         };
         if let Some(text) = &written.for_each
             && !self.add_layer_loops(text, node.get("for"), &mut loops)?

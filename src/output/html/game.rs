@@ -29,6 +29,9 @@ impl Game {
         on_large_stack(|| {
             let (scenery, start, state) = (&self.scenery, self.start(), self.state());
             let mut scenes = Scenes::new(Picture::new(scenery, &[&start], &[])?);
+            if scenery.display.layers.iter().any(|it| it.left_by.is_some()) {
+                self.made().try_for_each(|(before, name)| scenes.picture.follow(&before, name))?;
+            }
             let now = scenes.add(&state)?;
             let mut moves = Vec::new();
             for choice in choices.iter().take(MOST_MOVES) {

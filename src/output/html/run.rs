@@ -118,8 +118,11 @@ fn notes(outcome: &Outcome, record: &Record, shown: usize) -> Json {
 /// The start and each move.
 fn frames(outcome: &Outcome, record: &Record, scenes: &mut Scenes) -> Evaluated<Vec<Json>> {
     let (scenery, mut frames) = (&outcome.scenery, Vec::new());
-    let (mut g, mut before) = (Amount::ZERO, Scene::default());
+    let (mut g, mut before, mut last) = (Amount::ZERO, Scene::default(), &outcome.start);
     for step in [None].into_iter().chain(outcome.steps.iter().take(MOST_MOVES).map(Some)) {
+        if let Some(step) = step {
+            scenes.picture.follow(std::mem::replace(&mut last, &step.state), &step.name)?;
+        }
         let scene = scenes.add(step.map_or(&outcome.start, |step| &step.state))?;
         let between = step
             .into_iter()
@@ -147,6 +150,7 @@ fn frames(outcome: &Outcome, record: &Record, scenes: &mut Scenes) -> Evaluated<
             break;
         }
     }
+    scenes.picture.trail.clear();
     Ok(frames)
 }
 

@@ -16,7 +16,7 @@ const MOST_WORK: usize = 5_000_000;
 pub struct Scene(pub IndexSet<usize>);
 
 pub struct Scenes<'a> {
-    picture: Picture<'a>,
+    pub picture: Picture<'a>,
     shapes: IndexSet<Shape>,
     work: usize,
 }

@@ -6,7 +6,7 @@ use super::item::Item;
 use super::palette::{ACCENT, LIT, Palette, SLOT};
 use super::variables::{Board, tokens};
 use super::{layers, level, terrain};
-use crate::model::display::{Mark, Place};
+use crate::model::display::{Layer, Mark, Place};
 use crate::model::eval::{Evaluated, Evaluator, Memo};
 use crate::solver::{Backdrop, Scenery, State, Value};
 use crate::source::wording::printable;
@@ -42,6 +42,8 @@ pub struct Picture<'a> {
     /// The row and the column past the last of the first panel, clues apart.
     end: [f64; 2],
     constants: Memo,
+    /// What the moves so far have left behind.
+    pub trail: Vec<Item>,
     /// In a fill-in puzzle, the places of the texts that the start has. Others are set apart from those.
     givens: Option<IndexSet<[u64; 2]>>,
 }
@@ -57,8 +59,12 @@ impl<'a> Picture<'a> {
         let mut picture = Picture::without_layers(scenery, states, expanded);
         let (layers, values) = (&scenery.display.layers, picture.values(states[0])?);
         let mut evaluator = Evaluator::new(&scenery.symbols, &values, &mut picture.constants);
-        let marks =
-            layers.iter().map(|it| it.marks(&mut evaluator)).collect::<Evaluated<Vec<_>>>()?;
+        // The start may have no move that leaves a layer behind, so that may fault there.
+        let marks_of = |layer: &Layer| match layer.marks(&mut evaluator) {
+            Err(_) if layer.left_by.is_some() => Ok(Vec::new()),
+            marks => marks,
+        };
+        let marks = layers.iter().map(marks_of).collect::<Evaluated<Vec<_>>>()?;
         let palette =
             |marks: &Vec<_>| Palette::of(marks.iter().filter_map(|it: &Mark| it.value.clone()));
         picture.palettes = marks.iter().map(palette).collect();
@@ -143,6 +149,7 @@ impl<'a> Picture<'a> {
             palettes: Vec::new(),
             end: [0.0; 2],
             constants: Memo::default(),
+            trail: Vec::new(),
             givens: None,
         }
     }
@@ -186,7 +193,7 @@ impl<'a> Picture<'a> {
         items
             .extend(self.placed(tokens(scenery, &self.positions, state), self.surface + count + 1));
         for (number, layer) in scenery.display.layers.iter().enumerate() {
-            if !layer.is_constant {
+            if !layer.is_constant && layer.left_by.is_none() {
                 let marks = layer.marks(&mut Evaluator::new(
                     &scenery.symbols,
                     &values,
@@ -200,7 +207,26 @@ impl<'a> Picture<'a> {
                 item.color = ACCENT;
             }
         }
+        items.extend_from_slice(&self.trail);
         Ok(items)
+    }
+
+    /// Adds to the trail what the move of this name leaves behind.
+    pub fn follow(&mut self, before: &State, name: &str) -> Evaluated<()> {
+        let scenery = self.scenery;
+        for (number, layer) in scenery.display.layers.iter().enumerate() {
+            if layer.left_by.as_ref().is_some_and(|it| name.starts_with(it)) {
+                let values = self.values(before)?;
+                let marks = layer.marks(&mut Evaluator::new(
+                    &scenery.symbols,
+                    &values,
+                    &mut self.constants,
+                ))?;
+                let items = self.layer(number, marks);
+                self.trail.extend(items);
+            }
+        }
+        Ok(())
     }
 
     /// A frame inside each of some cells of the first panel.

@@ -62,6 +62,7 @@ impl Outcome {
             let is_walk = gaps > 0 && all[0].shapes.len() == 1 && all[0].walker().is_some();
             let (gaps, mut made) = (if is_walk { 1 } else { gaps }, 0);
             for next in (1..=gaps).map(|gap| gap * moves / gaps) {
+                (made..next).try_for_each(|it| picture.follow(states[it], &self.steps[it].name))?;
                 let caption = format!("{next}. {}", self.steps[next - 1].name);
                 let mut frame = Frame::new(&mut picture, states[next], caption)?;
                 if let Some(from) = all[all.len() - 1].walker() {

@@ -19,6 +19,8 @@ pub struct Game {
     model: Model,
     /// The start, and then the position after each move.
     history: Vec<Position>,
+    /// The name of each move.
+    made: Vec<String>,
     warnings: Vec<Diagnostic>,
     tasks: TaskCache,
     pub(crate) scenery: Scenery,
@@ -47,7 +49,14 @@ impl Puzzle {
     pub fn play(&self, options: &Options) -> Result<Game, Error> {
         let (model, warnings) = on_large_stack(|| self.model(options))?;
         let (history, scenery) = (vec![Position::start(&model)], Scenery::of(&model));
-        Ok(Game { model, history, warnings, tasks: TaskCache::default(), scenery })
+        Ok(Game {
+            model,
+            history,
+            made: Vec::new(),
+            warnings,
+            tasks: TaskCache::default(),
+            scenery,
+        })
     }
 }
 
@@ -78,6 +87,14 @@ impl Game {
     /// The state before the last move, or else the start.
     pub(crate) fn state_before(&self) -> State {
         State::of(&self.model, &self.history[self.length().saturating_sub(1)].state)
+    }
+
+    /// Each move so far: the state before it, and its name.
+    pub(crate) fn made(&self) -> impl Iterator<Item = (State, &str)> {
+        self.history
+            .iter()
+            .zip(&self.made)
+            .map(|(it, name)| (State::of(&self.model, &it.state), &**name))
     }
 
     /// What the moves so far have cost.
@@ -144,11 +161,12 @@ impl Game {
     /// Makes a move that was offered since the last one was made or undone.
     pub fn make(&mut self, choice: Choice) {
         self.history.push(choice.next);
+        self.made.push(choice.step.name);
     }
 
     /// Takes back the last move, and says whether there was one.
     pub fn undo(&mut self) -> bool {
-        self.length() > 0 && self.history.pop().is_some()
+        self.made.pop().is_some() && self.history.pop().is_some()
     }
 
     /// Searches from the state now. `[[require]]` applies only to the first state.
