@@ -43,6 +43,12 @@ export function areaOf({ panel, bounds, at, cells }, unit) {
     const boxes = cells.map(([row, col]) => cell([at[0] + col * unit, at[1] + row * unit]));
     return { panel, centre, boxes };
   }
+  // The colours of a sprite are shapes, each in some part of its cell.
+  const nearest = /** @type {Place} */ (centre.map((it) => Math.round(it / unit) * unit));
+  const fits = cell(nearest).every((edge, side) =>
+    side < 2 ? edge <= bounds[side] : edge >= bounds[side],
+  );
+  if (fits) return { panel, centre: nearest, boxes: [cell(nearest)] };
   const grown = cell(centre).map((edge, side) =>
     (side < 2 ? Math.min : Math.max)(edge, bounds[side]),
   );

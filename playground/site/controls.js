@@ -106,7 +106,12 @@ export function controlsOf({ picture, moves, now }) {
     const option = { index, grips: [], changed, button: null, heading: null, pushes: false };
     const moved = [...origins(gone, added)].filter(([to, from]) => apart(to.at, from.at) > 0);
     const whole = moved.filter(([, piece]) => !gone.some((other) => isPartOf(piece, other)));
-    const grips = whole.map(([ghost, piece]) => gripOf(option, piece, ghost));
+    const parts = whole.map(([ghost, piece]) => gripOf(option, piece, ghost));
+    const pieces = Map.groupBy(
+      parts,
+      (it) => `${it.piece.depth} ${it.from.centre} ${it.piece.at} ${it.shift}`,
+    );
+    const grips = [...pieces.values()].map(([first]) => first);
     const pushed = grips.some((it) => !it.piece.walks)
       ? grips.filter((it) => !it.piece.walks)
       : grips;

@@ -119,8 +119,16 @@ export function createGame(module, source, first, onMove) {
   /** @type {Map<string, () => unknown>} */
   const keys = new Map(Object.entries({ u: undo, z: undo, Backspace: undo, r: restart }));
   keys.set("h", () => void hint()).set("Escape", () => offer(NOTHING));
-  for (const [key, way] of Object.entries(ARROWS))
-    keys.set(key, () => obey(headed(offered(), way)));
+  /** @param {string} name */
+  const named = (name) => offered().filter(({ index }) => view.moves[index].name === name);
+  keys.set("x", () => obey(onlyOf(named("action"))));
+  for (const [key, way] of Object.entries(ARROWS)) {
+    // A move that is called `left` is for that key, whatever it does to the picture.
+    const name = key.slice("Arrow".length).toLowerCase();
+    keys.set(key, () =>
+      obey(named(name).length === 1 ? onlyOf(named(name)) : headed(offered(), way)),
+    );
+  }
   for (let digit = 1; digit <= 9; digit++)
     keys.set(String(digit), () => obey(onlyOf(offered().slice(digit - 1, digit))));
   onGesture(area.stage.panels, (from, to, isDrag) =>

@@ -33,7 +33,7 @@ const joins = (option, from, to) =>
 
 /** In these, every move can be made by a gesture. */
 const BY_HAND =
-  /^(bbwwe|eight|fifteen|frogs|hanoi|klotski\.|lights-out|pegs|queens\.|rush-hour|sokoban|water-sort|falling|theseus|ice-maze|grid|ricochet)/;
+  /^(bbwwe|eight|fifteen|frogs|hanoi|klotski\.|lights-out|pegs|queens\.|rush-hour|sokoban|water-sort|falling|theseus|ice-maze|grid|ricochet|orchard)/;
 
 function tryGestures(name, view) {
   const controls = controlsOf(view);

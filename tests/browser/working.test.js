@@ -241,3 +241,14 @@ test("a picture near the limit of shapes is painted, and not made of elements", 
     assert.ok((await page.locator(".picture *").count()) < 20);
   });
 });
+
+test("an arrow key makes the move of its name, whatever that does to the picture", () => {
+  const text = `state.x = { values = "range(9)", start = 0 }
+  moves = [{ name = "left", do = "x = 1" }, { name = "action", do = "x = 2", cost = 5 }]
+  goal.when = "x == 2"`;
+  return visit(linkTo(server.url, text), async (page) => {
+    await sees(page, ".status", "0 moves");
+    for (const key of ["ArrowRight", "ArrowLeft", "x"]) await page.keyboard.press(key);
+    await sees(page, ".status", "2 moves, cost 6. Solved");
+  });
+});
