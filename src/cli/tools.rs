@@ -16,7 +16,7 @@ pub enum Tool {
     #[command(
         after_help = "Exit codes: 0 all made, 1 there are fewer, 2 bad file or usage, 3 stopped by a limit, 130 interrupted."
     )]
-    Generate(generate::GenerateArgs),
+    Generate(Box<generate::GenerateArgs>),
     /// Try the rules by hand, with undo, hints, and the reason why a move is not legal
     Play(play::PlayArgs),
     /// Write a page on which anyone can play a puzzle's levels, with no network
