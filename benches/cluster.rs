@@ -1,6 +1,6 @@
 //! Holds searches on several processes against one, all on loopback.
 //!
-//! `cargo bench --bench cluster`. `docs/cluster.md` gives the figures.
+//! `cargo bench --bench cluster`. `docs/guides/cluster.md` gives the figures.
 
 #[path = "../tests/suite/common/mod.rs"]
 #[allow(dead_code, reason = "the tests use more of it")]

@@ -1,6 +1,6 @@
 // The site's pages that are made of other files: the manual, and the player that a saved page is.
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { deflateSync } from "node:zlib";
 
 import { Marked } from "marked";
@@ -29,13 +29,12 @@ export function writePlayer(script, style) {
 /** @param {string} style */
 export function writeManual(style) {
   const [docs, folder] = [join(root, "docs"), join(site, "manual")];
-  const names = readdirSync(docs);
+  let page = "";
   /** @param {string} href It gives `null` for a file of the project that is no part of the manual. */
   const within = (href) => {
-    const [path, anchor = ""] = href.replace(/^docs\//, "").split("#");
+    const [path, anchor = ""] = href.split("#");
     if (!path || /^https?:/.test(path)) return href;
-    const name = path === "../README.md" ? "index.html" : names.includes(path) && path;
-    return name ? `${name.replace(/\.md$/, ".html")}#${anchor}` : null;
+    return join(dirname(page), path).startsWith("..") ? null : `${published(path)}#${anchor}`;
   };
   const marked = new Marked({
     walkTokens(token) {
@@ -51,16 +50,16 @@ export function writeManual(style) {
       },
     },
   });
-  /** @type {(path: string, name: string) => void} */
-  const write = (path, name) => {
-    const body = marked.parse(readFileSync(path, "utf8")).replaceAll('src="docs/', 'src="');
+  for (page of readdirSync(docs, { recursive: true, encoding: "utf8" })) {
+    const [from, to] = [join(docs, page), join(folder, published(page))];
+    if (!page.endsWith(".md")) continue;
+    const index = relative(dirname(to), join(folder, "index.html"));
     const head = `${HEAD}<title>solve manual</title><style>${style}</style>`;
-    writeFileSync(join(folder, name), `${head}<p><a href="index.html">solve manual</a></p>${body}`);
-  };
-  mkdirSync(folder, { recursive: true });
-  write(join(root, "README.md"), "index.html");
-  for (const name of names) {
-    if (name.endsWith(".md")) write(join(docs, name), name.replace(/md$/, "html"));
-    else copyFileSync(join(docs, name), join(folder, name));
+    const body = marked.parse(readFileSync(from, "utf8"));
+    mkdirSync(dirname(to), { recursive: true });
+    writeFileSync(to, `${head}<p><a href="${index}">solve manual</a></p>${body}`);
   }
 }
+
+/** @param {string} path */
+const published = (path) => path.replace(/README\.md$/, "index.md").replace(/\.md$/, ".html");

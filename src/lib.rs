@@ -30,6 +30,8 @@ pub mod cli;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod constraints;
+#[doc(hidden)]
+pub mod editor;
 mod fill_in;
 mod heuristics;
 mod input;
@@ -57,10 +59,12 @@ pub use solver::{
     Puzzle, State, Step, Value,
 };
 pub use solver::{Check, CheckResult, Conflict, Deduction, Reasoning, Reduction, Share};
+#[doc(hidden)]
+pub use source::CODES;
 pub use source::{Diagnostic, Error, LabelledSpan};
 pub use study::check::{Audit, Finding};
 
 /// The JSON Schema of a puzzle file.
 pub fn schema() -> String {
-    format!("{:#}\n", spec::schema())
+    format!("{:#}\n", spec::schema::published())
 }

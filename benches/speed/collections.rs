@@ -9,7 +9,7 @@ use crate::workloads::{both, sudoku_files};
 
 pub fn run(bench: &Bench) -> Option<()> {
     // Microban's output is large, and a program's peak memory starts from that of its parent.
-    for part in [klotski, cube, target_sudoku, rush_hour, maps, microban] {
+    for part in [klotski, cube, target_sudoku, rush_hour, microban] {
         part(bench);
     }
     Some(())
@@ -110,7 +110,8 @@ fn microban(bench: &Bench) -> Option<()> {
     Some(())
 }
 
-fn maps(bench: &Bench) -> Option<()> {
+/// It takes ten minutes, nearly all for the maze.
+pub fn maps(bench: &Bench) -> Option<()> {
     let mut totals = [Run::default(), Run::default()];
     for name in ["arena", "den520d", "Berlin_0_256", "maze512-32-9"] {
         let path = bench.data(&format!("movingai/{name}.map.scen"))?;

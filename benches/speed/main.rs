@@ -6,6 +6,7 @@ mod back_ends;
 mod collections;
 mod contest;
 mod earlier;
+mod editing;
 mod fill_in;
 mod games;
 mod hand_written;
@@ -71,8 +72,9 @@ pub struct Bench {
 /// `None` if it lacked something, and has said so.
 type Part = fn(&Bench) -> Option<()>;
 
-const PARTS: [(&str, Part); 30] = [
+const PARTS: [(&str, Part); 32] = [
     ("start-up", start_up::run),
+    ("editing", editing::run),
     ("cpp", hand_written::run),
     ("pathfinding", workloads::run),
     ("fast-downward", planner::run),
@@ -98,6 +100,7 @@ const PARTS: [(&str, Part); 30] = [
     ("puzzlescript-levels", puzzlescript::levels),
     ("puzzlescript-quick", puzzlescript::quick),
     ("collections", collections::run),
+    ("maps", collections::maps),
     ("contest", contest::run),
     ("fill-in", fill_in::run),
     ("pencil", pencil::cases),

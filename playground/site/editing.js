@@ -1,5 +1,5 @@
 // How the editor takes keys. In a board any space, bracket or quote may be a cell, so nothing here
-// indents, closes or completes, as CodeMirror's `basicSetup` would.
+// indents or closes, as CodeMirror's `basicSetup` would.
 import * as commands from "@codemirror/commands";
 import { bracketMatching, defaultHighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { lintKeymap } from "@codemirror/lint";

@@ -7,14 +7,16 @@ import { EditorView } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 
 import { html, note } from "../../src/output/html/script/dom.js";
+import { assistance } from "./assistance.js";
 import { editing } from "./editing.js";
 import { withCode } from "./parts.js";
 
 /**
+ * @param {Parameters<typeof assistance>[0]} engine For completion and hover.
  * @param {() => void} onEdit
  * @param {(place: Problem["places"][0]) => void} goToBox
  */
-export function createEditor(onEdit, goToBox) {
+export function createEditor(engine, onEdit, goToBox) {
   const list = html("ul", { class: "problems", "aria-label": "Problems", "aria-live": "polite" });
   const view = new EditorView();
 
@@ -22,6 +24,7 @@ export function createEditor(onEdit, goToBox) {
   function open({ name, text }) {
     const extensions = [
       editing,
+      assistance(engine, name),
       lintGutter(),
       syntaxHighlighting(classHighlighter),
       name.endsWith(".toml") ? StreamLanguage.define(toml) : [],

@@ -25,7 +25,7 @@ const module = fetch("solve.wasm")
 const [engine, outliner] = [createEngine(module), createEngine(module)];
 
 const boxes = createBoxes(edited);
-const editor = createEditor(edited, boxes.select);
+const editor = createEditor(createEngine(module), edited, boxes.select);
 const files = html("select", { "aria-label": "Puzzle" });
 const levels = createLevels((chosen) => {
   level = chosen;

@@ -54,6 +54,8 @@ interface Question {
   entries?: Record<string, string>;
   seconds?: number;
   mode?: "quick" | "count" | "steps";
+  /** A place in the source's text. */
+  at?: number;
 }
 
 /** What each kind of question gives. */
@@ -66,6 +68,14 @@ interface Answers {
   solve: { verdict: Verdict; page: PageData };
   best: { verdict: Verdict };
   hint: { verdict: Verdict; index: number | null };
+  completions: { found: { range: [number, number]; items: Completion[] } | null };
+  explanation: { found: { range: [number, number]; paragraphs: string[] } | null };
+}
+
+interface Completion {
+  text: string;
+  detail: string;
+  documentation: string;
 }
 
 type Reply =

@@ -1,5 +1,5 @@
 // Runs the library, away from the page, so that nothing a puzzle does can freeze that.
-import { initSync, Session } from "../target/bindings/solve.js";
+import { completions, explanation, initSync, Session } from "../target/bindings/solve.js";
 
 /** What a page can take in and draw without a long wait. */
 const MOST = { characters: 30e6, shapes: 20000 };
@@ -65,23 +65,29 @@ function parsed(json) {
   throw JSON.stringify(problem("the picture is too large to draw in the playground"));
 }
 
-/** @type {{[Kind in keyof Answers]: (session: Session, question: Question) => Answers[Kind]}} */
+/** @type {{[Kind in keyof Answers]: (question: Question) => Answers[Kind]}} */
 const ANSWERS = {
-  check: (session) => ({ warnings: parsed(session.check()), view: parsed(session.view()) }),
-  outline: (session) => parsed(session.outline()),
-  view: (session) => parsed(session.view()),
-  cells: (session) => parsed(session.cells()),
-  solve: (session, { seconds, mode }) => parsed(session.solve(seconds, mode ?? "", true)),
-  best: (session, { seconds }) => parsed(session.solve(seconds, "", false)),
-  hint: (session, { seconds }) => parsed(session.hint(seconds)),
-  step: (session, { seconds }) => parsed(session.hint(seconds)),
+  check(it) {
+    const session = sessionFor(it);
+    return { warnings: parsed(session.check()), view: parsed(session.view()) };
+  },
+  outline: (it) => parsed(sessionFor(it).outline()),
+  view: (it) => parsed(sessionFor(it).view()),
+  cells: (it) => parsed(sessionFor(it).cells()),
+  solve: (it) => parsed(sessionFor(it).solve(it.seconds, it.mode ?? "", true)),
+  best: (it) => parsed(sessionFor(it).solve(it.seconds, "", false)),
+  hint: (it) => parsed(sessionFor(it).hint(it.seconds)),
+  step: (it) => parsed(sessionFor(it).hint(it.seconds)),
+  // These need no session, since they are for a file that may have mistakes.
+  completions: ({ source, at = 0 }) => parsed(completions(source.name, source.text, at)),
+  explanation: ({ source, at = 0 }) => parsed(explanation(source.name, source.text, at)),
 };
 
 /** @param {MessageEvent<Question & {kind: keyof Answers, module: WebAssembly.Module}>} event */
 onmessage = ({ data }) => {
   try {
     initSync({ module: data.module });
-    send({ answer: ANSWERS[data.kind](sessionFor(data), data) });
+    send({ answer: ANSWERS[data.kind](data) });
   } catch (error) {
     if (typeof error === "string") return send({ problems: JSON.parse(error) });
     const message = `the puzzle needs more memory or depth than a browser gives (${error})`;

@@ -1,6 +1,7 @@
 //! What the playground's worker calls. Results are JSON, which `site/messages.d.ts` describes, and
 //! an error is the JSON of its problems.
 
+mod assistance;
 mod source;
 
 use std::collections::{BTreeMap, HashMap};

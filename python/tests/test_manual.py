@@ -1,19 +1,17 @@
-"""The examples in the manual, the README and the docstring print what they show."""
+"""The examples in the manual and the docstring print what they show."""
 
 import doctest
 import os
 import re
 from pathlib import Path
 
-import pytest
-
 import puzzle_solve as ps
 
 ROOT = Path(os.environ.get("SOLVE_DOCS") or Path(__file__).parents[2])
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_page(page: str) -> None:
+def test_page() -> None:
+    page = "docs/guides/python.md"
     text = (ROOT / page).read_text(encoding="utf-8")
     session = "\n".join(re.findall(r"```pycon\n(.*?)```", text, re.DOTALL))
     examples = doctest.DocTestParser().get_doctest(session, {}, page, page, 0)

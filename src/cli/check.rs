@@ -55,10 +55,7 @@ fn check(
         Err(error) if args.heuristics && is_ambiguous(&error) => {}
         checked => checked?.iter().for_each(|warning| console.show(warning)),
     }
-    if puzzle.level_count() > 1 {
-        Instances::from(puzzle.clone()).skip(1).try_for_each(|level| level?.rules().map(drop))?;
-    }
-    let _only_to_try_its_layers = puzzle.to_svg()?;
+    puzzle.check_levels_and_picture()?;
     if args.idle {
         return idle(name, puzzle, args, console);
     } else if !args.heuristics {

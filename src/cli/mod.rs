@@ -20,6 +20,7 @@ mod gallery;
 mod generate;
 mod import;
 mod keywords;
+mod lsp;
 mod manual;
 mod pack;
 mod play;
@@ -61,6 +62,11 @@ impl From<Exit> for ExitCode {
     }
 }
 
+/// The definition of every command and option.
+pub fn definition() -> clap::Command {
+    Args::command()
+}
+
 /// The first of the `arguments` is the program's name.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> Exit {
     let args = Args::parse_from(arguments);
@@ -70,7 +76,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> Exit {
         None => solve::run(&args.solve, &mut console),
         Some(Command::Check(args)) => check::run(&args, &mut console),
         Some(Command::Compare(args)) => compare::run(&args, &mut console),
-        Some(Command::Tool(tool)) => tool.run(Args::command, &mut console),
+        Some(Command::Tool(tool)) => tool.run(definition, &mut console),
         Some(Command::List) => gallery::list(&mut console),
         Some(Command::New(args)) => gallery::copy(&args, &mut console),
         Some(Command::Schema) => {

@@ -3,7 +3,7 @@
 use clap::Subcommand;
 
 use super::console::Console;
-use super::{Exit, explore, generate, import, manual, pack, play, test, verify};
+use super::{Exit, explore, generate, import, lsp, manual, pack, play, test, verify};
 
 #[derive(Subcommand)]
 pub enum Tool {
@@ -12,7 +12,7 @@ pub enum Tool {
         after_help = "Exit codes: 0 complete, 2 bad file or usage, 3 stopped by a limit, 130 interrupted."
     )]
     Explore(explore::ExploreArgs),
-    /// Make different instances whose cheapest solution has a given cost
+    /// Invent clues or levels, or find starts whose cheapest solution has a given cost
     #[command(
         after_help = "Exit codes: 0 all made, 1 there are fewer, 2 bad file or usage, 3 stopped by a limit, 130 interrupted."
     )]
@@ -31,6 +31,8 @@ pub enum Tool {
     Test(test::TestArgs),
     /// Print a PuzzleScript game as a TOML puzzle file
     Import(import::ImportArgs),
+    /// Help an editor with puzzle files, as a language server on standard input and output
+    Lsp(lsp::LspArgs),
     /// Print the completion script for a shell
     Completions(manual::CompletionsArgs),
     /// Print the man page, or write one for each command
@@ -48,6 +50,7 @@ impl Tool {
             Tool::Verify(args) => verify::run(args, console),
             Tool::Test(args) => test::run(args, console),
             Tool::Import(args) => import::run(args, console),
+            Tool::Lsp(_) => lsp::run(console),
             Tool::Completions(args) => Ok(manual::completions(args, program(), console)),
             Tool::Man(args) => manual::man(args, program(), console),
         };

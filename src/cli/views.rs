@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
-use puzzle_solve::{Options, Outcome, Page, Puzzle, Sheet};
+use puzzle_solve::{Options, Outcome, Page, Puzzle, Sheet, Trace};
 
 use super::Exit;
 use super::console::Console;
@@ -133,13 +133,11 @@ impl Views {
         }
         let trace = outcome.trace();
         let advice = if trace.is_cut { " `--trace-limit` sets how many." } else { "" };
-        let note = trace.note.map(|note| format!("{note}{advice}\n"));
+        let note = trace.note.as_ref().map(|note| format!("{note}{advice}\n"));
         if !self.has_trace {
             return note.iter().for_each(|note| console.note(&format!("The graph: {note}")));
         }
-        let (header, rows) =
-            (trace.header.each_ref().map(String::as_str), trace.rows.into_iter().map(Vec::from));
-        let table = (rows.len() > 0).then(|| aligned(&header, 2..5, rows));
+        let table = (!trace.rows.is_empty()).then(|| trace_table(&trace));
         let key = trace.key.into_iter().map(|line| line + "\n");
         let text = table.into_iter().chain(key).chain(note).collect::<String>() + "\n";
         if self.is_for_program { console.note(&text) } else { console.print(&text) }
@@ -158,4 +156,21 @@ impl Views {
             .filter_map(|(target, text)| target.write(&text, console).err())
             .fold(self.exit, Exit::max)
     }
+}
+
+/// Each step has a line for the open list, and one below it for the closed list.
+fn trace_table(trace: &Trace) -> String {
+    let mut lines = Vec::new();
+    for ((row, depth), closed) in trace.rows.iter().zip(&trace.depths).zip(&trace.closed) {
+        let [step, state, g, h, f, open] = row.clone();
+        let is_goal = open == "(goal)";
+        let open = if is_goal { open } else { format!("open:   {open}") };
+        lines.push(vec![step, state, depth.to_string(), g, h, f, open]);
+        if !is_goal {
+            lines.push([vec![String::new(); 6], vec![format!("closed: {closed}")]].concat());
+        }
+    }
+    let [step, state, g, h, f, open] = &trace.header;
+    let lists = open.replace("open list", "lists");
+    aligned(&[step, state, "depth", g, h, f, &lists], 2..6, lines.into_iter())
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::combine::Max;
+use super::obstacle::goal_codes;
 use super::patterns::{Patterns, Plan};
 use super::{Derived, Heuristic, Obstacle, Request};
 use super::{breakpoints, counting, manhattan, misplaced, sampling, zero};
@@ -56,7 +57,8 @@ fn plan(request: &Request) -> Result<Plan, Abort<Obstacle>> {
 }
 
 fn quick(request: &Request) -> Option<Arc<dyn Heuristic>> {
-    [manhattan::derive, misplaced::derive].iter().find_map(|derive| derive(request).ok())
+    let goal = goal_codes((request.analyses)().ok()?.task()).ok()?;
+    [manhattan::towards, misplaced::towards].iter().find_map(|it| it(request, goal.clone()).ok())
 }
 
 pub fn derive(request: &Request) -> Derived {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::charges::{Charge, Charges, common_multiple, share};
-use super::obstacle::{Obstacle, goal_codes};
+use super::nearest_goal::{self, Board};
+use super::obstacle::Obstacle;
 use super::{Derived, Request};
 use crate::search::dijkstra;
 use crate::task::flow::{Shift, shifts};
@@ -24,8 +25,11 @@ struct Hop<'a> {
 }
 
 pub fn derive(request: &Request) -> Derived {
+    nearest_goal::derive(request, towards)
+}
+
+pub fn towards(request: &Request, goal: Board) -> Derived {
     let task = &mut request.unrolled()?;
-    let goal = goal_codes(task)?;
     let Task { terms, operators: moves, start, variables, .. } = task;
     let (mut boards, mut obstacle) = (Vec::new(), None);
     for (index, variable) in variables.iter().enumerate() {

@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use super::charges::{Charge, Charges, common_multiple, share};
-use super::obstacle::goal_codes;
+use super::nearest_goal::{self, Board};
 use super::{Derived, Request};
 use crate::search::space::DEAD_END;
 
 pub fn derive(request: &Request) -> Derived {
+    nearest_goal::derive(request, towards)
+}
+
+pub fn towards(request: &Request, mut goal: Board) -> Derived {
     let task = (request.analyses)()?.task();
-    let mut goal = goal_codes(task)?;
     for (slot, code) in goal.iter_mut().enumerate() {
         code.take_if(|code| Some(*code) == task.owner(slot).blank);
     }

@@ -13,6 +13,7 @@ mod linear_conflict;
 mod lookups;
 mod manhattan;
 mod misplaced;
+mod nearest_goal;
 mod obstacle;
 pub mod patterns;
 mod pieces;

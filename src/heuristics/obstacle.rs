@@ -52,5 +52,5 @@ pub(super) fn goal_codes(task: &Task) -> Result<Vec<Option<u64>>, Obstacle> {
         return Ok(codes);
     }
     let why = "its goal fixes no cell".to_owned();
-    Err(Obstacle { why, culprit: Culprit::Goal, label: "give a board here, as `state.NAME`" })
+    Err(Obstacle { why, culprit: Culprit::Goal, label: "this is a condition, and not a board" })
 }

@@ -4,7 +4,7 @@ mod advice;
 pub mod check;
 pub mod expr;
 mod grammar;
-mod lexer;
+pub mod lexer;
 mod literals;
 mod parser;
 pub mod pattern;

@@ -165,6 +165,12 @@ pub struct Read {
     pub span: Span,
 }
 
+impl Name {
+    pub fn new(text: &str, span: &Span) -> Name {
+        Name { text: text.to_owned(), span: span.clone() }
+    }
+}
+
 impl Target {
     pub fn names(&self) -> Vec<&Name> {
         match self {

@@ -9,7 +9,7 @@ use super::eval::{self, Evaluated, Evaluator, GO_ON};
 use crate::lang::expr::{Clause, Expr};
 use crate::lang::syntax::Piece;
 use crate::lang::value::Value;
-use crate::source::wording::{closest, grouped, printable, shortened};
+use crate::source::wording::{closest, did_you_mean, grouped, printable, shortened};
 use crate::source::{Code, Diagnostic, Span};
 use crate::spec::display::{Figure, Side};
 
@@ -101,7 +101,7 @@ pub struct Mark {
 pub fn parse_color(name: &str, span: &Span) -> Evaluated<Color> {
     let color = csscolorparser::parse(name).map_err(|_| {
         let names = csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str());
-        let near = closest(name, names).map(|near| format!("did you mean `{near}`?"));
+        let near = closest(name, names).map(did_you_mean);
         Diagnostic::new(Code::WrongValue, format!("there is no colour `{name}`"))
             .at(span, "not a colour")
             .help(near.as_deref().unwrap_or("write a CSS name such as `teal`, or `#1b9e77`"))

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use crate::solver::record::{Entry, Record};
+use indexmap::IndexSet;
+
+use crate::solver::record::{Entry, Expansion, Priority, Record};
 use crate::solver::{Amount, Outcome, Scenery};
 use crate::source::wording::{count, grouped, printable};
 
-/// Entries of the open list in one row.
-const MOST_OPEN: usize = 12;
+/// Entries of the closed list in one row.
+const MOST_CLOSED: usize = 500;
 /// If any state takes more characters than this, the open list calls states by number.
 const LONGEST_LABEL: usize = 40;
 
@@ -19,6 +21,10 @@ pub struct Trace {
     pub header: [String; 6],
     /// The step, the state, g, h, f, and the open list afterwards.
     pub rows: Vec<[String; 6]>,
+    /// For each row, the number of moves from the start to its state.
+    pub depths: Vec<usize>,
+    /// For each row, the closed list afterwards: the states that have been expanded, in that order.
+    pub closed: Vec<String>,
     /// Where the rows call states by number, a line for each that has no row of its own.
     pub key: Vec<String>,
     /// Whether the search went on past what was recorded.
@@ -35,6 +41,30 @@ impl Scenery {
     }
 }
 
+/// The first `entries` of a list that has `length` in all.
+fn list(entries: impl Iterator<Item = String>, length: usize) -> String {
+    let mut entries = Vec::from_iter(entries);
+    if length > entries.len() {
+        entries.push(format!("and {} more", grouped(length - entries.len())));
+    }
+    if length == 0 { "(empty)".to_owned() } else { entries.join("  ") }
+}
+
+/// A state that is reached again more cheaply goes back to the open list.
+fn closed_lists(expansions: &[Expansion], name: impl Fn(usize) -> String) -> Vec<String> {
+    let (mut closed, mut lists) = (IndexSet::new(), Vec::new());
+    for expansion in expansions {
+        if !expansion.is_goal {
+            closed.insert(expansion.taken.node);
+        }
+        for reopened in expansion.edges.iter().filter_map(|it| it.opened) {
+            closed.shift_remove(&reopened.node);
+        }
+        lists.push(list(closed.iter().take(MOST_CLOSED).map(|&it| name(it)), closed.len()));
+    }
+    lists
+}
+
 impl Outcome {
     /// The expansions that [`Options::record`](crate::Options::record) has kept.
     pub fn trace(&self) -> Trace {
@@ -45,40 +75,34 @@ impl Outcome {
         let name = |node: usize| {
             if is_brief { record.nodes[node].label.clone() } else { format!("#{node}") }
         };
+        let priority = |entry: &Entry| match record.priority {
+            Priority::Total => shown(entry.f),
+            Priority::Estimate => shown(entry.h),
+            Priority::Depth => entry.depth.to_string(),
+        };
         let rows = (1..).zip(&record.expansions).map(|(step, it): (usize, _)| {
-            let Entry { node, g, h, f } = it.taken;
+            let Entry { node, g, h, f, .. } = it.taken;
             let state =
                 if is_brief { name(node) } else { format!("#{node} {}", record.nodes[node].label) };
-            let listed = it
-                .open
-                .iter()
-                .take(MOST_OPEN)
-                .map(|it| format!("{} [{}]", name(it.node), shown(it.f)));
-            let more = (it.open_count > MOST_OPEN)
-                .then(|| format!("and {} more", grouped(it.open_count - MOST_OPEN)));
-            let open = match it.open_count {
-                _ if it.is_goal => "(goal)".to_owned(),
-                0 => "(empty)".to_owned(),
-                _ => listed.chain(more).collect::<Vec<_>>().join("  "),
-            };
+            let listed = it.open.iter().map(|it| format!("{} [{}]", name(it.node), priority(it)));
+            let open = if it.is_goal { "(goal)".to_owned() } else { list(listed, it.open_count) };
             [step.to_string(), state, shown(Some(g)), shown(h), shown(f), open]
         });
-        let listed = record.expansions.iter().flat_map(|it| it.open.iter().take(MOST_OPEN));
+        let listed = record.expansions.iter().flat_map(|it| &it.open);
         let mut unexplained: BTreeSet<_> = listed.map(|it| it.node).filter(|_| !is_brief).collect();
         for expansion in &record.expansions {
             unexplained.remove(&expansion.taken.node);
         }
+        let open_title = match record.priority {
+            Priority::Total => "open list afterwards, with [f]",
+            Priority::Estimate => "open list afterwards, with [h]",
+            Priority::Depth => "open list afterwards, with [depth]",
+        };
         Trace {
-            header: [
-                "step",
-                &self.variable_names(),
-                "g",
-                "h",
-                "f",
-                "open list afterwards, with [f]",
-            ]
-            .map(str::to_owned),
+            header: ["step", &self.variable_names(), "g", "h", "f", open_title].map(str::to_owned),
             rows: rows.collect(),
+            depths: record.expansions.iter().map(|it| it.taken.depth).collect(),
+            closed: closed_lists(&record.expansions, name),
             key: unexplained
                 .into_iter()
                 .map(|node| format!("#{node} {}", record.nodes[node].label))

@@ -31,7 +31,10 @@ const HIERARCHIES: [Hierarchy; 2] = [
     },
 ];
 
-/// Free memory on the machine, or in the process's control group if that has less.
+/// The addresses that one more thread takes for its stack and its heap, even before it uses them.
+const BYTES_PER_THREAD: u64 = 128 << 20;
+
+/// Free memory on the machine, or in the process's control group or address space if that has less.
 pub fn available_bytes() -> Option<u64> {
     let on_machine = System::new().ok().map(|mut system| {
         system.refresh_memory();
@@ -40,7 +43,21 @@ pub fn available_bytes() -> Option<u64> {
     });
     let memberships = read_to_string("/proc/self/cgroup").unwrap_or_default();
     let in_groups = room_in_groups(&memberships, Path::new("/sys/fs/cgroup"));
-    on_machine.filter(|&bytes| bytes > 0).into_iter().chain(in_groups).min()
+    let [limits, status] = ["limits", "status"]
+        .map(|it| read_to_string(format!("/proc/self/{it}")).unwrap_or_default());
+    let threads = std::thread::available_parallelism().map_or(1, |it| it.get() as u64);
+    let addresses = room_for_addresses(&limits, &status, threads);
+    [on_machine.filter(|&bytes| bytes > 0), in_groups, addresses].into_iter().flatten().min()
+}
+
+/// What `ulimit -v` leaves. If the stores took all of it, the next small allocation would abort.
+fn room_for_addresses(limits: &str, status: &str, threads: u64) -> Option<u64> {
+    let number = |text: &str, key: &str| {
+        text.split_once(key)?.1.split_whitespace().next()?.parse::<u64>().ok()
+    };
+    let room =
+        number(limits, "Max address space")?.saturating_sub(number(status, "VmSize:")? << 10);
+    Some(room - (threads * BYTES_PER_THREAD).min(room / 2))
 }
 
 /// The least room in a group that holds the process. A parent's limit covers its other children too.
@@ -92,6 +109,18 @@ mod tests {
         assert_eq!(with(&[parent[0], parent[1], ("a/b/memory.high", "500")]), Some(100));
         let cache = ("a/memory.stat", "anon 600\nactive_file 50\ninactive_file 250");
         assert_eq!(with(&[parent[0], parent[1], cache]), Some(400));
+    }
+
+    #[test]
+    fn a_limit_on_addresses_leaves_room_for_threads() {
+        let room = |limit: &str| {
+            let limits =
+                format!("Max stack size 8 8 bytes\nMax address space {limit} unlimited bytes");
+            room_for_addresses(&limits, "VmPeak:\t 9 kB\nVmSize:\t 102400 kB", 2).map(|it| it >> 20)
+        };
+        assert_eq!(room("unlimited"), None);
+        assert_eq!(room(&(1100u64 << 20).to_string()), Some(744));
+        assert_eq!(room(&(300u64 << 20).to_string()), Some(100));
     }
 
     #[test]

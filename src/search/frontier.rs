@@ -75,7 +75,7 @@ impl<const W: usize> Frontier<W> {
         Ok(Frontier {
             nodes: Nodes::new(space.width()),
             index: Index::new(space.state_bits(), budget)?,
-            open: Open::new(),
+            open: if order == Order::Shallowest { Open::queue() } else { Open::new() },
             order,
             stats: Stats::default(),
             incumbent: u64::MAX,

@@ -1,4 +1,4 @@
-//! The open list: lowest f first, then lowest h, then newest.
+//! The open list: lowest f first, then lowest h, then newest. A queue takes the oldest instead.
 
 use std::collections::VecDeque;
 
@@ -16,6 +16,11 @@ pub enum Open {
 impl Open {
     pub fn new() -> Self {
         Open::Buckets(Buckets::default())
+    }
+
+    /// First in, first out. Each entry must have the f after that of the last one taken, and no h.
+    pub fn queue() -> Self {
+        Open::Buckets(Buckets { is_queue: true, ..Buckets::default() })
     }
 
     /// For entries that are known to be too sparse for buckets.
@@ -91,6 +96,7 @@ pub struct Buckets {
     bucket_count: usize,
     /// Empty buckets stepped over, beyond what the entries so far have paid for.
     wasted_steps: i64,
+    is_queue: bool,
 }
 
 #[derive(Default)]
@@ -189,6 +195,10 @@ impl Buckets {
         self.wasted_steps += layer.by_h.len() as i64;
         self.spare.extend(Some(layer).filter(|layer| !layer.by_h.is_empty()));
         self.lowest_f += 1;
+        // In a queue, the next layer is whole by now.
+        if let Some(next) = self.layers.front_mut().filter(|_| self.is_queue) {
+            next.by_h.iter_mut().for_each(|bucket| bucket.reverse());
+        }
     }
 }
 

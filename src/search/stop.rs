@@ -34,6 +34,11 @@ impl Stop {
         Stop { limits, began, evaluation: Arc::default() }
     }
 
+    /// The same limits, for work that has nothing to do with what went before.
+    pub fn afresh(&self) -> Stop {
+        Stop::new(self.limits.clone(), Instant::now())
+    }
+
     pub fn with_memory(&self, memory: Option<u64>) -> Stop {
         Stop::new(Limits { memory, ..self.limits.clone() }, self.began)
     }

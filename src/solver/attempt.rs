@@ -103,6 +103,12 @@ impl Job<'_, '_> {
                 outcome.end(status, Amount::bound(0, model), &Pruning::exhaustive(model));
             }
         }
+        if outcome.status == Status::Unsolvable
+            && let Some(sentence) = stuck_at_start(model)
+        {
+            outcome.reason =
+                Some(outcome.reason.map_or(sentence.clone(), |it| it + " " + &sentence));
+        }
         outcome.settle_count(options);
         Ok(Attempt { outcome, evidence })
     }
@@ -265,6 +271,26 @@ fn obstruction(solver: &Solver) -> Result<Option<String>, Diagnostic> {
         return Ok(Some(format!("The start is no goal, and there are no moves. {advice}")));
     }
     Ok(broken)
+}
+
+/// A sentence if there are moves, but none can be made. That is mostly a slip in the start or a rule.
+fn stuck_at_start(model: &Model) -> Option<String> {
+    let mut can_move = model.rules.iter().all(|rule| rule.role != Role::Move);
+    let tried = Interpreter::new(model).each_move(&model.shown_start, &mut |_| {
+        can_move = true;
+        false
+    });
+    if can_move || tried.is_err() {
+        return None;
+    }
+    let mut variables = model.variables.iter().zip(&model.shown_start);
+    let lack = variables.find_map(|(variable, start)| {
+        let blank = variable.blank.as_ref().filter(|&it| start.cells().all(|cell| cell != *it))?;
+        let blank = model.symbols.show(blank, variable.ty.of_cell());
+        Some(format!("There is no blank, `{blank}`, in `{}`.", variable.name.text))
+    });
+    let advice = lack.unwrap_or("`solve play` says why a move is not legal.".to_owned());
+    Some(format!("No move applies at the start. {advice}"))
 }
 
 fn cost_overflow(model: &Model) -> Diagnostic {

@@ -43,6 +43,8 @@ pub struct Puzzle {
     pub(crate) tasks: Option<Arc<TaskCache>>,
     /// The numbers of the instances to read, if not all.
     pub(super) selection: Vec<RangeInclusive<usize>>,
+    /// What cuts short the work on it that has no limits of its own, such as a check.
+    pub(crate) stop: Stop,
 }
 
 impl Puzzle {
@@ -50,33 +52,27 @@ impl Puzzle {
     pub fn load(path: impl AsRef<Path>) -> Result<Puzzle, Error> {
         let (path, began) = (path.as_ref(), Instant::now());
         let source = Source::open(path, limits::PUZZLE_BYTES);
-        let syntax = match path.extension().map(|it| it.to_string_lossy().to_lowercase()).as_deref()
-        {
-            Some("toml") => Syntax::Toml,
-            Some("ron") => Syntax::Ron,
-            Some("txt") => Syntax::PuzzleScript,
-            _ => {
-                let message = format!("`{}` is not a puzzle file", path.display());
-                let error = source.err().unwrap_or_else(|| Diagnostic::new(Code::Usage, message));
-                return Err(error.help("a puzzle file's name ends in `.toml` or `.ron`, and a PuzzleScript game's in `.txt`").into());
-            }
+        let Some(syntax) = Syntax::of(path) else {
+            let message = format!("`{}` is not a puzzle file", path.display());
+            let error = source.err().unwrap_or_else(|| Diagnostic::new(Code::Usage, message));
+            return Err(error.help("a puzzle file's name ends in `.toml` or `.ron`, and a PuzzleScript game's in `.txt`").into());
         };
-        Puzzle::read(&source?, syntax, began)
+        Puzzle::read(&source?, syntax, Stop::new(Default::default(), began))
     }
 
     /// Reads TOML text. Diagnostics call it `name`.
     pub fn from_toml(name: &str, text: &str) -> Result<Puzzle, Error> {
-        Puzzle::read(&Source::new(name, text), Syntax::Toml, Instant::now())
+        Puzzle::read(&Source::new(name, text), Syntax::Toml, Stop::default())
     }
 
     /// Reads RON text. Diagnostics call it `name`.
     pub fn from_ron(name: &str, text: &str) -> Result<Puzzle, Error> {
-        Puzzle::read(&Source::new(name, text), Syntax::Ron, Instant::now())
+        Puzzle::read(&Source::new(name, text), Syntax::Ron, Stop::default())
     }
 
     /// Reads the text of a PuzzleScript game. Diagnostics call it `name`.
     pub fn from_puzzlescript(name: &str, text: &str) -> Result<Puzzle, Error> {
-        Puzzle::read(&Source::new(name, text), Syntax::PuzzleScript, Instant::now())
+        Puzzle::read(&Source::new(name, text), Syntax::PuzzleScript, Stop::default())
     }
 
     /// The file as TOML, whatever it is written in, without its comments and what has been set.
@@ -105,7 +101,7 @@ impl Puzzle {
         self.replacements.level + 1
     }
 
-    fn read(source: &Arc<Source>, syntax: Syntax, began: Instant) -> Result<Puzzle, Error> {
+    pub(crate) fn read(source: &Arc<Source>, syntax: Syntax, stop: Stop) -> Result<Puzzle, Error> {
         source::check_size(&source.name, source.text.len(), limits::PUZZLE_BYTES)?;
         let (document, warnings) = on_large_stack(|| {
             let mut reporter = Reporter::default();
@@ -113,8 +109,14 @@ impl Puzzle {
                 .and_then(|document| reporter.check(with_example(document)));
             // Loading is about to fail, so the errors in the expressions are found now as well.
             if let Some(document) = document.as_ref().ok().filter(|it| it.has_strays) {
-                let _only_for_its_errors =
-                    build(document, "", &Replacements::default(), &mut reporter);
+                let _only_for_its_errors = build_within(
+                    document,
+                    "",
+                    &Replacements::default(),
+                    &stop,
+                    None,
+                    &mut reporter,
+                );
                 check_names(document, None, &mut reporter);
                 if let Err(error) = Plan::check(document, &Replacements::default())
                     && document.set_aside.is_empty()
@@ -136,9 +138,10 @@ impl Puzzle {
             instance: None,
             supplied: IndexMap::new(),
             warnings,
-            read_time: began.elapsed(),
+            read_time: stop.elapsed(),
             tasks: None,
             selection: Vec::new(),
+            stop,
         })
     }
 
@@ -256,7 +259,7 @@ impl Puzzle {
 
     /// The same, for those that can take a fill-in puzzle too.
     pub(crate) fn any_model(&self, options: &Options) -> Result<(Model, Vec<Diagnostic>), Error> {
-        self.model_within(options, &Stop::default())
+        self.model_within(options, &self.stop.afresh())
     }
 
     pub(crate) fn model_within(

@@ -1,6 +1,5 @@
 //! A search's journal, read back in the puzzle's own terms.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::{Amount, Scenery, State};
@@ -15,8 +14,8 @@ use crate::source::wording::shortened;
 use crate::strategy::Recording;
 use crate::task::layout::Layout;
 
-/// Entries of the open list that are kept for each turn.
-const MOST_OPEN: usize = 40;
+/// Entries of the open list that are kept for each turn, and the most for all turns together.
+const MOST_OPEN: (usize, usize) = (500, 400_000);
 /// A larger state is kept only as its label.
 const MOST_CELLS: usize = 256;
 const LONGEST_LABEL: usize = 200;
@@ -32,6 +31,8 @@ pub struct Record {
     pub are_rounds: bool,
     /// How many times the estimate counts in their f, if the search weighted it.
     pub weight: Option<f64>,
+    /// What the open list is sorted by.
+    pub priority: Priority,
     /// On a map, the cell of each expanded state.
     pub footprints: Vec<(i64, i64)>,
     pub nodes: Vec<Node>,
@@ -44,6 +45,14 @@ pub struct Record {
     pub first_expanded: u64,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Priority {
+    #[default]
+    Total,
+    Estimate,
+    Depth,
+}
+
 #[derive(Debug, Clone)]
 pub struct Node {
     pub label: String,
@@ -54,6 +63,8 @@ pub struct Node {
 #[derive(Debug, Clone, Copy)]
 pub struct Entry {
     pub node: usize,
+    /// The moves from the start.
+    pub depth: usize,
     pub g: Amount,
     pub h: Option<Amount>,
     pub f: Option<Amount>,
@@ -80,8 +91,8 @@ pub struct Edge {
     pub opened: Option<Entry>,
 }
 
-/// The key, the estimate, and the newest first: the order of the engine's own list.
-type Rank = (u64, u64, Reverse<usize>);
+/// The key, the estimate, and the age: the order of the engine's own list.
+type Rank = (u64, u64, i64);
 
 /// Plays the journal's turns again, to tell what the open list held after each.
 struct Reader<'a> {
@@ -90,10 +101,12 @@ struct Reader<'a> {
     states: Vec<&'a [u64]>,
     /// Whether f is the key that the search went by, and not the plain sum.
     is_weighted: bool,
+    is_queue: bool,
+    most_open: usize,
     open: BTreeMap<Rank, usize>,
     /// For each node so far: its place in the list, its entry, and its cost in units.
     known: Vec<(Rank, Entry, u64)>,
-    openings: usize,
+    openings: i64,
 }
 
 impl Record {
@@ -120,11 +133,13 @@ impl Record {
             layout,
             states,
             is_weighted,
+            is_queue: procedure == Procedure::BestFirst(Order::Shallowest),
+            most_open: MOST_OPEN.0.min(MOST_OPEN.1 / journal.turns.len().max(1)),
             open,
             known,
             openings,
         };
-        let start = journal.turns.first().and_then(|turn| reader.arrive(turn.arrivals.first()?));
+        let start = journal.turns.first().and_then(|turn| reader.arrive(turn.arrivals.first()?, 0));
         let mut expansions = Vec::<Expansion>::new();
         for turn in journal.turns.iter().skip(1) {
             expansions.extend(reader.turn(turn)?);
@@ -150,6 +165,11 @@ impl Record {
             weight: match layered.procedure {
                 Procedure::BestFirst(Order::Weighted(it) | Order::Anytime(it)) => Some(it),
                 _ => None,
+            },
+            priority: match procedure {
+                Procedure::BestFirst(Order::Nearest) => Priority::Estimate,
+                Procedure::BestFirst(Order::Shallowest | Order::Deepest) => Priority::Depth,
+                _ => Priority::Total,
             },
             first_expanded,
             layers: layered
@@ -224,9 +244,10 @@ impl Reader<'_> {
             let name =
                 made.map(|at| self.interpreter.name(moves.remove(at).2, &state)).transpose()?;
             let (name, cost) = (name.unwrap_or_default(), Amount::new(cost, model));
-            edges.push(Edge { to, name, cost, opened: self.arrive(arrival) });
+            edges.push(Edge { to, name, cost, opened: self.arrive(arrival, taken.depth + 1) });
         }
-        let open = self.open.values().take(MOST_OPEN).map(|&node| self.known[node].1).collect();
+        let open =
+            self.open.values().take(self.most_open).map(|&node| self.known[node].1).collect();
         let (is_goal, open_count) = (turn.fate == Fate::Goal, self.open.len());
         Ok((turn.fate != Fate::Dropped).then_some(Expansion {
             taken,
@@ -237,14 +258,15 @@ impl Reader<'_> {
         }))
     }
 
-    fn arrive(&mut self, arrival: &Arrival) -> Option<Entry> {
+    fn arrive(&mut self, arrival: &Arrival, depth: usize) -> Option<Entry> {
         let ((estimate, key), node, model) =
             (arrival.opening?, arrival.node as usize, self.interpreter.model);
         let (g, h) = (Amount::new(arrival.cost, model), finite(estimate, model));
         let f =
             h.map(|h| if self.is_weighted { Amount::new(key, model) } else { g.saturating_add(h) });
         self.openings += 1;
-        let (rank, entry) = ((key, estimate, Reverse(self.openings)), Entry { node, g, h, f });
+        let age = if self.is_queue { self.openings } else { -self.openings };
+        let (rank, entry) = ((key, estimate, age), Entry { node, depth, g, h, f });
         if let Some((old_rank, ..)) = self.known.get(node) {
             self.open.remove(old_rank);
             self.known[node] = (rank, entry, arrival.cost);

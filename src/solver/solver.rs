@@ -57,7 +57,7 @@ impl Puzzle {
         observer: impl FnMut(Event) + Send,
         work: impl FnOnce(&Solver) -> Result<T, Diagnostic> + Send,
     ) -> Result<T, Error> {
-        self.with_solver_until(&Stop::default(), options, false, observer, work)
+        self.with_solver_until(&self.stop.afresh(), options, false, observer, work)
     }
 
     /// Loading fails once `stop` is due, and so does any slow evaluation. If it `only_solves`, what

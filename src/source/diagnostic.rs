@@ -7,8 +7,8 @@ use std::sync::{Arc, OnceLock};
 use miette::{LabeledSpan, Severity, SourceCode};
 
 use super::excerpt::Excerpts;
-use super::wording::{printable, shortened};
-use super::{Code, Span, limits};
+use super::wording::{printable, shortened, suggested};
+use super::{Code, Span, limits, offset_in};
 
 /// An error or a warning, with its place in the source. Show it with [`miette`].
 #[derive(Debug, Clone)]
@@ -49,17 +49,30 @@ impl Diagnostic {
     /// The places that it points at. The first is the one at fault.
     pub fn spans(&self) -> Vec<LabelledSpan> {
         let spans = self.0.labels.iter().map(|(span, label)| {
-            let (source, Range { start, end }) = (&span.source, span.range());
-            let before = &source.text[..start];
+            let source = &span.source;
+            let before = &source.text[..span.range().start];
             LabelledSpan {
                 file: source.name.clone(),
-                range: source.original_offset(start)..source.original_offset(end),
+                range: span.original_range(),
                 line: 1 + before.matches('\n').count(),
                 column: 1 + before.chars().rev().take_while(|&it| it != '\n').count(),
                 label: label.clone(),
             }
         });
         spans.collect()
+    }
+
+    /// If it suggests a spelling: the bytes of the misspelt word, as in [`LabelledSpan::range`], and
+    /// the word that was meant.
+    pub fn correction(&self) -> Option<(Range<usize>, &str)> {
+        let (place, meant) = (self.place()?, self.0.help.iter().find_map(|it| suggested(it))?);
+        let is_gap = |it: char| it.is_whitespace() || "\"',(){}[]".contains(it);
+        let words = place.text().split(is_gap).filter(|it| !it.is_empty() && *it != meant);
+        let word = words.min_by_key(|it| strsim::osa_distance(&shortened(it, 256), meant))?;
+        let start = offset_in(place.text(), word);
+        // Those would need an escape, which depends on the string that they go in.
+        let is_plain = !meant.contains(['"', '\'', '\\']);
+        is_plain.then(|| (place.part(start..start + word.len()).original_range(), meant))
     }
 
     pub(crate) fn new(code: Code, message: impl Display) -> Self {

@@ -1,4 +1,4 @@
-//! The sizes past which input is refused. `docs/format.md` lists them for users.
+//! The sizes past which input is refused. `docs/reference/format.md` lists them for users.
 
 pub const PUZZLE_BYTES: usize = 16 << 20;
 pub const DATA_BYTES: usize = 256 << 20;

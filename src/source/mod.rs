@@ -14,7 +14,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use code::Code;
+pub use code::{CODES, Code};
 pub use diagnostic::{Diagnostic, Error, LabelledSpan, Reported, Reporter};
 pub use text::Text;
 
@@ -48,6 +48,13 @@ impl Source {
     /// Where an offset in `text` was in what the user gave.
     fn original_offset(&self, offset: usize) -> usize {
         offset + self.dropped.partition_point(|&before| before as usize <= offset)
+    }
+
+    /// The other way round.
+    pub fn offset_of_original(&self, original: usize) -> usize {
+        let dropped = self.dropped.iter().enumerate();
+        let before = dropped.take_while(|&(count, &at)| at as usize + count < original).count();
+        self.text.floor_char_boundary(original - before)
     }
 
     pub fn open(path: &Path, max_bytes: usize) -> Result<Arc<Source>, Diagnostic> {
@@ -131,6 +138,18 @@ pub struct Span {
 impl Span {
     pub fn range(&self) -> Range<usize> {
         self.start as usize..self.end as usize
+    }
+
+    /// The bytes in what the user gave.
+    pub fn original_range(&self) -> Range<usize> {
+        let Range { start, end } = self.range();
+        self.source.original_offset(start)..self.source.original_offset(end)
+    }
+
+    pub fn contains(&self, other: &Span) -> bool {
+        Arc::ptr_eq(&self.source, &other.source)
+            && self.start <= other.start
+            && other.end <= self.end
     }
 
     pub fn text(&self) -> &str {

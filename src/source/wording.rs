@@ -18,6 +18,15 @@ pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+pub fn did_you_mean(spelling: &str) -> String {
+    format!("did you mean `{spelling}`?")
+}
+
+/// The spelling in a line that ends with that question.
+pub fn suggested(line: &str) -> Option<&str> {
+    line.split_once("did you mean `")?.1.strip_suffix("`?")
+}
+
 /// "did you mean `x`?" if one of the `candidates` is close, and otherwise all of them.
 pub fn suggest<'a>(
     name: &str,
@@ -25,7 +34,7 @@ pub fn suggest<'a>(
     candidates: impl IntoIterator<Item = &'a str> + Clone,
 ) -> String {
     match closest(name, candidates.clone()) {
-        Some(candidate) => format!("did you mean `{candidate}`?"),
+        Some(candidate) => did_you_mean(candidate),
         None => match listing(candidates) {
             all if all.is_empty() => format!("there are no {what}"),
             all => format!("the {what} are {all}"),

@@ -5,8 +5,9 @@
 
 use serde_json::Value as Json;
 
+use super::schema::{STRICT, choices, strings};
 use super::tree::{Fields, Kind, Node};
-use crate::source::wording::{closest, listing, suggest};
+use crate::source::wording::{closest, did_you_mean, listing, suggest};
 use crate::source::{Code, Diagnostic, Reported, Reporter, Span};
 
 /// Keys that can be left out without making anything else look wrong.
@@ -67,37 +68,19 @@ const SYNONYMS: [(&str, &str); 20] = [
 ];
 
 /// Gives the names of the params and definitions that were set aside.
-pub fn conform(
-    root: &mut Node,
-    schema: &Json,
-    reporter: &mut Reporter,
-) -> Result<Vec<(String, Span)>, Reported> {
-    let mut walk =
-        Walk { definitions: &schema["definitions"], schema, reporter, set_aside: Vec::new() };
-    walk.node(root, schema, "the puzzle").and(Ok(walk.set_aside))
+pub fn conform(root: &mut Node, reporter: &mut Reporter) -> Result<Vec<(String, Span)>, Reported> {
+    let mut walk = Walk { reporter, set_aside: Vec::new() };
+    walk.node(root, &STRICT, "the puzzle").and(Ok(walk.set_aside))
 }
 
 struct Walk<'a> {
-    schema: &'a Json,
-    definitions: &'a Json,
     reporter: &'a mut Reporter,
     set_aside: Vec<(String, Span)>,
 }
 
 impl<'a> Walk<'a> {
-    /// The plain schemas that `schema` offers, through references and unions.
-    fn choices(&self, schema: &'a Json) -> Vec<&'a Json> {
-        if let Some(path) = schema["$ref"].as_str() {
-            return self.choices(&self.definitions[path.trim_start_matches("#/definitions/")]);
-        }
-        match ["anyOf", "oneOf", "allOf"].iter().find_map(|union| schema[union].as_array()) {
-            Some(members) => members.iter().flat_map(|member| self.choices(member)).collect(),
-            None => vec![schema],
-        }
-    }
-
     fn node(&mut self, node: &mut Node, schema: &'a Json, what: &str) -> Result<(), Reported> {
-        let choices = self.choices(schema);
+        let choices = choices(schema);
         let mut fitting = choices.iter().filter(|choice| accepts(choice, &node.kind));
         let has_its_keys = |choice: &&&Json| {
             strings(&choice["required"]).iter().all(|key| node.find(key).is_some())
@@ -222,10 +205,10 @@ impl<'a> Walk<'a> {
         let error = Diagnostic::new(Code::UnknownKey, format!("unknown key `{key}` in {what}"))
             .at(span, "unknown key");
         if let Some(meant) = meant {
-            return error.help(format!("did you mean `{meant}`?"));
+            return error.help(did_you_mean(meant));
         }
         let error = error.help(format!("the keys here are {}", listing(known)));
-        if self.schema["properties"].get(key).is_some() {
+        if STRICT["properties"].get(key).is_some() {
             error.help(format!("`{key}` belongs at the top level of the file"))
         } else {
             error
@@ -236,12 +219,6 @@ impl<'a> Walk<'a> {
 fn intended<'a>(key: &str, known: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
     let synonym = SYNONYMS.iter().find(|(word, _)| *word == key).map(|(_, meant)| *meant);
     known.clone().find(|known| Some(*known) == synonym).or_else(|| closest(key, known))
-}
-
-/// A string, or the strings in an array.
-fn strings(json: &Json) -> Vec<&str> {
-    let items = json.as_array().map_or(std::slice::from_ref(json), Vec::as_slice);
-    items.iter().filter_map(Json::as_str).collect()
 }
 
 fn accepts(schema: &Json, kind: &Kind) -> bool {

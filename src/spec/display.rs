@@ -33,9 +33,9 @@ pub struct Style {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Layer {
-    /// A list or a grid. A shape is drawn for each `cell`, with its `value`, unless that is blank or false.
+    /// A list or a grid. A shape is drawn for each `cell`, with its `value`, unless that is blank or false. A blank keeps its `square`.
     pub board: Option<String>,
-    /// One shape for each combination, such as `p in goals`. It may read the state.
+    /// One shape for each combination, such as `p in goals`. It may read the state. With no `board` or `for`, the layer is one shape.
     #[serde(rename = "for")]
     pub for_each: Option<String>,
     /// A list with a clue, or a list of clues, for each row or column.
@@ -49,13 +49,13 @@ pub struct Layer {
     pub when: Option<Formula>,
     /// What is drawn. By default, a `tile`.
     pub shape: Option<Figure>,
-    /// Its centre: a cell, or `[row, column]` with fractions. By default, the cell that the layer loops over.
+    /// Its centre: a cell, `[row, column]` with fractions, or a column of row 0. By default, the cell that the layer loops over.
     pub at: Option<String>,
     /// The other end of a `line` or an `arrow`, the cell across a `wall`, or the far corner of any other shape.
     pub to: Option<String>,
     /// How many places a circle has. `at` and `to` are then numbers, counted clockwise from 0 at the top.
     pub around: Option<Formula>,
-    /// Its size in cells: a number, or `[height, width]`.
+    /// Its size in cells: a number, or `[height, width]`. For a line, its thickness.
     pub size: Option<Formula>,
     /// Whether shapes with the same `at` pile up from there, the first at the bottom.
     pub stack: Option<bool>,
@@ -63,13 +63,13 @@ pub struct Layer {
     pub value: Option<Formula>,
     /// The text on it, with `{expression}` holes.
     pub text: Option<String>,
-    /// What a terminal shows in place of `text`, with `{expression}` holes.
+    /// What a terminal shows in place of `text`, with `{expression}` holes. An empty one hides the layer there.
     pub glyph: Option<String>,
     /// A CSS colour, with `{expression}` holes. Empty, it is the usual one.
     pub color: Option<String>,
     /// Whether the layer's one shape follows the `path` of each move, and has its route drawn.
     pub walks: Option<bool>,
-    /// How the names of some moves begin. Each such move leaves the layer behind, drawn from the state before it.
+    /// How the names of some moves begin. Each such move leaves the layer behind, drawn from the state before it. So a picture can show what the state forgets.
     pub left_by: Option<String>,
 }
 

@@ -18,20 +18,20 @@ use super::scalars::{Formula, Lines, Scalar};
 #[serde(deny_unknown_fields)]
 #[schemars(title = "solve puzzle")]
 pub struct PuzzleFile {
-    /// The version of the file format.
+    /// The version of the file format, which is 1. A later one is refused.
     #[schemars(range(min = 1, max = 1))]
     pub format: Option<i64>,
     /// The puzzle's name. By default, the file's.
     pub name: Option<String>,
     /// What the puzzle asks, in words.
     pub description: Option<String>,
-    /// Constants that a run may replace with `--set` or `--input`.
+    /// Constants that a run may replace with `--set` or `--input`: numbers, booleans, arrays, maps and boards.
     #[serde(default)]
     pub params: IndexMap<String, Param>,
     /// How instances are given from outside the file.
     #[serde(default)]
     pub input: Input,
-    /// Named expressions, `name = "..."`, and functions, `"name(a, b)" = "..."`.
+    /// Named expressions, `name = "..."`, and functions, `"name(a, b)" = "..."`. They may read the state and use one another, but none may use itself.
     #[serde(default)]
     pub define: IndexMap<String, Formula>,
     /// The variables that make up a state.
@@ -44,7 +44,7 @@ pub struct PuzzleFile {
     /// Conditions that the start must meet.
     #[serde(default)]
     pub require: Vec<Require>,
-    /// The rules.
+    /// What the player may do. Each rule stands for a family of moves.
     #[serde(default)]
     pub moves: Vec<Move>,
     /// Rules that run after every move, in order.
@@ -53,7 +53,7 @@ pub struct PuzzleFile {
     /// Whether the reactions run on the start too.
     #[serde(default)]
     pub react_on_start: bool,
-    /// More moves, which only `--scramble` may make.
+    /// More moves, which only `--scramble` may make, such as a turn that no solution needs.
     #[serde(default)]
     pub scramble: Vec<Move>,
     /// Names that a scramble may use for sequences of moves, such as `Rw = "R M'"`.
@@ -63,9 +63,9 @@ pub struct PuzzleFile {
     pub normalise: Option<Normalise>,
     /// Asks for the highest sum of the moves' scores, in place of the lowest cost.
     pub maximise: Option<Maximise>,
-    /// States that may never be entered.
+    /// States that may never be entered. Not even the start may be one.
     pub avoid: Option<Avoid>,
-    /// The states in which the puzzle is solved.
+    /// The states in which the puzzle is solved. Every part that is given must hold.
     pub goal: Goal,
     /// Named estimates of the cost still to pay.
     #[serde(default)]
@@ -170,15 +170,15 @@ pub enum Values {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Variable {
-    /// Its value at the start: an integer, a boolean, a board or an array.
+    /// Its value at the start: an integer, a boolean, a board or an array. That also fixes the variable's shape.
     pub start: Option<Literal>,
-    /// Instead of `start`, an expression over params, definitions and other starts.
+    /// Instead of `start`, an expression over params, definitions and other starts. This is how to give a cell, a tuple or a set. A list of equally long lists becomes a grid.
     pub start_from: Option<String>,
     /// For a fill-in puzzle, a list such as `edges(map)`: the variable has a cell to fill in for each item, and needs no start.
     pub keys: Option<String>,
-    /// What one cell may hold. By default, the values in the start.
+    /// What one cell may hold: an array, or an expression such as `range(10)` or `cells(map)`. By default, both booleans, or whatever the start, its replacement and the blank contain.
     pub values: Option<Values>,
-    /// The value that means "empty".
+    /// The value that means "empty". It is drawn as `·`, and built-in heuristics do not count it as a piece.
     pub blank: Option<Scalar>,
     /// Makes it a list that grows, or a list of those, with room for so many items in each.
     pub capacity: Option<Formula>,
@@ -212,9 +212,9 @@ pub struct Require {
 #[derive(Deserialize, JsonSchema, Default)]
 #[serde(deny_unknown_fields)]
 pub struct Move {
-    /// What to call the move, with `{expression}` holes.
+    /// What to call the move, with `{expression}` holes. `{*xs}` joins a list's items, and `{{` is a plain brace.
     pub name: Option<String>,
-    /// One move for each combination, such as `i in range(n), j in range(i)`.
+    /// One move for each combination, such as `i in range(n), j in range(i)`. An `if` leaves some out.
     #[serde(rename = "for")]
     pub for_each: Option<String>,
     /// A pattern and what it becomes, such as `{t} 0 -> 0 {t}`. With `everywhere`, it may be several.
@@ -247,7 +247,7 @@ pub struct Move {
     pub on: Option<String>,
     /// The directions in which to try a rewrite or a slide. By default, `orthogonal`.
     pub directions: Option<String>,
-    /// Names for use in the rest of the move, such as `to = here + d`.
+    /// Names for use in the rest of the move, such as `to = here + d`. Each is worked out where it is used, so `when` can protect it.
     #[serde(rename = "let")]
     pub bindings: Option<Lines>,
     /// The condition under which the move applies.

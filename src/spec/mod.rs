@@ -10,17 +10,20 @@ mod file;
 pub mod generate;
 mod implied;
 mod input;
+pub mod lenient_reader;
 mod level;
 mod outline;
 mod puzzlescript;
 pub mod reactions;
 mod ron_reader;
 mod scalars;
+pub mod schema;
 pub mod spreadsheet;
 mod toml_reader;
 mod toml_writer;
 mod tree;
 
+use std::path::Path;
 use std::sync::Arc;
 
 pub use board::Split;
@@ -32,7 +35,7 @@ pub use input::DataFormat;
 pub use level::{LEVEL, Level, NO_PIECE};
 pub use scalars::{Formula, Lines, Scalar};
 pub use toml_reader::read_array;
-pub use tree::{Kind, Node};
+pub use tree::{Field, Kind, Node};
 
 use crate::source::{Code, Diagnostic, Reported, Reporter, Source};
 
@@ -43,6 +46,17 @@ pub enum Syntax {
     Toml,
     Ron,
     PuzzleScript,
+}
+
+impl Syntax {
+    pub fn of(path: &Path) -> Option<Syntax> {
+        match path.extension()?.to_string_lossy().to_lowercase().as_str() {
+            "toml" => Some(Syntax::Toml),
+            "ron" => Some(Syntax::Ron),
+            "txt" => Some(Syntax::PuzzleScript),
+            _ => None,
+        }
+    }
 }
 
 fn read_tree(
@@ -72,10 +86,13 @@ pub fn read(
     syntax: Syntax,
     reporter: &mut Reporter,
 ) -> Result<Document, Reported> {
-    let mut root = read_tree(source, syntax, reporter)?;
+    from_tree(read_tree(source, syntax, reporter)?, reporter)
+}
+
+pub fn from_tree(mut root: Node, reporter: &mut Reporter) -> Result<Document, Reported> {
     reporter.check(check_version(&root))?;
     implied::add_empty_sections(&mut root);
-    let set_aside = conform::conform(&mut root, &strict_schema(), reporter)?;
+    let set_aside = conform::conform(&mut root, reporter)?;
     reporter.check(implied::add_variables(&mut root))?;
     let has_strays = reporter.error_count() > 0;
     Ok(Document { has_strays, set_aside, ..reporter.check(Document::new(root))? })
@@ -91,7 +108,7 @@ pub fn with_generate(
     let mut table = root.find("generate").cloned().unwrap_or(Node::empty_table(&setting.span));
     setting.fields().for_each(|(key, it)| table.insert_at(key, &it.key, it.value.clone()));
     root.insert("generate", table);
-    conform::conform(&mut root, &strict_schema(), reporter)?;
+    conform::conform(&mut root, reporter)?;
     reporter.check(Document::new(root))
 }
 
@@ -111,24 +128,4 @@ fn check_version(root: &Node) -> Result<(), Diagnostic> {
         }
         _ => Ok(()),
     }
-}
-
-/// For editors, which see a file before the sections that others imply have been added.
-pub fn schema() -> serde_json::Value {
-    let mut schema = strict_schema();
-    let either =
-        |a: &str, b: &str| serde_json::json!({"anyOf": [{"required": [a]}, {"required": [b]}]});
-    if let Some(keywords) = schema.as_object_mut() {
-        keywords.shift_remove("required");
-        keywords.insert(
-            "allOf".to_owned(),
-            [either("state", LEVEL), either("goal", "reactions")].into(),
-        );
-    }
-    schema
-}
-
-fn strict_schema() -> serde_json::Value {
-    let settings = schemars::generate::SchemaSettings::draft07();
-    settings.into_generator().into_root_schema_for::<PuzzleFile>().to_value()
 }

@@ -33,7 +33,7 @@ pub struct Reaction {
     /// The statements that make the new state.
     #[serde(rename = "do")]
     pub statements: Option<Lines>,
-    /// Whether all its matches are written at once, in place of one by one.
+    /// Whether all its matches are written at once, even those that spoil one another.
     #[serde(default)]
     pub together: bool,
     /// Moves each marked piece one step, if there is room, and takes off the marks.
@@ -45,9 +45,9 @@ pub struct Reaction {
     pub repeat: Option<Repeat>,
     /// Whether the turn is played again without it, if a piece that it marks is blocked.
     pub rigid: Option<bool>,
-    /// What happens as soon as it has matched.
+    /// A command to obey as soon as it has matched. The rest of the turn is skipped.
     pub then: Option<Command>,
-    /// What happens at the end of a turn in which it has matched.
+    /// A command, or several, to obey at the end of a turn in which it has matched.
     pub finally: Option<Commands>,
     /// `false` if what it does gets no frames of its own.
     pub show: Option<bool>,

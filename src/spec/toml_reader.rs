@@ -65,6 +65,8 @@ fn syntax_error(span: Span, error: &toml::de::Error) -> Diagnostic {
         error.help("use straight quotes, `\"`, in place of curly ones")
     } else if key.contains('(') && !key.contains('"') {
         error.help(format!("a function's key needs quotes: `\"{}\" = ...`", key.trim()))
+    } else if message.contains("unquoted key") && !value.is_empty() {
+        error.help(format!("a key with other signs needs quotes: `\"{}\" = ...`", key.trim()))
     } else if !value.trim().is_empty() && !value.contains(['"', '[', '{']) {
         error.help(format!("text and expressions need quotes: `\"{}\"`", value.trim()))
     } else {

@@ -43,6 +43,26 @@ for (const [screen, options] of Object.entries(SCREENS)) {
       await sees(page, "h2", "Sharing");
     });
 
+    check("the editor completes and explains a name", server.url, async (page) => {
+      await press(page, "New");
+      await sees(page, "h1", "My puzzle");
+      const head = '# <b>🙂</b> so far\nstate.total = { start = 7, values = "range(9)" }\n';
+      await type(page, `${head}goal.when = "`);
+      await page.keyboard.type("tot");
+      await sees(page, ".cm-tooltip-autocomplete li", "an integer");
+      await page.getByRole("option", { name: /^total/ }).click();
+      await page.keyboard.type(' == 7"');
+      await sees(page, ".result", "Solved");
+      await page.keyboard.press("Escape");
+      const line = page.locator(".cm-line", { hasText: "goal.when" });
+      await line.getByText('"total == 7"').hover({ position: { x: 20, y: 8 } });
+      await sees(
+        page,
+        ".explanation",
+        /variable total: an integer<b>🙂<\/b> so farIn the start: 7/,
+      );
+    });
+
     check("each box shows an example and its own mistakes", server.url, async (page) => {
       await choose(page, "eight.toml");
       const start = page.getByLabel("Start from this board");

@@ -123,7 +123,8 @@ fn each_folder_uses_only_those_above_it() {
 #[test]
 fn the_command_names_only_what_the_library_exports() {
     let all = Crate::read();
-    let is_private = |name: &str| !["search", "study"].contains(&name) && folders().contains(&name);
+    let is_private =
+        |name: &str| !["search", "study", "editor"].contains(&name) && folders().contains(&name);
     let files = all.0.iter().filter(|(module, _)| module.first().is_some_and(|it| it == "cli"));
     let paths = Vec::from_iter(files.flat_map(|(_, imports)| &imports.paths));
     assert!(paths.iter().any(|path| path[0] == "puzzle_solve"), "the imports were not understood");

@@ -75,7 +75,7 @@ fn recording_changes_no_search_and_each_row_follows_from_the_last() {
 fn a_cut_is_said() {
     let cut = run("puzzles/eight.toml --trace --trace-limit 5 --dot - --print cost");
     assert!(cut.stdout.starts_with("digraph") && cut.stdout.contains("Cut after 5 of "));
-    assert_eq!(cut.stderr.lines().position(|line| line.starts_with("Cut after 5 of ")), Some(6));
+    assert_eq!(cut.stderr.lines().position(|line| line.starts_with("Cut after 5 of ")), Some(11));
     assert!(run("puzzles/eight.toml --trace").stdout.contains("Cut after 200 of "));
     assert_eq!(run("puzzles/eight.toml --trace --json").json()["cost"], 31);
     assert_eq!(run("puzzles/eight.toml --trace --algorithm idastar").code, 2);

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::catalogue::FUNCTIONS;
 use super::context::{Checked, Checker};
 use super::errors::mismatch;
+use super::glossary::functions;
 use crate::lang::expr::{self, Expr, Joining, Kind, Op, Reducer, TextOp, apply};
 use crate::lang::syntax::{Name, Operator};
 use crate::lang::types::Type;
@@ -48,15 +48,15 @@ impl Checker {
     ) -> Checked<Expr> {
         let name = function.text.as_str();
         let takes_default = matches!(name, "min" | "max" | "next") && arguments.len() == 1;
-        let misused = FUNCTIONS.iter().find(|(known, arity, _)| {
-            *known == name
-                && (!arity.contains(&arguments.len()) || (default.is_some() && !takes_default))
+        let misused = functions().find(|it| {
+            it.name == name
+                && (!it.arity.contains(&arguments.len()) || (default.is_some() && !takes_default))
         });
-        if let Some((_, _, usage)) = misused {
+        if let Some(misused) = misused {
             let given = arguments.len() + usize::from(default.is_some());
             let error = Diagnostic::new(Code::Arguments, format!("wrong arguments for `{name}`"));
             let error = error.at(span, format!("called with {given}"));
-            return self.fail(error.help(format!("it is written `{usage}`")));
+            return self.fail(error.help(format!("it is written {}", misused.usage())));
         }
         let Some(first) = arguments.first() else {
             return Ok(expr::constant(Value::list(Vec::new()), Type::set(Type::Nothing), span));

@@ -36,6 +36,8 @@ pub struct Checker {
     pub tallest: usize,
     /// It is there once the variables are known.
     pub matching: Option<std::rc::Rc<Matching>>,
+    /// Where the names of loops, `let`s and arguments are bound and used, if an editor wants to know.
+    pub mentions: Option<Vec<Mention>>,
     /// The padding of each variable that grows.
     pub(super) paddings: HashMap<usize, Expr>,
     /// The number of slices in each grid of three dimensions, by its name.
@@ -55,10 +57,18 @@ pub struct Checker {
 
 #[derive(Default)]
 pub struct Scope {
-    pub(super) names: Vec<(String, Checked<Expr>)>,
+    pub(super) names: Vec<(Name, Checked<Expr>)>,
     slots: usize,
     /// Inside a built-in function, the file's names hide nothing.
     pub(super) is_builtin: bool,
+}
+
+pub struct Mention {
+    pub name: Name,
+    pub binding: Span,
+    pub ty: Option<Type>,
+    /// Whether it is inside an expression, and not one of a rule's own names.
+    pub is_nested: bool,
 }
 
 pub struct Global {
@@ -116,16 +126,32 @@ impl Checker {
     }
 
     /// Makes `name` stand for `value` until the enclosing scope ends.
-    pub fn bind(&mut self, name: &str, value: Checked<Expr>) {
-        self.scope.names.push((name.to_owned(), value));
+    pub fn bind(&mut self, name: Name, value: Checked<Expr>) {
+        let span = name.span.clone();
+        self.scope.names.push((name, value));
+        self.mention(self.scope.names.len() - 1, &span);
+    }
+
+    /// Notes that the scope's name with this index stands at `span`.
+    pub(super) fn mention(&mut self, index: usize, span: &Span) {
+        let Some(mentions) = self.mentions.as_mut().filter(|_| !self.scope.is_builtin) else {
+            return;
+        };
+        let (bound, value) = &self.scope.names[index];
+        mentions.push(Mention {
+            name: Name::new(&bound.text, span),
+            binding: bound.span.clone(),
+            ty: value.as_ref().ok().map(|it| it.ty.clone()),
+            is_nested: self.depth > 0,
+        });
     }
 
     pub fn bound(&self, name: &str) -> Option<&Checked<Expr>> {
-        self.scope.names.iter().rfind(|(bound, _)| bound == name).map(|(_, value)| value)
+        self.scope.names.iter().rfind(|(bound, _)| bound.text == name).map(|(_, value)| value)
     }
 
     pub fn bound_names(&self) -> Vec<String> {
-        self.scope.names.iter().map(|(name, _)| name.clone()).collect()
+        self.scope.names.iter().map(|(name, _)| name.text.clone()).collect()
     }
 
     /// A new slot in the frame, and the expression that reads it.

@@ -70,7 +70,7 @@ impl Checker {
 
     pub fn loop_over(&mut self, name: &Name, source: Checked<Expr>) -> Checked<Clause> {
         let bound = source.and_then(|source| self.unnamed_loop(source, &name.span));
-        self.bind(&name.text, bound.clone().map(|(_, local)| local));
+        self.bind(name.clone(), bound.clone().map(|(_, local)| local));
         bound.map(|(clause, _)| clause)
     }
 
@@ -177,7 +177,7 @@ impl Checker {
     pub fn unpack(&mut self, target: &Target, value: Checked<Expr>) -> Checked<()> {
         match target {
             Target::Name(name) => {
-                self.bind(&name.text, value.clone());
+                self.bind(name.clone(), value.clone());
                 value.map(drop)
             }
             Target::Parts(parts, span) => {

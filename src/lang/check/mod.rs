@@ -8,6 +8,7 @@ mod context;
 mod edges;
 mod errors;
 mod expressions;
+pub mod glossary;
 mod grids;
 mod growing;
 mod idle_loops;
@@ -23,5 +24,5 @@ mod text;
 mod walks;
 
 pub use catalogue::ORTHOGONAL;
-pub use context::{Checked, Checker, Definition, Meaning};
+pub use context::{Checked, Checker, Definition, Meaning, Mention};
 pub use errors::mismatch;

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use super::catalogue::{self, FUNCTIONS};
+use super::catalogue;
 use super::context::{Checked, Checker, Definition, Global, Meaning};
+use super::glossary::{VALUES, functions};
 use super::growing::trimmed;
 use crate::lang::advice::{advice, python_advice, unsupported};
 use crate::lang::expr::{self, Builtin, Expr, Function, Kind, Op, Stage};
 use crate::lang::is_name;
 use crate::lang::syntax::{Clause, Form, Name, Syntax};
 use crate::lang::types::Type;
-use crate::source::wording::{closest, count};
+use crate::source::wording::{closest, count, did_you_mean};
 use crate::source::{Code, Diagnostic, Reported, Span, Text};
 
 impl Checker {
@@ -71,7 +72,9 @@ impl Checker {
     }
 
     pub fn name(&mut self, name: &str, span: &Span) -> Checked<Expr> {
-        if let Some(bound) = self.bound(name) {
+        if let Some(index) = self.scope.names.iter().rposition(|it| it.0.text == name) {
+            self.mention(index, span);
+            let bound = &self.scope.names[index].1;
             // A fault inside a `let` is shown where the `let` is written.
             return bound.as_ref().map_err(|reported| *reported).map(|value| match value.kind {
                 Kind::Local(_) | Kind::Constant(_) | Kind::Variable(_) => expr::moved(value, span),
@@ -206,7 +209,7 @@ impl Checker {
         let body = self.reporter.check(self.parsed.expression(body, span, Text::generated))?;
         let outer = std::mem::replace(
             &mut self.scope.names,
-            vec![("a".to_owned(), Ok(Arc::clone(argument)))],
+            vec![(Name::new("a", span), Ok(Arc::clone(argument)))],
         );
         let was_builtin = std::mem::replace(&mut self.scope.is_builtin, true);
         let checked = self.expression(&body);
@@ -224,7 +227,7 @@ impl Checker {
         let global = self.visible(name).filter(|_| self.bound(name).is_none())?;
         let Meaning::Definition(Ok(definition)) = &global.meaning else { return None };
         let definition = Arc::clone(definition);
-        let parameters = definition.parameters.iter().flatten().map(|it| it.text.clone());
+        let parameters = definition.parameters.iter().flatten().cloned();
         let names = parameters.zip(self.expressions(arguments).ok()?.into_iter().map(Ok)).collect();
         let outer = std::mem::replace(&mut self.scope.names, names);
         let body = self.expression(&definition.body);
@@ -248,7 +251,7 @@ impl Checker {
             }
             let errors = self.reporter.error_count();
             self.active.push(name.clone());
-            let parameters = definition.parameters.iter().flatten().map(|p| p.text.as_str());
+            let parameters = definition.parameters.iter().flatten().cloned();
             let function = self.body(parameters, &arguments, &definition.body, false);
             self.active.pop();
             if !arguments.is_empty() && self.active.is_empty() {
@@ -264,9 +267,9 @@ impl Checker {
         Ok(call_to(self.instances[&key].clone()?, arguments, span))
     }
 
-    fn body<'a>(
+    fn body(
         &mut self,
-        parameters: impl Iterator<Item = &'a str>,
+        parameters: impl Iterator<Item = Name>,
         arguments: &[Expr],
         body: &Syntax,
         is_builtin: bool,
@@ -286,8 +289,8 @@ impl Checker {
     pub fn derived(&mut self, body: &str, arguments: &[&Expr], span: &Span) -> Checked<Expr> {
         let body = self.reporter.check(self.parsed.expression(body, span, Text::generated))?;
         let arguments: Vec<_> = arguments.iter().copied().cloned().collect();
-        let function =
-            self.body(["a", "b", "c", "d", "e", "f"].into_iter(), &arguments, &body, true)?;
+        let parameters = ["a", "b", "c", "d", "e", "f"].into_iter().map(|it| Name::new(it, span));
+        let function = self.body(parameters, &arguments, &body, true)?;
         Ok(call_to(function, arguments, span))
     }
 
@@ -324,7 +327,7 @@ impl Checker {
             match &definition.parameters {
                 None => drop(self.name(&text, &span)),
                 Some(parameters) => self.scoped(|checker| {
-                    parameters.iter().for_each(|name| checker.bind(&name.text, Err(Reported)));
+                    parameters.iter().for_each(|name| checker.bind(name.clone(), Err(Reported)));
                     checker.resolve_names(&definition.body, &Name { text, span });
                 }),
             }
@@ -337,7 +340,11 @@ impl Checker {
             Form::Call { function, .. } => Some((&function.text, &function.span)),
             _ => None,
         };
-        if let Some((name, span)) = used.filter(|(name, _)| self.bound(name).is_none()) {
+        if let Some((name, span)) = used
+            && self.bound(name).is_some()
+        {
+            let _only_to_mention_it = self.name(name, span);
+        } else if let Some((name, span)) = used {
             let is_builtin = catalogue::is_function(name) || catalogue::value(name, span).is_some();
             if *name == function.text {
                 let again = Name { text: name.clone(), span: span.clone() };
@@ -351,7 +358,7 @@ impl Checker {
                 &syntax.form
             {
                 for name in clauses.iter().flat_map(Clause::names) {
-                    checker.bind(&name.text, Err(Reported));
+                    checker.bind(name.clone(), Err(Reported));
                 }
             }
             syntax.children().into_iter().for_each(|child| checker.resolve_names(child, function));
@@ -364,16 +371,15 @@ impl Checker {
         }
         let error = Diagnostic::new(Code::UnknownName, format!("unknown name `{name}`"))
             .at(span, "not declared");
-        let locals = self.scope.names.iter().map(|(name, _)| name.as_str());
+        let locals = self.scope.names.iter().map(|(name, _)| name.text.as_str());
         let known = (locals.chain(self.globals.keys().map(String::as_str)))
-            .chain(FUNCTIONS.iter().map(|function| function.0))
-            .chain(catalogue::VALUES);
+            .chain(functions().chain(VALUES).map(|it| it.name));
         if self.symbols.find(name).is_some() {
             error.help(format!("a symbol needs quotes: `'{name}'`"))
         } else if ["at", "dir"].contains(&name) {
             error.help("`at` and `dir` exist only in a move that has a `rewrite`")
         } else if let Some(meant) = closest(name, known) {
-            error.help(format!("did you mean `{meant}`?"))
+            error.help(did_you_mean(meant))
         } else {
             error.help("declare it in `[params]`, `[state]` or `[define]`, or in a `for` or `let`")
         }

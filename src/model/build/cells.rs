@@ -7,7 +7,7 @@ use crate::lang::check::Checked;
 use crate::lang::types::Type;
 use crate::lang::value::{Items, Symbols, Value};
 use crate::model::Unknown;
-use crate::source::wording::{closest, listing};
+use crate::source::wording::{closest, did_you_mean, listing};
 use crate::source::{Code, Diagnostic, Span};
 use crate::spec::board::{Board, Cells};
 use crate::spec::{Kind, Node, Scalar, Split, Variable};
@@ -208,7 +208,7 @@ impl Alphabet {
             .find(|symbol| lookalike(symbol) == lookalike(cell))
             .or(closest(cell, symbols()))
         {
-            Some(meant) => format!("did you mean `{meant}`?"),
+            Some(meant) => did_you_mean(meant),
             None => format!("the values are {}", listing(symbols())),
         }
     }

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::Builder;
 use super::draft::Draft;
 use crate::lang::check::Checked;
-use crate::lang::syntax::Piece;
+use crate::lang::syntax::{Name, Piece};
 use crate::lang::types::Type;
 use crate::lang::value::Value;
 use crate::model::Variable;
@@ -49,7 +49,7 @@ impl Builder<'_> {
         };
         let number = self.add_versions(draft, powers.len(), span)?;
         let power = self.by_version(&number, powers.iter().map(|&it| Value::Int(it)), Type::Int);
-        self.checker.bind("power", power);
+        self.checker.bind(Name::new("power", span), power);
         let suffix = |&power: &i64| {
             let times = if power.abs() > 1 { power.abs().to_string() } else { String::new() };
             Value::Symbol(self.checker.symbols.intern(&(times + if power < 0 { "'" } else { "" })))

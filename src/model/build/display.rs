@@ -7,7 +7,7 @@ use super::{Builder, all};
 use crate::lang::check::Checked;
 use crate::model::Variable;
 use crate::model::display::{Display, Look, Sprite, parse_color};
-use crate::source::wording::{closest, is_control};
+use crate::source::wording::{closest, did_you_mean, is_control};
 use crate::source::{Code, Diagnostic};
 use crate::spec::board::Board;
 use crate::spec::display::{Look as Written, Style};
@@ -64,7 +64,7 @@ impl Builder<'_> {
         }
         let names = symbols.names().chain(variables.keys().map(String::as_str));
         let help = match closest(key, names.chain(["true", "false"])) {
-            Some(near) => format!("did you mean `{near}`?"),
+            Some(near) => did_you_mean(near),
             None => "a key is a value, after any `legend`, or the name of a variable".to_owned(),
         };
         let warning = Diagnostic::warning(Code::UnknownSymbol, format!("nothing here is `{key}`"));

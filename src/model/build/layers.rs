@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Builder, all};
 use crate::lang::check::{Checked, mismatch};
 use crate::lang::expr::{self, Clause, Expr, Kind, Stage};
-use crate::lang::syntax::{self, Piece};
+use crate::lang::syntax::{self, Name, Piece};
 use crate::lang::types::Type;
 use crate::lang::value::Value;
 use crate::lang::{parse_binding, parse_loops};
@@ -176,8 +176,8 @@ impl Builder<'_> {
         let cells = self.checker.derived(cells, &[&board], span)?;
         let (clause, cell) = self.checker.unnamed_loop(cells, span)?;
         let value = self.checker.derived(value, &[&board, &cell], span)?;
-        self.checker.bind("cell", Ok(Arc::clone(&cell)));
-        self.checker.bind("value", Ok(Arc::clone(&value)));
+        self.checker.bind(Name::new("cell", span), Ok(Arc::clone(&cell)));
+        self.checker.bind(Name::new("value", span), Ok(Arc::clone(&value)));
         let blank = match board.kind {
             _ if value.ty == Type::Bool => Some(Value::Bool(false)),
             Kind::Variable(index) => variables.get(index).and_then(|it| it.blank.clone()),

@@ -28,6 +28,7 @@ mod sets;
 mod slide;
 mod spellings;
 mod starts;
+mod survey;
 mod symbols;
 mod symmetry;
 mod unknowns;
@@ -39,6 +40,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 pub use replacements::{OpenParam, Replacement, Replacements, SharedBoard};
+pub use survey::{Survey, survey};
 pub use variation::variation;
 
 use super::cost::Scale;
@@ -375,7 +377,7 @@ impl<'a> Builder<'a> {
             let function = self.checker.function(|checker| {
                 let ty = if scale == Scale::Whole { Type::Int } else { Type::Float };
                 let (_, cost) = checker.local(ty, Stage::Varying, &syntax.span);
-                checker.bind("cost", Ok(cost));
+                checker.bind(Name::new("cost", &syntax.span), Ok(cost));
                 checker.expression(&syntax)
             });
             Ok((name.clone(), Report::Formula(function?)))

@@ -163,7 +163,7 @@ pub fn lower(
     let [before, after] = lowering.add_loops(scan)?;
     for (name, cell, layer) in &pattern.bindings {
         let value = lowering.checker.index(&lowering.layers[*layer], &before[*cell], &name.span);
-        lowering.checker.bind(&name.text, value);
+        lowering.checker.bind(name.clone(), value);
     }
     let demanded = super::all(pattern.demands.iter().map(|it| lowering.demand(it, &before)));
     Ok(demanded.and_then(|()| {

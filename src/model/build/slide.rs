@@ -10,7 +10,7 @@ use super::draft::Draft;
 use super::{Builder, all};
 use crate::lang::check::Checked;
 use crate::lang::expr::{self, Expr};
-use crate::lang::syntax::Piece;
+use crate::lang::syntax::{Name, Piece};
 use crate::lang::types::Type;
 use crate::lang::value::{Seq, Value};
 use crate::model::Strips;
@@ -263,7 +263,7 @@ impl Builder<'_> {
             interchanges,
             node: node.clone(),
         });
-        self.checker.bind("piece", Ok(piece));
+        self.checker.bind(Name::new("piece", span), Ok(piece));
         Ok(())
     }
 
@@ -351,7 +351,7 @@ impl Builder<'_> {
         }
         for (name, value) in [("at", at), ("to", to), ("dir", Ok(direction)), ("steps", Ok(steps))]
         {
-            self.checker.bind(name, value);
+            self.checker.bind(Name::new(name, span), value);
         }
         Ok(piece)
     }
@@ -400,7 +400,7 @@ impl Builder<'_> {
         }
         draft.default_name.extend([Piece::Text("to ".into()), Piece::Hole(Arc::clone(&to))]);
         for (name, value) in [("at", at), ("to", Ok(to)), ("steps", steps)] {
-            self.checker.bind(name, value);
+            self.checker.bind(Name::new(name, span), value);
         }
         Ok(piece)
     }

@@ -13,6 +13,8 @@ use crate::solver::record::{Edge, Entry, Expansion, Record};
 use crate::solver::{Amount, Outcome, Scenery};
 use crate::source::wording::{count, grouped, printable, shortened};
 
+/// Entries of the open list that are shown after each turn.
+const MOST_OPEN: usize = 40;
 const MOST_MOVES: usize = 100_000;
 /// What a browser can draw as a tree, step after step.
 const MOST_EXPANSIONS: usize = 1000;
@@ -178,7 +180,7 @@ fn search(outcome: &Outcome, record: &Record, scenes: &mut Scenes) -> Evaluated<
         json!({
             "taken": entry(&it.taken), "isGoal": it.is_goal, "generated": it.edges.len(),
             "opened": it.edges.iter().filter_map(edge).collect::<Vec<_>>(),
-            "open": it.open.iter().map(entry).collect::<Vec<_>>(), "openCount": it.open_count,
+            "open": it.open.iter().take(MOST_OPEN).map(entry).collect::<Vec<_>>(), "openCount": it.open_count,
         })
     });
     Ok(Some(json!({

@@ -6,7 +6,7 @@ use super::palette::{ACCENT, INK, PAPER};
 use super::scene::Picture;
 use super::shape::{Bounds, Shape, hex, route};
 use crate::model::eval::Evaluated;
-use crate::solver::{Options, Outcome, Puzzle, Scenery, State, Step, on_large_stack};
+use crate::solver::{Instances, Options, Outcome, Puzzle, Scenery, State, Step, on_large_stack};
 use crate::source::Error;
 use crate::source::wording::{printable, shortened};
 
@@ -21,6 +21,14 @@ const CAPTION: f64 = 22.0;
 const TITLE: i64 = 46;
 
 impl Puzzle {
+    /// Finds the mistakes that [`check`](Self::check) leaves: those in the later levels and the picture.
+    pub fn check_levels_and_picture(&self) -> Result<(), Error> {
+        if self.level_count() > 1 {
+            Instances::from(self.clone()).skip(1).try_for_each(|level| level?.rules().map(drop))?;
+        }
+        self.to_svg().map(drop)
+    }
+
     /// The start, as an SVG file.
     pub fn to_svg(&self) -> Result<String, Error> {
         self.still(None)

@@ -8,7 +8,7 @@ use super::lines::{Line, Word, error, is_letter, sections, warning, words};
 use super::objects::{Meaning, Objects};
 use super::palettes::Palette;
 use super::rule::{Rule, unsupported};
-use crate::source::wording::closest;
+use crate::source::wording::{closest, did_you_mean};
 use crate::source::{Diagnostic, Reported, Reporter, Source, Span};
 
 /// What a prelude may say. The first three affect play.
@@ -221,9 +221,7 @@ fn setting(line: &Span) -> Result<(String, Span), Diagnostic> {
         .at(if length == 0 { line } else { &key.span }, "not in PuzzleScript");
     Err(error.help(
         closest(&key.text, SETTINGS)
-            .map_or("what its forks add is not supported".to_owned(), |it| {
-                format!("did you mean `{it}`?")
-            }),
+            .map_or("what its forks add is not supported".to_owned(), did_you_mean),
     ))
 }
 

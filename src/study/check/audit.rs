@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use web_time::Instant;
 
-use crate::model::Declared;
-use crate::model::play::describe;
+use crate::model::play::{Interpreter, describe};
+use crate::model::{Declared, Model, Role};
 use crate::search::Status;
 use crate::search::engine::Procedure;
 use crate::search::limits::Abort;
@@ -94,13 +94,21 @@ pub fn audit(solver: &Solver) -> Result<Audit, Diagnostic> {
     let is_brief = is_settled && given.memory.is_none() && given.nodes.is_none();
     let states = if is_brief { FEW_STATES } else { u64::MAX };
     let sample = sample(solver, layout, states, candidates.iter().map(|it| &it.1))?;
+    let examine_all = |sample: &Sample| -> Result<Vec<_>, Diagnostic> {
+        candidates.iter().map(|(name, compiled)| examine(solver, name, compiled, sample)).collect()
+    };
+    // Rules and heuristics need not be made for what lies past a goal, so a fault there is no error.
+    let whole = past_the_goals(solver, &sample).and_then(|it| Some((examine_all(&it).ok()?, it)));
+    let (findings, sample) = match whole {
+        Some(whole) => whole,
+        None => (examine_all(&sample)?, sample),
+    };
     let is_cut_short = sample.graph.stopped_by().is_some_and(|it| it != Status::Interrupted);
-    let heuristics = candidates.iter().map(|(name, compiled)| {
-        let mut finding = examine(solver, name, compiled, &sample)?;
+    let heuristics = findings.into_iter().map(|mut finding| {
         if is_cut_short
             && finding.overestimate.is_none()
             && finding.inconsistency.is_none()
-            && let Some((index, _, Declared::Formula(_))) = model.heuristics.get_full(*name)
+            && let Some((index, _, Declared::Formula(_))) = model.heuristics.get_full(&finding.name)
         {
             match proof(index) {
                 Proof::Proved => finding.is_proved = true,
@@ -108,13 +116,12 @@ pub fn audit(solver: &Solver) -> Result<Audit, Diagnostic> {
                 _ => {}
             }
         }
-        Ok(finding)
+        finding
     });
-    let heuristics = heuristics.collect::<Result<_, Diagnostic>>()?;
     Ok(Audit {
         states: sample.graph.len() as u64,
         cut_short: sample.graph.stopped_by(),
-        heuristics,
+        heuristics: heuristics.collect(),
     })
 }
 
@@ -156,6 +163,44 @@ fn sample<'k>(
     Ok(Sample { distances, layout, graph })
 }
 
+/// The states that `explore` counts, unless far more of them lie past a goal than before one.
+fn past_the_goals(solver: &Solver, before: &Sample) -> Option<Sample> {
+    if before.graph.cut_short.is_some() {
+        return None;
+    }
+    let (layout, blind) = (before.layout.clone(), solver.compile(Estimator::default(), true));
+    let (start, mut rules) = (layout.pack(solver.model, &solver.model.start), solver.space(&blind));
+    let memory = solver.options.limits.memory.or(Some(LISTING_BYTES));
+    let stop = solver.stop.with_memory(memory).beside(before.graph.peak_bytes);
+    let most = 2 * before.graph.len() as u64 + 5 * FEW_STATES;
+    let graph = solver.watched(&blind, &stop, |watch| {
+        let seeds = [&start[..]].into_iter();
+        StateGraph::explore(&mut rules, seeds, AtGoal::GoOn, watch.pausing_after(most))
+    });
+    let graph = graph.ok().filter(|it| it.cut_short.is_none())?;
+    Some(Sample { distances: graph.distances(&Stop::default()).ok()?, layout, graph })
+}
+
+/// The name of a move of this cost between two packed states.
+fn move_between(
+    model: &Model,
+    layout: &Layout,
+    [from, to]: [&[u64]; 2],
+    cost: u64,
+) -> Option<String> {
+    let (mut interpreter, from) = (Interpreter::new(model), layout.unpack(model, from));
+    let mut successors = Vec::new();
+    let listed = interpreter.each_move(&from, &mut |next| {
+        successors.push(next);
+        true
+    });
+    listed.ok()?;
+    successors.into_iter().filter(|it| it.cost == cost).find_map(|next| {
+        let searched = interpreter.normalised(Role::Unshown, next.state).ok()?;
+        (layout.pack(model, &searched) == to).then(|| interpreter.name(next.id, &from).ok())?
+    })
+}
+
 fn examine(
     solver: &Solver,
     name: &str,
@@ -191,9 +236,11 @@ fn examine(
     let inconsistency =
         too_steep.min_by_key(|&(from, ..)| distances[from]).map(|(from, cost, to)| {
             let label = format!(
-                "this falls from {} to {} across a move that costs {}",
+                "this falls from {} to {} across {} costs {}",
                 amount(estimates[from]),
                 amount(estimates[to]),
+                move_between(model, layout, [from, to].map(|it| graph.state(it)), cost)
+                    .map_or("a move that".to_owned(), |it| format!("the move `{it}`, which")),
                 amount(cost)
             );
             Diagnostic::warning(

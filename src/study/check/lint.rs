@@ -5,7 +5,6 @@ use crate::fill_in::{Finder, Problem};
 use crate::model::play::Interpreter;
 use crate::model::{Declared, Model, Role};
 use crate::search::limits::Abort;
-use crate::search::stop::Stop;
 use crate::solver::{Question, Solver, own_estimate};
 use crate::source::{Code, Diagnostic, limits};
 use crate::spec::Document;
@@ -38,7 +37,7 @@ pub fn try_start(solver: &Solver) -> Result<(), Diagnostic> {
 /// Looks briefly for a filling on which the goal faults, and gives the conditions that cannot be encoded.
 pub fn try_fillings(model: &Model) -> Result<Vec<Diagnostic>, Diagnostic> {
     const MOST_STEPS: u64 = 100_000;
-    let stop = Stop::default().with_nodes(Some(MOST_STEPS));
+    let stop = model.stop.with_nodes(Some(MOST_STEPS));
     let (budget, mut warnings) = (Budget::new(&stop, Default::default(), &|_| ()), Vec::new());
     let tried = Problem::new(model, &budget).and_then(|problem| {
         warnings = problem.warnings(model);

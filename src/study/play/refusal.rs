@@ -12,7 +12,7 @@ use crate::model::eval::{self, Evaluated, Evaluator, Memo};
 use crate::model::play::{Interpreter, MoveId, Reacted, describe};
 use crate::model::{Model, Rule, State};
 use crate::reactions::turn::Ending;
-use crate::source::wording::{closest, count, listing, shortened};
+use crate::source::wording::{closest, count, did_you_mean, listing, shortened};
 use crate::source::{Code, Diagnostic, Span};
 
 /// A move in a saved solution: its place, and its number from 1.
@@ -153,7 +153,7 @@ fn unknown(
             `for` may leave it out, or it may not fit on the board";
         error = error.at(&rule.span, label);
     } else if let Some(near) = closest(typed, names.iter().map(|(_, name)| name.as_str())) {
-        error = error.help(format!("did you mean `{near}`?"));
+        error = error.help(did_you_mean(near));
     }
     Ok(error.help(match legal.len() {
         0 => "no move is legal here".to_owned(),

@@ -1,5 +1,6 @@
 //! Ways to run the program and the library.
 
+pub mod editor;
 pub mod ranks;
 
 use std::io::Write;
