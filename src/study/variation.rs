@@ -27,7 +27,8 @@ impl Puzzle {
     /// `None` if the file names nothing to vary, and has no one board.
     pub(crate) fn variation(&self) -> Result<Option<Variation>, Error> {
         let (puzzle, mut reporter) = (self.with_start_resolved(), Reporter::default());
-        let variation = variation(&puzzle.document, &puzzle.replacements, &mut reporter);
+        let variation =
+            variation(&puzzle.document, &puzzle.replacements, self.stop.afresh(), &mut reporter);
         Ok(reporter.finish(variation)?.0)
     }
 

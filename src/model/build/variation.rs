@@ -11,6 +11,7 @@ use crate::lang::expr::{self, Expr, Kind, Op};
 use crate::lang::types::Type;
 use crate::lang::value::{Seq, Value};
 use crate::model::variation::Variation;
+use crate::search::stop::Stop;
 use crate::source::wording::{listing, suggest};
 use crate::source::{Code, Diagnostic, Reported, Reporter, Span};
 use crate::spec::board::Shape;
@@ -23,9 +24,10 @@ const MOST_SIGNS: usize = 4096;
 pub fn variation(
     document: &Document,
     replacements: &Replacements,
+    stop: Stop,
     reporter: &mut Reporter,
 ) -> Checked<Option<Variation>> {
-    let mut builder = Builder::new(document);
+    let mut builder = Builder { stop, ..Builder::new(document) };
     builder.checker.reporter = std::mem::take(reporter);
     builder.accept(replacements);
     builder.declare_everything();

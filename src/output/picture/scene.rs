@@ -6,6 +6,7 @@ use super::item::Item;
 use super::palette::{ACCENT, LIT, Palette, SLOT};
 use super::variables::{Board, tokens};
 use super::{layers, level, terrain};
+use crate::model;
 use crate::model::display::{Layer, Mark, Place};
 use crate::model::eval::{Evaluated, Evaluator, Memo};
 use crate::solver::{Backdrop, Scenery, State, Value};
@@ -48,6 +49,14 @@ pub struct Picture<'a> {
     givens: Option<IndexSet<[u64; 2]>>,
 }
 
+fn evaluator<'a>(
+    scenery: &'a Scenery,
+    state: &'a model::State,
+    memo: &'a mut Memo,
+) -> Evaluator<'a> {
+    Evaluator::new(&scenery.symbols, state, memo).until(&scenery.stop)
+}
+
 impl<'a> Picture<'a> {
     /// Walls and colours are guessed from the `states`, which begin with the start, and from the
     /// cells that a search has `expanded`.
@@ -58,7 +67,7 @@ impl<'a> Picture<'a> {
     ) -> Evaluated<Picture<'a>> {
         let mut picture = Picture::without_layers(scenery, states, expanded);
         let (layers, values) = (&scenery.display.layers, picture.values(states[0])?);
-        let mut evaluator = Evaluator::new(&scenery.symbols, &values, &mut picture.constants);
+        let mut evaluator = evaluator(scenery, &values, &mut picture.constants);
         // The start may have no move that leaves a layer behind, so that may fault there.
         let marks_of = |layer: &Layer| match layer.marks(&mut evaluator) {
             Err(_) if layer.left_by.is_some() => Ok(Vec::new()),
@@ -194,11 +203,7 @@ impl<'a> Picture<'a> {
             .extend(self.placed(tokens(scenery, &self.positions, state), self.surface + count + 1));
         for (number, layer) in scenery.display.layers.iter().enumerate() {
             if !layer.is_constant && layer.left_by.is_none() {
-                let marks = layer.marks(&mut Evaluator::new(
-                    &scenery.symbols,
-                    &values,
-                    &mut self.constants,
-                ))?;
+                let marks = layer.marks(&mut evaluator(scenery, &values, &mut self.constants))?;
                 items.extend(self.layer(number, marks));
             }
         }
@@ -217,11 +222,7 @@ impl<'a> Picture<'a> {
         for (number, layer) in scenery.display.layers.iter().enumerate() {
             if layer.left_by.as_ref().is_some_and(|it| name.starts_with(it)) {
                 let values = self.values(before)?;
-                let marks = layer.marks(&mut Evaluator::new(
-                    &scenery.symbols,
-                    &values,
-                    &mut self.constants,
-                ))?;
+                let marks = layer.marks(&mut evaluator(scenery, &values, &mut self.constants))?;
                 let items = self.layer(number, marks);
                 self.trail.extend(items);
             }

@@ -42,7 +42,10 @@ impl Puzzle {
     fn still(&self, state: Option<&State>) -> Result<String, Error> {
         on_large_stack(|| {
             let (model, _) = self.any_model(&Options::default())?;
-            let (scenery, start) = (Scenery::of(&model), State::of_start(&model));
+            let (scenery, start) = (
+                Scenery { stop: model.stop.clone(), ..Scenery::of(&model) },
+                State::of_start(&model),
+            );
             let mut picture = Picture::new(&scenery, &[&start], &[])?;
             let frame = Frame::new(&mut picture, state.unwrap_or(&start), String::new())?;
             Ok(sheet(&model.name, &picture, &[frame]))

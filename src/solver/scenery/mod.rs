@@ -12,6 +12,7 @@ use super::state::{State, Value};
 use crate::lang::value::{self, Items, Symbols};
 use crate::model::display::{Display, Look};
 use crate::model::{self, Model, Variable, shaped};
+use crate::search::stop::Stop;
 use crate::source::Span;
 use crate::source::wording::printable;
 
@@ -31,6 +32,8 @@ pub struct Scenery {
     /// The slots that the goal fixes, with their codes, and its condition as it is written.
     pub goal_cells: Vec<(usize, u64)>,
     pub goal_condition: Option<Span>,
+    /// What cuts slow layers short. A search's limits do not, since its result is drawn after them.
+    pub stop: Stop,
 }
 
 impl Scenery {
@@ -48,6 +51,7 @@ impl Scenery {
                 || model.goal.objective.as_ref().is_some_and(|it| it.is_maximised),
             goal_cells: model.goal.cells.clone(),
             goal_condition: model.goal.when.as_ref().map(|when| when.body.span.clone()),
+            stop: Stop::default(),
         }
     }
 
