@@ -4,6 +4,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::obstacle::{Obstacle, goal_codes};
 use super::{Derived, Heuristic, Request};
 use crate::search::space::DEAD_END;
@@ -13,17 +15,13 @@ use crate::task::{Rewriter, Substitution, Task};
 
 const MOST_BOARDS: usize = 256;
 const MOST_CODES: u64 = 64;
-/// Terms that may be rewritten in listing the boards.
-const MOST_WORK: usize = 1_000_000;
+/// Terms that may be rewritten, and choices that may be tried, in listing the boards.
+const MOST_WORK: usize = 3_000_000;
 
 /// The code that each slot must hold, if any.
 pub type Board = Vec<Option<u64>>;
 
-struct Nearest {
-    parts: Vec<Arc<dyn Heuristic>>,
-    /// The slots of each variable that moves only rearrange, and its codes in order.
-    contents: Vec<(std::ops::Range<usize>, Vec<u64>)>,
-}
+struct Nearest(Vec<Arc<dyn Heuristic>>);
 
 pub fn derive(request: &Request, towards: fn(&Request, Board) -> Derived) -> Derived {
     let obstacle = match goal_codes((request.analyses)()?.task()) {
@@ -32,79 +30,78 @@ pub fn derive(request: &Request, towards: fn(&Request, Board) -> Derived) -> Der
     };
     let task = &mut request.unrolled()?;
     let counts = task.piece_counts();
-    let Some(boards) = boards(task, counts.clone()) else {
-        let why = format!("{}, and too many boards meet it to list them", obstacle.why);
+    let Some(boards) = boards(task, &counts) else {
+        let why = format!("{}, and the boards that meet it cannot be listed", obstacle.why);
         return Err(Obstacle { why, ..obstacle }.into());
     };
-    let rearranged = task.variables.iter().enumerate().filter(|it| is_counted(&counts, it.0));
-    let contents = rearranged.map(|(_, it)| (it.slots(), sorted(&task.start[it.slots()])));
     let parts = boards.into_iter().map(|board| towards(request, board));
-    Ok(Arc::new(Nearest { parts: parts.collect::<Result<_, _>>()?, contents: contents.collect() }))
+    Ok(Arc::new(Nearest(parts.collect::<Result<_, _>>()?)))
 }
 
+/// By variable and code. Every state that the task serves has the same, even under a symmetry.
 type Counts = BTreeMap<(usize, u64), usize>;
 
 fn is_counted(counts: &Counts, variable: usize) -> bool {
     counts.range((variable, 0)..(variable + 1, 0)).next().is_some()
 }
 
-fn sorted(codes: &[u64]) -> Vec<u64> {
-    let mut codes = codes.to_vec();
-    codes.sort_unstable();
-    codes
-}
-
 /// Every goal state that has these `counts` of pieces matches one of them.
-fn boards(task: &mut Task, counts: Counts) -> Option<Vec<Board>> {
-    let (mut found, mut work) = (Vec::new(), 0);
+fn boards(task: &mut Task, counts: &Counts) -> Option<Vec<Board>> {
+    let (mut found, mut splits, mut work) = (Vec::new(), HashMap::default(), 0);
     let mut waiting = vec![(task.goal.value, vec![None; task.start.len()])];
     while let Some((rest, board)) = waiting.pop() {
-        let terms = &task.terms;
-        let read =
-            terms.cone([rest], |_| false).into_iter().filter_map(|it| match terms.node(it) {
-                Node::Slot(slot) => Some(slot),
-                _ => None,
-            });
-        let Some(slot) = read.min() else {
+        if work > MOST_WORK || found.len() > MOST_BOARDS {
+            return None;
+        }
+        let known = splits.entry(rest).or_insert_with(|| split(task, rest, &mut work));
+        let Some((slot, by_code)) = known else {
+            // A board that fixes nothing would make every estimate 0.
             board.iter().flatten().next()?;
             found.push(board);
             continue;
         };
-        let (index, variable) = (terms.owner(slot), task.owner(slot).clone());
-        if variable.code_count > MOST_CODES || work > MOST_WORK || found.len() > MOST_BOARDS {
-            return None;
-        }
-        for code in (0..variable.code_count).rev() {
-            let placed = board[variable.slots()].iter().filter(|it| **it == Some(code)).count();
-            if is_counted(&counts, index) && placed >= *counts.get(&(index, code)).unwrap_or(&0) {
-                continue;
-            }
-            let mut known = Substitution::of_pins(&mut task.terms, &[(slot, code)]);
-            let rest = known.rewrite(&mut task.terms, rest);
-            work += known.work() + board.len();
-            if rest != Term::FALSE {
+        let (variable, slots) = (task.terms.owner(*slot), task.owner(*slot).slots());
+        for (code, &rest) in (0..).zip(&*by_code).filter(|it| *it.1 != Term::FALSE) {
+            let placed = board[slots.clone()].iter().filter(|it| **it == Some(code)).count();
+            if !is_counted(counts, variable)
+                || placed < *counts.get(&(variable, code)).unwrap_or(&0)
+            {
                 let mut board = board.clone();
-                board[slot] = Some(code);
+                board[*slot] = Some(code);
                 waiting.push((rest, board));
             }
+            work += 1 + board.len() / 16;
         }
     }
     Some(found)
 }
 
+/// The first slot with few codes that a condition reads, and what is left of the condition for each code.
+fn split(task: &mut Task, condition: Term, work: &mut usize) -> Option<(usize, Vec<Term>)> {
+    let parts = task.terms.cone([condition], |_| false);
+    let read = parts.iter().filter_map(|&it| match task.terms.node(it) {
+        Node::Slot(slot) if task.owner(slot).code_count <= MOST_CODES => Some(slot),
+        _ => None,
+    });
+    let slot = read.min()?;
+    let by_code = (0..task.owner(slot).code_count).map(|code| {
+        *work += parts.len();
+        Substitution::of_pins(&mut task.terms, &[(slot, code)]).rewrite(&mut task.terms, condition)
+    });
+    Some((slot, by_code.collect()))
+}
+
 impl Heuristic for Nearest {
     fn description(&self) -> String {
-        format!("the least estimate for any of the {} boards that meet the goal", self.parts.len())
+        format!("the least estimate for any of the {} boards that meet the goal", self.0.len())
     }
 
     fn term(&self, terms: &mut Terms) -> Term {
-        self.parts.iter().fold(terms.int(DEAD_END as i64), |least, part| {
+        let mut least = terms.int(DEAD_END as i64);
+        for part in &self.0 {
             let estimate = part.term(terms);
-            terms.binary(Binary::MinUnsigned, least, estimate)
-        })
-    }
-
-    fn covers(&self, start: &[u64]) -> bool {
-        self.contents.iter().all(|(slots, codes)| sorted(&start[slots.clone()]) == *codes)
+            least = terms.binary(Binary::MinUnsigned, least, estimate);
+        }
+        least
     }
 }

@@ -149,6 +149,12 @@ pub(super) fn prove(solver: &Solver, name: &str) -> Result<Proof, Abort<Diagnost
     Ok(Proof::Proved)
 }
 
+/// What to say of an estimate that falls too far across the move with this name.
+pub fn fall_text([before, after, cost]: [String; 3], name: Option<String>) -> String {
+    let subject = name.map_or("a move that".to_owned(), |it| format!("the move `{it}`, which"));
+    format!("this falls from {before} to {after} across {subject} costs {cost}")
+}
+
 /// The flaw in the evaluator's words. `None` if that faults there.
 fn doubt(model: &Model, index: usize, flaw: Flaw) -> Option<Diagnostic> {
     let (name, declared) = model.heuristics.get_index(index)?;
@@ -173,7 +179,7 @@ fn doubt(model: &Model, index: usize, flaw: Flaw) -> Option<Diagnostic> {
             warning
                 .at(
                     declared.span(),
-                    format!("this falls from {before} to {after} across a move that costs {cost}"),
+                    fall_text([before, after, cost], interpreter.name(id, &state).ok()),
                 )
                 .help(format!("from the state {}", describe(model, &state)))
                 .help(format!("to the state {}", describe(model, &made.state)))

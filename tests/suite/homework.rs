@@ -72,11 +72,30 @@ fn built_in_estimates_aim_at_the_nearest_board_that_meets_the_goal() {
     // `EWWBB` is as near as any, and three of its tiles are not in place.
     let trace = run("puzzles/bbwwe.toml --heuristic misplaced --trace").stdout;
     assert!(trace.lines().nth(1).unwrap().starts_with("1     BBWW·      0  0  3  3"), "{trace}");
+    let long = format!("{}{}E", "B".repeat(14), "W".repeat(14));
+    assert_eq!(
+        run(&format!("puzzles/bbwwe.toml --heuristic misplaced --start {long} --node-limit 1"))
+            .code,
+        3
+    );
     let batch = "puzzles/bbwwe.toml --heuristic misplaced --input - --print cost";
     let rows = "BBWWE\nBWWWE\nBBBWE\nWWWWE\nBWEEB\nBBWWE\n";
     let [costs, plain] = [batch, &batch.replace("misplaced", "zero")]
         .map(|it| crate::common::run_with_input(it, rows).stdout);
     assert_eq!((costs.lines().count(), &costs), (6, &plain));
+}
+
+#[test]
+fn the_nearest_board_misleads_no_search_with_symmetries() {
+    let text = "state.row = { start = 'BACBB.CABBCABB', blank = '.' }
+        moves = [{ rewrite = '{a} . -> . {a}' }, { rewrite = '{a} ? . -> . ? {a}' }]
+        goal.when = 'sum(row[i] != row[i + 1] for i in range(13)) == 3'
+        search = { heuristic = 'manhattan', algorithm = 'astar' }";
+    let (puzzle, mut plain) = (Puzzle::from_toml("test.toml", text).unwrap(), Options::default());
+    let outcome = puzzle.solve(&plain).unwrap();
+    plain.algorithm = Some(Algorithm::Dijkstra);
+    assert!(outcome.used.contains(&puzzle_solve::Reduction::Symmetry));
+    assert_eq!(outcome.cost, puzzle.solve(&plain).unwrap().cost);
 }
 
 #[test]

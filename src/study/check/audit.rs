@@ -14,7 +14,7 @@ use crate::search::order::Order;
 use crate::search::space::{DEAD_END, Space};
 use crate::search::state_graph::{AtGoal, StateGraph};
 use crate::search::stop::Stop;
-use crate::solver::proof::{LISTING_BYTES, Proof, prove_consistent};
+use crate::solver::proof::{LISTING_BYTES, Proof, fall_text, prove_consistent};
 use crate::solver::{Solver, estimate_text, naming};
 use crate::source::{Code, Diagnostic};
 use crate::strategy::{Compiled, Estimator, Instance, Search};
@@ -235,14 +235,8 @@ fn examine(
     });
     let inconsistency =
         too_steep.min_by_key(|&(from, ..)| distances[from]).map(|(from, cost, to)| {
-            let label = format!(
-                "this falls from {} to {} across {} costs {}",
-                amount(estimates[from]),
-                amount(estimates[to]),
-                move_between(model, layout, [from, to].map(|it| graph.state(it)), cost)
-                    .map_or("a move that".to_owned(), |it| format!("the move `{it}`, which")),
-                amount(cost)
-            );
+            let made = move_between(model, layout, [from, to].map(|it| graph.state(it)), cost);
+            let label = fall_text([estimates[from], estimates[to], cost].map(amount), made);
             Diagnostic::warning(
                 Code::Inconsistent,
                 format!("the heuristic `{name}` is inconsistent, so states may be expanded twice"),
