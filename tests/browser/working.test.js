@@ -52,15 +52,16 @@ for (const [screen, options] of Object.entries(SCREENS)) {
       await sees(page, ".cm-tooltip-autocomplete li", "an integer");
       await page.getByRole("option", { name: /^total/ }).click();
       await page.keyboard.type(' == 7"');
-      await sees(page, ".result", "Solved");
-      await page.keyboard.press("Escape");
+      await sees(page, ".result", "Solved: cost 0");
       const line = page.locator(".cm-line", { hasText: "goal.when" });
       await line.getByText('"total == 7"').hover({ position: { x: 20, y: 8 } });
-      await sees(
-        page,
-        ".explanation",
-        /variable total: an integer<b>🙂<\/b> so farIn the start: 7/,
-      );
+      await sees(page, ".explanation", "In the start");
+      const paragraphs = await page.locator(".explanation p").allTextContents();
+      assert.deepEqual(paragraphs, [
+        "variable total: an integer",
+        "<b>🙂</b> so far",
+        "In the start: 7",
+      ]);
     });
 
     check("each box shows an example and its own mistakes", server.url, async (page) => {
