@@ -5,33 +5,52 @@ use crate::fill_in::{Finder, Problem};
 use crate::model::play::Interpreter;
 use crate::model::{Declared, Model, Role};
 use crate::search::limits::Abort;
-use crate::solver::{Question, Solver, own_estimate};
+use crate::solver::{Options, Question, Solver, own_estimate};
 use crate::source::{Code, Diagnostic, limits};
 use crate::spec::Document;
-use crate::strategy::{Estimator, Instance};
 
-/// Runs every rule once, on the start.
-pub fn try_start(solver: &Solver) -> Result<(), Diagnostic> {
-    let (model, chosen) = (solver.model, Question::new(solver.model, solver.options)?.heuristic);
+/// Makes the solver, if it has not been made yet.
+type Lazy<'a, 's> = &'a dyn Fn() -> &'a Solver<'s>;
+
+/// Derives the heuristics that are no expressions. Gives the numbers of those that are, and that a search would use.
+pub fn try_heuristics(
+    model: &Model,
+    options: &Options,
+    solver: Lazy,
+) -> Result<Vec<usize>, Diagnostic> {
+    let chosen = Question::new(model, options)?.heuristic;
     let derived = model.heuristics.iter().filter(|(_, it)| !matches!(it, Declared::Formula(_)));
-    let mut estimator = Estimator::default();
+    let mut formulas = Vec::new();
     for (name, asked_at) in derived.map(|(name, it)| (name.as_str(), Some(it.span()))).chain(chosen)
     {
-        estimator = match solver.deriving(0, None, |it| it.named(name, asked_at)) {
-            Err(Abort::Refused(error)) => return Err(error),
-            derived => derived.unwrap_or_default(),
+        formulas = match model.heuristics.get_full(name) {
+            Some((index, _, Declared::Formula(_))) => vec![index],
+            None if name == "zero" => Vec::new(),
+            _ => match solver().deriving(0, None, |it| it.named(name, asked_at)) {
+                Err(Abort::Refused(error)) => return Err(error),
+                derived => derived.unwrap_or_default().formulas,
+            },
         };
     }
-    let (start, mut interpreter) = (&solver.model.start, Interpreter::new(solver.model));
+    Ok(formulas)
+}
+
+/// Runs every rule once, on the start, and says of each whether it made a move.
+pub fn try_start(model: &Model, formulas: &[usize]) -> Result<Vec<bool>, Diagnostic> {
+    let (start, mut interpreter) = (&model.start, Interpreter::new(model));
+    let mut has_applied = vec![false; model.rules.len()];
     if !interpreter.is_avoided(start)? {
-        for &index in &estimator.formulas {
+        for &index in formulas {
             own_estimate(&mut interpreter, index, start)?;
         }
         if !interpreter.is_goal(start)? {
-            interpreter.each_move(start, &mut |_| true)?;
+            interpreter.each_move(start, &mut |next| {
+                has_applied[next.id.rule] = true;
+                true
+            })?;
         }
     }
-    Ok(())
+    Ok(has_applied)
 }
 
 /// Looks briefly for a filling on which the goal faults, and gives the conditions that cannot be encoded.
@@ -46,29 +65,24 @@ pub fn try_fillings(model: &Model) -> Result<Vec<Diagnostic>, Diagnostic> {
     if let Err(Abort::Refused(error)) = tried { Err(error) } else { Ok(warnings) }
 }
 
-pub fn warn_of_idle_rules(solver: &Solver) {
-    let Ok(task) = solver.task() else { return };
-    let mut is_idle = Vec::from_iter(solver.model.rules.iter().map(|rule| rule.role == Role::Move));
-    task.operators
-        .iter()
-        .filter(|it| it.stage == 0)
-        .for_each(|it| is_idle[solver.model.move_numbered(it.id).rule] = false);
-    for (rule, _) in solver
-        .model
-        .rules
-        .iter()
-        .zip(is_idle)
-        .filter(|(_, is_idle)| *is_idle)
-        .take(limits::DIAGNOSTICS)
-    {
+/// A warning for each rule that makes no move in the start, and has none in the task either.
+pub fn idle_rules(model: &Model, mut may_apply: Vec<bool>, solver: Lazy) -> Vec<Diagnostic> {
+    let moves = model.rules.iter().enumerate().filter(|it| it.1.role == Role::Move);
+    if moves.clone().all(|(number, _)| may_apply[number]) {
+        return Vec::new();
+    }
+    let Ok(task) = solver().task() else { return Vec::new() };
+    for operator in task.operators.iter().filter(|it| it.stage == 0) {
+        may_apply[model.move_numbered(operator.id).rule] = true;
+    }
+    let idle = moves.filter(|it| !may_apply[it.0]).take(limits::DIAGNOSTICS);
+    Vec::from_iter(idle.map(|(_, rule)| {
         let why = match rule.move_count {
             0 => "its `for` is empty, or its rewrite fits nowhere on the board",
             _ => "its condition is false in every state that the moves can reach",
         };
-        solver.warn(
-            Diagnostic::warning(Code::IdleMove, "this move can never apply").at(&rule.span, why),
-        );
-    }
+        Diagnostic::warning(Code::IdleMove, "this move can never apply").at(&rule.span, why)
+    }))
 }
 
 pub fn unused_names(document: &Document) -> Vec<Diagnostic> {

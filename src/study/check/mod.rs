@@ -3,11 +3,14 @@
 mod audit;
 mod lint;
 
+use std::cell::LazyCell;
+
+use web_time::Instant;
+
 pub use audit::{Audit, Finding};
 
-use crate::solver::{Algorithm, Event, Options, Puzzle, naming, on_large_stack};
+use crate::solver::{Algorithm, Event, Options, Puzzle, Solver, naming, on_large_stack};
 use crate::source::{Code, Diagnostic, Error};
-use crate::strategy::Instance;
 
 impl Puzzle {
     /// Checks everything that can be checked without searching, and gives the warnings.
@@ -17,18 +20,21 @@ impl Puzzle {
     }
 
     fn check_rules(&self) -> Result<Vec<Diagnostic>, Error> {
-        if self.is_fill_in() {
-            return on_large_stack(|| {
-                let (model, warnings) = self.any_model(&Options::default())?;
-                Ok([warnings, lint::try_fillings(&model)?, lint::unused_names(&self.document)]
-                    .concat())
-            });
-        }
-        self.with_solver(&Options::default(), ignore, |solver| {
-            lint::try_start(solver)?;
-            lint::unused_names(&self.document).into_iter().for_each(|it| solver.warn(it));
-            lint::warn_of_idle_rules(solver);
-            Ok(solver.take_warnings())
+        on_large_stack(|| {
+            let options = Options::default();
+            let (model, warnings) = self.any_model(&options)?;
+            let unused = lint::unused_names(&self.document);
+            if self.is_fill_in() {
+                return Ok([warnings, lint::try_fillings(&model)?, unused].concat());
+            }
+            // Making the task takes longest, and most files can be checked without it.
+            let (tasks, observer) = (self.tasks.clone().unwrap_or_default(), &mut ignore);
+            let solver =
+                LazyCell::new(|| Solver::new(&model, &options, &tasks, observer, Instant::now()));
+            let formulas = lint::try_heuristics(&model, &options, &|| &solver)?;
+            let has_applied = lint::try_start(&model, &formulas)?;
+            let idle = lint::idle_rules(&model, has_applied, &|| &solver);
+            Ok([warnings, unused, idle].concat())
         })
     }
 
