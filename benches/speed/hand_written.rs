@@ -62,7 +62,9 @@ pub fn run(bench: &Bench) -> Option<()> {
             });
         }
         if target < 1.5 {
-            let runs = beside("../benches/puzzles/fifteen-do.toml", &input(&instances));
+            // Unless the heuristic is named, tables come beside it, and the peer has none.
+            let options = format!("--heuristic own {}", input(&instances));
+            let runs = beside("../benches/puzzles/fifteen-do.toml", &options);
             report(
                 "The same with `do` and an expression: time a state over C++'s",
                 AtMost(1.5),
