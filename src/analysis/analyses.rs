@@ -16,13 +16,14 @@ use crate::search::Status;
 use crate::search::stop::Stop;
 use crate::search::watch::Watch;
 use crate::task::unpacked::Unpacked;
-use crate::task::{Task, TooLarge};
+use crate::task::{Board, Task, TooLarge};
 
 /// An analysis adds terms as it goes, so each gets a copy of the task to work on.
 pub struct Analyses {
     task: Task,
     unrolled: OnceCell<Result<Task, TooLarge>>,
     unpacked: OnceCell<Result<Unpacked, TooLarge>>,
+    goal_boards: OnceCell<Option<Vec<Board>>>,
     permutations: OnceCell<Option<Permutations>>,
     generators: OnceCell<Option<Arc<Generators>>>,
     equations: OnceCell<Option<Equations>>,
@@ -40,6 +41,7 @@ impl Analyses {
             task,
             unrolled: OnceCell::new(),
             unpacked: OnceCell::new(),
+            goal_boards: OnceCell::new(),
             permutations: OnceCell::new(),
             generators: OnceCell::new(),
             equations: OnceCell::new(),
@@ -69,6 +71,10 @@ impl Analyses {
         let mut unpacked = self.unpacked.get_or_init(|| Unpacked::of(self.unrolled()?)).clone()?;
         unpacked.task.start = unpacked.sources.iter().map(|it| it.code(start)).collect();
         Ok(unpacked)
+    }
+
+    pub fn goal_boards(&self) -> Option<&[Board]> {
+        self.goal_boards.get_or_init(|| self.unrolled().ok()?.goal_boards()).as_deref()
     }
 
     pub fn permutations(&self) -> Option<&Permutations> {

@@ -28,7 +28,7 @@ struct Finder<'a> {
 
 /// The identity, and then others that each map the moves in a way of their own.
 pub fn conjugations(puzzle: &Permutations) -> Vec<Conjugation> {
-    let (places, moves) = (puzzle.slots.len(), puzzle.moves.len());
+    let (places, moves) = (puzzle.place_count(), puzzle.moves.len());
     let same = Conjugation { places: identity(places), moves: (0..moves as u8).collect() };
     let mut finder = Finder { moves: &puzzle.moves, found: vec![same], work: 0 };
     finder.extend(Partial { places: vec![None; places], moves: vec![None; moves] });

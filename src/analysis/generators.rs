@@ -16,8 +16,8 @@ pub struct Generators {
     /// its inverse among them.
     pub all: Vec<Generator>,
     pub group: Group,
-    /// The slot of each point.
-    pub slots: Vec<usize>,
+    /// The place of each point.
+    pub places: Element,
 }
 
 pub struct Generator {
@@ -31,7 +31,7 @@ pub struct Generator {
 impl Generators {
     /// `None` if there are too many places or generators.
     pub fn of(puzzle: &Permutations, watch: &mut Watch) -> Result<Option<Generators>, Status> {
-        if puzzle.slots.len() > MOST_POINTS {
+        if puzzle.place_count() > MOST_POINTS {
             return Ok(None);
         }
         let places = in_solving_order(puzzle);
@@ -47,8 +47,7 @@ impl Generators {
         for (element, _) in &moves {
             group = group.with(element, f64::MAX, watch)?.unwrap_or(group);
         }
-        let slots = places.iter().map(|&place| puzzle.slots[usize::from(place)]).collect();
-        Ok(Some(Generators { all, group, slots }))
+        Ok(Some(Generators { all, group, places }))
     }
 }
 
@@ -60,7 +59,7 @@ fn in_solving_order(puzzle: &Permutations) -> Element {
         puzzle.moves.iter().fold(0u128, |all, by| all << 1 | u128::from(shifts(by)))
     };
     let mut waiting: Vec<_> =
-        unit(puzzle.slots.len()).into_iter().map(|it| (it, movers(it))).collect();
+        unit(puzzle.place_count()).into_iter().map(|it| (it, movers(it))).collect();
     let (mut order, mut free, mut last) = (Element::new(), u128::MAX, 0);
     let rank = |movers: u128, free: u128, last: u128| {
         ((movers & free).count_ones(), (movers ^ last).count_ones())

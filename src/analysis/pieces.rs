@@ -19,7 +19,7 @@ pub struct Homes {
 }
 
 pub fn orbits(puzzle: &Permutations) -> Vec<Orbit> {
-    let places = 0..puzzle.slots.len();
+    let places = 0..puzzle.place_count();
     // Places that belong to one piece are moved by the same moves, and go on being so.
     let moved = |place: usize| {
         puzzle.moves.iter().map(move |it| usize::from(usize::from(it[place]) != place))
@@ -72,7 +72,10 @@ impl Orbit {
         most_fillings: u64,
     ) -> Option<Homes> {
         // Where each sticker has a code of its own, all of them are too many, and one is enough.
-        let size = self.positions[0].len();
+        let slots_in = |places: &Vec<u16>| {
+            places.partition_point(|&place| usize::from(place) < puzzle.slots.len())
+        };
+        let size = self.positions.iter().map(slots_in).min()?;
         let fits = |&places: &usize| code_count.saturating_pow(places as u32) <= most_fillings;
         [size]
             .into_iter()

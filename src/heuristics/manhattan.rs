@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::charges::{Charge, Charges, common_multiple, share};
-use super::nearest_goal::{self, Board};
+use super::nearest_goal;
 use super::obstacle::Obstacle;
 use super::{Derived, Request};
 use crate::search::dijkstra;
+use crate::task::Board;
 use crate::task::flow::{Shift, shifts};
 use crate::task::term::{Node, Term, Terms};
 use crate::task::{Operator, Rewriter, Substitution, Task, Variable};

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::charges::{Charge, Charges, common_multiple, share};
-use super::nearest_goal::{self, Board};
+use super::nearest_goal;
 use super::{Derived, Request};
 use crate::search::space::DEAD_END;
+use crate::task::Board;
 
 pub fn derive(request: &Request) -> Derived {
     nearest_goal::derive(request, towards)

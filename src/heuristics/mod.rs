@@ -17,6 +17,7 @@ mod nearest_goal;
 mod obstacle;
 pub mod patterns;
 mod pieces;
+mod potential;
 mod relaxed;
 mod sampling;
 mod sliding;
@@ -30,6 +31,7 @@ pub use combine::{Max, greatest, total};
 pub use computed::{Attempt, Computed};
 pub use obstacle::{Culprit, Obstacle};
 pub use pieces::Pieces;
+pub use potential::Potential;
 pub use relaxed::{Landmarks, RelaxedPlan};
 pub use sliding::Sliding;
 pub use winning::{GapToWin, Lost};
@@ -60,6 +62,11 @@ pub trait Heuristic: Send + Sync {
 
     /// Whether it says nothing of any state.
     fn is_zero(&self) -> bool {
+        false
+    }
+
+    /// Whether it is known to have no dead ends, and to fall by no more than a move costs.
+    fn is_consistent(&self) -> bool {
         false
     }
 

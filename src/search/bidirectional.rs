@@ -1,4 +1,7 @@
 //! Dijkstra's algorithm from both ends at once.
+//!
+//! It may have a *potential*: a consistent estimate. Each move is then charged only what it costs
+//! beyond its gain on that estimate, and each side has to cover just half of this waste.
 
 use super::frontier::{Frontier, Reached};
 use super::limits::Stats;
@@ -18,8 +21,11 @@ pub type Goals<'a> = &'a mut dyn Iterator<Item = Vec<u64>>;
 
 /// The search between two of its turns.
 pub struct Bidirectional {
-    /// Each one's bound is its radius: no open state on that side was reached for less.
+    /// Each one's bound is its radius: no open state on that side has a lower key.
     sides: [Frontier<0>; 2],
+    /// The start's, to which higher ones are lowered. Forwards a state's estimate is its own, and
+    /// backwards what that lacks of this.
+    potential: u64,
     /// The goals that have been taken. They may be far more than the search will ever need.
     listed: usize,
     has_all_goals: bool,
@@ -29,11 +35,16 @@ pub struct Bidirectional {
 }
 
 impl Bidirectional {
-    pub fn new(space: &(impl Space + ?Sized), watch: &Watch) -> Result<Self, OutOfMemory> {
+    /// The `potential` is the forward space's estimate for the start, or 0 to do without.
+    pub fn new(
+        space: &(impl Space + ?Sized),
+        potential: u64,
+        watch: &Watch,
+    ) -> Result<Self, OutOfMemory> {
         let mut budget = Budget::new(watch.memory());
         let mut side = || Frontier::new(space, Order::Cheapest, &mut budget);
         let sides = [side()?, side()?];
-        Ok(Bidirectional { sides, listed: 0, has_all_goals: false, budget, best: None })
+        Ok(Bidirectional { sides, potential, listed: 0, has_all_goals: false, budget, best: None })
     }
 
     /// The second space's moves undo the first's. Each turn gets the `goals` from their beginning.
@@ -96,9 +107,10 @@ impl Bidirectional {
             }
             self.sides[side].expand(spaces[side], entry, &mut successors)?;
             let way_back = self.sides[side].nodes.parent(entry.node);
+            let so_far = entry.f - entry.h;
             for (cost, _, state) in successors.records(spaces[side].width()) {
                 if !self.sides[side].nodes.holds(way_back, state) {
-                    self.reach(spaces, side, state, Some(entry), entry.f.saturating_add(cost))?;
+                    self.reach(spaces, side, state, Some(entry), so_far.saturating_add(cost))?;
                 }
             }
         }
@@ -123,9 +135,13 @@ impl Bidirectional {
         parent: Option<Entry>,
         cost: u64,
     ) -> Result<(), Halt<S::Fault>> {
-        let (frontier, space, budget) =
-            (&mut self.sides[side], &mut spaces[side], &mut self.budget);
-        let estimate = || space.estimate(state).map(|it| if it == FORBIDDEN { it } else { 0 });
+        let (frontier, budget, highest) = (&mut self.sides[side], &mut self.budget, self.potential);
+        let estimate = || match (spaces[side].estimate(state)?, side) {
+            (FORBIDDEN, _) => Ok(FORBIDDEN),
+            _ if highest == 0 => Ok(0),
+            (potential, FORWARD) => Ok(potential.min(highest)),
+            _ => Ok(highest.saturating_sub(spaces[FORWARD].estimate(state)?)),
+        };
         let reached = match parent {
             Some(parent) => {
                 frontier.reach((state, frontier.find(state)), parent, cost, estimate, budget)
@@ -149,7 +165,9 @@ impl Bidirectional {
     }
 
     fn bound(&self) -> u64 {
-        let radii = self.sides[FORWARD].bound + self.sides[BACKWARD].bound;
+        // Each side's keys begin at the potential.
+        let wastes = self.sides.iter().map(|it| it.bound.saturating_sub(self.potential));
+        let radii = wastes.fold(self.potential, u64::saturating_add);
         radii.min(self.best.map_or(MAX_COST, |best| best.0))
     }
 

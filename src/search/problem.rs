@@ -154,7 +154,7 @@ pub fn bidirectional<P: Reversible>(
         problem.goals().map(|goal| vec![states.borrow_mut().insert_full(goal).0 as u64]);
     let stop = Stop::new(limits.clone(), Instant::now());
     let watch = &mut Watch::new(&stop);
-    let verdict = match Bidirectional::new(&spaces[0], watch) {
+    let verdict = match Bidirectional::new(&spaces[0], 0, watch) {
         Ok(mut search) => search.run(spaces.each_mut(), &[0], &mut goals, watch)?,
         Err(full) => Verdict::of(full.into()),
     };

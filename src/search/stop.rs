@@ -63,6 +63,10 @@ impl Stop {
         self.began.elapsed()
     }
 
+    pub fn time_left(&self) -> Option<Duration> {
+        self.limits.time.map(|limit| limit.saturating_sub(self.elapsed()))
+    }
+
     /// Fails if the time is up, or the work was interrupted.
     pub fn check(&self) -> Result<(), Status> {
         if self.limits.interrupt.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {

@@ -4,18 +4,50 @@ use super::Instance;
 use crate::backend::{Jit, Program};
 use crate::source::wording::grouped;
 use crate::source::{Code, Diagnostic};
-use crate::task::Variable;
 use crate::task::layout::Layout;
 use crate::task::reverse::reversed;
+use crate::task::{Board, Task, Variable};
 
 /// States that may be tried as goals, by filling in the cells that the goal leaves open.
 const MOST_CANDIDATES: u64 = 1 << 24;
+/// With more, the boards that meet the goal are listed first.
+const FEW_CANDIDATES: u64 = 1 << 12;
 
 pub struct Backward {
     pub program: Program,
+    templates: Vec<Template>,
+}
+
+/// A board that meets the goal, or may.
+struct Template {
     /// The code in each slot that is not open.
     codes: Vec<u64>,
     open: Vec<(usize, Variable)>,
+}
+
+impl Template {
+    fn new(task: &Task, board: &Board) -> Template {
+        let open = (0..board.len()).filter(|&slot| board[slot].is_none() && !task.is_frozen[slot]);
+        let code = |slot: usize| board[slot].filter(|_| !task.is_frozen[slot]);
+        Template {
+            codes: (0..board.len()).map(|slot| code(slot).unwrap_or(task.start[slot])).collect(),
+            open: open.map(|slot| (slot, task.owner(slot).clone())).collect(),
+        }
+    }
+
+    fn filling_count(&self) -> u64 {
+        self.open.iter().map(|(_, it)| it.code_count).fold(1, u64::saturating_mul)
+    }
+
+    /// `None` if some slot cannot hold its code.
+    fn filling(&self, mut digits: u64) -> Option<Vec<u64>> {
+        let mut codes = self.codes.clone();
+        for (slot, variable) in self.open.iter().rev() {
+            let code = Some(digits % variable.code_count).filter(|&it| variable.holds(it))?;
+            (digits, codes[*slot]) = (digits / variable.code_count, code);
+        }
+        Some(codes)
+    }
 }
 
 impl Backward {
@@ -30,11 +62,17 @@ impl Backward {
             refusal("its moves cannot be reversed")
                 .help("they overwrite too much, or are too many; use `astar`")
         };
-        let task = instance.analyses().map_err(irreversible)?.task();
-        let fixed = task.goal_codes();
-        let open = (0..fixed.len()).filter(|&slot| fixed[slot].is_none() && !task.is_frozen[slot]);
-        let open: Vec<_> = open.map(|slot| (slot, task.owner(slot).clone())).collect();
-        if open.iter().map(|(_, it)| it.code_count).fold(1, u64::saturating_mul) > MOST_CANDIDATES {
+        let analyses = instance.analyses().map_err(irreversible)?;
+        let task = analyses.task();
+        let count =
+            |all: &[Template]| all.iter().map(Template::filling_count).fold(0, u64::saturating_add);
+        let mut templates = vec![Template::new(task, &task.goal_codes())];
+        if count(&templates) > FEW_CANDIDATES
+            && let Some(boards) = analyses.goal_boards()
+        {
+            templates = boards.iter().map(|board| Template::new(task, board)).collect();
+        }
+        if count(&templates) > MOST_CANDIDATES {
             let label = format!(
                 "the cells that this leaves open can be filled in over {} ways",
                 grouped(MOST_CANDIDATES)
@@ -43,26 +81,15 @@ impl Backward {
                 .at(instance.goal_span(), label)
                 .help("give the goal as a board, or use `astar`"));
         }
-        let code = |slot: usize| fixed[slot].filter(|_| !task.is_frozen[slot]);
-        let codes = (0..fixed.len()).map(|slot| code(slot).unwrap_or(task.start[slot])).collect();
         let undoing = reversed(task.clone()).map_err(irreversible)?;
-        Ok(Backward { program: Program::blind(undoing, layout.clone(), jit), codes, open })
+        Ok(Backward { program: Program::blind(undoing, layout.clone(), jit), templates })
     }
 
     /// Every way to fill in the open slots, packed.
     pub fn goals(&self) -> impl Iterator<Item = Vec<u64>> {
-        let mut codes = self.codes.clone();
-        (0..self.open.iter().map(|(_, it)| it.code_count).product()).filter_map(
-            move |mut digits: u64| {
-                for (slot, variable) in self.open.iter().rev() {
-                    (digits, codes[*slot]) =
-                        (digits / variable.code_count, digits % variable.code_count);
-                    if !variable.holds(codes[*slot]) {
-                        return None;
-                    }
-                }
-                Some(self.program.layout.pack_codes(codes.iter().copied()))
-            },
-        )
+        let each = self.templates.iter();
+        let fillings =
+            each.flat_map(|it| (0..it.filling_count()).filter_map(|digits| it.filling(digits)));
+        fillings.map(|codes| self.program.layout.pack_codes(codes))
     }
 }

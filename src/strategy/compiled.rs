@@ -33,6 +33,10 @@ impl Estimator {
     pub fn is_blind(&self) -> bool {
         self.formulas.is_empty() && self.derived.parts.iter().all(|it| it.is_zero())
     }
+
+    pub fn is_consistent(&self) -> bool {
+        self.formulas.is_empty() && self.derived.parts.iter().all(|it| it.is_consistent())
+    }
 }
 
 /// Leaves a search fewer paths to follow, and a cheapest solution among them.

@@ -371,7 +371,10 @@ impl Run<'_> {
 
     /// What the present approach estimates for the start.
     pub fn first_estimate(&self) -> u64 {
-        let compiled = &self.course.approach.compiled;
+        self.first_estimate_by(&self.course.approach)
+    }
+
+    pub fn first_estimate_by(&self, Approach { compiled, .. }: &Approach) -> u64 {
         self.instance
             .space(compiled)
             .estimate(&compiled.pack(self.instance.start()))

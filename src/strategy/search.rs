@@ -15,6 +15,7 @@ use crate::search::engine::{self, Procedure};
 use crate::search::limits::Abort;
 use crate::search::parallel::Shard;
 use crate::search::parallel::handover::Threaded;
+use crate::search::space::{MAX_COST, Space};
 use crate::search::threads::{IS_WASM, Workers};
 use crate::search::verdict::Verdict;
 use crate::search::watch::Watch;
@@ -90,7 +91,12 @@ impl Search {
             (Some(engine), _) => engine,
             (None, Procedure::Bidirectional) => {
                 let backward = Backward::new(instance, &compiled.layout, jit)?;
-                Engine::BothEnds(Box::new((Bidirectional::new(space, watch)?, backward)))
+                let potential = match compiled.estimator.is_consistent() {
+                    true => Some(space.estimate(start)?).filter(|&it| it <= MAX_COST),
+                    false => None,
+                };
+                let search = Bidirectional::new(space, potential.unwrap_or(0), watch)?;
+                Engine::BothEnds(Box::new((search, backward)))
             }
             (None, Procedure::Count(question)) => Engine::Count(Count::new(question)),
             (None, _) => Engine::Forward(engine::Search::NotBegun(procedure)),

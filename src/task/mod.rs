@@ -35,7 +35,7 @@ use std::sync::Arc;
 pub use algebra::Literal;
 pub use consequences::{Consequences, PATTERNS};
 pub use evaluate::{Formula, Valuation};
-pub use goal::{Goal, Linear, Pins, Weights};
+pub use goal::{Board, Goal, Linear, Pins, Violation, Weights};
 pub use operator::{Fallible, Operator, Repeat, Store};
 
 pub use rewriting::{Memo, Rewriter, Substitution};

@@ -17,7 +17,46 @@ pub struct Canonical {
     classes: Vec<Vec<Vec<Field>>>,
     turns: Vec<Turn>,
     /// Fields, and the codes that may be swapped in them.
-    values: Vec<(Vec<Field>, Vec<u64>)>,
+    values: Vec<(Vec<Lanes>, Vec<u64>)>,
+}
+
+/// Fields of one size in one word, which are compared and written together.
+struct Lanes {
+    word: usize,
+    bits: u32,
+    /// The lowest bit of each.
+    lows: u64,
+}
+
+impl Lanes {
+    /// The `fields`, in their order.
+    fn of(fields: Vec<Field>) -> Vec<Lanes> {
+        let runs =
+            fields.chunk_by(|a, b| a.word() == b.word() && a.bits == b.bits && a.offset < b.offset);
+        let lanes = runs.map(|run| Lanes {
+            word: run[0].word(),
+            bits: run[0].bits,
+            lows: run.iter().fold(0, |lows, it| lows | 1 << it.shift()),
+        });
+        lanes.collect()
+    }
+
+    /// Replaces each code, and asks for the new ones in the order in which the old first occur.
+    #[inline(always)]
+    fn recode(&self, word: u64, mut new_code: impl FnMut(u64) -> u64) -> u64 {
+        let mask = (1 << self.bits) - 1;
+        let (highs, all) = (self.lows << (self.bits - 1), self.lows * mask);
+        let (mut recoded, mut left) = (word & !all, self.lows);
+        while left != 0 {
+            let code = word >> left.trailing_zeros() & mask;
+            let differences = (word ^ (self.lows * code)) & all;
+            // The sum carries into a field's highest bit if any of its lower ones is set.
+            let differs = ((differences & !highs) + (all & !highs)) | differences;
+            let same = (highs & !differs) >> (self.bits - 1);
+            (recoded, left) = (recoded | (same * new_code(code)), left & !same);
+        }
+        recoded
+    }
 }
 
 #[derive(Default)]
@@ -56,7 +95,7 @@ impl Canonical {
             values: symmetries
                 .values
                 .iter()
-                .map(|it| (fields(&it.slots), it.codes.clone()))
+                .map(|it| (Lanes::of(fields(&it.slots)), it.codes.clone()))
                 .collect(),
         })
     }
@@ -139,21 +178,20 @@ impl Canonical {
                 }
             }
         }
-        for (fields, codes) in &self.values {
+        for (lanes, codes) in &self.values {
             const UNMET: u8 = u8::MAX;
             let (mut becomes, mut unused) =
                 (std::array::from_fn::<u8, MOST_SWAPPED_VALUES, _>(|it| it as u8), codes.iter());
             codes.iter().for_each(|&code| becomes[code as usize] = UNMET);
-            for field in fields {
-                let code = field.read(state);
-                let new = &mut becomes[code as usize];
-                if *new == UNMET {
-                    *new = unused.next().map_or(UNMET, |&it| it as u8);
-                }
-                if u64::from(*new) != code {
-                    has_changed = true;
-                    field.write(state, (*new).into());
-                }
+            for lanes in lanes {
+                let recoded = lanes.recode(state[lanes.word], |code| {
+                    let new = &mut becomes[code as usize];
+                    if *new == UNMET {
+                        *new = unused.next().map_or(UNMET, |&it| it as u8);
+                    }
+                    (*new).into()
+                });
+                has_changed |= std::mem::replace(&mut state[lanes.word], recoded) != recoded;
             }
         }
         has_changed

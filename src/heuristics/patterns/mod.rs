@@ -112,7 +112,7 @@ impl Plan {
         if let Patterns::Thorough(states) = patterns
             && let Some(blueprint) = Blueprint::of(&task, ENTRIES_PER_STATE * states, request)
         {
-            blueprint.labels().hash(&mut fingerprint);
+            blueprint.describe(&mut fingerprint);
             return Ok(Plan {
                 construction: Construction::Cosets(Box::new(blueprint)),
                 fingerprint,
@@ -191,7 +191,7 @@ impl Plan {
     /// The expansions that take as long as building its tables, if that can be told.
     pub fn work(&self) -> Option<u64> {
         match &self.construction {
-            Construction::Cosets(blueprint) => Some(blueprint.entries() / 20),
+            Construction::Cosets(blueprint) => Some(blueprint.work()),
             Construction::Dense(tables) => Some(tables.iter().map(|it| it.len).sum::<u64>() / 10),
             Construction::General { parts, states, .. } => {
                 let patterns = parts.apart(parts.length_within(*states).max(1));
@@ -217,7 +217,7 @@ impl Plan {
         for entry in self.entries(builder.resources) {
             match entry.load(builder.resources.threads) {
                 Some(lookups) if lookups.covers(&self.start) => {
-                    return Ok(self.with(lookups, request));
+                    return self.with(lookups, request);
                 }
                 Some(_) => {}
                 None => vacant = vacant.or(Some(entry)),
@@ -227,16 +227,16 @@ impl Plan {
         if let Some(Err(error)) = vacant.map(|entry| entry.store(&lookups)) {
             (builder.tell)(Report::NotCached(error));
         }
-        Ok(self.with(lookups, request))
+        self.with(lookups, request)
     }
 
-    fn with(self, lookups: Lookups, request: &Request) -> Arc<dyn Heuristic> {
+    fn with(self, lookups: Lookups, request: &Request) -> Derived {
         match self.construction {
             Construction::Cosets(blueprint) => blueprint.with_tables(lookups.tables, &self.start),
             Construction::Sliding(Sliding { by_place: Some((slots, _)), .. }, _) => {
-                Arc::new(Lookups { apart: slots, ..lookups })
+                Ok(Arc::new(Lookups { apart: slots, ..lookups }))
             }
-            _ => Arc::new(Lookups { is_guarded: request.are_images, ..lookups }),
+            _ => Ok(Arc::new(Lookups { is_guarded: request.are_images, ..lookups })),
         }
     }
 

@@ -48,6 +48,7 @@ fn hurried() -> Options {
         bits_for_deepening: 0,
         fewest_images: 2.0,
         entries_for_symmetry: 1,
+        entries_for_two_bits: 2000,
         most_fillings: 60,
         first_slice: Duration::ZERO,
         phase_bits: [2.0, 4.0, 8.0],

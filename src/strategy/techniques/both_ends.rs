@@ -2,15 +2,18 @@
 
 use crate::search::engine::Procedure;
 use crate::strategy::approach::Plan;
+use crate::strategy::configuration::Configuration;
 use crate::strategy::reduction::Reduction;
 use crate::strategy::run::Run;
 use crate::strategy::technique::{Declaration, Technique, Turn};
 use crate::strategy::trial::Trial;
 
 pub const DECLARATION: Declaration =
-    Declaration::reduction::<BothEnds>(Reduction::BothEnds, |it| {
-        !it.is_algorithm_named && !it.counts() && !it.has_ranks()
-    });
+    Declaration::reduction::<BothEnds>(Reduction::BothEnds, applies);
+
+pub fn applies(asked: &Configuration) -> bool {
+    !asked.is_algorithm_named && !asked.counts() && !asked.has_ranks()
+}
 
 #[derive(Clone, Default)]
 struct BothEnds {

@@ -18,6 +18,7 @@ mod novelty;
 mod optimal;
 mod phase;
 mod phases;
+mod potential;
 mod scramble;
 mod shortening;
 mod sifting;
@@ -40,6 +41,7 @@ pub const TECHNIQUES: &[Declaration] = &[
     exact_cover::DECLARATION,
     depth_first::DECLARATION,
     both_ends::DECLARATION,
+    potential::DECLARATION,
     move_order::DECLARATION,
     tables::DECLARATION,
     computed::PIECES,

@@ -23,16 +23,22 @@ impl Scramble {
         let (Ok(analyses), start) = (run.instance.analyses(), run.instance.start()) else {
             return Ok(None);
         };
-        let puzzle = analyses.permutations().zip(analyses.unrolled_from(start).ok());
-        let pins = puzzle.and_then(|(it, task)| Goal::of(&mut it.with_centres_fixed(&task)).pins());
-        let Some(pins) = pins else { return Ok(None) };
+        let Some((puzzle, task)) = analyses.permutations().zip(analyses.unrolled_from(start).ok())
+        else {
+            return Ok(None);
+        };
+        let Some(pins) = Goal::of(&mut puzzle.with_centres_fixed(&task)).pins() else {
+            return Ok(None);
+        };
         let Some(generators) = counted(run, |watch| analyses.generators(watch))? else {
             return Ok(None);
         };
-        let wanted = |slot: &usize| pins.iter().find(|pin| pin.0 == *slot).map(|pin| pin.1);
-        let goal: Vec<_> = generators.slots.iter().map(wanted).collect();
-        let suits =
-            |home: usize, at: usize| goal[home].is_none_or(|it| start[generators.slots[at]] == it);
+        let goal = puzzle.contents(|slot| pins.iter().find(|pin| pin.0 == slot).map(|pin| pin.1));
+        let held = puzzle.contents(|slot| Some(start[slot]));
+        let suits = |home: usize, at: usize| {
+            let [home, at] = [home, at].map(|point| usize::from(generators.places[point]));
+            goal[home].is_none() || goal[home] == held[at]
+        };
         let start = generators.group.find(suits, 300_000);
         Ok(start.map(|start| Scramble { generators: Arc::clone(generators), start }))
     }

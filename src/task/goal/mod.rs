@@ -1,11 +1,15 @@
 //! A goal in its normal form. Nothing else looks at the shape of a goal's terms, so a new way to
 //! write one is taught here, and every technique gains.
 
+mod boards;
 mod pins;
 mod sums;
+mod violations;
 
+pub use boards::Board;
 pub use pins::Pins;
 pub use sums::{Linear, Weights};
+pub use violations::Violation;
 
 use super::operations::Binary;
 use super::term::{Node, Term, Terms};
@@ -57,6 +61,12 @@ impl Goal {
     /// Constraints that every goal state meets.
     pub fn linear(&self) -> impl Iterator<Item = &Linear> {
         self.parts.iter().flat_map(|it| &it.linear)
+    }
+
+    /// Things that no goal state has. Parts that would give too many are left out.
+    pub fn violations(&self, terms: &mut Terms) -> Vec<Violation> {
+        let each = self.parts.iter().filter_map(|it| violations::violations(terms, it.literal));
+        each.flatten().take(MOST_ADDENDS).collect()
     }
 
     /// How far a state is from it: each part that is not met counts 1, or by how much a sum misses

@@ -2,11 +2,14 @@
 //! and then where as many as fit lie.
 
 use super::coordinate::{Coordinate, Labels};
+use super::pattern::{Packing, Shape};
 use crate::analysis::permutations::Permutations;
 use crate::analysis::pieces::Orbit;
 
 /// A table may be this much larger than asked, if that takes in one more piece.
-const LEEWAY: f64 = 1.1;
+pub const LEEWAY: f64 = 1.1;
+/// A row's bits should stay in the processor's cache while it is built.
+pub const MOST_COLUMNS: usize = 1 << 18;
 
 /// The positions of each orbit whose pieces no table has followed yet.
 pub struct Unplaced<'a>(Vec<&'a [Vec<u16>]>);
@@ -22,13 +25,13 @@ impl<'a> Unplaced<'a> {
     }
 }
 
-/// Coordinates with about `entries` combinations, which follow the next of the `unplaced` pieces.
-pub fn coordinates(
+/// A table of about `entries` entries, which follows the next of the `unplaced` pieces.
+pub fn shape(
     puzzle: &Permutations,
     orbits: &[&Orbit],
     unplaced: &mut Unplaced,
     entries: u64,
-) -> Vec<Coordinate> {
+) -> Option<Shape> {
     let (mut chosen, mut room) = (Vec::new(), entries as f64 * LEEWAY);
     let mut take = |labels: Labels, room: &mut f64| {
         let coordinate = Coordinate::new(puzzle, labels, *room as usize).filter(|it| it.len > 1)?;
@@ -37,7 +40,7 @@ pub fn coordinates(
         Some(())
     };
     for orbit in orbits.iter().filter(|it| it.positions[0].len() > 1) {
-        let mut marks = vec![0; puzzle.slots.len()];
+        let mut marks = vec![0; puzzle.place_count()];
         orbit.positions.iter().for_each(|places| marks[usize::from(places[0])] = 1);
         take(marks, &mut room);
     }
@@ -51,7 +54,7 @@ pub fn coordinates(
         .max_by(|a, b| a.0.total_cmp(&b.0))
     {
         let (rest, followed) = unplaced.0[orbit].split_at(unplaced.0[orbit].len() - count);
-        let mut labels = vec![0; puzzle.slots.len()];
+        let mut labels = vec![0; puzzle.place_count()];
         for (nth, places) in (1..).zip(followed) {
             places
                 .iter()
@@ -60,7 +63,14 @@ pub fn coordinates(
         unplaced.0[orbit] = rest;
         take(labels, &mut room);
     }
-    chosen
+    chosen.sort_by_key(|it| it.len);
+    let inner = chosen.pop()?;
+    let outer = match chosen.iter().rposition(|it| it.len * inner.len <= MOST_COLUMNS) {
+        Some(at) => chosen.remove(at),
+        None => Coordinate::constant(puzzle)?,
+    };
+    let symmetries = vec![(0..puzzle.moves.len() as u8).collect()];
+    Some(Shape { rows: chosen, columns: [outer, inner], symmetries, packing: Packing::Bytes })
 }
 
 /// For each number of pieces: at most how many ways they can lie, if they are told apart and if not.

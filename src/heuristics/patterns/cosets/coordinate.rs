@@ -17,7 +17,8 @@ pub struct Coordinate {
     pub labels: Labels,
     pub len: usize,
     /// For each value and move, the value after it.
-    pub after: Vec<u16>,
+    after: Vec<u16>,
+    move_count: usize,
     /// A value's key adds up the [`weight`] of the label in each place.
     keys: Vec<u64>,
     pub hash: PerfectHash,
@@ -56,7 +57,18 @@ impl Coordinate {
         let hash = PerfectHash::new(&sorted, &Stop::default()).ok()?;
         let mut values = Large::zeroed(hash.len, size_of::<u16>()).ok()?;
         (0..).zip(&keys).for_each(|(value, &key)| values.set(hash.index(key), value));
-        Some(Coordinate { labels, len: keys.len(), after, keys, hash, values: values.into() })
+        let (len, move_count, values) = (keys.len(), puzzle.moves.len(), values.into());
+        Some(Coordinate { labels, len, after, move_count, keys, hash, values })
+    }
+
+    /// The coordinate that tells nothing apart.
+    pub fn constant(puzzle: &Permutations) -> Option<Coordinate> {
+        Coordinate::new(puzzle, vec![0; puzzle.place_count()], 1)
+    }
+
+    #[inline(always)]
+    pub fn after(&self, value: u16, by: usize) -> u16 {
+        self.after[usize::from(value) * self.move_count + by]
     }
 
     /// The value with this key, if moves can lead to it from the goal.

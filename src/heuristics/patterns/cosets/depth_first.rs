@@ -1,17 +1,18 @@
-//! Searches a subtree on coordinates alone. A move is then a few reads of small tables, and the
-//! large table is read for all of a state's successors at once, so that the waits overlap.
+//! Searches a subtree on coordinates alone. A move is then a few reads of small tables. The large
+//! table is read for the successors of several states at once, so that the waits overlap.
 
 use std::sync::Arc;
 
 use super::Cosets;
 use super::lookup::Lookup;
 use crate::analysis::move_pruning::Automaton;
-use crate::analysis::permutations::permuted;
 use crate::search::pages::prefetch;
 use crate::search::space::{DepthFirst, Path, Searched, SubtreeSearch};
 use crate::task::layout::Layout;
 
 const DEEPEST: u64 = 500;
+/// The states that are expanded together.
+const AT_ONCE: usize = 32;
 
 pub(super) struct CosetSearch {
     pub cosets: Arc<Cosets>,
@@ -22,29 +23,35 @@ pub(super) struct CosetSearch {
     pub goal: Vec<(usize, u64)>,
 }
 
-/// A look-up, as the inner loop wants it.
-struct Reader<'a> {
-    distances: &'a [u8],
-    moves: &'a [u8],
-    /// For each coordinate: its place among a state's values, its size, and its table of moves.
-    coordinates: Vec<(usize, usize, &'a [u16])>,
+/// A state that no look-up so far has cut off.
+#[derive(Clone, Copy, Default)]
+struct Node {
+    /// Its number among the states of the depth before.
+    parent: u16,
+    by: u8,
+    /// Whether some look-up left it a move to spare.
+    has_slack: bool,
+    history: u16,
+    /// Where the look-up under way reads. The row then gives way to the index.
+    columns: [u16; 2],
+    row: usize,
 }
 
-/// A successor that no look-up so far has cut off.
-#[derive(Clone, Copy, Default)]
-struct Child {
-    by: u8,
-    history: u16,
-    index: usize,
+/// Some states at one depth, in the order of their moves.
+#[derive(Default)]
+struct Depth {
+    nodes: Vec<Node>,
+    /// For each of them, the coordinates of every look-up.
+    values: Vec<u16>,
 }
 
 struct Walk<'a, 'l> {
     search: &'a CosetSearch,
-    readers: &'a [Reader<'a>],
-    /// The coordinates in a state, and the moves that there are.
-    size: (usize, usize),
+    /// The coordinates in a state.
+    width: usize,
     root: Vec<u64>,
-    path: Vec<(u8, u16)>,
+    /// The root's is the first.
+    depths: Vec<Depth>,
     look: &'l mut dyn FnMut(u64, u64) -> u64,
     allowance: u64,
     searched: Searched,
@@ -52,15 +59,15 @@ struct Walk<'a, 'l> {
 
 impl SubtreeSearch for CosetSearch {
     fn search(&self, DepthFirst { state, left, look, .. }: DepthFirst) -> Option<Searched> {
-        let (lookups, puzzle) = (&self.cosets.lookups, &self.cosets.puzzle);
-        let (root, depth) = (
-            self.layout.codes(state),
-            Some(left / self.cosets.cost).filter(|&it| it <= DEEPEST)? as usize,
-        );
+        let Cosets { lookups, cost, .. } = &*self.cosets;
+        let (root, moves) =
+            (self.layout.codes(state), Some(left / cost).filter(|&it| it <= DEEPEST)?);
         let values =
             lookups.iter().map(|it| it.values(&root)).collect::<Option<Vec<_>>>()?.concat();
-        let (mut places, size) = (0.., (values.len(), puzzle.moves.len()));
-        let readers: Vec<_> = lookups.iter().map(|it| Reader::new(it, &mut places)).collect();
+        let (width, first) =
+            (values.len(), Node { history: *root.last()? as u16, ..Node::default() });
+        let mut depths = vec![Depth { nodes: vec![first], values }];
+        depths.resize_with(moves as usize + 1, Depth::default);
         let searched = Searched {
             expanded: 0,
             generated: 0,
@@ -68,128 +75,142 @@ impl SubtreeSearch for CosetSearch {
             met_dead_end: false,
             path: None,
         };
-        let history = *root.last()? as u16;
-        let mut walk = Walk {
-            search: self,
-            readers: &readers,
-            size,
-            root,
-            path: Vec::new(),
-            look,
-            allowance: 0,
-            searched,
-        };
-        let (room, children) = (
-            &mut vec![0; (depth + 1) * size.0 * size.1],
-            &mut vec![Child::default(); (depth + 1) * size.1],
-        );
-        walk.enter(&values, history, depth, room, children);
+        let mut walk = Walk { search: self, width, root, depths, look, allowance: 0, searched };
+        walk.enter(0);
         let least_excess = match walk.searched.least_excess {
             u64::MAX => u64::MAX,
-            moves => moves * self.cosets.cost - left % self.cosets.cost,
+            moves => moves * cost - left % cost,
         };
         Some(Searched { least_excess, ..walk.searched })
     }
 }
 
-impl<'a> Reader<'a> {
-    fn new(
-        Lookup { pattern, moves, .. }: &'a Lookup,
-        places: &mut impl Iterator<Item = usize>,
-    ) -> Self {
-        let coordinates = pattern
-            .coordinates
-            .iter()
-            .zip(places)
-            .map(|(it, place)| (place, it.len, &it.after[..]));
-        Reader { distances: pattern.distances.bytes().0, moves, coordinates: coordinates.collect() }
-    }
-}
-
 impl Walk<'_, '_> {
-    /// Searches below a state with so many moves `left`, and says whether to go on. The `room` is
-    /// for the values of its children and theirs.
-    fn enter(
-        &mut self,
-        values: &[u16],
-        history: u16,
-        left: usize,
-        room: &mut [u16],
-        children: &mut [Child],
-    ) -> bool {
+    /// Searches below the states at a depth, and says whether to go on.
+    fn enter(&mut self, depth: usize) -> bool {
+        let count = self.depths[depth].nodes.len();
         // A solution that leaves moves over would have been found under a lower bound.
-        if left == 0 {
+        if depth + 1 == self.depths.len() {
             self.searched.least_excess = 1;
-            self.searched.path = self.solution();
+            self.searched.path = (0..count).find_map(|number| self.solution(number));
             return self.searched.path.is_none();
         }
-        if self.allowance == 0 {
-            self.allowance = (self.look)(self.searched.expanded, self.searched.generated);
+        let mut first = 0;
+        while first < count {
             if self.allowance == 0 {
+                self.allowance = (self.look)(self.searched.expanded, self.searched.generated);
+            }
+            let taken = (count - first).min(AT_ONCE).min(self.allowance as usize);
+            if taken == 0 {
                 return false;
             }
-        }
-        let ((count, moves), allowed) =
-            (self.size, &self.search.automaton.next[usize::from(history)]);
-        let ((own, room), (children, theirs)) =
-            (room.split_at_mut(count * moves), children.split_at_mut(moves));
-        (self.allowance, self.searched.expanded) = (self.allowance - 1, self.searched.expanded + 1);
-        self.searched.generated += allowed.len() as u64;
-        children
-            .iter_mut()
-            .zip(allowed)
-            .for_each(|(child, &(by, history))| *child = Child { by, history, index: 0 });
-
-        let (mut kept, mut nearest_cut) = (allowed.len(), u8::MAX);
-        for reader in self.readers {
-            for child in &mut children[..kept] {
-                let (by, own) = (
-                    usize::from(reader.moves[usize::from(child.by)]),
-                    &mut own[usize::from(child.by) * count..],
-                );
-                child.index = reader.coordinates.iter().fold(0, |index, &(place, len, after)| {
-                    own[place] = after[usize::from(values[place]) * moves + by];
-                    index * len + usize::from(own[place])
-                });
-                prefetch(&reader.distances[child.index]);
+            self.allowance -= taken as u64;
+            self.expand(depth, first..first + taken);
+            if !self.depths[depth + 1].nodes.is_empty() && !self.enter(depth + 1) {
+                return false;
             }
-            for nth in 0..std::mem::take(&mut kept) {
-                let distance = reader.distances[children[nth].index];
-                let is_within = usize::from(distance) < left;
-                nearest_cut = nearest_cut.min(if is_within { u8::MAX } else { distance });
-                children[kept] = children[nth];
-                kept += usize::from(is_within);
-            }
+            first += taken;
         }
-        if nearest_cut != u8::MAX {
-            let excess = u64::from(nearest_cut) + 1 - left as u64;
-            self.searched.least_excess = self.searched.least_excess.min(excess);
-        }
-        children[..kept].iter().all(|&Child { by, history, .. }| {
-            self.path.push((by, history));
-            let goes_on = self.enter(
-                &own[usize::from(by) * count..][..count],
-                history,
-                left - 1,
-                room,
-                theirs,
-            );
-            self.path.pop();
-            goes_on
-        })
+        true
     }
 
-    /// The states along the path, if it ends in a goal. The coordinates do not show all of one.
-    fn solution(&self) -> Option<Path> {
+    /// Fills the next depth with those successors of some states that may lead to a goal in time.
+    fn expand(&mut self, depth: usize, parents: std::ops::Range<usize>) {
+        let (CosetSearch { cosets, automaton, .. }, width) = (self.search, self.width);
+        let left = self.depths.len() - depth - 2;
+        let [own, next, ..] = &mut self.depths[depth..] else { return };
+        next.nodes.clear();
+        self.searched.expanded += parents.len() as u64;
+        for parent in parents {
+            let allowed = &automaton.next[usize::from(own.nodes[parent].history)];
+            let child =
+                |&(by, history)| Node { parent: parent as u16, by, history, ..Node::default() };
+            next.nodes.extend(allowed.iter().map(child));
+        }
+        self.searched.generated += next.nodes.len() as u64;
+
+        let mut values = &own.values[..];
+        for lookup in &cosets.lookups {
+            if let Some(nearest) = cut_off(lookup, (values, width), &mut next.nodes, left) {
+                self.searched.least_excess =
+                    self.searched.least_excess.min((nearest - left) as u64);
+            }
+            values = &values[lookup.pattern.indexing.shape.rows.len() + 2..];
+        }
+        if cosets.misses_last_move && left > 0 {
+            let before = next.nodes.len();
+            next.nodes.retain(|it| it.has_slack);
+            if next.nodes.len() < before {
+                self.searched.least_excess = 1;
+            }
+        }
+
+        next.values.clear();
+        for node in &next.nodes {
+            let mut values = own.values[usize::from(node.parent) * width..].iter();
+            for Lookup { pattern, moves, .. } in &cosets.lookups {
+                let by = usize::from(moves[usize::from(node.by)]);
+                for (coordinate, &value) in pattern.indexing.shape.coordinates().zip(&mut values) {
+                    next.values.push(coordinate.after(value, by));
+                }
+            }
+        }
+    }
+
+    /// The states along the path to one at the last depth, if that is a goal. The coordinates do
+    /// not show all of one.
+    fn solution(&self, mut number: usize) -> Option<Path> {
         let CosetSearch { cosets, layout, goal, .. } = self.search;
-        let (puzzle, mut codes, mut path) = (&cosets.puzzle, self.root.clone(), Path::default());
-        let mut contents: Vec<_> = puzzle.slots.iter().map(|&slot| codes[slot]).collect();
-        for (made, &(by, history)) in (1..).zip(&self.path) {
-            contents = permuted(&contents, &puzzle.moves[usize::from(by)]);
-            puzzle.slots.iter().zip(&contents).for_each(|(&slot, &code)| codes[slot] = code);
-            *codes.last_mut()? = history.into();
+        if self.depths.last()?.values[number * self.width..][..self.width].iter().any(|&it| it > 0)
+        {
+            return None;
+        }
+        let mut nodes = Vec::new();
+        for depth in self.depths[1..].iter().rev() {
+            nodes.push(depth.nodes[number]);
+            number = depth.nodes[number].parent.into();
+        }
+        let (mut codes, mut path) = (self.root.clone(), Path::default());
+        for (made, node) in (1..).zip(nodes.iter().rev()) {
+            cosets.puzzle.play(node.by.into(), &mut codes);
+            *codes.last_mut()? = node.history.into();
             path.push(&layout.pack_codes(codes.iter().copied()), made * cosets.cost);
         }
         goal.iter().all(|&(slot, code)| codes[slot] == code).then_some(path)
     }
+}
+
+/// Drops the nodes that a look-up puts more moves from the goal than are `left`, and gives the
+/// least of their distances. Their parents' `values` begin with this look-up's.
+fn cut_off(
+    Lookup { pattern, moves, .. }: &Lookup,
+    (values, width): (&[u16], usize),
+    nodes: &mut Vec<Node>,
+    left: usize,
+) -> Option<usize> {
+    let (indexing, bytes) = (&pattern.indexing, pattern.bytes());
+    let (rows, columns) = (&indexing.shape.rows, &indexing.shape.columns);
+    for node in nodes.iter_mut() {
+        let by = usize::from(moves[usize::from(node.by)]);
+        let values = &values[usize::from(node.parent) * width..][..rows.len() + 2];
+        let each = rows.iter().zip(values);
+        node.row =
+            each.fold(0, |row, (it, &value)| row * it.len + usize::from(it.after(value, by)));
+        node.columns = [0, 1].map(|at| columns[at].after(values[rows.len() + at], by));
+        indexing.classes.iter().for_each(|it| prefetch(&it.of_row[node.row]));
+    }
+    for node in nodes.iter_mut() {
+        node.row = indexing.index(node.row, node.columns);
+        prefetch(&bytes[pattern.address(node.row)]);
+    }
+    let (mut kept, mut nearest) = (0, u8::MAX);
+    for nth in 0..nodes.len() {
+        let (node, distance) = (nodes[nth], pattern.read(bytes, nodes[nth].row));
+        let is_within = usize::from(distance) <= left;
+        nearest = nearest.min(if is_within { u8::MAX } else { distance });
+        nodes[kept] = Node { has_slack: node.has_slack | (usize::from(distance) < left), ..node };
+        kept += usize::from(is_within);
+    }
+    nodes.truncate(kept);
+    (nearest != u8::MAX).then_some(nearest.into())
 }

@@ -3,19 +3,12 @@
 use std::sync::Arc;
 
 use super::coordinate::{Coordinate, weight};
+use super::pattern::{Pattern, UNREACHED};
 use crate::analysis::conjugation::Conjugation;
 use crate::analysis::permutations::Permutations;
 use crate::analysis::pieces::{Homes, Orbit, filling};
 use crate::task::operations::Binary;
-use crate::task::table::Table;
 use crate::task::term::{Term, Terms};
-
-pub struct Pattern {
-    /// The first is the most significant in the table's index.
-    pub coordinates: Vec<Coordinate>,
-    /// Counted in moves.
-    pub distances: Table,
-}
 
 /// A position's slots, and what each filling of them adds to a key.
 type Weights = (Vec<usize>, Vec<i64>);
@@ -69,7 +62,7 @@ impl Lookup {
             });
             Some(each.filter(|(_, weights): &Weights| weights.iter().any(|&it| it != 0)).collect())
         };
-        let keys = pattern.coordinates.iter().map(key).collect::<Option<_>>()?;
+        let keys = pattern.indexing.shape.coordinates().map(key).collect::<Option<_>>()?;
         Some(Lookup {
             pattern: Arc::clone(pattern),
             moves: conjugation.moves.clone(),
@@ -84,19 +77,22 @@ impl Lookup {
             weights[filling(slots.iter().map(|&it| codes[it]), self.code_count) as usize]
         };
         let keys = self.keys.iter().map(|key| key.iter().map(weight).fold(0, i64::wrapping_add));
-        self.pattern.coordinates.iter().zip(keys).map(|(it, key)| it.value(key as u64)).collect()
+        let coordinates = self.pattern.indexing.shape.coordinates();
+        coordinates.zip(keys).map(|(it, key)| it.value(key as u64)).collect()
     }
 
     pub fn distance(&self, codes: &[u64]) -> Option<u8> {
-        let values = self.pattern.coordinates.iter().zip(self.values(codes)?);
-        let index = values.fold(0, |index, (it, value)| index * it.len as i64 + i64::from(value));
-        Some(self.pattern.distances.get(index) as u8).filter(|&it| it != u8::MAX)
+        let (Pattern { indexing, .. }, values) = (&*self.pattern, self.values(codes)?);
+        let rows = indexing.shape.rows.iter().zip(&values);
+        let row = rows.fold(0, |row, (it, &value)| row * it.len + usize::from(value));
+        let index = indexing.index(row, *values.last_chunk()?);
+        Some(self.pattern.read(self.pattern.bytes(), index)).filter(|&it| it != UNREACHED)
     }
 
     /// The same distance, for states that have one.
     pub fn term(&self, terms: &mut Terms) -> Term {
-        let mut index = Term::ZERO;
-        for (coordinate, positions) in self.pattern.coordinates.iter().zip(&self.keys) {
+        let mut values = Vec::new();
+        for (coordinate, positions) in self.pattern.indexing.shape.coordinates().zip(&self.keys) {
             let mut key = Term::ZERO;
             for (slots, weights) in positions {
                 let filling = slots.iter().fold(Term::ZERO, |so_far, &slot| {
@@ -109,12 +105,8 @@ impl Lookup {
                 key = terms.add(key, weight);
             }
             let hashed = coordinate.hash.term(terms, key);
-            let (high, value) = (
-                terms.with(Binary::Mul, index, coordinate.len as i64),
-                terms.look_up_in(&coordinate.values, hashed),
-            );
-            index = terms.add(high, value);
+            values.push(terms.look_up_in(&coordinate.values, hashed));
         }
-        terms.look_up_in(&self.pattern.distances, index)
+        self.pattern.term(terms, &values)
     }
 }

@@ -1,25 +1,29 @@
-//! Tables for permutation puzzles, such as cubes. Stickers are gathered into pieces, a table has one
-//! byte for each combination of a few coordinates, and it is also read for the position's images.
+//! Tables for permutation puzzles, such as cubes. Stickers are gathered into pieces, a table has an
+//! entry for each combination of a few coordinates, and it is also read for the position's images.
 
+mod axis;
 mod choice;
+mod classes;
 mod coordinate;
 mod depth_first;
 mod distances;
 mod lookup;
+mod pattern;
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use choice::Unplaced;
-use coordinate::Coordinate;
 use depth_first::CosetSearch;
-use lookup::{Lookup, Pattern};
+use lookup::Lookup;
+use pattern::{Indexing, Packing, Pattern, Shape};
 
 use crate::analysis::conjugation::{Conjugation, conjugations};
 use crate::analysis::move_pruning::Automaton;
-use crate::analysis::permutations::{Permutations, permuted};
+use crate::analysis::permutations::Permutations;
 use crate::analysis::pieces::{Homes, Orbit, orbits};
 use crate::heuristics::builder::Builder;
-use crate::heuristics::{Heuristic, Request};
+use crate::heuristics::{Derived, Heuristic, Request};
 use crate::search::Status;
 use crate::search::space::{DEAD_END, SubtreeSearch};
 use crate::source::wording::{count, grouped};
@@ -33,6 +37,8 @@ use crate::task::{Goal, Pins, Task};
 const MOST_PATTERNS: usize = 2;
 const MOST_LOOKUPS: usize = 6;
 const SAMPLES: usize = 600;
+/// With fewer moves, the states lie at too many distances for two bits to tell.
+const FEWEST_MOVES_FOR_TWO_BITS: usize = 12;
 
 /// The tables that a task would get.
 pub struct Blueprint {
@@ -44,7 +50,9 @@ pub struct Blueprint {
     /// The pieces in all orbits.
     piece_count: usize,
     conjugations: Vec<Conjugation>,
-    patterns: Vec<Vec<Coordinate>>,
+    shapes: Vec<Shape>,
+    /// What those have become, once tables are wanted.
+    indexings: Vec<Indexing>,
     /// A state that is a goal.
     solved: Vec<u64>,
     pins: Option<Pins>,
@@ -55,6 +63,8 @@ struct Cosets {
     cost: u64,
     /// The greatest counts.
     lookups: Vec<Lookup>,
+    /// Whether each move leaves the goal as it is to some look-up, which so never counts a solution's last.
+    misses_last_move: bool,
     /// The start that they were made for. Its slots that never move may tell what the goal is.
     start: Vec<u64>,
     /// All that the goal asks, if it only fixes slots.
@@ -83,7 +93,7 @@ impl Blueprint {
         let (pins, goal) = (goal.pins(), goal.codes);
         let solved =
             goal.iter().zip(&task.start).map(|(goal, start)| goal.unwrap_or(*start)).collect();
-        let goal: Vec<_> = puzzle.slots.iter().map(|&slot| goal[slot]).collect();
+        let goal = puzzle.contents(|slot| goal[slot]);
         let (code_count, all) = (puzzle.code_count, orbits(&puzzle));
         let piece_count = all.iter().map(|it| it.positions.len()).sum();
         let with_homes = |it: Orbit| {
@@ -93,48 +103,71 @@ impl Blueprint {
 
         let (conjugations, known) =
             (conjugations(&puzzle), Vec::from_iter(orbits.iter().map(|it| &it.0)));
-        let wanted = if conjugations.len() > 2 { 1 } else { MOST_PATTERNS };
-        let entries = entries.min(bytes / 10 * 9 / wanted as u64).min(isize::MAX as u64 / 2);
-        let (mut unplaced, mut patterns) = (Unplaced::all(&known), Vec::new());
-        while patterns.is_empty() || (patterns.len() < wanted && !unplaced.is_spent()) {
-            patterns.push(choice::coordinates(&puzzle, &known, &mut unplaced, entries));
+        let within = |bytes: u64| entries.min(bytes / 10 * 8).min(isize::MAX as u64 / 2);
+        let symmetric = |entries| axis::shape(&puzzle, &known, &conjugations, entries);
+        let packed = (puzzle.moves.len() >= FEWEST_MOVES_FOR_TWO_BITS)
+            .then(|| symmetric(within(bytes.saturating_mul(4))))
+            .flatten()
+            .filter(|it| it.entries() >= resources.schedule.entries_for_two_bits);
+        let packed = packed.map(|shape| Shape { packing: Packing::TwoBits, ..shape });
+        let mut shapes = Vec::from_iter(packed.or_else(|| symmetric(within(bytes))));
+        if shapes.is_empty() {
+            let wanted = if conjugations.len() > 2 { 1 } else { MOST_PATTERNS };
+            let (entries, mut unplaced) = (within(bytes / wanted as u64), Unplaced::all(&known));
+            for _ in 0..wanted {
+                shapes.extend(choice::shape(&puzzle, &known, &mut unplaced, entries));
+                if unplaced.is_spent() {
+                    break;
+                }
+            }
         }
-        patterns.retain(|it| !it.is_empty());
-        (!patterns.is_empty()).then_some(Blueprint {
+        (!shapes.is_empty()).then_some(Blueprint {
             puzzle,
             cost,
             code_count,
             orbits,
             piece_count,
             conjugations,
-            patterns,
+            shapes,
+            indexings: Vec::new(),
             solved,
             pins,
         })
     }
 
-    /// What the tables depend on, beside the task.
-    pub fn labels(&self) -> Vec<Vec<&[u8]>> {
-        self.patterns.iter().map(|all| all.iter().map(|it| &it.labels[..]).collect()).collect()
+    /// Adds what the tables depend on, beside the task.
+    pub fn describe(&self, fingerprint: &mut impl Hasher) {
+        for shape in &self.shapes {
+            shape.coordinates().for_each(|it| it.labels.hash(fingerprint));
+            (&shape.symmetries, shape.packing).hash(fingerprint);
+        }
     }
 
-    pub fn entries(&self) -> u64 {
-        self.patterns.iter().map(|all| all.iter().map(|it| it.len as u64).product::<u64>()).sum()
+    /// The expansions that take as long as building the tables.
+    pub fn work(&self) -> u64 {
+        let work = |it: &Shape| it.entries() / if it.packing == Packing::Bytes { 20 } else { 60 };
+        self.shapes.iter().map(work).sum()
     }
 
-    pub fn tables(&self, builder: &Builder) -> Result<Vec<Table>, Status> {
-        self.patterns
-            .iter()
-            .map(|it| distances::table(it, self.puzzle.moves.len(), builder))
-            .collect()
+    fn make_indexings(&mut self) -> Result<(), Status> {
+        for shape in self.shapes.drain(..) {
+            self.indexings.push(Indexing::new(shape)?);
+        }
+        Ok(())
     }
 
-    pub fn with_tables(mut self, tables: Vec<Table>, start: &[u64]) -> Arc<dyn Heuristic> {
-        let (bytes, coordinates) = (self.entries(), std::mem::take(&mut self.patterns));
-        let patterns = coordinates.into_iter().zip(tables);
-        let patterns: Vec<_> = patterns
-            .map(|(coordinates, distances)| Arc::new(Pattern { coordinates, distances }))
-            .collect();
+    pub fn tables(&mut self, builder: &Builder) -> Result<Vec<Table>, Status> {
+        self.make_indexings()?;
+        self.indexings.iter().map(|it| distances::table(it, builder)).collect()
+    }
+
+    pub fn with_tables(mut self, tables: Vec<Table>, start: &[u64]) -> Derived {
+        self.make_indexings()?;
+        let entries: u64 = self.indexings.iter().map(|it| it.shape.entries()).sum();
+        let symmetries = self.indexings[0].shape.symmetries.len();
+        let patterns = std::mem::take(&mut self.indexings).into_iter().zip(tables);
+        let patterns =
+            Vec::from_iter(patterns.map(|(it, table)| Arc::new(Pattern::new(it, table))));
         let all =
             self.conjugations.iter().flat_map(|image| patterns.iter().map(move |it| (it, image)));
         let all = all.filter_map(|(it, image)| {
@@ -142,7 +175,7 @@ impl Blueprint {
         });
         let lookups = self.most_informative(all.collect());
         if lookups.iter().any(|it| it.distance(start).is_none()) {
-            return Arc::new(Unreachable(start.to_vec()));
+            return Ok(Arc::new(Unreachable(start.to_vec())));
         }
         let (stickers, pieces) = (self.puzzle.slots.len(), self.piece_count);
         let subject = if stickers > pieces {
@@ -150,12 +183,23 @@ impl Blueprint {
         } else {
             format!("the moves permute {pieces} pieces")
         };
+        let reduction = match symmetries {
+            1 => String::new(),
+            _ => format!(", reduced by {symmetries} symmetries,"),
+        };
         let description = format!(
-            "{subject}, and tables of {} entries are read in {}",
-            grouped(bytes),
+            "{subject}, and tables of {} entries{reduction} are read in {}",
+            grouped(entries),
             count(lookups.len(), "way")
         );
-        Arc::new(Cosets {
+        let is_missed = |by: usize| {
+            lookups.iter().any(|Lookup { pattern, moves, .. }| {
+                pattern.indexing.shape.coordinates().all(|it| it.after(0, moves[by].into()) == 0)
+            })
+        };
+        let bytes = patterns.iter().map(|it| it.bytes().len() as u64).sum();
+        Ok(Arc::new(Cosets {
+            misses_last_move: (0..self.puzzle.moves.len()).all(is_missed),
             puzzle: self.puzzle,
             cost: self.cost,
             lookups,
@@ -163,25 +207,19 @@ impl Blueprint {
             goal: self.pins,
             bytes,
             description,
-        })
+        }))
     }
 
     /// Picks look-ups for as long as each spares a good share of the states that a search would
     /// meet, by the formula of Korf, Reid and Edelkamp (2001): low estimates count for most.
     fn most_informative(&self, all: Vec<Lookup>) -> Vec<Lookup> {
         const WORTH_A_LOOK_UP: f64 = 0.9;
-        let (mut random, slots, mut codes) =
-            (fastrand::Rng::with_seed(0), &self.puzzle.slots, self.solved.clone());
-        let mut contents: Vec<_> = slots.iter().map(|&slot| codes[slot]).collect();
+        let (mut random, mut codes) = (fastrand::Rng::with_seed(0), self.solved.clone());
         let mut all: Vec<_> = all.into_iter().map(|it| (it, Vec::new())).collect();
         for _ in 0..SAMPLES {
             for _ in 0..25 {
-                contents = permuted(
-                    &contents,
-                    &self.puzzle.moves[random.usize(..self.puzzle.moves.len())],
-                );
+                self.puzzle.play(random.usize(..self.puzzle.moves.len()), &mut codes);
             }
-            slots.iter().zip(&contents).for_each(|(&slot, &code)| codes[slot] = code);
             all.iter_mut()
                 .for_each(|(it, distances)| distances.push(it.distance(&codes).unwrap_or(0)));
         }
