@@ -27,7 +27,7 @@ pub const LEVELS: [Level; 7] = [
     Level { states: 1_200_000, due: 80_000, explicit_due: 80_000 },
     Level { states: 9_000_000, due: 2_000_000, explicit_due: 16_000_000 },
     Level { states: 72_000_000, due: 100_000_000, explicit_due: 100_000_000 },
-    Level { states: 600_000_000, due: 1_000_000_000, explicit_due: 1_000_000_000 },
+    Level { states: 600_000_000, due: 250_000_000, explicit_due: 1_000_000_000 },
 ];
 
 /// Up to this level the cache changes only the time of `auto`, and never its counts.

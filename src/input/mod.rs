@@ -57,6 +57,8 @@ pub struct Reader {
     format: Format,
     has_stray_bytes: bool,
     has_begun: bool,
+    /// Where in the text the last instance ended.
+    reached: usize,
     /// The first line or name that was passed over, until it has been warned of.
     skipped: Option<Span>,
     has_warned: bool,
@@ -166,7 +168,8 @@ impl Plan {
 impl Reader {
     fn new(format: Format, data: &Data) -> Reader {
         let (text, has_stray_bytes) = (Arc::clone(&data.text), data.has_stray_bytes);
-        Reader { text, format, has_stray_bytes, has_begun: false, skipped: None, has_warned: false }
+        let (has_begun, reached, skipped, has_warned) = Default::default();
+        Reader { text, format, has_stray_bytes, has_begun, reached, skipped, has_warned }
     }
 
     /// `None` unless a header says that `data` is scrambles, or a line `is_legal` and could be no board.
@@ -187,7 +190,13 @@ impl Reader {
     /// `None` at the end of the data. Data without any instance is an error.
     pub fn next_instance(&mut self) -> Option<Instance> {
         let is_first = !std::mem::replace(&mut self.has_begun, true);
-        match self.read(is_first) {
+        let found = self.read(is_first);
+        for place in found.iter().flatten().flat_map(Replacements::places) {
+            if Arc::ptr_eq(&place.source, &self.text.whole.source) {
+                self.reached = self.reached.max(place.range().end);
+            }
+        }
+        match found {
             Some(found) if self.has_stray_bytes => Some(without_stray_bytes(found)),
             None if is_first => {
                 let message = format!("there is no instance in `{}`", self.text.whole.source.name);
@@ -220,6 +229,11 @@ impl Reader {
             }
         };
         Some(found?.map(|named| Replacements { named, is_by_layout: true, ..none }))
+    }
+
+    /// How much of the data the instances so far have taken up, from 0 to 1.
+    pub fn share_read(&self) -> Option<f64> {
+        (self.reached > 0).then(|| self.reached as f64 / self.text.whole.range().end as f64)
     }
 
     /// A warning, once, if something had to be passed over.

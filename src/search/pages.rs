@@ -2,6 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
+use std::sync::atomic::AtomicU16;
 
 use bytemuck::Pod;
 
@@ -44,6 +45,16 @@ impl<T: Pod> Pages<T> {
             let _only_advice = map.advise(memmap2::Advice::HugePage);
         }
         self
+    }
+}
+
+impl Pages<u16> {
+    /// For threads to write side by side.
+    #[allow(unsafe_code)]
+    pub fn atomic(&mut self) -> &[AtomicU16] {
+        const { assert!(align_of::<AtomicU16>() == align_of::<u16>()) };
+        // SAFETY: the two types are laid out alike, and `self` is borrowed exclusively meanwhile.
+        unsafe { std::slice::from_raw_parts(self.items.as_ptr().cast(), self.items.len()) }
     }
 }
 

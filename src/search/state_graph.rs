@@ -256,17 +256,17 @@ impl StateGraph {
     pub fn costs(&self) -> Result<Vec<u64>, Status> {
         let mut costs = match self.costs.first() {
             Some(&each) if self.costs.len() == 1 => self.depths(each)?,
-            _ => self.cheapest(
-                &[0][..self.len().min(1)],
-                &self.edges,
-                &self.ends,
-                |cost| cost,
-                &mut Watch::new(&Stop::default()),
-            )?,
+            _ if self.len() == 0 => Vec::new(),
+            _ => self.distances_from(0, &Stop::default())?,
         };
         let horizon = costs[self.ends.len()..].iter().copied().min().unwrap_or(DEAD_END);
         costs.iter_mut().filter(|cost| **cost >= horizon).for_each(|cost| *cost = DEAD_END);
         Ok(costs)
+    }
+
+    /// The cost of the cheapest known way from one state to each, or [`DEAD_END`].
+    pub fn distances_from(&self, state: usize, stop: &Stop) -> Result<Vec<u64>, Status> {
+        self.cheapest(&[state as NodeId], &self.edges, &self.ends, |it| it, &mut Watch::new(stop))
     }
 
     /// With one cost for every move, the states are already in the order of their costs.

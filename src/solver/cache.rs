@@ -31,6 +31,8 @@ pub struct TaskCache {
     pub parsed: Arc<SyntaxCache>,
     /// What the checks of the file's heuristic have left to spend, and have found.
     pub checks: Mutex<Checks>,
+    /// About how many instances have yet to be handed out.
+    pub instances_left: AtomicUsize,
     kept: Mutex<VecDeque<Arc<Grounded>>>,
     /// Rises with each layout that has to be made, and falls with each that is used again.
     waste: AtomicUsize,

@@ -6,6 +6,7 @@ use std::io::Read;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use web_time::Instant;
@@ -177,7 +178,18 @@ impl Instances {
     }
 
     pub(super) fn next_numbered(&mut self) -> Option<Numbered> {
-        self.ahead.pop_front().or_else(|| self.read())
+        let next = self.ahead.pop_front().or_else(|| self.read());
+        let left = self.ahead.len() + self.unread();
+        self.puzzle.tasks.iter().for_each(|it| it.instances_left.store(left, Relaxed));
+        next
+    }
+
+    /// About how many the reader has left, if they are as long as those that it has given.
+    fn unread(&self) -> usize {
+        let Some(share) = self.reader.as_ref().and_then(Reader::share_read) else { return 0 };
+        let all = (self.count as f64 / share) as usize;
+        let last_wanted = self.puzzle.selection.iter().map(|range| *range.end()).max();
+        last_wanted.map_or(all, |last| last.min(all)).saturating_sub(self.count)
     }
 
     fn read(&mut self) -> Option<Numbered> {

@@ -9,10 +9,10 @@ use crate::search::resolution::Resolution;
 use crate::search::space::{FORBIDDEN, Failure, Space, Successors};
 use crate::source::Diagnostic;
 use crate::strategy::Estimator;
-use crate::task::Formula;
 use crate::task::ground::variables;
 use crate::task::layout::Layout;
-use crate::task::term::Terms;
+use crate::task::term::{Node, Terms};
+use crate::task::{Formula, Rewriter, Substitution};
 
 pub struct Interpreted<'a> {
     interpreter: Interpreter<'a>,
@@ -85,6 +85,11 @@ impl Space for Interpreted<'_> {
         let derived = self.derived.get_or_insert_with(|| {
             let mut terms = Terms::new(&variables(model));
             let term = self.estimator.derived.term(&mut terms);
+            let mut params = Substitution::default();
+            for (index, &value) in model.runtime_params.iter().enumerate() {
+                params.insert(terms.intern(Node::Param(index)), terms.int(value));
+            }
+            let term = params.rewrite(&mut terms, term);
             Formula::new(terms, term)
         });
         let derived = derived.value(&self.layout.codes(packed)) as u64;

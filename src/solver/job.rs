@@ -1,6 +1,7 @@
 //! An instance and its question, as the strategy wants to know them.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::cache::BatchKey;
 use super::estimator::Deriver;
@@ -56,6 +57,10 @@ impl strategy::Job for Job<'_, '_> {
             configuration: self.question.configuration.clone(),
             backend: self.solver.options.backend,
         })
+    }
+
+    fn instances_left(&self) -> u64 {
+        self.solver.tasks.instances_left.load(Relaxed) as u64
     }
 
     fn was_cut_short(&self) -> bool {

@@ -66,18 +66,19 @@ pub fn drive(
     // What nobody asked for has to be earned by one search, and not by a batch of brief ones.
     let inherited = if configuration.growth.is_unasked() { 0 } else { latest.effort };
     (run.effort, run.backoff) = (run.effort + inherited, latest.backoff);
+    run.forecast = latest.pace.saturating_mul(job.instances_left());
     let mut driver = Driver::new(run, latest.experience.as_deref(), position.as_ref());
     if latest.experience.is_none() {
         driver.publish();
     }
-    let turns = driver.turns;
+    let (turns, used) = (driver.turns, driver.used());
     let ended = position.map_or(Ok(()), |it| driver.resume(&it)).and_then(|()| driver.take_turns());
     if driver.turns > turns {
         driver.publish();
     }
     batch.add_effort(driver.run.effort - inherited);
     if !Arc::ptr_eq(&batch, &job.batch()) {
-        batch.back_off(driver.used().is_empty());
+        batch.back_off(driver.used() == used);
     }
     match ended {
         Ok(()) => driver.conclude(Status::Solved),

@@ -32,6 +32,8 @@ pub struct Latest {
     pub experience: Option<Arc<Experience>>,
     /// Of all the instances that are over.
     pub effort: u64,
+    /// Of one, the more recent counting for more.
+    pub pace: u64,
     /// Rises with each instance that derived things for its own params in vain.
     pub backoff: u32,
 }
@@ -67,6 +69,11 @@ impl Batch {
     pub(super) fn add_effort(&self, effort: u64) {
         let mut latest = lock(&self.latest);
         latest.effort = latest.effort.saturating_add(effort);
+        latest.pace = latest.pace - latest.pace.div_ceil(8) + effort.div_ceil(8);
+    }
+
+    pub(super) fn forget_pace(&self) {
+        lock(&self.latest).pace = 0;
     }
 
     pub(super) fn back_off(&self, was_in_vain: bool) {

@@ -100,6 +100,9 @@ pub trait Job: Sync {
     /// What it shares with the instances that have the same task and are asked the same.
     fn batch(&self) -> Arc<Batch>;
 
+    /// About how many instances of the batch are still to be begun.
+    fn instances_left(&self) -> u64;
+
     /// Whether a limit has cut some work short, so that what was compiled may be unfinished.
     fn was_cut_short(&self) -> bool;
 

@@ -32,6 +32,8 @@ pub enum Reduction {
     DeadEnds,
     /// States are dropped in which a piece cannot get to where a reaction that wins needs it.
     Stuck,
+    /// A batch of ways through one space is estimated by the distances from a few of its states.
+    Pivots,
 }
 
 impl Reduction {
@@ -50,6 +52,7 @@ impl Reduction {
         Reduction::Dives,
         Reduction::DeadEnds,
         Reduction::Stuck,
+        Reduction::Pivots,
     ];
 
     /// Its name on the command line and in JSON.
@@ -68,6 +71,7 @@ impl Reduction {
             Reduction::Dives => "dives",
             Reduction::DeadEnds => "dead-ends",
             Reduction::Stuck => "stuck",
+            Reduction::Pivots => "pivots",
         }
     }
 }

@@ -38,6 +38,8 @@ pub struct Run<'a> {
     /// Work is counted in these, so that every run
     /// chooses alike, and so do all the ranks of one.
     pub effort: u64,
+    /// What this instance and the rest of its batch are expected to take.
+    pub forecast: u64,
     /// The effort at which the next technique is due.
     pub next_due: u64,
     /// Every wait is two to this power times as long as usual.
@@ -173,6 +175,7 @@ impl<'a> Run<'a> {
             instance: job.instance(),
             configuration: job.configuration(),
             effort: earlier.expanded + ranks.as_ref().map_or(0, |it| it.resumed),
+            forecast: 0,
             next_due: 0,
             backoff: 0,
             search: None,

@@ -222,6 +222,28 @@ impl Terms {
         self.lookup(id, index)
     }
 
+    /// A copy of a term of `other`, which may have only slots, params and plain nodes in it.
+    pub fn import(&mut self, other: &Terms, term: Term) -> Term {
+        let mut copies = foldhash::HashMap::default();
+        for part in other.cone([term], |_| false) {
+            let copy = match other.node(part) {
+                Node::Lookup(TableId(id), index) => {
+                    let (table, &bounds) = other.tables.get_index(id).expect("a table's index");
+                    let id = TableId(self.tables.insert_full(table.clone(), bounds).0);
+                    self.lookup(id, copies[&index])
+                }
+                Node::Unary(op, a) => self.unary(op, copies[&a]),
+                Node::Binary(op, a, b) => self.binary(op, copies[&a], copies[&b]),
+                Node::Select(test, yes, no) => {
+                    self.select(copies[&test], copies[&yes], copies[&no])
+                }
+                leaf => self.intern(leaf),
+            };
+            copies.insert(part, copy);
+        }
+        copies[&term]
+    }
+
     /// Every `Find` so far, with its variable and its code.
     pub fn searches(&self) -> Vec<(Term, (usize, u64))> {
         let numbered = (0..).map(Term).zip(&self.nodes);

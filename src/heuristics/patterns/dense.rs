@@ -2,13 +2,19 @@
 //! hold no moves, so they can be a hundred times larger than explicit ones.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::AtomicU16;
+use std::sync::atomic::Ordering::Relaxed;
+
+use smallvec::SmallVec;
 
 use super::explicit::is_dense;
 use super::parts::{Part, Parts};
 use super::ranking::{Images, Ranking};
 use crate::backend::{Program, Runner};
 use crate::heuristics::builder::Builder;
-use crate::heuristics::lookups::{Address, Key, Lookups, Probe, Weight, common_divisor, narrow};
+use crate::heuristics::lookups::{
+    Address, Key, Lookups, Probe, Scale, Weight, common_divisor, narrow,
+};
 use crate::search::Status;
 use crate::search::memory::{Budget, OutOfMemory};
 use crate::search::pages::{Pages, prefetch};
@@ -17,6 +23,7 @@ use crate::search::threads::map_on_threads;
 use crate::task::abstraction::abstracted;
 use crate::task::layout::Layout;
 use crate::task::reverse::reversed;
+use crate::task::table::{Large, Table};
 use crate::task::term::Term;
 use crate::task::{Fallible, Task};
 
@@ -42,6 +49,8 @@ pub struct Dense {
 
 /// Records of a distance above an index, and then a state.
 type Finds = Vec<u64>;
+/// By distance, the states that have yet to be expanded.
+type Layers = BTreeMap<u16, Vec<u64>>;
 
 impl Dense {
     /// `None` unless the patterns keep only slots, their distances can be added, most of their
@@ -78,6 +87,22 @@ impl Dense {
         })
     }
 
+    /// In bytes if the distances are short enough, as they nearly always are.
+    fn narrowed(&self, distances: &[u16]) -> Result<(Table, Scale), OutOfMemory> {
+        let past_furthest = distances.iter().map(|it| it.wrapping_add(1)).max().unwrap_or(0);
+        if past_furthest > u8::MAX.into() || self.unit > u32::MAX.into() {
+            let cost = |&units: &u16| match units {
+                UNREACHED => DEAD_END,
+                _ => self.unit.saturating_mul(units.into()).min(DEAD_END - 1),
+            };
+            return narrow(distances.len(), distances.iter().map(cost).enumerate());
+        }
+        let mut table = Large::zeroed(distances.len(), 1)?;
+        table.bytes.iter_mut().zip(distances).for_each(|(entry, &units)| *entry = units as u8);
+        let has_dead_ends = distances.contains(&UNREACHED);
+        Ok((table.into(), Scale { unit: self.unit, has_dead_ends }))
+    }
+
     /// Every filling that agrees with the codes that the goal names.
     fn goal_candidates(&self, layout: &Layout) -> impl Iterator<Item = Vec<u64>> {
         let (goal, mut codes) = (self.task.goal_codes(), self.task.start.clone());
@@ -110,23 +135,9 @@ impl Dense {
         let mut table = Pages::<u16>::zeroed(self.len as usize)?.with_huge_pages();
         table.fill(UNREACHED);
 
-        let (mut layers, mut space) = (BTreeMap::<u16, Vec<u64>>::new(), Runner::derived(&program));
-        let mut enter = |finds: &[u64], table: &mut [u16], layers: &mut BTreeMap<_, Vec<_>>| {
-            for record in finds.chunks_exact(1 + width) {
-                let (distance, entry) =
-                    ((record[0] >> 32) as u16, &mut table[record[0] as u32 as usize]);
-                if distance < *entry {
-                    *entry = distance;
-                    images.of(&record[1..]).iter().for_each(|&at| table[at as usize] = distance);
-                    let layer = layers.entry(distance).or_default();
-                    layer.try_reserve(width)?;
-                    layer.extend(&record[1..]);
-                }
-            }
-            budget.hold_elsewhere(layers.values().map(|it| 8 * it.capacity() as u64).sum())?;
-            builder.has_held(budget.peak());
-            Ok::<_, OutOfMemory>(())
-        };
+        let sweep =
+            Sweep { dense: self, program: &program, ranking, images, table: table.atomic() };
+        let (mut layers, mut space) = (Layers::new(), Runner::derived(&program));
         let mut candidates = self.goal_candidates(&program.layout).peekable();
         while candidates.peek().is_some() {
             let mut finds = Finds::new();
@@ -136,61 +147,89 @@ impl Dense {
                     return Ok(None);
                 };
                 if is_goal && estimate != FORBIDDEN {
-                    finds.extend([ranking.of(&state).into()].into_iter().chain(state));
+                    finds.extend([sweep.ranking.of(&state).into()].into_iter().chain(state));
                 }
             }
-            enter(&finds, &mut table, &mut layers)?;
+            sweep.enter(&finds, &mut layers);
             builder.advance(0)?;
         }
         while let Some((distance, layer)) = layers.pop_first() {
             for slab in layer.chunks(SLAB * width) {
                 let chunks: Vec<_> = slab.chunks(CHUNK * width).collect();
-                let expand = |states: &&[u64]| {
-                    self.predecessors((&program, &ranking), states, distance, &table)
-                };
-                for finds in map_on_threads(builder.resources.threads, &chunks, expand)? {
-                    let Some(finds) = finds else { return Ok(None) };
-                    enter(&finds, &mut table, &mut layers)?;
+                let expand = |states: &&[u64]| sweep.predecessors(states, distance);
+                for found in map_on_threads(builder.resources.threads, &chunks, expand)? {
+                    let Some(found) = found else { return Ok(None) };
+                    for (further, states) in found {
+                        let layer = layers.entry(further).or_default();
+                        layer.try_reserve(states.len()).map_err(OutOfMemory::from)?;
+                        layer.extend(states);
+                    }
                 }
+                budget.hold_elsewhere(layers.values().map(|it| 8 * it.capacity() as u64).sum())?;
+                builder.has_held(budget.peak());
                 builder.advance((slab.len() / width) as u64)?;
             }
         }
         Ok(Some(table))
     }
+}
 
-    /// Those that the `states`, which are at this `distance`, bring nearer than the `table` says.
-    fn predecessors(
-        &self,
-        (program, ranking): (&Program, &Ranking),
-        states: &[u64],
-        distance: u16,
-        table: &[u16],
-    ) -> Option<Finds> {
+/// What the threads that build a table share.
+struct Sweep<'a> {
+    dense: &'a Dense,
+    program: &'a Program,
+    ranking: Ranking,
+    images: Images,
+    table: &'a [AtomicU16],
+}
+
+impl Sweep<'_> {
+    /// Enters those that the `states`, which are at this `distance`, bring nearer than the table says.
+    fn predecessors(&self, states: &[u64], distance: u16) -> Option<Layers> {
         const AT_ONCE: usize = 16;
+        let Sweep { dense: Dense { task, unit, .. }, program, table, .. } = *self;
         let (mut space, mut successors) = (Runner::derived(program), Successors::default());
-        let (width, avoids) = (program.layout.width(), self.task.avoid.value != Term::FALSE);
-        let (mut finds, mut waiting) = (Finds::new(), Finds::new());
+        let (width, avoids) = (program.layout.width(), task.avoid.value != Term::FALSE);
+        let (mut found, mut waiting) = (Layers::new(), Finds::new());
         for some in states.chunks(AT_ONCE * width) {
             waiting.clear();
             for state in some.chunks_exact(width) {
                 space.expand(state, 0, &mut successors).ok()?;
                 for (cost, _, earlier) in successors.records(width) {
-                    let units = if self.unit == 1 { cost } else { cost / self.unit };
-                    let (index, further) = (ranking.of(earlier), u64::from(distance) + units);
+                    if avoids && space.estimate(earlier).ok()? == FORBIDDEN {
+                        continue;
+                    }
+                    let units = if *unit == 1 { cost } else { cost / unit };
+                    let (index, further) = (self.ranking.of(earlier), u64::from(distance) + units);
                     prefetch(&table[index as usize]);
                     waiting.push(further.min(u64::from(UNREACHED - 1)) << 32 | u64::from(index));
                     earlier.iter().for_each(|&word| waiting.push(word));
                 }
             }
-            for record in waiting.chunks_exact(1 + width) {
-                if ((record[0] >> 32) as u16) < table[record[0] as u32 as usize]
-                    && !(avoids && space.estimate(&record[1..]).ok()? == FORBIDDEN)
-                {
-                    record.iter().for_each(|&word| finds.push(word));
+            self.enter(&waiting, &mut found);
+        }
+        Some(found)
+    }
+
+    /// Lowers the entries of the finds and of their images, and adds the states that it has lowered
+    /// to their `layers`. Two images that are found together may both be added, which does no harm.
+    fn enter(&self, finds: &[u64], layers: &mut Layers) {
+        let lower = |index: u32, distance: u16| {
+            let entry = &self.table[index as usize];
+            distance < entry.load(Relaxed) && distance < entry.fetch_min(distance, Relaxed)
+        };
+        let mut images = SmallVec::<[(u32, u16); 256]>::new();
+        for record in finds.chunks_exact(1 + self.program.layout.width()) {
+            let (distance, state) = ((record[0] >> 32) as u16, &record[1..]);
+            if lower(record[0] as u32, distance) {
+                for index in self.images.of(state) {
+                    prefetch(&self.table[index as usize]);
+                    images.push((index, distance));
                 }
+                layers.entry(distance).or_default().extend(state);
             }
         }
-        Some(finds)
+        images.into_iter().for_each(|(index, distance)| _ = lower(index, distance));
     }
 }
 
@@ -199,11 +238,7 @@ pub fn tables(patterns: &[Dense], builder: &Builder) -> Result<Option<Lookups>, 
     let (mut lookups, mut probes) = (Lookups::default(), Vec::new());
     for (key, pattern) in patterns.iter().enumerate() {
         let Some(distances) = pattern.distances(builder)? else { return Ok(None) };
-        let cost = |&units: &u16| match units {
-            UNREACHED => DEAD_END,
-            _ => pattern.unit.saturating_mul(units.into()).min(DEAD_END - 1),
-        };
-        let (table, scale) = narrow(distances.len(), distances.iter().map(cost).enumerate())?;
+        let (table, scale) = pattern.narrowed(&distances)?;
         let weights = pattern.strides.iter().map(|&(slot, stride)| (slot, Weight::Times(stride)));
         lookups.keys.push(Key { first: 0, weights: weights.collect() });
         let address = Address::Field { shift: 0, bits: u32::BITS };

@@ -1,5 +1,6 @@
 //! Pattern databases: the true distances in smaller puzzles, which keep only part of the state.
 
+mod bit_sweep;
 mod cache;
 mod cosets;
 mod dense;
@@ -192,7 +193,7 @@ impl Plan {
     pub fn work(&self) -> Option<u64> {
         match &self.construction {
             Construction::Cosets(blueprint) => Some(blueprint.work()),
-            Construction::Dense(tables) => Some(tables.iter().map(|it| it.len).sum::<u64>() / 10),
+            Construction::Dense(tables) => Some(tables.iter().map(|it| it.len).sum::<u64>() / 25),
             Construction::General { parts, states, .. } => {
                 let patterns = parts.apart(parts.length_within(*states).max(1));
                 Some(patterns.iter().map(|it| 2 * (*states).min(parts.size(it) as u64)).sum())

@@ -10,6 +10,7 @@ use std::sync::Mutex;
 
 use bytemuck::Pod;
 
+use super::bit_sweep;
 use crate::heuristics::builder::Builder;
 use crate::heuristics::lookups::{Scale, common_divisor};
 use crate::heuristics::sliding::Sliding;
@@ -26,6 +27,8 @@ pub const MOST_PIECES: usize = 12;
 const BLOCK_BITS: u32 = 17;
 /// Costs are rounded down to whole units, of which the dearest move has at most this many.
 const MOST_UNITS: u64 = 255;
+/// A move counts for no more than this, so that no sum of entries overflows.
+const DEAREST: u64 = MAX_COST >> 28;
 
 /// For each block, placements within it, each above the blank's cell in the low byte.
 type Mail = Vec<Vec<u32>>;
@@ -59,9 +62,25 @@ pub fn table(
     group: &[usize],
     builder: &Builder,
 ) -> Result<(Table, Scale), Status> {
+    let mut costs = group.iter().flat_map(|&piece| board.pieces[piece].costs.values());
+    if let Some(&unit @ 1..=DEAREST) = costs.next()
+        && entry_bytes(board) == 1
+        && board.slots.len() <= bit_sweep::MOST_CELLS
+        && group.len() >= 2
+    {
+        let (table, reached) = bit_sweep::table(board, group, builder)?;
+        let has_dead_ends = reached < placements(board.slots.len(), group.len());
+        return Ok((table.into(), Scale { unit, has_dead_ends }));
+    }
+    by_dijkstra(board, group, builder)
+}
+
+pub fn by_dijkstra(
+    board: &Sliding,
+    group: &[usize],
+    builder: &Builder,
+) -> Result<(Table, Scale), Status> {
     match (board.slots.len(), entry_bytes(board)) {
-        (..=16, 1) => fill::<u16, u8>(board, group, builder),
-        (..=32, 1) => fill::<u32, u8>(board, group, builder),
         (_, 1) => fill::<u64, u8>(board, group, builder),
         (..=16, _) => fill::<u16, u16>(board, group, builder),
         _ => fill::<u64, u16>(board, group, builder),
@@ -83,7 +102,7 @@ macro_rules! words {
         }
     )*};
 }
-words!(u8, u16, u32, u64);
+words!(u8, u16, u64);
 
 fn fill<Cells: Word, Entry: Word>(
     board: &Sliding,
@@ -94,7 +113,7 @@ fn fill<Cells: Word, Entry: Word>(
         group
             .iter()
             .flat_map(|&piece| board.pieces[piece].costs.values())
-            .map(|&it| it.min(MAX_COST >> 28))
+            .map(|&it| it.min(DEAREST))
     };
     let unit = common_divisor(costs()).max(costs().max().unwrap_or(0).div_ceil(MOST_UNITS));
     let len = board.slots.len().pow(group.len() as u32);

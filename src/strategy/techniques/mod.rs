@@ -18,6 +18,7 @@ mod novelty;
 mod optimal;
 mod phase;
 mod phases;
+mod pivots;
 mod potential;
 mod scramble;
 mod shortening;
@@ -32,6 +33,7 @@ use super::technique::Declaration;
 
 /// Of those that are due, the first goes next. So the optimal search comes after all that serve it.
 pub const TECHNIQUES: &[Declaration] = &[
+    pivots::DECLARATION,
     elimination::DECLARATION,
     move_pruning::DECLARATION,
     symmetry::DECLARATION,

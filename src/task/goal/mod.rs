@@ -63,6 +63,26 @@ impl Goal {
         self.parts.iter().flat_map(|it| &it.linear)
     }
 
+    /// Terms that read only slots, each with one that reads only run-time params and that it must equal.
+    pub fn equal_to_params(&self, terms: &Terms) -> Vec<(Term, Term)> {
+        let reads_only = |term: Term, is_source: fn(Node) -> bool| {
+            let nodes =
+                Vec::from_iter(terms.cone([term], |_| false).iter().map(|&it| terms.node(it)));
+            nodes.iter().all(|&it| it.is_plain() || is_source(it))
+                && nodes.into_iter().any(is_source)
+        };
+        let sides =
+            self.parts.iter().filter_map(|it| match (terms.node(it.literal.0), it.literal.1) {
+                (Node::Binary(Binary::Eq, a, b), true) => Some([(a, b), (b, a)]),
+                _ => None,
+            });
+        let is_wanted = |&(of_state, asked): &(Term, Term)| {
+            reads_only(of_state, |it| matches!(it, Node::Slot(_)))
+                && reads_only(asked, |it| matches!(it, Node::Param(_)))
+        };
+        sides.flatten().filter(is_wanted).collect()
+    }
+
     /// Things that no goal state has. Parts that would give too many are left out.
     pub fn violations(&self, terms: &mut Terms) -> Vec<Violation> {
         let each = self.parts.iter().filter_map(|it| violations::violations(terms, it.literal));

@@ -22,6 +22,7 @@ const MOST_COMBINATIONS: usize = 5000;
 struct Aspect {
     labels: Labels,
     len: usize,
+    is_orientation: bool,
 }
 
 /// How some aspects would make a table.
@@ -66,9 +67,12 @@ pub fn shape(
     let arranged = combinations.iter().filter_map(|it| Arrangement::new(it, &symmetries));
     let fitting =
         arranged.filter(|it| it.cosets() <= LEEWAY * (entries * it.symmetries.len() as u64) as f64);
-    let best = fitting.max_by(|a, b| {
-        a.cosets().total_cmp(&b.cosets()).then(a.symmetries.len().cmp(&b.symmetries.len()))
-    });
+    // Every move stirs how pieces are turned, so that says more than as many ways to place them.
+    let merit = |it: &Arrangement| {
+        let aspects = it.rows.iter().chain(&it.columns);
+        (aspects.filter(|it| it.is_orientation).count(), it.cosets() as u64, it.symmetries.len())
+    };
+    let best = fitting.max_by_key(merit);
     best.filter(|it| it.symmetries.len() > 1 && 2.0 * it.cosets() >= entries as f64)?.shape(puzzle)
 }
 
@@ -104,7 +108,7 @@ fn orientation(puzzle: &Permutations, orbit: &Orbit, axis: &[usize]) -> Option<A
         labels[usize::from(place)] = *known.entry(joined.find(place)).or_insert(nth);
     }
     let Coordinate { labels, len, .. } = Coordinate::new(puzzle, labels, usize::MAX)?;
-    (len > 1).then_some(Aspect { labels, len })
+    (len > 1).then_some(Aspect { labels, len, is_orientation: true })
 }
 
 /// For each set of positions that the axis keeps: where its pieces lie, told apart or not.
@@ -136,7 +140,7 @@ fn placings(puzzle: &Permutations, orbit: &Orbit, axis: &[usize]) -> Vec<Aspect>
                     .iter()
                     .for_each(|&it| labels[usize::from(it)] = if are_distinct { nth } else { 2 });
             }
-            aspects.push(Aspect { labels, len });
+            aspects.push(Aspect { labels, len, is_orientation: false });
         }
     }
     aspects

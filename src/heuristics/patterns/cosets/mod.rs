@@ -39,6 +39,8 @@ const MOST_LOOKUPS: usize = 6;
 const SAMPLES: usize = 600;
 /// With fewer moves, the states lie at too many distances for two bits to tell.
 const FEWEST_MOVES_FOR_TWO_BITS: usize = 12;
+/// A table of two bits leaves out its last layers, and so is built this many times as fast.
+const TWO_BIT_GAIN: u64 = 3;
 
 /// The tables that a task would get.
 pub struct Blueprint {
@@ -103,10 +105,12 @@ impl Blueprint {
 
         let (conjugations, known) =
             (conjugations(&puzzle), Vec::from_iter(orbits.iter().map(|it| &it.0)));
-        let within = |bytes: u64| entries.min(bytes / 10 * 8).min(isize::MAX as u64 / 2);
+        let most =
+            |entries: u64, bytes: u64| entries.min(bytes / 10 * 8).min(isize::MAX as u64 / 2);
+        let within = |bytes: u64| most(entries, bytes);
         let symmetric = |entries| axis::shape(&puzzle, &known, &conjugations, entries);
         let packed = (puzzle.moves.len() >= FEWEST_MOVES_FOR_TWO_BITS)
-            .then(|| symmetric(within(bytes.saturating_mul(4))))
+            .then(|| symmetric(most(TWO_BIT_GAIN * entries, bytes.saturating_mul(4))))
             .flatten()
             .filter(|it| it.entries() >= resources.schedule.entries_for_two_bits);
         let packed = packed.map(|shape| Shape { packing: Packing::TwoBits, ..shape });
@@ -145,7 +149,9 @@ impl Blueprint {
 
     /// The expansions that take as long as building the tables.
     pub fn work(&self) -> u64 {
-        let work = |it: &Shape| it.entries() / if it.packing == Packing::Bytes { 20 } else { 60 };
+        let work = |it: &Shape| {
+            it.entries() / 20 / if it.packing == Packing::Bytes { 1 } else { TWO_BIT_GAIN }
+        };
         self.shapes.iter().map(work).sum()
     }
 
