@@ -129,10 +129,14 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         let in_last_round = generated - self.round.generated_before;
         let bound = std::mem::replace(&mut walk.results.next_bound, DEAD_END);
         *self.round = Round { bound, generated_before: generated, ..Round::default() };
+        // A first round may take over from a search that had grown large.
+        let enough = self.watch.schedule.states_for_sharing;
+        let is_large = match generated {
+            0 => bound > estimate && self.watch.generated_earlier >= 4 * enough,
+            _ => in_last_round >= enough && !table.is_used,
+        };
         // A round that is shared still tries the table first, and keeps to one thread if it pays.
-        walk.leaves_subtrees = self.workers.count > 1
-            && in_last_round >= self.watch.schedule.states_for_sharing
-            && !table.is_used;
+        walk.leaves_subtrees = is_large && (self.workers.count > 1 || self.watch.awaits_threads);
         table.start_round(generated, &mut walk.budget)?;
         table.covers(start, 0, true, &mut walk.budget)?;
         self.bounded.begin(&Subtree::root(start, estimate))

@@ -42,6 +42,10 @@ pub struct Watch<'a> {
     pub schedule: &'a Schedule,
     pub quota: Quota,
     pub journal: Option<&'a mut Journal>,
+    /// Whether a later turn may have more threads.
+    pub awaits_threads: bool,
+    /// The states that the searches before this one generated.
+    pub generated_earlier: u64,
     observer: Observer<'a>,
     /// The bound and the counts at the last look.
     latest: (u64, Stats),
@@ -56,6 +60,8 @@ impl<'a> Watch<'a> {
             schedule: Default::default(),
             quota: Quota { limit: stop.limits.nodes.unwrap_or(u64::MAX), pause: u64::MAX },
             journal: None,
+            awaits_threads: false,
+            generated_earlier: 0,
             observer: &|_| (),
             latest: (0, Stats { elapsed: stop.elapsed(), ..Stats::default() }),
             stride: 1,

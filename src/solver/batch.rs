@@ -1,8 +1,9 @@
 //! Solves many instances, several at a time once that pays, and gives the outcomes in order.
 
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, channel, sync_channel};
-use std::sync::{Mutex, RwLock};
+use std::sync::{Arc, Mutex, RwLock};
 use std::time::Duration;
 
 use web_time::Instant;
@@ -62,7 +63,8 @@ impl Instances {
         observer: &(dyn Fn(Event) + Sync),
         each: &mut dyn FnMut(usize, Solved) -> ControlFlow<()>,
     ) {
-        let mut shared = Options { neighbours: workers - 1, ..options.clone() };
+        let busy = &Arc::new(AtomicUsize::new(workers));
+        let mut shared = Options { workers: Some(Arc::clone(busy)), ..options.clone() };
         shared.limits.memory = available_bytes().map(|bytes| bytes / 5 * 4 / workers as u64);
         let (queue, turns) = sync_channel::<(Numbered, Receiver<Solved>)>(WAITING * workers);
         let (waiting, machine) = (Mutex::new(self), RwLock::new(()));
@@ -80,6 +82,7 @@ impl Instances {
                         let _unless_given_up =
                             sender.send(puzzle.and_then(|it| it.solve_with(shared, observer)));
                     }
+                    busy.fetch_sub(1, Relaxed);
                 };
                 scope.spawn(|| on_large_stack(work));
             }

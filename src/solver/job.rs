@@ -1,5 +1,6 @@
 //! An instance and its question, as the strategy wants to know them.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -47,7 +48,7 @@ impl strategy::Job for Job<'_, '_> {
         self.solver.options.record.map(|expansions| Watching { expansions, has_map })
     }
 
-    fn threads(&self) -> usize {
+    fn threads(&self) -> RangeInclusive<usize> {
         self.solver.options.threads_for_one()
     }
 

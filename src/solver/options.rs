@@ -2,8 +2,10 @@
 
 use std::fmt;
 use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock};
 
 use crate::backend::Jit;
 use crate::heuristics::Resources;
@@ -70,8 +72,8 @@ pub struct Options {
     /// Whether other answers rest on this one, so that its check may take long.
     pub(crate) checks_thoroughly: bool,
     pub(crate) schedule: &'static Schedule,
-    /// How many other instances are being solved beside this one.
-    pub(crate) neighbours: usize,
+    /// How many threads are still solving instances side by side, if any are.
+    pub(crate) workers: Option<Arc<AtomicUsize>>,
     /// The other processes that share the search.
     #[cfg(feature = "cluster")]
     pub cluster: Option<crate::cluster::Cluster>,
@@ -141,9 +143,10 @@ impl Options {
         self.limits.memory.is_none() && !self.has_ranks()
     }
 
-    /// The threads that one search may use.
-    pub(crate) fn threads_for_one(&self) -> usize {
-        (self.thread_count() / (self.neighbours + 1)).max(1)
+    /// The threads that one search may use, now and once the rest of its batch is over.
+    pub(crate) fn threads_for_one(&self) -> RangeInclusive<usize> {
+        let workers = self.workers.as_ref().map_or(1, |it| it.load(Relaxed).max(1));
+        (self.thread_count() / workers).max(1)..=self.thread_count()
     }
 
     pub(crate) fn thread_count(&self) -> usize {

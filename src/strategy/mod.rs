@@ -19,6 +19,7 @@ mod technique;
 mod techniques;
 mod trial;
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 pub use compiled::{Compiled, Estimator, Form};
@@ -94,8 +95,8 @@ pub trait Job: Sync {
 
     fn watching(&self) -> Option<Watching>;
 
-    /// The threads that one search may use.
-    fn threads(&self) -> usize;
+    /// The threads that one search may use now, up to those that it may come to have.
+    fn threads(&self) -> RangeInclusive<usize>;
 
     /// What it shares with the instances that have the same task and are asked the same.
     fn batch(&self) -> Arc<Batch>;

@@ -359,7 +359,7 @@ impl Run<'_> {
         search.run(
             self.instance,
             self.resources.jit,
-            self.job.threads(),
+            *self.job.threads().start(),
             self.ranks.as_deref_mut(),
             watch,
         )

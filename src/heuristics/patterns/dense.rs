@@ -45,6 +45,7 @@ pub struct Dense {
     strides: Vec<(usize, u64)>,
     pub len: u64,
     unit: u64,
+    has_one_cost: bool,
 }
 
 /// Records of a distance above an index, and then a state.
@@ -84,6 +85,7 @@ impl Dense {
             strides,
             len,
             unit,
+            has_one_cost: costs.iter().all(|&it| it == costs[0]),
         })
     }
 
@@ -186,7 +188,7 @@ struct Sweep<'a> {
 impl Sweep<'_> {
     /// Enters those that the `states`, which are at this `distance`, bring nearer than the table says.
     fn predecessors(&self, states: &[u64], distance: u16) -> Option<Layers> {
-        const AT_ONCE: usize = 16;
+        const AT_ONCE: usize = 32;
         let Sweep { dense: Dense { task, unit, .. }, program, table, .. } = *self;
         let (mut space, mut successors) = (Runner::derived(program), Successors::default());
         let (width, avoids) = (program.layout.width(), task.avoid.value != Term::FALSE);
@@ -229,7 +231,13 @@ impl Sweep<'_> {
                 layers.entry(distance).or_default().extend(state);
             }
         }
-        images.into_iter().for_each(|(index, distance)| _ = lower(index, distance));
+        for (index, distance) in images {
+            // With one cost, whatever another thread writes meanwhile is the same.
+            match self.dense.has_one_cost {
+                true => self.table[index as usize].store(distance, Relaxed),
+                false => _ = lower(index, distance),
+            }
+        }
     }
 }
 

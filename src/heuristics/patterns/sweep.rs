@@ -75,7 +75,7 @@ pub fn table(
     by_dijkstra(board, group, builder)
 }
 
-pub fn by_dijkstra(
+fn by_dijkstra(
     board: &Sliding,
     group: &[usize],
     builder: &Builder,

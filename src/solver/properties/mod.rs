@@ -13,6 +13,8 @@ mod games;
 mod generator;
 mod listed;
 mod partition;
+mod pivots;
+mod potentials;
 mod quick;
 mod reactions;
 mod reductions;
@@ -22,6 +24,7 @@ mod structured;
 mod symmetric;
 mod tables;
 mod tilings;
+mod twisty;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
@@ -48,7 +51,7 @@ fn hurried() -> Options {
         bits_for_deepening: 0,
         fewest_images: 2.0,
         entries_for_symmetry: 1,
-        entries_for_two_bits: 2000,
+        entries_for_two_bits: 150,
         most_fillings: 60,
         first_slice: Duration::ZERO,
         phase_bits: [2.0, 4.0, 8.0],

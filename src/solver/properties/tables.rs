@@ -9,7 +9,7 @@ use crate::heuristics::patterns::{Patterns, Plan};
 use crate::model::Model;
 use crate::search::space::{FORBIDDEN, Space};
 use crate::solver::interpreted::Interpreted;
-use crate::strategy::Estimator;
+use crate::strategy::{Estimator, Instance};
 use crate::task::layout::Layout;
 use crate::{Algorithm, Amount, Event, Options, Puzzle, Reduction};
 
@@ -144,4 +144,49 @@ fn no_table_overestimates_and_independent_moves_lose_no_solution() {
     dense.require_one_in(8, "a dense table");
     partitioned.require_one_in(12, "cost partitioning");
     ordered.require_one_in(8, "one order of independent moves");
+}
+
+/// Tiles on a board of any size, some of which go one way only. Tile 5 costs `last`.
+fn tiles(seed: u64, last: u64) -> String {
+    let random = &mut Rng::with_seed(seed);
+    let (rows, cols) = [(2, 3), (3, 3), (4, 4), (4, 5), (5, 5), (4, 7)][seed as usize % 6];
+    let mut cells = Vec::from_iter((0..rows * cols).map(|it| it.to_string()));
+    random.shuffle(&mut cells);
+    let board = Vec::from_iter(cells.chunks(cols).map(|row| row.join(" "))).join(" / ");
+    let when = ["True", "t != 2 or dir != left", "at.row > 0 or dir != right"][random.usize(..3)];
+    let groups = ["[[1, 2], [3, 4]]", "[[2, 1, 3]]", "[[3, 1, 4, 2]]"][random.usize(..3)];
+    format!(
+        "\nstate.b = {{ start = '{board}', blank = 0 }}\ngoal.state.b = '{board}'
+        heuristics.own = {{ kind = 'pattern-db', groups = {groups} }}
+        moves = [{{ rewrite = '{{t}} 0 -> 0 {{t}}', when = '{when}', cost = '{last} if t == 5 else 2' }}]"
+    )
+}
+
+/// A dearer tile that is in no group changes only how the tables are built.
+#[test]
+fn tables_of_sliding_pieces_are_the_same_by_bits_as_by_dijkstra() {
+    for seed in 0..18 {
+        let [by_bits, by_dijkstra] = [2, 4].map(|last| {
+            let puzzle = Puzzle::from_toml("tiles", &tiles(seed, last)).unwrap();
+            let estimates = puzzle.with_solver(
+                &hurried(),
+                |_| (),
+                |solver| {
+                    let tables =
+                        solver.deriving(0, Some(&solver.resources()), |it| it.named("own", None));
+                    let (tables, layout) = (tables.ok().unwrap(), Layout::whole(solver.model));
+                    let mut plain = Interpreted::new(solver.model, &layout, &tables);
+                    let (mut random, mut codes) = (Rng::with_seed(seed), solver.start().to_vec());
+                    let estimate = |_| {
+                        random.shuffle(&mut codes);
+                        plain.estimate(&layout.pack_codes(codes.iter().copied()))
+                    };
+                    (0..300).map(estimate).collect::<Result<Vec<_>, _>>()
+                },
+            );
+            estimates.unwrap()
+        });
+        assert!(by_bits.iter().any(|&it| it > 0));
+        assert_eq!(by_bits, by_dijkstra, "{}", tiles(seed, 2));
+    }
 }

@@ -16,6 +16,8 @@ pub const DECLARATION: Declaration = Declaration::always::<Optimal>(Grounds::Kee
 
 /// In a quick run, it gets one part in so many of a limit on expansions.
 const NODE_SHARE: u64 = 4;
+/// The expansions after which it looks for threads that other instances have no more use for.
+const SHORT_TURN: u64 = 2_000_000;
 
 #[derive(Default)]
 struct Optimal {
@@ -50,11 +52,18 @@ impl Technique for Optimal {
                 before.saturating_add((run.next_due - run.effort).div_ceil(run.plan().price())),
             );
         }
+        let threads = run.job.threads();
+        let awaits_threads = threads.start() < threads.end();
+        if awaits_threads {
+            pause = pause.min(before.saturating_add(run.resources.schedule.after(SHORT_TURN)));
+        }
         let mut recording = run.recordings.pop();
         run.set_saving(true);
         let verdict = run.watched(&compiled, true, |run, watch| {
             let mut watch =
                 watch.pausing_after(pause).keeping(recording.as_mut().map(|it| &mut it.journal));
+            (watch.awaits_threads, watch.generated_earlier) =
+                (awaits_threads, run.earlier.generated);
             run.go_on(&mut search, &mut watch)
         });
         run.set_saving(false);

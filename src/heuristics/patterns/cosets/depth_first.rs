@@ -29,7 +29,7 @@ struct Node {
     /// Its number among the states of the depth before.
     parent: u16,
     by: u8,
-    /// Whether some look-up left it a move to spare.
+    /// Whether some look-up of this stage has left it a move to spare.
     has_slack: bool,
     history: u16,
     /// Where the look-up under way reads. The row then gives way to the index.
@@ -59,11 +59,10 @@ struct Walk<'a, 'l> {
 
 impl SubtreeSearch for CosetSearch {
     fn search(&self, DepthFirst { state, left, look, .. }: DepthFirst) -> Option<Searched> {
-        let Cosets { lookups, cost, .. } = &*self.cosets;
+        let (lookups, cost) = (self.cosets.lookups(), self.cosets.cost);
         let (root, moves) =
             (self.layout.codes(state), Some(left / cost).filter(|&it| it <= DEEPEST)?);
-        let values =
-            lookups.iter().map(|it| it.values(&root)).collect::<Option<Vec<_>>>()?.concat();
+        let values = lookups.map(|it| it.values(&root)).collect::<Option<Vec<_>>>()?.concat();
         let (width, first) =
             (values.len(), Node { history: *root.last()? as u16, ..Node::default() });
         let mut depths = vec![Depth { nodes: vec![first], values }];
@@ -130,16 +129,16 @@ impl Walk<'_, '_> {
         self.searched.generated += next.nodes.len() as u64;
 
         let mut values = &own.values[..];
-        for lookup in &cosets.lookups {
-            if let Some(nearest) = cut_off(lookup, (values, width), &mut next.nodes, left) {
-                self.searched.least_excess =
-                    self.searched.least_excess.min((nearest - left) as u64);
+        for stage in &cosets.stages {
+            for lookup in &stage.lookups {
+                if let Some(nearest) = cut_off(lookup, (values, width), &mut next.nodes, left) {
+                    self.searched.least_excess =
+                        self.searched.least_excess.min((nearest - left) as u64);
+                }
+                values = &values[lookup.pattern.indexing.shape.rows.len() + 2..];
             }
-            values = &values[lookup.pattern.indexing.shape.rows.len() + 2..];
-        }
-        if cosets.misses_last_move && left > 0 {
-            let before = next.nodes.len();
-            next.nodes.retain(|it| it.has_slack);
+            let (before, needs_slack) = (next.nodes.len(), stage.misses_last_move && left > 0);
+            next.nodes.retain_mut(|it| std::mem::take(&mut it.has_slack) || !needs_slack);
             if next.nodes.len() < before {
                 self.searched.least_excess = 1;
             }
@@ -148,7 +147,7 @@ impl Walk<'_, '_> {
         next.values.clear();
         for node in &next.nodes {
             let mut values = own.values[usize::from(node.parent) * width..].iter();
-            for Lookup { pattern, moves, .. } in &cosets.lookups {
+            for Lookup { pattern, moves, .. } in cosets.lookups() {
                 let by = usize::from(moves[usize::from(node.by)]);
                 for (coordinate, &value) in pattern.indexing.shape.coordinates().zip(&mut values) {
                     next.values.push(coordinate.after(value, by));

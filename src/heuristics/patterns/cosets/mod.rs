@@ -41,6 +41,8 @@ const SAMPLES: usize = 600;
 const FEWEST_MOVES_FOR_TWO_BITS: usize = 12;
 /// A table of two bits leaves out its last layers, and so is built this many times as fast.
 const TWO_BIT_GAIN: u64 = 3;
+/// It must tell so many times more positions apart than the table of bytes beside it.
+const LEAST_GAIN: u64 = 8;
 
 /// The tables that a task would get.
 pub struct Blueprint {
@@ -63,16 +65,21 @@ pub struct Blueprint {
 struct Cosets {
     puzzle: Permutations,
     cost: u64,
-    /// The greatest counts.
-    lookups: Vec<Lookup>,
-    /// Whether each move leaves the goal as it is to some look-up, which so never counts a solution's last.
-    misses_last_move: bool,
+    /// The greatest of all their look-ups counts.
+    stages: Vec<Stage>,
     /// The start that they were made for. Its slots that never move may tell what the goal is.
     start: Vec<u64>,
     /// All that the goal asks, if it only fixes slots.
     goal: Option<Pins>,
     bytes: u64,
     description: String,
+}
+
+/// The look-ups in tables of one packing.
+struct Stage {
+    lookups: Vec<Lookup>,
+    /// Whether each move leaves the goal as it is to one of them, which so never counts a solution's last.
+    misses_last_move: bool,
 }
 
 /// For a start that no moves can turn into the goal.
@@ -105,16 +112,24 @@ impl Blueprint {
 
         let (conjugations, known) =
             (conjugations(&puzzle), Vec::from_iter(orbits.iter().map(|it| &it.0)));
-        let most =
-            |entries: u64, bytes: u64| entries.min(bytes / 10 * 8).min(isize::MAX as u64 / 2);
-        let within = |bytes: u64| most(entries, bytes);
+        let within = |bytes: u64| entries.min(bytes / 10 * 8).min(isize::MAX as u64 / 2);
         let symmetric = |entries| axis::shape(&puzzle, &known, &conjugations, entries);
+        let fewest = resources.schedule.entries_for_two_bits;
         let packed = (puzzle.moves.len() >= FEWEST_MOVES_FOR_TWO_BITS)
-            .then(|| symmetric(most(TWO_BIT_GAIN * entries, bytes.saturating_mul(4))))
+            .then(|| symmetric(within(bytes) * TWO_BIT_GAIN))
             .flatten()
-            .filter(|it| it.entries() >= resources.schedule.entries_for_two_bits);
-        let packed = packed.map(|shape| Shape { packing: Packing::TwoBits, ..shape });
-        let mut shapes = Vec::from_iter(packed.or_else(|| symmetric(within(bytes))));
+            .filter(|it| it.entries() >= fewest);
+        let mut shapes = match packed {
+            None => Vec::from_iter(symmetric(within(bytes))),
+            // Two bits tell nothing near the goal, so a small table of bytes goes with them.
+            Some(shape) => {
+                let small = symmetric((fewest / 4).min(shape.entries() / 8));
+                let pays =
+                    small.as_ref().is_none_or(|it| shape.cosets() >= LEAST_GAIN * it.cosets());
+                let packed = pays.then_some(Shape { packing: Packing::TwoBits, ..shape });
+                packed.into_iter().chain(small).collect()
+            }
+        };
         if shapes.is_empty() {
             let wanted = if conjugations.len() > 2 { 1 } else { MOST_PATTERNS };
             let (entries, mut unplaced) = (within(bytes / wanted as u64), Unplaced::all(&known));
@@ -170,17 +185,15 @@ impl Blueprint {
     pub fn with_tables(mut self, tables: Vec<Table>, start: &[u64]) -> Derived {
         self.make_indexings()?;
         let entries: u64 = self.indexings.iter().map(|it| it.shape.entries()).sum();
-        let symmetries = self.indexings[0].shape.symmetries.len();
+        let (symmetries, packing) =
+            (self.indexings[0].shape.symmetries.len(), self.indexings[0].shape.packing);
         let patterns = std::mem::take(&mut self.indexings).into_iter().zip(tables);
         let patterns =
             Vec::from_iter(patterns.map(|(it, table)| Arc::new(Pattern::new(it, table))));
-        let all =
-            self.conjugations.iter().flat_map(|image| patterns.iter().map(move |it| (it, image)));
-        let all = all.filter_map(|(it, image)| {
-            Lookup::new(it, image, (&self.puzzle, self.code_count), &self.orbits)
-        });
-        let lookups = self.most_informative(all.collect());
-        if lookups.iter().any(|it| it.distance(start).is_none()) {
+        let kinds = patterns.chunk_by(|a, b| a.indexing.shape.packing == b.indexing.shape.packing);
+        let stages = Vec::from_iter(kinds.map(|patterns| self.stage(patterns)));
+        let lookups = stages.iter().flat_map(|it| &it.lookups);
+        if lookups.clone().any(|it| it.distance(start).is_none()) {
             return Ok(Arc::new(Unreachable(start.to_vec())));
         }
         let (stickers, pieces) = (self.puzzle.slots.len(), self.piece_count);
@@ -194,26 +207,36 @@ impl Blueprint {
             _ => format!(", reduced by {symmetries} symmetries,"),
         };
         let description = format!(
-            "{subject}, and tables of {} entries{reduction} are read in {}",
+            "{subject}, and tables of {} entries{}{reduction} are read in {}",
             grouped(entries),
-            count(lookups.len(), "way")
+            if packing == Packing::TwoBits { ", most of two bits" } else { "" },
+            count(lookups.count(), "way")
         );
-        let is_missed = |by: usize| {
-            lookups.iter().any(|Lookup { pattern, moves, .. }| {
-                pattern.indexing.shape.coordinates().all(|it| it.after(0, moves[by].into()) == 0)
-            })
-        };
         let bytes = patterns.iter().map(|it| it.bytes().len() as u64).sum();
         Ok(Arc::new(Cosets {
-            misses_last_move: (0..self.puzzle.moves.len()).all(is_missed),
             puzzle: self.puzzle,
             cost: self.cost,
-            lookups,
+            stages,
             start: start.to_vec(),
             goal: self.pins,
             bytes,
             description,
         }))
+    }
+
+    fn stage(&self, patterns: &[Arc<Pattern>]) -> Stage {
+        let all =
+            self.conjugations.iter().flat_map(|image| patterns.iter().map(move |it| (it, image)));
+        let all = all.filter_map(|(it, image)| {
+            Lookup::new(it, image, (&self.puzzle, self.code_count), &self.orbits)
+        });
+        let lookups = self.most_informative(all.collect());
+        let is_missed = |by: usize| {
+            lookups.iter().any(|Lookup { pattern, moves, .. }| {
+                pattern.indexing.shape.coordinates().all(|it| it.after(0, moves[by].into()) == 0)
+            })
+        };
+        Stage { misses_last_move: (0..self.puzzle.moves.len()).all(is_missed), lookups }
     }
 
     /// Picks look-ups for as long as each spares a good share of the states that a search would
@@ -251,9 +274,15 @@ impl Blueprint {
     }
 }
 
+impl Cosets {
+    fn lookups(&self) -> impl Iterator<Item = &Lookup> {
+        self.stages.iter().flat_map(|it| &it.lookups)
+    }
+}
+
 impl Heuristic for Cosets {
     fn term(&self, terms: &mut Terms) -> Term {
-        let moves = self.lookups.iter().fold(Term::ZERO, |most, lookup| {
+        let moves = self.lookups().fold(Term::ZERO, |most, lookup| {
             let distance = lookup.term(terms);
             terms.binary(Binary::Max, most, distance)
         });
@@ -263,7 +292,7 @@ impl Heuristic for Cosets {
     fn covers(&self, start: &[u64]) -> bool {
         let is_alike =
             |slot: usize| self.puzzle.slots.contains(&slot) || start[slot] == self.start[slot];
-        (0..start.len()).all(is_alike) && self.lookups.iter().all(|it| it.distance(start).is_some())
+        (0..start.len()).all(is_alike) && self.lookups().all(|it| it.distance(start).is_some())
     }
 
     fn table_bytes(&self) -> u64 {

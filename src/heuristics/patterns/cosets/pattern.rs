@@ -61,9 +61,14 @@ impl Shape {
         self.rows.iter().chain(&self.columns)
     }
 
+    /// The positions that it tells apart.
+    pub fn cosets(&self) -> u64 {
+        self.coordinates().map(|it| it.len as u64).product()
+    }
+
     /// About how many it stores.
     pub fn entries(&self) -> u64 {
-        self.coordinates().map(|it| it.len as u64).product::<u64>() / self.symmetries.len() as u64
+        self.cosets() / self.symmetries.len() as u64
     }
 }
 
