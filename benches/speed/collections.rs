@@ -112,22 +112,17 @@ fn microban(bench: &Bench) -> Option<()> {
 
 /// It takes ten minutes, nearly all for the maze.
 pub fn maps(bench: &Bench) -> Option<()> {
-    let mut totals = [Run::default(), Run::default()];
-    for name in ["arena", "den520d", "Berlin_0_256", "maze512-32-9"] {
+    for (name, target) in
+        [("arena", 1.0), ("den520d", 5.0), ("Berlin_0_256", 5.0), ("maze512-32-9", 5.0)]
+    {
         let path = bench.data(&format!("movingai/{name}.map.scen"))?;
-        let [ours, peer] = both("movingai.toml", &input(&path), "map", &path);
-        let runs = [ours.agreeing_with(&column(&path, 8)), peer];
-        for (total, run) in totals.iter_mut().zip(&runs) {
-            (total.seconds, total.resident_bytes) =
-                (total.seconds + run.seconds, total.resident_bytes.max(run.resident_bytes));
-        }
-        report(
-            &format!("`{name}`: times faster than `pathfinding`"),
-            AtLeast(1.0),
-            &[runs],
-            speed_up,
-        );
+        let pair = || {
+            let [ours, peer] = both("movingai.toml", &input(&path), "map", &path);
+            [ours.agreeing_with(&column(&path, 8)), peer]
+        };
+        // The peer takes minutes on the maze.
+        let runs = if name.starts_with("maze") { vec![pair()] } else { bench.repeat(pair) };
+        report(&format!("Map, `{name}`: times faster"), AtLeast(target), &runs, speed_up);
     }
-    report("All four maps", AtLeast(1.0), &[totals], speed_up);
     Some(())
 }

@@ -5,9 +5,9 @@ use std::process::Command;
 
 use crate::Bench;
 use crate::measure::Target::{AtLeast, AtMost};
-use crate::measure::{Run, Target, input, report, speed_up};
+use crate::measure::{Run, Target, input, reading, report, speed_up};
 use crate::regret::bare;
-use crate::workloads::shuffled_stack;
+use crate::workloads::{bbwwe_row, shuffled_stack};
 
 /// No fewer turns solve any of these.
 pub const SCRAMBLES: [&str; 3] = [
@@ -15,6 +15,8 @@ pub const SCRAMBLES: [&str; 3] = [
     "F2 D' L U B' R2 D F' L2 U' R B D2",
     "U' B L2 F R' D2 B' U L' F2 D R U2",
 ];
+
+const CUBE_AS_PIECES: &str = "../benches/puzzles/cube-pieces.toml";
 
 /// With a cache that is empty at first.
 pub struct Solver(tempfile::TempDir);
@@ -88,15 +90,12 @@ pub fn assorted(bench: &Bench) -> Option<()> {
             start("12 3 -9 -11 6 1 -10 8 7 -2 -5 4"),
         ),
         ("Water sort, 12 colours", "../tests/data/water-sort-12.toml".into(), String::new()),
-        (
-            "Hanoi, 16 discs on 4 pegs",
-            bare(bench, "hanoi.toml"),
-            "--set discs=16 --set pegs=4".into(),
-        ),
     ];
     for (name, puzzle, options) in cases {
         seconds(name, 60.0, [proved(Solver::new().run(puzzle, &options))]);
     }
+    let hanoi = Solver::new().run(bare(bench, "hanoi.toml"), "--set discs=16 --set pegs=4");
+    seconds("Hanoi, 16 discs on 4 pegs", 10.0, [proved(hanoi).agreeing_with(&[161.0])]);
     Some(())
 }
 
@@ -113,20 +112,54 @@ pub fn cube(bench: &Bench) -> Option<()> {
             cold.into_iter().zip(SCRAMBLES).map(|(ours, it)| [ours, peer(it)]).collect();
         report("The same: times faster than `twips`", AtLeast(1.0), &runs, speed_up);
     }
-    let (positions, solver) = (rows(bench, "cube/nissy125.tsv")?, Solver::new());
-    let deep = |row: &Vec<String>| {
-        proved(solver.cube(&row[1], "")).agreeing_with(&[row[2].parse().unwrap()])
-    };
+    Some(())
+}
+
+/// The first position of 18 turns earns the largest tables, and the others find them in the cache.
+pub fn deep_cube(bench: &Bench) -> Option<()> {
+    let positions = rows(bench, "cube/nissy125.tsv")?;
     let at = |depth: &'static str| positions.iter().filter(move |row| row[2] == depth);
-    let first = deep(at("17").next()?);
-    figure("17 turns, empty cache: seconds", Target::None, &first, first.seconds);
-    let warm: Vec<_> = at("16").take(5).map(|row| [deep(row)]).collect();
-    report("16 turns, with the tables that this left: seconds", AtMost(120.0), &warm, |[run]| {
-        run.seconds
-    });
-    report("The same: billions of states generated", AtMost(3.7), &warm, |[run]| {
-        run.total("/stats/generated") / 1e9
-    });
+    let wordings = [("Stickers", "rubiks-cube.toml"), ("Pieces", CUBE_AS_PIECES)];
+    for (wording, puzzle) in wordings {
+        let solver = Solver::new();
+        let deep = |row: &Vec<String>| {
+            let run = solver.run(puzzle, &format!("--scramble \"{}\"", row[1]));
+            proved(run).agreeing_with(&[row[2].parse().unwrap()])
+        };
+        let first = deep(at("18").next()?);
+        figure(
+            &format!("{wording}, 18 turns, empty cache: s"),
+            Target::None,
+            &first,
+            first.seconds,
+        );
+        seconds(&format!("{wording}, nine of 17 turns"), 10.0, at("17").take(9).map(deep));
+        seconds(&format!("{wording}, five of 18 turns"), 120.0, at("18").take(5).map(deep));
+        if let Some(vcube) = bench.args.vcube.as_ref().filter(|_| puzzle != CUBE_AS_PIECES) {
+            let scrambles = String::from_iter(at("17").map(|row| format!("{}\n", row[1])));
+            let scrambles = bench.file("scrambles.txt", &scrambles);
+            let mut peer = Command::new(vcube);
+            peer.current_dir(vcube.parent()?).arg("--coord=112");
+            let runs = [
+                proved(solver.run(puzzle, &input(&scrambles))),
+                Run::of(reading(&mut peer, &scrambles)),
+            ];
+            report(
+                "All 25 of 17 turns in a batch: time over vcube's",
+                Target::None,
+                &[runs],
+                |it| 1.0 / speed_up(it),
+            );
+        }
+    }
+    Some(())
+}
+
+pub fn bbwwe(_: &Bench) -> Option<()> {
+    for puzzle in ["bbwwe.toml", "bbwwe-costs.toml", "bbwwe-long-jumps.toml"] {
+        let run = Solver::new().run(puzzle, &format!("--start {}", bbwwe_row(14)));
+        seconds(&format!("`{puzzle}`, 14 of each colour"), 60.0, [proved(run)]);
+    }
     Some(())
 }
 
@@ -136,7 +169,7 @@ pub fn tiles(bench: &Bench) -> Option<()> {
     let run = Solver::new()
         .run("twenty-four.toml", &format!("{} --instance {chosen}", input(&bench.data(name)?)));
     let run = proved(run).agreeing_with(&numbers.map(|it: usize| all[it - 1][2].parse().unwrap()));
-    seconds("24-puzzle, Korf and Felner's 25, 32, 38 and 40, empty cache", 600.0, [run]);
+    seconds("24-puzzle, Korf and Felner's 25, 32, 38 and 40, empty cache", 90.0, [run]);
     Some(())
 }
 

@@ -42,7 +42,7 @@ pub fn korf(bench: &Bench) -> Option<()> {
         let run = || [Run::of(&mut solve("fifteen.toml", &options)).agreeing_with(&peer.costs()), peer.clone()];
         (run(), run())
     }).into_iter().unzip();
-    report("Korf's 100, empty cache: times faster than C++ IDA*", AtLeast(10.0), &cold, speed_up);
-    report("The same, warm cache", AtLeast(1000.0), &warm, speed_up);
+    report("Korf's 100, empty cache: times faster than C++ IDA*", AtLeast(100.0), &cold, speed_up);
+    report("The same, warm cache", AtLeast(500.0), &warm, speed_up);
     Some(())
 }

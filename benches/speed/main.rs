@@ -44,6 +44,9 @@ struct Args {
     /// The `twips` program, and its definition of a cube without centres
     #[arg(long, value_names = ["PATH", "DEFINITION"], num_args = 2)]
     twips: Vec<PathBuf>,
+    /// vcube's `vc-optimal`, in a folder where it has made its table 112
+    #[arg(long, value_name = "PATH")]
+    vcube: Option<PathBuf>,
     /// A checkout of PuzzleScript's own engine
     #[arg(long, value_name = "DIR")]
     puzzlescript: Option<PathBuf>,
@@ -72,7 +75,7 @@ pub struct Bench {
 /// `None` if it lacked something, and has said so.
 type Part = fn(&Bench) -> Option<()>;
 
-const PARTS: [(&str, Part); 32] = [
+const PARTS: [(&str, Part); 34] = [
     ("start-up", start_up::run),
     ("editing", editing::run),
     ("cpp", hand_written::run),
@@ -86,7 +89,9 @@ const PARTS: [(&str, Part); 32] = [
     ("korf", heuristics::korf),
     ("regret", regret::run),
     ("hard", hard::assorted),
+    ("bbwwe", hard::bbwwe),
     ("cube", hard::cube),
+    ("deep-cube", hard::deep_cube),
     ("twenty-four", hard::tiles),
     ("sokoban", hard::sokoban),
     ("sokoban-90", hard::standard_levels),

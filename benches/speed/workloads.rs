@@ -51,12 +51,7 @@ pub fn run(bench: &Bench) -> Option<()> {
             let Some(instances) = instances else { return };
             let options = options.replace("INPUT", &input(&instances));
             let runs = bench.repeat(|| both(puzzle, &options, name, &instances));
-            report(
-                &format!("{title}: times faster"),
-                AtLeast(if name == "map" { 1.5 } else { 3.0 }),
-                &runs,
-                speed_up,
-            );
+            report(&format!("{title}: times faster"), AtLeast(3.0), &runs, speed_up);
         };
     let line = |text: &str| Some(bench.file("instances.txt", text));
     compare(
@@ -103,20 +98,6 @@ pub fn run(bench: &Bench) -> Option<()> {
         "INPUT",
         "rush-hour",
         bench.data("rush-hour/rush.txt"),
-    );
-    compare(
-        "Map, `Berlin_0_256`",
-        "movingai.toml",
-        "INPUT",
-        "map",
-        bench.data("movingai/Berlin_0_256.map.scen"),
-    );
-    compare(
-        "Map, every 80th of `maze512-32-9`",
-        "movingai.toml",
-        "INPUT",
-        "map",
-        some_of_the_maze(bench),
     );
     Some(())
 }

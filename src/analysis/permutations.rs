@@ -67,6 +67,11 @@ impl Permutations {
         self.places.len()
     }
 
+    /// The one among the first places whose code a place shows.
+    pub fn shown_by(&self, place: usize) -> usize {
+        self.places[place].0
+    }
+
     /// What each place holds, for each slot whose code is known.
     pub fn contents(&self, code_in: impl Fn(usize) -> Option<u64>) -> Vec<Option<u64>> {
         let shown = |(place, twist): &(usize, Twist)| {

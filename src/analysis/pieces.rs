@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 
-use super::permutations::Permutations;
+use super::permutations::{Permutation, Permutations};
 
 /// Positions between which moves carry pieces. A *position* is the places that one piece takes.
 pub struct Orbit {
@@ -21,8 +21,15 @@ pub struct Homes {
 pub fn orbits(puzzle: &Permutations) -> Vec<Orbit> {
     let places = 0..puzzle.place_count();
     // Places that belong to one piece are moved by the same moves, and go on being so.
+    // A twist on the spot does not count, since the slot that names the piece has no part in it.
     let moved = |place: usize| {
-        puzzle.moves.iter().map(move |it| usize::from(usize::from(it[place]) != place))
+        let leaves =
+            move |by: &Permutation| puzzle.shown_by(by[place].into()) != puzzle.shown_by(place);
+        let travels = puzzle.moves.iter().any(leaves);
+        let is_moved = move |by: &Permutation| {
+            if travels { leaves(by) } else { usize::from(by[place]) != place }
+        };
+        puzzle.moves.iter().map(move |by| usize::from(is_moved(by)))
     };
     let mut classes = numbered(places.clone().map(|place| moved(place).collect()));
     loop {

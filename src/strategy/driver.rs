@@ -216,6 +216,11 @@ impl<'a> Driver<'a> {
                 members.remove(at);
                 Ok(())
             }
+            // An instance that goes on to need a task of its own could tell its batch no more.
+            Ok(()) if run.effort == 0 && before.is_some() && !run.configuration.is_quick() => {
+                self.publish();
+                Ok(())
+            }
             turn => turn.inspect_err(|_| before.into_iter().for_each(|it| *technique = it)),
         }
     }

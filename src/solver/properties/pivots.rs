@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use fastrand::Rng;
 
 use super::{Attempts, for_each_puzzle, hurried};
-use crate::{Algorithm, Backend, Options, Puzzle, Reduction};
+use crate::{Algorithm, Backend, Options, Reduction};
 
 const SIDE: usize = 6;
 
@@ -39,6 +39,7 @@ fn map(seed: u64) -> String {
     ]);
     format!(
         "\nparams = {{ map = '{map}', sr = 0, sc = 0, tr = 1, tc = 1 }}
+        input.read = 'sr sc tr tc'
         state.here = {{ values = 'cells(map)', start_from = '(sr, sc)' }}
         state.lamp = {{ values = [0, 1], start = 0 }}
         avoid.when = '{avoid}'
@@ -56,25 +57,23 @@ fn pivots_change_no_cost_in_a_batch() {
     let learnt = Attempts::default();
     for_each_puzzle(40, map, |puzzle, _, text| {
         let random = &mut Rng::with_seed(text.len() as u64);
-        let copy = |_| {
-            let mut copy = puzzle.clone();
-            for name in ["sr", "sc", "tr", "tc"] {
-                copy.set(name, &random.usize(..SIDE).to_string());
-            }
-            copy
-        };
-        let copies: Vec<Puzzle> = (0..30).map(copy).collect();
+        let line = |_| Vec::from_iter((0..4).map(|_| random.usize(..SIDE).to_string())).join(" ");
+        let lines = Vec::from_iter((0..30).map(line));
+        let read = |data: &str| puzzle.instances("data", data.as_bytes()).unwrap();
         let backend = [Backend::Portable, Backend::Native][random.usize(..2)];
         let options = Options { threads: NonZeroUsize::new(1), backend, ..hurried() };
         let plain = Options { algorithm: Some(Algorithm::Dijkstra), ..Options::default() };
         let mut has_pivots = false;
-        puzzle.instances_from(copies.clone()).solve_each(
+        read(&lines.join("\n")).solve_each(
             &options,
             |_| (),
             |number, outcome| {
                 has_pivots |= outcome.as_ref().is_ok_and(|it| it.used.contains(&Reduction::Pivots));
-                let [in_batch, alone] = [outcome, copies[number - 1].solve(&plain)]
-                    .map(|it| it.ok().map(|it| (it.status, it.cost, it.optimal)));
+                let [in_batch, alone] = [
+                    outcome,
+                    read(&lines[number - 1]).next().unwrap().and_then(|it| it.solve(&plain)),
+                ]
+                .map(|it| it.ok().map(|it| (it.status, it.cost, it.optimal)));
                 assert_eq!(in_batch, alone, "instance {number}\n{text}");
                 ControlFlow::Continue(())
             },

@@ -146,7 +146,7 @@ fn no_table_overestimates_and_independent_moves_lose_no_solution() {
     ordered.require_one_in(8, "one order of independent moves");
 }
 
-/// Tiles on a board of any size, some of which go one way only. Tile 5 costs `last`.
+/// Tiles on a board of any size, some of which go one way only. Tile 5 costs `last`, and spoils any symmetry.
 fn tiles(seed: u64, last: u64) -> String {
     let random = &mut Rng::with_seed(seed);
     let (rows, cols) = [(2, 3), (3, 3), (4, 4), (4, 5), (5, 5), (4, 7)][seed as usize % 6];
@@ -158,7 +158,7 @@ fn tiles(seed: u64, last: u64) -> String {
     format!(
         "\nstate.b = {{ start = '{board}', blank = 0 }}\ngoal.state.b = '{board}'
         heuristics.own = {{ kind = 'pattern-db', groups = {groups} }}
-        moves = [{{ rewrite = '{{t}} 0 -> 0 {{t}}', when = '{when}', cost = '{last} if t == 5 else 2' }}]"
+        moves = [{{ rewrite = '{{t}} 0 -> 0 {{t}}', when = '({when}) and (t != 5 or dir != up)', cost = '{last} if t == 5 else 2' }}]"
     )
 }
 

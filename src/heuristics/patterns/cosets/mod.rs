@@ -123,7 +123,9 @@ impl Blueprint {
             None => Vec::from_iter(symmetric(within(bytes))),
             // Two bits tell nothing near the goal, so a small table of bytes goes with them.
             Some(shape) => {
-                let small = symmetric((fewest / 4).min(shape.entries() / 8));
+                let few = (fewest / 4).min(shape.entries() / 8);
+                let small = symmetric(few)
+                    .or_else(|| choice::shape(&puzzle, &known, &mut Unplaced::all(&known), few));
                 let pays =
                     small.as_ref().is_none_or(|it| shape.cosets() >= LEAST_GAIN * it.cosets());
                 let packed = pays.then_some(Shape { packing: Packing::TwoBits, ..shape });
