@@ -169,6 +169,11 @@ impl Compiled {
         self.program.as_ref().is_some_and(Program::has_reactions)
     }
 
+    /// Whether its estimate brings a depth-first search of its own, which is many times quicker.
+    pub fn searches_subtrees(&self) -> bool {
+        self.subtrees.is_some()
+    }
+
     pub fn folds(&self) -> bool {
         self.fold.is_some()
     }

@@ -119,6 +119,7 @@ fn is_promising(run: &Run, latest: Latest) -> bool {
 /// It may take so many `times` the expansions that A* has.
 fn try_it(run: &mut Run, latest: Latest, times: u64) -> Result<bool, Abort<Diagnostic>> {
     let other = run.compile(run.plan().with_procedure(IDA_STAR, Some(Reduction::DepthFirst)));
+    let times = if other.compiled.searches_subtrees() { 4 * times } else { times };
     let (what, before) =
         ("IDA*, which is quicker for each state and needs little memory,", latest.stats.expanded);
     run.adopt_if_better(what, other, Trial { bound: latest.bound, allowed: times * before, before })

@@ -6,14 +6,12 @@
 
 use std::collections::BTreeMap;
 
-use petgraph::unionfind::UnionFind;
-
-use super::choice::{LEEWAY, MOST_COLUMNS};
+use super::choice::{LEEWAY, MOST_COLUMNS, carried, orientation_labels};
 use super::classes::MOST_ROWS;
 use super::coordinate::{Coordinate, Labels};
 use super::pattern::{Packing, Shape};
 use crate::analysis::conjugation::Conjugation;
-use crate::analysis::permutations::{Permutation, Permutations, permuted};
+use crate::analysis::permutations::{Permutations, permuted};
 use crate::analysis::pieces::Orbit;
 
 const MOST_COMBINATIONS: usize = 5000;
@@ -76,37 +74,8 @@ pub fn shape(
     best.filter(|it| it.symmetries.len() > 1 && 2.0 * it.cosets() >= entries as f64)?.shape(puzzle)
 }
 
-/// The sets of places between which these moves carry stickers.
-fn carried<'m>(places: usize, moves: impl Iterator<Item = &'m Permutation>) -> UnionFind<u16> {
-    let mut joined = UnionFind::new(places);
-    for (place, &from) in moves.flat_map(|it| (0..).zip(it)) {
-        joined.union(place, from);
-    }
-    joined
-}
-
-/// How the pieces of an orbit are turned, counted so that the axis and as many other moves as can be turn none.
 fn orientation(puzzle: &Permutations, orbit: &Orbit, axis: &[usize]) -> Option<Aspect> {
-    let joined_by =
-        |kept: &[usize]| carried(puzzle.place_count(), kept.iter().map(|&by| &puzzle.moves[by]));
-    let turns_none = |joined: UnionFind<u16>| {
-        orbit.positions.iter().all(|places| {
-            (0..places.len()).all(|a| places[..a].iter().all(|&b| !joined.equiv(places[a], b)))
-        })
-    };
-    let mut kept = Vec::new();
-    for by in axis.iter().copied().chain(0..puzzle.moves.len()) {
-        kept.push(by);
-        if !turns_none(joined_by(&kept)) {
-            kept.pop();
-        }
-    }
-    // Each sticker is labelled by the one that it can be carried to in the first position of its set.
-    let (joined, mut known) = (joined_by(&kept), BTreeMap::new());
-    let mut labels = vec![0; puzzle.place_count()];
-    for (nth, &place) in orbit.positions.iter().flat_map(|places| (1..).zip(places)) {
-        labels[usize::from(place)] = *known.entry(joined.find(place)).or_insert(nth);
-    }
+    let labels = orientation_labels(puzzle, orbit, axis);
     let Coordinate { labels, len, .. } = Coordinate::new(puzzle, labels, usize::MAX)?;
     (len > 1).then_some(Aspect { labels, len, is_orientation: true })
 }

@@ -1,9 +1,13 @@
 //! Chooses the coordinates of a table: how all the pieces are turned, since every move stirs that,
 //! and then where as many as fit lie.
 
+use std::collections::BTreeMap;
+
+use petgraph::unionfind::UnionFind;
+
 use super::coordinate::{Coordinate, Labels};
 use super::pattern::{Packing, Shape};
-use crate::analysis::permutations::Permutations;
+use crate::analysis::permutations::{Permutation, Permutations};
 use crate::analysis::pieces::Orbit;
 
 /// A table may be this much larger than asked, if that takes in one more piece.
@@ -40,9 +44,7 @@ pub fn shape(
         Some(())
     };
     for orbit in orbits.iter().filter(|it| it.positions[0].len() > 1) {
-        let mut marks = vec![0; puzzle.place_count()];
-        orbit.positions.iter().for_each(|places| marks[usize::from(places[0])] = 1);
-        take(marks, &mut room);
+        take(orientation_labels(puzzle, orbit, &[]), &mut room);
     }
     // The ways to place some pieces of an orbit, and whether they are told apart.
     while let Some((_, orbit, count, are_distinct)) = (0..orbits.len())
@@ -71,6 +73,40 @@ pub fn shape(
     };
     let symmetries = vec![(0..puzzle.moves.len() as u8).collect()];
     Some(Shape { rows: chosen, columns: [outer, inner], symmetries, packing: Packing::Bytes })
+}
+
+/// The sets of places between which these moves carry stickers.
+pub fn carried<'m>(places: usize, moves: impl Iterator<Item = &'m Permutation>) -> UnionFind<u16> {
+    let mut joined = UnionFind::new(places);
+    for (place, &from) in moves.flat_map(|it| (0..).zip(it)) {
+        joined.union(place, from);
+    }
+    joined
+}
+
+/// How the pieces of an orbit are turned, counted so that the `preferred` moves and as many others as can be turn none.
+pub fn orientation_labels(puzzle: &Permutations, orbit: &Orbit, preferred: &[usize]) -> Labels {
+    let joined_by =
+        |kept: &[usize]| carried(puzzle.place_count(), kept.iter().map(|&by| &puzzle.moves[by]));
+    let turns_none = |joined: UnionFind<u16>| {
+        orbit.positions.iter().all(|places| {
+            (0..places.len()).all(|a| places[..a].iter().all(|&b| !joined.equiv(places[a], b)))
+        })
+    };
+    let mut kept = Vec::new();
+    for by in preferred.iter().copied().chain(0..puzzle.moves.len()) {
+        kept.push(by);
+        if !turns_none(joined_by(&kept)) {
+            kept.pop();
+        }
+    }
+    // Each sticker is labelled by the one that it can be carried to in the first position of its set.
+    let (joined, mut known) = (joined_by(&kept), BTreeMap::new());
+    let mut labels = vec![0; puzzle.place_count()];
+    for (nth, &place) in orbit.positions.iter().flat_map(|places| (1..).zip(places)) {
+        labels[usize::from(place)] = *known.entry(joined.find(place)).or_insert(nth);
+    }
+    labels
 }
 
 /// For each number of pieces: at most how many ways they can lie, if they are told apart and if not.

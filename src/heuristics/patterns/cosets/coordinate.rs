@@ -1,10 +1,11 @@
 //! A coordinate: one aspect of a permutation puzzle, such as how its corners are turned, with a
 //! number for each value that it can have and a table of what each move does to it.
 
-use indexmap::IndexSet;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::analysis::permutations::{Permutations, permuted};
+use crate::analysis::permutations::Permutations;
 use crate::search::stop::Stop;
 use crate::task::perfect_hash::PerfectHash;
 use crate::task::table::{Large, Table};
@@ -27,7 +28,33 @@ pub struct Coordinate {
 }
 
 pub fn weight(place: u16, label: u8) -> u64 {
-    if label == 0 { 0 } else { xxh3_64(&[&place.to_le_bytes()[..], &[label]].concat()) }
+    if label == 0 { 0 } else { xxh3_64(&[place as u8, (place >> 8) as u8, label]) }
+}
+
+/// All that moves can make of the `labels`, one after the other, and for each of those and each move,
+/// the number of what comes after it.
+fn reachable(puzzle: &Permutations, labels: &[u8], most: usize) -> Option<(Vec<u8>, Vec<u16>)> {
+    let (mut values, mut after, mut next) = (labels.to_vec(), Vec::new(), labels.to_vec());
+    let span = |number: u16| usize::from(number) * labels.len()..(usize::from(number) + 1) * labels.len();
+    let mut numbers = HashTable::new();
+    numbers.insert_unique(xxh3_64(labels), 0, |_| xxh3_64(labels));
+    while after.len() < numbers.len() * puzzle.moves.len() {
+        let number = (after.len() / puzzle.moves.len()) as u16;
+        for by in &puzzle.moves {
+            let (value, count) = (&values[span(number)], numbers.len());
+            next.iter_mut().zip(by).for_each(|(it, &from)| *it = value[usize::from(from)]);
+            let known = |&number: &u16| &values[span(number)];
+            match numbers.entry(xxh3_64(&next), |it| known(it) == next, |it| xxh3_64(known(it))) {
+                Entry::Occupied(entry) => after.push(*entry.get()),
+                Entry::Vacant(_) if count >= most => return None,
+                Entry::Vacant(entry) => {
+                    after.push(*entry.insert(count as u16).get());
+                    values.extend(&next);
+                }
+            }
+        }
+    }
+    Some((values, after))
 }
 
 impl Coordinate {
@@ -35,20 +62,11 @@ impl Coordinate {
 
     /// `None` if it has more than `most` values.
     pub fn new(puzzle: &Permutations, labels: Labels, most: usize) -> Option<Coordinate> {
-        let mut seen = IndexSet::<_, foldhash::fast::FixedState>::from_iter([labels.clone()]);
-        let mut after = Vec::new();
-        while let Some(value) = seen.get_index(after.len() / puzzle.moves.len()).cloned() {
-            after.extend(
-                puzzle.moves.iter().map(|by| seen.insert_full(permuted(&value, by)).0 as u16),
-            );
-            if seen.len() > most.min(Coordinate::MOST_VALUES) {
-                return None;
-            }
-        }
-        let key = |value: &Labels| {
+        let (values, after) = reachable(puzzle, &labels, most.min(Coordinate::MOST_VALUES))?;
+        let key = |value: &[u8]| {
             (0..).zip(value).map(|(at, &it)| weight(at, it)).fold(0, u64::wrapping_add)
         };
-        let keys: Vec<_> = seen.iter().map(key).collect();
+        let keys: Vec<_> = values.chunks(labels.len()).map(key).collect();
         let mut sorted = keys.clone();
         sorted.sort_unstable();
         if !sorted.windows(2).all(|pair| pair[0] != pair[1]) {
