@@ -99,10 +99,10 @@ impl Analyses {
         self.symmetries.get_or_init(find).as_ref()
     }
 
-    /// Of a permutation puzzle whose moves all cost the same.
+    /// Of a permutation puzzle whose moves have fixed costs.
     pub fn needless_sequences(&self) -> Option<&Arc<Automaton>> {
         let find =
-            || Automaton::of(self.permutations().filter(|it| it.cost.is_some())?).map(Arc::new);
+            || Automaton::of(self.permutations()?).map(Arc::new);
         self.needless_sequences.get_or_init(find).as_ref()
     }
 

@@ -1,12 +1,12 @@
 //! Move pruning: sequences of moves that an earlier sequence makes needless, and the automaton that
 //! keeps a depth-first search from trying them. After Taylor and Korf (1993), and Holte and Burch (2014).
 //!
-//! Sequences are ordered by length, and then by their moves. The first cheapest solution in that
-//! order has no needless part, so it is never pruned.
+//! Sequences are ordered by length, and then by their moves. One is needless if an earlier one does
+//! the same and costs no more. The first cheapest solution has no needless part, so it is never pruned.
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
 use super::permutations::{Permutation, Permutations, identity, permuted};
@@ -34,12 +34,12 @@ pub struct Automaton {
 impl Automaton {
     /// `None` if it would prune no more than a search that never undoes its last move.
     pub fn of(puzzle: &Permutations) -> Option<Automaton> {
-        Some(Automaton::new(&puzzle.moves))
+        Some(Automaton::new(&puzzle.moves, puzzle.costs.as_ref()?))
             .filter(|it| it.branching < 0.97 * (puzzle.moves.len() - 1) as f64)
     }
 
-    pub fn new(moves: &[Permutation]) -> Automaton {
-        let (needless, moves) = (needless_sequences(moves), moves.len() as u8);
+    pub fn new(moves: &[Permutation], costs: &[u64]) -> Automaton {
+        let (needless, moves) = (needless_sequences(moves, costs), moves.len() as u8);
         let mut beginnings = IndexSet::from([&[][..]]);
         let mut kept = HashSet::default();
         for sequence in &needless {
@@ -87,9 +87,9 @@ impl Automaton {
 }
 
 /// Those that have no needless part, in order.
-fn needless_sequences(moves: &[Permutation]) -> Vec<Sequence> {
+fn needless_sequences(moves: &[Permutation], costs: &[u64]) -> Vec<Sequence> {
     let start = identity(moves[0].len());
-    let (mut effects, mut needless) = (HashSet::from_iter([start.clone()]), Vec::new());
+    let (mut cheapest, mut needless) = (HashMap::from_iter([(start.clone(), 0)]), Vec::new());
     let (mut layer, mut work) = (vec![(Sequence::new(), start)], 0);
     for _ in 0..LONGEST {
         work += layer.len() * moves.len() * moves[0].len();
@@ -103,9 +103,13 @@ fn needless_sequences(moves: &[Permutation]) -> Vec<Sequence> {
                 let sequence = [sequence, &[next][..]].concat();
                 if shorter.contains(&sequence[1..]) {
                     let effect = permuted(effect, by);
-                    match effects.insert(effect.clone()) {
-                        true => longer.push((sequence, effect)),
-                        false => needless.push(sequence),
+                    let cost = sequence.iter().map(|&it| costs[usize::from(it)]).sum();
+                    let known = cheapest.entry(effect.clone()).or_insert(u64::MAX);
+                    if cost < *known {
+                        *known = cost;
+                        longer.push((sequence, effect));
+                    } else {
+                        needless.push(sequence);
                     }
                 }
             }

@@ -34,8 +34,8 @@ pub struct Permutations {
     /// One for each of the task's operators.
     pub moves: Vec<Permutation>,
     pub ids: Vec<usize>,
-    /// What every move costs, if that is one number above zero.
-    pub cost: Option<u64>,
+    /// What each move costs, if those are fixed numbers above zero.
+    pub costs: Option<Vec<u64>>,
 }
 
 /// What the places hold after a move.
@@ -104,8 +104,10 @@ impl Permutations {
             return None;
         }
         let effects = task.effects().ok()?;
-        let cost = task.terms.bounds(effects.first()?.cost).low.max(0) as u64;
-        let cost = Some(cost).filter(|it| task.has_equal_costs() && (1..1 << 40).contains(it));
+        let costs = effects.iter().map(|it| {
+            task.terms.constant(it.cost).filter(|it| (1..1 << 40).contains(it)).map(|it| it as u64)
+        });
+        let costs = costs.collect();
         let mut slots: Vec<_> = effects.iter().flat_map(|it| it.writes.keys().copied()).collect();
         slots.sort_unstable();
         slots.dedup();
@@ -132,7 +134,7 @@ impl Permutations {
         };
         let moves = sources.iter().map(permutation).collect::<Option<_>>()?;
         let ids = effects.iter().map(|it| it.id).collect();
-        Some(Permutations { code_count, slots, places, moves, ids, cost })
+        Some(Permutations { code_count, slots, places, moves, ids, costs })
     }
 }
 

@@ -446,6 +446,11 @@ pub fn runtime_param(constant: &Expr, index: usize) -> Expr {
     Arc::new(Node { runtime_params: 1 << index, ..Node::clone(constant) })
 }
 
+/// The same closed expression, keeping its value where an equal one does.
+pub fn with_value_of(expr: &Expr, equal: &Expr) -> Expr {
+    Arc::new(Node { known: equal.known.clone(), ..Node::clone(expr) })
+}
+
 /// The same expression, with a type that holds its own.
 pub fn retyped(expr: &Expr, ty: &Type) -> Expr {
     Arc::new(Node { ty: ty.clone(), ..Node::clone(expr) })

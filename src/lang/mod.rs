@@ -2,6 +2,7 @@
 
 mod advice;
 pub mod check;
+mod constant_cache;
 pub mod expr;
 mod grammar;
 pub mod lexer;
@@ -15,6 +16,7 @@ mod syntax_cache;
 pub mod types;
 pub mod value;
 
+pub use constant_cache::ConstantCache;
 pub use phrases::{
     is_name, parse_binding, parse_expression, parse_loops, parse_reads, parse_signature,
     parse_template,

@@ -9,11 +9,10 @@ use super::check_budget::Checks;
 use crate::analysis::Analyses;
 use crate::constraints::Budget;
 use crate::fill_in::Problem;
-use crate::lang::SyntaxCache;
 use crate::lang::value::{Symbols, Value};
 use crate::model::Model;
+use crate::model::build::BuildCache;
 use crate::model::domain::Domain;
-
 use crate::search::limits::Abort;
 use crate::search::threads::lock;
 use crate::source::Diagnostic;
@@ -28,7 +27,7 @@ const KEPT: usize = 16;
 /// The layouts of a batch, the one used last first.
 #[derive(Default)]
 pub struct TaskCache {
-    pub parsed: Arc<SyntaxCache>,
+    pub built: BuildCache,
     /// What the checks of the file's heuristic have left to spend, and have found.
     pub checks: Mutex<Checks>,
     /// About how many instances have yet to be handed out.

@@ -280,9 +280,9 @@ impl Puzzle {
         for warning in &self.warnings {
             reporter.report(warning.clone());
         }
-        let parsed = self.tasks.as_ref().map(|it| &it.parsed);
+        let batch = self.tasks.as_ref().map(|it| &it.built);
         let build = |replacements: &Replacements, reporter: &mut Reporter| {
-            build_within(&self.document, &self.default_name, replacements, stop, parsed, reporter)
+            build_within(&self.document, &self.default_name, replacements, stop, batch, reporter)
         };
         let model = build(&self.replacements, &mut reporter);
         // An instance of a batch has no more to read.

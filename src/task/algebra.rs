@@ -180,6 +180,12 @@ impl Terms {
             _ if is_negation(no) => self.select(condition, yes, Term::TRUE),
             (_, Term::TRUE, Term::FALSE) => condition,
             (_, Term::FALSE, Term::TRUE) => self.not(condition),
+            (Node::Binary(Binary::Less, a, b), ..) if (a, b) == (yes, no) => {
+                self.binary(Binary::Min, a, b)
+            }
+            (Node::Binary(Binary::Less, a, b), ..) if (a, b) == (no, yes) => {
+                self.binary(Binary::Max, a, b)
+            }
             _ => self.intern(Node::Select(condition, yes, no)),
         }
     }

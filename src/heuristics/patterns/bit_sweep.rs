@@ -152,9 +152,10 @@ impl<W: Word, const N: usize> Sweep<W, N> {
             let rows = rows.filter(|it| self.places[it.0] != NO_ROW);
             let rows =
                 Mutex::new(rows.zip(next.words.chunks_mut(row_words).zip(&mut next.has_grown)));
+            let take = || Vec::from_iter(lock(&rows).by_ref().take(CHUNK));
             let work = |_| {
                 let mut total = 0;
-                while let taken = Vec::from_iter(lock(&rows).by_ref().take(CHUNK))
+                while let taken = take()
                     && !taken.is_empty()
                 {
                     let before = total;

@@ -135,10 +135,13 @@ impl Dense {
         let mut budget = Budget::new(builder.resources.stop.limits.memory);
         budget.claim((self.len * ENTRY_BYTES) as usize)?;
         let mut table = Pages::<u16>::zeroed(self.len as usize)?.with_huge_pages();
-        table.fill(UNREACHED);
-
         let sweep =
             Sweep { dense: self, program: &program, ranking, images, table: table.atomic() };
+        // Touching fresh pages is slow enough to be worth sharing.
+        let parts = Vec::from_iter(sweep.table.chunks(1 << 22));
+        let clear = |part: &&[AtomicU16]| part.iter().for_each(|it| it.store(UNREACHED, Relaxed));
+        map_on_threads(builder.resources.threads, &parts, clear)?;
+
         let (mut layers, mut space) = (Layers::new(), Runner::derived(&program));
         let mut candidates = self.goal_candidates(&program.layout).peekable();
         while candidates.peek().is_some() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
-use crate::lang::SyntaxCache;
+use crate::lang::{ConstantCache, SyntaxCache};
 use crate::lang::expr::{self, Expr, Function, Kind, Stage};
 use crate::lang::syntax::{Name, Syntax};
 use crate::lang::types::Type;
@@ -25,6 +25,8 @@ pub struct Checker {
     pub reporter: Reporter,
     pub symbols: Symbols,
     pub parsed: Arc<SyntaxCache>,
+    /// Only a batch has one.
+    pub constants: Option<Arc<ConstantCache>>,
     /// A variable that was used before its type was known. The check that met it has failed
     /// without a report, and should be tried again once the type is there.
     pub awaited: Option<(usize, Span)>,

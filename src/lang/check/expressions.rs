@@ -38,7 +38,10 @@ impl Checker {
             let label = "this is larger, with its functions and `let`s written out";
             return self.fail(Diagnostic::new(Code::Limit, message).at(&syntax.span, label));
         }
-        Ok(checked)
+        Ok(match &self.constants {
+            Some(cache) => cache.shared(checked, &self.symbols),
+            None => checked,
+        })
     }
 
     /// Checks every one, even after an error.

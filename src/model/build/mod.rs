@@ -51,10 +51,17 @@ use crate::lang::expr::{Expr, Function, Kind, Stage};
 use crate::lang::syntax::{Name, Syntax};
 use crate::lang::types::Type;
 use crate::lang::value::Value;
-use crate::lang::{SyntaxCache, parse_signature};
+use crate::lang::{ConstantCache, SyntaxCache, parse_signature};
 use crate::search::stop::Stop;
 use crate::source::{Code, Diagnostic, Reported, Reporter, Text};
 use crate::spec::{self, Document, Drawing, Formula, Node};
+
+/// What one instance of a batch has parsed or worked out, so that the next need not.
+#[derive(Clone, Default)]
+pub struct BuildCache {
+    parsed: Arc<SyntaxCache>,
+    constants: Arc<ConstantCache>,
+}
 
 /// Adds to `reporter` every error that does not follow from another.
 pub fn build(
@@ -67,18 +74,19 @@ pub fn build(
 }
 
 /// The same, but it fails once `stop` is due, and so do the model's slow evaluations.
-/// What has been `parsed` for another instance is not parsed again.
 pub fn build_within(
     document: &Document,
     default_name: &str,
     replacements: &Replacements,
     stop: &Stop,
-    parsed: Option<&Arc<SyntaxCache>>,
+    batch: Option<&BuildCache>,
     reporter: &mut Reporter,
 ) -> Checked<Model> {
     let mut builder = Builder { stop: stop.clone(), ..Builder::new(document) };
     builder.checker.reporter = std::mem::take(reporter);
-    builder.checker.parsed = parsed.cloned().unwrap_or_default();
+    if let Some(BuildCache { parsed, constants }) = batch.cloned() {
+        (builder.checker.parsed, builder.checker.constants) = (parsed, Some(constants));
+    }
     builder.accept(replacements);
     builder.declare_everything();
     let model = builder.model(default_name, replacements);

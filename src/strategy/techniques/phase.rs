@@ -71,7 +71,7 @@ impl Phase {
         Phase {
             distances: HashMap::from_iter([(cosets.hash(&solved), 0)]),
             moves,
-            automaton: Automaton::new(&sources),
+            automaton: Automaton::new(&sources, &vec![1; sources.len()]),
             rim: solved,
             radius: 0,
             cosets,

@@ -37,7 +37,7 @@ struct Part {
 
 impl Goal {
     pub fn of(task: &mut Task) -> Goal {
-        let (codes, terms) = (task.goal_codes(), &mut task.terms);
+        let (mut codes, terms) = (task.goal_codes(), &mut task.terms);
         let literals = terms.literals(task.goal.value, usize::MAX);
         let part = |literal| {
             let pins = match pins::equal_slots(terms, literal) {
@@ -48,7 +48,10 @@ impl Goal {
             };
             Part { literal, pins, linear: sums::linear(terms, literal) }
         };
-        let parts = literals.into_iter().map(part).collect();
+        let parts: Vec<_> = literals.into_iter().map(part).collect();
+        for &(slot, code) in parts.iter().flat_map(|it| &it.pins).flatten() {
+            codes[slot].get_or_insert(code);
+        }
         Goal { codes, parts, may_fault: task.goal.fault != Term::FALSE }
     }
 

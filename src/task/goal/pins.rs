@@ -80,40 +80,60 @@ pub fn pins(terms: &mut Terms, (condition, wanted): Literal) -> Option<Pins> {
     if let Some(pin) = terms.pinned_by((condition, wanted)) {
         return Some(vec![pin]);
     }
-    if let Node::Binary(op, a, b) = terms.node(condition)
-        && let Some(b) = terms.constant(b)
+    // One of two codes is nowhere.
+    if let (Node::Binary(Binary::Less, a, b), false) = (terms.node(condition), wanted)
+        && let Node::Find(variable, code @ 0..2) = terms.node(a)
     {
-        match (op, terms.node(a), wanted) {
-            // One of two codes is nowhere.
-            (Binary::Less, Node::Find(variable, code @ 0..2), false) => {
-                let extent = Some(terms.extents[variable])
-                    .filter(|it| it.code_count == 2 && it.len as i64 == b)?;
-                return Some(
-                    (0..extent.len).map(|at| (extent.first_slot + at, 1 - code)).collect(),
-                );
-            }
-            (Binary::Eq, Node::Binary(Binary::Add, ..), true) => {
-                return of_extreme_sum(terms, a, b);
-            }
-            _ => {}
-        }
+        let extent = Some(terms.extents[variable])
+            .filter(|it| it.code_count == 2 && terms.constant(b) == Some(it.len as i64))?;
+        return Some((0..extent.len).map(|at| (extent.first_slot + at, 1 - code)).collect());
     }
-    Some(vec![only_way(terms, condition, wanted.into())?])
+    match only_value(terms, (condition, wanted)) {
+        Some((term, value)) if terms.sole_slot(term).is_none() => of_extreme(terms, term, value),
+        _ => Some(vec![only_way(terms, condition, wanted.into())?]),
+    }
 }
 
-/// A sum is as low as it can be only if each addend is, and likewise as high.
-fn of_extreme_sum(terms: &mut Terms, sum: Term, total: i64) -> Option<Pins> {
-    let mut addends = terms.addends(sum, MOST_ADDENDS)?;
-    let ends = |addend: &Term| [terms.bounds(*addend).low, terms.bounds(*addend).high];
-    let end = (0..2).find(|&end| {
-        addends.iter().map(|it| i128::from(ends(it)[end])).sum::<i128>() == total.into()
-    })?;
-    if !addends.iter().all(|it| terms.bounds(*it).spread() < 1 << 32) {
-        return None;
+/// A term that a literal compares with a number, if that leaves it one value.
+fn only_value(terms: &Terms, (condition, wanted): Literal) -> Option<(Term, i64)> {
+    let Node::Binary(op, a, b) = terms.node(condition) else { return None };
+    let (term, low, high) = match (op, terms.constant(a), terms.constant(b), wanted) {
+        (Binary::Eq, _, Some(b), true) => (a, b, b),
+        (Binary::Less, _, Some(b), true) => (a, terms.bounds(a).low, b.checked_sub(1)?),
+        (Binary::Less, _, Some(b), false) => (a, b, terms.bounds(a).high),
+        (Binary::Less, Some(a), _, true) => (b, a.checked_add(1)?, terms.bounds(b).high),
+        (Binary::Less, Some(a), _, false) => (b, terms.bounds(b).low, a),
+        _ => return None,
+    };
+    (low == high).then_some((term, low))
+}
+
+/// A sum or a maximum is as low as it can be only if each of its parts is, and likewise a sum or a
+/// minimum as high.
+fn of_extreme(terms: &mut Terms, whole: Term, value: i64) -> Option<Pins> {
+    let is_low = terms.bounds(whole).low == value;
+    let end = |terms: &Terms, term: Term| {
+        let bounds = Some(terms.bounds(term)).filter(|it| it.spread() < 1 << 32)?;
+        Some(if is_low { bounds.low } else { bounds.high })
+    };
+    let (mut found, mut waiting) = (Pins::new(), vec![(whole, value)]);
+    while let Some((term, value)) = waiting.pop() {
+        if end(terms, term) != Some(value) || found.len() > MOST_ADDENDS {
+            return None;
+        }
+        match (terms.node(term), is_low) {
+            (Node::Int(_), _) => {}
+            (Node::Binary(Binary::Add, a, b), _) => {
+                let share = end(terms, a)?;
+                waiting.extend([(a, share), (b, value.checked_sub(share)?)]);
+            }
+            (Node::Binary(Binary::Max, a, b), true) | (Node::Binary(Binary::Min, a, b), false) => {
+                waiting.extend([(a, value), (b, value)]);
+            }
+            _ => found.push(only_way(terms, term, value)?),
+        }
     }
-    addends.retain(|&it| terms.constant(it).is_none());
-    let values: Vec<_> = addends.iter().map(|it| ends(it)[end]).collect();
-    addends.into_iter().zip(values).map(|(addend, value)| only_way(terms, addend, value)).collect()
+    Some(found)
 }
 
 /// The one slot that a term reads, and the one code for which it has this value.

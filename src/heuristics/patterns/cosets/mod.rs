@@ -47,6 +47,7 @@ const LEAST_GAIN: u64 = 8;
 /// The tables that a task would get.
 pub struct Blueprint {
     puzzle: Permutations,
+    /// Of the cheapest move. The tables count moves.
     cost: u64,
     code_count: u64,
     /// Those whose pieces can be told from their codes.
@@ -64,6 +65,7 @@ pub struct Blueprint {
 
 struct Cosets {
     puzzle: Permutations,
+    /// Of the cheapest move. The tables count moves.
     cost: u64,
     /// The greatest of all their look-ups counts.
     stages: Vec<Stage>,
@@ -89,7 +91,7 @@ impl Blueprint {
     /// The task must have been unrolled. A table has about so many `entries`.
     pub fn of(task: &Task, entries: u64, request: &Request) -> Option<Blueprint> {
         let puzzle = (request.analyses)().ok()?.permutations()?.clone();
-        let (cost, resources) = (puzzle.cost?, request.builder.resources);
+        let (cost, resources) = (*puzzle.costs.as_ref()?.iter().min()?, request.builder.resources);
         // The tables are for this start's centres, and an image may have others.
         let is_kept = |slot: usize| task.is_frozen[slot] || puzzle.slots.contains(&slot);
         if request.are_images && !(0..task.start.len()).all(is_kept) {
@@ -306,6 +308,9 @@ impl Heuristic for Cosets {
         automaton: &Arc<Automaton>,
         layout: &Layout,
     ) -> Option<Box<dyn SubtreeSearch + Send>> {
+        if self.puzzle.costs.iter().flatten().any(|&it| it != self.cost) {
+            return None;
+        }
         let (goal, automaton, layout) = (self.goal.clone()?, Arc::clone(automaton), layout.clone());
         Some(Box::new(CosetSearch { cosets: self, automaton, layout, goal }))
     }
