@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::time::Instant;
 
 use crate::Bench;
 use crate::measure::Target::{AtLeast, AtMost};
@@ -102,15 +103,56 @@ pub fn assorted(bench: &Bench) -> Option<()> {
 pub fn cube(bench: &Bench) -> Option<()> {
     let cold = SCRAMBLES.map(|it| proved(Solver::new().cube(it, "")).agreeing_with(&[13.0]));
     seconds("13 turns, empty cache", 120.0, cold.clone());
-    if let [twips, definition] = &bench.args.twips[..] {
-        let peer = |scramble| {
-            let mut command = Command::new(twips);
-            command.arg("search").arg(definition).args(["--generator-moves", "U,L,F,R,B,D"]);
-            Run::of(command.args(["--min-num-solutions", "1", "--scramble-alg", scramble]))
+    let peer =
+        |it| twips(bench, "examples/kociemba_multiphase/3x3x3-centerless", "U,L,F,R,B,D", it);
+    let runs = cold.into_iter().zip(SCRAMBLES).map(|(ours, it)| Some([ours, peer(it)?]));
+    let runs = runs.collect::<Option<Vec<_>>>()?;
+    report("The same: times faster than `twips`", AtLeast(1.0), &runs, speed_up);
+    Some(())
+}
+
+/// Its one line is the length of its solution.
+fn twips(bench: &Bench, definition: &str, moves: &str, scramble: &str) -> Option<Run> {
+    let [program, checkout] = [0, 1].map(|at| bench.args.twips.get(at).cloned());
+    let mut command = Command::new(Bench::given(program, "--twips")?);
+    command.arg("search").arg(checkout?.join(format!("src/lib/{definition}.kpuzzle.json")));
+    command.args(["--generator-moves", moves, "--min-num-solutions", "1"]);
+    let (began, output) = (Instant::now(), command.args(["--scramble-alg", scramble]).output());
+    let (seconds, text) = (began.elapsed().as_secs_f64(), output.unwrap().stdout);
+    let text = String::from_utf8(text).unwrap();
+    let (solution, _) = text.lines().find_map(|it| it.split_once("// solution")).unwrap();
+    Some(Run { lines: vec![solution.split_whitespace().count().into()], seconds, ..Run::default() })
+}
+
+/// Five scrambles of each, of which no two turns in a row are of one face.
+pub fn twisty(bench: &Bench) -> Option<()> {
+    let definitions = "scramble/puzzles/definitions";
+    let skewb = format!("{definitions}/other_wca/skewb-fixed-corner-with-co-tweaks");
+    let pyraminx = format!("{definitions}/pyraminx/pyraminx");
+    let cube = "examples/kociemba_multiphase/3x3x3-centerless";
+    let three_faces =
+        include_str!("../puzzles/cube-pieces.toml").replace("f in range(6)", "f in range(3)");
+    let cases = [
+        ("2x2x2 cube", "cube.toml".into(), "../../samples/2x2x2/2x2x2", "U,R,F", 30),
+        ("Pyraminx", "../benches/puzzles/pyraminx.toml".into(), &pyraminx, "U,L,R,B,u,l,r,b", 50),
+        ("Skewb", "../benches/puzzles/skewb.toml".into(), &skewb, "U,L,R,B", 30),
+        ("Three faces of a cube", bench.file("three.toml", &three_faces), cube, "U,R,F", 17),
+    ];
+    for (name, puzzle, definition, moves, length) in cases {
+        let (mut random, faces) = (fastrand::Rng::with_seed(0), Vec::from_iter(moves.split(',')));
+        let pair = |_| {
+            let (mut face, mut turns) = (0, Vec::new());
+            for _ in 0..length {
+                face = (face + random.usize(1..faces.len())) % faces.len();
+                turns.push(format!("{}{}", faces[face], ["", "'"][random.usize(..2)]));
+            }
+            let scramble = turns.join(" ");
+            let ours = proved(Solver::new().run(&puzzle, &format!("--scramble \"{scramble}\"")));
+            let peer = twips(bench, definition, moves, &scramble)?;
+            Some([ours.agreeing_with(&peer.costs()), peer])
         };
-        let runs: Vec<_> =
-            cold.into_iter().zip(SCRAMBLES).map(|(ours, it)| [ours, peer(it)]).collect();
-        report("The same: times faster than `twips`", AtLeast(1.0), &runs, speed_up);
+        let runs = (0..5).map(pair).collect::<Option<Vec<_>>>()?;
+        report(&format!("{name}: times faster than `twips`"), AtLeast(1.0), &runs, speed_up);
     }
     Some(())
 }

@@ -41,8 +41,8 @@ struct Args {
     /// Fast Downward's fast-downward.py
     #[arg(long, value_name = "PATH")]
     fast_downward: Option<PathBuf>,
-    /// The `twips` program, and its definition of a cube without centres
-    #[arg(long, value_names = ["PATH", "DEFINITION"], num_args = 2)]
+    /// The `twips` program, and a checkout of its source, which has its puzzles
+    #[arg(long, value_names = ["PATH", "DIR"], num_args = 2)]
     twips: Vec<PathBuf>,
     /// vcube's `vc-optimal`, in a folder where it has made its table 112
     #[arg(long, value_name = "PATH")]
@@ -75,7 +75,7 @@ pub struct Bench {
 /// `None` if it lacked something, and has said so.
 type Part = fn(&Bench) -> Option<()>;
 
-const PARTS: [(&str, Part); 34] = [
+const PARTS: [(&str, Part); 35] = [
     ("start-up", start_up::run),
     ("editing", editing::run),
     ("cpp", hand_written::run),
@@ -92,6 +92,7 @@ const PARTS: [(&str, Part); 34] = [
     ("bbwwe", hard::bbwwe),
     ("cube", hard::cube),
     ("deep-cube", hard::deep_cube),
+    ("twisty", hard::twisty),
     ("twenty-four", hard::tiles),
     ("sokoban", hard::sokoban),
     ("sokoban-90", hard::standard_levels),

@@ -101,8 +101,7 @@ impl Analyses {
 
     /// Of a permutation puzzle whose moves have fixed costs.
     pub fn needless_sequences(&self) -> Option<&Arc<Automaton>> {
-        let find =
-            || Automaton::of(self.permutations()?).map(Arc::new);
+        let find = || Automaton::of(self.permutations()?).map(Arc::new);
         self.needless_sequences.get_or_init(find).as_ref()
     }
 

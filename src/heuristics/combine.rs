@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Heuristic;
 use crate::analysis::move_pruning::Automaton;
 use crate::search::space::{DEAD_END, MAX_COST, SubtreeSearch};
+use crate::task::Task;
 use crate::task::layout::Layout;
 use crate::task::operations::Binary;
 use crate::task::term::{Term, Terms};
@@ -43,10 +44,11 @@ impl<const ADDS: bool> Heuristic for Combined<ADDS> {
     /// Of several, the first is the strongest.
     fn subtree_search(
         self: Arc<Self>,
-        automaton: &Arc<Automaton>,
+        task: &Task,
+        automaton: Option<&Arc<Automaton>>,
         layout: &Layout,
     ) -> Option<Box<dyn SubtreeSearch + Send>> {
-        Arc::clone(self.parts.first().filter(|_| !ADDS)?).subtree_search(automaton, layout)
+        Arc::clone(self.parts.first().filter(|_| !ADDS)?).subtree_search(task, automaton, layout)
     }
 }
 

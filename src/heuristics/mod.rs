@@ -22,6 +22,7 @@ mod potential;
 mod relaxed;
 mod sampling;
 mod sliding;
+mod sliding_search;
 mod winning;
 mod zero;
 
@@ -73,10 +74,11 @@ pub trait Heuristic: Send + Sync {
     }
 
     /// A depth-first search by this estimate alone, if it has one that is far quicker than a back
-    /// end's. The `automaton`'s state is the last slot of the `layout`.
+    /// end's. If the task has an `automaton`, its state is the last slot.
     fn subtree_search(
         self: Arc<Self>,
-        _automaton: &Arc<Automaton>,
+        _task: &Task,
+        _automaton: Option<&Arc<Automaton>>,
         _layout: &Layout,
     ) -> Option<Box<dyn SubtreeSearch + Send>> {
         None

@@ -74,8 +74,7 @@ impl Deepening {
         let Deepening { walk, table, round } = self;
         // The watch is asked inside subtrees too, where a pause would waste what they have done.
         let after = std::mem::replace(&mut watch.quota.pause, u64::MAX);
-        let subtrees = if after == u64::MAX { 1 } else { watch.schedule.subtrees_for_pausing };
-        let (own, pause) = (table.take().map(Table::of_width), Pause { after, subtrees });
+        let (own, pause) = (table.take().map(Table::of_width), Pause { after, subtrees: 1 });
         let bounded = Bounded::<S, W>::new(space, walk, own, pause);
         let mut search = Search { bounded, workers, watch, round };
         let (end, stats) = (search.run(start), search.bounded.stats());
@@ -99,6 +98,7 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
         }
         loop {
             let before = self.bounded.walk.results.expanded;
+            self.bounded.pause.subtrees = self.subtrees_for_pausing();
             let round = self.finish_round();
             let results = &self.bounded.walk.results;
             if let Some(journal) = self.watch.journal.as_mut().filter(|_| results.expanded > before)
@@ -110,6 +110,16 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
                 return Ok(());
             }
             self.begin_round(start, estimate)?;
+        }
+    }
+
+    /// Small subtrees are slow, so a round gets few if those before it ended far short of the pause.
+    fn subtrees_for_pausing(&self) -> u64 {
+        let most = self.watch.schedule.subtrees_for_pausing;
+        match (self.bounded.pause.after, self.round.generated_before) {
+            (u64::MAX, _) => 1,
+            (0, _) | (_, 0) => most,
+            (pause, before) => (before.saturating_mul(most / 4) / pause).clamp(1, most),
         }
     }
 

@@ -31,6 +31,8 @@ pub struct Schedule {
     pub entries_for_symmetry: u64,
     /// A table of cosets with so many entries may have two bits for each.
     pub entries_for_two_bits: u64,
+    /// Smaller tables stay in the processor's cache, so nothing is gained by asking for entries early.
+    pub bytes_for_prefetching: u64,
     /// The most ways to fill one position of a permutation puzzle, as a table has an entry for each.
     pub most_fillings: u64,
     /// The first turn of the optimal search among the others of a quick one.
@@ -57,6 +59,7 @@ impl Default for &Schedule {
             fewest_images: 4.0,
             entries_for_symmetry: 1 << 22,
             entries_for_two_bits: 1 << 30,
+            bytes_for_prefetching: 8 << 20,
             most_fillings: 1 << 14,
             first_slice: const { Duration::from_millis(200) },
             phase_bits: [21.0, 28.0, 35.0],

@@ -150,8 +150,8 @@ impl Compiled {
                 }
             }
             let layout = if form.is_whole { whole() } else { task.layout(estimate) };
-            let strongest = estimator.strongest.clone().zip(automaton);
-            subtrees = strongest.and_then(|(it, automaton)| it.subtree_search(automaton, &layout));
+            let strongest = estimator.strongest.clone().filter(|_| form.is_depth_first);
+            subtrees = strongest.and_then(|it| it.subtree_search(&task, automaton, &layout));
             Program::new(task, estimate, layout, jit, form.is_depth_first && subtrees.is_none())
         });
         let layout = program.as_ref().map_or_else(whole, |it| it.layout.clone());

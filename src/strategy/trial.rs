@@ -105,10 +105,17 @@ pub struct Trial {
     pub before: u64,
 }
 
+/// The steps of a walk that stays near the start.
+pub const SHORT_WALK: usize = 40;
+
 /// Whether one heuristic's estimates are higher than another's, along a random walk from the start.
-pub fn is_better(instance: &dyn Instance, compiled: &Compiled, than: &Compiled) -> bool {
-    const STEPS: usize = 40;
-    let walk = random_walk(&mut instance.space(than), &than.pack(instance.start()), STEPS, STEPS);
+pub fn is_better(
+    instance: &dyn Instance,
+    compiled: &Compiled,
+    than: &Compiled,
+    steps: usize,
+) -> bool {
+    let walk = random_walk(&mut instance.space(than), &than.pack(instance.start()), steps, steps);
     let total = |it: &Compiled| -> u128 {
         let mut space = instance.space(it);
         let states = walk.iter().map(|state| it.pack(&than.layout.codes(state)));

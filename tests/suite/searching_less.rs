@@ -165,6 +165,37 @@ fn a_batch_whose_params_differ_is_reduced_for_each() {
     assert_eq!(json!(rows), json!([[2, null], [80, "symmetry"], [60, "symmetry"]]));
 }
 
+/// The table is the same for the first two, and is worked out afresh for each of the others.
+#[test]
+fn a_batch_shares_a_constant_only_between_instances_in_which_it_is_the_same() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("tolls.toml");
+    let rules = "params = { rate = 1, to = 1, names = ['a', 'b'] }\ninput.read = 'rate to names[2]'
+        define.tolls = '[rate * i + (sorted(names)[0] == names[0]) for i in range(9)]'
+        state.x = { values = 'range(9)', start = 0 }
+        goal.when = 'x == to'
+        moves = [{ when = 'x < 8', do = 'x += 1', cost = 'tolls[x + 1]' }]";
+    std::fs::write(&file, rules).unwrap();
+    let arguments = format!("'{}' --input - --print cost --threads 1", file.display());
+    let costs = common::run_with_input(&arguments, "1 2 p q\n1 3 p q\n2 3 p q\n2 3 z y\n").stdout;
+    assert_eq!(costs, "5\n9\n15\n12\n");
+}
+
+#[test]
+fn a_cube_of_three_faces_gets_tables_of_its_twists_however_its_goal_is_worded() {
+    let text = std::fs::read_to_string("benches/puzzles/cube-pieces.toml").unwrap();
+    let text = text.replace("f in range(6)", "f in range(3)");
+    let scramble = "R U2 F' R2 U F2 R' U' F R2 U F' R U2";
+    for twists in ["twists == [0] * 8", "max(twists) == 0", "sum(twists) < 1"] {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("three.toml");
+        std::fs::write(&file, text.replace("twists == [0] * 8", twists)).unwrap();
+        let outcome =
+            json_of(&format!("'{}' --scramble \"{scramble}\" --node-limit 150000", file.display()));
+        assert_eq!(outcome["cost"], 14, "{twists}");
+    }
+}
+
 fn game(name: &str, options: &str) -> Value {
     json_of(&format!("benches/puzzles/games/{name}.toml --node-limit 1500000 {options}"))
 }

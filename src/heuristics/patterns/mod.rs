@@ -237,6 +237,11 @@ impl Plan {
             Construction::Sliding(Sliding { by_place: Some((slots, _)), .. }, _) => {
                 Ok(Arc::new(Lookups { apart: slots, ..lookups }))
             }
+            Construction::Sliding(board, _) => {
+                let fewest = request.builder.resources.schedule.bytes_for_prefetching;
+                let blank = (lookups.table_bytes() >= fewest).then_some(board.blank as u64);
+                Ok(Arc::new(Lookups { blank, ..lookups }))
+            }
             _ => Ok(Arc::new(Lookups { is_guarded: request.are_images, ..lookups })),
         }
     }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
-use crate::lang::{ConstantCache, SyntaxCache};
 use crate::lang::expr::{self, Expr, Function, Kind, Stage};
 use crate::lang::syntax::{Name, Syntax};
 use crate::lang::types::Type;
 use crate::lang::value::{Symbol, Symbols};
+use crate::lang::{ConstantCache, SyntaxCache};
 use crate::source::{Diagnostic, Reported, Reporter, Span, Text};
 
 pub type Checked<T> = Result<T, Reported>;

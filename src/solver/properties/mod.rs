@@ -52,6 +52,7 @@ fn hurried() -> Options {
         fewest_images: 2.0,
         entries_for_symmetry: 1,
         entries_for_two_bits: 150,
+        bytes_for_prefetching: 0,
         most_fillings: 60,
         first_slice: Duration::ZERO,
         phase_bits: [2.0, 4.0, 8.0],

@@ -1,5 +1,7 @@
 //! Dense tables and partitioned costs, at sizes that cut small puzzles into several patterns.
 
+use std::num::NonZeroUsize;
+
 use fastrand::Rng;
 
 use super::hurried;
@@ -9,7 +11,7 @@ use crate::heuristics::patterns::{Patterns, Plan};
 use crate::model::Model;
 use crate::search::space::{FORBIDDEN, Space};
 use crate::solver::interpreted::Interpreted;
-use crate::strategy::{Estimator, Instance};
+use crate::strategy::{Compiled, Estimator, Form, Instance};
 use crate::task::layout::Layout;
 use crate::{Algorithm, Amount, Event, Options, Puzzle, Reduction};
 
@@ -189,4 +191,63 @@ fn tables_of_sliding_pieces_are_the_same_by_bits_as_by_dijkstra() {
         assert!(by_bits.iter().any(|&it| it > 0));
         assert_eq!(by_bits, by_dijkstra, "{}", tiles(seed, 2));
     }
+}
+
+/// A small board that has been shuffled by moves. Some rules do more than a plain swap.
+fn shuffled_tiles(seed: u64) -> String {
+    let random = &mut Rng::with_seed(seed);
+    let (rows, cols) = [(2, 3), (3, 2), (2, 4), (3, 3)][random.usize(..4)];
+    let drawn = |cells: &[usize]| {
+        let words = Vec::from_iter(cells.iter().map(usize::to_string));
+        Vec::from_iter(words.chunks(cols).map(|row| row.join(" "))).join(" / ")
+    };
+    let (mut cells, mut blank) = (Vec::from_iter(0..rows * cols), 0usize);
+    let goal = drawn(&cells).replace('5', ["5", "?"][random.usize(..2)]);
+    for other in (0..25 * cells.len()).map(|_| random.usize(..rows * cols)) {
+        if (other / cols).abs_diff(blank / cols) + (other % cols).abs_diff(blank % cols) == 1 {
+            cells.swap(std::mem::replace(&mut blank, other), other);
+        }
+    }
+    let mut pick = |choices: &[&'static str]| choices[random.usize(..choices.len())];
+    let moves = pick(&[
+        "rewrite = '{t} 0 -> 0 {t}'",
+        "rewrite = '{t} 0 -> 0 {t}', cost = 3",
+        "rewrite = '{t} 0 -> 0 {t}', cost = '1 + (t == 5)'",
+        "rewrite = '{t} 0 -> 0 {t}', when = 't != 5 or b[0, 0] != 4'",
+        "for = 'd in orthogonal', let = 'p = find(b, 0)', when = 'inside(b, p + d)', do = 'b[p] = b[p + d]; b[p + d] = 0'",
+    ]);
+    format!(
+        "\nstate.b = {{ start = '{}', blank = 0 }}\ngoal.state.b = '{goal}'\nmoves = [{{ {moves} }}]
+        heuristics.own = {{ kind = 'pattern-db', groups = {} }}",
+        drawn(&cells),
+        pick(&["[[1, 2], [3, 4]]", "[[1, 3], [2]]", "[[1, 3, 4]]"]),
+    )
+}
+
+#[test]
+fn the_search_that_prefetches_finds_the_costs_that_dijkstra_does() {
+    let taken_up = Attempts::default();
+    for_each_puzzle(30, shuffled_tiles, |puzzle, _, text| {
+        let cheapest = Options { algorithm: Some(Algorithm::Dijkstra), ..Options::default() };
+        let Some(cost) = puzzle.solve(&cheapest).unwrap().cost else { return false };
+        for threads in [1, 2].map(NonZeroUsize::new) {
+            let options = Options { algorithm: Some(Algorithm::IdaStar), threads, ..hurried() };
+            let options = Options { heuristic: Some("own".to_owned()), ..options };
+            assert_eq!(puzzle.solve(&options).unwrap().cost, Some(cost), "{text}");
+        }
+        let prefetches = puzzle.with_solver(
+            &hurried(),
+            |_| (),
+            |solver| {
+                let resources = solver.resources();
+                let tables = solver.deriving(0, Some(&resources), |it| it.named("own", None));
+                let form = Form { is_depth_first: true, ..Form::default() };
+                Ok(Compiled::new(solver, tables.ok().unwrap().into(), form, resources.jit)
+                    .searches_subtrees())
+            },
+        );
+        taken_up.count(prefetches.unwrap().then_some(()));
+        true
+    });
+    taken_up.require_one_in(4, "the search");
 }

@@ -26,16 +26,18 @@ fn ring(seed: u64, may_be_unsolvable: bool) -> String {
     );
     let mut pick = |choices: &[&'static str]| choices[random.usize(..choices.len())];
     let pairs = pick(&["n", "n", "n - 1"]);
+    let goal = pick(&["t == [0] * n", "sum(t) == 0", "max(t) < 1"]);
+    let cost = pick(&["1", "1", "2", "1 + k", "2 + (i == 1)"]);
     let mut text = format!(
         "\nparams = {{ n = {len}, ways = {ways} }}
         state.p.start = {pieces:?}
         state.t = {{ start = {twists:?}, values = 'range(ways)' }}
-        goal.when = 'p == range(n) and t == [0] * n'\n"
+        goal.when = 'p == range(n) and {goal}'\n"
     );
     let turn = "'t[i] = (t[a] + k) % ways', 't[j] = (t[b] - k) % ways'";
     let mut add = |each: &str, (a, b): (&str, &str)| {
         text += &format!(
-            "[[moves]]\nname = '{{i}} {{j}} {{k}} {a}'\nfor = '{each}'\nlet = ['a = {a}', 'b = {b}']\ndo = ['p[i] = p[a]', 'p[j] = p[b]', {turn}]\n"
+            "[[moves]]\nname = '{{i}} {{j}} {{k}} {a}'\nfor = '{each}'\nlet = ['a = {a}', 'b = {b}']\ndo = ['p[i] = p[a]', 'p[j] = p[b]', {turn}]\ncost = '{cost}'\n"
         );
     };
     let neighbours = format!("i in range({pairs}), j in [(i + 1) % n]");

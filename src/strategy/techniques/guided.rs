@@ -19,7 +19,7 @@ use crate::strategy::configuration::Growth;
 use crate::strategy::reduction::Reduction;
 use crate::strategy::run::{Run, Solution};
 use crate::strategy::search::Search;
-use crate::strategy::trial::is_better;
+use crate::strategy::trial::{SHORT_WALK, is_better};
 use crate::task::cases::affordable;
 
 /// The levels of `auto` that guide the searches, each with the time from which it is worth building.
@@ -79,7 +79,7 @@ pub fn guide(run: &mut Run, guidance: Guidance) -> Guided<Arc<Compiled>> {
         let present = guide(run, Guidance::Bound)?;
         if let Ok(estimator) = estimator
             && let larger = compile(run, Arc::clone(&estimator), Guidance::Bound)
-            && is_better(run.instance, &larger, &present)
+            && is_better(run.instance, &larger, &present, SHORT_WALK)
         {
             (run.guides.estimator, run.guides.made) = (Some(estimator), [Some(larger), None, None]);
             run.used.extend(run.configuration.growth.is_unasked().then_some(Reduction::Heuristics));

@@ -14,7 +14,7 @@ use crate::strategy::configuration::Growth;
 use crate::strategy::reduction::Reduction;
 use crate::strategy::run::{Latest, Run};
 use crate::strategy::technique::{Declaration, Technique, Turn};
-use crate::strategy::trial::{Trial, is_better};
+use crate::strategy::trial::{SHORT_WALK, Trial, is_better};
 
 pub const DECLARATION: Declaration = Declaration {
     // `auto` asks for them even where nothing may be chosen.
@@ -128,7 +128,15 @@ impl Tables {
             larger => Some(larger?),
         };
         let present = &run.course.approach.compiled;
-        let larger = larger.filter(|it| is_better(run.instance, &it.compiled, present));
+        // Near the start, smaller tables may be lucky. Without a trial to pay for, it looks further too.
+        let walks = if run.configuration.growth.is_unasked() {
+            &[SHORT_WALK][..]
+        } else {
+            &[SHORT_WALK, 1000]
+        };
+        let larger = larger.filter(|it| {
+            walks.iter().any(|&steps| is_better(run.instance, &it.compiled, present, steps))
+        });
         let Some(larger) = larger else {
             run.note(format!("After {effort}, the rules gave no better estimate."));
             return Ok(false);

@@ -62,15 +62,20 @@ pub fn shape(
         let longer: Vec<_> = longer.take(MOST_COMBINATIONS).collect();
         combinations.extend(longer);
     }
-    let arranged = combinations.iter().filter_map(|it| Arrangement::new(it, &symmetries));
-    let fitting =
-        arranged.filter(|it| it.cosets() <= LEEWAY * (entries * it.symmetries.len() as u64) as f64);
+    let fits =
+        |cosets: f64, symmetries: usize| cosets <= LEEWAY * (entries * symmetries as u64) as f64;
     // Every move stirs how pieces are turned, so that says more than as many ways to place them.
-    let merit = |it: &Arrangement| {
-        let aspects = it.rows.iter().chain(&it.columns);
-        (aspects.filter(|it| it.is_orientation).count(), it.cosets() as u64, it.symmetries.len())
+    let merit = |aspects: &Vec<&Aspect>| {
+        (aspects.iter().filter(|it| it.is_orientation).count(), Aspect::product(aspects) as u64)
     };
-    let best = fitting.max_by_key(merit);
+    combinations.retain(|it| fits(Aspect::product(it), symmetries.len()));
+    combinations.sort_by_key(merit);
+    let best = combinations.chunk_by(|a, b| merit(a) == merit(b)).rev().find_map(|ties| {
+        let arranged = ties.iter().filter_map(|it| Arrangement::new(it, &symmetries));
+        arranged
+            .filter(|it| fits(it.cosets(), it.symmetries.len()))
+            .max_by_key(|it| it.symmetries.len())
+    });
     best.filter(|it| it.symmetries.len() > 1 && 2.0 * it.cosets() >= entries as f64)?.shape(puzzle)
 }
 
@@ -115,24 +120,33 @@ fn placings(puzzle: &Permutations, orbit: &Orbit, axis: &[usize]) -> Vec<Aspect>
     aspects
 }
 
-/// Whether places that look alike in all the aspects have images that do.
-fn keeps(conjugation: &Conjugation, aspects: &[&Aspect]) -> bool {
-    let look = |place: u16| {
-        aspects.iter().fold(0u128, |all, it| all << 8 | u128::from(it.labels[usize::from(place)]))
-    };
-    let mut images = BTreeMap::new();
-    let mut each = (0..).zip(&conjugation.places);
-    aspects.len() <= size_of::<u128>()
-        && each
-            .all(|(place, &image)| *images.entry(look(place)).or_insert(look(image)) == look(image))
+/// Tells whether places that look alike in all the aspects have images that do.
+fn keeping(aspects: &[&Aspect]) -> impl Fn(&Conjugation) -> bool + use<> {
+    let mut looks = vec![0u128; aspects.first().map_or(0, |it| it.labels.len())];
+    for aspect in aspects {
+        looks
+            .iter_mut()
+            .zip(&aspect.labels)
+            .for_each(|(all, &it)| *all = *all << 8 | u128::from(it));
+    }
+    let mut places = Vec::from_iter(0..looks.len());
+    places.sort_unstable_by_key(|&it| looks[it]);
+    let do_fit = aspects.len() <= size_of::<u128>();
+    move |conjugation| {
+        let image = |place: usize| looks[usize::from(conjugation.places[place])];
+        do_fit
+            && places
+                .windows(2)
+                .all(|it| looks[it[0]] != looks[it[1]] || image(it[0]) == image(it[1]))
+    }
 }
 
 impl<'a> Arrangement<'a> {
     /// The columns are the largest aspects that the symmetries keep by themselves, and that the others can do without.
     fn new(aspects: &[&'a Aspect], symmetries: &[&'a Conjugation]) -> Option<Self> {
-        let symmetries: Vec<_> =
-            symmetries.iter().copied().filter(|it| keeps(it, aspects)).collect();
-        let is_kept = |aspects: &[&Aspect]| symmetries.iter().all(|it| keeps(it, aspects));
+        let keeps = keeping(aspects);
+        let symmetries = Vec::from_iter(symmetries.iter().copied().filter(|it| keeps(it)));
+        let is_kept = |aspects: &[&Aspect]| symmetries.iter().copied().all(keeping(aspects));
         let (mut rows, mut columns, mut width) = (aspects.to_vec(), Vec::new(), 1);
         rows.sort_by_key(|it| it.len);
         for at in (0..rows.len()).rev() {

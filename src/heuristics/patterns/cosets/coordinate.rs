@@ -35,7 +35,8 @@ pub fn weight(place: u16, label: u8) -> u64 {
 /// the number of what comes after it.
 fn reachable(puzzle: &Permutations, labels: &[u8], most: usize) -> Option<(Vec<u8>, Vec<u16>)> {
     let (mut values, mut after, mut next) = (labels.to_vec(), Vec::new(), labels.to_vec());
-    let span = |number: u16| usize::from(number) * labels.len()..(usize::from(number) + 1) * labels.len();
+    let span =
+        |number: u16| usize::from(number) * labels.len()..(usize::from(number) + 1) * labels.len();
     let mut numbers = HashTable::new();
     numbers.insert_unique(xxh3_64(labels), 0, |_| xxh3_64(labels));
     while after.len() < numbers.len() * puzzle.moves.len() {

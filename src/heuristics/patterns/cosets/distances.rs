@@ -180,9 +180,10 @@ impl<'a> Sweep<'a> {
         let rows = table.chunks_mut(self.blocks_in_row * block_bytes);
         let rows = rows.zip(next.bits.chunks_mut(self.blocks_in_row));
         let rows = Mutex::new(rows.zip(next.counts.iter_mut().zip(unreached)).enumerate());
+        let take = || Vec::from_iter(lock(&rows).by_ref().take(at_once));
         let work = |_| {
             let mut total = 0;
-            while let taken = Vec::from_iter(lock(&rows).by_ref().take(at_once))
+            while let taken = take()
                 && !taken.is_empty()
             {
                 let before = total;

@@ -305,13 +305,15 @@ impl Heuristic for Cosets {
 
     fn subtree_search(
         self: Arc<Self>,
-        automaton: &Arc<Automaton>,
+        _: &Task,
+        automaton: Option<&Arc<Automaton>>,
         layout: &Layout,
     ) -> Option<Box<dyn SubtreeSearch + Send>> {
         if self.puzzle.costs.iter().flatten().any(|&it| it != self.cost) {
             return None;
         }
-        let (goal, automaton, layout) = (self.goal.clone()?, Arc::clone(automaton), layout.clone());
+        let (goal, automaton, layout) =
+            (self.goal.clone()?, Arc::clone(automaton?), layout.clone());
         Some(Box::new(CosetSearch { cosets: self, automaton, layout, goal }))
     }
 
