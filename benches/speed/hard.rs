@@ -134,7 +134,13 @@ pub fn twisty(bench: &Bench) -> Option<()> {
         include_str!("../puzzles/cube-pieces.toml").replace("f in range(6)", "f in range(3)");
     let cases = [
         ("2x2x2 cube", "cube.toml".into(), "../../samples/2x2x2/2x2x2", "U,R,F", 30),
-        ("Pyraminx", "../benches/puzzles/pyraminx.toml".into(), &pyraminx, "U,L,R,B,u,l,r,b", 50),
+        (
+            "Pyraminx",
+            "../benches/puzzles/pyraminx-pieces.toml".into(),
+            &pyraminx,
+            "U,L,R,B,u,l,r,b",
+            50,
+        ),
         ("Skewb", "../benches/puzzles/skewb.toml".into(), &skewb, "U,L,R,B", 30),
         ("Three faces of a cube", bench.file("three.toml", &three_faces), cube, "U,R,F", 17),
     ];

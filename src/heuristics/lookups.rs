@@ -4,18 +4,13 @@
 //! changes a key by the weights of the few slots that it writes.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::Heuristic;
-use super::sliding_search::SlidingSearch;
-use crate::analysis::move_pruning::Automaton;
 use crate::search::memory::OutOfMemory;
-use crate::search::space::{DEAD_END, MAX_COST, SubtreeSearch};
+use crate::search::space::{DEAD_END, MAX_COST};
 use crate::source::wording::{count, grouped};
-use crate::task::Task;
-use crate::task::layout::Layout;
 use crate::task::operations::Binary;
 use crate::task::perfect_hash::PerfectHash;
 use crate::task::table::{Large, Table};
@@ -39,9 +34,6 @@ pub struct Lookups {
     /// Slots that must all hold different codes.
     #[serde(skip)]
     pub apart: std::ops::Range<usize>,
-    /// The blank's code, if the tables are of sliding pieces and worth a search of their own.
-    #[serde(skip)]
-    pub blank: Option<u64>,
 }
 
 /// The sum wraps.
@@ -181,16 +173,6 @@ impl Heuristic for Lookups {
 
     fn table_bytes(&self) -> u64 {
         self.tables.iter().map(|table| table.bytes().0.len() as u64).sum()
-    }
-
-    fn subtree_search(
-        self: Arc<Self>,
-        task: &Task,
-        _: Option<&Arc<Automaton>>,
-        layout: &Layout,
-    ) -> Option<Box<dyn SubtreeSearch + Send>> {
-        let blank = self.blank?;
-        Some(Box::new(SlidingSearch::new(self, blank, task, layout)?))
     }
 
     fn term(&self, terms: &mut Terms) -> Term {

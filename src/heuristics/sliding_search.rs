@@ -3,7 +3,9 @@
 
 use std::sync::Arc;
 
+use super::Heuristic;
 use super::lookups::{Address, Lookups, Probe, Weight};
+use crate::analysis::move_pruning::Automaton;
 use crate::search::pages::prefetch;
 use crate::search::space::{DepthFirst, Path, Searched, SubtreeSearch};
 use crate::task::effects::Effect;
@@ -22,7 +24,37 @@ const AT_ONCE: usize = 32;
 const MOST_SOURCES: usize = 4;
 const NO_CELL: u8 = u8::MAX;
 
-pub struct SlidingSearch {
+/// Tables of sliding pieces that are worth such a search.
+pub struct SlidingTables {
+    pub lookups: Arc<Lookups>,
+    /// Its code.
+    pub blank: u64,
+}
+
+impl Heuristic for SlidingTables {
+    fn term(&self, terms: &mut Terms) -> Term {
+        self.lookups.term(terms)
+    }
+
+    fn description(&self) -> String {
+        self.lookups.description()
+    }
+
+    fn table_bytes(&self) -> u64 {
+        self.lookups.table_bytes()
+    }
+
+    fn subtree_search(
+        self: Arc<Self>,
+        task: &Task,
+        _: Option<&Arc<Automaton>>,
+        layout: &Layout,
+    ) -> Option<Box<dyn SubtreeSearch + Send>> {
+        Some(Box::new(SlidingSearch::new(Arc::clone(&self.lookups), self.blank, task, layout)?))
+    }
+}
+
+struct SlidingSearch {
     lookups: Arc<Lookups>,
     layout: Layout,
     goal: Pins,
@@ -109,7 +141,7 @@ fn swap(terms: &mut Terms, effect: &Effect, blank: u64) -> Option<[usize; 2]> {
 
 impl SlidingSearch {
     /// `None` unless the moves do nothing but swap a piece with the `blank`, all at one cost.
-    pub fn new(lookups: Arc<Lookups>, blank: u64, task: &Task, layout: &Layout) -> Option<Self> {
+    fn new(lookups: Arc<Lookups>, blank: u64, task: &Task, layout: &Layout) -> Option<Self> {
         let mut task = Some(task).filter(|it| !it.normalises())?.clone().unrolled().ok()?;
         let is_plain = task.avoid.value == Term::FALSE && !task.may_fault();
         let effects = task.effects().ok().filter(|_| is_plain && task.has_equal_costs())?;

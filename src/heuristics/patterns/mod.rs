@@ -21,6 +21,7 @@ use super::builder::{Builder, Report, Resources};
 use super::lookups::Lookups;
 use super::obstacle::{Culprit, Obstacle};
 use super::sliding::Sliding;
+use super::sliding_search::SlidingTables;
 use super::{Derived, Heuristic, Request, zero};
 use crate::search::limits::Abort;
 use crate::source::wording::grouped;
@@ -232,15 +233,17 @@ impl Plan {
     }
 
     fn with(self, lookups: Lookups, request: &Request) -> Derived {
+        let fewest_bytes = request.builder.resources.schedule.bytes_for_prefetching;
         match self.construction {
             Construction::Cosets(blueprint) => blueprint.with_tables(lookups.tables, &self.start),
             Construction::Sliding(Sliding { by_place: Some((slots, _)), .. }, _) => {
                 Ok(Arc::new(Lookups { apart: slots, ..lookups }))
             }
-            Construction::Sliding(board, _) => {
-                let fewest = request.builder.resources.schedule.bytes_for_prefetching;
-                let blank = (lookups.table_bytes() >= fewest).then_some(board.blank as u64);
-                Ok(Arc::new(Lookups { blank, ..lookups }))
+            Construction::Sliding(board, _) if lookups.table_bytes() >= fewest_bytes => {
+                Ok(Arc::new(SlidingTables {
+                    lookups: Arc::new(lookups),
+                    blank: board.blank as u64,
+                }))
             }
             _ => Ok(Arc::new(Lookups { is_guarded: request.are_images, ..lookups })),
         }
