@@ -154,6 +154,13 @@ pub fn estimator(
     job.batch().estimator((level, are_images), job.instance().start(), build)
 }
 
+impl Latest {
+    /// Whether it has seldom met a state twice.
+    pub fn is_nearly_a_tree(&self) -> bool {
+        10 * self.stats.distinct >= 7 * self.stats.generated
+    }
+}
+
 impl Course {
     pub fn new(approach: Approach) -> Course {
         let (notes, estimate_tried_at, algorithm_since, is_tree) = Default::default();

@@ -1,6 +1,5 @@
 //! IDA* in place of A*, where storing states saves little or there is no room for them.
 
-use crate::search::Stats;
 use crate::search::engine::Procedure;
 use crate::search::limits::Abort;
 use crate::search::question::{Deepening, Question};
@@ -103,10 +102,10 @@ impl Technique for DepthFirst {
 
 /// IDA* meets a state again for each path to it, and never runs out of a small space.
 fn is_promising(run: &Run, latest: Latest) -> bool {
-    let (plan, Stats { generated, distinct, .. }) = (run.plan(), latest.stats);
+    let plan = run.plan();
     let is_informed = !run.course.approach.compiled.estimator.is_blind()
         || run.configuration.growth != Growth::FromNothing;
-    let is_tree = 10 * distinct >= 7 * generated || plan.has(Reduction::MovePruning);
+    let is_tree = latest.is_nearly_a_tree() || plan.has(Reduction::MovePruning);
     let is_vast =
         run.course.approach.compiled.layout.bits >= run.resources.schedule.bits_for_deepening;
     // Where an estimate for each piece has never had to rise, their moves interleave in very many ways.

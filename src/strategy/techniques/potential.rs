@@ -59,8 +59,13 @@ impl Technique for GuidedEnds {
         let plan = run.plan().with_procedure(Procedure::Bidirectional, Some(Reduction::BothEnds));
         let other = run.compile(Plan { estimator, estimator_by: None, ..plan });
         // One that leaves most of the cost unexplained does little more than none.
-        if run.first_estimate_by(&other) <= latest.bound / 2 {
+        let estimate = run.first_estimate_by(&other);
+        if estimate <= latest.bound / 2 {
             self.has_given_up = true;
+            return Ok(());
+        }
+        // A search that seldom meets a state twice is far from seeing all that look as good.
+        if latest.is_nearly_a_tree() && estimate <= run.first_estimate() {
             return Ok(());
         }
         let what = format!("A search from both ends with {}", potential.description());
