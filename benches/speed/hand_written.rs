@@ -37,7 +37,7 @@ pub fn run(bench: &Bench) -> Option<()> {
             "IDA*, Korf 2 and 4 to 7",
             "idastar",
             bench.korf([2, 4, 5, 6, 7]).unwrap_or(medium.clone()),
-            1.2,
+            1.0,
         ),
     ];
     for (name, algorithm, instances, target) in searches {
