@@ -181,6 +181,17 @@ pub fn deep_cube(bench: &Bench) -> Option<()> {
             &first,
             first.seconds,
         );
+        let sixteen = Vec::from_iter(at("16").take(5).map(|row| [deep(row)]));
+        report(
+            &format!("{wording}, five of 16 turns: seconds"),
+            AtMost(120.0),
+            &sixteen,
+            |[run]| run.seconds,
+        );
+        // Korf's hand-made tables generated 3.7 billion.
+        report("The same: billions of states generated", AtMost(3.7), &sixteen, |[run]| {
+            run.total("/stats/generated") / 1e9
+        });
         seconds(&format!("{wording}, nine of 17 turns"), 10.0, at("17").take(9).map(deep));
         seconds(&format!("{wording}, five of 18 turns"), 120.0, at("18").take(5).map(deep));
         if let Some(vcube) = bench.args.vcube.as_ref().filter(|_| puzzle != CUBE_AS_PIECES) {

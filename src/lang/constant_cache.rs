@@ -1,12 +1,12 @@
 //! The values of loops that read no state, for the instances of a batch to share. A table of
 //! distances in `[define]` is then worked out once, and not once for each instance.
 
-use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 
 use super::expr::{Clause, Expr, Kind, Op, with_value_of};
+use super::syntax_cache::{Place, place_of};
 use super::value::Symbols;
 use crate::search::threads::lock;
 
@@ -17,9 +17,6 @@ const MOST_COMPARED: usize = 10_000;
 /// For each place, the last such expression that stood there, and the names that its symbols had.
 #[derive(Default)]
 pub struct ConstantCache(Mutex<HashMap<Place, (Expr, Symbols)>>);
-
-/// The address of a source, and a range in it.
-type Place = (usize, Range<usize>);
 
 impl ConstantCache {
     /// The same expression. If an earlier instance had its like, they keep their value in one cell.
@@ -33,7 +30,7 @@ impl ConstantCache {
         if !loops || !expr.is_closed() {
             return expr;
         }
-        let place = (Arc::as_ptr(&expr.span.source).addr(), expr.span.range());
+        let place = place_of(&expr.span);
         let mut places = lock(&self.0);
         if let Some((earlier, names)) = places.get(&place)
             && names == symbols

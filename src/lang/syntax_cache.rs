@@ -20,9 +20,13 @@ const MOST_PLACES: usize = 1 << 14;
 pub struct SyntaxCache(Mutex<HashMap<Place, Vec<Entry>>>);
 
 /// The address of a source, and a range in it.
-type Place = (usize, Range<usize>);
+pub(super) type Place = (usize, Range<usize>);
 /// The text keeps its source, and so that address, in use.
 type Entry = (Text, Arc<dyn Any + Send + Sync>);
+
+pub(super) fn place_of(span: &Span) -> Place {
+    (Arc::as_ptr(&span.source).addr(), span.range())
+}
 
 impl SyntaxCache {
     /// The expression `value`. `locate` makes a text of it that stands at `place`.
@@ -50,7 +54,7 @@ impl SyntaxCache {
         text: impl FnOnce() -> Text,
         parse: fn(&Text) -> Parsed<T>,
     ) -> Parsed<Arc<T>> {
-        let key = (Arc::as_ptr(&place.source).addr(), place.range());
+        let key = place_of(place);
         let mut places = lock(&self.0);
         let mut known = places.get(&key).into_iter().flatten().filter(|it| *it.0.value == *value);
         if let Some(syntax) = known.find_map(|it| Arc::clone(&it.1).downcast().ok()) {

@@ -29,6 +29,15 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// One thread's share of the `items`, so many at a time. It holds the lock only while it takes them.
+pub fn shared_chunks<I: Iterator>(
+    items: &Mutex<I>,
+    len: usize,
+) -> impl Iterator<Item = Vec<I::Item>> {
+    let take = move || Vec::from_iter(lock(items).by_ref().take(len));
+    std::iter::repeat_with(take).take_while(|taken| !taken.is_empty())
+}
+
 /// Runs `work` on this many threads at once, and tells each its number.
 pub fn on_threads<T: Send>(
     count: usize,

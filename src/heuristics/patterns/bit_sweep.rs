@@ -15,7 +15,7 @@ use crate::heuristics::sliding::Sliding;
 use crate::search::Status;
 use crate::search::memory::{Budget, filled};
 use crate::search::pages::Pages;
-use crate::search::threads::{lock, on_threads};
+use crate::search::threads::{on_threads, shared_chunks};
 use crate::task::table::Large;
 
 pub const MOST_CELLS: usize = 32;
@@ -152,12 +152,9 @@ impl<W: Word, const N: usize> Sweep<W, N> {
             let rows = rows.filter(|it| self.places[it.0] != NO_ROW);
             let rows =
                 Mutex::new(rows.zip(next.words.chunks_mut(row_words).zip(&mut next.has_grown)));
-            let take = || Vec::from_iter(lock(&rows).by_ref().take(CHUNK));
             let work = |_| {
                 let mut total = 0;
-                while let taken = take()
-                    && !taken.is_empty()
-                {
+                for taken in shared_chunks(&rows, CHUNK) {
                     let before = total;
                     for ((row, entries), (words, has_grown)) in taken {
                         let planes = words.as_chunks_mut().0;

@@ -11,7 +11,7 @@ use crate::heuristics::builder::Builder;
 use crate::search::Status;
 use crate::search::memory::Budget;
 use crate::search::pages::Pages;
-use crate::search::threads::{lock, on_threads};
+use crate::search::threads::{on_threads, shared_chunks};
 use crate::task::table::{Large, Table};
 
 /// Entries that a thread takes at a time.
@@ -180,12 +180,9 @@ impl<'a> Sweep<'a> {
         let rows = table.chunks_mut(self.blocks_in_row * block_bytes);
         let rows = rows.zip(next.bits.chunks_mut(self.blocks_in_row));
         let rows = Mutex::new(rows.zip(next.counts.iter_mut().zip(unreached)).enumerate());
-        let take = || Vec::from_iter(lock(&rows).by_ref().take(at_once));
         let work = |_| {
             let mut total = 0;
-            while let taken = take()
-                && !taken.is_empty()
-            {
+            for taken in shared_chunks(&rows, at_once) {
                 let before = total;
                 for (row, ((entries, bits), (count, unreached))) in taken {
                     if std::mem::take(count) > 0 {
