@@ -18,6 +18,7 @@ mod program;
 mod reactions;
 mod routine;
 mod runner;
+mod running_sums;
 mod schedule;
 mod search_plan;
 mod step;

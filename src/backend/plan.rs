@@ -8,13 +8,15 @@ use super::filter::{self, Filters};
 use super::incremental;
 use super::listed::{self, Listed};
 use super::lower::Lowering;
+use super::routine::ONLY_IF_FORBIDDEN;
+use super::running_sums::RunningSums;
 use super::step::Step;
 use super::tabulate::Tabulator;
-use crate::search::space::FORBIDDEN;
+use crate::search::space::{FORBIDDEN, NOT_ESTIMATED};
 use crate::task::layout::Layout;
 use crate::task::operations::{Binary, Unary};
 use crate::task::term::{Node, Term, Terms};
-use crate::task::{Fallible, Literal, Operator, PATTERNS, Repeat, Rewriter, Store, Task};
+use crate::task::{Fallible, Literal, Operator, PATTERNS, Repeat, Rewriter, Store, Substitution, Task};
 
 /// A term with few values, and the one value at which an operator can apply.
 pub type Case = (Term, i64);
@@ -24,6 +26,8 @@ pub struct Plan {
     pub routines: Vec<Vec<Step>>,
     /// For each operator.
     pub cases: Vec<Option<Case>>,
+    /// What must be brought up to date before any routine runs.
+    pub running_sums: Option<RunningSums>,
 }
 
 impl Plan {
@@ -54,7 +58,16 @@ pub fn plan(task: &mut Task, layout: &Layout, estimate: Fallible, is_depth_first
         .last()
         .map_or(0, |last| last.stage)
         .max(reactions.as_ref().map_or(0, |it| it.last_stage()));
+    let is_estimated_afresh = estimates.first() == Some(&terms.int(NOT_ESTIMATED as i64));
+    let afresh = [*avoid].into_iter().chain(is_estimated_afresh.then_some(estimate));
+    let often = operators.iter().flat_map(Operator::terms).chain(afresh.flat_map(|it| [it.value, it.fault]));
+    // A depth-first search goes from state to state within the generated code.
+    let (running_sums, totals) = (!is_depth_first)
+        .then(|| RunningSums::new(terms, layout, operators, &Vec::from_iter(often)))
+        .flatten()
+        .unzip();
     let mut planner = Planner {
+        totals,
         terms,
         operators,
         estimates,
@@ -71,9 +84,17 @@ pub fn plan(task: &mut Task, layout: &Layout, estimate: Fallible, is_depth_first
         Step::Return(Term::FALSE),
     ];
     let forbidden = planner.terms.int(FORBIDDEN as i64);
+    let is_enough = match *avoid == Fallible::safe(Term::FALSE) {
+        true => Term::FALSE,
+        false => {
+            let asked = planner.terms.intern(Node::Estimate);
+            planner.terms.with(Binary::Eq, asked, ONLY_IF_FORBIDDEN as i64)
+        }
+    };
     let estimate = vec![
         planner.bail(avoid.fault),
         planner.return_if(avoid.value, forbidden),
+        planner.return_if(is_enough, Term::ZERO),
         planner.bail(estimate.fault),
         Step::Return(planner.lower(estimate.value)),
     ];
@@ -101,7 +122,7 @@ pub fn plan(task: &mut Task, layout: &Layout, estimate: Fallible, is_depth_first
             }
         }
     }
-    Plan { routines: [is_goal, estimate].into_iter().chain(stages).collect(), cases }
+    Plan { routines: [is_goal, estimate].into_iter().chain(stages).collect(), cases, running_sums }
 }
 
 fn cases(task: &mut Task, guards: &[Vec<Literal>]) -> Vec<Option<Case>> {
@@ -150,6 +171,8 @@ struct Planner<'a> {
     estimates: Vec<Term>,
     layout: &'a Layout,
     is_depth_first: bool,
+    /// Of the running sums.
+    totals: Option<Substitution>,
     tabulator: Tabulator,
     lowering: Lowering<'a>,
     filters: Filters,
@@ -160,6 +183,7 @@ impl Planner<'_> {
         if self.terms.constant(term).is_some() {
             return term;
         }
+        let term = self.totals.as_mut().map_or(term, |it| it.rewrite(self.terms, term));
         let tabulated = self.tabulator.rewrite(self.terms, term);
         self.lowering.rewrite(self.terms, tabulated)
     }

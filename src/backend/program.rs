@@ -8,6 +8,7 @@ use super::jit::{Draft, Native};
 use super::plan::{Plan, plan};
 use super::reactions;
 use super::routine::FIRST_STAGE;
+use super::running_sums::RunningSums;
 use crate::search::threads::STACK_BYTES;
 use crate::task::layout::Layout;
 use crate::task::term::Term;
@@ -41,6 +42,8 @@ pub enum Jit {
 pub struct Program {
     pub layout: Layout,
     pub(super) bytecode: Bytecode,
+    /// Whether a state may be forbidden.
+    pub(super) avoids: bool,
     pub(super) has_slow_stages: bool,
     pub(super) reactions: Option<reactions::Compiled>,
     /// Set by the one attempt to compile.
@@ -78,6 +81,7 @@ impl Program {
         let program = Program {
             price: AtomicU64::new(COMPILING.0 + COMPILING.1 * bytecode.size() as u64),
             bytecode,
+            avoids: task.avoid != Fallible::safe(Term::FALSE),
             has_slow_stages,
             reactions,
             jit,
@@ -111,6 +115,15 @@ impl Program {
     #[cfg(test)]
     pub fn lists_operators(&self) -> bool {
         !self.plan.listed().is_empty()
+    }
+
+    #[cfg(test)]
+    pub fn keeps_up_sums(&self) -> bool {
+        self.running_sums().is_some()
+    }
+
+    pub(super) fn running_sums(&self) -> Option<&RunningSums> {
+        self.plan.running_sums.as_ref()
     }
 
     pub(super) fn native(&self) -> Option<&Native> {

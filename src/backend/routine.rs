@@ -14,6 +14,9 @@ pub const EXPAND: usize = 2;
 /// unless that is the successor itself.
 pub const FIRST_STAGE: usize = 3;
 
+/// Given to [`ESTIMATE`] in place of 0, it may give 0 for any state that is not forbidden.
+pub const ONLY_IF_FORBIDDEN: u64 = 1;
+
 /// A routine's result if the plain evaluator has to take over.
 pub const BAILED: u64 = u64::MAX - 3;
 /// A routine's result if the successors need more room.

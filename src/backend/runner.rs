@@ -4,11 +4,12 @@ use super::bytecode::Machine;
 use super::jit::Native;
 use super::program::Program;
 use super::reactions;
-use super::routine::{BAILED, ESTIMATE, EXPAND, FULL, IS_GOAL, normalise};
+use super::routine::{BAILED, ESTIMATE, EXPAND, FULL, IS_GOAL, ONLY_IF_FORBIDDEN, normalise};
+use super::running_sums::RunningSums;
 use crate::search::folding::{Closure, Fold};
 use crate::search::resolution::Resolution;
 use crate::search::space::{
-    Canonicalise, DepthFirst, Failure, Searched, Space, SubtreeSearch, Successors,
+    Canonicalise, DepthFirst, FORBIDDEN, Failure, Searched, Space, SubtreeSearch, Successors,
 };
 use crate::source::{Code, Diagnostic};
 
@@ -31,7 +32,9 @@ pub struct Runner<'a> {
     /// If normalising is slow, several moves with one result share the work.
     has_slow_stages: bool,
     unnormalised: Vec<u64>,
-    params: &'a [i64],
+    params: Vec<i64>,
+    /// With the state whose totals are among the params.
+    running_sums: Option<(&'a RunningSums, Vec<u64>)>,
     evaluator: Evaluator<'a>,
     width: usize,
     /// Room for a depth-first search, and its registers if it runs on bytecode.
@@ -48,9 +51,12 @@ pub struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(program: Option<&'a Program>, params: &'a [i64], evaluator: Evaluator<'a>) -> Self {
+    pub fn new(program: Option<&'a Program>, params: &[i64], evaluator: Evaluator<'a>) -> Self {
+        let sums = program.and_then(Program::running_sums);
+        let params = sums.map_or_else(|| params.to_vec(), |it| it.first_params(params));
         Runner {
-            portable: program.map(|it| (it, it.bytecode.machine(params))),
+            running_sums: sums.map(|it| (it, vec![0; evaluator.width()])),
+            portable: program.map(|it| (it, it.bytecode.machine(&params))),
             native: program.and_then(Program::native),
             reactions: program
                 .and_then(|it| it.reactions.as_ref())
@@ -77,8 +83,11 @@ impl<'a> Runner<'a> {
 
     #[inline(always)]
     fn run(&mut self, routine: usize, state: &[u64], estimate: u64, buffer: &mut [u64]) -> u64 {
+        if let Some((sums, last)) = &mut self.running_sums {
+            sums.update(last, state, &mut self.params);
+        }
         match self.native {
-            Some(native) => native.run(routine, state, self.params, estimate, buffer),
+            Some(native) => native.run(routine, state, &self.params, estimate, buffer),
             None => self.run_bytecode(routine, state, estimate, buffer),
         }
     }
@@ -92,6 +101,9 @@ impl<'a> Runner<'a> {
         to: &mut [u64],
     ) -> u64 {
         let Some((program, machine)) = &mut self.portable else { return BAILED };
+        if self.running_sums.is_some() {
+            machine.set_params(&self.params);
+        }
         let result = machine.run(routine, state, estimate, to);
         if machine.executed >= REPORTED_AT_ONCE {
             self.native = program.after(std::mem::take(&mut machine.executed));
@@ -102,6 +114,10 @@ impl<'a> Runner<'a> {
     /// What expanding a state takes on bytecode, as a measure that is the same on every machine.
     pub fn instructions_to_expand(&mut self, state: &[u64]) -> Option<u64> {
         let ((_, machine), mut out) = (self.portable.as_mut()?, Successors::default());
+        if let Some((sums, last)) = &mut self.running_sums {
+            sums.update(last, state, &mut self.params);
+            machine.set_params(&self.params);
+        }
         loop {
             let before = machine.executed;
             if machine.run(EXPAND, state, 0, out.buffer()) != FULL {
@@ -221,6 +237,17 @@ impl Space for Runner<'_> {
         }
     }
 
+    #[inline]
+    fn is_forbidden(&mut self, state: &[u64]) -> Result<bool, Diagnostic> {
+        if self.portable.as_ref().is_some_and(|(program, _)| !program.avoids) {
+            return Ok(false);
+        }
+        match self.run(ESTIMATE, state, ONLY_IF_FORBIDDEN, &mut []) {
+            BAILED => self.evaluator.is_forbidden(state),
+            estimate => Ok(estimate == FORBIDDEN),
+        }
+    }
+
     #[inline(always)]
     fn expand(
         &mut self,
@@ -261,12 +288,12 @@ impl Space for Runner<'_> {
             (Some(own), _) => own.search(subtree),
             (_, Some(_)) => None,
             _ if let Some(native) = self.native => {
-                native.depth_first(subtree, self.params, &mut self.records)
+                native.depth_first(subtree, &self.params, &mut self.records)
             }
             _ => {
                 let searcher = self.portable.as_ref()?.0.searcher()?;
                 let machine =
-                    self.searching.get_or_insert_with(|| searcher.code.machine(self.params));
+                    self.searching.get_or_insert_with(|| searcher.code.machine(&self.params));
                 searcher.search(subtree, machine, &mut self.records)
             }
         }

@@ -30,7 +30,7 @@ pub const LEVELS: [Level; 7] = [
     Level { states: 600_000_000, due: 250_000_000, explicit_due: 1_000_000_000 },
 ];
 
-/// Up to this level the cache changes only the time of `auto`, and never its counts.
+/// Up to this level the cache changes only the time of `auto` for one puzzle, and never its counts.
 pub const LAST_FIXED_LEVEL: usize = 3;
 
 /// What is known of a level's tables before they are built.

@@ -23,6 +23,7 @@ mod relaxed;
 mod sampling;
 mod sliding;
 mod sliding_search;
+mod sliding_walk;
 mod winning;
 mod zero;
 

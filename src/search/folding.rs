@@ -1,7 +1,7 @@
-//! Folds moves that are not worth a state, such as free ones or a walk between two pushes, into the
-//! next move that is. The states on the way are gone through, and never stored.
+//! Folds moves that are not worth a state, such as free ones, forced ones or a walk between two
+//! pushes, into the next move that is. The states on the way are gone through, and never stored.
 //!
-//! Folded moves all cost the same, so going through them breadth first finds their cheapest ways.
+//! Folded moves all cost the same or form one chain, so going through them breadth first finds their cheapest ways.
 
 use std::hash::BuildHasher;
 
@@ -10,7 +10,7 @@ use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
-use super::space::{Failure, MAX_COST, Path, Space, Successors};
+use super::space::{Failure, Path, Space, Successors};
 
 /// The states on the way that come after these are stored like any others.
 pub const MOST_INNER: usize = 2048;
@@ -18,16 +18,20 @@ pub const MOST_INNER: usize = 2048;
 /// In place of an operator: the successor is one that folded moves alone lead to.
 pub const ON_THE_WAY: usize = usize::MAX;
 
-/// Which moves are folded: those that meet all of this.
 pub struct Fold {
-    pub cost: u64,
-    /// By id. `None` stands for all.
-    pub operators: Option<FixedBitSet>,
-    /// The bits of a state that they leave as they are.
-    pub kept: Vec<u64>,
-    /// Whether some states may not be entered.
-    pub has_forbidden: bool,
+    pub moves: Folded,
     pub regions: Option<Box<dyn Regions>>,
+}
+
+/// Which moves are folded.
+pub enum Folded {
+    Free,
+    /// Each that is the only one in its state.
+    Forced,
+    /// Those of this cost, by the ids of their operators.
+    Operators(u64, FixedBitSet),
+    /// Those of this cost that leave these bits of a state as they are.
+    Keeping(u64, Vec<u64>),
 }
 
 /// Sets of states, in each of which free moves lead from any to any other.
@@ -60,11 +64,19 @@ impl Fold {
             .for_each(|it| regions.to_first(it.1));
     }
 
+    /// Whether the `nth` of a state's `successors` is folded.
     #[inline]
-    fn takes(&self, from: &[u64], operator: usize, cost: u64, to: &[u64]) -> bool {
-        cost == self.cost
-            && self.operators.as_ref().is_none_or(|all| all.contains(operator))
-            && self.kept.iter().zip(from.iter().zip(to)).all(|(kept, (a, b))| (a ^ b) & kept == 0)
+    fn takes(&self, from: &[u64], successors: &Successors, nth: usize, operator: usize) -> bool {
+        let (cost, _, to) = successors.record(nth, from.len());
+        match &self.moves {
+            Folded::Free => cost == 0,
+            Folded::Forced => successors.count(from.len()) == 1,
+            Folded::Operators(each, ids) => cost == *each && ids.contains(operator),
+            Folded::Keeping(each, bits) => {
+                let mut words = bits.iter().zip(from.iter().zip(to));
+                cost == *each && words.all(|(kept, (a, b))| (a ^ b) & kept == 0)
+            }
+        }
     }
 }
 
@@ -94,9 +106,7 @@ impl Closure {
             let (from, is_first) = (&self.words[at * width..][..width], at == 0);
             let is_inner = at < MOST_INNER
                 && (is_first || space.is_goal(from).is_ok_and(|is_goal| !is_goal))
-                && (is_first
-                    || !fold.has_forbidden
-                    || space.estimate(from).is_ok_and(|it| it <= MAX_COST))
+                && (is_first || space.is_forbidden(from).is_ok_and(|is_forbidden| !is_forbidden))
                 && match space.expand(from, 0, &mut successors) {
                     Err(Failure::Fault(_)) if !is_first => false,
                     result => result.map(|()| true)?,
@@ -106,10 +116,9 @@ impl Closure {
                 self.origins.push(before);
                 successors.clear();
             }
-            for (operator, (cost, _, next)) in
-                successors.operators(width).zip(successors.records(width))
-            {
-                if fold.takes(&self.words[at * width..][..width], operator, cost, next) {
+            for (nth, operator) in successors.operators(width).enumerate() {
+                let (cost, _, next) = successors.record(nth, width);
+                if fold.takes(&self.words[at * width..][..width], &successors, nth, operator) {
                     self.enter(next, at, paid.saturating_add(cost));
                 } else {
                     out.push(operator, paid.saturating_add(cost), next)?;

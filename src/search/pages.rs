@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
-use std::sync::atomic::AtomicU16;
+use std::sync::atomic::{AtomicU8, AtomicU16};
 
 use bytemuck::Pod;
 
@@ -48,8 +48,17 @@ impl<T: Pod> Pages<T> {
     }
 }
 
-impl Pages<u16> {
+impl Pages<u8> {
     /// For threads to write side by side.
+    #[allow(unsafe_code)]
+    pub fn atomic(&mut self) -> &[AtomicU8] {
+        // SAFETY: the two types are laid out alike, and `self` is borrowed exclusively meanwhile.
+        unsafe { std::slice::from_raw_parts(self.items.as_ptr().cast(), self.items.len()) }
+    }
+}
+
+impl Pages<u16> {
+    /// The same.
     #[allow(unsafe_code)]
     pub fn atomic(&mut self) -> &[AtomicU16] {
         const { assert!(align_of::<AtomicU16>() == align_of::<u16>()) };

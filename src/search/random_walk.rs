@@ -1,6 +1,6 @@
 //! Sample states, the same in every run.
 
-use super::space::{FORBIDDEN, Space, Successors};
+use super::space::{Space, Successors};
 
 /// With more successors than this, a step chooses among the first.
 const MOST_CHOICES: usize = 100;
@@ -20,7 +20,7 @@ pub fn random_walk(
             successors.clear();
         }
         let next = successors.records(start.len()).take(MOST_CHOICES).map(|(_, _, next)| next);
-        let next = next.filter(|it| space.estimate(it).is_ok_and(|it| it != FORBIDDEN));
+        let next = next.filter(|it| space.is_forbidden(it).is_ok_and(|it| !it));
         walk.push(random.choice(next.collect::<Vec<_>>()).unwrap_or(start).to_vec());
     }
     walk

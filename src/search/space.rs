@@ -111,6 +111,10 @@ pub trait Space {
     /// At most [`MAX_COST`], or [`DEAD_END`], or [`FORBIDDEN`].
     fn estimate(&mut self, state: &[u64]) -> Result<u64, Self::Fault>;
 
+    fn is_forbidden(&mut self, state: &[u64]) -> Result<bool, Self::Fault> {
+        Ok(self.estimate(state)? == FORBIDDEN)
+    }
+
     /// Replaces `out` by the successors of `state`, whose own estimate is given.
     fn expand(
         &mut self,

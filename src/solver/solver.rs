@@ -277,7 +277,7 @@ impl Instance for Solver<'_> {
     ) -> Runner<'a> {
         let evaluator = Interpreted::new(self.model, layout, estimator);
         let mut runner =
-            Runner::new(program.as_ref(), &self.model.runtime_params, Box::new(evaluator));
+            Runner::new(program.as_deref(), &self.model.runtime_params, Box::new(evaluator));
         runner.leaves_estimates = is_supplied(self.model, estimator);
         runner
     }

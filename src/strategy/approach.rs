@@ -68,6 +68,17 @@ impl Plan {
         1 + self.in_use().iter().map(|it| it.price()).sum::<u64>()
     }
 
+    /// Whether the two need the same code.
+    pub fn has_rules_of(&self, other: &Plan) -> bool {
+        let changes = |plan: &Plan| {
+            let changing = plan.in_use().into_iter().filter(|it| it.changes_rules());
+            Vec::from_iter(changing.map(|it| std::ptr::from_ref(it).addr()))
+        };
+        Arc::ptr_eq(&self.estimator, &other.estimator)
+            && self.procedure == other.procedure
+            && changes(self) == changes(other)
+    }
+
     pub fn compile(self, instance: &dyn Instance, jit: Jit) -> Approach {
         let form = Form {
             is_whole: self.procedure == Procedure::Bidirectional,

@@ -57,6 +57,11 @@ pub trait Transformation: Send + Sync {
         0
     }
 
+    /// Whether it has an [`estimate`](Self::estimate) or a [`rewrite`](Self::rewrite), and so needs new code.
+    fn changes_rules(&self) -> bool {
+        true
+    }
+
     /// Whether the searches of a quick run gain by it too.
     fn helps_guides(&self) -> bool {
         false
@@ -108,14 +113,14 @@ pub struct Compiled {
     pub estimator: Arc<Estimator>,
     pub layout: Layout,
     /// `None` leaves the rules to the plain evaluator.
-    pub program: Option<Program>,
+    pub program: Option<Arc<Program>>,
     /// If so, its estimates may be too high, and only guide a search.
     pub is_rough: bool,
     /// Of the transformations that have taken effect.
     pub reductions: Vec<Reduction>,
     fold: Option<Fold>,
     canonical: Option<Box<dyn Canonicalise + Send>>,
-    subtrees: Option<Box<dyn SubtreeSearch + Send>>,
+    subtrees: Option<Arc<dyn SubtreeSearch + Send>>,
 }
 
 impl Compiled {
@@ -151,22 +156,39 @@ impl Compiled {
             }
             let layout = if form.is_whole { whole() } else { task.layout(estimate) };
             let strongest = estimator.strongest.clone().filter(|_| form.is_depth_first);
-            subtrees = strongest.and_then(|it| it.subtree_search(&task, automaton, &layout));
-            Program::new(task, estimate, layout, jit, form.is_depth_first && subtrees.is_none())
+            subtrees = strongest.and_then(|it| it.subtree_search(&task, automaton, &layout)).map(Arc::from);
+            let is_depth_first = form.is_depth_first && subtrees.is_none();
+            Arc::new(Program::new(task, estimate, layout, jit, is_depth_first))
         });
         let layout = program.as_ref().map_or_else(whole, |it| it.layout.clone());
-        let mut each = form.transformations.iter();
-        let canonical =
-            each.find_map(|it| it.canonical(&layout).inspect(|_| reductions.push(it.reduction())));
-        let mut each = form.transformations.iter();
-        let fold =
-            each.find_map(|it| it.fold(&layout).inspect(|_| reductions.push(it.reduction())));
-        let is_rough = form.adds_goal_gap;
+        let (is_rough, fold, canonical) = (form.adds_goal_gap, None, None);
         Compiled { estimator, layout, program, is_rough, reductions, fold, canonical, subtrees }
+            .with_code_shared(form.transformations)
+    }
+
+    /// The same code, for `transformations` of which those that change the rules are the same too.
+    pub fn with_code_shared(&self, transformations: &[&dyn Transformation]) -> Compiled {
+        let in_code = transformations.iter().filter(|it| it.changes_rules()).map(|it| it.reduction());
+        let mut reductions = Vec::from_iter(in_code.filter(|it| self.reductions.contains(it)));
+        let (layout, each) = (self.layout.clone(), || transformations.iter());
+        let canonical = each()
+            .find_map(|it| it.canonical(&layout).inspect(|_| reductions.push(it.reduction())));
+        let fold =
+            each().find_map(|it| it.fold(&layout).inspect(|_| reductions.push(it.reduction())));
+        Compiled {
+            estimator: Arc::clone(&self.estimator),
+            program: self.program.clone(),
+            is_rough: self.is_rough,
+            subtrees: self.subtrees.clone(),
+            layout,
+            reductions,
+            fold,
+            canonical,
+        }
     }
 
     pub fn has_reactions(&self) -> bool {
-        self.program.as_ref().is_some_and(Program::has_reactions)
+        self.program.as_deref().is_some_and(Program::has_reactions)
     }
 
     /// Whether its estimate brings a depth-first search of its own, which is many times quicker.

@@ -34,6 +34,8 @@ pub enum Reduction {
     Stuck,
     /// A batch of ways through one space is estimated by the distances from a few of its states.
     Pivots,
+    /// A move that is the only one is made at once, and the state before it is not stored.
+    ForcedMoves,
 }
 
 impl Reduction {
@@ -53,6 +55,7 @@ impl Reduction {
         Reduction::DeadEnds,
         Reduction::Stuck,
         Reduction::Pivots,
+        Reduction::ForcedMoves,
     ];
 
     /// Its name on the command line and in JSON.
@@ -72,6 +75,7 @@ impl Reduction {
             Reduction::DeadEnds => "dead-ends",
             Reduction::Stuck => "stuck",
             Reduction::Pivots => "pivots",
+            Reduction::ForcedMoves => "forced-moves",
         }
     }
 }

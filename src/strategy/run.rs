@@ -242,7 +242,11 @@ impl Run<'_> {
     }
 
     pub fn compile(&self, plan: Plan) -> Approach {
-        plan.compile(self.instance, self.resources.jit)
+        if !plan.has_rules_of(self.plan()) {
+            return plan.compile(self.instance, self.resources.jit);
+        }
+        let compiled = self.course.approach.compiled.with_code_shared(&plan.in_use());
+        Approach { compiled: Arc::new(compiled), plan }
     }
 
     /// The heuristic at a level of `auto`.

@@ -51,6 +51,13 @@ impl Field {
         *word = *word & !(self.mask() << self.shift()) | code << self.shift();
     }
 
+    /// Whether the `next` follows it in its word, and the two together have at most so many bits.
+    pub fn goes_on_with(self, next: Field, most_bits: u32) -> bool {
+        self.offset + self.bits == next.offset
+            && self.word() == next.word()
+            && self.bits + next.bits <= most_bits
+    }
+
     /// The mask before it is shifted into place.
     pub fn mask(self) -> u64 {
         (1 << self.bits) - 1

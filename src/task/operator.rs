@@ -5,7 +5,7 @@ use super::rewriting::Rewriter;
 use super::term::{Term, Terms};
 
 /// A value, and the condition on which computing it is a fault.
-#[derive(Debug, Clone, Copy, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Hash)]
 pub struct Fallible {
     pub value: Term,
     pub fault: Term,

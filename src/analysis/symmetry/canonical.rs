@@ -1,5 +1,7 @@
 //! Picks the one packed state that stands for all its images.
 
+use std::hint::select_unpredictable;
+
 use smallvec::SmallVec;
 
 use super::permutation::{Permutation, Recoding};
@@ -41,22 +43,42 @@ impl Lanes {
         lanes.collect()
     }
 
-    /// Replaces each code, and asks for the new ones in the order in which the old first occur.
+    /// The lowest bit of each field that holds the `code`.
     #[inline(always)]
-    fn recode(&self, word: u64, mut new_code: impl FnMut(u64) -> u64) -> u64 {
-        let mask = (1 << self.bits) - 1;
-        let (highs, all) = (self.lows << (self.bits - 1), self.lows * mask);
-        let (mut recoded, mut left) = (word & !all, self.lows);
-        while left != 0 {
-            let code = word >> left.trailing_zeros() & mask;
-            let differences = (word ^ (self.lows * code)) & all;
-            // The sum carries into a field's highest bit if any of its lower ones is set.
-            let differs = ((differences & !highs) + (all & !highs)) | differences;
-            let same = (highs & !differs) >> (self.bits - 1);
-            (recoded, left) = (recoded | (same * new_code(code)), left & !same);
-        }
-        recoded
+    fn holding(&self, word: u64, code: u64) -> u64 {
+        let (highs, all) = (self.lows << (self.bits - 1), self.lows * ((1 << self.bits) - 1));
+        let differences = (word ^ (self.lows * code)) & all;
+        // The sum carries into a field's highest bit if any of its lower ones is set.
+        let differs = ((differences & !highs) + (all & !highs)) | differences;
+        (highs & !differs) >> (self.bits - 1)
     }
+}
+
+/// Gives out the `codes` in the order in which they first occur, and says whether that changes any.
+/// It has no branch on the state, since none could be predicted.
+#[inline]
+fn rename(state: &mut [u64], all_lanes: &[Lanes], codes: &[u64]) -> bool {
+    let (mut becomes, mut met) = ([0u8; MOST_SWAPPED_VALUES], 0u64);
+    let (mut given_out, mut changes) = (0, 0);
+    for lanes in all_lanes {
+        let (word, mut firsts) = (state[lanes.word], 0);
+        for (nth, &code) in codes.iter().enumerate() {
+            let fields = lanes.holding(word, code);
+            firsts |= select_unpredictable(met >> nth & 1 == 0, fields & fields.wrapping_neg(), 0);
+        }
+        let mut differences = 0;
+        for (nth, (&code, new)) in codes.iter().zip(&mut becomes).enumerate() {
+            let fields = lanes.holding(word, code);
+            let earlier = (firsts & !fields & fields.wrapping_sub(1)).count_ones() as usize;
+            let unused = codes[(given_out + earlier).min(codes.len() - 1)];
+            *new = select_unpredictable(met >> nth & 1 == 0, unused as u8, *new);
+            met |= u64::from(fields != 0) << nth;
+            differences |= fields * (code ^ u64::from(*new));
+        }
+        state[lanes.word] ^= differences;
+        (given_out, changes) = (met.count_ones() as usize, changes | differences);
+    }
+    changes != 0
 }
 
 #[derive(Default)]
@@ -144,12 +166,7 @@ impl Turn {
 /// Joins each field to the one before it, where they touch in every block.
 fn joined(mut blocks: Vec<Vec<Field>>) -> Vec<Vec<Field>> {
     for nth in (1..blocks[0].len()).rev() {
-        let touches = |block: &Vec<Field>| {
-            let (before, it) = (block[nth - 1], block[nth]);
-            before.offset + before.bits == it.offset
-                && before.word() == it.word()
-                && before.bits + it.bits < 64
-        };
+        let touches = |block: &Vec<Field>| block[nth - 1].goes_on_with(block[nth], 63);
         if blocks.iter().all(touches) {
             blocks.iter_mut().for_each(|block| block[nth - 1].bits += block.remove(nth).bits);
         }
@@ -179,20 +196,7 @@ impl Canonical {
             }
         }
         for (lanes, codes) in &self.values {
-            const UNMET: u8 = u8::MAX;
-            let (mut becomes, mut unused) =
-                (std::array::from_fn::<u8, MOST_SWAPPED_VALUES, _>(|it| it as u8), codes.iter());
-            codes.iter().for_each(|&code| becomes[code as usize] = UNMET);
-            for lanes in lanes {
-                let recoded = lanes.recode(state[lanes.word], |code| {
-                    let new = &mut becomes[code as usize];
-                    if *new == UNMET {
-                        *new = unused.next().map_or(UNMET, |&it| it as u8);
-                    }
-                    (*new).into()
-                });
-                has_changed |= std::mem::replace(&mut state[lanes.word], recoded) != recoded;
-            }
+            has_changed |= rename(state, lanes, codes);
         }
         has_changed
     }

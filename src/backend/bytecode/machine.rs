@@ -60,9 +60,9 @@ impl Bytecode {
     }
 
     pub fn machine(&self, params: &[i64]) -> Machine<'_> {
-        let mut registers = self.registers.clone();
-        self.params.iter().for_each(|&(index, to)| registers[to as usize] = params[index]);
-        Machine { code: self, registers, executed: 0 }
+        let mut machine = Machine { code: self, registers: self.registers.clone(), executed: 0 };
+        machine.set_params(params);
+        machine
     }
 
     #[inline(always)]
@@ -73,6 +73,10 @@ impl Bytecode {
 }
 
 impl Machine<'_> {
+    pub fn set_params(&mut self, params: &[i64]) {
+        self.code.params.iter().for_each(|&(index, to)| self.registers[to as usize] = params[index]);
+    }
+
     /// Runs a [routine](crate::backend::routine).
     pub fn run(&mut self, routine: usize, state: &[u64], estimate: u64, buffer: &mut [u64]) -> u64 {
         let (result, executed) =

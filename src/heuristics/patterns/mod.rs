@@ -4,6 +4,7 @@ mod bit_sweep;
 mod cache;
 mod cosets;
 mod dense;
+mod dense_sweep;
 mod explicit;
 mod groups;
 mod named;

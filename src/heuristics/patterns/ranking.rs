@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use smallvec::{SmallVec, smallvec};
-
 use crate::analysis::symmetry::Symmetries;
 use crate::search::schedule::Schedule;
 use crate::task::Task;
@@ -11,6 +9,8 @@ use crate::task::layout::{Field, Layout, Place};
 
 /// More images take longer to enter than they save.
 const MOST_IMAGES: usize = 24;
+/// The tables for runs of this many bits stay in the processor's nearest cache.
+const RUN_BITS: u32 = 6;
 
 /// Each slot that is kept, in order, with what one more in its code adds to the index.
 pub type Strides = [(usize, u64)];
@@ -22,8 +22,8 @@ pub struct Ranking(Vec<(usize, [u32; 256])>);
 #[derive(Default)]
 pub struct Images {
     pub count: usize,
-    /// For each field, code and image, what it adds to that image's index.
-    addends: Vec<(Field, Vec<u32>)>,
+    /// For each run of neighbouring fields and each value of its bits, what it adds to each image's index.
+    addends: Vec<(Field, Vec<[u32; MOST_IMAGES]>)>,
 }
 
 fn stored<'a>(
@@ -69,22 +69,35 @@ impl Images {
         let symmetries = Symmetries::of(task.clone()).filter(|it| it.is_worthwhile(schedule))?;
         let group = symmetries.subgroup(task.start.len(), MOST_IMAGES);
         let stride = |slot| strides[strides.partition_point(|it| it.0 < slot)].1;
-        let addends = stored(layout, strides).map(|(slot, _, field)| {
-            let of_code = |code| {
-                group.iter().map(move |it| (it.code(slot, code) * stride(it.slots[slot])) as u32)
-            };
-            (field, (0..task.owner(slot).code_count).flat_map(of_code).collect())
-        });
-        (!group.is_empty()).then(|| Images { count: group.len(), addends: addends.collect() })
+        let mut addends = Vec::<(Field, Vec<[u32; MOST_IMAGES]>)>::new();
+        for (slot, _, field) in stored(layout, strides) {
+            let mut own = vec![[0; MOST_IMAGES]; task.owner(slot).code_count as usize];
+            for (code, each) in (0..).zip(&mut own) {
+                for (addend, it) in each.iter_mut().zip(&group) {
+                    *addend = (it.code(slot, code) * stride(it.slots[slot])) as u32;
+                }
+            }
+            match addends.last_mut().filter(|(run, _)| run.goes_on_with(field, RUN_BITS)) {
+                Some((run, lower)) => {
+                    lower.resize(1 << run.bits, [0; MOST_IMAGES]);
+                    *lower = own.iter().flat_map(|a| lower.iter().map(|b| sum(*a, b))).collect();
+                    run.bits += field.bits;
+                }
+                None => addends.push((field, own)),
+            }
+        }
+        (!group.is_empty()).then_some(Images { count: group.len(), addends })
     }
 
+    /// The first [`count`](Self::count) are the images' indices.
     #[inline]
-    pub fn of(&self, state: &[u64]) -> SmallVec<[u32; MOST_IMAGES]> {
-        let mut indices = smallvec![0; self.count];
-        for (field, addends) in &self.addends {
-            let own = &addends[field.read(state) as usize * self.count..];
-            indices.iter_mut().zip(own).for_each(|(index, addend)| *index += addend);
-        }
-        indices
+    pub fn of(&self, state: &[u64]) -> [u32; MOST_IMAGES] {
+        let each = self.addends.iter().map(|(run, addends)| &addends[run.read(state) as usize]);
+        each.fold([0; MOST_IMAGES], sum)
     }
+}
+
+#[inline(always)]
+fn sum(a: [u32; MOST_IMAGES], b: &[u32; MOST_IMAGES]) -> [u32; MOST_IMAGES] {
+    std::array::from_fn(|it| a[it].wrapping_add(b[it]))
 }

@@ -8,15 +8,15 @@ use indexmap::IndexSet;
 
 use crate::analysis::walks::Walks;
 use crate::search::engine::Procedure;
-use crate::search::folding::{Closure, Fold, MOST_INNER};
+use crate::search::folding::{Closure, Fold, Folded, MOST_INNER};
 use crate::search::parallel::checkpoint::Position;
-use crate::search::space::{FORBIDDEN, Space, Successors};
+use crate::search::space::{Space, Successors};
 use crate::strategy::compiled::Transformation;
 use crate::strategy::reduction::Reduction;
 use crate::strategy::run::Run;
 use crate::strategy::technique::{Declaration, Technique, Turn};
 use crate::task::flow::shifts;
-use crate::task::layout::{Layout, Place};
+use crate::task::layout::Layout;
 use crate::task::term::{Node, Term};
 use crate::task::{Operator, Task};
 
@@ -38,10 +38,9 @@ struct Folding {
 }
 
 #[derive(Clone)]
-struct Folded {
+struct Walking {
     moves: Moves,
     cost: u64,
-    has_forbidden: bool,
     walks: Option<Arc<Walks>>,
     price: u64,
 }
@@ -55,7 +54,7 @@ enum Moves {
     OfSlot(usize),
 }
 
-impl Transformation for Folded {
+impl Transformation for Walking {
     fn reduction(&self) -> Reduction {
         Reduction::Folding
     }
@@ -72,31 +71,26 @@ impl Transformation for Folded {
         self.price
     }
 
+    fn changes_rules(&self) -> bool {
+        false
+    }
+
     fn helps_guides(&self) -> bool {
         true
     }
 
     fn fold(&self, layout: &Layout) -> Option<Fold> {
-        let mut fold = Fold {
-            cost: self.cost,
-            operators: None,
-            kept: Vec::new(),
-            has_forbidden: self.has_forbidden,
-            regions: None,
-        };
-        match &self.moves {
-            Moves::Free => {
-                fold.regions =
-                    self.walks.as_ref().and_then(|it| Some(Box::new(it.in_layout(layout)?) as _))
-            }
-            Moves::Operators(ids) => fold.operators = Some(ids.clone()),
+        let moves = match &self.moves {
+            Moves::Free => Folded::Free,
+            Moves::Operators(ids) => Folded::Operators(self.cost, ids.clone()),
             &Moves::OfSlot(slot) => {
-                let Place::Stored(field) = layout.places[slot] else { return None };
-                fold.kept = vec![u64::MAX; layout.width()];
-                field.write(&mut fold.kept, 0);
+                let mut kept = vec![u64::MAX; layout.width()];
+                layout.places[slot].field()?.write(&mut kept, 0);
+                Folded::Keeping(self.cost, kept)
             }
-        }
-        Some(fold)
+        };
+        let regions = self.walks.as_ref().and_then(|it| Some(Box::new(it.in_layout(layout)?) as _));
+        Some(Fold { moves, regions })
     }
 }
 
@@ -142,7 +136,7 @@ fn candidate(task: &Task) -> Option<(Moves, u64)> {
 }
 
 /// With the price of an expansion, if it saves most states and seldom goes through one many times.
-fn judged(run: &Run, folded: Folded) -> Option<Folded> {
+fn judged(run: &Run, folded: Walking) -> Option<Walking> {
     let (compiled, leniency) = (&run.course.plain, run.resources.schedule.leniency);
     let (fold, mut space) = (folded.fold(&compiled.layout)?, run.instance.space(compiled));
     let (mut closure, mut successors, width) =
@@ -164,9 +158,7 @@ fn judged(run: &Run, folded: Folded) -> Option<Folded> {
             .map(|it| it.2)
             .take((SAMPLED as usize).saturating_sub(stored.len()));
         stored.extend(
-            next.filter(|it| {
-                !fold.has_forbidden || space.estimate(it).is_ok_and(|it| it != FORBIDDEN)
-            })
+            next.filter(|it| space.is_forbidden(it).is_ok_and(|it| !it))
             .map(<[u64]>::to_vec),
         );
     }
@@ -174,7 +166,7 @@ fn judged(run: &Run, folded: Folded) -> Option<Folded> {
     let pays = distinct * leniency >= saving * expanded
         && visits <= INNER_PER_EXPANSION * leniency * distinct;
     (pays && visits > expanded)
-        .then_some(Folded { price: visits / expanded / INNER_PER_EXPANSION, ..folded })
+        .then_some(Walking { price: visits / expanded / INNER_PER_EXPANSION, ..folded })
 }
 
 fn fold_if_it_pays(run: &mut Run) -> Turn {
@@ -189,7 +181,7 @@ fn fold_if_it_pays(run: &mut Run) -> Turn {
         let unpacked =
             may_walk.then(|| analyses.unpacked_from(run.instance.start()).ok()).flatten();
         let walks = unpacked.and_then(|it| Walks::of(it, &run.resources.stop)).map(Arc::new);
-        judged(run, Folded { moves, cost, has_forbidden, walks, price: 0 })
+        judged(run, Walking { moves, cost, walks, price: 0 })
     });
     run.poll_together()?;
     if let Some(folded) = found {

@@ -11,6 +11,7 @@ mod dives;
 mod elimination;
 mod exact_cover;
 mod folding;
+mod forced_moves;
 mod guided;
 mod move_order;
 mod move_pruning;
@@ -38,6 +39,7 @@ pub const TECHNIQUES: &[Declaration] = &[
     move_pruning::DECLARATION,
     symmetry::DECLARATION,
     folding::DECLARATION,
+    forced_moves::DECLARATION,
     dead_ends::DECLARATION,
     stuck::DECLARATION,
     exact_cover::DECLARATION,

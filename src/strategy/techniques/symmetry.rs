@@ -33,6 +33,10 @@ impl Transformation for Arc<Symmetries> {
         &[Reduction::MovePruning, Reduction::BothEnds]
     }
 
+    fn changes_rules(&self) -> bool {
+        false
+    }
+
     fn makes_images(&self) -> bool {
         true
     }

@@ -54,6 +54,11 @@ fn first_dues(run: &Run) -> Dues {
     [0, first, first.saturating_add(first / 2), third, later, later, later]
 }
 
+/// The instances that will have the use of tables that were asked for, and so can pay for reading them.
+fn sharers(run: &Run) -> u64 {
+    if run.configuration.growth.is_unasked() { 1 } else { 1 + run.job.instances_left() }
+}
+
 fn last_fixed_level(run: &Run) -> usize {
     if run.configuration.growth.is_unasked() { 1 } else { LAST_FIXED_LEVEL }
 }
@@ -74,7 +79,8 @@ fn previewed_dues(run: &Run) -> Dues {
         *due = preview(run, level).filter(is_new).map_or(NEVER, |it| {
             let is_unasked = run.configuration.growth.is_unasked();
             let built = if is_unasked { run.after(it.work).max(*due) } else { it.due };
-            built.min(it.cached_bytes.map_or(NEVER, |bytes| bytes / BYTES_PER_EXPANSION))
+            let read = it.cached_bytes.map(|bytes| bytes / BYTES_PER_EXPANSION / sharers(run));
+            built.min(read.unwrap_or(NEVER))
         });
     }
     dues
@@ -115,7 +121,7 @@ impl Tables {
     fn preview_due(&self, run: &Run) -> Option<u64> {
         match run.configuration.growth {
             _ if self.dues.is_some() || self.tried >= LEVELS.len() => None,
-            Growth::Auto => Some(LEVELS[LAST_FIXED_LEVEL].due),
+            Growth::Auto => Some(LEVELS[LAST_FIXED_LEVEL].due / sharers(run)),
             _ => (self.tried >= last_fixed_level(run)).then(|| run.trial_due().unwrap_or(0)),
         }
     }

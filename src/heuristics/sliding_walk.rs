@@ -1,0 +1,204 @@
+//! Searches a subtree of a sliding puzzle whose tables are too large for the processor's cache. It
+//! reads them for the successors of many states at once, so that the waits overlap.
+
+use crate::search::pages::prefetch;
+
+/// Of the board, and of the codes in it.
+pub const MOST_CELLS: usize = 32;
+/// The last is for the pieces that no table follows.
+pub const MOST_PROBES: usize = 12;
+/// The estimate is the greater of so many sums: the position's, and its mirror image's.
+pub const SUMS: usize = 2;
+/// The states that are expanded together.
+pub const AT_ONCE: usize = 32;
+pub const MOST_SOURCES: usize = 4;
+pub const NO_CELL: u8 = u8::MAX;
+const MOST_SUCCESSORS: usize = AT_ONCE * MOST_SOURCES;
+
+pub struct Board {
+    /// For each cell of the blank, the cells from which a piece may move there. The first move's comes
+    /// last, and so is the first to be taken from the stack.
+    pub sources: [[u8; MOST_SOURCES]; MOST_CELLS],
+    /// For each code and sum.
+    pub shares: [[Share; SUMS]; MOST_CELLS],
+}
+
+/// The probe that follows a piece, and what the piece adds to that probe's index in each cell.
+#[derive(Clone, Copy)]
+pub struct Share {
+    pub probe: u8,
+    pub by_cell: [u32; MOST_CELLS],
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct State {
+    pub codes: [u8; MOST_CELLS],
+    /// For each probe, where it reads and what it finds there.
+    pub indices: [u32; MOST_PROBES],
+    pub entries: [u8; MOST_PROBES],
+    pub sums: [u16; SUMS],
+    pub moves_left: u16,
+    pub blank: u8,
+    pub blank_before: u8,
+    /// Its place in the trail.
+    pub step: u32,
+}
+
+/// How a successor's sum differs from its parent's.
+#[derive(Clone, Copy, Default)]
+struct Change {
+    index: u32,
+    sum: u16,
+    probe: u8,
+    entry: u8,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Successor {
+    parent: u8,
+    from: u8,
+    changes: [Change; SUMS],
+}
+
+pub struct Walk<'a> {
+    board: &'a Board,
+    tables: [&'a [u8]; MOST_PROBES],
+    stack: Vec<State>,
+    /// For each state on the stack and each that led to one: the step before, and the blank's cell.
+    trail: Vec<(u32, u8)>,
+    parents: [State; AT_ONCE],
+    parent_count: usize,
+    successors: [Successor; MOST_SUCCESSORS],
+    /// The places of those that are not cut off yet.
+    kept: [u8; MOST_SUCCESSORS],
+    /// In moves, or `u16::MAX`.
+    pub least_excess: u16,
+}
+
+/// An index that is known to be below `N`, in a form that needs no check.
+#[inline(always)]
+fn below<const N: usize>(index: u8) -> usize {
+    usize::from(index) % N
+}
+
+impl<'a> Walk<'a> {
+    /// The tables are those of the probes.
+    pub fn new(board: &'a Board, mut tables: impl Iterator<Item = &'a [u8]>, root: State) -> Self {
+        let (mut stack, mut trail) = (Vec::with_capacity(8 * AT_ONCE), Vec::with_capacity(1024));
+        stack.push(root);
+        trail.push((0, root.blank));
+        Walk {
+            tables: std::array::from_fn(|_| tables.next().unwrap_or(&[0])),
+            parents: [root; _],
+            parent_count: 0,
+            successors: [Successor::default(); _],
+            kept: [0; _],
+            least_excess: u16::MAX,
+            board,
+            stack,
+            trail,
+        }
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.stack.is_empty()
+    }
+
+    /// Makes up to so many states from the top of the stack the parents, and counts them.
+    pub fn take(&mut self, most: usize) -> u64 {
+        self.trail.truncate(self.stack.last().map_or(0, |top| top.step as usize + 1));
+        let rest = self.stack.len().saturating_sub(most);
+        self.parent_count = self.stack.len() - rest;
+        self.parents[..self.parent_count].copy_from_slice(&self.stack[rest..]);
+        self.stack.truncate(rest);
+        self.parent_count as u64
+    }
+
+    pub fn parents(&self) -> &[State] {
+        &self.parents[..self.parent_count]
+    }
+
+    /// The blank's cell in a parent, and in each state before it.
+    pub fn blanks_back_from(&self, parent: &State) -> impl Iterator<Item = u8> {
+        let before = |&step: &u32| (step > 0).then(|| self.trail[step as usize].0);
+        std::iter::successors(Some(parent.step), before).map(|it| self.trail[it as usize].1)
+    }
+
+    /// Puts the parents' successors on the stack, unless they are cut off, and counts them all. Each
+    /// stage is a loop of its own, so that it has no branch to mispredict.
+    pub fn expand(&mut self) -> u64 {
+        let generated = self.list_moves();
+        self.ask_for_entries::<0>(generated);
+        let kept = self.cut_off::<0>(generated);
+        self.ask_for_entries::<1>(kept);
+        let kept = self.cut_off::<1>(kept);
+        self.push(kept);
+        generated as u64
+    }
+
+    fn list_moves(&mut self) -> usize {
+        let mut count = 0;
+        for (parent, state) in (0..).zip(&self.parents[..self.parent_count]) {
+            for from in self.board.sources[below::<MOST_CELLS>(state.blank)] {
+                let next = &mut self.successors[count % MOST_SUCCESSORS];
+                (next.parent, next.from) = (parent, from);
+                count += usize::from((from != NO_CELL) & (from != state.blank_before));
+            }
+        }
+        self.kept = std::array::from_fn(|nth| nth as u8);
+        count
+    }
+
+    fn ask_for_entries<const SUM: usize>(&mut self, count: usize) {
+        for &nth in &self.kept[..count] {
+            let next = &mut self.successors[below::<MOST_SUCCESSORS>(nth)];
+            let parent = &self.parents[below::<AT_ONCE>(next.parent)];
+            let [from, to] = [next.from, parent.blank].map(below::<MOST_CELLS>);
+            let share = &self.board.shares[below::<MOST_CELLS>(parent.codes[from])][SUM];
+            let probe = usize::from(share.probe);
+            let index = parent.indices[probe] - share.by_cell[from] + share.by_cell[to];
+            prefetch(&self.tables[probe][index as usize]);
+            let sum = parent.sums[SUM] - u16::from(parent.entries[probe]);
+            next.changes[SUM] = Change { index, sum, probe: share.probe, entry: 0 };
+        }
+    }
+
+    /// Keeps those that may reach a goal in time, and counts them. One that the first sum cuts off
+    /// may be further over by the second, so the next bound may be lower than it need be.
+    fn cut_off<const SUM: usize>(&mut self, count: usize) -> usize {
+        let (mut kept, mut least_excess) = (0, self.least_excess);
+        for at in 0..count {
+            let nth = self.kept[at % MOST_SUCCESSORS];
+            let next = &mut self.successors[below::<MOST_SUCCESSORS>(nth)];
+            let moves_left = self.parents[below::<AT_ONCE>(next.parent)].moves_left;
+            let change = &mut next.changes[SUM];
+            change.entry = self.tables[usize::from(change.probe)][change.index as usize];
+            change.sum += u16::from(change.entry);
+            let excess = (1 + change.sum).saturating_sub(moves_left);
+            least_excess = least_excess.min(if excess == 0 { u16::MAX } else { excess });
+            self.kept[kept % MOST_SUCCESSORS] = nth;
+            kept += usize::from(excess == 0);
+        }
+        self.least_excess = least_excess;
+        kept
+    }
+
+    fn push(&mut self, count: usize) {
+        for &nth in &self.kept[..count] {
+            let next = &self.successors[below::<MOST_SUCCESSORS>(nth)];
+            let parent = &self.parents[below::<AT_ONCE>(next.parent)];
+            let state = self.stack.push_mut(*parent);
+            let [from, to] = [next.from, parent.blank].map(below::<MOST_CELLS>);
+            state.codes[to] = parent.codes[from];
+            for (sum, change) in state.sums.iter_mut().zip(next.changes) {
+                let probe = usize::from(change.probe);
+                (state.indices[probe], state.entries[probe]) = (change.index, change.entry);
+                *sum = change.sum;
+            }
+            state.moves_left = parent.moves_left - 1;
+            (state.blank, state.blank_before) = (next.from, parent.blank);
+            state.step = self.trail.len() as u32;
+            self.trail.push((parent.step, next.from));
+        }
+    }
+}
