@@ -8,6 +8,7 @@ use once_cell::sync::OnceCell;
 use super::equations::Equations;
 use super::generators::Generators;
 use super::independence;
+use super::interference::Groups;
 use super::move_pruning::Automaton;
 use super::permutations::Permutations;
 use super::symmetry::Symmetries;
@@ -30,6 +31,7 @@ pub struct Analyses {
     symmetries: OnceCell<Option<Arc<Symmetries>>>,
     needless_sequences: OnceCell<Option<Arc<Automaton>>>,
     independent_moves: OnceCell<Option<Arc<Automaton>>>,
+    groups_of_moves: OnceCell<Option<Arc<Groups>>>,
     tiling: OnceCell<Option<Tiling>>,
 }
 
@@ -48,6 +50,7 @@ impl Analyses {
             symmetries: OnceCell::new(),
             needless_sequences: OnceCell::new(),
             independent_moves: OnceCell::new(),
+            groups_of_moves: OnceCell::new(),
             tiling: OnceCell::new(),
         }
     }
@@ -108,6 +111,11 @@ impl Analyses {
     pub fn independent_moves(&self) -> Option<&Arc<Automaton>> {
         let find = || independence::automaton(&mut self.unrolled().ok()?).map(Arc::new);
         self.independent_moves.get_or_init(find).as_ref()
+    }
+
+    pub fn groups_of_moves(&self) -> Option<&Arc<Groups>> {
+        let find = || Groups::of(&mut self.unrolled().ok()?).map(Arc::new);
+        self.groups_of_moves.get_or_init(find).as_ref()
     }
 
     pub fn tiling(&self, stop: &Stop) -> Result<Option<&Tiling>, Status> {

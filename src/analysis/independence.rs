@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::move_pruning::Automaton;
 use crate::task::effects::Effect;
-use crate::task::term::{Node, Term, Terms};
+use crate::task::term::{Term, Terms};
 use crate::task::{Rewriter, Substitution, Task};
 
 const MOST_MOVES: usize = 255;
@@ -54,18 +54,8 @@ fn entry(number: usize) -> (u8, u16) {
 
 impl Move {
     fn new(terms: &Terms, effect: Effect) -> Move {
-        let mut touched = BTreeSet::from_iter(effect.writes.keys().copied());
-        let roots = effect.writes.values().copied().chain([effect.applies, effect.cost]);
-        for term in terms.cone(roots, |_| false) {
-            match terms.node(term) {
-                Node::Slot(slot) => _ = touched.insert(slot),
-                Node::Find(variable, _) | Node::SlotAt(variable, _) => {
-                    let extent = terms.extents[variable];
-                    touched.extend(extent.first_slot..extent.first_slot + extent.len);
-                }
-                _ => {}
-            }
-        }
+        let mut touched = terms.slots_touched(effect.terms());
+        touched.extend(effect.writes.keys());
         Move { pins: terms.pins(effect.applies), touched, effect }
     }
 

@@ -9,6 +9,7 @@ use super::reach::{Reach, Seeds};
 use crate::task::Variable;
 use crate::task::cases::{Case, Focus, Splitter, Written};
 use crate::task::domains::only;
+use crate::task::stacks::Stacks;
 
 /// Of one operator, and of all.
 const MOST_CASES: (usize, usize) = (5_000, 100_000);
@@ -22,6 +23,7 @@ pub struct Objects {
     pub variable: usize,
     /// The codes that it never has twice.
     pub unique: FixedBitSet,
+    pub stacks: Option<Stacks>,
     pub reach: Reach,
     /// Those that change it.
     pub cases: Vec<Case>,
@@ -74,7 +76,12 @@ fn cases(
         let (focus, mut all) =
             (Focus { variables, keeps_copies: !is_by_place, most_cases: MOST_CASES.0 }, Vec::new());
         for operator in 0..splitter.task.operators.len() {
-            all.extend(splitter.cases(operator, focus).ok().filter(|_| all.len() <= MOST_CASES.1)?);
+            let cases =
+                splitter.cases(operator, focus).ok().filter(|_| all.len() <= MOST_CASES.1)?;
+            if !cases.iter().all(|it| keeps_stacks(splitter, it)) {
+                return None;
+            }
+            all.extend(cases);
         }
         Reach::of(splitter, (variable, context), &mut all, seeds, is_by_place)
             .map(|reach| (all, reach))
@@ -124,6 +131,21 @@ fn set_of(len: usize, members: impl IntoIterator<Item = usize>) -> FixedBitSet {
 impl Objects {
     /// Takes each slot for a cell, and its code for what is there.
     pub fn in_cells(splitter: &mut Splitter, variable: usize, seeds: &Seeds) -> Option<Objects> {
+        counts(splitter, variable)?;
+        let guesses = Stacks::guesses(splitter.task, variable, &seeds.states);
+        guesses.into_iter().map(Some).chain([None]).find_map(|stacks| {
+            splitter.stacks = stacks;
+            let found = Objects::in_cells_as_assumed(splitter, variable, seeds);
+            let stacks = splitter.stacks.take();
+            found.map(|it| Objects { stacks, ..it })
+        })
+    }
+
+    fn in_cells_as_assumed(
+        splitter: &mut Splitter,
+        variable: usize,
+        seeds: &Seeds,
+    ) -> Option<Objects> {
         let counts =
             counts(splitter, variable).filter(|_| splitter.task.variables[variable].len > 1)?;
         let moving =
@@ -155,6 +177,7 @@ impl Objects {
             sets = (1..1 << counts.len()).map(|mask| set_of(counts.len(), members(mask))).collect();
             sets.sort_by_key(|it| it.count_ones(..));
         }
+        used.extend(splitter.stacks.as_ref().map(|it| it.blank as usize));
         for codes in sets {
             let count =
                 slots.clone().filter(|&slot| codes.contains(task.start[slot] as usize)).count();
@@ -168,8 +191,15 @@ impl Objects {
             }
         }
         // What fills most of the cells is the ground, and no piece.
-        kinds.retain(|it| 2 * it.count <= changing);
-        (!kinds.is_empty()).then_some(Objects { variable, unique, reach, cases, kinds })
+        kinds.retain(|it| 2 * it.count <= changing || splitter.stacks.is_some());
+        (!kinds.is_empty()).then_some(Objects {
+            variable,
+            unique,
+            stacks: None,
+            reach,
+            cases,
+            kinds,
+        })
     }
 
     /// Takes each slot for a piece, and its code for where that is.
@@ -201,13 +231,32 @@ impl Objects {
                 total = Some(total + origins.count_ones(..)).filter(|&it| it <= MOST_HOPS)?;
             }
         }
-        Some(Objects { variable, unique, reach, cases, kinds })
+        Some(Objects { variable, unique, stacks: None, reach, cases, kinds })
     }
 
     /// Whether no two of its pieces are ever at one place.
     pub fn are_apart(&self) -> bool {
         matches!(self.kinds[0].shown_by, ShownBy::Codes(_)) || self.unique.is_full()
     }
+}
+
+/// Whether the stacks that are assumed before a case are there after it.
+fn keeps_stacks(splitter: &Splitter, case: &Case) -> bool {
+    let Some(stacks) = &splitter.stacks else { return true };
+    let is_blank_after = |&slot: &usize| match case.writes.get(&slot) {
+        Some(&Written::Code(code)) => Some(code == stacks.blank),
+        Some(&Written::Copy(source)) => {
+            stacks.around(source).and(splitter.is_blank(&case.condition, source))
+        }
+        None => splitter.is_blank(&case.condition, slot),
+    };
+    case.writes.keys().filter_map(|&it| stacks.around(it)).all(|stack| {
+        stack
+            .iter()
+            .map(is_blank_after)
+            .collect::<Option<Vec<_>>>()
+            .is_some_and(|it| it.is_sorted())
+    })
 }
 
 /// Whether pieces that were all at different places still are after a case.

@@ -72,6 +72,12 @@ impl Reach {
         row[position.min(row.len() - 1)].contains(code)
     }
 
+    /// Whether a slot may hold a code beside each code of the context that can be reached.
+    pub fn always_allows(&self, slot: usize, code: usize) -> bool {
+        let mut rows = self.rows.iter().map(|row| &row[self.position(slot)]);
+        rows.all(|codes| codes.is_clear() || codes.contains(code))
+    }
+
     /// Says which cases apply somewhere.
     fn spread(
         &mut self,

@@ -16,7 +16,9 @@ use crate::search::space::{FORBIDDEN, NOT_ESTIMATED};
 use crate::task::layout::Layout;
 use crate::task::operations::{Binary, Unary};
 use crate::task::term::{Node, Term, Terms};
-use crate::task::{Fallible, Literal, Operator, PATTERNS, Repeat, Rewriter, Store, Substitution, Task};
+use crate::task::{
+    Fallible, Literal, Operator, PATTERNS, Repeat, Rewriter, Store, Substitution, Task,
+};
 
 /// A term with few values, and the one value at which an operator can apply.
 pub type Case = (Term, i64);
@@ -26,7 +28,7 @@ pub struct Plan {
     pub routines: Vec<Vec<Step>>,
     /// For each operator.
     pub cases: Vec<Option<Case>>,
-    /// What must be brought up to date before any routine runs.
+    /// What must be brought up to date before any routine runs, but the goal's.
     pub running_sums: Option<RunningSums>,
 }
 
@@ -60,14 +62,17 @@ pub fn plan(task: &mut Task, layout: &Layout, estimate: Fallible, is_depth_first
         .max(reactions.as_ref().map_or(0, |it| it.last_stage()));
     let is_estimated_afresh = estimates.first() == Some(&terms.int(NOT_ESTIMATED as i64));
     let afresh = [*avoid].into_iter().chain(is_estimated_afresh.then_some(estimate));
-    let often = operators.iter().flat_map(Operator::terms).chain(afresh.flat_map(|it| [it.value, it.fault]));
+    let often = operators
+        .iter()
+        .flat_map(Operator::terms)
+        .chain(afresh.flat_map(|it| [it.value, it.fault]));
     // A depth-first search goes from state to state within the generated code.
     let (running_sums, totals) = (!is_depth_first)
         .then(|| RunningSums::new(terms, layout, operators, &Vec::from_iter(often)))
         .flatten()
         .unzip();
     let mut planner = Planner {
-        totals,
+        totals: None,
         terms,
         operators,
         estimates,
@@ -83,6 +88,8 @@ pub fn plan(task: &mut Task, layout: &Layout, estimate: Fallible, is_depth_first
         planner.return_if(goal.value, Term::TRUE),
         Step::Return(Term::FALSE),
     ];
+    // Only now, so that the goal is tested without them.
+    planner.totals = totals;
     let forbidden = planner.terms.int(FORBIDDEN as i64);
     let is_enough = match *avoid == Fallible::safe(Term::FALSE) {
         true => Term::FALSE,

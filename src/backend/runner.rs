@@ -83,7 +83,9 @@ impl<'a> Runner<'a> {
 
     #[inline(always)]
     fn run(&mut self, routine: usize, state: &[u64], estimate: u64, buffer: &mut [u64]) -> u64 {
-        if let Some((sums, last)) = &mut self.running_sums {
+        if routine != IS_GOAL
+            && let Some((sums, last)) = &mut self.running_sums
+        {
             sums.update(last, state, &mut self.params);
         }
         match self.native {
@@ -140,6 +142,10 @@ impl<'a> Runner<'a> {
         folding.iter().for_each(|(fold, _)| fold.merge_regions(out, self.width));
         (self.canonical, self.folding) = (canonical, folding);
         canonical.inspect(|it| out.canonicalise(self.width, *it));
+        // Forced moves are folded only where nearly every state is new, and the sums are at hand now.
+        if self.running_sums.is_some() && self.folding.as_ref().is_some_and(|it| it.0.is_forced()) {
+            out.estimate_each(self.width, |state| self.estimate(state).ok());
+        }
         result
     }
 
@@ -274,7 +280,7 @@ impl Space for Runner<'_> {
             }
         }
         if self.leaves_estimates {
-            out.forget_estimates(self.width);
+            out.estimate_each(self.width, |_| None);
         }
         if let Some(canonical) = self.canonical {
             out.canonicalise(self.width, canonical);

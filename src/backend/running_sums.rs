@@ -63,9 +63,8 @@ fn dependences(terms: &Terms, layout: &Layout, roots: &[Term]) -> HashMap<Term, 
             _ if is_sum => Dependence::Sum(a.addends().saturating_add(b.addends())),
             _ => Dependence::Other,
         };
-        let is_narrow = |slot: usize| {
-            layout.places[slot].field().is_some_and(|it| it.bits <= WIDEST_FIELD)
-        };
+        let is_narrow =
+            |slot: usize| layout.places[slot].field().is_some_and(|it| it.bits <= WIDEST_FIELD);
         let own = match node {
             Node::Slot(slot) if is_narrow(slot) => Dependence::Slot(slot),
             _ if !node.is_plain() => Dependence::Other,
@@ -174,7 +173,8 @@ impl RunningSums {
             columns.iter().map(move |(_, it)| i32::try_from(it[code].wrapping_sub(it[0])).ok())
         };
         let addends = (0..columns[0].1.len()).flat_map(beyond_zero).collect::<Option<_>>()?;
-        self.input_at[field.offset as usize..][..field.bits as usize].fill(self.inputs.len() as u32);
+        self.input_at[field.offset as usize..][..field.bits as usize]
+            .fill(self.inputs.len() as u32);
         self.read[field.word()] |= field.mask() << field.shift();
         self.inputs.push(Input { field, params: columns.iter().map(|it| it.0).collect(), addends });
         Some(())
@@ -188,7 +188,8 @@ impl RunningSums {
     /// Turns the `params` for the `last` state into those for `state`, which is then the last.
     #[inline(never)]
     pub fn update(&self, last: &mut [u64], state: &[u64], params: &mut [i64]) {
-        for (word, ((last, &now), &read)) in last.iter_mut().zip(state).zip(&self.read).enumerate() {
+        for (word, ((last, &now), &read)) in last.iter_mut().zip(state).zip(&self.read).enumerate()
+        {
             let before = std::mem::replace(last, now);
             let mut changed = (before ^ now) & read;
             while changed != 0 {

@@ -16,7 +16,10 @@ const MOST_OVERLAPPED: usize = 8;
 const DEAREST: i64 = 1 << 48;
 
 /// The routines, and the least that a move costs. `None` if a move may fault or be free.
-pub fn search_plan(task: &Task, Plan { routines, cases, .. }: &Plan) -> Option<(Vec<Vec<Step>>, u64)> {
+pub fn search_plan(
+    task: &Task,
+    Plan { routines, cases, .. }: &Plan,
+) -> Option<(Vec<Vec<Step>>, u64)> {
     let (terms, counts) = (&task.terms, task.piece_counts());
     let moves = &task.operators[..task.operators.partition_point(|it| it.stage == 0)];
     let (is_goal, expand) = (&routines[IS_GOAL][..], &routines[EXPAND][..]);

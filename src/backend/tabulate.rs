@@ -7,6 +7,7 @@ use crate::task::term::{Node, Term, Terms};
 use crate::task::{Memo, Rewriter};
 
 const LONGEST_TABLE: u64 = 1024;
+const LONG_TABLE: u64 = 128;
 /// A look-up is worth it in place of this many instructions.
 const LEAST_SAVED: u32 = 3;
 /// Operations spent on filling tables, for one puzzle.
@@ -72,6 +73,10 @@ impl Rewriter for Tabulator {
 
     fn replace(&mut self, terms: &mut Terms, term: Term) -> Option<Term> {
         let source = self.source(terms, term).small.filter(|_| self.work < MOST_WORK)?;
+        // Many terms may differ only in what is added, and then share one table that stays in the cache.
+        if terms.offset(term).1 != 0 && terms.bounds(source).spread() >= LONG_TABLE {
+            return None;
+        }
         let parts = terms.cone([term], |part| part == source);
         let weight = |&part: &Term| match terms.node(part) {
             _ if part == source => 0,

@@ -6,7 +6,7 @@ use super::combine::Max;
 use super::obstacle::goal_codes;
 use super::patterns::{Patterns, Plan};
 use super::{Derived, Heuristic, Obstacle, Request};
-use super::{breakpoints, counting, manhattan, misplaced, sampling, zero};
+use super::{breakpoints, counting, disorder, manhattan, misplaced, sampling, zero};
 use crate::search::limits::Abort;
 
 /// One of the ever larger sets of tables that `auto` moves on to.
@@ -81,6 +81,7 @@ fn of_every_kind(
     let mut task = request.unrolled()?;
     let mut candidates = [counting::all(&mut task), breakpoints::all(&mut task)].concat();
     candidates.extend(quick(request));
+    candidates.extend(disorder::all(&mut task));
     match plan.map(|plan| plan.carry_out(request)) {
         Some(Ok(tables)) => candidates.push(tables),
         Some(Err(Abort::Refused(_))) | None => {}

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Heuristic;
 use super::lookups::{Address, Lookups, Probe, Weight};
+use super::sliding_paths::automaton;
 use super::sliding_walk::{
     AT_ONCE, Board, MOST_CELLS, MOST_PROBES, MOST_SOURCES, NO_CELL, SUMS, Share, State, Walk,
 };
@@ -13,6 +14,10 @@ use crate::task::effects::Effect;
 use crate::task::layout::Layout;
 use crate::task::term::{Node, Term, Terms};
 use crate::task::{Goal, Pins, Task};
+
+/// Larger tables are for longer searches, which pay for comparing more of the blank's paths.
+const BYTES_PER_PATH: u64 = 512;
+const PATHS: std::ops::RangeInclusive<usize> = 4_000..=400_000;
 
 /// Tables of sliding pieces that are worth such a search.
 pub struct SlidingTables {
@@ -102,7 +107,9 @@ impl SlidingSearch {
         }
         let (shares, goal) =
             (shares(&lookups, &slots, (blank, cost))?, Goal::of(&mut task).pins()?);
-        let (layout, board) = (layout.clone(), Box::new(Board { sources, shares }));
+        let paths = (lookups.table_bytes() / BYTES_PER_PATH) as usize;
+        let histories = automaton(&sources, paths.clamp(*PATHS.start(), *PATHS.end()));
+        let (layout, board) = (layout.clone(), Box::new(Board { sources, histories, shares }));
         Some(SlidingSearch { lookups, layout, goal, slots, blank, cost, board })
     }
 
@@ -114,7 +121,8 @@ impl SlidingSearch {
         };
         let (blank, before) = (blank_in(codes)?, blank_in(parent)?);
         let blank_before = if before == blank { NO_CELL } else { before };
-        let mut state = State { moves_left, blank, blank_before, ..State::default() };
+        let mut state =
+            State { moves_left, blank, blank_before, history: blank.into(), ..State::default() };
         state.codes.iter_mut().zip(&self.slots).for_each(|(it, &slot)| *it = codes[slot] as u8);
         for (number, (sum, probe)) in probes(&self.lookups).enumerate() {
             let index = field(probe, self.lookups.keys[probe.key].of(|slot| codes[slot]))?;

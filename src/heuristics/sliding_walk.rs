@@ -1,6 +1,7 @@
 //! Searches a subtree of a sliding puzzle whose tables are too large for the processor's cache. It
 //! reads them for the successors of many states at once, so that the waits overlap.
 
+use super::sliding_paths::{PRUNED, Sources};
 use crate::search::pages::prefetch;
 
 /// Of the board, and of the codes in it.
@@ -18,7 +19,9 @@ const MOST_SUCCESSORS: usize = AT_ONCE * MOST_SOURCES;
 pub struct Board {
     /// For each cell of the blank, the cells from which a piece may move there. The first move's comes
     /// last, and so is the first to be taken from the stack.
-    pub sources: [[u8; MOST_SOURCES]; MOST_CELLS],
+    pub sources: Sources,
+    /// An [automaton](super::sliding_paths::automaton).
+    pub histories: Vec<[u32; MOST_SOURCES]>,
     /// For each code and sum.
     pub shares: [[Share; SUMS]; MOST_CELLS],
 }
@@ -31,6 +34,7 @@ pub struct Share {
 }
 
 #[derive(Clone, Copy, Default)]
+#[repr(align(16))]
 pub struct State {
     pub codes: [u8; MOST_CELLS],
     /// For each probe, where it reads and what it finds there.
@@ -40,6 +44,8 @@ pub struct State {
     pub moves_left: u16,
     pub blank: u8,
     pub blank_before: u8,
+    /// The automaton's state.
+    pub history: u32,
     /// Its place in the trail.
     pub step: u32,
 }
@@ -57,13 +63,16 @@ struct Change {
 struct Successor {
     parent: u8,
     from: u8,
+    history: u32,
     changes: [Change; SUMS],
 }
 
 pub struct Walk<'a> {
     board: &'a Board,
     tables: [&'a [u8]; MOST_PROBES],
+    /// It has room above its `height`, since pushing a state would copy it twice.
     stack: Vec<State>,
+    height: usize,
     /// For each state on the stack and each that led to one: the step before, and the blank's cell.
     trail: Vec<(u32, u8)>,
     parents: [State; AT_ONCE],
@@ -84,8 +93,7 @@ fn below<const N: usize>(index: u8) -> usize {
 impl<'a> Walk<'a> {
     /// The tables are those of the probes.
     pub fn new(board: &'a Board, mut tables: impl Iterator<Item = &'a [u8]>, root: State) -> Self {
-        let (mut stack, mut trail) = (Vec::with_capacity(8 * AT_ONCE), Vec::with_capacity(1024));
-        stack.push(root);
+        let mut trail = Vec::with_capacity(1024);
         trail.push((0, root.blank));
         Walk {
             tables: std::array::from_fn(|_| tables.next().unwrap_or(&[0])),
@@ -95,22 +103,23 @@ impl<'a> Walk<'a> {
             kept: [0; _],
             least_excess: u16::MAX,
             board,
-            stack,
+            stack: vec![root],
+            height: 1,
             trail,
         }
     }
 
     pub fn is_over(&self) -> bool {
-        self.stack.is_empty()
+        self.height == 0
     }
 
     /// Makes up to so many states from the top of the stack the parents, and counts them.
     pub fn take(&mut self, most: usize) -> u64 {
-        self.trail.truncate(self.stack.last().map_or(0, |top| top.step as usize + 1));
-        let rest = self.stack.len().saturating_sub(most);
-        self.parent_count = self.stack.len() - rest;
-        self.parents[..self.parent_count].copy_from_slice(&self.stack[rest..]);
-        self.stack.truncate(rest);
+        let stack = &self.stack[..self.height];
+        self.trail.truncate(stack.last().map_or(0, |top| top.step as usize + 1));
+        self.parent_count = most.min(self.height);
+        self.height -= self.parent_count;
+        self.parents[..self.parent_count].copy_from_slice(&stack[self.height..]);
         self.parent_count as u64
     }
 
@@ -139,16 +148,20 @@ impl<'a> Walk<'a> {
     fn list_moves(&mut self) -> usize {
         let mut count = 0;
         for (parent, state) in (0..).zip(&self.parents[..self.parent_count]) {
-            for from in self.board.sources[below::<MOST_CELLS>(state.blank)] {
+            let sources = self.board.sources[below::<MOST_CELLS>(state.blank)];
+            for (from, history) in
+                sources.into_iter().zip(self.board.histories[state.history as usize])
+            {
                 let next = &mut self.successors[count % MOST_SUCCESSORS];
-                (next.parent, next.from) = (parent, from);
-                count += usize::from((from != NO_CELL) & (from != state.blank_before));
+                (next.parent, next.from, next.history) = (parent, from, history);
+                count += usize::from((history != PRUNED) & (from != state.blank_before));
             }
         }
         self.kept = std::array::from_fn(|nth| nth as u8);
         count
     }
 
+    #[inline(always)]
     fn ask_for_entries<const SUM: usize>(&mut self, count: usize) {
         for &nth in &self.kept[..count] {
             let next = &mut self.successors[below::<MOST_SUCCESSORS>(nth)];
@@ -184,10 +197,13 @@ impl<'a> Walk<'a> {
     }
 
     fn push(&mut self, count: usize) {
-        for &nth in &self.kept[..count] {
+        let first = self.height;
+        self.height += count;
+        self.stack.resize(self.stack.len().max(self.height), State::default());
+        for (&nth, state) in self.kept[..count].iter().zip(&mut self.stack[first..]) {
             let next = &self.successors[below::<MOST_SUCCESSORS>(nth)];
             let parent = &self.parents[below::<AT_ONCE>(next.parent)];
-            let state = self.stack.push_mut(*parent);
+            *state = *parent;
             let [from, to] = [next.from, parent.blank].map(below::<MOST_CELLS>);
             state.codes[to] = parent.codes[from];
             for (sum, change) in state.sums.iter_mut().zip(next.changes) {
@@ -195,7 +211,7 @@ impl<'a> Walk<'a> {
                 (state.indices[probe], state.entries[probe]) = (change.index, change.entry);
                 *sum = change.sum;
             }
-            state.moves_left = parent.moves_left - 1;
+            (state.moves_left, state.history) = (parent.moves_left - 1, next.history);
             (state.blank, state.blank_before) = (next.from, parent.blank);
             state.step = self.trail.len() as u32;
             self.trail.push((parent.step, next.from));

@@ -23,6 +23,8 @@ pub const GO_ON: Flow = Ok(ControlFlow::Continue(()));
 const REMEMBERED_CALLS: usize = 4096;
 /// A function's id, and its arguments.
 type CallKey = (usize, [i64; 2]);
+/// The results of some calls, in one state.
+pub type Calls = HashMap<CallKey, Value>;
 
 /// `None` unless the call is worth remembering.
 fn call_key(function: &Function, arguments: &[Value]) -> Option<CallKey> {
@@ -45,7 +47,7 @@ pub struct Evaluator<'a> {
     pub symbols: &'a Symbols,
     state: &'a [Value],
     pub(super) memo: &'a mut Memo,
-    calls: HashMap<CallKey, Value>,
+    pub(super) calls: Calls,
     steps_left: u64,
     stop: Option<&'a Stop>,
     steps_since_look: usize,

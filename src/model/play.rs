@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::eval::{self, Evaluated, Memo};
+use super::eval::{self, Calls, Evaluated, Evaluator, Memo};
 pub use super::moving::{describe, explain_values, negative_cost};
 use super::moving::{in_state, moves_to_try, try_move};
 pub use super::react::Frame;
@@ -48,12 +48,31 @@ pub struct Interpreter<'m> {
     normalising_memo: Memo,
     /// Room for the names of one move, which a replay would otherwise allocate at every step.
     frame: Vec<Value>,
+    /// A replay asks several things of each state, which mostly use the same definitions.
+    last_calls: Option<(State, Calls)>,
 }
 
 impl<'m> Interpreter<'m> {
     pub fn new(model: &'m Model) -> Self {
         let (memo, normalising_memo) = Default::default();
-        Interpreter { model, keeps_frames: false, memo, normalising_memo, frame: Vec::new() }
+        Interpreter {
+            model,
+            keeps_frames: false,
+            memo,
+            normalising_memo,
+            frame: Vec::new(),
+            last_calls: None,
+        }
+    }
+
+    fn evaluating<T>(&mut self, state: &State, work: impl FnOnce(&mut Evaluator) -> T) -> T {
+        const WORTH_KEEPING: usize = 8;
+        let mut evaluator = self.model.evaluator(state, &mut self.memo);
+        evaluator.calls = self.last_calls.take().filter(|it| it.0 == *state).unwrap_or_default().1;
+        let result = work(&mut evaluator);
+        self.last_calls =
+            (evaluator.calls.len() >= WORTH_KEEPING).then(|| (state.clone(), evaluator.calls));
+        result
     }
 
     pub fn evaluate(
@@ -62,9 +81,8 @@ impl<'m> Interpreter<'m> {
         arguments: Vec<Value>,
         state: &State,
     ) -> Evaluated<Value> {
-        let model = self.model;
-        let mut evaluator = model.evaluator(state, &mut self.memo);
-        evaluator.run(function, arguments).map_err(|fault| in_state(fault, model, state))
+        let value = self.evaluating(state, |it| it.run(function, arguments));
+        value.map_err(|fault| in_state(fault, self.model, state))
     }
 
     pub fn is_goal(&mut self, state: &State) -> Evaluated<bool> {
@@ -134,11 +152,13 @@ impl<'m> Interpreter<'m> {
     /// Makes one move, if it applies and does not fault.
     pub fn attempt(&mut self, id: MoveId, state: &State) -> Option<Successor> {
         let (model, rule) = (self.model, &self.model.rules[id.rule]);
-        let (mut evaluator, frame) = (model.evaluator(state, &mut self.memo), &mut self.frame);
+        let mut frame = std::mem::take(&mut self.frame);
         frame.resize(rule.frame_size, Value::Bool(false));
-        rule.bind(id.index, frame);
-        let made = try_move(model, rule, state, &mut evaluator, frame).ok()??;
-        follow_up(model, (id, state), made, &mut self.normalising_memo, self.keeps_frames).ok()?
+        rule.bind(id.index, &mut frame);
+        let made = self.evaluating(state, |it| try_move(model, rule, state, it, &mut frame));
+        self.frame = frame;
+        follow_up(model, (id, state), made.ok()??, &mut self.normalising_memo, self.keeps_frames)
+            .ok()?
     }
 
     /// What the reactions make of a move, if it applies and has any.
@@ -177,10 +197,9 @@ impl<'m> Interpreter<'m> {
         if rule.name.is_empty() {
             return Ok(default_name(model, id));
         }
-        let mut evaluator = model.evaluator(state, &mut self.memo);
         let mut frame = eval::frame(rule.frame_size);
         rule.bind(id.index, &mut frame);
-        let piece = |piece: &Piece<_>| match piece {
+        let mut piece = |evaluator: &mut Evaluator, piece: &Piece<_>| match piece {
             Piece::Text(text) => Ok(text.clone()),
             Piece::Joined(list) => {
                 let items = evaluator.eval(Arc::as_ref(list), &mut frame)?;
@@ -191,7 +210,9 @@ impl<'m> Interpreter<'m> {
                 .eval(Arc::as_ref(hole), &mut frame)
                 .map(|value| model.symbols.show(&value, &hole.ty)),
         };
-        rule.name.iter().map(piece).collect::<Evaluated<_>>().map_err(|fault| {
+        let name: Evaluated<String> =
+            self.evaluating(state, |it| rule.name.iter().map(|next| piece(it, next)).collect());
+        name.map_err(|fault| {
             in_state(fault.help(format!("in naming `{}`", default_name(model, id))), model, state)
         })
     }

@@ -55,6 +55,10 @@ pub struct Closure {
 }
 
 impl Fold {
+    pub fn is_forced(&self) -> bool {
+        matches!(self.moves, Folded::Forced)
+    }
+
     /// A state on the way stays as it is, since it may be a goal that the first of its region is not.
     pub fn merge_regions(&self, successors: &mut Successors, width: usize) {
         let Some(regions) = &self.regions else { return };

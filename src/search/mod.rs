@@ -57,6 +57,7 @@ mod open;
 pub(crate) mod order;
 pub(crate) mod pages;
 pub(crate) mod parallel;
+pub(crate) mod parallel_beam;
 mod problem;
 pub(crate) mod question;
 mod radix;

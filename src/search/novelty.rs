@@ -130,7 +130,7 @@ impl<S: Space> Space for Novelty<'_, S> {
         _: u64,
         out: &mut Successors,
     ) -> Result<(), Failure<S::Fault>> {
-        self.inner.expand(state, 0, out).map(|()| out.forget_estimates(state.len()))
+        self.inner.expand(state, 0, out).map(|()| out.estimate_each(state.len(), |_| None))
     }
 
     fn bytes(&self) -> u64 {

@@ -216,9 +216,11 @@ impl Successors {
         records.map(|record| (record[Self::OPERATOR] as usize, &mut record[Self::STATE..]))
     }
 
-    pub fn forget_estimates(&mut self, width: usize) {
-        let records = self.buffer[..self.filled].chunks_exact_mut(Self::STATE + width);
-        records.for_each(|record| record[Self::ESTIMATE] = NOT_ESTIMATED);
+    /// `None` stands for [`NOT_ESTIMATED`].
+    pub fn estimate_each(&mut self, width: usize, mut estimate: impl FnMut(&[u64]) -> Option<u64>) {
+        for record in self.buffer[..self.filled].chunks_exact_mut(Self::STATE + width) {
+            record[Self::ESTIMATE] = estimate(&record[Self::STATE..]).unwrap_or(NOT_ESTIMATED);
+        }
     }
 
     /// The id of each successor's operator.

@@ -156,7 +156,9 @@ impl Compiled {
             }
             let layout = if form.is_whole { whole() } else { task.layout(estimate) };
             let strongest = estimator.strongest.clone().filter(|_| form.is_depth_first);
-            subtrees = strongest.and_then(|it| it.subtree_search(&task, automaton, &layout)).map(Arc::from);
+            subtrees = strongest
+                .and_then(|it| it.subtree_search(&task, automaton, &layout))
+                .map(Arc::from);
             let is_depth_first = form.is_depth_first && subtrees.is_none();
             Arc::new(Program::new(task, estimate, layout, jit, is_depth_first))
         });
@@ -168,7 +170,8 @@ impl Compiled {
 
     /// The same code, for `transformations` of which those that change the rules are the same too.
     pub fn with_code_shared(&self, transformations: &[&dyn Transformation]) -> Compiled {
-        let in_code = transformations.iter().filter(|it| it.changes_rules()).map(|it| it.reduction());
+        let in_code =
+            transformations.iter().filter(|it| it.changes_rules()).map(|it| it.reduction());
         let mut reductions = Vec::from_iter(in_code.filter(|it| self.reductions.contains(it)));
         let (layout, each) = (self.layout.clone(), || transformations.iter());
         let canonical = each()
@@ -236,6 +239,14 @@ impl Compiled {
     /// A slot that has been added to the task is left at 0.
     pub fn pack(&self, codes: &[u64]) -> Vec<u64> {
         self.layout.pack_codes(codes.iter().copied())
+    }
+
+    /// A path whose states are packed for the `other`, as this packs them.
+    pub fn repacked(&self, path: &Path, other: &Compiled) -> Path {
+        let mut own = Path::default();
+        path.iter()
+            .for_each(|(state, paid)| own.push(&self.pack(&other.layout.codes(state)), paid));
+        own
     }
 
     /// The space that a search sees.

@@ -37,6 +37,8 @@ struct Team {
     spent: Duration,
     /// The cost of the last solution with which it beat all the others.
     best: Option<u64>,
+    /// What it had spent by then.
+    spent_on_best: Duration,
 }
 
 struct Driver<'a> {
@@ -101,6 +103,8 @@ impl Team {
     /// The team for which this is least has the next turn, so success earns time.
     fn weighted_time(&self, cheapest: Option<u64>) -> Duration {
         match self.best {
+            // It has long failed to beat itself.
+            Some(_) if self.spent > 2 * self.spent_on_best => 4 * self.spent,
             best if best == cheapest => self.spent,
             Some(_) => 2 * self.spent,
             None => 6 * self.spent,
@@ -168,6 +172,7 @@ impl<'a> Driver<'a> {
             self.teams[team].spent += now - began;
             if is_quick && self.run.cheapest() != cheapest {
                 self.teams[team].best = self.run.cheapest();
+                self.teams[team].spent_on_best = self.teams[team].spent;
                 self.finders
                     .extend(self.teams[team].members.last().and_then(|it| it.1.description()));
                 let end = &mut self.run.resources.stop.limits.time;

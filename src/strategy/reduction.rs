@@ -36,6 +36,8 @@ pub enum Reduction {
     Pivots,
     /// A move that is the only one is made at once, and the state before it is not stored.
     ForcedMoves,
+    /// Of groups of moves that leave one another alone, only those for one part of the goal are tried.
+    StubbornSets,
 }
 
 impl Reduction {
@@ -56,6 +58,7 @@ impl Reduction {
         Reduction::Stuck,
         Reduction::Pivots,
         Reduction::ForcedMoves,
+        Reduction::StubbornSets,
     ];
 
     /// Its name on the command line and in JSON.
@@ -76,6 +79,7 @@ impl Reduction {
             Reduction::Stuck => "stuck",
             Reduction::Pivots => "pivots",
             Reduction::ForcedMoves => "forced-moves",
+            Reduction::StubbornSets => "stubborn-sets",
         }
     }
 }

@@ -34,7 +34,7 @@ pub struct Run<'a> {
     pub resources: Resources,
     pub ranks: Option<&'a mut Ranks>,
     pub course: Course,
-    /// The states that the optimal search has expanded, each times its [price](Plan::price).
+    /// The states that the optimal search has expanded, each times its [price](Run::price).
     /// Work is counted in these, so that every run
     /// chooses alike, and so do all the ranks of one.
     pub effort: u64,
@@ -80,6 +80,8 @@ pub struct Course {
     pub algorithm_since: u64,
     /// Whether the search had met no state twice when the rules were first due to be analysed.
     pub is_tree: bool,
+    /// How many ordinary expansions make as many successors as one of its own, once that is known.
+    pub breadth: Option<u64>,
 }
 
 /// The rules with the estimates that guide a quick run's searches.
@@ -163,9 +165,9 @@ impl Latest {
 
 impl Course {
     pub fn new(approach: Approach) -> Course {
-        let (notes, estimate_tried_at, algorithm_since, is_tree) = Default::default();
+        let (notes, estimate_tried_at, algorithm_since, is_tree, breadth) = Default::default();
         let plain = Arc::clone(&approach.compiled);
-        Course { plain, approach, notes, estimate_tried_at, algorithm_since, is_tree }
+        Course { plain, approach, notes, estimate_tried_at, algorithm_since, is_tree, breadth }
     }
 }
 
@@ -239,6 +241,11 @@ impl Run<'_> {
 impl Run<'_> {
     pub fn plan(&self) -> &Plan {
         &self.course.approach.plan
+    }
+
+    /// The ordinary expansions that take as long as one of the optimal search's.
+    pub fn price(&self) -> u64 {
+        self.plan().price() * self.course.breadth.unwrap_or(1)
     }
 
     pub fn compile(&self, plan: Plan) -> Approach {

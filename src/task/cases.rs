@@ -1,7 +1,7 @@
 //! Takes operators apart into cases in which what they write is plain, and a goal into its
 //! alternatives. However the rules are worded, they then read alike.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use foldhash::HashSet;
@@ -9,6 +9,7 @@ use foldhash::HashSet;
 use super::abstraction::MOST_CODES;
 use super::domains::{Codes, Domains, Propagator, Support, only};
 use super::operations::Binary;
+use super::stacks::Stacks;
 use super::term::{Node, Term, Terms};
 use super::{Literal, Operator, Rewriter, Store, Task, TooLarge};
 use crate::search::stop::Stop;
@@ -17,6 +18,9 @@ use crate::search::stop::Stop;
 const CODES_PER_TEST: usize = 4;
 /// After so many cases, an operator is given up if those so far suggest this many times too many.
 const FORECAST: (usize, f64) = (64, 1e4);
+
+/// That one move may take from or add to.
+const MOST_STACKS: usize = 3;
 
 /// What holds in some of the states.
 #[derive(Clone, Default)]
@@ -79,13 +83,15 @@ pub struct Splitter<'a> {
     pub task: &'a mut Task,
     pub propagator: Propagator,
     pub most_work: u64,
+    /// If states are assumed to have these, a case settles the height of each that it touches.
+    pub stacks: Option<Stacks>,
     stop: &'a Stop,
 }
 
 impl<'a> Splitter<'a> {
     /// The task must be an unpacked one.
     pub fn new(task: &'a mut Task, most_work: u64, stop: &'a Stop) -> Self {
-        Splitter { propagator: Propagator::new(task), task, most_work, stop }
+        Splitter { propagator: Propagator::new(task), task, most_work, stacks: None, stop }
     }
 
     pub fn is_exhausted(&self) -> bool {
@@ -120,7 +126,9 @@ impl<'a> Splitter<'a> {
             let open =
                 Vec::from_iter(operator.stores.iter().flat_map(|it| self.open_parts(it, focus)));
             let mut branches = Vec::new();
-            if open.is_empty() {
+            if let Some(heights) = self.by_height(&operator, &open, &condition) {
+                branches.extend(heights.into_iter().map(|it| (it, None)));
+            } else if open.is_empty() {
                 cases.extend(self.case(index, condition, &operator));
             } else {
                 let pivot =
@@ -151,6 +159,45 @@ impl<'a> Splitter<'a> {
             }
         }
         Ok(cases)
+    }
+
+    /// Whether a slot is blank, if the condition says.
+    pub fn is_blank(&self, condition: &Condition, slot: usize) -> Option<bool> {
+        let blank = self.stacks.as_ref()?.blank;
+        let codes = self.propagator.codes(&self.task.terms, &condition.domains, slot)?;
+        if codes.contains(blank as usize) { only(&codes).map(|_| true) } else { Some(false) }
+    }
+
+    /// The condition for each height of a stack that the `open` terms read, or else that is written.
+    fn by_height(
+        &mut self,
+        operator: &Operator,
+        open: &[Term],
+        whole: &Condition,
+    ) -> Option<Vec<Condition>> {
+        let (stacks, terms) = (self.stacks.as_ref()?, &self.task.terms);
+        let parts = terms.cone(open.iter().copied(), |_| false);
+        let read = parts
+            .iter()
+            .filter_map(|&it| if let Node::Slot(it) = terms.node(it) { Some(it) } else { None });
+        let written =
+            operator.stores.iter().filter_map(|it| it.slot(terms)).filter(|_| open.is_empty());
+        let mut unsettled =
+            BTreeSet::from_iter(read.chain(written).filter_map(|it| stacks.around(it)));
+        unsettled.retain(|stack| stack.iter().any(|&it| self.is_blank(whole, it).is_none()));
+        self.propagator.work += parts.len() as u64;
+        // With more, they are being searched for something, and that is settled first.
+        let (stack, blank) =
+            (unsettled.first().filter(|_| unsettled.len() <= MOST_STACKS)?.to_vec(), stacks.blank);
+        let blanks = Vec::from_iter(stack.into_iter().map(|slot| {
+            let cell = self.task.terms.slot(slot);
+            self.task.terms.with(Binary::Eq, cell, blank as i64)
+        }));
+        let heights = (0..=blanks.len()).filter_map(|height| {
+            let tests = blanks.iter().enumerate().map(|(level, &it)| (it, level >= height));
+            self.condition(whole.domains.clone(), tests.chain(whole.rest.iter().copied()).collect())
+        });
+        Some(heights.collect())
     }
 
     /// Every goal state meets one of them. If they would be too many, the goal is left whole.

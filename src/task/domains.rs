@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::abstraction::MOST_CODES;
 use super::operations::Binary;
-use super::term::{Node, Term, Terms};
+use super::term::{Extent, Node, Term, Terms};
 use super::{Literal, Memo, Rewriter, Task, Variable};
 
 /// A set of one slot's codes.
@@ -58,6 +58,22 @@ pub struct Propagator {
 
 pub fn only(codes: &FixedBitSet) -> Option<u64> {
     codes.minimum().filter(|&it| Some(it) == codes.maximum()).map(|it| it as u64)
+}
+
+/// If a literal says that a code is nowhere in a variable, the test of each slot for it.
+fn absence(terms: &mut Terms, (test, wanted): Literal) -> Option<Vec<Term>> {
+    let (Node::Binary(Binary::Less, search, end), false) = (terms.node(test), wanted) else {
+        return None;
+    };
+    let Node::Find(variable, code) = terms.node(search) else { return None };
+    let Extent { first_slot, len, code_count } = terms.extents[variable];
+    let is_plain =
+        terms.constant(end) == Some(len as i64) && (2..=MOST_CODES).contains(&code_count);
+    let test = |slot: usize| {
+        let cell = terms.slot(slot);
+        terms.with(Binary::Eq, cell, code as i64)
+    };
+    is_plain.then(|| (first_slot..first_slot + len).map(test).collect())
 }
 
 impl Propagator {
@@ -200,6 +216,15 @@ impl Propagator {
             {
                 self.work += 1;
                 let mut test = literal.0;
+                if let Some(tests) = absence(terms, literal) {
+                    for test in tests {
+                        match self.test(terms, test) {
+                            Some(test) => is_news |= self.narrow(terms, domains, test, false)?,
+                            None => rest.push((test, false)),
+                        }
+                    }
+                    continue;
+                }
                 if let (Node::Binary(Binary::Eq, search, at), true) = (terms.node(test), literal.1)
                     && let (Node::Find(..), Some(at)) = (terms.node(search), terms.constant(at))
                     && let Some((slot, code)) = terms.pinned_by_case(search, at)

@@ -1,7 +1,7 @@
 //! Moves in their plainest form, from which other puzzles are derived: one condition, and the
 //! new code of each slot.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::operations::Binary;
 use super::term::{Node, Term, Terms};
@@ -23,6 +23,10 @@ pub struct Effect {
 }
 
 impl Effect {
+    pub fn terms(&self) -> impl Iterator<Item = Term> {
+        self.writes.values().copied().chain([self.applies, self.cost])
+    }
+
     pub fn into_operator(self, terms: &mut Terms) -> Operator {
         let stores = self.writes.into_iter().map(|(slot, code)| {
             let variable = terms.owner(slot);
@@ -165,6 +169,20 @@ impl Terms {
             rest = self.select(is_it, result, rest);
         }
         Some(rest)
+    }
+
+    /// Every slot that the terms may read.
+    pub fn slots_touched(&self, roots: impl IntoIterator<Item = Term>) -> BTreeSet<usize> {
+        let slots =
+            self.cone(roots, |_| false).into_iter().flat_map(|term| match self.node(term) {
+                Node::Slot(slot) => slot..slot + 1,
+                Node::Find(variable, _) | Node::SlotAt(variable, _) => {
+                    let extent = self.extents[variable];
+                    extent.first_slot..extent.first_slot + extent.len
+                }
+                _ => 0..0,
+            });
+        slots.collect()
     }
 
     /// The one slot that a term depends on, if there is just one.

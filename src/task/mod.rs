@@ -24,6 +24,7 @@ mod reactions;
 pub mod reverse;
 mod rewriting;
 mod simplify;
+pub mod stacks;
 pub mod table;
 pub mod term;
 pub mod unpacked;

@@ -1,7 +1,5 @@
 //! Picks the one packed state that stands for all its images.
 
-use std::hint::select_unpredictable;
-
 use smallvec::SmallVec;
 
 use super::permutation::{Permutation, Recoding};
@@ -52,31 +50,51 @@ impl Lanes {
         let differs = ((differences & !highs) + (all & !highs)) | differences;
         (highs & !differs) >> (self.bits - 1)
     }
+
+    /// [`rename`] with no branch on the state, since none could be predicted.
+    #[inline(always)]
+    fn rename_few<const N: usize>(&self, state: &mut [u64], codes: [u64; N]) -> bool {
+        let fields = codes.map(|code| self.holding(state[self.word], code));
+        let firsts = fields.map(|it| !it & it.wrapping_sub(1));
+        let mut differences = 0;
+        for nth in 0..N {
+            let rank = (0..N).filter(|&it| it != nth && firsts[it] < firsts[nth]).count();
+            differences |= fields[nth] * (codes[nth] ^ codes[rank % N]);
+        }
+        state[self.word] ^= differences;
+        differences != 0
+    }
 }
 
 /// Gives out the `codes` in the order in which they first occur, and says whether that changes any.
-/// It has no branch on the state, since none could be predicted.
 #[inline]
 fn rename(state: &mut [u64], all_lanes: &[Lanes], codes: &[u64]) -> bool {
-    let (mut becomes, mut met) = ([0u8; MOST_SWAPPED_VALUES], 0u64);
-    let (mut given_out, mut changes) = (0, 0);
+    match (all_lanes, codes) {
+        ([lanes], &[a, b]) => lanes.rename_few(state, [a, b]),
+        ([lanes], &[a, b, c]) => lanes.rename_few(state, [a, b, c]),
+        ([lanes], &[a, b, c, d]) => lanes.rename_few(state, [a, b, c, d]),
+        _ => rename_many(state, all_lanes, codes),
+    }
+}
+
+#[inline(never)]
+fn rename_many(state: &mut [u64], all_lanes: &[Lanes], codes: &[u64]) -> bool {
+    const UNMET: u8 = u8::MAX;
+    let mut becomes = std::array::from_fn::<u8, MOST_SWAPPED_VALUES, _>(|it| it as u8);
+    codes.iter().for_each(|&code| becomes[code as usize] = UNMET);
+    let (mut unused, mut changes) = (codes.iter(), 0);
     for lanes in all_lanes {
-        let (word, mut firsts) = (state[lanes.word], 0);
-        for (nth, &code) in codes.iter().enumerate() {
-            let fields = lanes.holding(word, code);
-            firsts |= select_unpredictable(met >> nth & 1 == 0, fields & fields.wrapping_neg(), 0);
+        let (word, mut left) = (state[lanes.word], lanes.lows);
+        while left != 0 {
+            let code = word >> left.trailing_zeros() & ((1 << lanes.bits) - 1);
+            let (fields, new) = (lanes.holding(word, code), &mut becomes[code as usize]);
+            if *new == UNMET {
+                *new = unused.next().map_or(UNMET, |&it| it as u8);
+            }
+            state[lanes.word] ^= fields * (code ^ u64::from(*new));
+            left &= !fields;
         }
-        let mut differences = 0;
-        for (nth, (&code, new)) in codes.iter().zip(&mut becomes).enumerate() {
-            let fields = lanes.holding(word, code);
-            let earlier = (firsts & !fields & fields.wrapping_sub(1)).count_ones() as usize;
-            let unused = codes[(given_out + earlier).min(codes.len() - 1)];
-            *new = select_unpredictable(met >> nth & 1 == 0, unused as u8, *new);
-            met |= u64::from(fields != 0) << nth;
-            differences |= fields * (code ^ u64::from(*new));
-        }
-        state[lanes.word] ^= differences;
-        (given_out, changes) = (met.count_ones() as usize, changes | differences);
+        changes |= state[lanes.word] ^ word;
     }
     changes != 0
 }
@@ -176,8 +194,16 @@ fn joined(mut blocks: Vec<Vec<Field>>) -> Vec<Vec<Field>> {
 
 impl Canonical {
     /// Sorts the blocks, and gives swappable codes in the order in which they first occur.
-    #[inline]
+    #[inline(always)]
     fn sort(&self, state: &mut [u64]) -> bool {
+        let has_changed = !self.classes.is_empty() && self.sort_blocks(state);
+        self.values
+            .iter()
+            .fold(has_changed, |any, (lanes, codes)| any | rename(state, lanes, codes))
+    }
+
+    #[inline(never)]
+    fn sort_blocks(&self, state: &mut [u64]) -> bool {
         let mut has_changed = false;
         for blocks in &self.classes {
             let key = |block: &Vec<Field>| {
@@ -194,9 +220,6 @@ impl Canonical {
                     }
                 }
             }
-        }
-        for (lanes, codes) in &self.values {
-            has_changed |= rename(state, lanes, codes);
         }
         has_changed
     }

@@ -74,7 +74,10 @@ impl Bytecode {
 
 impl Machine<'_> {
     pub fn set_params(&mut self, params: &[i64]) {
-        self.code.params.iter().for_each(|&(index, to)| self.registers[to as usize] = params[index]);
+        self.code
+            .params
+            .iter()
+            .for_each(|&(index, to)| self.registers[to as usize] = params[index]);
     }
 
     /// Runs a [routine](crate::backend::routine).

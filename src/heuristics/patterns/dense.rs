@@ -106,7 +106,9 @@ impl Dense {
         let (mut bytes, mut layers) = (Large::zeroed(len, 1)?, Layers::new());
         let entries = bytes.bytes.atomic();
         let goals = self.goal_candidates(&sweep.program.layout);
-        if !sweep.begin(entries, goals, &mut layers)? || !sweep.go_on(entries, &mut layers, &mut budget)? {
+        if !sweep.begin(entries, goals, &mut layers)?
+            || !sweep.go_on(entries, &mut layers, &mut budget)?
+        {
             return Ok(None);
         }
         let unit = self.costs.unit;
@@ -117,7 +119,8 @@ impl Dense {
 
         budget.claim(2 * len)?;
         let mut wide = Pages::<u16>::zeroed(len)?.with_huge_pages();
-        let widened = bytes.bytes.iter().map(|&it| if it == u8::MAX { u16::MAX } else { it.into() });
+        let widened =
+            bytes.bytes.iter().map(|&it| if it == u8::MAX { u16::MAX } else { it.into() });
         wide.iter_mut().zip(widened).for_each(|(entry, units)| *entry = units);
         drop(bytes);
         if !sweep.go_on(wide.atomic(), &mut layers, &mut budget)? {

@@ -99,7 +99,11 @@ impl Sweep<'_> {
     ) -> Result<bool, Status> {
         // Touching fresh pages is slow enough to be worth sharing.
         let clear = |part: &&[E]| part.iter().for_each(|it| it.set(E::UNREACHED));
-        map_on_threads(self.builder.resources.threads, &Vec::from_iter(table.chunks(1 << 22)), clear)?;
+        map_on_threads(
+            self.builder.resources.threads,
+            &Vec::from_iter(table.chunks(1 << 22)),
+            clear,
+        )?;
         let (mut space, mut finds) = (Runner::derived(&self.program), Finds::default());
         for (nth, state) in candidates.enumerate() {
             match (space.is_goal(&state), space.is_forbidden(&state)) {

@@ -195,7 +195,7 @@ impl Plan {
     pub fn work(&self) -> Option<u64> {
         match &self.construction {
             Construction::Cosets(blueprint) => Some(blueprint.work()),
-            Construction::Dense(tables) => Some(tables.iter().map(|it| it.len).sum::<u64>() / 25),
+            Construction::Dense(tables) => Some(tables.iter().map(|it| it.len).sum::<u64>() / 40),
             Construction::General { parts, states, .. } => {
                 let patterns = parts.apart(parts.length_within(*states).max(1));
                 Some(patterns.iter().map(|it| 2 * (*states).min(parts.size(it) as u64)).sum())

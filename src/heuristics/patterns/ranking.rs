@@ -16,6 +16,7 @@ const RUN_BITS: u32 = 6;
 pub type Strides = [(usize, u64)];
 
 /// The index is linear in the bits of a packed state, so it is a sum over the state's bytes.
+/// There are none if the state is its own index.
 pub struct Ranking(Vec<(usize, [u32; 256])>);
 
 /// The images of a state under a group of symmetries, which are all as far from the goal as it is.
@@ -38,6 +39,11 @@ fn stored<'a>(
 
 impl Ranking {
     pub fn new(layout: &Layout, strides: &Strides) -> Ranking {
+        if stored(layout, strides)
+            .all(|(_, stride, field)| Some(stride) == 1u64.checked_shl(field.offset))
+        {
+            return Ranking(Vec::new());
+        }
         let mut bytes = BTreeMap::new();
         for (_, stride, field) in stored(layout, strides) {
             for bit in 0..field.bits {
@@ -53,6 +59,9 @@ impl Ranking {
 
     #[inline(always)]
     pub fn of(&self, state: &[u64]) -> u32 {
+        if self.0.is_empty() {
+            return state[0] as u32;
+        }
         let byte = |at: usize| usize::from((state[at / 8] >> (at % 8 * 8)) as u8);
         self.0.iter().map(|(at, sums)| sums[byte(*at)]).sum()
     }

@@ -2,10 +2,12 @@
 //! Pieces that are alike are matched with the places that the goal wants filled, and of a goal's
 //! alternatives the nearest counts.
 
+mod clashes;
 mod deadlocks;
 mod endings;
 mod movement;
 mod pairs;
+mod precedence;
 
 use std::sync::Arc;
 
@@ -24,15 +26,19 @@ use crate::task::kernel::Estimate;
 use crate::task::term::Node;
 use crate::task::unpacked::{Source, Unpacked};
 use crate::task::{Task, TooLarge};
+use clashes::Clashes;
 use deadlocks::Deadlocks;
 use endings::Ending;
 use movement::{Chosen, Movement, Piece};
 use pairs::Pairs;
+use precedence::Precedence;
 
 const MOST_ALTERNATIVES: usize = 1024;
 /// So many of the kinds that move most often may be left uncharged, as a gap or a player is.
 const MOST_LEFT_OUT: usize = 2;
 const MOST_PIECES: usize = 256;
+/// The order of moves must add one part in this many to the estimates.
+const LEAST_GAIN: u128 = 50;
 const MOST_WORK_FOR_A_STATE: u64 = 1_000_000;
 
 pub struct Pieces {
@@ -40,6 +46,7 @@ pub struct Pieces {
     endings: Vec<Ending>,
     deadlocks: Option<Deadlocks>,
     pairs: Option<Pairs>,
+    precedence: Option<Precedence>,
 }
 
 impl Pieces {
@@ -77,17 +84,21 @@ impl Pieces {
                 let movement = Movement::new(splitter, &sources, &chosen);
                 let endings = endings::all(splitter, &movement, &chosen, &alternatives);
                 let Some(endings) = endings else { continue };
-                let pieces = Pieces { movement, endings, deadlocks: None, pairs: None };
+                let mut pieces =
+                    Pieces { movement, endings, deadlocks: None, pairs: None, precedence: None };
                 if pieces.work(&[]) > MOST_WORK_FOR_A_STATE {
                     continue;
                 }
-                let finite = samples
-                    .iter()
-                    .map(|it| pieces.of(&pieces.arguments(it)))
-                    .filter(|&it| it != DEAD_END);
-                let (total, alive) =
-                    finite.fold((0, 0), |(total, alive), it| (total + u128::from(it), alive + 1));
-                let merit = (total * 1024 / alive.max(1), samples.len() as u128 - alive);
+                let plain = pieces.merit(samples);
+                if let ([goal], [ending]) = (&alternatives[..], &pieces.endings[..])
+                    && pieces.movement.is_one_at_a_time
+                    && pieces.movement.kind_of.len() <= precedence::MOST_PIECES
+                {
+                    let clashes = Clashes::new(splitter, &pieces.movement, &chosen, goal);
+                    pieces.precedence = Some(Precedence::new(&pieces.movement, ending, clashes));
+                }
+                let merit = pieces.merit(samples);
+                pieces.precedence.take_if(|_| merit.0 <= plain.0 + plain.0 / LEAST_GAIN);
                 if best.as_ref().is_none_or(|(so_far, _)| merit > *so_far) {
                     best = Some((merit, pieces));
                 }
@@ -103,6 +114,15 @@ impl Pieces {
             Arc::new(pieces) as Arc<dyn Computed>
         });
         Attempt { estimate, wants_more_work }
+    }
+
+    /// The mean of its finite estimates in 1,024ths, and the number of dead ends.
+    fn merit(&self, samples: &[Vec<u64>]) -> (u128, u128) {
+        let finite =
+            samples.iter().map(|it| self.of(&self.arguments(it))).filter(|&it| it != DEAD_END);
+        let (total, alive) =
+            finite.fold((0, 0), |(total, alive), it| (total + u128::from(it), alive + 1));
+        (total * 1024 / alive.max(1), samples.len() as u128 - alive)
     }
 }
 
@@ -155,11 +175,13 @@ impl Estimate for Pieces {
             least = ending.cost_below(&self.movement, &pieces, least).unwrap_or(least);
         }
         let detours = self.pairs.as_ref().map_or(Some(0), |it| it.detours(&pieces));
-        match detours.filter(|_| least != BARRED) {
-            // True costs are whole, so the sum may be rounded up.
-            Some(detours) => ((least + detours) as u64).div_ceil(self.movement.divisor),
-            None => DEAD_END,
-        }
+        let Some(detours) = detours.filter(|_| least != BARRED) else { return DEAD_END };
+        let in_order = self
+            .precedence
+            .as_ref()
+            .map(|it| it.bound(&self.movement, &self.endings[0], codes, &pieces));
+        // True costs are whole, so the sum may be rounded up.
+        ((least + detours).max(in_order.unwrap_or(0)) as u64).div_ceil(self.movement.divisor)
     }
 }
 
@@ -179,6 +201,9 @@ impl Computed for Pieces {
         if self.pairs.is_some() {
             text += ", with the detours of pairs that meet";
         }
+        if self.precedence.is_some() {
+            text += ", with the moves of those that are in the way";
+        }
         if self.deadlocks.is_some() {
             text += ", unless some are stuck for good";
         }
@@ -191,7 +216,8 @@ impl Computed for Pieces {
         let each_ending =
             4 * pieces + matched * pieces * (6 + matched / 2) / self.endings.len().isqrt().max(1);
         let beside = self.deadlocks.as_ref().map_or(0, |_| 40 * pieces)
-            + 5 * self.pairs.as_ref().map_or(0, Pairs::len);
+            + 5 * self.pairs.as_ref().map_or(0, Pairs::len)
+            + self.precedence.as_ref().map_or(0, Precedence::work);
         (4 * codes.len() + self.endings.len() * each_ending + beside) as u64
     }
 

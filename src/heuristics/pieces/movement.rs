@@ -11,6 +11,7 @@ use crate::analysis::reach::Reach;
 use crate::heuristics::charges::{common_multiple, share};
 use crate::search::matching::LARGEST_COST;
 use crate::task::cases::Splitter;
+use crate::task::stacks::Stacks;
 use crate::task::unpacked::Source;
 
 /// A kind of piece that is charged.
@@ -37,6 +38,8 @@ pub struct Step {
 pub struct Movement {
     /// The estimate's arguments.
     pub sources: Vec<Source>,
+    /// The same, as slots of the unpacked task.
+    pub slots: Vec<usize>,
     /// Pieces are numbered kind by kind. These are the kind of each, and the numbers of each kind's.
     pub kind_of: Vec<usize>,
     pub numbers: Vec<Range<usize>>,
@@ -60,8 +63,11 @@ struct Reading {
     positions: Vec<usize>,
     /// If it has cells, the kind that each code shows. Otherwise that of each position.
     kinds: Vec<Option<usize>>,
+    /// By argument, a code that shows no piece and is always allowed, or -1.
+    ground: Vec<i64>,
     has_cells: bool,
     unique: FixedBitSet,
+    stacks: Option<Stacks>,
     /// Its context is the argument after the others.
     reach: Reach,
 }
@@ -84,6 +90,7 @@ impl Movement {
             is_one_at_a_time: counts.iter().all(|&it| it == 1),
             numbers: numbers.collect(),
             sources: Vec::new(),
+            slots: Vec::new(),
             steps: Vec::new(),
             arriving: Vec::new(),
             blockers: Vec::new(),
@@ -164,26 +171,44 @@ impl Movement {
             });
             self.blockers.push(blockers.filter(|it| !it.1.is_clear()).collect());
         }
+        let ground = |&slot: &usize| {
+            let is_plain =
+                |code: &usize| has_cells && kinds[*code].is_none() && !view.unique.contains(*code);
+            let mut plain = possible[slot - variable.first_slot].ones().filter(is_plain);
+            plain.find(|&code| view.reach.always_allows(slot, code)).map_or(-1, |it| it as i64)
+        };
         self.variables.push(Reading {
+            ground: arguments.keys().map(ground).collect(),
             arguments: self.sources.len()..self.sources.len() + arguments.len(),
             positions: arguments.keys().map(|slot| slot - variable.first_slot).collect(),
             unique: view.unique.clone(),
+            stacks: view.stacks.clone(),
             reach: view.reach.clone(),
             kinds,
             has_cells,
         });
-        self.sources.extend(arguments.keys().chain(&view.reach.context).map(|&slot| sources[slot]));
+        self.slots.extend(arguments.keys().chain(&view.reach.context));
+        self.sources = self.slots.iter().map(|&slot| sources[slot]).collect();
     }
 
     /// Says whether what was proved holds for the state.
     #[inline]
     pub fn locate(&self, codes: &[i64], pieces: &mut [Piece]) -> bool {
         let mut left: SmallVec<[Range<usize>; 16]> = self.numbers.iter().cloned().collect();
-        for Reading { arguments, positions, kinds, has_cells, unique, reach } in &self.variables {
+        for Reading { arguments, positions, kinds, ground, has_cells, unique, stacks, reach } in
+            &self.variables
+        {
+            // No slot of a stack is frozen, so each is an argument.
+            let code_in = |slot| codes[arguments.start + slot - self.slots[arguments.start]] as u64;
+            if stacks.as_ref().is_some_and(|it| !it.hold(code_in)) {
+                return false;
+            }
             let context = reach.context.map_or(0, |_| codes[arguments.end] as usize);
             let mut seen: SmallVec<[u64; 8]> = smallvec![0; unique.len().div_ceil(64)];
-            for (argument, &position) in arguments.clone().zip(positions) {
-                let code = codes[argument] as usize;
+            let cells = codes[arguments.clone()].iter().zip(ground).enumerate();
+            for (nth, (&code, _)) in cells.filter(|(_, (code, ground))| code != ground) {
+                let (argument, position, code) =
+                    (arguments.start + nth, positions[nth], code as usize);
                 if !reach.allows(context, position, code) {
                     return false;
                 } else if unique.contains(code) {

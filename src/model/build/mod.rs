@@ -1,5 +1,6 @@
 //! From the file as written, and what a run replaces in it, to a checked model.
 
+mod actions;
 mod cells;
 mod cycles;
 mod display;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::generator::Generator;
 use super::searches::true_distances;
-use super::{Attempts, boards, for_each_puzzle, games, hurried, structured};
+use super::{Attempts, boards, for_each_puzzle, games, hurried, orders, structured};
 use crate::analysis::reach::Seeds;
 use crate::analysis::relaxation::Relaxation;
 use crate::heuristics::{Computed, Landmarks, Pieces, RelaxedPlan};
@@ -20,16 +20,17 @@ use crate::{Amount, Backend, Checkpoint, Options, Puzzle, Reduction};
 /// Whether pieces, landmarks and relaxed plans each said something, and each found a dead end.
 type Useful = [[Attempts; 2]; 3];
 
-fn check_estimates(puzzle: &Puzzle, model: &Model, text: &str, useful: &Useful) -> bool {
+/// Gives what the estimates say that they are.
+fn check_estimates(puzzle: &Puzzle, model: &Model, text: &str, useful: &Useful) -> Option<String> {
     const WORK: u64 = 2_000_000;
     let (layout, stop) = (Layout::whole(model), &Stop::default());
-    let Some(distances) = true_distances(model, &layout) else { return false };
+    let distances = true_distances(model, &layout)?;
     let unpacked = puzzle.with_solver(
         &hurried(),
         |_| (),
         |it| Ok(it.analyses().and_then(|all| all.unpacked_from(it.start())).ok()),
     );
-    let Some(task) = unpacked.unwrap() else { return false };
+    let task = unpacked.unwrap()?;
     let starts = vec![Vec::from_iter(model.encode(&model.start))];
     let pieces = Pieces::best(
         task.clone(),
@@ -68,14 +69,26 @@ fn check_estimates(puzzle: &Puzzle, model: &Model, text: &str, useful: &Useful) 
             .zip([has_bound, has_dead_end])
             .for_each(|(it, has)| _ = it.count(has.then_some(())));
     }
-    true
+    Some(estimates.iter().flatten().map(|it| it.summary()).collect())
+}
+
+#[test]
+fn no_bound_from_the_order_of_moves_is_too_high() {
+    let (useful, in_the_way) = (Useful::default(), Attempts::default());
+    for_each_puzzle(150, orders::puzzle, |puzzle, model, text| {
+        let summaries = check_estimates(puzzle, model, text, &useful);
+        in_the_way.count(summaries.as_ref().filter(|it| it.contains("in the way")));
+        summaries.is_some()
+    });
+    in_the_way.require_one_in(5, "precedence");
 }
 
 #[test]
 fn no_bound_is_too_high_and_every_dead_end_is_one() {
     let useful = Useful::default();
-    let check =
-        |puzzle: &Puzzle, model: &Model, text: &str| check_estimates(puzzle, model, text, &useful);
+    let check = |puzzle: &Puzzle, model: &Model, text: &str| {
+        check_estimates(puzzle, model, text, &useful).is_some()
+    };
     for_each_puzzle(140, games::puzzle, check);
     useful.iter().for_each(|[bounds, _]| bounds.require_one_in(3, "a bound"));
     useful.iter().for_each(|[_, dead_ends]| dead_ends.require_one_in(8, "a dead end"));
@@ -87,9 +100,29 @@ fn no_bound_is_too_high_and_every_dead_end_is_one() {
 #[test]
 fn games_keep_their_cheapest_solution_with_each_technique_and_with_all() {
     use Reduction::*;
-    const TRIED: [Reduction; 6] = [Pieces, Landmarks, Folding, Dives, DeadEnds, Elimination];
-    let fired = TRIED.map(|_| Attempts::default());
-    for_each_puzzle(84, games::puzzle, |puzzle, model, text| {
+    keep_their_cheapest(
+        84,
+        games::puzzle,
+        [Pieces, Landmarks, Folding, Dives, DeadEnds, Elimination],
+    );
+}
+
+#[test]
+fn so_do_puzzles_of_order() {
+    keep_their_cheapest(
+        72,
+        orders::puzzle,
+        [Reduction::Pieces, Reduction::StubbornSets, Reduction::ForcedMoves],
+    );
+}
+
+fn keep_their_cheapest<const N: usize>(
+    count: u64,
+    generate: fn(u64) -> String,
+    tried: [Reduction; N],
+) {
+    let fired = tried.map(|_| Attempts::default());
+    for_each_puzzle(count, generate, |puzzle, model, text| {
         let layout = Layout::whole(model);
         let Some(distances) = true_distances(model, &layout) else { return false };
         let best = Some(distances[&layout.pack(model, &model.start)]).filter(|&it| it != DEAD_END);
@@ -103,7 +136,7 @@ fn games_keep_their_cheapest_solution_with_each_technique_and_with_all() {
             without: Reduction::ALL
                 .iter()
                 .copied()
-                .filter(|it| ![kept, Heuristics].contains(it))
+                .filter(|it| ![kept, Reduction::Heuristics].contains(it))
                 .collect(),
             ..all.clone()
         };
@@ -122,7 +155,7 @@ fn games_keep_their_cheapest_solution_with_each_technique_and_with_all() {
             all.clone(),
         ];
         let mut used = Vec::new();
-        for mut options in TRIED.map(only).into_iter().chain(others) {
+        for mut options in tried.map(only).into_iter().chain(others) {
             options.limits.time = options.quick.then_some(std::time::Duration::from_secs(600));
             let outcome = puzzle.solve(&options).unwrap_or_else(|it| panic!("{it}\n{text}"));
             assert_eq!(
@@ -141,11 +174,11 @@ fn games_keep_their_cheapest_solution_with_each_technique_and_with_all() {
         if let Some((reduced, plain)) = count(&[]).zip(count(Reduction::ALL)) {
             assert_eq!(reduced, plain, "{text}");
         }
-        TRIED
+        tried
             .iter()
             .zip(&fired)
             .for_each(|(it, attempts)| _ = attempts.count(used.contains(it).then_some(())));
         true
     });
-    TRIED.iter().zip(&fired).for_each(|(it, attempts)| attempts.require_one_in(40, it.name()));
+    tried.iter().zip(&fired).for_each(|(it, attempts)| attempts.require_one_in(40, it.name()));
 }

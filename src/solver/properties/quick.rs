@@ -56,7 +56,7 @@ fn a_quick_search_claims_only_what_holds_and_each_method_finds_solutions() {
     for_each_puzzle(30, |seed| unguided(boards::puzzle(seed)), each);
     for_each_puzzle(20, |seed| Generator::new(seed).puzzle(1), each);
     let notes = notes.into_inner().unwrap();
-    for method in ["A beam search", "A search in", "one piece after another"] {
+    for method in ["A beam search", "A search in", "one piece after another", "a learnt estimate"] {
         assert!(notes.iter().any(|it| it.contains(method)), "{method}: {notes:#?}");
     }
 }

@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use super::generator::Generator;
 use super::hurried;
 use super::searches::true_distances;
-use super::{Attempts, boards, for_each_puzzle, structured, symmetric};
+use super::{Attempts, boards, for_each_puzzle, orders, structured, symmetric};
 use crate::analysis::symmetry::{Canonical, Symmetries};
 use crate::model::Model;
 use crate::model::play::Interpreter;
@@ -139,6 +139,7 @@ fn none_is_misled_by_puzzles_that_were_not_made_for_it() {
         |seed| unguided(boards::puzzle(seed)),
         |puzzle, model, text| check(puzzle, model, text, &fired),
     );
+    for_each_puzzle(24, orders::sorting, |puzzle, model, text| check(puzzle, model, text, &fired));
     for_each_puzzle(
         40,
         |seed| Generator::new(seed).puzzle(1),

@@ -181,8 +181,9 @@ impl<const IS_LANDMARKS: bool> Contender<IS_LANDMARKS> {
             self.rules_work = rules_work(run);
         }
         let stored = if run.plan().procedure.is_depth_first() { 0 } else { run.stats().generated };
+        let expansions = run.effort / run.course.breadth.unwrap_or(1);
         let done =
-            run.effort.saturating_mul(self.rules_work).saturating_add(WORK_TO_STORE * stored);
+            expansions.saturating_mul(self.rules_work).saturating_add(WORK_TO_STORE * stored);
         let earned = done.saturating_mul(run.resources.schedule.haste) / WORK_TO_SIMPLIFY;
         // A checkpoint must find the same estimate again.
         let most_work =
@@ -204,7 +205,7 @@ fn rivals(run: &Run) -> (usize, bool) {
 
 /// Adopts an approach if it gets further in one part in so many of the time so far.
 fn race(run: &mut Run, what: &str, approach: Approach, share: u64) -> Turn {
-    let (allowed, before) = (run.effort / run.plan().price() / share, run.stats().expanded);
+    let (allowed, before) = (run.effort / run.price() / share, run.stats().expanded);
     run.adopt_if_better(what, approach, Trial { bound: run.bound() + 1, allowed, before }).map(drop)
 }
 

@@ -44,7 +44,7 @@ impl Technique for Dives {
         let share =
             if run.plan().procedure.is_depth_first() { SHARE_BESIDE_DEPTH_FIRST } else { SHARE };
         let effort = run.effort.saturating_mul(run.resources.schedule.leniency.pow(2));
-        let allowed = (effort / share).min(MOST_EXPANSIONS) / run.plan().price();
+        let allowed = (effort / share).min(MOST_EXPANSIONS) / run.price();
         let (found, stats) = run.watched(&compiled, false, |run, watch| {
             let space = &mut compiled.reduced(run.instance);
             let mut dive = Dive::new(space, bound, seed);

@@ -89,7 +89,7 @@ impl Transformation for Walking {
                 Folded::Keeping(self.cost, kept)
             }
         };
-        let regions = self.walks.as_ref().and_then(|it| Some(Box::new(it.in_layout(layout)?) as _));
+        let regions = self.walks.as_ref().and_then(|it| it.in_layout(layout));
         Some(Fold { moves, regions })
     }
 }
@@ -158,8 +158,7 @@ fn judged(run: &Run, folded: Walking) -> Option<Walking> {
             .map(|it| it.2)
             .take((SAMPLED as usize).saturating_sub(stored.len()));
         stored.extend(
-            next.filter(|it| space.is_forbidden(it).is_ok_and(|it| !it))
-            .map(<[u64]>::to_vec),
+            next.filter(|it| space.is_forbidden(it).is_ok_and(|it| !it)).map(<[u64]>::to_vec),
         );
     }
     let (distinct, saving) = (inner.len() as u64, if folded.cost == 0 { 2 } else { 4 });

@@ -65,15 +65,19 @@ fn is_narrow_tree(run: &Run) -> bool {
 fn are_most_moves_forced(run: &Run) -> bool {
     let plain = &run.course.plain;
     let (mut space, start) = (run.instance.space(plain), plain.pack(run.instance.start()));
-    let (walk, mut next) = (random_walk(&mut space, &start, SAMPLED, SAMPLED), Successors::default());
-    let is_forced =
-        |state: &&Vec<u64>| space.expand(state, 0, &mut next).is_ok() && next.count(state.len()) == 1;
+    let (walk, mut next) =
+        (random_walk(&mut space, &start, SAMPLED, SAMPLED), Successors::default());
+    let is_forced = |state: &&Vec<u64>| {
+        space.expand(state, 0, &mut next).is_ok() && next.count(state.len()) == 1
+    };
     2 * run.resources.schedule.leniency * walk.iter().filter(is_forced).count() as u64
         > SAMPLED as u64
 }
 
 fn fold(run: &mut Run) {
-    run.note("A move that is the only one is made at once, so the state before it is not stored.".into());
+    run.note(
+        "A move that is the only one is made at once, so the state before it is not stored.".into(),
+    );
     run.adopt(run.compile(run.plan().with(Chains)));
 }
 

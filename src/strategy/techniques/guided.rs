@@ -9,7 +9,6 @@ use crate::search::engine::{Procedure, search_in_order};
 use crate::search::limits::{Abort, Ending};
 use crate::search::novelty::{Novelty, Preference};
 use crate::search::order::Order;
-use crate::search::space::Path;
 use crate::search::verdict::Verdict;
 use crate::search::watch::Watch;
 use crate::search::{Limit, Status};
@@ -162,10 +161,8 @@ pub fn take_turn(
     run.count(stats);
     // Others go on from a solution, and need not pay for this guide's estimates.
     if let Some((path, cost)) = findings.solution.take_if(|_| guide.is_rough) {
-        let (compiled, mut plain) = (Arc::clone(&run.course.plain), Path::default());
-        path.iter()
-            .for_each(|(state, paid)| plain.push(&compiled.pack(&guide.layout.codes(state)), paid));
-        run.offer(Solution { compiled, path: plain, cost });
+        let compiled = Arc::clone(&run.course.plain);
+        run.offer(Solution { path: compiled.repacked(&path, guide), compiled, cost });
     }
     run.learn(guide, findings);
     match ending {

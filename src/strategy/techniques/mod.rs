@@ -13,6 +13,7 @@ mod exact_cover;
 mod folding;
 mod forced_moves;
 mod guided;
+mod learning;
 mod move_order;
 mod move_pruning;
 mod novelty;
@@ -24,6 +25,7 @@ mod potential;
 mod scramble;
 mod shortening;
 mod sifting;
+mod stubborn_sets;
 mod stuck;
 mod subgoals;
 mod symmetry;
@@ -40,6 +42,7 @@ pub const TECHNIQUES: &[Declaration] = &[
     symmetry::DECLARATION,
     folding::DECLARATION,
     forced_moves::DECLARATION,
+    stubborn_sets::DECLARATION,
     dead_ends::DECLARATION,
     stuck::DECLARATION,
     exact_cover::DECLARATION,
@@ -55,6 +58,7 @@ pub const TECHNIQUES: &[Declaration] = &[
     phases::DECLARATION,
     sifting::DECLARATION,
     subgoals::DECLARATION,
+    learning::DECLARATION,
     beam::DECLARATION,
     beam::BY_GAP,
     alternation::DECLARATION,

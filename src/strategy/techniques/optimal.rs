@@ -19,6 +19,11 @@ const NODE_SHARE: u64 = 4;
 /// The expansions after which it looks for threads that other instances have no more use for.
 const SHORT_TURN: u64 = 2_000_000;
 
+/// The expansions after which it looks at how many successors they make. With more than twice
+/// the ordinary number, each counts several times.
+const FIRST_TURN: u64 = 1_000;
+const ORDINARY_SUCCESSORS: u64 = 16;
+
 #[derive(Default)]
 struct Optimal {
     expanded: u64,
@@ -48,9 +53,11 @@ impl Technique for Optimal {
         let share = limit.map_or(u64::MAX, |it| it / NODE_SHARE);
         let mut pause = before.saturating_add(share - self.expanded);
         if run.next_due < u64::MAX {
-            pause = pause.min(
-                before.saturating_add((run.next_due - run.effort).div_ceil(run.plan().price())),
-            );
+            pause =
+                pause.min(before.saturating_add((run.next_due - run.effort).div_ceil(run.price())));
+        }
+        if run.course.breadth.is_none() {
+            pause = pause.min(before.saturating_add(FIRST_TURN));
         }
         let threads = run.job.threads();
         let awaits_threads = threads.start() < threads.end();
@@ -74,9 +81,14 @@ impl Technique for Optimal {
 
         let (bound, is_out_of_memory) = (verdict.findings.bound, verdict.ending.is_out_of_memory());
         let work = stats.expanded.saturating_sub(before);
+        if stats.expanded >= FIRST_TURN {
+            run.course
+                .breadth
+                .get_or_insert((stats.generated / stats.expanded / ORDINARY_SUCCESSORS).max(1));
+        }
         let was_early = run.effort < run.analysis_due();
         (run.effort, self.expanded) =
-            (run.effort + work * run.plan().price(), share.min(self.expanded + work));
+            (run.effort + work * run.price(), share.min(self.expanded + work));
         run.course.is_tree |=
             was_early && run.effort >= run.analysis_due() && stats.generated < stats.distinct;
         run.latest = Some(Latest { bound, stats, is_out_of_memory });

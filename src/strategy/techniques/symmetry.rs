@@ -28,9 +28,9 @@ impl Transformation for Arc<Symmetries> {
         Reduction::Symmetry
     }
 
-    /// An image has another last move, and the goal's side knows nothing of images.
+    /// An image has another last move and tries other moves, and the goal's side knows nothing of images.
     fn conflicts(&self) -> &'static [Reduction] {
-        &[Reduction::MovePruning, Reduction::BothEnds]
+        &[Reduction::MovePruning, Reduction::StubbornSets, Reduction::BothEnds]
     }
 
     fn changes_rules(&self) -> bool {

@@ -61,6 +61,14 @@ impl Goal {
         each.filter(|_| !self.may_fault).map(|it| it.concat())
     }
 
+    /// For each part, whether it is met.
+    pub fn parts(&self, terms: &mut Terms) -> Vec<Term> {
+        let is_met = |&Part { literal: (term, wanted), .. }: &Part| {
+            if wanted { term } else { terms.not(term) }
+        };
+        self.parts.iter().map(is_met).collect()
+    }
+
     /// Constraints that every goal state meets.
     pub fn linear(&self) -> impl Iterator<Item = &Linear> {
         self.parts.iter().flat_map(|it| &it.linear)
