@@ -16,6 +16,7 @@ use super::tiling::Tiling;
 use crate::search::Status;
 use crate::search::stop::Stop;
 use crate::search::watch::Watch;
+use crate::task::term::Term;
 use crate::task::unpacked::Unpacked;
 use crate::task::{Board, Task, TooLarge};
 
@@ -114,7 +115,11 @@ impl Analyses {
     }
 
     pub fn groups_of_moves(&self) -> Option<&Arc<Groups>> {
-        let find = || Groups::of(&mut self.unrolled().ok()?).map(Arc::new);
+        // In the other order, two moves pass through another state, which must be like any other.
+        let Task { avoid, goal, start, .. } = &self.task;
+        let is_plain =
+            [avoid.value, avoid.fault, goal.fault] == [Term::FALSE; 3] && !self.task.normalises();
+        let find = || Groups::of(is_plain.then(|| self.unpacked_from(start).ok())??).map(Arc::new);
         self.groups_of_moves.get_or_init(find).as_ref()
     }
 

@@ -2,6 +2,7 @@
 
 mod analyses;
 pub mod conjugation;
+mod corrals;
 pub mod equations;
 pub mod generators;
 pub mod group;
@@ -12,6 +13,8 @@ pub mod move_pruning;
 pub mod objects;
 pub mod permutations;
 pub mod pieces;
+mod places;
+mod pushes;
 pub mod reach;
 mod regions;
 pub mod relaxation;

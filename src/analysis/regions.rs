@@ -1,28 +1,21 @@
-//! Finds a [walker's](super::walks) region in a packed state. Which places are open is read from
+//! Finds a [walker's](super::walks) region in a packed state. Which places are closed is read from
 //! tables, for several slots at a time.
 
 use std::collections::BTreeMap;
 
+use smallvec::SmallVec;
+
+use super::corrals::{Corrals, Position};
+use super::places::{Neighbours, Place, Set};
+use super::pushes::Pushes;
 use crate::search::folding::Regions;
-use crate::task::domains::Codes;
+use crate::search::memory::OutOfMemory;
+use crate::search::space::Successors;
 use crate::task::layout::Field;
 
+pub const MOST_PLACES: usize = 512;
 /// Neighbouring fields share a table, up to so many bits.
 const RUN_BITS: u32 = 8;
-
-/// `At` says where a slot is.
-pub struct Place<At> {
-    /// The slot that shows the walker to be here, and its code then.
-    pub shown: (At, u64),
-    /// If that slot is a cell of the place's own, its code once the walker has left.
-    pub vacant: Option<u64>,
-    /// What other slots must hold for the walker to come here.
-    pub needs: Vec<(At, Codes)>,
-    pub neighbours: Vec<usize>,
-}
-
-/// A bit for each place.
-type Set<const WORDS: usize> = [u64; WORDS];
 
 /// What some fields say of the places.
 #[derive(Clone, Copy)]
@@ -34,107 +27,76 @@ struct Sight<const WORDS: usize> {
 struct Map<const WORDS: usize> {
     /// By the value of each run of fields.
     sights: Vec<(Field, Vec<Sight<WORDS>>)>,
-    neighbours: Vec<Set<WORDS>>,
+    neighbours: Neighbours<WORDS>,
     places: Vec<Place<Field>>,
+    corrals: Option<Corrals<WORDS>>,
 }
 
-pub const MOST_PLACES: usize = 512;
-
-pub fn of(places: Vec<Place<Field>>) -> Box<dyn Regions> {
+pub fn of(places: Vec<Place<Field>>, pushes: Option<Pushes<Field>>) -> Box<dyn Regions> {
     match places.len() {
-        ..=64 => Box::new(Map::<1>::new(places)),
-        65..=128 => Box::new(Map::<2>::new(places)),
-        129..=256 => Box::new(Map::<4>::new(places)),
-        _ => Box::new(Map::<{ MOST_PLACES / 64 }>::new(places)),
+        ..=64 => Box::new(Map::<1>::new(places, pushes)),
+        65..=128 => Box::new(Map::<2>::new(places, pushes)),
+        _ => Box::new(Map::<{ MOST_PLACES / 64 }>::new(places, pushes)),
     }
-}
-
-fn insert(set: &mut [u64], place: usize) {
-    set[place / 64] |= 1 << (place % 64);
-}
-
-#[inline(always)]
-fn first(set: &[u64]) -> Option<usize> {
-    set.iter().position(|&it| it != 0).map(|word| 64 * word + set[word].trailing_zeros() as usize)
 }
 
 impl<const WORDS: usize> Sight<WORDS> {
-    const NOTHING: Self = Sight { closed: [0; WORDS], walker: [0; WORDS] };
+    const NOTHING: Self = Sight { closed: Set::EMPTY, walker: Set::EMPTY };
 
     #[inline(always)]
     fn with(self, other: &Self) -> Self {
-        let union = |a: Set<WORDS>, b: &Set<WORDS>| std::array::from_fn(|word| a[word] | b[word]);
-        Sight {
-            closed: union(self.closed, &other.closed),
-            walker: union(self.walker, &other.walker),
-        }
+        Sight { closed: self.closed | other.closed, walker: self.walker | other.walker }
     }
 }
 
+fn sights<const WORDS: usize>(places: &[Place<Field>]) -> Vec<(Field, Vec<Sight<WORDS>>)> {
+    let mut by_field = BTreeMap::new();
+    let mut tell = |field: Field, sight: &dyn Fn(u64) -> Sight<WORDS>| {
+        let sights = by_field.entry((field.offset, field.bits));
+        let sights = sights.or_insert_with(|| vec![Sight::NOTHING; 1 << field.bits]);
+        (0..).zip(sights).for_each(|(code, so_far)| *so_far = so_far.with(&sight(code)));
+    };
+    for (at, Place { shown, vacant, needs, .. }) in places.iter().enumerate() {
+        let closed =
+            |is_closed: bool| Sight { closed: Set::of(is_closed.then_some(at)), ..Sight::NOTHING };
+        tell(shown.0, &|code| match code == shown.1 {
+            true => Sight { walker: Set::of([at]), ..Sight::NOTHING },
+            false => closed(vacant.is_some_and(|it| it != code)),
+        });
+        for (field, codes) in needs {
+            tell(*field, &|code| closed(!codes.contains(code as usize)));
+        }
+    }
+    let mut runs = Vec::<(Field, Vec<Sight<WORDS>>)>::new();
+    for ((offset, bits), own) in by_field {
+        let field = Field { offset, bits };
+        match runs.last_mut().filter(|(run, _)| run.goes_on_with(field, RUN_BITS)) {
+            Some((run, lower)) => {
+                *lower = own.iter().flat_map(|a| lower.iter().map(|b| a.with(b))).collect();
+                run.bits += bits;
+            }
+            None => runs.push((field, own)),
+        }
+    }
+    runs
+}
+
 impl<const WORDS: usize> Map<WORDS> {
-    fn new(places: Vec<Place<Field>>) -> Self {
-        let mut by_field = BTreeMap::new();
-        let mut tell = |field: Field, note: &dyn Fn(u64, &mut Sight<WORDS>)| {
-            let sights = by_field.entry((field.offset, field.bits));
-            let sights = sights.or_insert_with(|| vec![Sight::NOTHING; 1 << field.bits]);
-            (0..).zip(sights).for_each(|(code, sight)| note(code, sight));
-        };
-        let mut neighbours = vec![[0; WORDS]; places.len()];
-        for (at, place) in places.iter().enumerate() {
-            tell(place.shown.0, &|code, sight| match place.vacant {
-                _ if code == place.shown.1 => insert(&mut sight.walker, at),
-                Some(vacant) if code != vacant => insert(&mut sight.closed, at),
-                _ => {}
-            });
-            for (field, codes) in &place.needs {
-                tell(*field, &|code, sight| {
-                    if !codes.contains(code as usize) {
-                        insert(&mut sight.closed, at);
-                    }
-                });
-            }
-            place.neighbours.iter().for_each(|&it| insert(&mut neighbours[at], it));
-        }
-        let mut sights = Vec::<(Field, Vec<Sight<WORDS>>)>::new();
-        for ((offset, bits), own) in by_field {
-            let field = Field { offset, bits };
-            match sights.last_mut().filter(|(run, _)| run.goes_on_with(field, RUN_BITS)) {
-                Some((run, lower)) => {
-                    *lower = own.iter().flat_map(|a| lower.iter().map(|b| a.with(b))).collect();
-                    run.bits += bits;
-                }
-                None => sights.push((field, own)),
-            }
-        }
-        Map { sights, neighbours, places }
+    fn new(places: Vec<Place<Field>>, pushes: Option<Pushes<Field>>) -> Self {
+        let (sights, neighbours) = (sights(&places), Neighbours::new(&places));
+        Map { sights, neighbours, places, corrals: pushes.map(Corrals::new) }
     }
 
-    /// Takes the walker off the board, and gives its region. That is empty unless it is at just one
-    /// place, to which it could come back.
+    /// Takes the walker off the board, and gives its region and the closed places. `None` unless it
+    /// is at just one place, to which it could come back.
     #[inline]
-    fn lift(&self, state: &mut [u64]) -> Set<WORDS> {
+    fn lift(&self, state: &mut [u64]) -> Option<[Set<WORDS>; 2]> {
         let each = self.sights.iter().map(|(run, sights)| &sights[run.read(state) as usize]);
         let Sight { closed, walker } = each.fold(Sight::NOTHING, Sight::with);
-        let is_alone = walker.iter().map(|it| it.count_ones()).sum::<u32>() == 1;
-        let is_open = |here: &usize| is_alone && closed[here / 64] >> (here % 64) & 1 == 0;
-        let Some(here) = first(&walker).filter(is_open) else { return [0; WORDS] };
+        let here = walker.first().filter(|&it| walker == Set::of([it]) && !closed.has(it))?;
         let Place { shown, vacant, .. } = &self.places[here];
         vacant.inspect(|&code| shown.0.write(state, code));
-        // A whole front at a time, so that its places need not wait for one another.
-        let (mut region, mut front) = (walker, walker);
-        while front != [0; WORDS] {
-            let mut beside = [0; WORDS];
-            for (word, mut bits) in front.into_iter().enumerate() {
-                while bits != 0 {
-                    let next = &self.neighbours[64 * word + bits.trailing_zeros() as usize];
-                    beside = std::array::from_fn(|it| beside[it] | next[it]);
-                    bits &= bits - 1;
-                }
-            }
-            front = std::array::from_fn(|it| beside[it] & !closed[it] & !region[it]);
-            region = std::array::from_fn(|it| region[it] | front[it]);
-        }
-        region
+        Some([self.neighbours.region(here, closed), closed])
     }
 
     fn put(&self, state: &mut [u64], place: usize) {
@@ -144,18 +106,36 @@ impl<const WORDS: usize> Map<WORDS> {
 
 impl<const WORDS: usize> Regions for Map<WORDS> {
     fn to_first(&self, state: &mut [u64]) {
-        first(&self.lift(state)).inspect(|&place| self.put(state, place));
+        self.lift(state).and_then(|[region, _]| region.first()).inspect(|&it| self.put(state, it));
     }
 
     fn members(&self, state: &[u64]) -> Vec<Vec<u64>> {
         let mut lifted = state.to_vec();
-        let region = self.lift(&mut lifted);
+        let [region, _] = self.lift(&mut lifted).unwrap_or([Set::EMPTY; 2]);
         let at = |place: usize| {
             let mut member = lifted.clone();
             self.put(&mut member, place);
             member
         };
-        let places = (0..self.places.len()).filter(|it| region[it / 64] >> (it % 64) & 1 == 1);
-        places.map(at).chain([state.to_vec()]).collect()
+        region.members().map(at).chain([state.to_vec()]).collect()
+    }
+
+    fn expand(&self, state: &[u64], out: &mut Successors) -> Option<Result<(), OutOfMemory>> {
+        let (corrals, mut lifted) =
+            (self.corrals.as_ref()?, SmallVec::<[u64; 16]>::from_slice(state));
+        let [region, closed] = self.lift(&mut lifted)?;
+        let position = Position { state: &lifted, closed, region, neighbours: &self.neighbours };
+        let (mut pushes, mut next) = (corrals.pushes(&position)?, lifted.clone());
+        out.clear();
+        Some(pushes.try_for_each(|(from, push)| {
+            next.copy_from_slice(&lifted);
+            push.changes.iter().for_each(|&(field, _, after)| field.write(&mut next, after));
+            let closed = (closed - Set::of([from])) | Set::of([push.to]);
+            self.put(
+                &mut next,
+                self.neighbours.region(push.end, closed).first().unwrap_or(push.end),
+            );
+            out.push(push.id, push.cost, &next)
+        }))
     }
 }

@@ -3,7 +3,9 @@
 
 use std::collections::BTreeMap;
 
-use super::regions::{self, Place};
+use super::places::Place;
+use super::pushes::Pushes;
+use super::regions;
 use crate::search::folding::Regions;
 use crate::search::stop::Stop;
 use crate::task::cases::{Case, Focus, Splitter, Written};
@@ -15,7 +17,11 @@ const MOST_WORK: u64 = 3_000_000;
 const MOST_CASES: usize = 4096;
 
 pub struct Walks {
-    places: Vec<Place<Source>>,
+    places: Vec<Place<usize>>,
+    /// If all the other moves are such.
+    pushes: Option<Pushes<usize>>,
+    /// By slot.
+    sources: Vec<Source>,
 }
 
 /// A slot, the walker's code in it, and the code that it leaves behind.
@@ -49,7 +55,7 @@ impl Walks {
     /// `None` unless all the free operators are such walks. No state may be avoided or normalised.
     pub fn of(Unpacked { mut task, sources }: Unpacked, stop: &Stop) -> Option<Walks> {
         let is_free = |&it: &usize| task.terms.constant(task.operators[it].cost.value) == Some(0);
-        let free = Vec::from_iter((0..task.operators.len()).filter(is_free));
+        let (free, others): (Vec<_>, Vec<_>) = (0..task.operators.len()).partition(is_free);
         let (splitter, mut cases) = (&mut Splitter::new(&mut task, MOST_WORK, stop), Vec::new());
         for operator in free {
             cases.extend(
@@ -106,24 +112,23 @@ impl Walks {
             own.filter_map(|it| all.binary_search(&it[1]).ok()).collect()
         };
         let place = |(end @ (slot, code, vacant), needs): (End, BTreeMap<usize, Codes>)| Place {
-            shown: (sources[slot], code),
-            needs: needs.into_iter().map(|(slot, codes)| (sources[slot], codes)).collect(),
+            shown: (slot, code),
+            needs: needs.into_iter().collect(),
             neighbours: neighbours(end),
             vacant,
         };
-        Some(Walks { places: needs.into_iter().map(place).collect() })
+        let places = Vec::from_iter(needs.into_iter().map(place));
+        splitter.most_work += MOST_WORK;
+        Some(Walks { pushes: Pushes::of(splitter, &places, &others), places, sources })
+    }
+
+    pub fn has_only_pushes(&self) -> bool {
+        self.pushes.is_some()
     }
 
     pub fn in_layout(&self, layout: &Layout) -> Option<Box<dyn Regions>> {
-        let place = |Place { shown, vacant, needs, neighbours }: &Place<Source>| {
-            let needs = needs.iter().map(|(at, codes)| Some((at.field(layout)?, codes.clone())));
-            Some(Place {
-                shown: (shown.0.field(layout)?, shown.1),
-                vacant: *vacant,
-                needs: needs.collect::<Option<_>>()?,
-                neighbours: neighbours.clone(),
-            })
-        };
-        Some(regions::of(self.places.iter().map(place).collect::<Option<_>>()?))
+        let field = |slot: usize| self.sources[slot].field(layout);
+        let places = self.places.iter().map(|it| it.map(field)).collect::<Option<_>>()?;
+        Some(regions::of(places, self.pushes.as_ref().and_then(|it| it.map(field))))
     }
 }

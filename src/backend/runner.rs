@@ -136,10 +136,12 @@ impl<'a> Runner<'a> {
         out: &mut Successors,
     ) -> Result<(), Failure<Diagnostic>> {
         let (canonical, mut folding) = (self.canonical.take(), self.folding.take());
-        let result = folding
-            .as_mut()
-            .map_or(Ok(()), |(fold, closure)| closure.expand(fold, self, state, out));
-        folding.iter().for_each(|(fold, _)| fold.merge_regions(out, self.width));
+        let result = folding.as_mut().map_or(Ok(()), |(fold, closure)| {
+            if let Some(result) = fold.regions.as_ref().and_then(|it| it.expand(state, out)) {
+                return Ok(result?);
+            }
+            closure.expand(fold, self, state, out).map(|()| fold.merge_regions(out, self.width))
+        });
         (self.canonical, self.folding) = (canonical, folding);
         canonical.inspect(|it| out.canonicalise(self.width, *it));
         // Forced moves are folded only where nearly every state is new, and the sums are at hand now.

@@ -6,10 +6,9 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::model::RUNTIME_PARAM_LIMIT;
 use crate::task::layout::{Field, Layout};
 use crate::task::operations::Binary;
-use crate::task::term::{Node, Term, Terms};
+use crate::task::term::{Node, RUNTIME_PARAM_LIMIT, Term, Terms};
 use crate::task::{Operator, Substitution};
 
 /// A shorter sum is as quickly added up.

@@ -4,8 +4,10 @@
 
 use foldhash::HashSet;
 
-use super::sliding_walk::{MOST_CELLS, MOST_SOURCES, NO_CELL};
-
+/// Of the board, and of the codes in it.
+pub const MOST_CELLS: usize = 32;
+pub const MOST_SOURCES: usize = 4;
+pub const NO_CELL: u8 = u8::MAX;
 pub const PRUNED: u32 = u32::MAX;
 
 /// For each cell of the blank, the cells that it can go to.

@@ -4,10 +4,8 @@ use std::sync::Arc;
 
 use super::Heuristic;
 use super::lookups::{Address, Lookups, Probe, Weight};
-use super::sliding_paths::automaton;
-use super::sliding_walk::{
-    AT_ONCE, Board, MOST_CELLS, MOST_PROBES, MOST_SOURCES, NO_CELL, SUMS, Share, State, Walk,
-};
+use super::sliding_paths::{MOST_CELLS, MOST_SOURCES, NO_CELL, automaton};
+use super::sliding_walk::{AT_ONCE, Board, MOST_PROBES, SUMS, Share, State, Walk};
 use crate::analysis::move_pruning::Automaton;
 use crate::search::space::{DepthFirst, Path, Searched, SubtreeSearch};
 use crate::task::effects::Effect;

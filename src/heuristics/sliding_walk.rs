@@ -1,19 +1,15 @@
 //! Searches a subtree of a sliding puzzle whose tables are too large for the processor's cache. It
 //! reads them for the successors of many states at once, so that the waits overlap.
 
-use super::sliding_paths::{PRUNED, Sources};
+use super::sliding_paths::{MOST_CELLS, MOST_SOURCES, PRUNED, Sources};
 use crate::search::pages::prefetch;
 
-/// Of the board, and of the codes in it.
-pub const MOST_CELLS: usize = 32;
 /// The last is for the pieces that no table follows.
 pub const MOST_PROBES: usize = 12;
 /// The estimate is the greater of so many sums: the position's, and its mirror image's.
 pub const SUMS: usize = 2;
 /// The states that are expanded together.
 pub const AT_ONCE: usize = 32;
-pub const MOST_SOURCES: usize = 4;
-pub const NO_CELL: u8 = u8::MAX;
 const MOST_SUCCESSORS: usize = AT_ONCE * MOST_SOURCES;
 
 pub struct Board {

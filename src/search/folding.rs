@@ -10,6 +10,7 @@ use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
+use super::memory::OutOfMemory;
 use super::space::{Failure, Path, Space, Successors};
 
 /// The states on the way that come after these are stored like any others.
@@ -40,6 +41,10 @@ pub trait Regions: Send + Sync {
     fn to_first(&self, state: &mut [u64]);
 
     fn members(&self, state: &[u64]) -> Vec<Vec<u64>>;
+
+    /// Replaces `out` by the regions that one move leads to, or by enough of them to keep a cheapest
+    /// solution. `None` if it cannot tell them without the rules.
+    fn expand(&self, state: &[u64], out: &mut Successors) -> Option<Result<(), OutOfMemory>>;
 }
 
 /// The states that folded moves lead to from one state, which is the first.

@@ -158,7 +158,8 @@ impl Options {
     }
 }
 
-/// What runs the rules. All give the same answers and the same counts.
+/// What runs the rules. All give the same answers, and the same counts unless a reduction rewrites
+/// the rules, which `Interpreter` does without.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {

@@ -94,10 +94,17 @@ fn first_course(job: &dyn Job, resources: &Resources) -> Result<Course, Abort<Di
     Ok(Course::new(plan.compile(job.instance(), resources.jit)))
 }
 
+/// One that wants a turn at once gets it, and the others wait for a new approach to show its worth.
+fn due(technique: &dyn Technique, run: &Run) -> Option<u64> {
+    let due = technique.due(run)?;
+    let may_wait = due > 0 && !run.is_out_of_memory();
+    Some(if may_wait { due.max(run.undisturbed_until) } else { due })
+}
+
 impl Team {
     /// The place of the first member that is due.
     fn next(&self, run: &Run) -> Option<usize> {
-        self.members.iter().position(|(_, it)| it.due(run).is_some_and(|due| due <= run.effort))
+        self.members.iter().position(|(_, it)| due(&**it, run).is_some_and(|due| due <= run.effort))
     }
 
     /// The team for which this is least has the next turn, so success earns time.
@@ -208,7 +215,7 @@ impl<'a> Driver<'a> {
         let run = &mut self.run;
         let Some(at) = self.teams[team].next(run) else { return Ok(()) };
         let members = &mut self.teams[team].members;
-        let dues = members.iter().filter_map(|(_, it)| it.due(run));
+        let dues = members.iter().filter_map(|(_, it)| due(&**it, run));
         run.next_due = dues.filter(|&due| due > run.effort).min().unwrap_or(u64::MAX);
         let limit = run.resources.stop.limits.memory;
         if team > 0 && limit.is_some_and(|limit| run.stored_bytes() > limit / 4) {

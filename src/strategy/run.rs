@@ -42,6 +42,8 @@ pub struct Run<'a> {
     pub forecast: u64,
     /// The effort at which the next technique is due.
     pub next_due: u64,
+    /// Until this effort, an approach that has won its trial has the run to itself. It may need no more.
+    pub undisturbed_until: u64,
     /// Every wait is two to this power times as long as usual.
     pub backoff: u32,
     /// The optimal search, unless it has to begin again, and what its last turn came to.
@@ -186,6 +188,7 @@ impl<'a> Run<'a> {
             effort: earlier.expanded + ranks.as_ref().map_or(0, |it| it.resumed),
             forecast: 0,
             next_due: 0,
+            undisturbed_until: 0,
             backoff: 0,
             search: None,
             latest: None,

@@ -90,9 +90,10 @@ impl Run<'_> {
             self.note(format!("{what} was tried, and did not save enough."));
             return Ok(false);
         };
-        let (took, before) = (count(took, "expansion"), grouped(trial.before));
-        self.note(format!("{what} got as far in {took} as the search before it had in {before}."));
+        let (own, before) = (count(took, "expansion"), grouped(trial.before));
+        self.note(format!("{what} got as far in {own} as the search before it had in {before}."));
         self.adopt(approach);
+        self.undisturbed_until = self.effort + self.effort / 4;
         Ok(true)
     }
 }

@@ -73,10 +73,11 @@ struct Uses {
     is_number: bool,
 }
 
-/// So much work, or as much as there is room for the terms and cases of.
+/// So much work, or as much as leaves its terms and cases in a quarter of the memory. The search and
+/// its tables are held meanwhile.
 pub fn affordable(work: u64, stop: &Stop) -> u64 {
     const BYTES_PER_STEP: u64 = 24;
-    stop.limits.memory.map_or(work, |limit| work.min(limit / BYTES_PER_STEP))
+    stop.limits.memory.map_or(work, |limit| work.min(limit / 4 / BYTES_PER_STEP))
 }
 
 pub struct Splitter<'a> {

@@ -27,7 +27,11 @@ pub struct Domains {
 impl Domains {
     /// A search's result says more than that its code is there: it is nowhere before.
     pub fn is_exact(&self) -> bool {
-        self.found.is_empty() && self.taken.is_empty()
+        !self.has_searches() && self.taken.is_empty()
+    }
+
+    pub fn has_searches(&self) -> bool {
+        !self.found.is_empty()
     }
 }
 

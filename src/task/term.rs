@@ -13,7 +13,7 @@ use super::kernel::Kernel;
 use super::operations::{Binary, Bounds, Unary, to_bits};
 use super::table::Table;
 use super::variable::Variable;
-use crate::model::RUNTIME_PARAM_LIMIT;
+pub use crate::model::RUNTIME_PARAM_LIMIT;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Term(u32);
@@ -224,6 +224,16 @@ impl Terms {
 
     /// A copy of a term of `other`, which may have only slots, params and plain nodes in it.
     pub fn import(&mut self, other: &Terms, term: Term) -> Term {
+        self.import_with(other, term, |terms, slot| terms.intern(Node::Slot(slot)))
+    }
+
+    /// The same, with another term for each slot.
+    pub fn import_with(
+        &mut self,
+        other: &Terms,
+        term: Term,
+        slot: impl Fn(&mut Terms, usize) -> Term,
+    ) -> Term {
         let mut copies = foldhash::HashMap::default();
         for part in other.cone([term], |_| false) {
             let copy = match other.node(part) {
@@ -237,6 +247,7 @@ impl Terms {
                 Node::Select(test, yes, no) => {
                     self.select(copies[&test], copies[&yes], copies[&no])
                 }
+                Node::Slot(number) => slot(self, number),
                 leaf => self.intern(leaf),
             };
             copies.insert(part, copy);

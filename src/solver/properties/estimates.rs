@@ -32,10 +32,13 @@ fn check_estimates(puzzle: &Puzzle, model: &Model, text: &str, useful: &Useful) 
     );
     let task = unpacked.unwrap()?;
     let starts = vec![Vec::from_iter(model.encode(&model.start))];
+    let mut samples = Vec::from_iter(distances.keys().map(|it| layout.codes(it)));
+    samples.sort_unstable();
+    let samples = Vec::from_iter(samples.iter().step_by(samples.len().div_ceil(16)).cloned());
     let pieces = Pieces::best(
         task.clone(),
-        &Seeds { states: starts.clone(), are_images: false },
-        &starts,
+        &Seeds { states: starts, are_images: false },
+        &samples,
         WORK,
         stop,
     );

@@ -24,6 +24,11 @@ fn boxes(random: &mut Rng) -> String {
     let (size, signs) =
         ((random.usize(3..5), 4), pick(random, &["@$$..#", "@$$..", "@$.##", "@$$...#"]));
     let (map, walk) = (map(random, size, signs), pick(random, &["0", "0", "1", "2"]));
+    boxes_on(random, &map, walk)
+}
+
+/// The rules in one of their wordings, for a `map` that is given as a param. A step costs `walk`.
+pub fn boxes_on(random: &mut Rng, map: &str, walk: &str) -> String {
     let at = |sign: &str| format!("p for p in cells(map) if map[p] == '{sign}'");
     let (boxes, targets, hero) = (at("$"), at("."), "find(map, '@')");
     let pulls = random.u8(..3) == 0;
@@ -68,8 +73,8 @@ fn boxes(random: &mut Rng) -> String {
         }
         2 => {
             let state = format!(
-                "state.r = {{ values = 'range(6)', start_from = \"{hero}.row\" }}\n\
-                 state.c = {{ values = 'range(6)', start_from = \"{hero}.col\" }}\n{set}\ndefine.hero = '(r, c)'"
+                "state.r = {{ values = 'range(8)', start_from = \"{hero}.row\" }}\n\
+                 state.c = {{ values = 'range(8)', start_from = \"{hero}.col\" }}\n{set}\ndefine.hero = '(r, c)'"
             );
             let (push, pull) = (
                 "boxes = boxes - {hero + d} | {hero + d * 2}",

@@ -4,6 +4,7 @@ mod back_ends;
 mod batches;
 mod boards;
 mod breakpoints;
+mod corrals;
 mod counts;
 mod depth_first;
 mod estimates;

@@ -136,7 +136,8 @@ fn no_table_overestimates_and_independent_moves_lose_no_solution() {
         }
         let best = distances[&layout.pack(model, &model.start)];
         if best < 20 {
-            let (algorithm, without) = (Some(Algorithm::IdaStar), vec![Reduction::Heuristics]);
+            let (algorithm, without) =
+                (Some(Algorithm::IdaStar), vec![Reduction::Heuristics, Reduction::StubbornSets]);
             let outcome = puzzle.solve(&Options { algorithm, without, ..hurried() }).unwrap();
             assert_eq!(outcome.cost, Some(Amount::new(best, model)), "{text}");
             ordered.count(outcome.used.contains(&Reduction::MovePruning).then_some(()));

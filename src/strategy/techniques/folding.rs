@@ -137,6 +137,9 @@ fn candidate(task: &Task) -> Option<(Moves, u64)> {
 
 /// With the price of an expansion, if it saves most states and seldom goes through one many times.
 fn judged(run: &Run, folded: Walking) -> Option<Walking> {
+    if folded.walks.as_ref().is_some_and(|it| it.has_only_pushes()) {
+        return Some(Walking { price: 1, ..folded });
+    }
     let (compiled, leniency) = (&run.course.plain, run.resources.schedule.leniency);
     let (fold, mut space) = (folded.fold(&compiled.layout)?, run.instance.space(compiled));
     let (mut closure, mut successors, width) =
@@ -192,6 +195,9 @@ fn fold_if_it_pays(run: &mut Run) -> Turn {
         run.note(format!(
             "{what} are folded into the next move, so the states on the way are not stored."
         ));
+        if folded.walks.as_ref().is_some_and(|it| it.has_only_pushes()) {
+            run.note("Every other move is a push. Where pushes must open a fenced area, only those are tried.".to_owned());
+        }
         run.adopt(run.compile(run.plan().with(folded)));
     }
     Ok(())

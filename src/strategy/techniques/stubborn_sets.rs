@@ -2,7 +2,6 @@
 //! that is not met, and tries only the groups that can change it. Some move of those must come
 //! sooner or later, and it may as well come first (Valmari, 1989; Wehrle and Helmert, 2014).
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::analysis::interference::Groups;
@@ -11,18 +10,16 @@ use crate::search::parallel::checkpoint::Position;
 use crate::source::wording::grouped;
 use crate::strategy::approach::Approach;
 use crate::strategy::compiled::Transformation;
+use crate::strategy::configuration::Growth;
 use crate::strategy::reduction::Reduction;
 use crate::strategy::run::Run;
 use crate::strategy::technique::{Declaration, Technique, Turn};
+use crate::task::Task;
 use crate::task::operations::Binary;
 use crate::task::term::Term;
-use crate::task::{Goal, Task};
 
 pub const DECLARATION: Declaration =
     Declaration::reduction::<StubbornSets>(Reduction::StubbornSets, |it| !it.counts());
-
-/// Of the table that says which groups can change which part.
-const MOST_ENTRIES: usize = 1 << 20;
 
 #[derive(Clone, Default)]
 struct StubbornSets {
@@ -45,27 +42,12 @@ impl Transformation for Arc<Groups> {
 
     fn rewrite(&self, task: &Task) -> Option<Task> {
         let mut task = task.clone();
-        let (goal, terms) = (Goal::of(&mut task), &mut task.terms);
-        let mut parts = Vec::from_iter(goal.parts(terms).into_iter().map(|is_met| {
-            let writers =
-                terms.slots_touched([is_met]).into_iter().flat_map(|it| &self.writers[it]);
-            (is_met, BTreeSet::from_iter(writers.copied()))
-        }));
-        if !(1..=MOST_ENTRIES).contains(&(parts.len() * self.count)) {
-            return None;
-        }
-        // The last that is not met is taken, so those that leave the fewest groups come last.
-        parts.sort_by_key(|it| std::cmp::Reverse(it.1.len()));
-        let taken = (0..).zip(&parts).fold(Term::ZERO, |so_far, (number, part)| {
-            let number = terms.int(number);
-            terms.select(part.0, so_far, number)
-        });
-        let entries =
-            parts.iter().flat_map(|it| (0..self.count).map(|group| it.1.contains(&group).into()));
-        let (table, row) = (
-            terms.add_table(&Vec::from_iter(entries)),
-            terms.with(Binary::Mul, taken, self.count as i64),
+        let terms = &mut task.terms;
+        let (table, part) = (
+            terms.add_table(&Vec::from_iter(self.tried().map(i64::from))),
+            self.first_unmet(terms),
         );
+        let row = terms.with(Binary::Mul, part, self.count as i64);
         for operator in &mut task.operators {
             let (counter, count) =
                 operator.repeat.map_or((Term::ZERO, 1), |it| (it.counter, it.count));
@@ -80,6 +62,11 @@ impl Transformation for Arc<Groups> {
     }
 }
 
+/// Other techniques soon take the rules apart anyway, unless the file has a heuristic of its own.
+fn wait(run: &Run) -> u64 {
+    run.after(if run.configuration.growth == Growth::FromNothing { 50_000 } else { 1_000_000 })
+}
+
 /// With a phrase for it.
 fn with_groups(run: &Run) -> Option<(Approach, String)> {
     let groups = run.instance.analyses().ok()?.groups_of_moves()?;
@@ -92,7 +79,8 @@ fn with_groups(run: &Run) -> Option<(Approach, String)> {
 
 impl Technique for StubbornSets {
     fn due(&self, run: &Run) -> Option<u64> {
-        (!self.has_looked && run.latest.is_some()).then(|| run.after(50_000))
+        (!self.has_looked && run.latest.is_some() && run.course.plain.program.is_some())
+            .then(|| wait(run))
     }
 
     fn take_turn(&mut self, run: &mut Run) -> Turn {
@@ -108,7 +96,7 @@ impl Technique for StubbornSets {
 
     fn resume(&mut self, run: &mut Run, position: &Position) -> Turn {
         let is_used = position.uses(Reduction::StubbornSets.name());
-        self.has_looked = is_used || run.effort > run.after(50_000);
+        self.has_looked = is_used || run.effort > wait(run);
         if is_used && let Some((approach, _)) = with_groups(run) {
             run.adopt(approach);
         }

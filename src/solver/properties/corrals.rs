@@ -1,0 +1,55 @@
+//! Crowded rooms of boxes, in which many pushes are left out, against a plain Dijkstra.
+
+use std::num::NonZeroUsize;
+
+use fastrand::Rng;
+
+use super::{Attempts, for_each_puzzle, games, hurried};
+use crate::{Algorithm, Backend, Options, Reduction};
+
+const SIDE: usize = 7;
+
+/// The boxes begin on their targets, and are pulled about until all are off them.
+fn room(random: &mut Rng) -> Option<String> {
+    let is_inside = |at: &usize| [at / SIDE, at % SIDE].iter().all(|it| (1..SIDE - 1).contains(it));
+    let mut floor = Vec::from_iter((0..SIDE * SIDE).filter(is_inside));
+    random.shuffle(&mut floor);
+    floor.truncate(random.usize(18..23));
+    let (mut hero, targets) = (floor[0], floor[1..random.usize(4..6)].to_vec());
+    let mut boxes = targets.clone();
+    for _ in 0..400 {
+        let step = [1, -1, SIDE as isize, -(SIDE as isize)][random.usize(..4)];
+        let [ahead, behind] = [step, -step].map(|it| hero.wrapping_add_signed(it));
+        if floor.contains(&ahead) && !boxes.contains(&ahead) {
+            boxes.iter_mut().filter(|it| **it == behind && random.bool()).for_each(|it| *it = hero);
+            hero = ahead;
+        }
+    }
+    let mut signs = ['#'; SIDE * SIDE];
+    for (cells, sign) in [(&floor, '-'), (&targets, '.'), (&boxes, '$'), (&vec![hero], '@')] {
+        cells.iter().for_each(|&it| signs[it] = sign);
+    }
+    let rows = Vec::from_iter(signs.chunks(SIDE).map(String::from_iter));
+    targets.iter().all(|&it| signs[it] == '.').then(|| format!("params.map = '{}'\n", rows.join("/")))
+}
+
+fn puzzle(seed: u64) -> String {
+    let random = &mut Rng::with_seed(seed);
+    let map = std::iter::repeat_with(|| room(random)).flatten().next().unwrap();
+    format!("\n{}", games::boxes_on(random, &map, "0"))
+}
+
+#[test]
+fn the_pushes_that_are_tried_keep_a_cheapest_solution() {
+    let by_pushes = Attempts::default();
+    for_each_puzzle(90, puzzle, |puzzle, _, text| {
+        let options = Options { threads: NonZeroUsize::new(1), backend: Backend::Portable, ..hurried() };
+        let without = Vec::from_iter(Reduction::ALL.iter().copied().filter(|&it| it != Reduction::Folding));
+        let ways = [Options { algorithm: Some(Algorithm::Dijkstra), ..options.clone() }, Options { without, ..options }];
+        let [plain, folded] = ways.map(|it| puzzle.solve(&it).unwrap_or_else(|it| panic!("{it}\n{text}")));
+        assert_eq!((folded.status, folded.cost), (plain.status, plain.cost), "{text}");
+        by_pushes.count(folded.explanation.iter().find(|it| it.contains("fenced")));
+        plain.cost.is_some()
+    });
+    by_pushes.require_one_in(4, "listing the pushes");
+}
