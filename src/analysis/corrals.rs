@@ -26,7 +26,9 @@ pub struct Position<'a, const WORDS: usize> {
 }
 
 impl<const WORDS: usize> Corrals<WORDS> {
-    pub fn new(Pushes { from, closed_count, must_be_open, must_be_closed }: Pushes<Field>) -> Self {
+    pub fn new(
+        Pushes { from, closed_count, must_be_open, must_be_closed, .. }: Pushes<Field>,
+    ) -> Self {
         Corrals {
             from,
             closed_count,

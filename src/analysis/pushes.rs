@@ -4,9 +4,11 @@
 
 use std::collections::BTreeSet;
 
+use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 
 use super::places::Place;
+use crate::task::Task;
 use crate::task::cases::{Case, Focus, Splitter, Written};
 use crate::task::domains::{Domains, only};
 
@@ -21,6 +23,8 @@ pub struct Pushes<At> {
     /// In every goal.
     pub must_be_open: Vec<usize>,
     pub must_be_closed: Vec<usize>,
+    /// Slots, each with a code that the rules allow and the pushes say nothing of.
+    pub strays: Vec<(At, u64)>,
 }
 
 /// It applies wherever the walker is `at` its place, `to` is open, and each of the `changes` finds its first code.
@@ -42,6 +46,7 @@ struct Meanings<'a> {
     watchers: HashMap<usize, Vec<usize>>,
     /// By slot and code, where the walker then is.
     walker: HashMap<(usize, u64), usize>,
+    strays: BTreeSet<(usize, u64)>,
 }
 
 impl<'a> Meanings<'a> {
@@ -50,7 +55,42 @@ impl<'a> Meanings<'a> {
         for (number, place) in places.iter().enumerate() {
             slots_of(place).for_each(|slot| watchers.entry(slot).or_default().push(number));
         }
-        Meanings { places, watchers, walker: places.iter().map(|it| it.shown).zip(0..).collect() }
+        let walker = places.iter().map(|it| it.shown).zip(0..).collect();
+        Meanings { places, watchers, walker, strays: BTreeSet::new() }
+    }
+
+    /// The variable whose slots each close one place, with all its codes. If as many places are closed as it
+    /// has slots, no code is there twice. Those that close no place become strays.
+    fn see_as_list(&mut self, task: &Task) -> Option<(usize, FixedBitSet)> {
+        let index = task.terms.owner(*self.watchers.keys().next()?);
+        let (variable, first) = (&task.variables[index], task.variables[index].first_slot);
+        let is_whole = self.watchers.len() == variable.len
+            && variable.slots().all(|it| self.watchers.contains_key(&it));
+        for code in variable.codes() {
+            let own = Vec::from_iter(self.closed_by(first, code));
+            if !is_whole
+                || own.len() > 1
+                || !variable.slots().all(|it| self.closed_by(it, code).eq(own.clone()))
+            {
+                return None;
+            }
+            self.strays
+                .extend(variable.slots().filter(|_| own.is_empty()).map(|slot| (slot, code)));
+        }
+        Some((index, FixedBitSet::from_iter(0..variable.code_count as usize)))
+    }
+
+    /// A code that a case needs and that is no part of any place, as that of a box in a wall is.
+    fn stray_in(&self, splitter: &Splitter, case: &Case) -> Option<(usize, u64)> {
+        let pinned = case
+            .writes
+            .keys()
+            .filter_map(|&slot| Some((slot, only(&splitter.before(case, slot))?)));
+        let is_unwatched =
+            |slot: usize| !self.watchers.contains_key(&slot) && slot != self.places[0].shown.0;
+        pinned.into_iter().find(|it| {
+            self.strays.contains(it) || (is_unwatched(it.0) && splitter.task.start[it.0] != it.1)
+        })
     }
 
     fn closes(&self, slot: usize, code: u64, place: usize) -> bool {
@@ -113,7 +153,11 @@ impl<'a> Meanings<'a> {
             let is_in_way = |code: u64| [from, to].iter().any(|&it| self.closes(slot, code, it));
             let mut all = splitter.task.owner(slot).codes();
             codes(slot).is_some_and(|allowed| {
-                all.all(|code| allowed.contains(code as usize) || is_in_way(code))
+                all.all(|code| {
+                    allowed.contains(code as usize)
+                        || is_in_way(code)
+                        || self.strays.contains(&(slot, code))
+                })
             })
         };
         let others = domains.narrowed.keys().copied();
@@ -151,59 +195,37 @@ impl Pushes<usize> {
         places: &[Place<usize>],
         operators: &[usize],
     ) -> Option<Self> {
-        let meanings = Meanings::new(places);
-        let start = &splitter.task.start;
-        let closed = Vec::from_iter(
-            meanings.watchers.keys().flat_map(|&it| meanings.closed_by(it, start[it])),
-        );
-        if BTreeSet::from_iter(&closed).len() < closed.len() {
-            return None;
+        let (mut meanings, start) = (Meanings::new(places), splitter.task.start.clone());
+        let closed = meanings.watchers.keys().flat_map(|&it| meanings.closed_by(it, start[it]));
+        let (closed, mut from) =
+            (Vec::from_iter(closed), Vec::from_iter(places.iter().map(|_| Vec::new())));
+        if places.iter().any(|it| slots_of(it).count() != 1)
+            || meanings.watchers.len() < places.len()
+        {
+            splitter.propagator.unique = Some(meanings.see_as_list(splitter.task)?);
         }
-        // Where several slots may close a place, no two do at once, or else the places are miscounted.
-        let listed = places
-            .iter()
-            .find(|it| it.needs.len() > 1)
-            .map(|it| splitter.task.terms.owner(it.needs[0].0));
-        splitter.propagator.unique = listed.and_then(|variable| {
-            let mut slots = splitter.task.variables[variable].slots();
-            let first = slots.start;
-            let closes_alike = |code: u64| {
-                let own = Vec::from_iter(meanings.closed_by(first, code));
-                own.len() == 1
-                    && slots
-                        .clone()
-                        .all(|slot| meanings.closed_by(slot, code).eq(own.iter().copied()))
-            };
-            let mut codes = fixedbitset::FixedBitSet::with_capacity(
-                splitter.task.owner(first).code_count as usize,
-            );
-            codes.extend(
-                splitter
-                    .task
-                    .owner(first)
-                    .codes()
-                    .filter(|&it| closes_alike(it))
-                    .map(|it| it as usize),
-            );
-            slots.next().map(|_| (variable, codes))
-        });
-        let mut from = Vec::from_iter(places.iter().map(|_| Vec::new()));
         for &operator in operators {
             let focus = Focus { variables: None, keeps_copies: false, most_cases: MOST_CASES };
-            let mut cases = splitter.cases(operator, focus).ok()?;
-            // The walker is never at what is no place, such as a wall.
-            cases.retain(|case| {
-                let may_show = |&(slot, code): &(usize, u64)| {
-                    splitter.before(case, slot).contains(code as usize)
+            for case in splitter.cases(operator, focus).ok()? {
+                let may_hold = |&(slot, code): &(usize, u64)| {
+                    splitter.before(&case, slot).contains(code as usize)
                 };
-                meanings.walker.keys().any(may_show)
-            });
-            for case in &cases {
-                let (opened, push) = meanings.push(splitter, case)?;
-                from[opened].push(push);
+                // The walker is never at what is no place, such as a wall.
+                if !meanings.walker.keys().any(may_hold) {
+                    continue;
+                }
+                match meanings.push(splitter, &case) {
+                    Some((opened, push)) => from[opened].push(push),
+                    None => _ = meanings.strays.insert(meanings.stray_in(splitter, &case)?),
+                }
             }
         }
         splitter.propagator.unique = None;
+        if BTreeSet::from_iter(&closed).len() < closed.len()
+            || meanings.strays.iter().any(|it| start[it.0] == it.1)
+        {
+            return None;
+        }
         let goal =
             splitter.condition(Domains::default(), vec![(splitter.task.goal.value, true)])?;
         let ends: Vec<_> = (0..places.len())
@@ -213,7 +235,9 @@ impl Pushes<usize> {
         let are_all_placed = must_be_closed.len() == closed.len();
         let must_be_open =
             (0..places.len()).filter(|&it| !ends[it][1] || (are_all_placed && ends[it][0]));
+        let strays = meanings.strays.into_iter().collect();
         let mut pushes = Pushes {
+            strays,
             must_be_open: must_be_open.collect(),
             closed_count: closed.len(),
             must_be_closed,
@@ -248,6 +272,11 @@ impl Pushes<usize> {
                 .map(|all| all.iter().map(push).collect())
                 .collect::<Option<_>>()?,
             closed_count: self.closed_count,
+            strays: self
+                .strays
+                .iter()
+                .map(|&(slot, code)| Some((to(slot)?, code)))
+                .collect::<Option<_>>()?,
             must_be_open: self.must_be_open.clone(),
             must_be_closed: self.must_be_closed.clone(),
         })

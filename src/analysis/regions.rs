@@ -49,7 +49,10 @@ impl<const WORDS: usize> Sight<WORDS> {
     }
 }
 
-fn sights<const WORDS: usize>(places: &[Place<Field>]) -> Vec<(Field, Vec<Sight<WORDS>>)> {
+fn sights<const WORDS: usize>(
+    places: &[Place<Field>],
+    strays: &[(Field, u64)],
+) -> Vec<(Field, Vec<Sight<WORDS>>)> {
     let mut by_field = BTreeMap::new();
     let mut tell = |field: Field, sight: &dyn Fn(u64) -> Sight<WORDS>| {
         let sights = by_field.entry((field.offset, field.bits));
@@ -67,6 +70,13 @@ fn sights<const WORDS: usize>(places: &[Place<Field>]) -> Vec<(Field, Vec<Sight<
             tell(*field, &|code| closed(!codes.contains(code as usize)));
         }
     }
+    // A state with one of those seems to have several walkers, and so is left to the rules.
+    for &(field, stray) in strays {
+        tell(field, &|code| Sight {
+            walker: Set::of((0..2).filter(|_| code == stray)),
+            ..Sight::NOTHING
+        });
+    }
     let mut runs = Vec::<(Field, Vec<Sight<WORDS>>)>::new();
     for ((offset, bits), own) in by_field {
         let field = Field { offset, bits };
@@ -83,7 +93,8 @@ fn sights<const WORDS: usize>(places: &[Place<Field>]) -> Vec<(Field, Vec<Sight<
 
 impl<const WORDS: usize> Map<WORDS> {
     fn new(places: Vec<Place<Field>>, pushes: Option<Pushes<Field>>) -> Self {
-        let (sights, neighbours) = (sights(&places), Neighbours::new(&places));
+        let strays = pushes.as_ref().map_or(&[][..], |it| &it.strays);
+        let (sights, neighbours) = (sights(&places, strays), Neighbours::new(&places));
         Map { sights, neighbours, places, corrals: pushes.map(Corrals::new) }
     }
 

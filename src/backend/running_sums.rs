@@ -132,7 +132,10 @@ impl RunningSums {
         operators: &[Operator],
         roots: &[Term],
     ) -> Option<(RunningSums, Substitution)> {
-        if layout.places.len() < LEAST_WORK / 4 {
+        let is_sum = |&it: &Term| matches!(terms.node(it), Node::Binary(Binary::Add, ..));
+        if layout.places.len() < LEAST_WORK / 4
+            || terms.all().filter(is_sum).count() < LEAST_WORK / 2
+        {
             return None;
         }
         let known = dependences(terms, layout, roots);

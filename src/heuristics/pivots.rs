@@ -102,12 +102,10 @@ impl Pivots {
         stop: &Stop,
     ) -> Result<Pivots, Status> {
         let mut rows = Large::zeroed(space.size as usize, 4)?;
-        // Rows are in the order of the numbers, so that states which differ little lie close in memory.
-        let [numbers, keys] = [space.number, space.key].map(|it| space.values(it, graph, layout));
-        let mut states = Vec::from_iter(0..graph.len());
-        states.sort_unstable_by_key(|&it| numbers[it]);
-        (1..).zip(&states).for_each(|(row, &state)| rows.set(numbers[state] as usize, row));
-        let keys = Vec::from_iter(states.iter().map(|&it| keys[it]));
+        for (state, number) in space.values(space.number, graph, layout).into_iter().enumerate() {
+            rows.set(number as usize, 1 + state as u64);
+        }
+        let keys = space.values(space.key, graph, layout);
         let ([nearest, furthest], row_count) = rows_by_key(&keys, space.key_count as usize)?;
 
         let mut distances = Large::zeroed(row_count * pivots, 8)?;
@@ -122,10 +120,9 @@ impl Pivots {
             is_two_way
                 .push(graph.moves().all(|(from, cost, to)| column[from] <= cost + column[to]));
             let entries: &mut [u64] = bytemuck::cast_slice_mut(&mut distances.bytes);
-            for (row, (&state, &key)) in (1..).zip(states.iter().zip(&keys)) {
-                let distance = column[state];
+            for (state, (&distance, &key)) in column.iter().zip(&keys).enumerate() {
                 from_any[state] = from_any[state].min(distance);
-                entries[row * pivots + pivot] = distance;
+                entries[(1 + state) * pivots + pivot] = distance;
                 let [near, far] =
                     [&nearest, &furthest].map(|it| it.get(key) as usize * pivots + pivot);
                 // Until it is set, an entry is 0, so the least is kept as the greatest shortfall.

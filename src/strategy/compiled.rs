@@ -338,14 +338,15 @@ impl<'a> Walk<'a> {
     }
 
     /// Makes the cheapest move whose operator and result are wanted.
-    pub fn step(
+    pub fn step(&mut self, is_wanted: impl FnMut(usize, &[u64]) -> bool) -> Result<(), Diagnostic> {
+        self.step_if_any(is_wanted)?.then_some(()).ok_or_else(lost)
+    }
+
+    /// The same, and says whether there is one.
+    pub fn step_if_any(
         &mut self,
         mut is_wanted: impl FnMut(usize, &[u64]) -> bool,
-    ) -> Result<(), Diagnostic> {
-        let lost = || {
-            Diagnostic::new(Code::Internal, "a reduction gave a path that cannot be played")
-                .help("`--without all` gets round it; please report it with the puzzle file")
-        };
+    ) -> Result<bool, Diagnostic> {
         let (state, paid) = self.path.iter().next_back().ok_or_else(lost)?;
         let expanded = match &mut self.folding {
             Some((fold, closure)) => {
@@ -356,12 +357,19 @@ impl<'a> Walk<'a> {
         expanded.map_err(|_| lost())?;
         let each = self.successors.operators(state.len()).zip(self.successors.records(state.len()));
         let wanted = each.enumerate().filter(|&(_, (id, (_, _, next)))| is_wanted(id, next));
-        let (nth, (_, (cost, _, next))) =
-            wanted.min_by_key(|(_, (_, record))| record.0).ok_or_else(lost)?;
+        let Some((nth, (_, (cost, _, next)))) = wanted.min_by_key(|(_, (_, record))| record.0)
+        else {
+            return Ok(false);
+        };
         self.folding
             .iter()
             .for_each(|(_, closure)| closure.lead_to(nth, next.len(), &mut self.path));
         self.path.push(next, paid + cost);
-        Ok(())
+        Ok(true)
     }
+}
+
+fn lost() -> Diagnostic {
+    Diagnostic::new(Code::Internal, "a reduction gave a path that cannot be played")
+        .help("`--without all` gets round it; please report it with the puzzle file")
 }

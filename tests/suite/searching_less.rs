@@ -239,6 +239,55 @@ fn dials_are_solved_as_equations_modulo_any_number() {
     assert!(outcome.explanation[0].contains("36 equations modulo 4"), "{:?}", outcome.explanation);
 }
 
+/// Its cost, and what was said of the reductions, with so many expansions at most.
+fn solved_within(file: &str, nodes: u64) -> (String, String) {
+    let mut options = puzzle_solve::Options::default();
+    (options.limits.nodes, options.threads) = (Some(nodes), std::num::NonZero::new(1));
+    let outcome = puzzle_solve::Puzzle::from_toml("a.toml", file).unwrap().solve(&options).unwrap();
+    (common::answer(&outcome), outcome.explanation.concat())
+}
+
+#[test]
+fn pieces_that_are_in_the_way_are_counted_and_tiles_by_place_get_their_tables() {
+    let explained = |name: &str| game(name, "--explain")["explanation"].to_string();
+    assert!(explained("blocks-20").contains("those that are in the way"));
+    assert!(explained("fifteen-coords").contains("5 pattern databases"));
+}
+
+#[test]
+fn a_list_is_sorted_with_no_search_to_speak_of() {
+    let sorting = |moves: &str| {
+        let start = [9, 14, 3, 12, 6, 1, 13, 8, 2, 11, 5, 10, 4, 7];
+        solved_within(
+            &format!(
+                "state.a.start = {start:?}\ngoal.when = 'a == sorted(a)'\nmoves = [{{ {moves} }}]"
+            ),
+            70_000,
+        )
+        .0
+    };
+    // It has 53 inversions, 3 cycles, and a longest rising subsequence of 4.
+    assert_eq!(sorting("for = 'i in range(13)', do = 'a[i] = a[i + 1]; a[i + 1] = a[i]'"), "53");
+    assert_eq!(
+        sorting("for = 'i in range(14), j in range(i)', do = 'a[i] = a[j]; a[j] = a[i]'"),
+        "11"
+    );
+    let insertion = "for = 'i in range(14), j in range(14) if i != j', do = ['a[j] = a[i]', \
+        'for k in range(i, j): a[k] = a[k + 1]', 'for k in range(j, i): a[k + 1] = a[k]']";
+    assert_eq!(sorting(insertion), "10");
+}
+
+#[test]
+fn choices_that_leave_one_another_alone_are_made_in_one_order() {
+    // Guards who see every edge of a ring of 41.
+    let file =
+        "state.guards = { values = 'range(41)', start_from = '{v for v in range(41) if v < 0}' }
+        moves = [{ for = 'v in range(41)', do = 'guards |= {v}' }]
+        goal.when = 'all(v in guards or (v + 1) % 41 in guards for v in range(41))'";
+    let (cost, explanation) = solved_within(file, 200_000);
+    assert!(cost == "21" && explanation.contains("41 independent groups"), "{cost}: {explanation}");
+}
+
 #[test]
 fn a_run_that_is_stuck_says_what_it_lacked() {
     let lack = |name: &str, limit: u64| {

@@ -30,26 +30,40 @@ fn room(random: &mut Rng) -> Option<String> {
         cells.iter().for_each(|&it| signs[it] = sign);
     }
     let rows = Vec::from_iter(signs.chunks(SIDE).map(String::from_iter));
-    targets.iter().all(|&it| signs[it] == '.').then(|| format!("params.map = '{}'\n", rows.join("/")))
+    targets
+        .iter()
+        .all(|&it| signs[it] == '.')
+        .then(|| format!("params.map = '{}'\n", rows.join("/")))
 }
 
 fn puzzle(seed: u64) -> String {
     let random = &mut Rng::with_seed(seed);
     let map = std::iter::repeat_with(|| room(random)).flatten().next().unwrap();
-    format!("\n{}", games::boxes_on(random, &map, "0"))
+    // A few have rules that are more than pushes.
+    let is_wanted = |text: &String| {
+        seed.is_multiple_of(6) || !(text.contains("pull") || text.contains("avoid"))
+    };
+    let mut rules = std::iter::repeat_with(|| games::boxes_on(random, &map, "0"));
+    format!("\n{}", rules.find(is_wanted).unwrap())
 }
 
 #[test]
 fn the_pushes_that_are_tried_keep_a_cheapest_solution() {
     let by_pushes = Attempts::default();
     for_each_puzzle(90, puzzle, |puzzle, _, text| {
-        let options = Options { threads: NonZeroUsize::new(1), backend: Backend::Portable, ..hurried() };
-        let without = Vec::from_iter(Reduction::ALL.iter().copied().filter(|&it| it != Reduction::Folding));
-        let ways = [Options { algorithm: Some(Algorithm::Dijkstra), ..options.clone() }, Options { without, ..options }];
-        let [plain, folded] = ways.map(|it| puzzle.solve(&it).unwrap_or_else(|it| panic!("{it}\n{text}")));
+        let options =
+            Options { threads: NonZeroUsize::new(1), backend: Backend::Portable, ..hurried() };
+        let without =
+            Vec::from_iter(Reduction::ALL.iter().copied().filter(|&it| it != Reduction::Folding));
+        let ways = [
+            Options { algorithm: Some(Algorithm::Dijkstra), ..options.clone() },
+            Options { without, ..options },
+        ];
+        let [plain, folded] =
+            ways.map(|it| puzzle.solve(&it).unwrap_or_else(|it| panic!("{it}\n{text}")));
         assert_eq!((folded.status, folded.cost), (plain.status, plain.cost), "{text}");
         by_pushes.count(folded.explanation.iter().find(|it| it.contains("fenced")));
         plain.cost.is_some()
     });
-    by_pushes.require_one_in(4, "listing the pushes");
+    by_pushes.require_one_in(3, "listing the pushes");
 }

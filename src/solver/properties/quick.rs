@@ -60,3 +60,25 @@ fn a_quick_search_claims_only_what_holds_and_each_method_finds_solutions() {
         assert!(notes.iter().any(|it| it.contains(method)), "{method}: {notes:#?}");
     }
 }
+
+/// Blocks of four cells that turn. With only two colours, many a turn changes nothing.
+fn rotors(seed: u64) -> String {
+    let mut cells = Vec::from_iter("RRRRRRBBBBBB".chars());
+    fastrand::Rng::with_seed(seed).shuffle(&mut cells);
+    let start = Vec::from_iter(cells.chunks(4).map(String::from_iter)).join("/");
+    format!(
+        "\nstate.b.start = '{start}'\ngoal.state.b = 'RRBB/RRBB/RRBB'
+        moves = [{{ for = 'r in range(2), c in range(3)', do = 'b[r, c] = b[r + 1, c]; b[r, c + 1] = b[r, c]; \
+        b[r + 1, c + 1] = b[r, c + 1]; b[r + 1, c] = b[r + 1, c + 1]' }}]"
+    )
+}
+
+#[test]
+fn a_solution_from_the_group_is_played_without_the_turns_that_change_nothing() {
+    let notes = Mutex::default();
+    for_each_puzzle(30, rotors, |puzzle, model, text| check(puzzle, model, text, &notes));
+    let notes = notes.into_inner().unwrap();
+    let is_from_group =
+        |it: &String| it.contains("A search in") || it.contains("A table of sequences");
+    assert!(notes.iter().any(is_from_group), "{notes:#?}");
+}

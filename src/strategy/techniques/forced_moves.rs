@@ -19,6 +19,8 @@ const SAMPLED: usize = 400;
 #[derive(Clone, Default)]
 struct ForcedMoves {
     has_looked: bool,
+    /// The effort at which the search was last too bushy. It may narrow further down.
+    last: Option<u64>,
 }
 
 struct Chains;
@@ -83,11 +85,14 @@ fn fold(run: &mut Run) {
 
 impl Technique for ForcedMoves {
     fn due(&self, run: &Run) -> Option<u64> {
-        (!self.has_looked && run.latest.is_some()).then(|| run.after(10_000))
+        let due = self.last.map_or(run.after(10_000), |it| 2 * it + 1);
+        (!self.has_looked && run.latest.is_some()).then_some(due)
     }
 
     fn take_turn(&mut self, run: &mut Run) -> Turn {
-        self.has_looked = true;
+        self.last = Some(run.effort);
+        self.has_looked =
+            is_narrow_tree(run) || !run.latest.is_some_and(|it| it.is_nearly_a_tree());
         if is_narrow_tree(run) && are_most_moves_forced(run) {
             fold(run);
         }
@@ -99,7 +104,6 @@ impl Technique for ForcedMoves {
     }
 
     fn resume(&mut self, run: &mut Run, position: &Position) -> Turn {
-        self.has_looked = run.effort > run.after(10_000);
         if position.uses(Reduction::ForcedMoves.name()) {
             self.has_looked = true;
             fold(run);

@@ -43,13 +43,14 @@ impl Scramble {
         Ok(start.map(|start| Scramble { generators: Arc::clone(generators), start }))
     }
 
-    /// Plays these generators. Where pieces look alike, the goal may come before the last.
+    /// Plays these generators. Where pieces look alike, one may change nothing, and so be no move,
+    /// and the goal may come before the last.
     pub fn offer(&self, word: &[u8], run: &mut Run) -> Turn {
         let generators = word.iter().map(|&number| &self.generators.all[usize::from(number)]);
         let mut operators = generators.flat_map(|it| std::iter::repeat_n(it.operator, it.repeats));
         let plain = Arc::clone(&run.course.plain);
         let mut walk = Walk::new(run.instance, &plain);
-        operators.try_for_each(|operator| walk.step(|id, _| id == operator))?;
+        operators.try_for_each(|operator| walk.step_if_any(|id, _| id == operator).map(drop))?;
         Ok(run.offer_if_sound(walk.path)?)
     }
 }

@@ -1,6 +1,6 @@
 //! The slots that a goal fixes, however it is written.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use petgraph::unionfind::UnionFind;
 
@@ -8,6 +8,8 @@ use super::{MOST_ADDENDS, MOST_CODES};
 use crate::task::operations::Binary;
 use crate::task::term::{Node, Term, Terms};
 use crate::task::{Literal, Rewriter, Substitution, Task};
+
+const MOST_TESTED_CODES: u64 = 1024;
 
 /// Slots, each with a code.
 pub type Pins = Vec<(usize, u64)>;
@@ -32,16 +34,44 @@ impl Task {
             if (rises || falls) && self.rearranges(variable) {
                 let mut codes = self.start[slots.clone()].to_vec();
                 codes.sort_unstable_by(|a, b| if rises { a.cmp(b) } else { b.cmp(a) });
-                let pins: Pins = slots.zip(codes).collect();
-                let terms = &mut self.terms;
-                let rest = Substitution::of_pins(terms, &pins).rewrite(terms, self.goal.value);
-                self.goal.value = pins.iter().rev().fold(rest, |rest, &(slot, code)| {
-                    let cell = terms.slot(slot);
-                    let matches = terms.with(Binary::Eq, cell, code as i64);
-                    terms.and(matches, rest)
-                });
+                self.restate_goal(slots.zip(codes).collect());
             }
         }
+    }
+
+    /// Where tests of one slot leave it one code, as those of a cell's row and column do, says so.
+    pub(in crate::task) fn fix_tested_slots(&mut self) {
+        let (terms, mut left) = (&mut self.terms, BTreeMap::<usize, Vec<u64>>::new());
+        for literal @ (test, wanted) in terms.literals(self.goal.value, MOST_ADDENDS) {
+            let slot = terms.pinned_by(literal).is_none().then(|| terms.sole_slot(test)).flatten();
+            let Some((slot, variable)) = slot.map(|it| (it, &self.variables[terms.owner(it)]))
+            else {
+                continue;
+            };
+            if variable.code_count <= MOST_TESTED_CODES {
+                let (truths, codes) = (terms.by_code(test, slot), left.entry(slot));
+                codes
+                    .or_insert_with(|| variable.codes().collect())
+                    .retain(|&it| (truths[it as usize] != 0) == wanted);
+            }
+        }
+        let pins = Pins::from_iter(
+            left.into_iter().filter(|it| it.1.len() == 1).map(|it| (it.0, it.1[0])),
+        );
+        if !pins.is_empty() {
+            self.restate_goal(pins);
+        }
+    }
+
+    /// Puts some pins that follow from the goal in front of it.
+    fn restate_goal(&mut self, pins: Pins) {
+        let terms = &mut self.terms;
+        let rest = Substitution::of_pins(terms, &pins).rewrite(terms, self.goal.value);
+        self.goal.value = pins.iter().rev().fold(rest, |rest, &(slot, code)| {
+            let cell = terms.slot(slot);
+            let matches = terms.with(Binary::Eq, cell, code as i64);
+            terms.and(matches, rest)
+        });
     }
 
     /// The code that the goal requires of each slot, if it requires one.

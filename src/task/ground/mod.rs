@@ -103,6 +103,7 @@ impl Grounding {
             grounding.cache.rearranged.clear();
         }
         grounding.task.fix_ordered_lists();
+        grounding.task.fix_tested_slots();
         if let Some(avoid) = &model.avoid {
             grounding.task.avoid = grounding.specialise(model, |it| it.condition(avoid))?;
         }
