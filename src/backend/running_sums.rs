@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::task::layout::{Field, Layout};
 use crate::task::operations::Binary;
-use crate::task::term::{Node, RUNTIME_PARAM_LIMIT, Term, Terms};
+use crate::task::term::{Node, PARAM_BOUNDS, Term, Terms};
 use crate::task::{Operator, Substitution};
 
 /// A shorter sum is as quickly added up.
@@ -88,7 +88,7 @@ impl Dependence {
 fn outermost(terms: &Terms, roots: &[Term], known: &HashMap<Term, Dependence>) -> Vec<Term> {
     let is_kept = |term: Term| {
         (FEWEST_ADDENDS..=MOST_ADDENDS).contains(&known[&term].addends())
-            && terms.bounds(term).spread() < RUNTIME_PARAM_LIMIT
+            && terms.bounds(term).spread() <= PARAM_BOUNDS.spread()
     };
     let mut found = terms.cone(roots.iter().copied(), is_kept);
     found.retain(|&it| is_kept(it));

@@ -49,7 +49,7 @@ impl Measure {
     fn of(self, codes: &[i64], homes: &Homes) -> Option<u64> {
         // Equal items keep their order, which makes the fewest inversions.
         let (mut taken, mut inversions, mut targets) = (0u64, 0, [0u8; *LENGTHS.end()]);
-        // It has a zero for each item of the longest common subsequence so far (Hyyrö, 2004).
+        // It has a zero for each item of the longest common subsequence so far.
         let mut unmatched = u64::MAX;
         for (&code, target) in codes.iter().zip(&mut targets) {
             let own = homes[code as usize];

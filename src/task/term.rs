@@ -13,7 +13,10 @@ use super::kernel::Kernel;
 use super::operations::{Binary, Bounds, Unary, to_bits};
 use super::table::Table;
 use super::variable::Variable;
-pub use crate::model::RUNTIME_PARAM_LIMIT;
+use crate::model::RUNTIME_PARAM_LIMIT;
+
+/// What a [`Node::Param`] can be.
+pub const PARAM_BOUNDS: Bounds = Bounds { low: 0, high: RUNTIME_PARAM_LIMIT as i64 - 1 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Term(u32);
@@ -365,7 +368,7 @@ impl Terms {
                 (Bounds::below(self.extents[variable].len as u64 + 1), false, 8)
             }
             Node::Word(_) | Node::Estimate => (Bounds::ANY, false, 0),
-            Node::Param(_) => (Bounds::below(RUNTIME_PARAM_LIMIT), false, 1),
+            Node::Param(_) => (PARAM_BOUNDS, false, 1),
             Node::AtMost(_, high) => (Bounds { low: 0, high }, false, 0),
             Node::Lookup(table, _) => (self.tables[table.0], false, 1),
             Node::Unary(op, a) => (op.bounds(self.bounds(a)), op.gives_float(), 1),

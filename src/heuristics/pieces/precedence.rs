@@ -2,7 +2,7 @@
 //!
 //! Each piece that moves has a first move and a last. Where one piece stands, or must end, can put
 //! those in an order with another's. If the order forms a circle, some piece on it moves twice. The
-//! blocks world and FreeCell are solved with such bounds (Slaney and Thiébaux, 2001; Paul and Helmert, 2016).
+//! blocks world and FreeCell are solved with such bounds.
 
 use std::collections::BTreeMap;
 
@@ -134,7 +134,7 @@ impl Precedence {
     ) -> i64 {
         let mut shown_by: SmallVec<[Set; 128]> = smallvec![0; codes.len()];
         pieces.iter().enumerate().for_each(|(piece, it)| shown_by[it.argument] = 1 << piece);
-        let (all, kind_of) = (0..pieces.len(), &movement.kind_of);
+        let kind_of = &movement.kind_of;
         let leaving = |piece: usize| &self.leaving[kind_of[piece]][pieces[piece].place];
         // By piece, those whose first moves come before its first, and before its last.
         let (mut before_first, mut before_last) = ([0; MOST_PIECES], [0; MOST_PIECES]);
@@ -146,7 +146,7 @@ impl Precedence {
             moving |= Set::from(!is_home) << piece;
             twice |= Set::from(is_home && self.has_one_home[kind]) << piece;
         }
-        close(&mut before_first[all.clone()]);
+        close(&mut before_first[..pieces.len()]);
 
         let mut pairs = SmallVec::<[Set; 16]>::new();
         for (piece, it) in pieces.iter().enumerate() {

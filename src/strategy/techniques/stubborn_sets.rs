@@ -1,6 +1,6 @@
 //! Where moves fall into groups that leave one another alone, a search takes one part of the goal
 //! that is not met, and tries only the groups that can change it. Some move of those must come
-//! sooner or later, and it may as well come first (Valmari, 1989; Wehrle and Helmert, 2014).
+//! sooner or later, and it may as well come first.
 
 use std::sync::Arc;
 
