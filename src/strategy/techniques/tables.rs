@@ -48,7 +48,7 @@ struct Tables {
 fn first_dues(run: &Run) -> Dues {
     let [first, third, later] = match run.configuration.growth {
         Growth::Fixed | Growth::Auto => return LEVELS.map(|level| level.due),
-        Growth::FromNothing => [60_000, 600_000, 2_000_000].map(|it| run.after(it)),
+        Growth::FromNothing => [60_000, 600_000, 5_000_000].map(|it| run.after(it)),
         Growth::BesideOwn => [8_000_000, 40_000_000, 200_000_000].map(|it| run.after(it)),
     };
     [0, first, first.saturating_add(first / 2), third, later, later, later]
