@@ -9,6 +9,7 @@ use super::equations::Equations;
 use super::generators::Generators;
 use super::independence;
 use super::interference::Groups;
+use super::monotony::Resources;
 use super::move_pruning::Automaton;
 use super::permutations::Permutations;
 use super::symmetry::Symmetries;
@@ -33,6 +34,7 @@ pub struct Analyses {
     needless_sequences: OnceCell<Option<Arc<Automaton>>>,
     independent_moves: OnceCell<Option<Arc<Automaton>>>,
     groups_of_moves: OnceCell<Option<Arc<Groups>>>,
+    resources: OnceCell<Option<Arc<Resources>>>,
     tiling: OnceCell<Option<Tiling>>,
 }
 
@@ -52,6 +54,7 @@ impl Analyses {
             needless_sequences: OnceCell::new(),
             independent_moves: OnceCell::new(),
             groups_of_moves: OnceCell::new(),
+            resources: OnceCell::new(),
             tiling: OnceCell::new(),
         }
     }
@@ -121,6 +124,10 @@ impl Analyses {
             [avoid.value, avoid.fault, goal.fault] == [Term::FALSE; 3] && !self.task.normalises();
         let find = || Groups::of(is_plain.then(|| self.unpacked_from(start).ok())??).map(Arc::new);
         self.groups_of_moves.get_or_init(find).as_ref()
+    }
+
+    pub fn resources(&self) -> Option<&Arc<Resources>> {
+        self.resources.get_or_init(|| Resources::of(self.unrolled().ok()?).map(Arc::new)).as_ref()
     }
 
     pub fn tiling(&self, stop: &Stop) -> Result<Option<&Tiling>, Status> {

@@ -29,7 +29,28 @@ impl<At: Copy> Place<At> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+impl Place<usize> {
+    /// The slots that may close it.
+    pub fn slots(&self) -> impl Iterator<Item = usize> {
+        self.vacant.map(|_| self.shown.0).into_iter().chain(self.needs.iter().map(|it| it.0))
+    }
+
+    pub fn is_closed_by(&self, slot: usize, code: u64) -> bool {
+        match self.vacant.filter(|_| self.shown.0 == slot) {
+            Some(vacant) => code != vacant && code != self.shown.1,
+            None => {
+                self.needs.iter().any(|(at, codes)| *at == slot && !codes.contains(code as usize))
+            }
+        }
+    }
+
+    /// `code` gives what a slot holds.
+    pub fn is_closed(&self, code: impl Fn(usize) -> u64) -> bool {
+        self.slots().any(|slot| self.is_closed_by(slot, code(slot)))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Set<const WORDS: usize>([u64; WORDS]);
 
 impl<const WORDS: usize> Set<WORDS> {
@@ -40,6 +61,11 @@ impl<const WORDS: usize> Set<WORDS> {
         let mut set = Self::EMPTY;
         places.into_iter().for_each(|place| set.0[place / 64 % WORDS] |= 1 << (place % 64));
         set
+    }
+
+    #[inline(always)]
+    pub fn with(self, place: usize) -> Self {
+        self | Set::of([place])
     }
 
     #[inline(always)]

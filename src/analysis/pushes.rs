@@ -53,7 +53,7 @@ impl<'a> Meanings<'a> {
     fn new(places: &'a [Place<usize>]) -> Self {
         let mut watchers = HashMap::<_, Vec<_>>::default();
         for (number, place) in places.iter().enumerate() {
-            slots_of(place).for_each(|slot| watchers.entry(slot).or_default().push(number));
+            place.slots().for_each(|slot| watchers.entry(slot).or_default().push(number));
         }
         let walker = places.iter().map(|it| it.shown).zip(0..).collect();
         Meanings { places, watchers, walker, strays: BTreeSet::new() }
@@ -94,11 +94,7 @@ impl<'a> Meanings<'a> {
     }
 
     fn closes(&self, slot: usize, code: u64, place: usize) -> bool {
-        let Place { shown, vacant, needs, .. } = &self.places[place];
-        match vacant.filter(|_| shown.0 == slot) {
-            Some(vacant) => code != vacant && code != shown.1,
-            None => needs.iter().any(|(at, codes)| *at == slot && !codes.contains(code as usize)),
-        }
+        self.places[place].is_closed_by(slot, code)
     }
 
     fn closed_by(&self, slot: usize, code: u64) -> impl Iterator<Item = usize> {
@@ -145,7 +141,7 @@ impl<'a> Meanings<'a> {
             [at, to].iter().all(|it| self.places[from].neighbours.contains(it)) && at != to;
         let is_needed =
             |it: &(usize, u64, u64)| self.closes(it.0, it.1, from) || self.closes(it.0, it.2, to);
-        let needs_room = slots_of(&self.places[to]).all(|slot| {
+        let needs_room = self.places[to].slots().all(|slot| {
             codes(slot).is_some_and(|it| it.ones().all(|code| !self.closes(slot, code as u64, to)))
         });
         // What else it asks of a slot follows if `to` is open, and just one slot closes `from`.
@@ -172,7 +168,7 @@ impl<'a> Meanings<'a> {
     /// Whether a place may be open in the states of some domains, and whether it may be closed.
     fn may_be(&self, splitter: &Splitter, domains: &Domains, place: usize) -> Option<[bool; 2]> {
         let (mut may_be_open, mut may_be_closed) = (true, false);
-        for slot in slots_of(&self.places[place]) {
+        for slot in self.places[place].slots() {
             let codes = splitter.propagator.codes(&splitter.task.terms, domains, slot)?;
             let closing =
                 codes.ones().filter(|&code| self.closes(slot, code as u64, place)).count();
@@ -183,24 +179,19 @@ impl<'a> Meanings<'a> {
     }
 }
 
-/// Those that may close a place.
-fn slots_of(place: &Place<usize>) -> impl Iterator<Item = usize> {
-    place.vacant.map(|_| place.shown.0).into_iter().chain(place.needs.iter().map(|it| it.0))
-}
-
 impl Pushes<usize> {
-    /// `None` unless the `operators` are all pushes.
+    /// `None` unless the `operators` are all pushes, in those cases that are not `walked`.
     pub fn of(
         splitter: &mut Splitter,
         places: &[Place<usize>],
         operators: &[usize],
+        is_walked: impl Fn(&Splitter, &Case) -> bool,
     ) -> Option<Self> {
         let (mut meanings, start) = (Meanings::new(places), splitter.task.start.clone());
         let closed = meanings.watchers.keys().flat_map(|&it| meanings.closed_by(it, start[it]));
         let (closed, mut from) =
             (Vec::from_iter(closed), Vec::from_iter(places.iter().map(|_| Vec::new())));
-        if places.iter().any(|it| slots_of(it).count() != 1)
-            || meanings.watchers.len() < places.len()
+        if places.iter().any(|it| it.slots().count() != 1) || meanings.watchers.len() < places.len()
         {
             splitter.propagator.unique = Some(meanings.see_as_list(splitter.task)?);
         }
@@ -211,7 +202,7 @@ impl Pushes<usize> {
                     splitter.before(&case, slot).contains(code as usize)
                 };
                 // The walker is never at what is no place, such as a wall.
-                if !meanings.walker.keys().any(may_hold) {
+                if !meanings.walker.keys().any(may_hold) || is_walked(splitter, &case) {
                     continue;
                 }
                 match meanings.push(splitter, &case) {

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use super::packing::Floor;
 use super::places::Place;
 use super::pushes::Pushes;
 use super::regions;
@@ -22,6 +23,21 @@ pub struct Walks {
     pushes: Option<Pushes<usize>>,
     /// By slot.
     sources: Vec<Source>,
+}
+
+/// Which moves are to be the walks.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Walked {
+    Freely,
+    /// All that shift just one thing. Regions then keep some solution, but not a cheapest.
+    AtAnyCost,
+}
+
+/// What a move does to a place.
+#[derive(Clone, Copy)]
+pub enum Event {
+    Arrives(usize),
+    Closes(usize),
 }
 
 /// A slot, the walker's code in it, and the code that it leaves behind.
@@ -52,21 +68,27 @@ fn ends(splitter: &Splitter, case: &Case, walker: impl Fn(usize, u64) -> bool) -
 }
 
 impl Walks {
-    /// `None` unless all the free operators are such walks. No state may be avoided or normalised.
-    pub fn of(Unpacked { mut task, sources }: Unpacked, stop: &Stop) -> Option<Walks> {
-        let is_free = |&it: &usize| task.terms.constant(task.operators[it].cost.value) == Some(0);
-        let (free, others): (Vec<_>, Vec<_>) = (0..task.operators.len()).partition(is_free);
+    /// `None` unless all that are `walked` are such walks. No state may be avoided or normalised.
+    pub fn of(
+        Unpacked { mut task, sources }: Unpacked,
+        walked: Walked,
+        stop: &Stop,
+    ) -> Option<Walks> {
+        let (is_any, all) = (walked == Walked::AtAnyCost, 0..task.operators.len());
+        let is_free = |it: usize| task.terms.constant(task.operators[it].cost.value) == Some(0);
+        let walking = Vec::from_iter(all.clone().filter(|&it| is_any || is_free(it)));
+        let others = Vec::from_iter(all.filter(|&it| is_any || !is_free(it)));
+        let shifts_one_thing = |splitter: &Splitter, case: &Case| {
+            let owners = case.writes.keys().map(|&it| splitter.task.terms.owner(it));
+            case.writes.len() <= 2 && owners.clone().min() == owners.max()
+        };
         let (splitter, mut cases) = (&mut Splitter::new(&mut task, MOST_WORK, stop), Vec::new());
-        for operator in free {
-            cases.extend(
-                splitter
-                    .cases(
-                        operator,
-                        Focus { variables: None, keeps_copies: false, most_cases: MOST_CASES },
-                    )
-                    .ok()?,
-            );
+        let most_cases = if is_any { 8 * MOST_CASES } else { MOST_CASES };
+        for operator in walking {
+            let focus = Focus { variables: None, keeps_copies: false, most_cases };
+            cases.extend(splitter.cases(operator, focus).ok()?);
         }
+        cases.retain(|it| !is_any || shifts_one_thing(splitter, it));
         // In a cell, the walker is the value of which the start has fewer.
         let task = &*splitter.task;
         let count = |slot: usize, code: u64| {
@@ -119,7 +141,27 @@ impl Walks {
         };
         let places = Vec::from_iter(needs.into_iter().map(place));
         splitter.most_work += MOST_WORK;
-        Some(Walks { pushes: Pushes::of(splitter, &places, &others), places, sources })
+        let is_walked =
+            |splitter: &Splitter, case: &Case| is_any && shifts_one_thing(splitter, case);
+        Some(Walks { pushes: Pushes::of(splitter, &places, &others, is_walked), places, sources })
+    }
+
+    pub fn place_count(&self) -> usize {
+        self.places.len()
+    }
+
+    /// From the state with these codes.
+    pub fn floor<const WORDS: usize>(&self, codes: &[u64]) -> Option<Floor<WORDS>> {
+        Floor::new(&self.places, self.pushes.as_ref()?, |slot| self.sources[slot].code(codes))
+    }
+
+    /// Whether the state with these codes can have come of an event.
+    pub fn shows(&self, event: Event, codes: &[u64]) -> bool {
+        let code = |slot: usize| self.sources[slot].code(codes);
+        match event {
+            Event::Arrives(place) => code(self.places[place].shown.0) == self.places[place].shown.1,
+            Event::Closes(place) => self.places[place].is_closed(code),
+        }
     }
 
     pub fn has_only_pushes(&self) -> bool {

@@ -6,6 +6,7 @@ use super::program::Program;
 use super::reactions;
 use super::routine::{BAILED, ESTIMATE, EXPAND, FULL, IS_GOAL, ONLY_IF_FORBIDDEN, normalise};
 use super::running_sums::RunningSums;
+use crate::search::dominance::Dominance;
 use crate::search::folding::{Closure, Fold};
 use crate::search::resolution::Resolution;
 use crate::search::space::{
@@ -44,6 +45,7 @@ pub struct Runner<'a> {
     pub leaves_estimates: bool,
     /// If there is one, every successor is put in its canonical form.
     pub canonical: Option<&'a dyn Canonicalise>,
+    pub dominance: Option<&'a Dominance>,
     /// What searches depth first in place of the back end.
     pub subtrees: Option<&'a dyn SubtreeSearch>,
     /// If some moves are folded, which ones, and room for the states on the way.
@@ -69,6 +71,7 @@ impl<'a> Runner<'a> {
             searching: None,
             leaves_estimates: false,
             canonical: None,
+            dominance: None,
             subtrees: None,
             folding: None,
             params,
@@ -224,6 +227,10 @@ impl Space for Runner<'_> {
 
     fn resolution(&self) -> Option<Resolution> {
         self.evaluator.resolution()
+    }
+
+    fn dominance(&self) -> Option<&Dominance> {
+        self.dominance
     }
 
     #[inline]

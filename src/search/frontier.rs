@@ -3,6 +3,7 @@
 //! Every best-first search is a loop that takes, visits and reaches, whether it has one frontier,
 //! one for each direction, or one for each thread or machine.
 
+use super::dominance::Fronts;
 use super::index::{Index, Vacancy};
 use super::limits::Stats;
 use super::memory::{Budget, OutOfMemory};
@@ -29,6 +30,7 @@ pub struct Frontier<const W: usize> {
     /// What the keys so far say of the cheapest solution.
     pub bound: u64,
     pub seen: Seen,
+    pub fronts: Option<Box<Fronts>>,
     /// The depth that a beam has reached, and the states that it has taken there.
     beam: (u64, u64),
 }
@@ -60,7 +62,7 @@ pub enum Visited {
 pub enum Reached {
     /// One that is as good was known.
     Again(NodeId),
-    /// The state may not be entered, or the cost is too large.
+    /// The state may not be entered, another dominates it, or the cost is too large.
     Refused,
     /// It is the state's best. At a dead end, the entry has no key and stays out of the open list.
     Improved(Entry),
@@ -81,13 +83,15 @@ impl<const W: usize> Frontier<W> {
             incumbent: u64::MAX,
             bound: 0,
             seen: Seen::default(),
+            fronts: space.dominance().map(|it| Box::new(Fronts::new(it.clone()))),
             beam: (0, 0),
         })
     }
 
     /// The same stores, for code that knows their width or for code that does not.
     pub fn of_width<const V: usize>(self) -> Frontier<V> {
-        let Frontier { nodes, index, open, order, stats, incumbent, bound, seen, beam } = self;
+        let Frontier { nodes, index, open, order, stats, incumbent, bound, seen, fronts, beam } =
+            self;
         Frontier {
             nodes: nodes.of_width(),
             index,
@@ -97,6 +101,7 @@ impl<const W: usize> Frontier<W> {
             incumbent,
             bound,
             seen,
+            fronts,
             beam,
         }
     }
@@ -207,6 +212,9 @@ impl<const W: usize> Frontier<W> {
         {
             return Ok(Reached::Again(known));
         }
+        if self.fronts.as_ref().is_some_and(|it| it.dominate(state, cost)) {
+            return Ok(Reached::Refused);
+        }
         let estimate = estimate().map_err(Failure::Fault)?;
         let node = match found {
             Err(_) if estimate == FORBIDDEN => {
@@ -224,7 +232,17 @@ impl<const W: usize> Frontier<W> {
             }
         };
         self.nodes.link(node, parent.node, cost, budget)?;
+        self.add_to_front(node, budget)?;
         Ok(Reached::Improved(self.enqueue(node, parent.f, cost, estimate, budget)?))
+    }
+
+    /// Those that it dominates are never expanded.
+    #[inline(always)]
+    pub fn add_to_front(&mut self, node: NodeId, budget: &mut Budget) -> Result<(), OutOfMemory> {
+        let Some(fronts) = &mut self.fronts else { return Ok(()) };
+        let dominated = fronts.add(node, self.nodes.state(node), self.nodes.cost(node), budget)?;
+        dominated.iter().for_each(|&it| self.nodes.mark_expanded(it));
+        Ok(())
     }
 
     /// Reaches a state that has no parent, and so is its own.

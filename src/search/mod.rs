@@ -41,6 +41,7 @@ pub(crate) mod counting;
 mod deepening;
 pub(crate) mod dijkstra;
 pub(crate) mod dive;
+pub(crate) mod dominance;
 pub(crate) mod engine;
 pub(crate) mod folding;
 #[cfg_attr(target_family = "wasm", path = "free_memory_wasm.rs")]

@@ -1,5 +1,6 @@
 //! What the engine searches: states packed into words, and costs in whole units.
 
+use super::dominance::Dominance;
 use super::memory::OutOfMemory;
 use super::resolution::Resolution;
 
@@ -103,6 +104,11 @@ pub trait Space {
     }
 
     fn resolution(&self) -> Option<Resolution> {
+        None
+    }
+
+    /// If there is one, a best-first search drops the states that others dominate.
+    fn dominance(&self) -> Option<&Dominance> {
         None
     }
 

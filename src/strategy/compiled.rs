@@ -8,6 +8,7 @@ use crate::analysis::move_pruning::Automaton;
 use crate::backend::{Jit, Program, Runner};
 use crate::heuristics::{Computed, GapToWin, Heuristic, Max, total};
 use crate::search::counting::RealSpace;
+use crate::search::dominance::Dominance;
 use crate::search::engine::Procedure;
 use crate::search::folding::{Closure, Fold, ON_THE_WAY};
 use crate::search::space::{Canonicalise, Path, Space, SubtreeSearch, Successors};
@@ -57,11 +58,6 @@ pub trait Transformation: Send + Sync {
         0
     }
 
-    /// Whether it has an [`estimate`](Self::estimate) or a [`rewrite`](Self::rewrite), and so needs new code.
-    fn changes_rules(&self) -> bool {
-        true
-    }
-
     /// Whether the searches of a quick run gain by it too.
     fn helps_guides(&self) -> bool {
         false
@@ -77,13 +73,11 @@ pub trait Transformation: Send + Sync {
         None
     }
 
-    /// The task that is searched in place of this one. Its first slots and terms are the same.
-    fn rewrite(&self, _: &Task) -> Option<Task> {
+    fn rewriting(&self) -> Option<&dyn Rewriting> {
         None
     }
 
-    /// What tells the moves that may come next, if it has added that to the task.
-    fn automaton(&self) -> Option<&Arc<Automaton>> {
+    fn dominance(&self, _: &Layout) -> Option<Dominance> {
         None
     }
 
@@ -94,6 +88,23 @@ pub trait Transformation: Send + Sync {
 
     /// What picks that state.
     fn canonical(&self, _: &Layout) -> Option<Box<dyn Canonicalise + Send>> {
+        None
+    }
+}
+
+impl dyn Transformation + '_ {
+    /// Whether it needs new code.
+    pub fn changes_rules(&self) -> bool {
+        self.rewriting().is_some() || self.estimate().is_some()
+    }
+}
+
+pub trait Rewriting {
+    /// The task that is searched in place of this one. Its first slots and terms are the same.
+    fn rewrite(&self, task: &Task) -> Option<Task>;
+
+    /// What tells the moves that may come next, if it has added that to the task.
+    fn automaton(&self) -> Option<&Arc<Automaton>> {
         None
     }
 }
@@ -119,6 +130,7 @@ pub struct Compiled {
     /// Of the transformations that have taken effect.
     pub reductions: Vec<Reduction>,
     fold: Option<Fold>,
+    dominance: Option<Dominance>,
     canonical: Option<Box<dyn Canonicalise + Send>>,
     subtrees: Option<Arc<dyn SubtreeSearch + Send>>,
 }
@@ -149,8 +161,10 @@ impl Compiled {
                 estimate.value = total(&mut task.terms, vec![estimate.value, gap]);
             }
             for transformation in form.transformations {
-                if let Some(other) = transformation.rewrite(&task) {
-                    (task, automaton) = (other, automaton.or(transformation.automaton()));
+                if let Some(rewriting) = transformation.rewriting()
+                    && let Some(other) = rewriting.rewrite(&task)
+                {
+                    (task, automaton) = (other, automaton.or(rewriting.automaton()));
                     reductions.push(transformation.reduction());
                 }
             }
@@ -163,31 +177,54 @@ impl Compiled {
             Arc::new(Program::new(task, estimate, layout, jit, is_depth_first))
         });
         let layout = program.as_ref().map_or_else(whole, |it| it.layout.clone());
-        let (is_rough, fold, canonical) = (form.adds_goal_gap, None, None);
-        Compiled { estimator, layout, program, is_rough, reductions, fold, canonical, subtrees }
-            .with_code_shared(form.transformations)
+        let (is_rough, (fold, dominance, canonical)) = (form.adds_goal_gap, Default::default());
+        Compiled {
+            estimator,
+            layout,
+            program,
+            is_rough,
+            reductions,
+            fold,
+            dominance,
+            canonical,
+            subtrees,
+        }
+        .with_search_changed(form.transformations)
     }
 
     /// The same code, for `transformations` of which those that change the rules are the same too.
     pub fn with_code_shared(&self, transformations: &[&dyn Transformation]) -> Compiled {
         let in_code =
             transformations.iter().filter(|it| it.changes_rules()).map(|it| it.reduction());
-        let mut reductions = Vec::from_iter(in_code.filter(|it| self.reductions.contains(it)));
-        let (layout, each) = (self.layout.clone(), || transformations.iter());
-        let canonical = each()
-            .find_map(|it| it.canonical(&layout).inspect(|_| reductions.push(it.reduction())));
-        let fold =
-            each().find_map(|it| it.fold(&layout).inspect(|_| reductions.push(it.reduction())));
-        Compiled {
+        let (fold, dominance, canonical) = Default::default();
+        let code = Compiled {
             estimator: Arc::clone(&self.estimator),
+            layout: self.layout.clone(),
             program: self.program.clone(),
             is_rough: self.is_rough,
+            reductions: in_code.filter(|it| self.reductions.contains(it)).collect(),
             subtrees: self.subtrees.clone(),
-            layout,
-            reductions,
             fold,
+            dominance,
             canonical,
+        };
+        code.with_search_changed(transformations)
+    }
+
+    /// Takes up those of the `transformations` that need no code.
+    fn with_search_changed(mut self, transformations: &[&dyn Transformation]) -> Compiled {
+        for it in transformations {
+            let layout = &self.layout;
+            let (fold, dominance, canonical) =
+                (it.fold(layout), it.dominance(layout), it.canonical(layout));
+            if fold.is_some() || dominance.is_some() || canonical.is_some() {
+                self.reductions.push(it.reduction());
+            }
+            self.fold = self.fold.or(fold);
+            self.dominance = self.dominance.or(dominance);
+            self.canonical = self.canonical.or(canonical);
         }
+        self
     }
 
     pub fn has_reactions(&self) -> bool {
@@ -253,6 +290,7 @@ impl Compiled {
     pub(super) fn reduced<'a>(&'a self, instance: &'a dyn Instance) -> Runner<'a> {
         let mut space = instance.space(self);
         space.canonical = self.symmetry();
+        space.dominance = self.dominance.as_ref();
         space.folding = self.fold.as_ref().map(|it| (it, Box::default()));
         space.subtrees = self.subtrees.as_ref().map(|it| &**it as _);
         space

@@ -38,6 +38,12 @@ pub enum Reduction {
     ForcedMoves,
     /// Of groups of moves that leave one another alone, only those for one part of the goal are tried.
     StubbornSets,
+    /// A state is dropped if another, which costs no more, only has more of something good or less of something bad.
+    Dominance,
+    /// An estimate from how often each move must be made for all amounts to come out right.
+    OperatorCounting,
+    /// An estimate from the shortest way through the places that one walker must visit.
+    Tours,
 }
 
 impl Reduction {
@@ -59,6 +65,9 @@ impl Reduction {
         Reduction::Pivots,
         Reduction::ForcedMoves,
         Reduction::StubbornSets,
+        Reduction::Dominance,
+        Reduction::OperatorCounting,
+        Reduction::Tours,
     ];
 
     /// Its name on the command line and in JSON.
@@ -80,6 +89,9 @@ impl Reduction {
             Reduction::Pivots => "pivots",
             Reduction::ForcedMoves => "forced-moves",
             Reduction::StubbornSets => "stubborn-sets",
+            Reduction::Dominance => "dominance",
+            Reduction::OperatorCounting => "operator-counting",
+            Reduction::Tours => "tours",
         }
     }
 }

@@ -75,6 +75,17 @@ impl Run<'_> {
         Ok(Some(Trial { bound, allowed: allowed(before), before }))
     }
 
+    /// Adopts an approach if it gets further in one part in so many of the time so far.
+    pub fn race(
+        &mut self,
+        what: &str,
+        approach: Approach,
+        share: u64,
+    ) -> Result<bool, Abort<Diagnostic>> {
+        let (allowed, before) = (self.effort / self.price() / share, self.stats().expanded);
+        self.adopt_if_better(what, approach, Trial { bound: self.bound() + 1, allowed, before })
+    }
+
     /// Adopts an approach if it reaches the `bound` in the expansions `allowed`, and notes how `what`
     /// it is did against a search that took so many `before`.
     pub fn adopt_if_better(

@@ -23,6 +23,12 @@ impl Terms {
         self.intern(Node::Slot(slot))
     }
 
+    /// Whether a slot holds a code.
+    pub fn holds(&mut self, slot: usize, code: u64) -> Term {
+        let cell = self.slot(slot);
+        self.with(Binary::Eq, cell, code as i64)
+    }
+
     /// A position out of bounds reads the last cell.
     pub fn slot_at(&mut self, variable: usize, position: Term) -> Term {
         let extent = self.extents[variable];

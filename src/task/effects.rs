@@ -94,6 +94,18 @@ impl Task {
         Ok(())
     }
 
+    /// Lets each store write what the rules say, though that may be no code. Where it is none, the move faults.
+    pub fn drop_clamps(&mut self) {
+        for store in self.operators.iter_mut().flat_map(|it| &mut it.stores) {
+            let highest = self.terms.extents[store.variable].code_count as i64 - 1;
+            while let Node::Binary(Binary::MinUnsigned, code, most) = self.terms.node(store.code)
+                && self.terms.constant(most) == Some(highest)
+            {
+                store.code = code;
+            }
+        }
+    }
+
     /// One effect for each move, which must have been unrolled.
     pub fn effects(&mut self) -> Result<Vec<Effect>, TooLarge> {
         let (moves, most_terms) = (self.operators.clone(), self.terms.len() + MOST_WORK / 8);

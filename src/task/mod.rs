@@ -6,6 +6,7 @@
 pub mod abstraction;
 mod algebra;
 pub mod cases;
+pub mod changes;
 mod consequences;
 mod constants;
 pub mod domains;

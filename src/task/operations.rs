@@ -85,6 +85,12 @@ impl Bounds {
         other.low <= self.low && self.high <= other.high
     }
 
+    /// Those of its values that are among so many codes.
+    pub fn codes(self, count: usize) -> std::ops::Range<usize> {
+        let within = |value: i64| value.clamp(0, count as i64) as usize;
+        within(self.low)..within(self.high.saturating_add(1))
+    }
+
     /// How many values there are, less one.
     pub fn spread(self) -> u64 {
         self.high.abs_diff(self.low)

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError, RwLock};
 
 use super::in_process::Hub;
-use super::message::owner;
+use super::message::owner_beside;
 use super::partition::{Partition, Shard};
 use super::transport::Transport;
 use super::validator::Validator;
@@ -111,7 +111,7 @@ impl Division {
         let nodes = frontier.nodes;
         let mut sizes = vec![0; ranks];
         let place = |node| {
-            let rank = owner(nodes.state(node), ranks);
+            let rank = owner_beside(frontier.fronts.as_deref(), nodes.state(node), ranks);
             sizes[rank] += 1;
             (rank as u16, sizes[rank] - 1)
         };

@@ -1,10 +1,12 @@
 //! What ranks send each other during an epoch.
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::report::Counts;
 use super::validator::Validator;
+use crate::search::dominance::Fronts;
 use crate::search::frontier::Frontier;
 use crate::search::index::Probe;
 use crate::search::memory::OutOfMemory;
@@ -56,6 +58,15 @@ pub fn owner(state: &[u64], ranks: usize) -> usize {
         return 0;
     }
     ((u128::from(xxh3_64(bytemuck::cast_slice(state))) * ranks as u128) >> u64::BITS) as usize
+}
+
+/// The same, but states of which one may dominate the other belong together.
+#[inline(always)]
+pub fn owner_beside(fronts: Option<&Fronts>, state: &[u64], ranks: usize) -> usize {
+    match fronts {
+        Some(fronts) => owner(&fronts.dominance.rest(state).collect::<SmallVec<[u64; 8]>>(), ranks),
+        None => owner(state, ranks),
+    }
 }
 
 /// News of a path, on its way to a state's owner. Each kind of work has its own use for the

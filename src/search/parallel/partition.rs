@@ -6,7 +6,7 @@
 use std::convert::Infallible;
 
 use super::epoch::Work;
-use super::message::{Batch, Record, Refusal, owner};
+use super::message::{Batch, Record, Refusal, owner_beside};
 use super::report::{Counts, Finds, Pause};
 use super::transport::{IDLE, Membership};
 use super::validator::Validator;
@@ -86,13 +86,18 @@ impl<'a, S: Space, const W: usize> Partition<'a, S, W> {
 
     /// Opens the start, if it belongs here. As the first node, it is its own parent.
     pub fn begin(&mut self, state: &[u64]) -> Result<(), Refusal> {
-        let Membership { rank, ranks, .. } = self.membership;
-        if owner(state, ranks) == rank {
+        let rank = self.membership.rank;
+        if self.owner(state) == rank {
             let probe = self.frontier.index.probe(state);
             self.reach(rank, Record { state, ..Record::default() }, probe)?;
             self.frontier.stats.generated = 0;
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn owner(&self, state: &[u64]) -> usize {
+        owner_beside(self.frontier.fronts.as_deref(), state, self.membership.ranks)
     }
 
     /// The rank and the node of its parent.
@@ -131,6 +136,7 @@ impl<'a, S: Space, const W: usize> Partition<'a, S, W> {
         let node = self.frontier.add(state, vacancy, &mut self.budget)?;
         self.frontier.nodes.link(node, parent, cost, &mut self.budget)?;
         self.set_parent_rank(node, rank)?;
+        self.frontier.add_to_front(node, &mut self.budget)?;
         if was_expanded {
             self.frontier.nodes.mark_expanded(node);
         }
@@ -182,7 +188,7 @@ impl<'a, S: Space, const W: usize> Partition<'a, S, W> {
             if !way_back.is_some_and(|parent| nodes.holds(parent, state)) {
                 let (flag, cost) = (estimate <= MAX_COST, expansion.cost.saturating_add(cost));
                 Record { node, flag, cost, extra: if flag { estimate } else { f }, state }
-                    .write(&mut outbox[owner(state, self.membership.ranks)]);
+                    .write(&mut outbox[self.owner(state)]);
             }
         }
     }

@@ -1,12 +1,14 @@
-//! Estimates that need no tables, and are worked out for each state: by pieces, and by landmarks.
+//! Estimates that need no tables, and are worked out for each state: by pieces, by tours, by counting
+//! operators, and by landmarks.
 //! They slow every state, so each must get further than the search has, in a part of its time.
 
 use std::sync::Arc;
 
+use crate::analysis::Analyses;
 use crate::analysis::reach::Seeds;
 use crate::analysis::relaxation::Relaxation;
 use crate::backend::{Jit, Program, Runner};
-use crate::heuristics::{Attempt, Computed, Heuristic, Landmarks, Pieces};
+use crate::heuristics::{Attempt, Computed, Heuristic, Landmarks, OperatorCounting, Pieces, Tours};
 use crate::search::engine::Procedure;
 use crate::search::parallel::checkpoint::Position;
 use crate::search::random_walk::random_walk;
@@ -17,15 +19,34 @@ use crate::strategy::configuration::Growth;
 use crate::strategy::reduction::Reduction;
 use crate::strategy::run::Run;
 use crate::strategy::technique::{Declaration, Technique, Turn};
-use crate::strategy::trial::Trial;
 use crate::task::cases::affordable;
+use crate::task::unpacked::Unpacked;
 
-pub const PIECES: Declaration =
-    Declaration::reduction::<Contender<false>>(Reduction::Pieces, |it| it.growth != Growth::Fixed);
-pub const LANDMARKS: Declaration =
-    Declaration::reduction::<Contender<true>>(Reduction::Landmarks, |it| {
-        it.growth != Growth::Fixed
-    });
+pub const PIECES: Declaration = Contender::<0>::DECLARATION;
+pub const TOURS: Declaration = Contender::<1>::DECLARATION;
+pub const OPERATOR_COUNTING: Declaration = Contender::<2>::DECLARATION;
+pub const LANDMARKS: Declaration = Contender::<3>::DECLARATION;
+
+struct Kind {
+    reduction: Reduction,
+    first_wait: u64,
+    /// Its trial gets one part in so many of the time so far.
+    share: u64,
+    derive: fn(&Run, &Analyses, Unpacked, &[Vec<u64>], u64) -> Attempt,
+}
+
+/// The cheapest first. Where the dear ones win at all they win by far, so a brief trial will do.
+const KINDS: [Kind; 4] = [
+    Kind { reduction: Reduction::Pieces, first_wait: 60_000, share: 4, derive: by_pieces },
+    Kind { reduction: Reduction::Tours, first_wait: 80_000, share: 4, derive: by_tours },
+    Kind {
+        reduction: Reduction::OperatorCounting,
+        first_wait: 100_000,
+        share: 8,
+        derive: by_counting,
+    },
+    Kind { reduction: Reduction::Landmarks, first_wait: 100_000, share: 12, derive: by_landmarks },
+];
 
 const SAMPLES: usize = 48;
 const MOST_IMAGES: usize = 48;
@@ -39,10 +60,10 @@ const LEAST_GAIN: u128 = 100;
 const DEAR: u64 = 8;
 
 #[derive(Clone, Default)]
-struct Contender<const IS_LANDMARKS: bool> {
+struct Contender<const KIND: usize> {
     estimate: Option<Arc<dyn Computed>>,
     /// The effort at its last turn, and its rivals then.
-    last: Option<(u64, (usize, bool))>,
+    last: Option<(u64, (usize, usize))>,
     /// 0 until it has been measured.
     rules_work: u64,
     wants_more_work: bool,
@@ -69,7 +90,7 @@ impl Transformation for Added {
     }
 
     fn helps_guides(&self) -> bool {
-        self.reduction == Reduction::Pieces
+        matches!(self.reduction, Reduction::Pieces | Reduction::Tours)
     }
 
     fn estimate(&self) -> Option<Arc<dyn Heuristic>> {
@@ -127,39 +148,73 @@ fn price(run: &Run, rules_work: u64, estimate: &dyn Computed, samples: &[Vec<u64
     successors * mean / (rules_work + WORK_TO_STORE * (1 + stored))
 }
 
-impl<const IS_LANDMARKS: bool> Contender<IS_LANDMARKS> {
-    /// Where landmarks win at all they win by far, so a brief trial will do.
-    const SHARE: u64 = if IS_LANDMARKS { 12 } else { 4 };
-    const REDUCTION: Reduction =
-        if IS_LANDMARKS { Reduction::Landmarks } else { Reduction::Pieces };
+/// The start, after its images if states stand for those.
+fn seeds(run: &Run, analyses: &Analyses) -> Seeds {
+    let start = run.instance.start();
+    let symmetries = run.plan().has_images().then(|| analyses.symmetries()).flatten();
+    let images = symmetries
+        .iter()
+        .flat_map(|it| it.subgroup(start.len(), MOST_IMAGES))
+        .map(|it| it.apply(start));
+    Seeds { states: images.chain([start.to_vec()]).collect(), are_images: symmetries.is_some() }
+}
 
-    fn derive(run: &Run, samples: &[Vec<u64>], most_work: u64) -> Attempt {
-        let (start, stop) = (run.instance.start(), &run.resources.stop);
-        // Where moves only permute, every piece soon gets everywhere in the relaxation.
-        let analyses =
-            run.instance.analyses().ok().filter(|it| !IS_LANDMARKS || it.permutations().is_none());
-        let Some((analyses, Ok(task))) = analyses.map(|it| (it, it.unpacked_from(start))) else {
-            return Attempt::default();
-        };
-        if IS_LANDMARKS {
-            let Ok(graph) = Relaxation::of(task, most_work, stop) else {
-                return Attempt::default();
-            };
-            return Attempt {
-                wants_more_work: graph.wants_more_work,
-                estimate: Some(Arc::new(Landmarks::new(Arc::new(graph)))),
-            };
+fn by_pieces(
+    run: &Run,
+    analyses: &Analyses,
+    task: Unpacked,
+    samples: &[Vec<u64>],
+    most_work: u64,
+) -> Attempt {
+    Pieces::best(task, &seeds(run, analyses), samples, most_work, &run.resources.stop)
+}
+
+fn by_tours(
+    run: &Run,
+    analyses: &Analyses,
+    task: Unpacked,
+    _: &[Vec<u64>],
+    most_work: u64,
+) -> Attempt {
+    Tours::attempt(task, &seeds(run, analyses), most_work, &run.resources.stop)
+}
+
+fn by_counting(run: &Run, _: &Analyses, task: Unpacked, _: &[Vec<u64>], most_work: u64) -> Attempt {
+    OperatorCounting::attempt(task, most_work, &run.resources.stop)
+}
+
+fn by_landmarks(
+    run: &Run,
+    _: &Analyses,
+    task: Unpacked,
+    _: &[Vec<u64>],
+    most_work: u64,
+) -> Attempt {
+    Relaxation::of(task, most_work, &run.resources.stop).map_or(Attempt::default(), |graph| {
+        Attempt {
+            wants_more_work: graph.wants_more_work,
+            estimate: Some(Arc::new(Landmarks::new(Arc::new(graph)))),
         }
-        let symmetries = run.plan().has_images().then(|| analyses.symmetries()).flatten();
-        let images = symmetries
-            .iter()
-            .flat_map(|it| it.subgroup(start.len(), MOST_IMAGES))
-            .map(|it| it.apply(start));
-        let seeds = Seeds {
-            states: images.chain([start.to_vec()]).collect(),
-            are_images: symmetries.is_some(),
-        };
-        Pieces::best(task, &seeds, samples, most_work, stop)
+    })
+}
+
+impl<const KIND: usize> Contender<KIND> {
+    const REDUCTION: Reduction = KINDS[KIND].reduction;
+    const DECLARATION: Declaration =
+        Declaration::reduction::<Self>(Self::REDUCTION, |it| it.growth != Growth::Fixed);
+
+    fn derive(run: &Run, samples: &[Vec<u64>], most_work: u64) -> Option<Attempt> {
+        // Where moves only permute, all amounts stay as they are, and every piece soon gets everywhere.
+        let is_suited =
+            |it: &&Analyses| Self::REDUCTION == Reduction::Pieces || it.permutations().is_none();
+        let analyses = run.instance.analyses().ok().filter(is_suited)?;
+        let task = analyses.unpacked_from(run.instance.start()).ok()?;
+        Some((KINDS[KIND].derive)(run, analyses, task, samples, most_work))
+    }
+
+    /// The tables' level, and how many cheaper kinds are in use. When those change, this one may have become needless.
+    fn rivals(run: &Run) -> (usize, usize) {
+        (run.plan().level, KINDS[..KIND].iter().filter(|it| run.plan().has(it.reduction)).count())
     }
 
     /// The present plan without it.
@@ -189,7 +244,7 @@ impl<const IS_LANDMARKS: bool> Contender<IS_LANDMARKS> {
         let most_work =
             if run.ranks.is_some() { MOST_ANALYSIS / 8 } else { earned.min(MOST_ANALYSIS) };
         let most_work = run.follow(affordable(most_work, &run.resources.stop))?;
-        let derived = Self::derive(run, samples, most_work);
+        let derived = Self::derive(run, samples, most_work).unwrap_or_default();
         run.poll_together()?;
         self.wants_more_work =
             derived.wants_more_work && earned < MOST_ANALYSIS && run.ranks.is_none();
@@ -198,27 +253,17 @@ impl<const IS_LANDMARKS: bool> Contender<IS_LANDMARKS> {
     }
 }
 
-/// What else gives estimates. When that changes, this one may have become needless.
-fn rivals(run: &Run) -> (usize, bool) {
-    (run.plan().level, run.plan().has(Reduction::Pieces))
-}
-
-/// Adopts an approach if it gets further in one part in so many of the time so far.
-fn race(run: &mut Run, what: &str, approach: Approach, share: u64) -> Turn {
-    let (allowed, before) = (run.effort / run.price() / share, run.stats().expanded);
-    run.adopt_if_better(what, approach, Trial { bound: run.bound() + 1, allowed, before }).map(drop)
-}
-
-impl<const IS_LANDMARKS: bool> Technique for Contender<IS_LANDMARKS> {
+impl<const KIND: usize> Technique for Contender<KIND> {
     fn due(&self, run: &Run) -> Option<u64> {
         let first = match run.configuration.growth {
             Growth::BesideOwn => 8_000_000,
-            _ if IS_LANDMARKS => 100_000,
-            _ => 60_000,
+            _ => KINDS[KIND].first_wait,
         };
         match self.last {
             _ if self.has_given_up || run.plan().procedure == Procedure::Bidirectional => None,
-            Some((_, then)) if run.plan().has(Self::REDUCTION) && then != rivals(run) => Some(0),
+            Some((_, then)) if run.plan().has(Self::REDUCTION) && then != Self::rivals(run) => {
+                Some(0)
+            }
             Some((effort, _)) => Some(effort.saturating_mul(4).max(effort + 1)),
             None if run.is_out_of_memory() => Some(0),
             None => Some(run.after(first)),
@@ -227,7 +272,7 @@ impl<const IS_LANDMARKS: bool> Technique for Contender<IS_LANDMARKS> {
 
     fn take_turn(&mut self, run: &mut Run) -> Turn {
         let (samples, is_in_use) = (samples(run), run.plan().has(Self::REDUCTION));
-        let is_review = is_in_use && self.last.is_some_and(|(_, then)| then != rivals(run));
+        let is_review = is_in_use && self.last.is_some_and(|(_, then)| then != Self::rivals(run));
         let is_stale = self.estimate.as_ref().is_none_or(|it| !it.covers(run.instance.start()));
         let is_new = !is_review && (is_stale || self.wants_more_work);
         if is_new {
@@ -243,12 +288,11 @@ impl<const IS_LANDMARKS: bool> Technique for Contender<IS_LANDMARKS> {
             None => self.has_given_up = !self.wants_more_work,
             Some(estimate) if is_new || !is_in_use => {
                 let what = format!("An estimate from the rules ({})", estimate.summary());
-                race(run, &what, self.with(run, estimate, &samples), Self::SHARE)?;
+                run.race(&what, self.with(run, estimate, &samples), KINDS[KIND].share)?;
             }
             // What seemed to pay in a brief search may not in a long one.
             Some(_) if !is_review && run.plan().price() >= DEAR * without.plan.price() => {
-                race(
-                    run,
+                run.race(
                     &format!("Doing without the estimate by {}", Self::REDUCTION),
                     without,
                     4,
@@ -256,8 +300,10 @@ impl<const IS_LANDMARKS: bool> Technique for Contender<IS_LANDMARKS> {
             }
             Some(_) => {}
         }
-        self.last =
-            Some((self.last.filter(|_| is_review).map_or(run.effort, |it| it.0), rivals(run)));
+        self.last = Some((
+            self.last.filter(|_| is_review).map_or(run.effort, |it| it.0),
+            Self::rivals(run),
+        ));
         Ok(())
     }
 
@@ -270,7 +316,7 @@ impl<const IS_LANDMARKS: bool> Technique for Contender<IS_LANDMARKS> {
             let samples = samples(run);
             self.derive_again(run, &samples)?;
             self.estimate.iter().for_each(|it| run.adopt(self.with(run, it, &samples)));
-            self.last = Some((run.effort, rivals(run)));
+            self.last = Some((run.effort, Self::rivals(run)));
         }
         Ok(())
     }

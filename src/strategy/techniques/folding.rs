@@ -6,7 +6,7 @@ use fixedbitset::FixedBitSet;
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 
-use crate::analysis::walks::Walks;
+use crate::analysis::walks::{Walked, Walks};
 use crate::search::engine::Procedure;
 use crate::search::folding::{Closure, Fold, Folded, MOST_INNER};
 use crate::search::parallel::checkpoint::Position;
@@ -69,10 +69,6 @@ impl Transformation for Walking {
 
     fn price(&self) -> u64 {
         self.price
-    }
-
-    fn changes_rules(&self) -> bool {
-        false
     }
 
     fn helps_guides(&self) -> bool {
@@ -182,7 +178,9 @@ fn fold_if_it_pays(run: &mut Run) -> Turn {
         let may_walk = matches!(moves, Moves::Free) && !has_forbidden && !task.normalises();
         let unpacked =
             may_walk.then(|| analyses.unpacked_from(run.instance.start()).ok()).flatten();
-        let walks = unpacked.and_then(|it| Walks::of(it, &run.resources.stop)).map(Arc::new);
+        let walks = unpacked
+            .and_then(|it| Walks::of(it, Walked::Freely, &run.resources.stop))
+            .map(Arc::new);
         judged(run, Walking { moves, cost, walks, price: 0 })
     });
     run.poll_together()?;

@@ -43,10 +43,6 @@ impl Transformation for Chains {
         1
     }
 
-    fn changes_rules(&self) -> bool {
-        false
-    }
-
     fn fold(&self, _: &Layout) -> Option<Fold> {
         Some(Fold { moves: Folded::Forced, regions: None })
     }
@@ -91,9 +87,9 @@ impl Technique for ForcedMoves {
 
     fn take_turn(&mut self, run: &mut Run) -> Turn {
         self.last = Some(run.effort);
-        self.has_looked =
-            is_narrow_tree(run) || !run.latest.is_some_and(|it| it.is_nearly_a_tree());
-        if is_narrow_tree(run) && are_most_moves_forced(run) {
+        let is_narrow = is_narrow_tree(run);
+        self.has_looked = is_narrow || !run.latest.is_some_and(|it| it.is_nearly_a_tree());
+        if is_narrow && are_most_moves_forced(run) {
             fold(run);
         }
         Ok(())

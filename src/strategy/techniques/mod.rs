@@ -8,6 +8,7 @@ mod computed;
 mod dead_ends;
 mod depth_first;
 mod dives;
+mod dominance;
 mod elimination;
 mod exact_cover;
 mod folding;
@@ -18,6 +19,7 @@ mod move_order;
 mod move_pruning;
 mod novelty;
 mod optimal;
+mod packing;
 mod phase;
 mod phases;
 mod pivots;
@@ -43,6 +45,7 @@ pub const TECHNIQUES: &[Declaration] = &[
     folding::DECLARATION,
     forced_moves::DECLARATION,
     stubborn_sets::DECLARATION,
+    dominance::DECLARATION,
     dead_ends::DECLARATION,
     stuck::DECLARATION,
     exact_cover::DECLARATION,
@@ -52,12 +55,15 @@ pub const TECHNIQUES: &[Declaration] = &[
     move_order::DECLARATION,
     tables::DECLARATION,
     computed::PIECES,
+    computed::TOURS,
+    computed::OPERATOR_COUNTING,
     computed::LANDMARKS,
     dives::DECLARATION,
     optimal::DECLARATION,
     phases::DECLARATION,
     sifting::DECLARATION,
     subgoals::DECLARATION,
+    packing::DECLARATION,
     learning::DECLARATION,
     beam::DECLARATION,
     beam::BY_GAP,

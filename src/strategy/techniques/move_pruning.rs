@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::analysis::move_pruning::Automaton;
 use crate::search::engine::Procedure;
 use crate::source::wording::count;
-use crate::strategy::compiled::Transformation;
+use crate::strategy::compiled::{Rewriting, Transformation};
 use crate::strategy::configuration::Configuration;
 use crate::strategy::reduction::Reduction;
 use crate::strategy::run::Run;
@@ -35,6 +35,12 @@ impl Transformation for Arc<Automaton> {
         procedure.is_depth_first()
     }
 
+    fn rewriting(&self) -> Option<&dyn Rewriting> {
+        Some(self)
+    }
+}
+
+impl Rewriting for Arc<Automaton> {
     fn rewrite(&self, task: &Task) -> Option<Task> {
         let mut task = task.clone().unrolled().ok()?;
         self.add_to(&mut task);

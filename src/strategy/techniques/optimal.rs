@@ -19,8 +19,8 @@ const NODE_SHARE: u64 = 4;
 /// The expansions after which it looks for threads that other instances have no more use for.
 const SHORT_TURN: u64 = 2_000_000;
 
-/// The expansions after which it looks at how many successors they make. With more than twice
-/// the ordinary number, each counts several times.
+/// The expansions after which it looks at how many successors they make. With twice the ordinary
+/// number or more, each counts several times.
 const FIRST_TURN: u64 = 1_000;
 const ORDINARY_SUCCESSORS: u64 = 16;
 

@@ -9,7 +9,7 @@ use crate::search::engine::Procedure;
 use crate::search::parallel::checkpoint::Position;
 use crate::source::wording::grouped;
 use crate::strategy::approach::Approach;
-use crate::strategy::compiled::Transformation;
+use crate::strategy::compiled::{Rewriting, Transformation};
 use crate::strategy::configuration::Growth;
 use crate::strategy::reduction::Reduction;
 use crate::strategy::run::Run;
@@ -40,6 +40,12 @@ impl Transformation for Arc<Groups> {
         procedure != Procedure::Bidirectional
     }
 
+    fn rewriting(&self) -> Option<&dyn Rewriting> {
+        Some(self)
+    }
+}
+
+impl Rewriting for Arc<Groups> {
     fn rewrite(&self, task: &Task) -> Option<Task> {
         let mut task = task.clone();
         let terms = &mut task.terms;

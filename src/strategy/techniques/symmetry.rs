@@ -33,10 +33,6 @@ impl Transformation for Arc<Symmetries> {
         &[Reduction::MovePruning, Reduction::StubbornSets, Reduction::BothEnds]
     }
 
-    fn changes_rules(&self) -> bool {
-        false
-    }
-
     fn makes_images(&self) -> bool {
         true
     }

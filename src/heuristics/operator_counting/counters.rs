@@ -1,0 +1,63 @@
+//! Tells the slots that hold amounts from those that hold places, whose codes are counted one by one.
+
+use std::collections::BTreeMap;
+
+use fixedbitset::FixedBitSet;
+
+use crate::task::Task;
+use crate::task::cases::Splitter;
+use crate::task::changes::MOST_PIVOTS;
+use crate::task::domains::{Domains, only};
+use crate::task::effects::Effect;
+use crate::task::operations::Binary;
+use crate::task::term::Node;
+
+const MOST_PLACES: u64 = 256;
+
+/// The slots that hold amounts, and not places: moves add to them, and seldom go by them.
+pub fn all(task: &Task, effects: &[Effect]) -> FixedBitSet {
+    let (terms, mut counters) = (&task.terms, FixedBitSet::with_capacity(task.start.len()));
+    let mut steers = counters.clone();
+    for (&slot, &code) in effects.iter().flat_map(|it| &it.writes) {
+        for part in terms.cone([code], |_| false) {
+            match terms.node(part) {
+                Node::Binary(Binary::Add | Binary::Sub, ..)
+                    if terms.operands(part).any(|it| terms.node(it) == Node::Slot(slot)) =>
+                {
+                    counters.insert(slot)
+                }
+                Node::Slot(other) if other != slot && task.owner(other).len == 1 => {
+                    steers.insert(other)
+                }
+                _ => {}
+            }
+        }
+    }
+    counters.difference_with(&steers);
+    counters.extend((0..task.start.len()).filter(|&it| task.owner(it).code_count > MOST_PLACES));
+    counters
+}
+
+/// The place on which most of what it writes and costs depends.
+pub fn pivot(
+    splitter: &Splitter,
+    effect: &Effect,
+    domains: &Domains,
+    counters: &FixedBitSet,
+) -> Option<usize> {
+    let (terms, mut readers) = (&splitter.task.terms, BTreeMap::<usize, usize>::new());
+    let writes = effect.writes.iter().map(|(&slot, &code)| (Some(slot), code));
+    for (own, term) in writes.chain([(None, effect.cost)]) {
+        let mut read = terms.slots_read(term).unwrap_or_default();
+        read.retain(|&it| {
+            !counters.contains(it) && (Some(it) != own || splitter.task.owner(it).code_count > 2)
+        });
+        if read.len() <= MOST_PIVOTS {
+            read.into_iter().for_each(|slot| *readers.entry(slot).or_default() += 1);
+        }
+    }
+    let is_open = |slot| {
+        splitter.propagator.codes(terms, domains, slot).is_some_and(|it| only(&it).is_none())
+    };
+    readers.into_iter().filter(|it| is_open(it.0)).max_by_key(|it| it.1).map(|it| it.0)
+}
