@@ -190,10 +190,8 @@ impl<'a> Splitter<'a> {
         // With more, they are being searched for something, and that is settled first.
         let (stack, blank) =
             (unsettled.first().filter(|_| unsettled.len() <= MOST_STACKS)?.to_vec(), stacks.blank);
-        let blanks = Vec::from_iter(stack.into_iter().map(|slot| {
-            let cell = self.task.terms.slot(slot);
-            self.task.terms.with(Binary::Eq, cell, blank as i64)
-        }));
+        let blanks =
+            Vec::from_iter(stack.into_iter().map(|slot| self.task.terms.holds(slot, blank)));
         let heights = (0..=blanks.len()).filter_map(|height| {
             let tests = blanks.iter().enumerate().map(|(level, &it)| (it, level >= height));
             self.condition(whole.domains.clone(), tests.chain(whole.rest.iter().copied()).collect())

@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 
 use super::abstraction::MOST_CODES;
-use super::operations::Binary;
+use super::operations::{Binary, Bounds};
 use super::term::{Extent, Node, Term, Terms};
 use super::{Literal, Memo, Rewriter, Task, Variable};
 
@@ -64,8 +64,8 @@ pub fn only(codes: &FixedBitSet) -> Option<u64> {
     codes.minimum().filter(|&it| Some(it) == codes.maximum()).map(|it| it as u64)
 }
 
-/// If a literal says that a code is nowhere in a variable, the test of each slot for it.
-fn absence(terms: &mut Terms, (test, wanted): Literal) -> Option<Vec<Term>> {
+/// If a literal says that a code is nowhere in a variable, that each slot lacks it.
+fn absence(terms: &mut Terms, (test, wanted): Literal) -> Option<Vec<Literal>> {
     let (Node::Binary(Binary::Less, search, end), false) = (terms.node(test), wanted) else {
         return None;
     };
@@ -73,11 +73,36 @@ fn absence(terms: &mut Terms, (test, wanted): Literal) -> Option<Vec<Term>> {
     let Extent { first_slot, len, code_count } = terms.extents[variable];
     let is_plain =
         terms.constant(end) == Some(len as i64) && (2..=MOST_CODES).contains(&code_count);
-    let test = |slot: usize| {
-        let cell = terms.slot(slot);
-        terms.with(Binary::Eq, cell, code as i64)
+    is_plain
+        .then(|| (first_slot..first_slot + len).map(|it| (terms.holds(it, code), false)).collect())
+}
+
+/// If a literal says that a sum is as low or as high as it can be, that each addend is.
+fn extremes(terms: &mut Terms, (test, wanted): Literal) -> Option<Vec<Literal>> {
+    let Node::Binary(op @ (Binary::Eq | Binary::Less), a, b) = terms.node(test) else {
+        return None;
     };
-    is_plain.then(|| (first_slot..first_slot + len).map(test).collect())
+    let sum = if terms.constant(a).is_some() { b } else { a };
+    let bounds @ Bounds { low, high } = terms.bounds(sum);
+    if !matches!(terms.node(sum), Node::Binary(Binary::Add, ..))
+        || terms.constant(a).or(terms.constant(b)).is_none()
+        || bounds.spread() > MOST_CODES
+    {
+        return None;
+    }
+    let passes = |value: i64| {
+        let [a, b] = [a, b].map(|it| terms.constant(it).unwrap_or(value));
+        (op.apply(a, b) != 0) == wanted
+    };
+    let is_lowest = passes(low);
+    if (low..=high).any(|it| passes(it) != (it == if is_lowest { low } else { high })) {
+        return None;
+    }
+    let each = terms.addends(sum, MOST_CODES as usize)?.into_iter().map(|addend| {
+        let Bounds { low, high } = terms.bounds(addend);
+        (terms.with(Binary::Eq, addend, if is_lowest { low } else { high }), true)
+    });
+    Some(each.collect())
 }
 
 impl Propagator {
@@ -213,29 +238,27 @@ impl Propagator {
         let mut is_first = true;
         loop {
             let (mut rest, mut is_news) = (Vec::new(), std::mem::take(&mut is_first));
-            for literal in conditions
-                .into_iter()
-                .flat_map(|it| terms.literals_of(it, usize::MAX))
-                .collect::<Vec<_>>()
-            {
+            let mut waiting = Vec::from_iter(conditions.into_iter().rev());
+            while let Some(whole) = waiting.pop() {
                 self.work += 1;
-                let mut test = literal.0;
-                if let Some(tests) = absence(terms, literal) {
-                    for test in tests {
-                        match self.test(terms, test) {
-                            Some(test) => is_news |= self.narrow(terms, domains, test, false)?,
-                            None => rest.push((test, false)),
-                        }
+                let literal = match terms.literals_of(whole, usize::MAX) {
+                    parts if parts == [whole] => whole,
+                    parts => {
+                        waiting.extend(parts.into_iter().rev());
+                        continue;
                     }
+                };
+                if let Some(parts) = absence(terms, literal).or_else(|| extremes(terms, literal)) {
+                    waiting.extend(parts.into_iter().rev());
                     continue;
                 }
+                let mut test = literal.0;
                 if let (Node::Binary(Binary::Eq, search, at), true) = (terms.node(test), literal.1)
                     && let (Node::Find(..), Some(at)) = (terms.node(search), terms.constant(at))
                     && let Some((slot, code)) = terms.pinned_by_case(search, at)
                 {
                     domains.found.push((search, at));
-                    let cell = terms.slot(slot);
-                    (test, is_news) = (terms.with(Binary::Eq, cell, code as i64), true);
+                    (test, is_news) = (terms.holds(slot, code), true);
                 }
                 match (terms.constant(test), self.test(terms, test)) {
                     (Some(value), _) if (value != 0) != literal.1 => return None,

@@ -119,8 +119,7 @@ impl Task {
                         && counts.get(&(variable, code)) == Some(&1)
                         && let Some((slot, _)) = terms.pinned_by_case(pivot, value) =>
                 {
-                    let cell = terms.slot(slot);
-                    terms.with(Binary::Eq, cell, code as i64)
+                    terms.holds(slot, code)
                 }
                 Some((pivot, value)) => terms.with(Binary::Eq, pivot, value),
                 None => Term::TRUE,

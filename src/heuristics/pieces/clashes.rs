@@ -5,7 +5,6 @@ use super::movement::{Chosen, Movement};
 use crate::analysis::objects::ShownBy;
 use crate::task::cases::{Condition, Splitter};
 use crate::task::domains::Codes;
-use crate::task::operations::Binary;
 
 const MOST_FIXINGS: usize = 20_000;
 
@@ -40,10 +39,7 @@ impl Clashes {
                 let reading =
                     reading.filter(|it| it.1.as_ref().is_none_or(|it| it.contains(&slot)));
                 let mut literals = Vec::from_iter(reading.map(|it| *it.0));
-                let mut test = |slot: usize, code: u64| {
-                    let cell = terms.slot(slot);
-                    terms.with(Binary::Eq, cell, code as i64)
-                };
+                let mut test = |slot: usize, code: u64| terms.holds(slot, code);
                 literals.push((test(slot, code as u64), true));
                 for stacks in view.stacks.iter() {
                     let below =

@@ -137,15 +137,23 @@ fn rules_work(run: &Run) -> u64 {
     counted.unwrap_or(0).max(WORK_TO_STORE / 4)
 }
 
+/// With a good estimate, a search meets few states twice.
+fn successors(run: &Run) -> u64 {
+    let stats = run.latest.map_or(run.stats(), |it| it.stats);
+    (stats.generated / stats.expanded.max(1)).max(1)
+}
+
+/// About how many simple instructions a plain expansion takes.
+fn expansion_work(run: &Run, rules_work: u64) -> u64 {
+    let stored = if run.plan().procedure.is_depth_first() { 0 } else { successors(run) };
+    rules_work + WORK_TO_STORE * stored
+}
+
 /// The plain expansions that take as long as the estimates for the successors of one.
 fn price(run: &Run, rules_work: u64, estimate: &dyn Computed, samples: &[Vec<u64>]) -> u64 {
-    let stats = run.latest.map_or(run.stats(), |it| it.stats);
-    // With a good estimate, a search meets few states twice.
-    let successors = (stats.generated / stats.expanded.max(1)).max(1);
-    let stored = if run.plan().procedure.is_depth_first() { 0 } else { successors };
     let works = samples.iter().step_by(8).map(|it| estimate.work(&estimate.arguments(it)));
     let mean = works.clone().sum::<u64>() / works.count() as u64;
-    successors * mean / (rules_work + WORK_TO_STORE * (1 + stored))
+    successors(run) * mean / (expansion_work(run, rules_work) + WORK_TO_STORE)
 }
 
 /// The start, after its images if states stand for those.
@@ -235,10 +243,8 @@ impl<const KIND: usize> Contender<KIND> {
         if self.rules_work == 0 {
             self.rules_work = rules_work(run);
         }
-        let stored = if run.plan().procedure.is_depth_first() { 0 } else { run.stats().generated };
         let expansions = run.effort / run.course.breadth.unwrap_or(1);
-        let done =
-            expansions.saturating_mul(self.rules_work).saturating_add(WORK_TO_STORE * stored);
+        let done = expansions.saturating_mul(expansion_work(run, self.rules_work));
         let earned = done.saturating_mul(run.resources.schedule.haste) / WORK_TO_SIMPLIFY;
         // A checkpoint must find the same estimate again.
         let most_work =

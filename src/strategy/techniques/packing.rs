@@ -109,27 +109,25 @@ impl<const WORDS: usize> Plan<WORDS> {
 
     /// The pushes that lead from a position to one of its successors, each with the place of the box.
     fn pushes(&self, from: Position<WORDS>, to: Position<WORDS>) -> Option<Vec<(usize, Shift)>> {
-        (from.boxes - (to.boxes & from.boxes)).members().chain(from.boxes.members()).find_map(
-            |place| {
-                let others = from.boxes - Set::of([place]);
-                let all = self.floor.carry(
-                    &self.floor.pushes,
-                    [(place, from.region)],
-                    others,
-                    self.floor.places,
-                );
-                let end = all.iter().find(|it| {
-                    Position { boxes: others.with(it.place), region: it.region } == to
-                })?;
-                let back = std::iter::successors(end.last, |&(before, _)| all[before].last);
-                Some(
-                    Vec::from_iter(back.map(|(before, push)| (all[before].place, push)))
-                        .into_iter()
-                        .rev()
-                        .collect(),
-                )
-            },
-        )
+        (from.boxes - to.boxes).members().chain(from.boxes.members()).find_map(|place| {
+            let others = from.boxes - Set::of([place]);
+            let all = self.floor.carry(
+                &self.floor.pushes,
+                [(place, from.region)],
+                others,
+                self.floor.places,
+            );
+            let end = all
+                .iter()
+                .find(|it| Position { boxes: others.with(it.place), region: it.region } == to)?;
+            let back = std::iter::successors(end.last, |&(before, _)| all[before].last);
+            Some(
+                Vec::from_iter(back.map(|(before, push)| (all[before].place, push)))
+                    .into_iter()
+                    .rev()
+                    .collect(),
+            )
+        })
     }
 
     /// The steps and pushes that lead through some positions, from the start.
@@ -224,10 +222,10 @@ fn look(run: &Run) -> Result<Option<(Walks, Box<dyn Router>)>, Status> {
         .analyses()
         .ok()
         .filter(|it| it.permutations().is_none() && !it.task().normalises());
-    let task = analyses.and_then(|it| it.unpacked_from(start).ok());
-    let Some(walks) = task.and_then(|it| Walks::of(it, Walked::AtAnyCost, stop)) else {
-        return Ok(None);
-    };
+    let walks = [Walked::Freely, Walked::AtAnyCost].into_iter().find_map(|walked| {
+        Walks::of(analyses?.unpacked_from(start).ok()?, walked, stop).filter(Walks::has_only_pushes)
+    });
+    let Some(walks) = walks else { return Ok(None) };
     let plan = if walks.place_count() <= 192 { Plan::<3>::of } else { Plan::<8>::of };
     Ok(plan(&walks, start, &mut Watch::new(stop))?.map(|plan| (walks, plan)))
 }

@@ -68,8 +68,7 @@ impl Task {
         let terms = &mut self.terms;
         let rest = Substitution::of_pins(terms, &pins).rewrite(terms, self.goal.value);
         self.goal.value = pins.iter().rev().fold(rest, |rest, &(slot, code)| {
-            let cell = terms.slot(slot);
-            let matches = terms.with(Binary::Eq, cell, code as i64);
+            let matches = terms.holds(slot, code);
             terms.and(matches, rest)
         });
     }

@@ -8,7 +8,6 @@ use crate::lang::expr::{Expr, Function, Kind, Op};
 use crate::lang::value::Value;
 use crate::model::{Condition, Model};
 use crate::source::Span;
-use crate::task::operations::Binary;
 use crate::task::term::{Term, Terms};
 use crate::task::{Fallible, Variable};
 
@@ -71,8 +70,7 @@ impl<'a> Grounder<'a> {
         let variables = variables(model);
         let mut terms = Terms::new(&variables);
         let cells = model.goal.cells.iter().fold(Term::TRUE, |so_far, &(slot, code)| {
-            let cell = terms.slot(slot);
-            let matches = terms.with(Binary::Eq, cell, code as i64);
+            let matches = terms.holds(slot, code);
             terms.and(so_far, matches)
         });
         let (required, too_large) = (vec![cells], Vec::new());
