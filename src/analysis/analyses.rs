@@ -14,6 +14,7 @@ use super::move_pruning::Automaton;
 use super::permutations::Permutations;
 use super::symmetry::Symmetries;
 use super::tiling::Tiling;
+use super::walks::{Walked, Walks};
 use crate::search::Status;
 use crate::search::stop::Stop;
 use crate::search::watch::Watch;
@@ -78,6 +79,15 @@ impl Analyses {
         let mut unpacked = self.unpacked.get_or_init(|| Unpacked::of(self.unrolled()?)).clone()?;
         unpacked.task.start = unpacked.sources.iter().map(|it| it.code(start)).collect();
         Ok(unpacked)
+    }
+
+    /// Not kept, since they depend on the start.
+    pub fn walks_from(&self, start: &[u64], walked: Walked, stop: &Stop) -> Option<Walks> {
+        let Task { avoid, operators, terms, .. } = &self.task;
+        let has_free = operators.iter().any(|it| terms.bounds(it.cost.value).low <= 0);
+        let may_be_free = has_free && [avoid.value, avoid.fault] == [Term::FALSE; 2];
+        let is_suited = !self.task.normalises() && (may_be_free || walked == Walked::AtAnyCost);
+        Walks::of(is_suited.then(|| self.unpacked_from(start).ok())??, walked, stop)
     }
 
     pub fn goal_boards(&self) -> Option<&[Board]> {

@@ -23,6 +23,7 @@ pub struct Walks {
     pushes: Option<Pushes<usize>>,
     /// By slot.
     sources: Vec<Source>,
+    code_counts: Vec<u64>,
 }
 
 /// Which moves are to be the walks.
@@ -38,6 +39,16 @@ pub enum Walked {
 pub enum Event {
     Arrives(usize),
     Closes(usize),
+}
+
+/// What a code in a slot says of the places.
+#[derive(Clone, Copy)]
+pub enum Meaning {
+    Nothing,
+    Walker(usize),
+    Closes(usize),
+    /// The pushes say nothing of a state that has it.
+    Stray,
 }
 
 /// A slot, the walker's code in it, and the code that it leaves behind.
@@ -68,7 +79,7 @@ fn ends(splitter: &Splitter, case: &Case, walker: impl Fn(usize, u64) -> bool) -
 }
 
 impl Walks {
-    /// `None` unless all that are `walked` are such walks. No state may be avoided or normalised.
+    /// `None` unless all that are `walked` are such walks.
     pub fn of(
         Unpacked { mut task, sources }: Unpacked,
         walked: Walked,
@@ -143,7 +154,13 @@ impl Walks {
         splitter.most_work += MOST_WORK;
         let is_walked =
             |splitter: &Splitter, case: &Case| is_any && shifts_one_thing(splitter, case);
-        Some(Walks { pushes: Pushes::of(splitter, &places, &others, is_walked), places, sources })
+        let code_counts = (0..sources.len()).map(|it| splitter.task.owner(it).code_count).collect();
+        Some(Walks {
+            pushes: Pushes::of(splitter, &places, &others, is_walked),
+            places,
+            sources,
+            code_counts,
+        })
     }
 
     pub fn place_count(&self) -> usize {
@@ -153,6 +170,30 @@ impl Walks {
     /// From the state with these codes.
     pub fn floor<const WORDS: usize>(&self, codes: &[u64]) -> Option<Floor<WORDS>> {
         Floor::new(&self.places, self.pushes.as_ref()?, |slot| self.sources[slot].code(codes))
+    }
+
+    /// For each slot that bears on the places, by code. `None` if a code has several.
+    pub fn meanings(&self) -> Option<Vec<(Source, Vec<Meaning>)>> {
+        let mut all = BTreeMap::new();
+        let mut tell = |slot: usize, code: u64, meaning| {
+            let own = all
+                .entry(slot)
+                .or_insert_with(|| vec![Meaning::Nothing; self.code_counts[slot] as usize]);
+            matches!(std::mem::replace(&mut own[code as usize], meaning), Meaning::Nothing)
+                .then_some(())
+        };
+        for (number, place) in self.places.iter().enumerate() {
+            tell(place.shown.0, place.shown.1, Meaning::Walker(number))?;
+            for slot in place.slots() {
+                let mut closing =
+                    (0..self.code_counts[slot]).filter(|&it| place.is_closed_by(slot, it));
+                closing.try_for_each(|code| tell(slot, code, Meaning::Closes(number)))?;
+            }
+        }
+        for &(slot, code) in &self.pushes.as_ref()?.strays {
+            tell(slot, code, Meaning::Stray);
+        }
+        Some(all.into_iter().map(|(slot, meanings)| (self.sources[slot], meanings)).collect())
     }
 
     /// Whether the state with these codes can have come of an event.

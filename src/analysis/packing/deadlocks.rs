@@ -1,4 +1,5 @@
-//! Positions that seem to be lost: a box is frozen off the targets, or an area can never be opened.
+//! Positions that are lost because a box is frozen off the targets, or that seem so because an area
+//! stays shut. The second is not proved, and only guides a search.
 
 use foldhash::{HashMap, HashSet};
 

@@ -1,12 +1,14 @@
 //! A puzzle of [pushes](super::pushes) in which the goal says which places are to be closed, seen as
-//! boxes on a floor. What is found here only guides a quick search, and proves nothing.
+//! boxes on a floor.
 
 mod deadlocks;
+mod distances;
 mod order;
 
 use super::places::{Neighbours, Place, Set};
 use super::pushes::Pushes;
 pub use deadlocks::Deadlocks;
+pub use distances::Distances;
 
 /// The push of a box, or the pull that undoes one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +46,8 @@ pub struct Floor<const WORDS: usize> {
     pub targets: Set<WORDS>,
     pub boxes: Set<WORDS>,
     pub walker: usize,
+    /// Of a push.
+    pub least_cost: u64,
 }
 
 impl<const WORDS: usize> Floor<WORDS> {
@@ -55,7 +59,7 @@ impl<const WORDS: usize> Floor<WORDS> {
     ) -> Option<Self> {
         let (neighbours, walker) =
             (Neighbours::new(all), all.iter().position(|it| code(it.shown.0) == it.shown.1)?);
-        let places = neighbours.region(walker, Set::EMPTY);
+        let places = Some(neighbours.region(walker, Set::EMPTY)).filter(|it| it.count() > 1)?;
         let boxes = Set::of(places.members().filter(|&it| all[it].is_closed(&code)));
         let may_be_closed = places - Set::of(found.must_be_open.iter().copied());
         let must_be_closed = places & Set::of(found.must_be_closed.iter().copied());
@@ -74,7 +78,8 @@ impl<const WORDS: usize> Floor<WORDS> {
                 .iter()
                 .for_each(|it| pulls[it.to].push(Shift { at: it.end, end: it.at, to: from }));
         }
-        Some(Floor { places, neighbours, pushes, pulls, targets, boxes, walker })
+        let least_cost = found.from.iter().flatten().map(|it| it.cost).min()?;
+        Some(Floor { places, neighbours, pushes, pulls, targets, boxes, walker, least_cost })
     }
 
     pub fn start(&self) -> Position<WORDS> {

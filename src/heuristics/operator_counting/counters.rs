@@ -33,6 +33,8 @@ pub fn all(task: &Task, effects: &[Effect]) -> FixedBitSet {
             }
         }
     }
+    let priced = terms.slots_touched(effects.iter().map(|it| it.cost));
+    steers.extend(priced.into_iter().filter(|&it| task.owner(it).len == 1));
     counters.difference_with(&steers);
     counters.extend((0..task.start.len()).filter(|&it| task.owner(it).code_count > MOST_PLACES));
     counters

@@ -8,6 +8,7 @@ mod endings;
 mod movement;
 mod pairs;
 mod precedence;
+pub mod pushed;
 
 use std::sync::Arc;
 
@@ -89,18 +90,19 @@ impl Pieces {
                 if pieces.work(&[]) > MOST_WORK_FOR_A_STATE {
                     continue;
                 }
-                let plain = pieces.merit(samples);
+                let plain = merit(&pieces, samples);
+                let mut own = plain;
                 if let ([goal], [ending]) = (&alternatives[..], &pieces.endings[..])
                     && pieces.movement.is_one_at_a_time
                     && pieces.movement.kind_of.len() <= precedence::MOST_PIECES
                 {
                     let clashes = Clashes::new(splitter, &pieces.movement, &chosen, goal);
                     pieces.precedence = Some(Precedence::new(&pieces.movement, ending, clashes));
+                    own = merit(&pieces, samples);
                 }
-                let merit = pieces.merit(samples);
-                pieces.precedence.take_if(|_| merit.0 <= plain.0 + plain.0 / LEAST_GAIN);
-                if best.as_ref().is_none_or(|(so_far, _)| merit > *so_far) {
-                    best = Some((merit, pieces));
+                pieces.precedence.take_if(|_| own.0 <= plain.0 + plain.0 / LEAST_GAIN);
+                if best.as_ref().is_none_or(|(so_far, _)| own > *so_far) {
+                    best = Some((own, pieces));
                 }
             }
         }
@@ -115,15 +117,15 @@ impl Pieces {
         });
         Attempt { estimate, wants_more_work }
     }
+}
 
-    /// The mean of its finite estimates in 1,024ths, and the number of dead ends.
-    fn merit(&self, samples: &[Vec<u64>]) -> (u128, u128) {
-        let finite =
-            samples.iter().map(|it| self.of(&self.arguments(it))).filter(|&it| it != DEAD_END);
-        let (total, alive) =
-            finite.fold((0, 0), |(total, alive), it| (total + u128::from(it), alive + 1));
-        (total * 1024 / alive.max(1), samples.len() as u128 - alive)
-    }
+/// The mean of its finite estimates in 1,024ths, and the number of dead ends.
+fn merit(pieces: &Pieces, samples: &[Vec<u64>]) -> (u128, u128) {
+    let finite =
+        samples.iter().map(|it| pieces.of(&pieces.arguments(it))).filter(|&it| it != DEAD_END);
+    let (total, alive) =
+        finite.fold((0, 0), |(total, alive), it| (total + u128::from(it), alive + 1));
+    (total * 1024 / alive.max(1), samples.len() as u128 - alive)
 }
 
 fn read_by_goal(task: &Task) -> Vec<usize> {

@@ -31,6 +31,7 @@ use walker::{Walker, Whereabouts};
 
 const MOST_WALKERS: usize = 4;
 const SITES: std::ops::RangeInclusive<usize> = 3..=1024;
+const MOST_DISTANCES: usize = 1 << 20;
 /// Pairs of sites that are gone through for one state, in up to so many rounds.
 const PAIRS_FOR_A_STATE: usize = 20_000;
 const MOST_ROUNDS: usize = 20;
@@ -61,14 +62,14 @@ fn changes(
     demands: &BTreeMap<usize, Codes>,
 ) -> Option<Vec<Change>> {
     let mut effects = splitter.task.effects().ok()?;
+    let own = walker.slots();
     for Effect { writes, .. } in &mut effects {
-        writes.retain(|slot, _| walker.slots().contains(slot) || demands.contains_key(slot));
+        writes.retain(|slot, _| own.binary_search(slot).is_ok() || demands.contains_key(slot));
     }
     effects.retain(|it| !it.writes.is_empty());
     let pivot = |splitter: &Splitter, _: &Effect, domains: &Domains| {
-        let &Walker::Slot(slot) = walker else { return None };
-        let codes = splitter.propagator.codes(&splitter.task.terms, domains, slot);
-        codes.is_none_or(|it| only(&it).is_none()).then_some(slot)
+        let codes = |slot| splitter.propagator.codes(&splitter.task.terms, domains, slot);
+        walker.digits().find(|&it| codes(it).is_none_or(|it| only(&it).is_none()))
     };
     changes::all(splitter, &effects, pivot).ok()
 }
@@ -133,7 +134,7 @@ impl Tours {
         let goal =
             splitter.condition(Domains::default(), vec![(splitter.task.goal.value, true)])?.domains;
         let mut demands = goal.narrowed.clone();
-        demands.retain(|slot, _| !matches!(walker, Walker::Slot(own) if own == *slot));
+        demands.retain(|slot, _| walker.digits().all(|it| it != *slot));
         if demands.len() < 2 {
             return None;
         }
@@ -141,21 +142,23 @@ impl Tours {
         let changes = changes.map(|change| walker.during(splitter, &change).map(|it| (change, it)));
         let changes: Vec<_> = changes.collect::<Option<_>>()?;
         let (mut sites, mut errands) = (IndexSet::new(), Vec::new());
-        let mut own_sources = sources[walker.slots()].to_vec();
+        let mut own_sources = Vec::from_iter(walker.slots().into_iter().map(|it| sources[it]));
         for (slot, transitions) in transitions(&changes, &demands, splitter)? {
             let first = seeds.states.iter().map(|it| sources[slot].code(it) as usize);
             errands.push(errands::of_slot(&transitions, first, &demands[&slot], &mut sites)?);
             own_sources.push(sources[slot]);
         }
-        let mut arriving = vec![Vec::new(); walker.place_count(splitter.task)];
+        let mut arriving = vec![Vec::new(); walker.place_count()];
         for (change, whereabouts) in &changes {
-            // To write what is no place is a fault.
-            if let Some(into) = whereabouts.to.and_then(|to| arriving.get_mut(to)) {
-                into.push((whereabouts.from?, change.cost));
+            if let Some(to) = whereabouts.to {
+                arriving[to].push((whereabouts.from?, change.cost));
             }
         }
         splitter.propagator.work += (sites.len() * (changes.len() + arriving.len()) / 8) as u64;
-        if !SITES.contains(&sites.len()) || splitter.is_exhausted() {
+        if !SITES.contains(&sites.len())
+            || sites.len() * arriving.len() > MOST_DISTANCES
+            || splitter.is_exhausted()
+        {
             return None;
         }
         let end = Site::from_iter(walker.places(splitter, &goal));
@@ -199,8 +202,12 @@ impl Tours {
         })
     }
 
+    fn place(&self, codes: &[i64]) -> Option<usize> {
+        self.walker.place(&codes[..codes.len() - self.errands.len()])
+    }
+
     fn errands<'a>(&'a self, codes: &'a [i64]) -> impl Iterator<Item = &'a Option<Errand>> {
-        let own = &codes[self.walker.slots().len()..];
+        let own = &codes[codes.len() - self.errands.len()..];
         self.errands.iter().zip(own).map(|(by_code, &code)| &by_code[code as usize])
     }
 
@@ -225,9 +232,7 @@ impl Tours {
 
     fn set_tolls(&mut self, start: &[i64]) {
         let left = self.left(start);
-        if let Some(place) =
-            self.walker.place(&start[..self.walker.slots().len()]).filter(|_| !left.is_empty())
-        {
+        if let Some(place) = self.place(start).filter(|_| !left.is_empty()) {
             let mut tolls = BySite::from_elem(0, left.len());
             self.sites(place, &left).bound(&mut tolls, 20 * rounds(left.len()), 3);
             left.iter().zip(tolls).for_each(|(&site, toll)| self.tolls[site] = toll);
@@ -241,7 +246,7 @@ fn rounds(sites: usize) -> usize {
 
 impl Estimate for Tours {
     fn of(&self, codes: &[i64]) -> u64 {
-        let Some(place) = self.walker.place(&codes[..self.walker.slots().len()]) else { return 0 };
+        let Some(place) = self.place(codes) else { return 0 };
         let chores =
             self.errands(codes).flatten().fold(0u64, |sum, it| sum.saturating_add(it.cost));
         let (left, ways) = (self.left(codes), &self.ways[place]);

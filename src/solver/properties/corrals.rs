@@ -10,12 +10,12 @@ use crate::{Algorithm, Backend, Options, Reduction};
 const SIDE: usize = 7;
 
 /// The boxes begin on their targets, and are pulled about until all are off them.
-fn room(random: &mut Rng) -> Option<String> {
+fn room(random: &mut Rng, (cells, boxes): (usize, usize)) -> Option<String> {
     let is_inside = |at: &usize| [at / SIDE, at % SIDE].iter().all(|it| (1..SIDE - 1).contains(it));
     let mut floor = Vec::from_iter((0..SIDE * SIDE).filter(is_inside));
     random.shuffle(&mut floor);
-    floor.truncate(random.usize(18..23));
-    let (mut hero, targets) = (floor[0], floor[1..random.usize(4..6)].to_vec());
+    floor.truncate(cells + random.usize(..5));
+    let (mut hero, targets) = (floor[0], floor[1..=boxes + random.usize(..2)].to_vec());
     let mut boxes = targets.clone();
     for _ in 0..400 {
         let step = [1, -1, SIDE as isize, -(SIDE as isize)][random.usize(..4)];
@@ -37,8 +37,17 @@ fn room(random: &mut Rng) -> Option<String> {
 }
 
 fn puzzle(seed: u64) -> String {
+    of_size(seed, (18, 3))
+}
+
+/// One whose states are few enough to list.
+pub fn small_room(seed: u64) -> String {
+    of_size(seed, (14, 2))
+}
+
+fn of_size(seed: u64, size: (usize, usize)) -> String {
     let random = &mut Rng::with_seed(seed);
-    let map = std::iter::repeat_with(|| room(random)).flatten().next().unwrap();
+    let map = std::iter::repeat_with(|| room(random, size)).flatten().next().unwrap();
     // A few have rules that are more than pushes.
     let is_wanted = |text: &String| {
         seed.is_multiple_of(6) || !(text.contains("pull") || text.contains("avoid"))
@@ -66,4 +75,34 @@ fn the_pushes_that_are_tried_keep_a_cheapest_solution() {
         plain.cost.is_some()
     });
     by_pushes.require_one_in(3, "listing the pushes");
+}
+
+#[test]
+fn the_search_that_packs_boxes_finds_solutions_and_dives_only_to_cheapest_ones() {
+    let (packed, dived) = (Attempts::default(), Attempts::default());
+    for_each_puzzle(60, puzzle, |puzzle, _, text| {
+        let all =
+            Options { threads: NonZeroUsize::new(1), backend: Backend::Portable, ..hurried() };
+        let mut quick = Options { quick: true, ..all.clone() };
+        quick.limits.time = Some(std::time::Duration::from_secs(600));
+        let ways =
+            [Options { algorithm: Some(Algorithm::Dijkstra), ..all.clone() }, all, quick.clone()];
+        let [plain, default, finished] =
+            ways.map(|it| puzzle.solve(&it).unwrap_or_else(|it| panic!("{it}\n{text}")));
+        assert_eq!([default.cost, finished.cost], [plain.cost; 2], "{text}");
+        dived.count(default.used.iter().find(|it| **it == Reduction::Dives));
+        quick.limits.nodes = Some(60);
+        let early = puzzle.solve(&quick).unwrap_or_else(|it| panic!("{it}\n{text}"));
+        assert!(early.cost.is_none() || early.cost >= plain.cost, "{text}");
+        packed.count(
+            early
+                .explanation
+                .iter()
+                .chain(&finished.explanation)
+                .find(|it| it.contains("planned order")),
+        );
+        plain.cost.is_some()
+    });
+    packed.require_one_in(20, "packing");
+    dived.require_one_in(20, "a dive");
 }

@@ -5,10 +5,15 @@ use std::sync::Arc;
 
 use super::generator::Generator;
 use super::searches::true_distances;
-use super::{Attempts, boards, for_each_puzzle, games, hurried, orders, structured};
+use super::{
+    Attempts, amounts, boards, corrals, for_each_puzzle, games, hurried, orders, structured,
+};
 use crate::analysis::reach::Seeds;
 use crate::analysis::relaxation::Relaxation;
-use crate::heuristics::{Computed, Landmarks, Pieces, RelaxedPlan};
+use crate::analysis::walks::Walked;
+use crate::heuristics::{
+    Computed, Landmarks, OperatorCounting, Pieces, RelaxedPlan, Tours, pushed,
+};
 use crate::model::Model;
 use crate::search::Status;
 use crate::search::space::DEAD_END;
@@ -17,39 +22,50 @@ use crate::strategy::Instance;
 use crate::task::layout::Layout;
 use crate::{Amount, Backend, Checkpoint, Options, Puzzle, Reduction};
 
-/// Whether pieces, landmarks and relaxed plans each said something, and each found a dead end.
-type Useful = [[Attempts; 2]; 3];
+/// Whether each estimate said something, and whether it found a dead end.
+type Useful = [[Attempts; 2]; 6];
+/// Their places in that. Those of pieces and landmarks come first.
+const RELAXED_PLAN: usize = 2;
+const COUNTING: usize = 3;
+const TOURS: usize = 4;
+const PUSHES: usize = 5;
 
 /// Gives what the estimates say that they are.
 fn check_estimates(puzzle: &Puzzle, model: &Model, text: &str, useful: &Useful) -> Option<String> {
     const WORK: u64 = 2_000_000;
     let (layout, stop) = (Layout::whole(model), &Stop::default());
     let distances = true_distances(model, &layout)?;
-    let unpacked = puzzle.with_solver(
+    let found = puzzle.with_solver(
         &hurried(),
         |_| (),
-        |it| Ok(it.analyses().and_then(|all| all.unpacked_from(it.start())).ok()),
+        |it| {
+            Ok(it.analyses().ok().map(|all| {
+                (all.unpacked_from(it.start()), all.walks_from(it.start(), Walked::Freely, stop))
+            }))
+        },
     );
-    let task = unpacked.unwrap()?;
-    let starts = vec![Vec::from_iter(model.encode(&model.start))];
+    let (Ok(task), walks) = found.unwrap()? else { return None };
+    let seeds =
+        &Seeds { states: vec![Vec::from_iter(model.encode(&model.start))], are_images: false };
     let mut samples = Vec::from_iter(distances.keys().map(|it| layout.codes(it)));
     samples.sort_unstable();
     let samples = Vec::from_iter(samples.iter().step_by(samples.len().div_ceil(16)).cloned());
-    let pieces = Pieces::best(
-        task.clone(),
-        &Seeds { states: starts, are_images: false },
-        &samples,
-        WORK,
-        stop,
+    let pieces = Pieces::best(task.clone(), seeds, &samples, WORK, stop);
+    let (counting, tours) = (
+        OperatorCounting::attempt(task.clone(), WORK, stop),
+        Tours::attempt(task.clone(), seeds, WORK, stop),
     );
     // With little work, operators are left whole.
     let graph = Relaxation::of(task, if text.len().is_multiple_of(3) { 0 } else { WORK }, stop)
         .ok()
         .map(Arc::new);
-    let estimates: [Option<Arc<dyn Computed>>; 3] = [
+    let estimates: [Option<Arc<dyn Computed>>; 6] = [
         pieces.estimate,
         graph.clone().map(|it| Arc::new(Landmarks::new(it)) as _),
         graph.map(|it| Arc::new(RelaxedPlan::new(it)) as _),
+        counting.estimate,
+        tours.estimate,
+        walks.and_then(|it| pushed::of(&it, &seeds.states[0])),
     ];
     for (number, estimate) in estimates.iter().enumerate() {
         let (mut has_bound, mut has_dead_end) = (false, false);
@@ -58,7 +74,7 @@ fn check_estimates(puzzle: &Puzzle, model: &Model, text: &str, useful: &Useful) 
         {
             let codes = layout.codes(state);
             let found = estimate.of(&estimate.arguments(&codes));
-            let is_right = found <= distance || (number == 2 && found != DEAD_END);
+            let is_right = found <= distance || (number == RELAXED_PLAN && found != DEAD_END);
             assert!(
                 is_right,
                 "{} gives {found} for {distance} in {codes:?}\n{text}",
@@ -93,11 +109,31 @@ fn no_bound_is_too_high_and_every_dead_end_is_one() {
         check_estimates(puzzle, model, text, &useful).is_some()
     };
     for_each_puzzle(140, games::puzzle, check);
-    useful.iter().for_each(|[bounds, _]| bounds.require_one_in(3, "a bound"));
-    useful.iter().for_each(|[_, dead_ends]| dead_ends.require_one_in(8, "a dead end"));
+    useful[..=COUNTING].iter().for_each(|[bounds, _]| bounds.require_one_in(3, "a bound"));
+    useful[..=COUNTING].iter().for_each(|[_, dead_ends]| dead_ends.require_one_in(8, "a dead end"));
     for_each_puzzle(40, structured::puzzle, check);
     for_each_puzzle(30, boards::puzzle, check);
     for_each_puzzle(60, |seed| Generator::new(seed).puzzle(1), check);
+}
+
+#[test]
+fn no_bound_from_amounts_tours_or_pushes_is_too_high() {
+    let (of_amounts, of_rooms) = (Useful::default(), Useful::default());
+    for_each_puzzle(180, amounts::puzzle, |puzzle, model, text| {
+        check_estimates(puzzle, model, text, &of_amounts).is_some()
+    });
+    of_amounts[COUNTING][0].require_one_in(2, "operator counting");
+    of_amounts[TOURS][0].require_one_in(3, "a tour");
+    for_each_puzzle(30, corrals::small_room, |puzzle, model, text| {
+        check_estimates(puzzle, model, text, &of_rooms).is_some()
+    });
+    of_rooms[PUSHES].iter().for_each(|it| it.require_one_in(4, "the bound on pushes"));
+}
+
+#[test]
+fn puzzles_of_amounts_keep_their_cheapest_solution() {
+    use Reduction::*;
+    keep_their_cheapest(96, amounts::puzzle, [Dominance, OperatorCounting, Tours]);
 }
 
 #[test]

@@ -12,7 +12,7 @@ pub fn pick<'a>(random: &mut Rng, all: &[&'a str]) -> &'a str {
 }
 
 /// A walled map with these signs in it, as the param `map`.
-fn map(random: &mut Rng, (rows, cols): (usize, usize), signs: &str) -> String {
+pub fn map(random: &mut Rng, (rows, cols): (usize, usize), signs: &str) -> String {
     let mut cells = Vec::from_iter(signs.chars().chain(std::iter::repeat('-')).take(rows * cols));
     random.shuffle(&mut cells);
     let wall = "#".repeat(cols + 2);

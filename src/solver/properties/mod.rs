@@ -1,5 +1,6 @@
 //! Seeded property tests. `SOLVE_SEEDS=100000` runs them for longer.
 
+mod amounts;
 mod back_ends;
 mod batches;
 mod boards;
@@ -7,6 +8,7 @@ mod breakpoints;
 mod corrals;
 mod counts;
 mod depth_first;
+mod dominance;
 mod estimates;
 mod every_run;
 mod fill_in;

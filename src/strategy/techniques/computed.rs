@@ -7,8 +7,11 @@ use std::sync::Arc;
 use crate::analysis::Analyses;
 use crate::analysis::reach::Seeds;
 use crate::analysis::relaxation::Relaxation;
+use crate::analysis::walks::Walked;
 use crate::backend::{Jit, Program, Runner};
-use crate::heuristics::{Attempt, Computed, Heuristic, Landmarks, OperatorCounting, Pieces, Tours};
+use crate::heuristics::{
+    Attempt, Computed, Heuristic, Landmarks, OperatorCounting, Pieces, Tours, pushed,
+};
 use crate::search::engine::Procedure;
 use crate::search::parallel::checkpoint::Position;
 use crate::search::random_walk::random_walk;
@@ -68,6 +71,7 @@ struct Contender<const KIND: usize> {
     rules_work: u64,
     wants_more_work: bool,
     has_given_up: bool,
+    has_lost_twice: bool,
 }
 
 struct Added {
@@ -174,7 +178,16 @@ fn by_pieces(
     samples: &[Vec<u64>],
     most_work: u64,
 ) -> Attempt {
-    Pieces::best(task, &seeds(run, analyses), samples, most_work, &run.resources.stop)
+    let (start, stop) = (run.instance.start(), &run.resources.stop);
+    let any = Pieces::best(task, &seeds(run, analyses), samples, most_work, stop);
+    let walks = analyses.walks_from(start, Walked::Freely, stop);
+    let at_start = |it: &Arc<dyn Computed>| it.of(&it.arguments(start));
+    match walks.and_then(|it| pushed::of(&it, start)) {
+        Some(pushed) if Some(at_start(&pushed)) >= any.estimate.as_ref().map(at_start) => {
+            Attempt { estimate: Some(pushed), wants_more_work: false }
+        }
+        _ => any,
+    }
 }
 
 fn by_tours(
@@ -270,7 +283,9 @@ impl<const KIND: usize> Technique for Contender<KIND> {
             Some((_, then)) if run.plan().has(Self::REDUCTION) && then != Self::rivals(run) => {
                 Some(0)
             }
-            Some((effort, _)) => Some(effort.saturating_mul(4).max(effort + 1)),
+            Some((effort, _)) => {
+                Some(effort.saturating_mul(if self.has_lost_twice { 8 } else { 4 }).max(effort + 1))
+            }
             None if run.is_out_of_memory() => Some(0),
             None => Some(run.after(first)),
         }
@@ -294,7 +309,9 @@ impl<const KIND: usize> Technique for Contender<KIND> {
             None => self.has_given_up = !self.wants_more_work,
             Some(estimate) if is_new || !is_in_use => {
                 let what = format!("An estimate from the rules ({})", estimate.summary());
-                run.race(&what, self.with(run, estimate, &samples), KINDS[KIND].share)?;
+                let has_won =
+                    run.race(&what, self.with(run, estimate, &samples), KINDS[KIND].share)?;
+                self.has_lost_twice = !has_won && !is_new;
             }
             // What seemed to pay in a brief search may not in a long one.
             Some(_) if !is_review && run.plan().price() >= DEAR * without.plan.price() => {

@@ -22,6 +22,8 @@ pub const DECLARATION: Declaration = Declaration {
 };
 
 const IDA_STAR: Procedure = Procedure::IterativeDeepening { floor: 0 };
+/// With a dearer estimate, storing a state is a small part of its time.
+const DEAREST: u64 = 4;
 
 #[derive(Clone, Default)]
 struct DepthFirst {
@@ -110,6 +112,7 @@ fn is_promising(run: &Run, latest: Latest) -> bool {
         run.course.approach.compiled.layout.bits >= run.resources.schedule.bits_for_deepening;
     // Where an estimate for each piece has never had to rise, their moves interleave in very many ways.
     is_informed
+        && plan.price() <= DEAREST
         && is_tree
         && is_vast
         && (!plan.has(Reduction::Pieces) || run.first_estimate() < latest.bound)

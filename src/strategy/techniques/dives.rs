@@ -7,13 +7,22 @@ use crate::search::dive::Dive;
 use crate::search::engine::Procedure;
 use crate::search::limits::Ending;
 use crate::search::verdict::Halt;
+use crate::strategy::configuration::Configuration;
 use crate::strategy::reduction::Reduction;
 use crate::strategy::run::{Run, Solution};
 use crate::strategy::technique::{Declaration, Technique, Turn};
 
-pub const DECLARATION: Declaration = Declaration::reduction::<Dives>(Reduction::Dives, |it| {
-    !it.is_algorithm_named && !it.counts() && !it.has_ranks()
-});
+pub const DECLARATION: Declaration = Declaration::reduction::<Dives>(Reduction::Dives, applies);
+
+pub fn applies(asked: &Configuration) -> bool {
+    !asked.is_algorithm_named && !asked.counts() && !asked.has_ranks()
+}
+
+pub fn conclude(run: &mut Run) {
+    run.note("A dive found a solution that costs no more than the bound.".to_owned());
+    run.used.push(Reduction::Dives);
+    run.is_final = true;
+}
 
 /// The dives get one part in so many of the effort. IDA* takes far less time for a state than they do.
 const SHARE: u64 = 40;
@@ -59,9 +68,7 @@ impl Technique for Dives {
                 let path = compiled.in_real_states(run.instance, path)?;
                 let cost = path.cost();
                 run.offer(Solution { compiled, path, cost });
-                run.note("A dive found a solution that costs no more than the bound.".to_owned());
-                run.used.push(Reduction::Dives);
-                run.is_final = true;
+                conclude(run);
                 Ok(())
             }
             Err(Halt::Stopped(Ending::Over(status))) => Err(status.into()),

@@ -17,7 +17,7 @@ use crate::strategy::run::Run;
 use crate::strategy::technique::{Declaration, Technique, Turn};
 use crate::task::flow::shifts;
 use crate::task::layout::Layout;
-use crate::task::term::{Node, Term};
+use crate::task::term::Node;
 use crate::task::{Operator, Task};
 
 pub const DECLARATION: Declaration =
@@ -172,15 +172,9 @@ fn fold_if_it_pays(run: &mut Run) -> Turn {
     else {
         return Ok(());
     };
-    let has_forbidden =
-        [analyses.task().avoid.value, analyses.task().avoid.fault] != [Term::FALSE; 2];
     let found = candidate(&task).and_then(|(moves, cost)| {
-        let may_walk = matches!(moves, Moves::Free) && !has_forbidden && !task.normalises();
-        let unpacked =
-            may_walk.then(|| analyses.unpacked_from(run.instance.start()).ok()).flatten();
-        let walks = unpacked
-            .and_then(|it| Walks::of(it, Walked::Freely, &run.resources.stop))
-            .map(Arc::new);
+        let walks = analyses.walks_from(run.instance.start(), Walked::Freely, &run.resources.stop);
+        let walks = walks.filter(|_| matches!(moves, Moves::Free)).map(Arc::new);
         judged(run, Walking { moves, cost, walks, price: 0 })
     });
     run.poll_together()?;

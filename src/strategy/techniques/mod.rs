@@ -20,6 +20,7 @@ mod move_pruning;
 mod novelty;
 mod optimal;
 mod packing;
+mod packing_search;
 mod phase;
 mod phases;
 mod pivots;
@@ -59,6 +60,7 @@ pub const TECHNIQUES: &[Declaration] = &[
     computed::OPERATOR_COUNTING,
     computed::LANDMARKS,
     dives::DECLARATION,
+    packing::DIVES,
     optimal::DECLARATION,
     phases::DECLARATION,
     sifting::DECLARATION,
