@@ -7,7 +7,7 @@ use crate::measure::{Run, input, report, speed_up};
 use crate::workloads::both;
 
 /// Each with its least cost, unless it has no solution, and the seconds in which to prove that.
-const OPTIMAL: [(&str, Option<f64>, f64); 11] = [
+const OPTIMAL: [(&str, Option<f64>, f64); 15] = [
     ("floodit", Some(23.0), 30.0),
     ("atomix", Some(19.0), 30.0),
     ("atomix-coords", Some(19.0), 30.0),
@@ -19,6 +19,10 @@ const OPTIMAL: [(&str, Option<f64>, f64); 11] = [
     ("vexed", Some(18.0), 1.0),
     ("relocation", Some(13.0), 30.0),
     ("clock", Some(10.0), 60.0),
+    ("dots", Some(104.0), 30.0),
+    ("dots-board", Some(104.0), 30.0),
+    ("sand", Some(61.0), 30.0),
+    ("knapsacks", Some(1077.0), 30.0),
 ];
 
 /// Each with the cost of a good solution.
@@ -100,5 +104,19 @@ pub fn plain_sokoban(bench: &Bench) -> Option<()> {
         &run,
         solved(&run),
     );
+    Some(())
+}
+
+pub fn standard_levels(bench: &Bench) -> Option<()> {
+    let levels = input(&bench.data("sokoban/xsokoban.txt")?);
+    for (name, options, target) in [("optimally", "", 10.0), ("with `--quick`", "--quick", 45.0)] {
+        let run = run("sokoban-board", &format!("{levels} --time-limit 10s {options}"));
+        figure(
+            &format!("Of the standard 90, solved {name} in 10 s each"),
+            AtLeast(target),
+            &run,
+            solved(&run),
+        );
+    }
     Some(())
 }

@@ -255,21 +255,6 @@ pub fn sokoban(bench: &Bench) -> Option<()> {
 }
 
 /// It takes 45 minutes on two cores.
-pub fn standard_levels(bench: &Bench) -> Option<()> {
-    let levels = input(&bench.data("sokoban/xsokoban.txt")?);
-    for (name, options) in [("optimally", ""), ("with `--quick`", "--quick")] {
-        let run = Solver::new()
-            .run("sokoban-pushes.toml", &format!("{levels} --time-limit 30s {options}"));
-        figure(
-            &format!("Of the standard 90, solved {name} in 30 s each"),
-            Target::None,
-            &run,
-            solved(&run),
-        );
-    }
-    Some(())
-}
-
 pub fn quick(bench: &Bench) -> Option<()> {
     let cubes = rows(bench, "cube/korf10.tsv")?;
     let runs: Vec<_> = cubes.iter().map(|row| [Solver::new().cube(&row[1], "--quick")]).collect();

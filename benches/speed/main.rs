@@ -95,7 +95,7 @@ const PARTS: [(&str, Part); 35] = [
     ("twisty", hard::twisty),
     ("twenty-four", hard::tiles),
     ("sokoban", hard::sokoban),
-    ("sokoban-90", hard::standard_levels),
+    ("sokoban-90", games::standard_levels),
     ("quick", hard::quick),
     ("games", games::cases),
     ("reactions", games::reactions),

@@ -2,6 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, Sub};
 
+use crate::reactions::bitboard::ones;
 use crate::task::domains::Codes;
 
 /// `At` says where a slot is. A place is *closed* if some slot keeps the walker from it.
@@ -85,10 +86,10 @@ impl<const WORDS: usize> Set<WORDS> {
 
     #[inline(always)]
     pub fn members(self) -> impl Iterator<Item = usize> {
-        self.0.into_iter().enumerate().flat_map(|(word, bits)| {
-            let rests = std::iter::successors(Some(bits), |&it| Some(it & it.wrapping_sub(1)));
-            rests.take_while(|&it| it != 0).map(move |it| 64 * word + it.trailing_zeros() as usize)
-        })
+        self.0
+            .into_iter()
+            .enumerate()
+            .flat_map(|(word, bits)| ones(bits).map(move |it| 64 * word + it))
     }
 
     #[inline(always)]

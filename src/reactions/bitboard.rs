@@ -69,7 +69,7 @@ impl Bitboard {
 }
 
 /// The places of a word's set bits, from the lowest.
-#[inline]
+#[inline(always)]
 pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lowest = (word != 0).then(|| word.trailing_zeros() as usize)?;

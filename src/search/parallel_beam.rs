@@ -30,8 +30,8 @@ struct Candidate {
 #[derive(Default)]
 pub struct Beam {
     states: IndexSet<Box<[u64]>, FixedState>,
-    /// For each, its parent and its cost.
-    links: Vec<(usize, u64)>,
+    /// For each, its parent, its cost and its estimate.
+    links: Vec<(usize, u64, u64)>,
     pub stats: Stats,
 }
 
@@ -53,17 +53,13 @@ impl Beam {
         watch: &mut Watch,
     ) -> Result<Option<Path>, Abort<S::Fault>> {
         let mut budget = Budget::new(watch.memory());
-        self.keep(Candidate { estimate: 0, state: start.into(), cost: 0, parent: 0 });
+        let estimate = (workers.space)().estimate(start).map_err(Abort::Refused)?;
+        self.keep(Candidate { estimate, state: start.into(), cost: 0, parent: 0 });
         let (mut layer, mut depth, mut lowest) = (0..1, 0, (u64::MAX, 0));
         while !layer.is_empty() && depth <= lowest.1 + lowest.1 / 2 + PATIENCE {
             let (mut best, mut highest) = (Vec::new(), MAX_COST);
             for slab in Vec::from_iter(layer.clone()).chunks(SLAB) {
-                if watch
-                    .stop
-                    .limits
-                    .nodes
-                    .is_some_and(|most| self.stats.expanded + slab.len() as u64 > most)
-                {
+                if watch.quota.left(self.stats.expanded) < slab.len() as u64 {
                     return Err(Status::Limit(Limit::Nodes).into());
                 }
                 let expand =
@@ -96,9 +92,9 @@ impl Beam {
         Ok(None)
     }
 
-    fn keep(&mut self, Candidate { state, cost, parent, .. }: Candidate) {
+    fn keep(&mut self, Candidate { estimate, state, cost, parent }: Candidate) {
         if self.states.insert(state) {
-            self.links.push((parent, cost));
+            self.links.push((parent, cost, estimate));
         }
     }
 
@@ -112,11 +108,10 @@ impl Beam {
     ) -> Result<Finds, Abort<S::Fault>> {
         let (mut finds, mut successors) = (Finds::default(), Successors::default());
         for &parent in nodes {
-            let (state, paid) = (&self.states[parent], self.links[parent].1);
+            let (state, (_, paid, own)) = (&self.states[parent], self.links[parent]);
             if space.is_goal(state).map_err(Abort::Refused)? {
                 return Ok(Finds { goal: Some(parent), ..finds });
             }
-            let own = space.estimate(state).map_err(Abort::Refused)?;
             space.expand(state, own, &mut successors).map_err(|failure| match failure {
                 Failure::Fault(fault) => Abort::Refused(fault),
                 Failure::OutOfMemory => Status::Limit(Limit::Memory).into(),

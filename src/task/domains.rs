@@ -105,6 +105,19 @@ fn extremes(terms: &mut Terms, (test, wanted): Literal) -> Option<Vec<Literal>> 
     Some(each.collect())
 }
 
+/// If a literal says that a greatest is small or a least is large, that both operands are.
+fn both(terms: &mut Terms, (test, wanted): Literal) -> Option<Vec<Literal>> {
+    let Node::Binary(Binary::Less, a, b) = terms.node(test) else { return None };
+    let pairs = match (terms.node(a), terms.node(b), wanted) {
+        (Node::Binary(Binary::Max, x, y), _, true)
+        | (Node::Binary(Binary::Min, x, y), _, false) => [(x, b), (y, b)],
+        (_, Node::Binary(Binary::Min, x, y), true)
+        | (_, Node::Binary(Binary::Max, x, y), false) => [(a, x), (a, y)],
+        _ => return None,
+    };
+    Some(pairs.map(|(a, b)| (terms.binary(Binary::Less, a, b), wanted)).into())
+}
+
 impl Propagator {
     pub fn new(task: &Task) -> Propagator {
         let codes = |it: &Variable| {
@@ -248,7 +261,9 @@ impl Propagator {
                         continue;
                     }
                 };
-                if let Some(parts) = absence(terms, literal).or_else(|| extremes(terms, literal)) {
+                if let Some(parts) =
+                    [absence, extremes, both].iter().find_map(|it| it(terms, literal))
+                {
                     waiting.extend(parts.into_iter().rev());
                     continue;
                 }

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::operations::Bounds;
 use crate::model::terrain::Terrain;
+use crate::reactions::bitboard::ones;
 use crate::search::matching::{self, LARGEST_COST};
 use crate::search::space::MAX_COST;
 
@@ -153,11 +154,7 @@ impl Kernel {
                 let (costs, mut taking_part) =
                     (costs.as_deref().unwrap_or(given), SmallVec::<[_; 32]>::new());
                 for (number, &word) in present.iter().enumerate() {
-                    let rest =
-                        std::iter::successors(Some(word), |bits| Some(bits & bits.wrapping_sub(1)));
-                    let members = rest
-                        .take_while(|&bits| bits != 0)
-                        .map(|bits| 64 * number + bits.trailing_zeros() as usize);
+                    let members = ones(word as u64).map(|bit| 64 * number + bit);
                     taking_part.extend(members.map(|row| &costs[row * cols..][..*cols]));
                 }
                 let total = matching::least_total(&taking_part);

@@ -249,9 +249,14 @@ fn solved_within(file: &str, nodes: u64) -> (String, String) {
 
 #[test]
 fn pieces_that_are_in_the_way_are_counted_and_tiles_by_place_get_their_tables() {
-    let explained = |name: &str| game(name, "--explain")["explanation"].to_string();
-    assert!(explained("blocks-20").contains("those that are in the way"));
-    assert!(explained("fifteen-coords").contains("5 pattern databases"));
+    for (name, cost, phrase) in [
+        ("blocks-20", 28, "those that are in the way"),
+        ("fifteen-coords", 45, "5 pattern databases"),
+    ] {
+        let found = game(name, "--explain");
+        assert_eq!(found["cost"], cost);
+        assert!(found["explanation"].to_string().contains(phrase));
+    }
 }
 
 #[test]
@@ -309,4 +314,23 @@ fn a_checkpoint_still_stores_the_walls_that_other_runs_leave_out() {
         walkdir::WalkDir::new(folder.path()).into_iter().map(|it| it.unwrap().metadata().unwrap());
     // A node is two words, and the 80 cells of three bits take four more.
     assert_eq!(files.filter(|it| it.is_file()).map(|it| it.len()).sum::<u64>() / states, 48);
+}
+
+/// The costs are those that CP-SAT proves.
+#[test]
+fn errands_and_amounts_get_their_estimates() {
+    for (name, cost, reduction) in [
+        ("dots", 104, "tours"),
+        ("dots-board", 104, "tours"),
+        ("sand", 61, "operator-counting"),
+        ("knapsacks", 1077, "dominance"),
+    ] {
+        let found = game(name, "");
+        assert_eq!([&found["cost"], &found["optimal"]], [&json!(cost), &json!("proved")], "{name}");
+        assert!(
+            found["used"].as_array().unwrap().contains(&json!(reduction)),
+            "{name}: {}",
+            found["used"]
+        );
+    }
 }

@@ -203,7 +203,8 @@ mod tests {
             let variable = problem.add_var(*cost, (0.0, f64::INFINITY));
             supplies.iter().for_each(|&(row, amount)| rows[row].push((variable, amount)));
         }
-        zip(rows, demands).for_each(|(row, &it)| problem.add_constraint(row, ComparisonOp::Ge, it));
+        zip(rows, demands)
+            .for_each(|(row, &it)| _ = problem.add_constraint(row, ComparisonOp::Ge, it));
         Some(problem.solve().ok()?.into_solution().ok()?.objective())
     }
 

@@ -5,7 +5,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::endings::Ending;
+use super::endings::{Ending, homes};
 use super::movement::{Movement, Piece};
 use crate::search::matching::BARRED;
 
@@ -18,7 +18,7 @@ pub struct Deadlocks {
 impl Deadlocks {
     /// `None` if every step can be taken back, so that nothing is ever stuck.
     pub fn of(movement: &Movement, endings: &[Ending]) -> Option<Deadlocks> {
-        let (mut ways_out, mut is_home, mut is_one_way) = (Vec::new(), Vec::new(), false);
+        let (mut ways_out, mut is_one_way) = (Vec::new(), false);
         for (kind, steps) in movement.steps.iter().enumerate() {
             let least = |place: usize| endings.iter().map(|it| it.nearest[kind][place]).min();
             let is_live = Vec::from_iter(
@@ -28,16 +28,13 @@ impl Deadlocks {
                 steps[place].iter().filter(|it| is_live[it.to]).map(|it| it.case).collect()
             };
             ways_out.push((0..steps.len()).map(live).collect());
-            let mut homes = vec![false; steps.len()];
-            endings.iter().flat_map(|it| &it.allowed[kind]).for_each(|&place| homes[place] = true);
-            is_home.push(homes);
             let has_way_back =
                 |from: usize, to: usize| steps[to].iter().any(|back| back.to == from);
             is_one_way |= (0..steps.len())
                 .any(|from| steps[from].iter().any(|it| !has_way_back(from, it.to)));
         }
         (is_one_way && movement.blockers.iter().any(|it| !it.is_empty()))
-            .then_some(Deadlocks { ways_out, is_home })
+            .then(|| Deadlocks { ways_out, is_home: homes(movement, endings) })
     }
 
     pub fn has_any(&self, movement: &Movement, codes: &[i64], pieces: &[Piece]) -> bool {

@@ -60,6 +60,15 @@ impl Ending {
     }
 }
 
+/// By kind and place, whether one of the `endings` allows it there.
+pub fn homes(movement: &Movement, endings: &[Ending]) -> Vec<Vec<bool>> {
+    let mut homes = Vec::from_iter(movement.steps.iter().map(|it| vec![false; it.len()]));
+    for (kind, places) in endings.iter().flat_map(|it| it.allowed.iter().enumerate()) {
+        places.iter().for_each(|&place| homes[kind][place] = true);
+    }
+    homes
+}
+
 struct Surveyor<'a> {
     movement: &'a Movement,
     known: HashMap<(usize, Vec<usize>), Distances>,

@@ -10,8 +10,9 @@ use fixedbitset::FixedBitSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::clashes::Clashes;
-use super::endings::Ending;
+use super::endings::{Ending, homes};
 use super::movement::{Movement, Piece, Step};
+use crate::reactions::bitboard::ones;
 
 /// A bit for each piece.
 type Set = u64;
@@ -39,9 +40,16 @@ struct Needs {
     unfinished: Set,
 }
 
-fn members(set: Set) -> impl Iterator<Item = usize> {
-    let rests = std::iter::successors(Some(set), |&it| Some(it & it.wrapping_sub(1)));
-    rests.take_while(|&it| it != 0).map(|it| it.trailing_zeros() as usize)
+/// What follows for the pieces from where they stand.
+struct Order {
+    /// Those that must move.
+    moving: Set,
+    /// Those that must come back if they do.
+    twice: Set,
+    /// Of each, one must move.
+    pairs: SmallVec<[Set; 16]>,
+    /// By piece, those whose first moves come before its last.
+    waits_for: [Set; MOST_PIECES],
 }
 
 /// Adds to each set those of its members, and so on.
@@ -89,14 +97,13 @@ impl Needs {
 impl Precedence {
     /// Pieces must move one at a time, and be few enough.
     pub fn new(movement: &Movement, ending: &Ending, clashes: Clashes) -> Precedence {
-        let kinds = || movement.steps.iter().zip(&ending.allowed).enumerate();
-        let arriving = Vec::from_iter(kinds().map(|(kind, (_, homes))| {
+        let arriving = Vec::from_iter(ending.allowed.iter().enumerate().map(|(kind, homes)| {
             let steps = homes.iter().flat_map(|&it| &movement.arriving[kind][it]);
             Needs::of(steps.map(|it| &it.1), movement, ending)
         }));
         let mut end_earlier = vec![0; movement.kind_of.len()];
         for (piece, &kind) in movement.kind_of.iter().enumerate() {
-            let later = members(arriving[kind].unfinished & !(1 << piece));
+            let later = ones(arriving[kind].unfinished & !(1 << piece));
             later.for_each(|it| end_earlier[it] |= 1 << piece);
         }
         close(&mut end_earlier);
@@ -106,9 +113,7 @@ impl Precedence {
         let cheapest = |all: &Vec<Vec<Step>>| all.iter().flatten().map(|it| it.cost as i64).min();
         Precedence {
             leaving: movement.steps.iter().map(leaving).collect(),
-            is_home: kinds()
-                .map(|(_, (steps, homes))| (0..steps.len()).map(|it| homes.contains(&it)).collect())
-                .collect(),
+            is_home: homes(movement, std::slice::from_ref(ending)),
             has_one_home: ending.allowed.iter().map(|it| it.len() == 1).collect(),
             cheapest_step: movement.steps.iter().map(|it| cheapest(it).unwrap_or(0)).collect(),
             arriving,
@@ -124,14 +129,8 @@ impl Precedence {
         pieces * (60 + 3 * pieces + 12 * blockers)
     }
 
-    /// What the pieces cost at least. Each must have a way home.
-    pub fn bound(
-        &self,
-        movement: &Movement,
-        ending: &Ending,
-        codes: &[i64],
-        pieces: &[Piece],
-    ) -> i64 {
+    #[inline]
+    fn order(&self, movement: &Movement, codes: &[i64], pieces: &[Piece]) -> Order {
         let mut shown_by: SmallVec<[Set; 128]> = smallvec![0; codes.len()];
         pieces.iter().enumerate().for_each(|(piece, it)| shown_by[it.argument] = 1 << piece);
         let kind_of = &movement.kind_of;
@@ -152,7 +151,7 @@ impl Precedence {
         for (piece, it) in pieces.iter().enumerate() {
             for argument in self.clashes.of(it.argument, codes) {
                 let (own, other) = (1 << piece, shown_by[argument]);
-                match members(other).next() {
+                match ones(other).next() {
                     None => {}
                     Some(it) if it == piece || before_first[it] & own != 0 => moving |= own,
                     Some(_) if before_first[piece] & other != 0 => moving |= other,
@@ -161,24 +160,36 @@ impl Precedence {
             }
         }
         let mut done = 0;
-        while let Some(piece) = members(moving & !done).next() {
+        while let Some(piece) = ones(moving & !done).next() {
             done |= 1 << piece;
             moving |= before_first[piece] | before_last[piece];
-            members(leaving(piece).unfinished & !(1 << piece))
+            ones(leaving(piece).unfinished & !(1 << piece))
                 .for_each(|it| before_last[it] |= 1 << piece);
         }
         let mut waits_for = [0; MOST_PIECES];
-        for piece in members(moving) {
+        for piece in ones(moving) {
             let direct = before_last[piece];
-            before_last[piece] = members(direct)
-                .fold(direct | before_first[piece], |all, it| all | before_first[it]);
+            before_last[piece] =
+                ones(direct).fold(direct | before_first[piece], |all, it| all | before_first[it]);
         }
-        for piece in members(moving) {
+        for piece in ones(moving) {
             let earlier = self.end_earlier[piece] & moving;
-            waits_for[piece] = members(earlier)
-                .fold(earlier | before_last[piece], |all, it| all | before_last[it]);
+            waits_for[piece] =
+                ones(earlier).fold(earlier | before_last[piece], |all, it| all | before_last[it]);
         }
+        Order { moving, twice, pairs, waits_for }
+    }
 
+    /// What the pieces cost at least. Each must have a way home.
+    pub fn bound(
+        &self,
+        movement: &Movement,
+        ending: &Ending,
+        codes: &[i64],
+        pieces: &[Piece],
+    ) -> i64 {
+        let Order { mut moving, twice, pairs, waits_for } = self.order(movement, codes, pieces);
+        let kind_of = &movement.kind_of;
         let cost = |piece: usize, moves: i64| {
             let nearest = ending.nearest[kind_of[piece]][pieces[piece].place];
             nearest.max(moves * self.cheapest_step[kind_of[piece]])
@@ -187,15 +198,15 @@ impl Precedence {
         let is_twice = |&piece: &usize| {
             (twice | waits_for[piece]) >> piece & 1 == 1 || second_move(piece) == 0
         };
-        let mut once = moving - members(moving).filter(is_twice).map(|it| 1 << it).sum::<Set>();
-        let mut total: i64 = members(moving).map(|it| cost(it, 2 - (once >> it & 1) as i64)).sum();
+        let mut once = moving - ones(moving).filter(is_twice).map(|it| 1 << it).sum::<Set>();
+        let mut total: i64 = ones(moving).map(|it| cost(it, 2 - (once >> it & 1) as i64)).sum();
         while let Some(circle) = circle(&waits_for, &mut once) {
-            total += members(circle).map(second_move).min().unwrap_or(0);
+            total += ones(circle).map(second_move).min().unwrap_or(0);
             once &= !circle;
         }
         for pair in pairs {
             if pair & moving == 0 {
-                total += members(pair).map(|it| cost(it, 1)).min().unwrap_or(0);
+                total += ones(pair).map(|it| cost(it, 1)).min().unwrap_or(0);
                 moving |= pair;
             }
         }
@@ -205,17 +216,16 @@ impl Precedence {
 
 /// Some of those `left` that wait for one another, two if there are such. It drops those that are on no circle.
 fn circle(waits_for: &[Set], left: &mut Set) -> Option<Set> {
-    while let Some(free) = members(*left).find(|&it| waits_for[it] & *left == 0) {
+    while let Some(free) = ones(*left).find(|&it| waits_for[it] & *left == 0) {
         *left -= 1 << free;
     }
     let pair = |piece: usize| {
-        let other =
-            members(waits_for[piece] & *left).find(|&it| waits_for[it] >> piece & 1 == 1)?;
+        let other = ones(waits_for[piece] & *left).find(|&it| waits_for[it] >> piece & 1 == 1)?;
         Some(1 << piece | 1 << other)
     };
-    members(*left).find_map(pair).or_else(|| {
+    ones(*left).find_map(pair).or_else(|| {
         let next = |piece: usize| (waits_for[piece] & *left).trailing_zeros() as usize;
-        let on_it = members(*left).fold(members(*left).next()?, |piece, _| next(piece));
-        Some(members(*left).fold((0, on_it), |(all, piece), _| (all | 1 << piece, next(piece))).0)
+        let on_it = ones(*left).fold(ones(*left).next()?, |piece, _| next(piece));
+        Some(ones(*left).fold((0, on_it), |(all, piece), _| (all | 1 << piece, next(piece))).0)
     })
 }

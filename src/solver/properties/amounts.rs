@@ -6,7 +6,7 @@ use fastrand::Rng;
 use super::games::{map, pick};
 
 pub fn puzzle(seed: u64) -> String {
-    one_of(&[workshop, fuel, visits, deliveries, heaps, board], seed)
+    one_of(&[workshop, fuel, visits, deliveries, heaps, board, assignment], seed)
 }
 
 pub fn with_resources(seed: u64) -> String {
@@ -160,6 +160,20 @@ fn heaps(random: &mut Rng) -> String {
             "h[0] + h[1] + h[2] == 0".into(),
             "h[4] >= 4 and h[1] == 1".into()
         ][random.usize(..4)],
+    )
+}
+
+/// Each worker in turn takes a job.
+fn assignment(random: &mut Rng) -> String {
+    let mut row = |_| Vec::from_iter((0..9).map(|_| random.u8(..30)));
+    let prices = Vec::from_iter((0..9).map(&mut row));
+    format!(
+        "params.price = {prices:?}\nstate.next = {{ values = 'range(10)', start = 0 }}\nstate.taken = {{ values = 'range(9)', start_from = 'set()' }}\n\
+         moves = [{{ name = '{{j}}', for = 'j in range(9)', when = 'next < 9 and {}', do = 'next += 1; taken |= {{j}}', cost = '{}' }}]\n\
+         goal.when = 'len(taken) >= {}'\n",
+        pick(random, &["j not in taken", "j not in taken", "j != next"]),
+        pick(random, &["price[next][j]", "price[next][j] / 7"]),
+        random.u8(7..10),
     )
 }
 

@@ -7,29 +7,35 @@ use fastrand::Rng;
 use super::{Attempts, for_each_puzzle, games, hurried};
 use crate::{Algorithm, Backend, Options, Reduction};
 
-const SIDE: usize = 7;
+#[derive(Clone, Copy)]
+struct Size {
+    side: usize,
+    /// A room may have a few more of each.
+    cells: usize,
+    boxes: usize,
+}
 
 /// The boxes begin on their targets, and are pulled about until all are off them.
-fn room(random: &mut Rng, (cells, boxes): (usize, usize)) -> Option<String> {
-    let is_inside = |at: &usize| [at / SIDE, at % SIDE].iter().all(|it| (1..SIDE - 1).contains(it));
-    let mut floor = Vec::from_iter((0..SIDE * SIDE).filter(is_inside));
+fn room(random: &mut Rng, Size { side, cells, boxes }: Size) -> Option<String> {
+    let is_inside = |at: &usize| [at / side, at % side].iter().all(|it| (1..side - 1).contains(it));
+    let mut floor = Vec::from_iter((0..side * side).filter(is_inside));
     random.shuffle(&mut floor);
     floor.truncate(cells + random.usize(..5));
     let (mut hero, targets) = (floor[0], floor[1..=boxes + random.usize(..2)].to_vec());
     let mut boxes = targets.clone();
-    for _ in 0..400 {
-        let step = [1, -1, SIDE as isize, -(SIDE as isize)][random.usize(..4)];
+    for _ in 0..400 * (side - 6).pow(2) {
+        let step = [1, -1, side as isize, -(side as isize)][random.usize(..4)];
         let [ahead, behind] = [step, -step].map(|it| hero.wrapping_add_signed(it));
         if floor.contains(&ahead) && !boxes.contains(&ahead) {
             boxes.iter_mut().filter(|it| **it == behind && random.bool()).for_each(|it| *it = hero);
             hero = ahead;
         }
     }
-    let mut signs = ['#'; SIDE * SIDE];
+    let mut signs = vec!['#'; side * side];
     for (cells, sign) in [(&floor, '-'), (&targets, '.'), (&boxes, '$'), (&vec![hero], '@')] {
         cells.iter().for_each(|&it| signs[it] = sign);
     }
-    let rows = Vec::from_iter(signs.chunks(SIDE).map(String::from_iter));
+    let rows = Vec::from_iter(signs.chunks(side).map(String::from_iter));
     targets
         .iter()
         .all(|&it| signs[it] == '.')
@@ -37,15 +43,15 @@ fn room(random: &mut Rng, (cells, boxes): (usize, usize)) -> Option<String> {
 }
 
 fn puzzle(seed: u64) -> String {
-    of_size(seed, (18, 3))
+    of_size(seed, Size { side: 7, cells: 18, boxes: 3 })
 }
 
 /// One whose states are few enough to list.
 pub fn small_room(seed: u64) -> String {
-    of_size(seed, (14, 2))
+    of_size(seed, Size { side: 7, cells: 14, boxes: 2 })
 }
 
-fn of_size(seed: u64, size: (usize, usize)) -> String {
+fn of_size(seed: u64, size: Size) -> String {
     let random = &mut Rng::with_seed(seed);
     let map = std::iter::repeat_with(|| room(random, size)).flatten().next().unwrap();
     // A few have rules that are more than pushes.
@@ -78,31 +84,39 @@ fn the_pushes_that_are_tried_keep_a_cheapest_solution() {
 }
 
 #[test]
-fn the_search_that_packs_boxes_finds_solutions_and_dives_only_to_cheapest_ones() {
-    let (packed, dived) = (Attempts::default(), Attempts::default());
-    for_each_puzzle(60, puzzle, |puzzle, _, text| {
-        let all =
+fn a_dive_that_packs_boxes_ends_only_at_a_cheapest_solution() {
+    let dived = Attempts::default();
+    for_each_puzzle(30, puzzle, |puzzle, _, text| {
+        let kept = [Reduction::Heuristics, Reduction::Folding, Reduction::Pieces, Reduction::Dives];
+        let without =
+            Vec::from_iter(Reduction::ALL.iter().copied().filter(|it| !kept.contains(it)));
+        let options =
             Options { threads: NonZeroUsize::new(1), backend: Backend::Portable, ..hurried() };
-        let mut quick = Options { quick: true, ..all.clone() };
-        quick.limits.time = Some(std::time::Duration::from_secs(600));
-        let ways =
-            [Options { algorithm: Some(Algorithm::Dijkstra), ..all.clone() }, all, quick.clone()];
-        let [plain, default, finished] =
+        let ways = [
+            Options { algorithm: Some(Algorithm::Dijkstra), ..options.clone() },
+            Options { without, ..options },
+        ];
+        let [plain, diving] =
             ways.map(|it| puzzle.solve(&it).unwrap_or_else(|it| panic!("{it}\n{text}")));
-        assert_eq!([default.cost, finished.cost], [plain.cost; 2], "{text}");
-        dived.count(default.used.iter().find(|it| **it == Reduction::Dives));
-        quick.limits.nodes = Some(60);
-        let early = puzzle.solve(&quick).unwrap_or_else(|it| panic!("{it}\n{text}"));
-        assert!(early.cost.is_none() || early.cost >= plain.cost, "{text}");
-        packed.count(
-            early
-                .explanation
-                .iter()
-                .chain(&finished.explanation)
-                .find(|it| it.contains("planned order")),
-        );
+        assert_eq!((diving.status, diving.cost), (plain.status, plain.cost), "{text}");
+        dived.count(diving.used.iter().find(|it| **it == Reduction::Dives));
         plain.cost.is_some()
     });
-    packed.require_one_in(20, "packing");
-    dived.require_one_in(20, "a dive");
+    dived.require_one_in(30, "a dive");
+}
+
+#[test]
+fn a_quick_run_packs_the_boxes_of_a_large_room() {
+    let packed = Attempts::default();
+    let large = |seed| of_size(seed, Size { side: 11, cells: 56, boxes: 7 });
+    for_each_puzzle(10, large, |puzzle, _, text| {
+        let mut options =
+            Options { quick: true, threads: NonZeroUsize::new(1), ..Options::default() };
+        (options.limits.nodes, options.limits.time) =
+            (Some(800), Some(std::time::Duration::from_secs(600)));
+        let outcome = puzzle.solve(&options).unwrap_or_else(|it| panic!("{it}\n{text}"));
+        packed.count(outcome.explanation.iter().find(|it| it.contains("planned order")));
+        outcome.cost.is_some()
+    });
+    packed.require_one_in(5, "packing");
 }

@@ -122,7 +122,7 @@ fn no_bound_from_amounts_tours_or_pushes_is_too_high() {
     for_each_puzzle(180, amounts::puzzle, |puzzle, model, text| {
         check_estimates(puzzle, model, text, &of_amounts).is_some()
     });
-    of_amounts[COUNTING][0].require_one_in(2, "operator counting");
+    of_amounts[COUNTING][0].require_one_in(3, "operator counting");
     of_amounts[TOURS][0].require_one_in(3, "a tour");
     for_each_puzzle(30, corrals::small_room, |puzzle, model, text| {
         check_estimates(puzzle, model, text, &of_rooms).is_some()

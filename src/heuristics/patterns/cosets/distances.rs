@@ -8,6 +8,7 @@ use std::sync::Mutex;
 use super::classes::after;
 use super::pattern::{BLOCK, Indexing, Packing, UNREACHED};
 use crate::heuristics::builder::Builder;
+use crate::reactions::bitboard::ones;
 use crate::search::Status;
 use crate::search::memory::Budget;
 use crate::search::pages::Pages;
@@ -128,15 +129,6 @@ impl Packing {
             }
         }
     }
-}
-
-#[inline(always)]
-fn ones(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        lowest
-    })
 }
 
 impl<'a> Sweep<'a> {
