@@ -192,18 +192,20 @@ impl Resources {
             Trends { terms: &mut task.terms, propagator, candidates: &candidates, known, work: 0 };
         parts.into_iter().for_each(|it| trends.work_out(it));
 
-        let all = trends.rising_with(candidates.iter().copied()).rises;
-        let mut hopes = Hopes { more: all, less: all };
+        let writes = effects.iter().flat_map(|it| &it.writes);
+        let writes = Vec::from_iter(
+            writes.map(|(&slot, &code)| (trends.rising_with([slot]).rises, trends.of(code))),
+        );
+        // What is only ever overwritten is no amount, though its codes may happen to be in order.
+        let amounts = writes.iter().fold(0, |all, (slot, trend)| all | (slot & trend.rises));
+        let mut hopes = Hopes { more: amounts, less: amounts };
         for term in effects.iter().map(|it| it.applies).chain(wanted) {
             hopes.require(trends.of(term));
         }
         for term in effects.iter().map(|it| it.cost).chain(unwanted) {
             hopes.require(trends.of(term).reversed());
         }
-        let writes = effects.iter().flat_map(|it| &it.writes);
-        hopes.settle(&Vec::from_iter(
-            writes.map(|(&slot, &code)| (trends.rising_with([slot]).rises, trends.of(code))),
-        ));
+        hopes.settle(&writes);
         let kept = (0..candidates.len()).filter(|it| (hopes.more | hopes.less) >> it & 1 == 1);
         let slots = Vec::from_iter(kept.map(|it| (candidates[it], hopes.more >> it & 1 == 1)));
         (!slots.is_empty()).then_some(Resources { slots })

@@ -8,7 +8,6 @@ use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
 use super::memory::{Budget, OutOfMemory};
-use super::nodes::NodeId;
 
 /// Only so many of the latest states of a front are kept, which bounds the time for each look.
 const LONGEST_FRONT: usize = 256;
@@ -73,7 +72,7 @@ impl Dominance {
 pub struct Fronts {
     pub dominance: Dominance,
     fronts: HashTable<Vec<u64>>,
-    dominated: Vec<NodeId>,
+    dominated: Vec<u32>,
 }
 
 impl Fronts {
@@ -96,11 +95,11 @@ impl Fronts {
     #[inline(never)]
     pub fn add(
         &mut self,
-        node: NodeId,
+        node: u32,
         state: &[u64],
         cost: u64,
         budget: &mut Budget,
-    ) -> Result<&[NodeId], OutOfMemory> {
+    ) -> Result<&[u32], OutOfMemory> {
         let (Fronts { dominance, fronts, dominated }, size) = (self, STATE + state.len());
         dominated.clear();
         let hash_of = |front: &Vec<u64>| dominance.hash(&front[STATE..]);
@@ -124,7 +123,7 @@ impl Fronts {
                 }
                 kept += size;
             } else if record[1] != u64::from(node) {
-                dominated.push(record[1] as NodeId);
+                dominated.push(record[1] as u32);
             }
         }
         front.truncate(kept);

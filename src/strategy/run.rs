@@ -96,6 +96,8 @@ pub struct Guides {
     pub reductions: Vec<Reduction>,
     /// The levels of tables that have been tried.
     pub tried: usize,
+    /// The time before which no other is.
+    pub next_try: Duration,
     /// Once it has been asked for.
     pub relaxed_plan: Option<Option<Arc<RelaxedPlan>>>,
 }

@@ -55,7 +55,7 @@ pub fn all(
                     ));
                 }
             }
-            None => changes.push(change(splitter, &effect, &domains)),
+            None => changes.push(change(splitter, &effect, domains)?),
         }
         if splitter.is_exhausted() || changes.len() + waiting.len() > MOST_CASES {
             return Err(TooLarge);
@@ -64,11 +64,16 @@ pub fn all(
     Ok(changes)
 }
 
-fn change(splitter: &mut Splitter, effect: &Effect, domains: &Domains) -> Change {
-    let cost = splitter.task.terms.bounds(effect.cost).low.max(0) as u64;
-    let writes =
-        effect.writes.iter().map(|(&slot, &it)| (slot, results(splitter, domains, slot, it)));
-    Change { cost, writes: writes.collect(), domains: domains.clone() }
+fn change(splitter: &mut Splitter, effect: &Effect, domains: Domains) -> Result<Change, TooLarge> {
+    let (cost, mut writes) =
+        (splitter.task.terms.bounds(effect.cost).low.max(0) as u64, BTreeMap::new());
+    for (&slot, &code) in &effect.writes {
+        writes.insert(slot, results(splitter, &domains, slot, code));
+        if splitter.propagator.work > splitter.most_work {
+            return Err(TooLarge);
+        }
+    }
+    Ok(Change { cost, domains, writes })
 }
 
 /// For each code that a slot may hold, the bounds of a term. None if it has too many.

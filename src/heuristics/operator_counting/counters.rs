@@ -13,12 +13,16 @@ use crate::task::operations::Binary;
 use crate::task::term::Node;
 
 const MOST_PLACES: u64 = 256;
+/// A term that takes more work is not looked into.
+const HEAVIEST: u32 = 400;
 
 /// The slots that hold amounts, and not places: moves add to them, and seldom go by them.
 pub fn all(task: &Task, effects: &[Effect]) -> FixedBitSet {
     let (terms, mut counters) = (&task.terms, FixedBitSet::with_capacity(task.start.len()));
     let mut steers = counters.clone();
-    for (&slot, &code) in effects.iter().flat_map(|it| &it.writes) {
+    for (&slot, &code) in
+        effects.iter().flat_map(|it| &it.writes).filter(|it| terms.facts(*it.1).weight <= HEAVIEST)
+    {
         for part in terms.cone([code], |_| false) {
             match terms.node(part) {
                 Node::Binary(Binary::Add | Binary::Sub, ..)
@@ -49,7 +53,9 @@ pub fn pivot(
 ) -> Option<usize> {
     let (terms, mut readers) = (&splitter.task.terms, BTreeMap::<usize, usize>::new());
     let writes = effect.writes.iter().map(|(&slot, &code)| (Some(slot), code));
-    for (own, term) in writes.chain([(None, effect.cost)]) {
+    for (own, term) in
+        writes.chain([(None, effect.cost)]).filter(|it| terms.facts(it.1).weight <= HEAVIEST)
+    {
         let mut read = terms.slots_read(term).unwrap_or_default();
         read.retain(|&it| {
             !counters.contains(it) && (Some(it) != own || splitter.task.owner(it).code_count > 2)

@@ -163,17 +163,17 @@ fn heaps(random: &mut Rng) -> String {
     )
 }
 
-/// Each worker in turn takes a job.
+/// Each worker in turn takes a job. All want the same few, and the sets of jobs are too many for a table.
 fn assignment(random: &mut Rng) -> String {
-    let mut row = |_| Vec::from_iter((0..9).map(|_| random.u8(..30)));
-    let prices = Vec::from_iter((0..9).map(&mut row));
+    let mut row = |_| Vec::from_iter((0..13).map(|job| 5 * job + random.u8(..20)));
+    let prices = Vec::from_iter((0..4).map(&mut row));
     format!(
-        "params.price = {prices:?}\nstate.next = {{ values = 'range(10)', start = 0 }}\nstate.taken = {{ values = 'range(9)', start_from = 'set()' }}\n\
-         moves = [{{ name = '{{j}}', for = 'j in range(9)', when = 'next < 9 and {}', do = 'next += 1; taken |= {{j}}', cost = '{}' }}]\n\
-         goal.when = 'len(taken) >= {}'\n",
+        "params.price = {prices:?}\nstate.next = {{ values = 'range(5)', start = 0 }}\nstate.taken = {{ values = 'range(13)', start_from = 'set()' }}\n\
+         moves = [{{ name = '{{j}}', for = 'j in range(13)', when = 'next < 4 and {}', do = 'next += 1; taken |= {{j}}', cost = '{}' }}]\n\
+         goal.when = '{}'\n",
         pick(random, &["j not in taken", "j not in taken", "j != next"]),
         pick(random, &["price[next][j]", "price[next][j] / 7"]),
-        random.u8(7..10),
+        pick(random, &["len(taken) >= 4", "next == 4", "len(taken) >= 4 and 12 in taken"]),
     )
 }
 

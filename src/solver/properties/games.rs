@@ -73,8 +73,8 @@ pub fn boxes_on(random: &mut Rng, map: &str, walk: &str) -> String {
         }
         2 => {
             let state = format!(
-                "state.r = {{ values = 'range(8)', start_from = \"{hero}.row\" }}\n\
-                 state.c = {{ values = 'range(8)', start_from = \"{hero}.col\" }}\n{set}\ndefine.hero = '(r, c)'"
+                "state.r = {{ values = 'range(max(8, rows(map)))', start_from = \"{hero}.row\" }}\n\
+                 state.c = {{ values = 'range(max(8, rows(map)))', start_from = \"{hero}.col\" }}\n{set}\ndefine.hero = '(r, c)'"
             );
             let (push, pull) = (
                 "boxes = boxes - {hero + d} | {hero + d * 2}",

@@ -25,6 +25,9 @@ use crate::task::cases::affordable;
 const GUIDES: [(usize, Duration); 3] =
     [(2, Duration::ZERO), (3, Duration::from_millis(700)), (4, Duration::from_secs(15))];
 
+/// The time that the first may take to build.
+const FIRST_BUILD: Duration = Duration::from_millis(250);
+
 type Guided<T> = Result<T, Abort<Diagnostic>>;
 
 /// The expansions in a turn, after so many that brought nothing. They begin as few, since one may take long.
@@ -67,14 +70,18 @@ pub fn guide(run: &mut Run, guidance: Guidance) -> Guided<Arc<Compiled>> {
     }
     if let Some(&(level, due)) = GUIDES.get(run.guides.tried)
         && matches!(run.configuration.growth, Growth::Auto | Growth::FromNothing)
-        && run.resources.stop.elapsed() >= due
+        && let began = run.resources.stop.elapsed()
+        && began >= due.max(run.guides.next_try)
     {
         run.guides.tried += 1;
         let whole = run.resources.stop.clone();
-        run.resources.stop = whole.within(Duration::from_secs(1) + due);
+        run.resources.stop = whole.within(FIRST_BUILD + 2 * due);
         let estimator = run.estimator(level, false);
         run.resources.stop = whole;
         run.resources.stop.check()?;
+        // The searches get their turns with what there is, even if every level takes too long.
+        run.guides.next_try =
+            began + 2 * (run.resources.stop.elapsed() - began) + run.resources.schedule.first_slice;
         let present = guide(run, Guidance::Bound)?;
         if let Ok(estimator) = estimator
             && let larger = compile(run, Arc::clone(&estimator), Guidance::Bound)
