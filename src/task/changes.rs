@@ -12,7 +12,6 @@ use super::{Rewriter, Substitution, TooLarge};
 
 /// The slots whose codes one case may fix.
 pub const MOST_PIVOTS: usize = 3;
-const MOST_CASES: usize = 50_000;
 
 /// One case of an operator.
 pub struct Change {
@@ -27,6 +26,7 @@ pub struct Change {
 pub fn all(
     splitter: &mut Splitter,
     effects: &[Effect],
+    most_cases: usize,
     pivot: impl Fn(&Splitter, &Effect, &Domains) -> Option<usize>,
 ) -> Result<Vec<Change>, TooLarge> {
     let mut changes = Vec::new();
@@ -57,7 +57,7 @@ pub fn all(
             }
             None => changes.push(change(splitter, &effect, domains)?),
         }
-        if splitter.is_exhausted() || changes.len() + waiting.len() > MOST_CASES {
+        if splitter.is_exhausted() || changes.len() + waiting.len() > most_cases {
             return Err(TooLarge);
         }
     }

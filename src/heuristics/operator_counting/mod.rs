@@ -104,11 +104,14 @@ impl OperatorCounting {
         let rows_for = |&it: &usize| {
             if counters.contains(it) { 2 } else { splitter.task.owner(it).codes().count() }
         };
-        if written.iter().map(rows_for).sum::<usize>() > 2 * MOST_ROWS {
+        // Some of these rows will prove needless, and some cases alike.
+        let rows: usize = written.iter().map(rows_for).sum();
+        let most_cases = 3 * MOST_ENTRIES / rows.max(16);
+        if rows > 2 * MOST_ROWS {
             return Err(TooLarge);
         }
         let limits = limits(splitter, written, &counters).ok_or(TooLarge)?;
-        let changes = changes::all(splitter, &effects, |splitter, effect, domains| {
+        let changes = changes::all(splitter, &effects, most_cases, |splitter, effect, domains| {
             counters::pivot(splitter, effect, domains, &counters)
         })?;
         let (mut rows, mut columns) = (Vec::new(), vec![Vec::new(); changes.len()]);

@@ -31,6 +31,7 @@ use walker::{Walker, Whereabouts};
 
 const MOST_WALKERS: usize = 4;
 const SITES: std::ops::RangeInclusive<usize> = 3..=1024;
+const MOST_CASES: usize = 50_000;
 const MOST_DISTANCES: usize = 1 << 20;
 /// Pairs of sites that are gone through for one state, in up to so many rounds.
 const PAIRS_FOR_A_STATE: usize = 20_000;
@@ -71,7 +72,7 @@ fn changes(
         let codes = |slot| splitter.propagator.codes(&splitter.task.terms, domains, slot);
         walker.digits().find(|&it| codes(it).is_none_or(|it| only(&it).is_none()))
     };
-    changes::all(splitter, &effects, pivot).ok()
+    changes::all(splitter, &effects, MOST_CASES, pivot).ok()
 }
 
 /// By slot. A move that leaves the walker where it is shares its cost among the slots that it writes.

@@ -4,6 +4,7 @@
 use fastrand::Rng;
 
 use super::games::{map, pick};
+use crate::search::matching::least_total;
 
 pub fn puzzle(seed: u64) -> String {
     one_of(&[workshop, fuel, visits, deliveries, heaps, board, assignment], seed)
@@ -163,18 +164,50 @@ fn heaps(random: &mut Rng) -> String {
     )
 }
 
-/// Each worker in turn takes a job. All want the same few, and the sets of jobs are too many for a table.
+/// Each worker in turn takes a job.
 fn assignment(random: &mut Rng) -> String {
-    let mut row = |_| Vec::from_iter((0..13).map(|job| 5 * job + random.u8(..20)));
-    let prices = Vec::from_iter((0..4).map(&mut row));
-    format!(
-        "params.price = {prices:?}\nstate.next = {{ values = 'range(5)', start = 0 }}\nstate.taken = {{ values = 'range(13)', start_from = 'set()' }}\n\
-         moves = [{{ name = '{{j}}', for = 'j in range(13)', when = 'next < 4 and {}', do = 'next += 1; taken |= {{j}}', cost = '{}' }}]\n\
-         goal.when = '{}'\n",
-        pick(random, &["j not in taken", "j not in taken", "j != next"]),
+    let (when, price) = (
+        pick(random, &["j not in taken", "j != next"]),
         pick(random, &["price[next][j]", "price[next][j] / 7"]),
-        pick(random, &["len(taken) >= 4", "next == 4", "len(taken) >= 4 and 12 in taken"]),
+    );
+    assignment_of(&prices(random, 7), when, price)
+        + pick(random, &["goal.when = 'len(taken) >= 6'", "goal.when = 'next == 7'"])
+}
+
+fn prices(random: &mut Rng, count: usize) -> Vec<Vec<i64>> {
+    let mut row = |_| Vec::from_iter((0..count as i64).map(|job| 20 * job + random.i64(0..300)));
+    (0..count).map(&mut row).collect()
+}
+
+fn assignment_of(prices: &[Vec<i64>], when: &str, price: &str) -> String {
+    let count = prices.len();
+    format!(
+        "params.price = {prices:?}\nstate.next = {{ values = 'range({count} + 1)', start = 0 }}\nstate.taken = {{ values = 'range({count})', start_from = 'set()' }}\n\
+         moves = [{{ name = '{{j}}', for = 'j in range({count})', when = 'next < {count} and {when}', do = 'next += 1; taken |= {{j}}', cost = '{price}' }}]\n"
     )
+}
+
+/// With its least cost.
+pub fn large_assignment(seed: u64) -> (String, u64) {
+    let prices = prices(&mut Rng::with_seed(seed), 22);
+    let least = least_total(&Vec::from_iter(prices.iter().map(Vec::as_slice))).unwrap();
+    (
+        assignment_of(&prices, "j not in taken", "price[next][j]") + "goal.when = 'next == 22'",
+        least as u64,
+    )
+}
+
+/// Towns along a ring of 1,000 miles, which is the shortest way round them all.
+pub fn ring_road(seed: u64) -> (String, u64) {
+    let random = &mut Rng::with_seed(seed);
+    let mut miles = Vec::from_iter((0..25).map(|it| 40 * it + random.u32(..39)));
+    random.shuffle(&mut miles);
+    let text = format!(
+        "params.mile = {miles:?}\nstate.at = {{ values = 'range(25)', start = 0 }}\nstate.seen = {{ values = 'range(25)', start_from = 'set()' }}\n\
+         moves = [{{ name = '{{i}}', for = 'i in range(25)', when = 'i not in seen', do = 'at = i; seen |= {{i}}', \
+         cost = 'min((mile[at] - mile[i]) % 1000, (mile[i] - mile[at]) % 1000)' }}]\ngoal.when = 'len(seen) == 25 and at == 0'"
+    );
+    (text, 1000)
 }
 
 /// The walker is a sign on a board, and some rules make another of it or take it off.

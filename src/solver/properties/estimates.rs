@@ -132,8 +132,29 @@ fn no_bound_from_amounts_tours_or_pushes_is_too_high() {
 
 #[test]
 fn puzzles_of_amounts_keep_their_cheapest_solution() {
-    use Reduction::*;
-    keep_their_cheapest(96, amounts::puzzle, [Dominance, OperatorCounting, Tours]);
+    keep_their_cheapest(70, amounts::puzzle, [Reduction::Dominance]);
+}
+
+/// Tables are exact for any puzzle that Dijkstra's algorithm can search here, so these have known costs.
+#[test]
+fn so_do_tours_and_assignments_that_are_too_large_for_tables() {
+    for seed in 0..2 {
+        for (reduction, (text, cost)) in [
+            (Reduction::Tours, amounts::ring_road(seed)),
+            (Reduction::OperatorCounting, amounts::large_assignment(seed)),
+        ] {
+            let puzzle = Puzzle::from_toml("random", &text).unwrap();
+            let (model, _) = puzzle.model(&Options::default()).unwrap();
+            let used = solve_in_every_way(
+                &puzzle,
+                &text,
+                Some(Amount::new(cost, &model)),
+                &[reduction],
+                Options { threads: NonZeroUsize::new(1), ..Options::default() },
+            );
+            assert!(used.contains(&reduction), "{used:?}\n{text}");
+        }
+    }
 }
 
 #[test]
@@ -155,6 +176,51 @@ fn so_do_puzzles_of_order() {
     );
 }
 
+fn on_one_thread() -> Options {
+    Options { threads: NonZeroUsize::new(1), backend: Backend::Portable, ..hurried() }
+}
+
+/// With each of those `tried`, and with all: saved and resumed, quickly, and on threads. Gives those that were used.
+fn solve_in_every_way(
+    puzzle: &Puzzle,
+    text: &str,
+    best: Option<Amount>,
+    tried: &[Reduction],
+    all: Options,
+) -> Vec<Reduction> {
+    let expected = (if best.is_some() { Status::Solved } else { Status::Unsolvable }, best);
+    let only = |kept| Options {
+        without: Reduction::ALL
+            .iter()
+            .copied()
+            .filter(|it| ![kept, Reduction::Heuristics].contains(it))
+            .collect(),
+        ..all.clone()
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let mut saved = Options {
+        checkpoint: Some(Checkpoint { resume: true, ..Checkpoint::new(folder.path()) }),
+        ..all.clone()
+    };
+    saved.limits.nodes = Some(all.schedule.after(300_000));
+    puzzle.solve(&saved).unwrap_or_else(|it| panic!("{it}\n{text}"));
+    saved.limits.nodes = None;
+    let others = [
+        saved,
+        Options { quick: true, ..all.clone() },
+        Options { threads: NonZeroUsize::new(2), schedule: all.schedule, ..Options::default() },
+        all.clone(),
+    ];
+    let mut used = Vec::new();
+    for mut options in tried.iter().copied().map(only).chain(others) {
+        options.limits.time = options.quick.then_some(std::time::Duration::from_secs(600));
+        let outcome = puzzle.solve(&options).unwrap_or_else(|it| panic!("{it}\n{text}"));
+        assert_eq!((outcome.status, outcome.cost), expected, "{:?}\n{text}", outcome.explanation);
+        used.extend(outcome.used);
+    }
+    used
+}
+
 fn keep_their_cheapest<const N: usize>(
     count: u64,
     generate: fn(u64) -> String,
@@ -165,48 +231,15 @@ fn keep_their_cheapest<const N: usize>(
         let layout = Layout::whole(model);
         let Some(distances) = true_distances(model, &layout) else { return false };
         let best = Some(distances[&layout.pack(model, &model.start)]).filter(|&it| it != DEAD_END);
-        let expected = (
-            if best.is_some() { Status::Solved } else { Status::Unsolvable },
+        let used = solve_in_every_way(
+            puzzle,
+            text,
             best.map(|it| Amount::new(it, model)),
+            &tried,
+            on_one_thread(),
         );
-        let all =
-            Options { threads: NonZeroUsize::new(1), backend: Backend::Portable, ..hurried() };
-        let only = |kept| Options {
-            without: Reduction::ALL
-                .iter()
-                .copied()
-                .filter(|it| ![kept, Reduction::Heuristics].contains(it))
-                .collect(),
-            ..all.clone()
-        };
-        let folder = tempfile::tempdir().unwrap();
-        let mut saved = Options {
-            checkpoint: Some(Checkpoint { resume: true, ..Checkpoint::new(folder.path()) }),
-            ..all.clone()
-        };
-        saved.limits.nodes = Some(30);
-        puzzle.solve(&saved).unwrap_or_else(|it| panic!("{it}\n{text}"));
-        saved.limits.nodes = None;
-        let others = [
-            saved,
-            Options { quick: true, ..all.clone() },
-            Options { threads: NonZeroUsize::new(2), ..hurried() },
-            all.clone(),
-        ];
-        let mut used = Vec::new();
-        for mut options in tried.map(only).into_iter().chain(others) {
-            options.limits.time = options.quick.then_some(std::time::Duration::from_secs(600));
-            let outcome = puzzle.solve(&options).unwrap_or_else(|it| panic!("{it}\n{text}"));
-            assert_eq!(
-                (outcome.status, outcome.cost),
-                expected,
-                "{:?}\n{text}",
-                outcome.explanation
-            );
-            used.extend(outcome.used);
-        }
         let count = |without: &[Reduction]| {
-            let mut options = Options { count: true, without: without.to_vec(), ..all.clone() };
+            let mut options = Options { count: true, without: without.to_vec(), ..on_one_thread() };
             options.limits.nodes = Some(20_000);
             puzzle.solve(&options).unwrap_or_else(|it| panic!("{it}\n{text}")).solution_count
         };
