@@ -79,9 +79,10 @@ pub fn guide(run: &mut Run, guidance: Guidance) -> Guided<Arc<Compiled>> {
         let estimator = run.estimator(level, false);
         run.resources.stop = whole;
         run.resources.stop.check()?;
-        // The searches get their turns with what there is, even if every level takes too long.
-        run.guides.next_try =
-            began + 2 * (run.resources.stop.elapsed() - began) + run.resources.schedule.first_slice;
+        // Where one level takes too long so may the next, and the searches must get their turns.
+        let (took, times) =
+            (run.resources.stop.elapsed() - began, if estimator.is_ok() { 2 } else { 16 });
+        run.guides.next_try = began + times * took;
         let present = guide(run, Guidance::Bound)?;
         if let Ok(estimator) = estimator
             && let larger = compile(run, Arc::clone(&estimator), Guidance::Bound)
