@@ -15,6 +15,22 @@ const MOST_GUESSES: usize = 1024;
 /// Codes of a slot whose change is undone by a table.
 const MOST_CODES: u64 = 1 << 23;
 
+impl Task {
+    /// Whether its moves can be undone in a moment. Each may take a table of all the codes of a slot,
+    /// and a set of 22 members has four million.
+    pub fn is_quickly_reversed(&self) -> bool {
+        const ENTRIES_IN_A_MOMENT: u64 = 1 << 21;
+        let entries = self.operators.iter().flat_map(|operator| {
+            let count = operator.repeat.map_or(1, |it| it.count as u64);
+            let codes = operator.stores.iter().map(|it| self.variables[it.variable].code_count);
+            codes
+                .filter(|it| (MOST_GUESSES as u64..=MOST_CODES).contains(it))
+                .map(move |it| it * count)
+        });
+        entries.sum::<u64>() <= ENTRIES_IN_A_MOMENT
+    }
+}
+
 pub fn reversed(task: Task) -> Result<Task, TooLarge> {
     if task.normalises() {
         return Err(TooLarge);

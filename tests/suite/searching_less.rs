@@ -334,3 +334,14 @@ fn errands_and_amounts_get_their_estimates() {
         );
     }
 }
+
+#[test]
+fn moves_on_a_large_set_are_not_reversed_unasked() {
+    // The dearest jobs are best given to the first workers, which costs 1,540.
+    let file = "state.next = { values = 'range(23)', start = 0 }
+        state.taken = { values = 'range(22)', start_from = 'set()' }
+        moves = [{ for = 'j in range(22)', when = 'next < 22 and j not in taken', do = 'next += 1; taken |= {j}', cost = 'j * next' }]
+        goal.when = 'next == 22'";
+    let (cost, explanation) = solved_within(file, 400_000);
+    assert!(cost == "1540" && !explanation.contains("both ends"), "{cost}: {explanation}");
+}

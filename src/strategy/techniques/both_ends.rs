@@ -32,7 +32,8 @@ impl Technique for BothEnds {
 
     fn take_turn(&mut self, run: &mut Run) -> Turn {
         (self.served, self.not_before) = (run.trial_due(), run.effort.saturating_mul(6));
-        let Some(latest) = run.latest.filter(|_| run.instance.analyses().is_ok()) else {
+        let is_cheap = run.instance.analyses().is_ok_and(|it| it.task().is_quickly_reversed());
+        let Some(latest) = run.latest.filter(|_| is_cheap) else {
             return Ok(());
         };
         let plan = run.plan().with_procedure(Procedure::Bidirectional, Some(Reduction::BothEnds));

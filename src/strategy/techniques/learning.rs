@@ -48,6 +48,7 @@ struct Lesson {
 impl Lesson {
     /// `None` unless the moves can be reversed, and some goals can be listed.
     fn new(run: &Run) -> Option<Lesson> {
+        run.instance.analyses().ok().filter(|it| it.task().is_quickly_reversed())?;
         let layout = Layout::new(run.instance.variables(), |_| None);
         let backward = Backward::new(run.instance, &layout, run.resources.jit).ok()?;
         let mut space = Runner::derived(&backward.program);
