@@ -48,7 +48,7 @@ impl Dense {
         let effects = parts.charged_effects(patterns).filter(|_| is_dense(parts, builder))?;
         let dense = |(pattern, effects): (&Vec<Part>, Vec<_>)| {
             let task = abstracted(parts.task.clone(), &effects, &parts.views(pattern)).ok()?;
-            Dense::new(reversed(task).ok()?)
+            Dense::new(task.is_quickly_reversed().then(|| reversed(task).ok())??)
         };
         patterns.iter().zip(effects).map(dense).collect()
     }
