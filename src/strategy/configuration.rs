@@ -64,6 +64,16 @@ impl Configuration {
         matches!(self.aim, Aim::Search(Procedure::Count(_)))
     }
 
+    /// Whether one cheapest solution is wanted, however it is found.
+    pub fn is_free_to_find_one(&self) -> bool {
+        !self.is_algorithm_named && !self.counts()
+    }
+
+    /// The same, in a run that need not keep to A* for the sake of its ranks or its checkpoint.
+    pub fn is_free_to_search(&self) -> bool {
+        self.is_free_to_find_one() && !self.has_ranks()
+    }
+
     pub fn is_quick(&self) -> bool {
         matches!(self.aim, Aim::Quick { .. })
     }

@@ -66,8 +66,8 @@ pub fn drive(
     };
     let mut run = Run::new(job, resources, ranks, course);
     // What nobody asked for has to be earned by one search, and not by a batch of brief ones.
-    let inherited = if configuration.growth.is_unasked() { 0 } else { latest.effort };
-    (run.effort, run.backoff) = (run.effort + inherited, latest.backoff);
+    run.inherited = if configuration.growth.is_unasked() { 0 } else { latest.effort };
+    (run.effort, run.backoff) = (run.effort + run.inherited, latest.backoff);
     run.forecast = latest.pace.saturating_mul(job.instances_left());
     let mut driver = Driver::new(run, latest.experience.as_deref(), position.as_ref());
     if latest.experience.is_none() {
@@ -78,7 +78,7 @@ pub fn drive(
     if driver.turns > turns {
         driver.publish();
     }
-    batch.add_effort(driver.run.effort - inherited);
+    batch.add_effort(driver.run.effort - driver.run.inherited);
     if !Arc::ptr_eq(&batch, &job.batch()) {
         batch.back_off(driver.used() == used);
     }
@@ -245,6 +245,7 @@ impl<'a> Driver<'a> {
     fn conclude(mut self, status: Status) -> Result<Searched, Abort<Diagnostic>> {
         self.run.save(status)?;
         self.run.drop_search();
+        self.run.findings.bound = self.run.findings.bound.max(self.run.counted_bound);
         let lack = (matches!(status, Status::Limit(_)) && self.run.best.is_none())
             .then(|| lack(&self.run))
             .flatten();

@@ -44,6 +44,8 @@ pub enum Reduction {
     OperatorCounting,
     /// An estimate from the shortest way through the places that one walker must visit.
     Tours,
+    /// The cheapest whole counts of moves are worked out, and then put in order.
+    IntegerProgram,
 }
 
 impl Reduction {
@@ -68,6 +70,7 @@ impl Reduction {
         Reduction::Dominance,
         Reduction::OperatorCounting,
         Reduction::Tours,
+        Reduction::IntegerProgram,
     ];
 
     /// Its name on the command line and in JSON.
@@ -92,6 +95,7 @@ impl Reduction {
             Reduction::Dominance => "dominance",
             Reduction::OperatorCounting => "operator-counting",
             Reduction::Tours => "tours",
+            Reduction::IntegerProgram => "integer-program",
         }
     }
 }

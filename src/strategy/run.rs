@@ -38,6 +38,8 @@ pub struct Run<'a> {
     /// Work is counted in these, so that every run
     /// chooses alike, and so do all the ranks of one.
     pub effort: u64,
+    /// The part of that which earlier instances of its batch made.
+    pub inherited: u64,
     /// What this instance and the rest of its batch are expected to take.
     pub forecast: u64,
     /// The effort at which the next technique is due.
@@ -52,7 +54,9 @@ pub struct Run<'a> {
     pub best: Option<Solution>,
     /// The bound and what has been seen, of all the searches, and the count of the last.
     pub findings: Findings,
-    /// Whether the file's own heuristic has had a part in those.
+    /// A bound that no search has come to, and so no trial has to.
+    pub counted_bound: u64,
+    /// Whether the file's own heuristic has had a part in the findings.
     pub trusts_formulas: bool,
     /// Whether a search that keeps the cheapest solution has come to its end.
     pub is_final: bool,
@@ -188,6 +192,7 @@ impl<'a> Run<'a> {
             instance: job.instance(),
             configuration: job.configuration(),
             effort: earlier.expanded + ranks.as_ref().map_or(0, |it| it.resumed),
+            inherited: 0,
             forecast: 0,
             next_due: 0,
             undisturbed_until: 0,
@@ -196,6 +201,7 @@ impl<'a> Run<'a> {
             latest: None,
             best: None,
             findings: Findings::default(),
+            counted_bound: 0,
             trusts_formulas: false,
             is_final: false,
             used: Vec::new(),
@@ -414,7 +420,7 @@ impl Run<'_> {
     }
 
     pub fn is_settled(&self) -> bool {
-        self.cheapest().is_some_and(|cost| cost <= self.findings.bound)
+        self.cheapest().is_some_and(|cost| cost <= self.findings.bound.max(self.counted_bound))
     }
 
     /// A count goes on when it has a cheapest solution, and a quick run does not.

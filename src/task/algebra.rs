@@ -63,7 +63,18 @@ impl Terms {
         self.lookup(table, index)
     }
 
-    /// Brings `index` below `count`.
+    /// The term before a [`clamp`](Self::clamp) to this count.
+    pub fn unclamped(&self, mut term: Term, count: u64) -> Term {
+        while let Node::Binary(Binary::MinUnsigned, inner, most) = self.node(term)
+            && self.constant(most) == Some(count as i64 - 1)
+        {
+            term = inner;
+        }
+        term
+    }
+
+    /// Brings `index` below `count`. It must change the index only where the rule faults or the result is
+    /// not used, since analyses [take it off](Self::unclamped) again.
     pub fn clamp(&mut self, index: Term, count: u64) -> Term {
         match self.bounds(index).is_within(Bounds::below(count)) {
             _ if count <= 1 => Term::ZERO,

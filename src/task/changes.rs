@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::cases::Splitter;
+use super::cases::{Condition, Splitter};
 use super::domains::{Domains, Support};
 use super::effects::Effect;
 use super::operations::Bounds;
@@ -15,10 +15,12 @@ pub const MOST_PIVOTS: usize = 3;
 
 /// One case of an operator.
 pub struct Change {
+    /// As it reads in this case.
+    pub effect: Effect,
     /// The least that it may be.
     pub cost: u64,
-    pub domains: Domains,
-    /// By slot: each code that it may hold, with those that it may get.
+    pub condition: Condition,
+    /// By slot: each code that it may hold, with those that it may get. None if it has too many.
     pub writes: BTreeMap<usize, Vec<(usize, Bounds)>>,
 }
 
@@ -35,16 +37,16 @@ pub fn all(
         let Some(condition) = splitter.condition(domains, vec![(effect.applies, true)]) else {
             continue;
         };
-        let (terms, domains) = (&mut splitter.task.terms, condition.domains);
-        let mut known = splitter.propagator.within(terms, &domains);
+        let (terms, domains) = (&mut splitter.task.terms, &condition.domains);
+        let mut known = splitter.propagator.within(terms, domains);
         for term in effect.writes.values_mut().chain([&mut effect.cost, &mut effect.applies]) {
             *term = known.rewrite(terms, *term);
         }
         effect.writes.retain(|&slot, code| terms.node(*code) != Node::Slot(slot));
-        match pivot(splitter, &effect, &domains).filter(|_| pivots < MOST_PIVOTS) {
+        match pivot(splitter, &effect, domains).filter(|_| pivots < MOST_PIVOTS) {
             Some(slot) => {
                 let terms = &mut splitter.task.terms;
-                let codes = splitter.propagator.codes(terms, &domains, slot).ok_or(TooLarge)?;
+                let codes = splitter.propagator.codes(terms, domains, slot).ok_or(TooLarge)?;
                 for code in codes.ones() {
                     let is_there = terms.holds(slot, code as u64);
                     let applies = terms.and(is_there, effect.applies);
@@ -55,7 +57,7 @@ pub fn all(
                     ));
                 }
             }
-            None => changes.push(change(splitter, &effect, domains)?),
+            None => changes.push(change(splitter, effect, condition)?),
         }
         if splitter.is_exhausted() || changes.len() + waiting.len() > most_cases {
             return Err(TooLarge);
@@ -64,16 +66,16 @@ pub fn all(
     Ok(changes)
 }
 
-fn change(splitter: &mut Splitter, effect: &Effect, domains: Domains) -> Result<Change, TooLarge> {
+fn change(splitter: &mut Splitter, effect: Effect, condition: Condition) -> Result<Change, TooLarge> {
     let (cost, mut writes) =
         (splitter.task.terms.bounds(effect.cost).low.max(0) as u64, BTreeMap::new());
     for (&slot, &code) in &effect.writes {
-        writes.insert(slot, results(splitter, &domains, slot, code));
+        writes.insert(slot, results(splitter, &condition.domains, slot, code));
         if splitter.propagator.work > splitter.most_work {
             return Err(TooLarge);
         }
     }
-    Ok(Change { cost, domains, writes })
+    Ok(Change { effect, cost, condition, writes })
 }
 
 /// For each code that a slot may hold, the bounds of a term. None if it has too many.

@@ -97,12 +97,7 @@ impl Task {
     /// Lets each store write what the rules say, though that may be no code. Where it is none, the move faults.
     pub fn drop_clamps(&mut self) {
         for store in self.operators.iter_mut().flat_map(|it| &mut it.stores) {
-            let highest = self.terms.extents[store.variable].code_count as i64 - 1;
-            while let Node::Binary(Binary::MinUnsigned, code, most) = self.terms.node(store.code)
-                && self.terms.constant(most) == Some(highest)
-            {
-                store.code = code;
-            }
+            store.code = self.terms.unclamped(store.code, self.terms.extents[store.variable].code_count);
         }
     }
 

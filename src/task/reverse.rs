@@ -12,17 +12,22 @@ use super::{Fallible, Memo, Rewriter, Task, TooLarge, UNROLLED_OPERATORS, Variab
 
 /// Earlier states to try for one move.
 const MOST_GUESSES: usize = 1024;
+/// Of a large slot, that are guessed.
+const MOST_BITS: usize = 3;
 /// Codes of a slot whose change is undone by a table.
 const MOST_CODES: u64 = 1 << 23;
 
 impl Task {
-    /// Whether its moves can be undone in a moment. Each may take a table of all the codes of a slot,
-    /// and a set of 22 members has four million.
+    /// Whether its moves can be undone in a moment. One that does more than add to a large slot, or set
+    /// a few of its bits, takes a table of all its codes.
     pub fn is_quickly_reversed(&self) -> bool {
         const ENTRIES_IN_A_MOMENT: u64 = 1 << 21;
         let entries = self.operators.iter().flat_map(|operator| {
             let count = operator.repeat.map_or(1, |it| it.count as u64);
-            let codes = operator.stores.iter().map(|it| self.variables[it.variable].code_count);
+            let by_table = operator.stores.iter().filter(|it| {
+                simple_change(&self.terms, &self.variables[it.variable], it.code).is_none()
+            });
+            let codes = by_table.map(|it| self.variables[it.variable].code_count);
             codes
                 .filter(|it| (MOST_GUESSES as u64..=MOST_CODES).contains(it))
                 .map(move |it| it * count)
@@ -66,7 +71,12 @@ fn earlier_states(
         known.insert(slot, terms.int(code as i64));
     }
     known.retain(|slot, _| effect.writes.contains_key(slot));
+    let mut guessed = BTreeMap::new();
     for (&slot, &code) in &effect.writes {
+        if let Some(guesses) = before_simple_change(terms, &variables[terms.owner(slot)], slot, code) {
+            guessed.insert(slot, guesses);
+            continue;
+        }
         let source = terms
             .sole_slot(code)
             .filter(|it| effect.writes.contains_key(it) && !known.contains_key(it));
@@ -80,10 +90,11 @@ fn earlier_states(
     let mut states = vec![known.clone()];
     for &slot in effect.writes.keys().filter(|slot| !known.contains_key(slot)) {
         let domain = &variables[terms.owner(slot)];
-        if domain.code_count.saturating_mul(states.len() as u64) > MOST_GUESSES as u64 {
+        let codes = domain.codes().take(MOST_GUESSES + 1);
+        let guesses = guessed.remove(&slot).unwrap_or_else(|| codes.map(|code| terms.int(code as i64)).collect());
+        if guesses.len() * states.len() > MOST_GUESSES {
             return Err(TooLarge);
         }
-        let guesses: Vec<_> = domain.codes().map(|code| terms.int(code as i64)).collect();
         let with = |state: &BTreeMap<_, _>, guess| {
             state.clone().into_iter().chain([(slot, guess)]).collect()
         };
@@ -93,6 +104,41 @@ fn earlier_states(
             .collect();
     }
     Ok(states)
+}
+
+/// If a code of a large variable is one of its slots with something added or some bits set: how, and the two.
+fn simple_change(terms: &Terms, variable: &Variable, code: Term) -> Option<(Binary, Term, Term)> {
+    use Binary::*;
+    let is_large = variable.code_count > MOST_GUESSES as u64 && variable.gaps.is_none();
+    let Node::Binary(op @ (Add | Xor | Or | And), a, b) = terms.node(terms.unclamped(code, variable.code_count)) else {
+        return None;
+    };
+    let is_own = |it: Term| matches!(terms.node(it), Node::Slot(slot) if variable.slots().contains(&slot));
+    let (own, other) = if is_own(a) { (a, b) } else { (b, a) };
+    (is_large && is_own(own) && terms.slots_touched([other]).is_empty()).then_some((op, own, other))
+}
+
+/// What a slot may have held before such a change to itself.
+fn before_simple_change(terms: &mut Terms, variable: &Variable, slot: usize, code: Term) -> Option<Vec<Term>> {
+    let (op, own, other) = simple_change(terms, variable, code).filter(|it| terms.node(it.1) == Node::Slot(slot))?;
+    let other = terms.constant(other)?;
+    let guesses = match op {
+        Binary::Add => vec![terms.with(Binary::Sub, own, other)],
+        Binary::Xor => vec![terms.with(Binary::Xor, own, other)],
+        _ => {
+            let set = if op == Binary::Or { other } else { !other };
+            let bits = Vec::from_iter((0..variable.bits()).map(|it| 1 << it).filter(|it| set & it != 0));
+            if bits.len() > MOST_BITS {
+                return None;
+            }
+            let mut guesses = vec![terms.with(Binary::And, own, !set)];
+            for bit in bits {
+                guesses.extend(guesses.clone().into_iter().map(|it| terms.with(Binary::Or, it, bit)));
+            }
+            guesses
+        }
+    };
+    Some(guesses.into_iter().map(|it| terms.clamp(it, variable.code_count)).collect())
 }
 
 /// What `source` held, if the code that the move wrote to `target` tells.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use fixedbitset::FixedBitSet;
 
 use crate::task::Task;
+use crate::task::abstraction::MOST_CODES;
 use crate::task::cases::Splitter;
 use crate::task::changes::MOST_PIVOTS;
 use crate::task::domains::{Domains, only};
@@ -17,7 +18,14 @@ const MOST_PLACES: u64 = 256;
 const HEAVIEST: u32 = 400;
 
 /// The slots that hold amounts, and not places: moves add to them, and seldom go by them.
-pub fn all(task: &Task, effects: &[Effect]) -> FixedBitSet {
+pub struct Counters {
+    slots: FixedBitSet,
+    /// Those on which the cost of only one move among several depends.
+    seldom_priced: FixedBitSet,
+}
+
+impl Counters {
+pub fn of(task: &Task, effects: &[Effect]) -> Counters {
     let (terms, mut counters) = (&task.terms, FixedBitSet::with_capacity(task.start.len()));
     let mut steers = counters.clone();
     for (&slot, &code) in
@@ -37,19 +45,29 @@ pub fn all(task: &Task, effects: &[Effect]) -> FixedBitSet {
             }
         }
     }
-    let priced = terms.slots_touched(effects.iter().map(|it| it.cost));
-    steers.extend(priced.into_iter().filter(|&it| task.owner(it).len == 1));
+    let (mut pricings, mut seldom_priced) = (BTreeMap::<usize, usize>::new(), FixedBitSet::with_capacity(task.start.len()));
+    for slot in effects.iter().flat_map(|it| terms.slots_touched([it.cost])) {
+        *pricings.entry(slot).or_default() += 1;
+    }
+    for (slot, count) in pricings.into_iter().filter(|it| task.owner(it.0).len == 1) {
+        let is_seldom = count == 1 && effects.len() > 3 && task.owner(slot).code_count <= MOST_CODES;
+        if is_seldom { &mut seldom_priced } else { &mut steers }.insert(slot);
+    }
     counters.difference_with(&steers);
     counters.extend((0..task.start.len()).filter(|&it| task.owner(it).code_count > MOST_PLACES));
-    counters
+    Counters { slots: counters, seldom_priced }
+}
+
+pub fn contains(&self, slot: usize) -> bool {
+    self.slots.contains(slot)
 }
 
 /// The place on which most of what it writes and costs depends.
 pub fn pivot(
+    &self,
     splitter: &Splitter,
     effect: &Effect,
     domains: &Domains,
-    counters: &FixedBitSet,
 ) -> Option<usize> {
     let (terms, mut readers) = (&splitter.task.terms, BTreeMap::<usize, usize>::new());
     let writes = effect.writes.iter().map(|(&slot, &code)| (Some(slot), code));
@@ -58,7 +76,7 @@ pub fn pivot(
     {
         let mut read = terms.slots_read(term).unwrap_or_default();
         read.retain(|&it| {
-            !counters.contains(it) && (Some(it) != own || splitter.task.owner(it).code_count > 2)
+            (!self.contains(it) || own.is_none() && self.seldom_priced.contains(it)) && (Some(it) != own || splitter.task.owner(it).code_count > 2)
         });
         if read.len() <= MOST_PIVOTS {
             read.into_iter().for_each(|slot| *readers.entry(slot).or_default() += 1);
@@ -68,4 +86,5 @@ pub fn pivot(
         splitter.propagator.codes(terms, domains, slot).is_some_and(|it| only(&it).is_none())
     };
     readers.into_iter().filter(|it| is_open(it.0)).max_by_key(|it| it.1).map(|it| it.0)
+}
 }

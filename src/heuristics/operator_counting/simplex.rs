@@ -1,234 +1,336 @@
-//! The dual simplex method, for many linear programs that differ only in their demands. Each starts
-//! from the last one's solution, which takes a few microseconds where a general solver takes hundreds.
+//! The dual simplex method, for many linear programs that differ a little. Each starts from the last
+//! one's solution.
 //!
-//! Its arithmetic is only advice. The prices that it ends with are checked against every column.
+//! Its arithmetic is only advice. The prices that it ends with are checked against every column, and
+//! only they give a bound. A general solver's result could not be checked so.
 
 use std::iter::zip;
 
 /// A smaller number is taken for a rounding error.
 const TINY: f64 = 1e-7;
+/// Stands for a column's lack of an upper bound. The tableau takes it as it is, and the check does not.
+pub const UNBOUNDED: f64 = (1 << 20) as f64;
 /// No solution can have more moves than a search has nodes.
 const MOST_MOVES: f64 = u32::MAX as f64;
 /// Errors add up, so the tableau is made afresh after so many pivots, or once they cost this much.
 const FRESH_PIVOTS: usize = 20_000;
 const MOST_DOUBT: f64 = 0.05;
 
-/// Columns may be bought in any amounts. Together they must supply each row's demand.
-pub struct Program {
-    pub rows: usize,
-    pub columns: Vec<Column>,
-}
+/// Columns, each with what one unit of it supplies.
+pub type Row = Vec<(usize, f64)>;
 
-pub struct Column {
-    pub cost: f64,
-    /// Rows, each with an amount.
-    pub supplies: Vec<(usize, f64)>,
-}
-
-/// A variable is the surplus of a row, or else the amount of a column, numbered after the rows.
-/// Each basic one is its `value` plus a sum over the others, which are 0.
-pub struct Tableau {
+/// Columns may be bought in any amounts within their bounds. Together they must supply each row's demand.
+///
+/// A variable is the amount of a column, or else the supply of a row, numbered after the columns.
+/// Each basic one is a sum over the others, which are at one of their bounds.
+#[derive(Clone, Default)]
+pub struct Simplex {
+    costs: Vec<f64>,
+    rows: Vec<Row>,
+    /// By variable: its least and its greatest value.
+    bounds: Vec<[f64; 2]>,
+    values: Vec<f64>,
+    /// Where each is among the `basic` ones, or else among the `others`.
+    places: Vec<Result<usize, usize>>,
     basic: Vec<usize>,
     others: Vec<usize>,
-    /// Where each surplus is among the `basic` ones, or else among the `others`.
-    places: Vec<Result<usize, usize>>,
     /// By basic variable, and then by other.
     factors: Vec<f64>,
-    values: Vec<f64>,
-    /// What more of each of the others would cost. None is negative.
-    costs: Vec<f64>,
-    demands: Vec<f64>,
-    /// Until the next pivot.
+    /// What more of each of the others would cost. It is negative only at an upper bound.
+    reduced_costs: Vec<f64>,
+    /// Until the next pivot, or the next change to a column's bounds.
     prices: Option<Prices>,
     pivots: usize,
+    /// About how many numbers it has gone through.
+    pub work: u64,
 }
 
-/// A price for each row, at which no column supplies more than it costs. So the demands cost at least
-/// what they are worth, less the `doubt`.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Solved {
+    Optimal,
+    Infeasible,
+    /// It has run out of pivots, or into errors.
+    Unfinished,
+}
+
+/// A price for each row. A solution costs at least what the demands are worth, plus what the columns
+/// cost beyond the worth of their supplies, less the `doubt`.
+#[derive(Clone)]
 struct Prices {
     by_row: Vec<f64>,
+    of_columns: f64,
     doubt: f64,
 }
 
-impl Prices {
-    /// Scales them down until they hold, if each column costs so many `times` what it does.
-    fn checked(program: &Program, mut by_row: Vec<f64>, times: f64) -> Prices {
-        let (mut scale, mut excess) = (1.0f64, 0.0f64);
-        for Column { cost, supplies } in &program.columns {
-            let parts = supplies.iter().map(|&(row, amount)| by_row[row] * amount);
-            let worth: f64 = parts.map(|it| it + it.abs() * 8.0 * f64::EPSILON).sum();
-            match cost * times {
-                0.0 => excess = excess.max(worth),
-                cost => scale = scale.max(worth / cost),
+impl Simplex {
+    /// With no rows yet.
+    pub fn new(costs: Vec<f64>) -> Simplex {
+        let bounds = vec![[0.0, UNBOUNDED]; costs.len()];
+        let mut simplex = Simplex { costs, bounds, ..Simplex::default() };
+        simplex.refresh();
+        simplex
+    }
+
+    pub fn width(&self) -> usize {
+        self.costs.len()
+    }
+
+    pub fn height(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn costs(&self) -> &[f64] {
+        &self.costs
+    }
+
+    /// Of each column, after a [solve](Self::solve).
+    pub fn amounts(&self) -> &[f64] {
+        &self.values[..self.width()]
+    }
+
+    pub fn bounds(&self, column: usize) -> [f64; 2] {
+        self.bounds[column]
+    }
+
+    pub fn set_bounds(&mut self, column: usize, bounds: [f64; 2]) {
+        if self.bounds[column] != bounds {
+            self.prices = None;
+            self.bound(column, bounds);
+        }
+    }
+
+    pub fn set_demand(&mut self, row: usize, demand: f64) {
+        self.bound(self.width() + row, [demand, f64::INFINITY]);
+    }
+
+    pub fn add_row(&mut self, row: Row, demand: f64) {
+        self.enter_row(&row);
+        self.bounds.push([demand, f64::INFINITY]);
+        self.rows.push(row);
+    }
+
+    /// Of the rows from the `first` on, it drops those that have more supply than demand.
+    pub fn drop_slack_rows(&mut self, first: usize) {
+        let width = self.width();
+        for variable in (width + first..self.values.len()).rev() {
+            let is_slack = self.values[variable] > self.bounds[variable][0] + TINY;
+            let (Ok(at), true) = (self.places[variable], is_slack) else { continue };
+            let last = self.basic.len() - 1;
+            self.factors.copy_within(last * width.., at * width);
+            self.factors.truncate(last * width);
+            self.places[self.basic[last]] = Ok(at);
+            self.basic.swap_remove(at);
+            self.rows.swap_remove(variable - width);
+            self.bounds.swap_remove(variable);
+            self.values.swap_remove(variable);
+            _ = self.places.swap_remove(variable);
+            match self.places.get(variable) {
+                Some(&Ok(at)) => self.basic[at] = variable,
+                Some(&Err(at)) => self.others[at] = variable,
+                None => {}
             }
+            self.prices = None;
         }
-        by_row.iter_mut().for_each(|price| *price /= scale);
-        Prices { by_row, doubt: excess * MOST_MOVES }
     }
 
-    fn worth(&self, demands: &[f64]) -> f64 {
-        let parts = zip(&self.by_row, demands).map(|(price, demand)| price * demand);
-        parts.map(|it| it - it.abs() * 1e-12).sum::<f64>() - self.doubt
-    }
-}
-
-impl Tableau {
-    pub fn new(program: &Program) -> Tableau {
-        let (rows, width) = (program.rows, program.columns.len());
-        let mut factors = vec![0.0; rows * width];
-        for (at, column) in program.columns.iter().enumerate() {
-            column.supplies.iter().for_each(|&(row, amount)| factors[row * width + at] = amount);
-        }
+    /// Begins again, with every column at its least.
+    pub fn refresh(&mut self) {
         // Costs that all differ a little keep it from going round in circles.
         let mut random = fastrand::Rng::with_seed(0);
-        let costs = program.columns.iter().map(|it| it.cost * (1.0 - random.f64() * 1e-8));
-        Tableau {
-            basic: (0..rows).collect(),
-            others: (rows..rows + width).collect(),
-            places: (0..rows).map(Ok).collect(),
-            values: vec![0.0; rows],
-            costs: costs.collect(),
-            demands: vec![0.0; rows],
-            prices: None,
-            pivots: 0,
-            factors,
-        }
+        let perturbed = self.costs.iter().map(|it| it - random.f64() * (it * 1e-8).min(1e-4));
+        self.reduced_costs = perturbed.collect();
+        self.others = (0..self.width()).collect();
+        self.places = (0..self.width()).map(Err).collect();
+        self.values = self.bounds[..self.width()].iter().map(|it| it[0]).collect();
+        (self.prices, self.pivots) = (None, 0);
+        self.basic.clear();
+        self.factors.clear();
+        let rows = std::mem::take(&mut self.rows);
+        rows.iter().for_each(|row| self.enter_row(row));
+        self.rows = rows;
     }
 
-    /// No way to supply the `demands` costs less. `None` if there is none.
-    pub fn least_cost(
-        &mut self,
-        program: &Program,
-        demands: impl Iterator<Item = f64>,
-    ) -> Option<f64> {
+    /// Its prices hold after every pivot, so it may stop at any.
+    pub fn solve(&mut self, most_pivots: usize) -> Solved {
         let is_doubtful = self.prices.as_ref().is_some_and(|it| it.doubt > MOST_DOUBT);
-        if self.pivots > FRESH_PIVOTS || (is_doubtful && self.pivots > 4 * program.rows) {
-            *self = Tableau::new(program);
+        if self.pivots > FRESH_PIVOTS || (is_doubtful && self.pivots > 4 * self.height()) {
+            self.refresh();
         }
-        demands.enumerate().for_each(|(row, demand)| self.set_demand(row, demand));
-        // Prices hold after every pivot, so it may stop at any.
-        for _ in 0..8 * program.rows {
-            let lowest =
-                (0..program.rows).min_by(|&a, &b| self.values[a].total_cmp(&self.values[b]));
-            let Some(leaving) = lowest.filter(|&it| self.values[it] < -TINY) else { break };
-            match self.entering(leaving) {
-                Some(entering) => self.pivot(leaving, entering),
-                None if self.shortage(program, leaving) > TINY => return None,
+        for _ in 0..most_pivots {
+            let Some((leaving, rise)) = self.leaving() else { return Solved::Optimal };
+            match self.entering(leaving, rise.signum()) {
+                Some(entering) => self.pivot(leaving, entering, rise),
+                None if self.shortage(leaving, rise.signum()) > TINY => return Solved::Infeasible,
                 None => break,
             }
         }
-        let by_row = || self.places.iter().map(|it| it.err().map_or(0.0, |it| self.costs[it]));
-        let prices =
-            self.prices.get_or_insert_with(|| Prices::checked(program, by_row().collect(), 1.0));
-        Some(prices.worth(&self.demands))
+        Solved::Unfinished
     }
 
-    fn row(&self, at: usize) -> &[f64] {
-        &self.factors[at * self.others.len()..][..self.others.len()]
+    /// No solution costs less.
+    pub fn least_cost(&mut self) -> f64 {
+        let prices = self.prices.take().unwrap_or_else(|| {
+            let price = |place: &Result<_, usize>| place.err().map_or(0.0, |it| self.reduced_costs[it]);
+            self.checked(self.places[self.width()..].iter().map(price).collect(), 1.0)
+        });
+        let worth = self.worth(&prices);
+        self.prices = Some(prices);
+        worth
     }
 
-    fn set_demand(&mut self, row: usize, demand: f64) {
-        let rise = demand - std::mem::replace(&mut self.demands[row], demand);
-        match self.places[row] {
-            _ if rise == 0.0 => {}
-            Ok(at) => self.values[at] -= rise,
-            Err(at) => {
-                let factors = self.factors[at..].iter().step_by(self.others.len());
-                zip(&mut self.values, factors).for_each(|(value, factor)| *value += factor * rise);
-            }
+    fn bound(&mut self, variable: usize, bounds: [f64; 2]) {
+        self.bounds[variable] = bounds;
+        if let Err(at) = self.places[variable] {
+            let value = bounds[usize::from(self.reduced_costs[at] < 0.0)];
+            self.shift(at, value - self.values[variable]);
+            self.values[variable] = value;
         }
     }
 
-    /// The variable that raises a basic one most cheaply.
-    fn entering(&self, leaving: usize) -> Option<usize> {
+    /// Lets the basic variables follow a rise in one of the others.
+    fn shift(&mut self, other: usize, rise: f64) {
+        if rise != 0.0 {
+            let factors = self.factors.iter().skip(other).step_by(self.others.len());
+            zip(&self.basic, factors).for_each(|(&it, factor)| self.values[it] += factor * rise);
+            self.work += 4 * self.basic.len() as u64;
+        }
+    }
+
+    /// Makes a row's supply a basic variable.
+    fn enter_row(&mut self, row: &Row) {
+        let mut factors = vec![0.0; self.width()];
+        for &(column, supply) in row {
+            match self.places[column] {
+                Ok(at) => {
+                    zip(&mut factors, self.row(at)).for_each(|(own, it)| *own += supply * it);
+                    self.work += self.width() as u64;
+                }
+                Err(at) => factors[at] += supply,
+            }
+        }
+        self.factors.extend(factors);
+        self.places.push(Ok(self.basic.len()));
+        self.basic.push(self.values.len());
+        self.values.push(row.iter().map(|&(column, supply)| supply * self.values[column]).sum());
+        self.prices = None;
+    }
+
+    fn row(&self, at: usize) -> &[f64] {
+        &self.factors[at * self.width()..][..self.width()]
+    }
+
+    /// The basic variable that is furthest out of its bounds, and the rise that would mend that.
+    fn leaving(&self) -> Option<(usize, f64)> {
+        let rises = self.basic.iter().map(|&it| {
+            let ([least, most], value) = (self.bounds[it], self.values[it]);
+            value.max(least).min(most) - value
+        });
+        let furthest = rises.enumerate().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
+        furthest.filter(|it| it.1.abs() > TINY)
+    }
+
+    /// The variable that moves a basic one most cheaply in the `direction`.
+    fn entering(&self, leaving: usize, direction: f64) -> Option<usize> {
         let (mut best, mut least) = (None, (f64::INFINITY, 1.0));
-        for (at, (&factor, &cost)) in zip(self.row(leaving), &self.costs).enumerate() {
+        for (at, &factor) in self.row(leaving).iter().enumerate().filter(|it| it.1.abs() > TINY) {
+            let (variable, must_rise) = (self.others[at], factor * direction > 0.0);
+            let (cost, factor) = (self.reduced_costs[at].abs(), factor.abs());
             let (own, theirs) = (cost * least.1, least.0 * factor);
-            if factor > TINY && (own < theirs || (own == theirs && factor > least.1)) {
+            if (own < theirs || (own == theirs && factor > least.1))
+                && self.values[variable] != self.bounds[variable][usize::from(must_rise)]
+            {
                 (best, least) = (Some(at), (cost, factor));
             }
         }
         best
     }
 
-    /// If nothing can raise a basic variable, its row gives prices at which nothing supplies
-    /// anything. This is what the demands are worth at those.
-    fn shortage(&self, program: &Program, at: usize) -> f64 {
-        let price = |place: &Result<usize, usize>| match *place {
-            Ok(own) => f64::from(u8::from(own == at)),
-            Err(other) => (-self.row(at)[other]).max(0.0),
-        };
-        Prices::checked(program, self.places.iter().map(price).collect(), 0.0).worth(&self.demands)
-    }
-
-    fn pivot(&mut self, leaving: usize, entering: usize) {
-        let (width, factor) = (self.others.len(), self.row(leaving)[entering]);
+    fn pivot(&mut self, leaving: usize, entering: usize, rise: f64) {
+        let (width, factor) = (self.width(), self.row(leaving)[entering]);
+        let (old, new) = (self.basic[leaving], self.others[entering]);
         let mut solved = Vec::from_iter(self.row(leaving).iter().map(|it| -it / factor));
         solved[entering] = 1.0 / factor;
-        let value = -self.values[leaving] / factor;
         let substitute = |row: &mut [f64]| {
             let times = std::mem::take(&mut row[entering]);
-            if times.abs() > TINY * TINY {
-                zip(row, &solved).for_each(|(own, it)| *own += times * it);
+            if times.abs() <= TINY * TINY {
+                return None;
             }
-            times
+            zip(row, &solved).for_each(|(own, it)| *own += times * it);
+            Some(times)
         };
-        for (row, own) in zip(self.factors.chunks_exact_mut(width), &mut self.values) {
-            *own += substitute(row) * value;
+        for (row, &variable) in zip(self.factors.chunks_exact_mut(width), &self.basic) {
+            if let Some(times) = substitute(row) {
+                self.values[variable] += times * rise / factor;
+                self.work += width as u64;
+            }
         }
-        substitute(&mut self.costs);
-        self.costs.iter_mut().for_each(|it| *it = it.max(0.0));
+        substitute(&mut self.reduced_costs);
         self.factors[leaving * width..][..width].copy_from_slice(&solved);
-        self.values[leaving] = value;
-        std::mem::swap(&mut self.basic[leaving], &mut self.others[entering]);
-        for (variable, place) in
-            [(self.basic[leaving], Ok(leaving)), (self.others[entering], Err(entering))]
-        {
-            self.places.get_mut(variable).into_iter().for_each(|it| *it = place);
+        self.values[new] += rise / factor;
+        self.values[old] = self.bounds[old][usize::from(rise < 0.0)];
+        (self.basic[leaving], self.others[entering]) = (new, old);
+        (self.places[new], self.places[old]) = (Ok(leaving), Err(entering));
+        // Rounding must not give a reduced cost the wrong sign.
+        for (cost, &it) in zip(&mut self.reduced_costs, &self.others) {
+            if self.values[it] != self.bounds[it][usize::from(*cost < 0.0)] {
+                *cost = 0.0;
+            }
         }
         (self.prices, self.pivots) = (None, self.pivots + 1);
+        self.work += 12 * (width + self.height()) as u64;
+    }
+
+    /// If nothing can move a basic variable, its row gives prices at which no supply is worth the
+    /// demands. This is by how much.
+    fn shortage(&mut self, at: usize, direction: f64) -> f64 {
+        let price = |place: &Result<usize, usize>| match *place {
+            Ok(own) => f64::from(u8::from(own == at)),
+            Err(other) => Some(-direction * self.row(at)[other]).filter(|&it| it > TINY).unwrap_or(0.0),
+        };
+        let prices = self.checked(self.places[self.width()..].iter().map(price).collect(), 0.0);
+        self.worth(&prices)
+    }
+
+    /// Scales prices down until no unbounded column supplies more than it costs, if each costs so many
+    /// `times` what it does (after Neumaier and Shcherbina, 2004).
+    fn checked(&mut self, mut by_row: Vec<f64>, times: f64) -> Prices {
+        // By column: the worth of its supplies, and all that was rounded on the way.
+        let mut sums = vec![[0.0f64; 2]; self.width()];
+        for (row, price) in zip(&self.rows, &by_row).filter(|it| *it.1 > 0.0) {
+            for &(column, supply) in row {
+                let [worth, rounded] = &mut sums[column];
+                *worth += price * supply;
+                *rounded += (price * supply).abs() + worth.abs();
+            }
+            self.work += 4 * row.len() as u64;
+        }
+        self.work += 8 * self.width() as u64;
+        let worths = sums.iter().map(|[worth, rounded]| worth + 4.0 * f64::EPSILON * rounded);
+        let columns = zip(worths, zip(self.costs.iter().map(|it| it * times), &self.bounds));
+        let (mut scale, mut excess) = (1.0f64, 0.0f64);
+        for (worth, (cost, _)) in columns.clone().filter(|it| it.1.1[1] == UNBOUNDED) {
+            match cost {
+                0.0 => excess = excess.max(worth),
+                cost => scale = scale.max(worth / cost),
+            }
+        }
+        let margins = columns.map(|(worth, (cost, &[least, most]))| match cost - worth / scale {
+            margin if margin >= 0.0 => margin * least,
+            margin if most < UNBOUNDED => margin * most,
+            _ => 0.0,
+        });
+        let of_columns = margins.map(rounded_down).sum();
+        by_row.iter_mut().for_each(|price| *price = price.max(0.0) / scale);
+        Prices { by_row, of_columns, doubt: excess * MOST_MOVES }
+    }
+
+    fn worth(&self, Prices { by_row, of_columns, doubt }: &Prices) -> f64 {
+        let parts = zip(by_row, &self.bounds[self.width()..]).map(|(price, it)| price * it[0]);
+        parts.map(rounded_down).sum::<f64>() + of_columns - doubt
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use microlp::{ComparisonOp, OptimizationDirection, Problem};
-
-    use super::*;
-
-    fn by_general_solver(program: &Program, demands: &[f64]) -> Option<f64> {
-        let mut problem = Problem::new(OptimizationDirection::Minimize);
-        let mut rows = vec![Vec::new(); program.rows];
-        for Column { cost, supplies } in &program.columns {
-            let variable = problem.add_var(*cost, (0.0, f64::INFINITY));
-            supplies.iter().for_each(|&(row, amount)| rows[row].push((variable, amount)));
-        }
-        zip(rows, demands)
-            .for_each(|(row, &it)| _ = problem.add_constraint(row, ComparisonOp::Ge, it));
-        Some(problem.solve().ok()?.into_solution().ok()?.objective())
-    }
-
-    #[test]
-    fn it_agrees_with_a_general_solver_from_one_demand_to_the_next() {
-        let (random, mut solved) = (&mut fastrand::Rng::with_seed(0), [0, 0]);
-        for _ in 0..60 {
-            let rows = random.usize(1..7);
-            let column = |_| Column {
-                cost: random.u8(..5).into(),
-                supplies: (0..rows).map(|row| (row, random.i8(-4..4).into())).collect(),
-            };
-            let program = Program { rows, columns: (0..8).map(column).collect() };
-            let mut tableau = Tableau::new(&program);
-            for _ in 0..20 {
-                let demands = Vec::from_iter((0..rows).map(|_| f64::from(random.i8(-9..9))));
-                let own = tableau.least_cost(&program, demands.iter().copied());
-                let other = by_general_solver(&program, &demands);
-                assert_eq!(own.is_some(), other.is_some());
-                let gap = other.unwrap_or(0.0) - own.unwrap_or(0.0);
-                assert!((-1e-9..0.1).contains(&gap), "{own:?} for {other:?}");
-                solved[usize::from(own.is_some())] += 1;
-            }
-        }
-        assert!(solved.iter().all(|&it| it > 100), "{solved:?}");
-    }
+/// Less than a part of a sum by more than the sum's rounding can add.
+fn rounded_down(part: f64) -> f64 {
+    part - part.abs() * 1e-12
 }

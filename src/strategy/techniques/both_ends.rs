@@ -9,11 +9,7 @@ use crate::strategy::technique::{Declaration, Technique, Turn};
 use crate::strategy::trial::Trial;
 
 pub const DECLARATION: Declaration =
-    Declaration::reduction::<BothEnds>(Reduction::BothEnds, applies);
-
-pub fn applies(asked: &Configuration) -> bool {
-    !asked.is_algorithm_named && !asked.counts() && !asked.has_ranks()
-}
+    Declaration::reduction::<BothEnds>(Reduction::BothEnds, Configuration::is_free_to_search);
 
 #[derive(Clone, Default)]
 struct BothEnds {

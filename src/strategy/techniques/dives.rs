@@ -12,11 +12,7 @@ use crate::strategy::reduction::Reduction;
 use crate::strategy::run::{Run, Solution};
 use crate::strategy::technique::{Declaration, Technique, Turn};
 
-pub const DECLARATION: Declaration = Declaration::reduction::<Dives>(Reduction::Dives, applies);
-
-pub fn applies(asked: &Configuration) -> bool {
-    !asked.is_algorithm_named && !asked.counts() && !asked.has_ranks()
-}
+pub const DECLARATION: Declaration = Declaration::reduction::<Dives>(Reduction::Dives, Configuration::is_free_to_search);
 
 pub fn conclude(run: &mut Run) {
     run.note("A dive found a solution that costs no more than the bound.".to_owned());

@@ -11,14 +11,13 @@ use crate::search::watch::Watch;
 use crate::source::Diagnostic;
 use crate::source::wording::count;
 use crate::strategy::compiled::Walk;
+use crate::strategy::configuration::Configuration;
 use crate::strategy::reduction::Reduction;
 use crate::strategy::run::{Run, Solution};
 use crate::strategy::technique::{Declaration, Technique, Turn};
 
 pub const DECLARATION: Declaration =
-    Declaration::reduction::<Elimination>(Reduction::Elimination, |it| {
-        !it.is_algorithm_named && !it.counts()
-    });
+    Declaration::reduction::<Elimination>(Reduction::Elimination, Configuration::is_free_to_find_one);
 
 /// The most solutions, and the most sets of unknowns of one size, that are gone through.
 const MOST_SOLUTIONS: f64 = 3e8;

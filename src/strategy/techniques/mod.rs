@@ -14,6 +14,7 @@ mod exact_cover;
 mod folding;
 mod forced_moves;
 mod guided;
+mod integer_program;
 mod learning;
 mod move_order;
 mod move_pruning;
@@ -26,6 +27,7 @@ mod phases;
 mod pivots;
 mod potential;
 mod scramble;
+mod sequencing;
 mod shortening;
 mod sifting;
 mod stubborn_sets;
@@ -56,6 +58,7 @@ pub const TECHNIQUES: &[Declaration] = &[
     move_order::DECLARATION,
     tables::DECLARATION,
     computed::PIECES,
+    integer_program::DECLARATION,
     computed::TOURS,
     computed::OPERATOR_COUNTING,
     computed::LANDMARKS,

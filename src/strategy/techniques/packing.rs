@@ -12,13 +12,14 @@ use crate::search::watch::Watch;
 use crate::search::{Stats, Status};
 use crate::source::Diagnostic;
 use crate::strategy::compiled::Walk;
+use crate::strategy::configuration::Configuration;
 use crate::strategy::reduction::Reduction;
 use crate::strategy::run::Run;
 use crate::strategy::technique::{Declaration, Grounds, Technique, Turn};
 
 pub const DECLARATION: Declaration = Declaration::always::<Packing>(Grounds::Speed);
 pub const DIVES: Declaration =
-    Declaration::reduction::<Dives>(Reduction::Dives, super::dives::applies);
+    Declaration::reduction::<Dives>(Reduction::Dives, Configuration::is_free_to_search);
 
 /// A dive gets an expansion for so much effort, which makes about a fifth of the time.
 const EFFORT_FOR_AN_EXPANSION: u64 = 3000;

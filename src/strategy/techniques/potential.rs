@@ -15,7 +15,7 @@ use crate::strategy::trial::Trial;
 
 pub const DECLARATION: Declaration =
     Declaration::reduction::<GuidedEnds>(Reduction::BothEnds, |it| {
-        super::both_ends::applies(it) && it.growth != Growth::Fixed
+        it.is_free_to_search() && it.growth != Growth::Fixed
     });
 
 const FIRST_WAIT: u64 = 400_000;

@@ -46,7 +46,7 @@ impl Goal {
                 }
                 None => pins::pins(terms, literal),
             };
-            Part { literal, pins, linear: sums::linear(terms, literal) }
+            Part { literal, pins, linear: Linear::of(terms, literal) }
         };
         let parts: Vec<_> = literals.into_iter().map(part).collect();
         for &(slot, code) in parts.iter().flat_map(|it| &it.pins).flatten() {

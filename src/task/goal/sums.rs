@@ -21,27 +21,8 @@ pub struct Linear {
 }
 
 impl Linear {
-    /// That a code is in no more than so many of the slots.
-    pub fn of_count(
-        slots: impl Iterator<Item = usize>,
-        code: u64,
-        codes: u64,
-        most: usize,
-    ) -> Linear {
-        let is_it = Vec::from_iter((0..codes).map(|it| i64::from(it == code)));
-        Linear { weights: slots.map(|slot| (slot, is_it.clone())).collect(), most: most as i64 }
-    }
-
-    /// That the sum is at least as much.
-    fn reversed(&self) -> Linear {
-        let negated = |all: &Vec<i64>| all.iter().map(|weight| -weight).collect();
-        let weights = self.weights.iter().map(|(&slot, it)| (slot, negated(it))).collect();
-        Linear { weights, most: -self.most }
-    }
-}
-
-/// Those that a literal amounts to, if it compares a sum with a number or says that a code is nowhere.
-pub fn linear(terms: &mut Terms, (literal, wanted): Literal) -> Vec<Linear> {
+    /// Those that a literal amounts to, if it compares a sum with a number or says that a code is nowhere.
+    pub fn of(terms: &mut Terms, (literal, wanted): Literal) -> Vec<Linear> {
     let Node::Binary(op @ (Binary::Eq | Binary::Less), a, b) = terms.node(literal) else {
         return Vec::new();
     };
@@ -60,6 +41,25 @@ pub fn linear(terms: &mut Terms, (literal, wanted): Literal) -> Vec<Linear> {
         (Binary::Less, true) => vec![Linear { most: at_most.most - 1, ..at_most }],
         (Binary::Less, false) => vec![at_most.reversed()],
         _ => Vec::new(),
+    }
+    }
+
+    /// That a code is in no more than so many of the slots.
+    pub fn of_count(
+        slots: impl Iterator<Item = usize>,
+        code: u64,
+        codes: u64,
+        most: usize,
+    ) -> Linear {
+        let is_it = Vec::from_iter((0..codes).map(|it| i64::from(it == code)));
+        Linear { weights: slots.map(|slot| (slot, is_it.clone())).collect(), most: most as i64 }
+    }
+
+    /// That the sum is at least as much.
+    pub fn reversed(&self) -> Linear {
+        let negated = |all: &Vec<i64>| all.iter().map(|weight| -weight).collect();
+        let weights = self.weights.iter().map(|(&slot, it)| (slot, negated(it))).collect();
+        Linear { weights, most: -self.most }
     }
 }
 

@@ -244,6 +244,10 @@ impl Rewriter for Bits {
             Node::Binary(Binary::And, word, Term::ONE) if self.is_set(terms, word) => {
                 Some(self.bit(terms, word, 0))
             }
+            // The highest bit needs no mask.
+            Node::Binary(Binary::Shr, ..) if terms.is_boolean(term) && self.is_set(terms, term) => {
+                Some(self.bit(terms, term, 0))
+            }
             Node::Unary(Unary::Popcount, word) if self.is_set(terms, word) => {
                 let bits = self.all_bits(terms, word, width(terms, word)?);
                 Some(bits.into_iter().fold(Term::ZERO, |sum, bit| terms.add(sum, bit)))

@@ -1,0 +1,152 @@
+//! The limits that every goal keeps, and how far each case of a move can bring a state towards each.
+
+use std::collections::BTreeSet;
+use std::iter::zip;
+
+use super::counters::Counters;
+use crate::task::cases::{Condition, Splitter};
+use crate::task::changes::{self, Change};
+use crate::task::domains::{Domains, only};
+use crate::task::{Goal, Linear, TooLarge, Violation};
+
+pub struct Balances {
+    pub changes: Vec<Change>,
+    pub rows: Vec<Balance>,
+    pub goal: Condition,
+    /// The costs of the changes are without it.
+    pub toll: Option<Toll>,
+}
+
+/// Nearly all of every cost may be a price for counting a slot down to 0, as where a score is maximised.
+/// That part is known, and beside it the rest would be lost in rounding.
+#[derive(Clone, Copy)]
+pub struct Toll {
+    pub slot: usize,
+    pub price: u64,
+}
+
+impl Toll {
+    /// What is still to be paid where the slot holds this code.
+    pub fn left(self, code: u64) -> u64 {
+        self.price.saturating_mul(code)
+    }
+
+    /// Takes it off the costs, if that leaves no more than a thousandth of the highest.
+    fn taken(slot: usize, changes: &mut [Change]) -> Option<Toll> {
+        let fall = |change: &Change| match change.writes.get(&slot) {
+            Some(results) => results.iter().map(|(before, after)| (*before as i64 - after.low.max(0)).max(0) as u64).max(),
+            None => Some(0),
+        };
+        let falls: Vec<_> = changes.iter().map(fall).collect::<Option<_>>()?;
+        let price = zip(&*changes, &falls).filter_map(|(it, &fall)| it.cost.checked_div(fall)).min()?;
+        let rests = Vec::from_iter(zip(&*changes, falls).map(|(it, fall)| it.cost - price * fall));
+        if *rests.iter().max()? >= changes.iter().map(|it| it.cost).max()? >> 10 {
+            return None;
+        }
+        zip(changes, rests).for_each(|(it, rest)| it.cost = rest);
+        Some(Toll { slot, price })
+    }
+}
+
+pub struct Balance {
+    /// By how much a state is over it is its demand.
+    pub limit: Linear,
+    /// Changes, each with the most that it takes off the sum.
+    pub supplies: Vec<(usize, i64)>,
+}
+
+impl Balances {
+    /// With up to about so many rows, and so many `entries` in rows times changes.
+    pub fn of(splitter: &mut Splitter, most_rows: usize, most_entries: usize) -> Result<Balances, TooLarge> {
+        splitter.task.drop_clamps();
+        let effects = splitter.task.effects()?;
+        let counters = Counters::of(splitter.task, &effects);
+        let written = BTreeSet::from_iter(effects.iter().flat_map(|it| it.writes.keys().copied()));
+        let rows_for = |&it: &usize| {
+            if counters.contains(it) { 2 } else { splitter.task.owner(it).codes().count() }
+        };
+        // Some of these rows will prove needless, and some cases alike.
+        let row_count: usize = written.iter().map(rows_for).sum();
+        if row_count > 2 * most_rows {
+            return Err(TooLarge);
+        }
+        let goal = splitter.condition(Domains::default(), vec![(splitter.task.goal.value, true)]);
+        let goal = goal.ok_or(TooLarge)?;
+        let mut limits = of_sums(splitter, most_rows.saturating_sub(row_count));
+        limits.extend(written.into_iter().flat_map(|slot| of_slot(splitter, &goal.domains, slot, &counters)));
+        let most_cases = 3 * most_entries / row_count.max(16);
+        let mut changes = changes::all(splitter, &effects, most_cases, |splitter, effect, domains| {
+            counters.pivot(splitter, effect, domains)
+        })?;
+        let mut writers = vec![Vec::new(); splitter.task.start.len()];
+        for (number, change) in changes.iter().enumerate() {
+            change.writes.keys().for_each(|&slot| writers[slot].push(number));
+        }
+        let mut rows = Vec::new();
+        for limit in limits {
+            let (mut work, own) = (0, BTreeSet::from_iter(limit.weights.keys().flat_map(|&it| &writers[it])));
+            let supplies = own.into_iter().map(|&it| (it, supply(&changes[it], &limit, &mut work)));
+            let supplies = Vec::from_iter(supplies.filter(|it| it.1 != 0));
+            splitter.propagator.work += work / 32;
+            let highest: i64 = limit.weights.values().filter_map(|it| it.iter().max()).sum();
+            if highest > limit.most || supplies.iter().any(|it| it.1 < 0) {
+                rows.push(Balance { limit, supplies });
+            }
+            if splitter.is_exhausted() || rows.len() > most_rows {
+                return Err(TooLarge);
+            }
+        }
+        let mut counted_down = goal.domains.narrowed.iter().filter(|it| only(it.1) == Some(0) && splitter.task.owner(*it.0).len == 1);
+        let toll = counted_down.find_map(|it| Toll::taken(*it.0, &mut changes));
+        Ok(Balances { changes, rows, goal, toll })
+    }
+}
+
+/// The goal's own sums, and the things that it rules out if they are no more than so many.
+fn of_sums(splitter: &mut Splitter, most_violations: usize) -> Vec<Linear> {
+    let goal = Goal::of(splitter.task);
+    let mut violations = goal.violations(&mut splitter.task.terms);
+    violations.retain(|it| it.len() > 1);
+    if violations.len() > most_violations {
+        violations.clear();
+    }
+    let not_all = |violation: Violation| {
+        let weights = violation.iter().map(|(&slot, codes)| {
+            (slot, (0..splitter.task.owner(slot).code_count).map(|it| (codes >> it & 1) as i64).collect())
+        });
+        Linear { weights: weights.collect(), most: violation.len() as i64 - 1 }
+    };
+    goal.linear().cloned().chain(violations.into_iter().map(not_all)).collect()
+}
+
+/// The limits on an amount, or on each code of a place.
+fn of_slot(splitter: &Splitter, goal: &Domains, slot: usize, counters: &Counters) -> Vec<Linear> {
+    let Some(codes) = splitter.propagator.codes(&splitter.task.terms, goal, slot) else {
+        return Vec::new();
+    };
+    let limit = |weight: &dyn Fn(usize) -> i64| {
+        let weights = [(slot, (0..codes.len()).map(weight).collect())].into();
+        Some(Linear { weights, most: codes.ones().map(weight).max()? })
+    };
+    if counters.contains(slot) {
+        [1, -1].iter().filter_map(|sign| limit(&|code| sign * code as i64)).collect()
+    } else {
+        let each = splitter.task.owner(slot).codes();
+        each.filter_map(|own| limit(&|code| -i64::from(code as u64 == own))).collect()
+    }
+}
+
+/// The most that a change can take off a limit's sum.
+pub fn supply(change: &Change, limit: &Linear, work: &mut u64) -> i64 {
+    let weighed =
+        change.writes.iter().filter_map(|(slot, it)| Some((limit.weights.get(slot)?, it)));
+    let falls = weighed.filter_map(|(weights, results)| {
+        let falls = results.iter().filter_map(|(before, after)| {
+            let codes = after.codes(weights.len());
+            *work += 1 + codes.len() as u64 / 8;
+            Some(weights[*before] - weights.get(codes)?.iter().min()?)
+        });
+        falls.max()
+    });
+    falls.sum()
+}

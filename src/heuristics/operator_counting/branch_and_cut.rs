@@ -1,0 +1,251 @@
+//! Whole solutions of a linear program. Where a column's amount is a fraction, one branch rounds it
+//! down and the other up. Rows that a solution breaks, the *cuts*, are added as they are found.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::iter::zip;
+
+use super::simplex::{Row, Simplex, Solved};
+use crate::search::stop::Stop;
+use crate::search::{Limit, Status};
+
+/// An amount that is this near to a whole number is taken for it.
+const NEARLY_WHOLE: f64 = 1e-6;
+/// Between looks at the limits.
+const PIVOTS: usize = 50;
+
+pub fn knob(name: &str, default: f64) -> f64 { std::env::var(name).map_or(default, |it| it.parse().unwrap()) }
+
+/// A row and its demand, which every true solution meets.
+pub type Cut = (Row, f64);
+
+/// Finds some that these amounts break, and adds to a count of work.
+pub type Cuts<'a> = &'a dyn Fn(&[f64], &mut u64) -> Vec<Cut>;
+
+/// A node of the tree, which narrows one column's bounds.
+#[derive(Clone, Copy)]
+struct Branch {
+    parent: Option<u32>,
+    column: u32,
+    bounds: [u32; 2],
+    /// The parent's cost, and its amount of the column.
+    before: [f64; 2],
+}
+
+/// A node that has yet to be solved, after the least that its solutions cost. The root is `None`.
+type Open = (u64, Reverse<Option<u32>>);
+
+/// A node that is being solved.
+#[derive(Default)]
+struct Current {
+    node: Option<u32>,
+    bound: u64,
+    pivots: usize,
+    rounds_of_cuts: u32,
+    is_refreshed: bool,
+}
+
+pub struct BranchAndCut {
+    simplex: Simplex,
+    first_cut: usize,
+    most_rows: usize,
+    root_bounds: Vec<[f64; 2]>,
+    branches: Vec<Branch>,
+    open: BinaryHeap<Reverse<Open>>,
+    current: Option<Current>,
+    /// Of the nodes that have been left with a whole solution, or unsolved.
+    least_left: u64,
+    /// By column, down and up: the rises in cost for each unit of rounding, and how many there were.
+    pseudocosts: Vec<[(f64, f64); 2]>,
+    /// Solutions that cost this much are no longer wanted.
+    pub cutoff: u64,
+}
+
+impl BranchAndCut {
+    /// The costs must be whole.
+    pub fn new(simplex: Simplex, most_rows: usize) -> BranchAndCut {
+        BranchAndCut {
+            first_cut: simplex.height(),
+            most_rows,
+            root_bounds: (0..simplex.width()).map(|it| simplex.bounds(it)).collect(),
+            branches: Vec::new(),
+            open: BinaryHeap::new(),
+            current: Some(Current::default()),
+            least_left: u64::MAX,
+            pseudocosts: vec![[(0.0, 0.0); 2]; simplex.width()],
+            cutoff: u64::MAX,
+            simplex,
+        }
+    }
+
+    /// No true solution costs less.
+    pub fn bound(&self) -> u64 {
+        self.least_open().min(self.least_left).min(self.cutoff)
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.least_open() >= self.cutoff
+    }
+
+    pub fn work(&self) -> u64 {
+        self.simplex.work
+    }
+
+    pub fn nodes(&self) -> usize {
+        self.branches.len() + 1
+    }
+
+    pub fn bytes(&self) -> u64 {
+        (size_of::<f64>() * self.simplex.width() * self.simplex.height()
+            + size_of::<Branch>() * self.branches.capacity()
+            + size_of::<Open>() * self.open.capacity()) as u64
+    }
+
+    fn least_open(&self) -> u64 {
+        let bounds = [self.open.peek().map(|it| it.0.0), self.current.as_ref().map(|it| it.bound)];
+        bounds.into_iter().flatten().min().unwrap_or(u64::MAX)
+    }
+
+    /// The amounts of another whole solution that breaks no cut, unless its work comes to the `most` first.
+    pub fn next(&mut self, cuts: Cuts, most: u64, stop: &Stop) -> Result<Option<Vec<u32>>, Status> {
+        while !self.is_over() && self.work() < most {
+            stop.check()?;
+            if stop.limits.memory.is_some_and(|limit| self.bytes() > limit / 2) {
+                return Err(Status::Limit(Limit::Memory));
+            }
+            let mut current = self.current.take().unwrap_or_else(|| self.take_best());
+            let solved = self.simplex.solve(PIVOTS);
+            let cost = self.simplex.least_cost();
+            current.bound = current.bound.max(cost.ceil() as u64);
+            if current.rounds_of_cuts == 0 && solved != Solved::Unfinished {
+                self.learn_pseudocost(current.node, if solved == Solved::Optimal { cost } else { f64::INFINITY });
+            }
+            if solved == Solved::Infeasible || current.bound >= self.cutoff {
+                continue;
+            } else if solved == Solved::Unfinished {
+                self.persist(current);
+                continue;
+            }
+            let column = self.branching_column();
+            let most_rounds = if current.node.is_none() { knob("ROOT", 200.0) } else { knob("ROUNDS", 2.0) } as u32;
+            if (column.is_none() || current.rounds_of_cuts < most_rounds) && self.add_cuts(cuts) {
+                self.current = Some(Current { rounds_of_cuts: current.rounds_of_cuts + 1, pivots: 0, ..current });
+            } else if let Some(column) = column {
+                self.branch(&current, column, cost);
+            } else {
+                return Ok(Some(self.leave_whole(&current)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn take_best(&mut self) -> Current {
+        let Reverse((bound, Reverse(node))) = self.open.pop().expect("it is not over");
+        self.enter(node, bound)
+    }
+
+    fn enter(&mut self, node: Option<u32>, bound: u64) -> Current {
+        let mut bounds = self.root_bounds.clone();
+        let branch = |node: Option<u32>| node.map(|it| self.branches[it as usize]);
+        for it in std::iter::successors(branch(node), |it| branch(it.parent)) {
+            let [least, most] = &mut bounds[it.column as usize];
+            (*least, *most) = (least.max(it.bounds[0].into()), most.min(it.bounds[1].into()));
+        }
+        self.simplex.work += 200 + 16 * bounds.len() as u64;
+        bounds.into_iter().enumerate().for_each(|(column, it)| self.simplex.set_bounds(column, it));
+        Current { node, bound, ..Current::default() }
+    }
+
+    /// Goes on with a node, unless its program seems to go round in circles even from a fresh tableau.
+    fn persist(&mut self, mut current: Current) {
+        current.pivots += PIVOTS;
+        self.simplex.work += (PIVOTS * self.simplex.height()) as u64;
+        if current.pivots > 20 * (PIVOTS + self.simplex.height()) {
+            if current.is_refreshed {
+                self.least_left = self.least_left.min(current.bound);
+                return;
+            }
+            self.simplex.refresh();
+            (current.pivots, current.is_refreshed) = (0, true);
+        }
+        self.current = Some(current);
+    }
+
+    fn add_cuts(&mut self, cuts: Cuts) -> bool {
+        let mut work = 0;
+        let found = cuts(self.simplex.amounts(), &mut work);
+        self.simplex.work += work;
+        if self.simplex.height() + found.len() > self.most_rows.min(self.first_cut + knob("KEEP", 100.0) as usize) {
+            self.simplex.drop_slack_rows(self.first_cut);
+        }
+        let before = self.simplex.height();
+        for (row, demand) in found.into_iter().take(self.most_rows.saturating_sub(before)) {
+            self.simplex.add_row(row, demand);
+        }
+        self.simplex.height() > before
+    }
+
+    fn learn_pseudocost(&mut self, node: Option<u32>, cost: f64) {
+        let Some(Branch { column, bounds, before: [before, amount], .. }) = node.map(|it| self.branches[it as usize]) else {
+            return;
+        };
+        let rounding = amount.clamp(bounds[0].into(), bounds[1].into()) - amount;
+        if cost.is_finite() && rounding.abs() > NEARLY_WHOLE {
+            let (total, count) = &mut self.pseudocosts[column as usize][usize::from(rounding > 0.0)];
+            (*total, *count) = (*total + (cost - before).max(0.0) / rounding.abs(), *count + 1.0);
+        }
+    }
+
+    /// Of the columns with fractions, the one whose rounding has raised the cost most in both directions.
+    fn branching_column(&self) -> Option<usize> {
+        let usual = [0, 1].map(|side| {
+            let all = self.pseudocosts.iter().map(|it| it[side]);
+            let (total, count) = all.fold((1e-3, 1e-3), |a, b| (a.0 + b.0, a.1 + b.1));
+            total / count
+        });
+        let fractions = self.simplex.amounts().iter().map(|it| it.fract()).enumerate();
+        let scores = fractions.filter(|it| (NEARLY_WHOLE..1.0 - NEARLY_WHOLE).contains(&it.1)).map(|(column, fraction)| {
+            let rises = zip(self.pseudocosts[column], usual).map(|((total, count), usual)| {
+                if count > 0.0 { total / count + usual * 1e-3 } else { usual * knob("NEW", 1.0) }
+            });
+            (column, rises.product::<f64>() * fraction * (1.0 - fraction))
+        });
+        scores.max_by(|a, b| a.1.total_cmp(&b.1)).map(|it| it.0)
+    }
+
+    fn add_branch(&mut self, parent: Option<u32>, column: usize, bounds: [u32; 2], cost: f64) -> Option<u32> {
+        let before = [cost, self.simplex.amounts()[column]];
+        self.branches.push(Branch { parent, column: column as u32, bounds, before });
+        Some(self.branches.len() as u32 - 1)
+    }
+
+    /// It plunges into one branch at once while that is promising, since its program is nearly solved.
+    fn branch(&mut self, &Current { node, bound, .. }: &Current, column: usize, cost: f64) {
+        let amount = self.simplex.amounts()[column];
+        let mut both = [[0, amount as u32], [amount as u32 + 1, u32::MAX]].map(|it| self.add_branch(node, column, it, cost));
+        if amount.fract() < knob("UP", 0.3) {
+            both.reverse();
+        }
+        self.open.push(Reverse((bound, Reverse(both[0]))));
+        let least = self.least_open();
+        if bound - least <= (self.cutoff - least) / knob("PLUNGE", 2.0) as u64 {
+            self.current = Some(self.enter(both[1], bound));
+        } else {
+            self.open.push(Reverse((bound, Reverse(both[1]))));
+        }
+    }
+
+    /// A whole solution may be no true one, so the node's others are kept, but for those that only add to it.
+    fn leave_whole(&mut self, &Current { mut node, bound, .. }: &Current) -> Vec<u32> {
+        self.least_left = self.least_left.min(bound);
+        let amounts = Vec::from_iter(self.simplex.amounts().iter().map(|it| it.round() as u32));
+        for (column, &amount) in amounts.iter().enumerate() {
+            if f64::from(amount) > self.simplex.bounds(column)[0] {
+                let fewer = self.add_branch(node, column, [0, amount - 1], bound as f64);
+                self.open.push(Reverse((bound, Reverse(fewer))));
+                node = self.add_branch(node, column, [amount, u32::MAX], bound as f64);
+            }
+        }
+        amounts
+    }
+}

@@ -1,0 +1,124 @@
+//! How often each move must be made from one start, in whole numbers.
+
+use std::iter::zip;
+
+use super::balances::{Balance, Balances};
+use super::branch_and_cut::BranchAndCut;
+use super::conditions::Conditions;
+use super::{enabling, exclusions, guards};
+use super::simplex::Simplex;
+use crate::heuristics::lookups::common_divisor;
+use crate::search::Status;
+use crate::search::stop::Stop;
+use crate::task::cases::Splitter;
+use crate::task::changes::Change;
+use crate::task::unpacked::Source;
+use crate::task::{Linear, TooLarge};
+
+const MOST_ROWS: usize = 1500;
+/// Rows times columns.
+pub const MOST_ENTRIES: usize = 1 << 22;
+/// There is room for at least so many cuts.
+const FEWEST_CUTS: usize = 100;
+
+/// Each of its columns is one case of a move.
+pub struct IntegerProgram {
+    search: BranchAndCut,
+    conditions: Conditions,
+    /// By column: the id of its move, and the least that it costs.
+    columns: Vec<(usize, u64)>,
+    /// What every solution pays beyond the costs in the program, of which each is a multiple of the `unit`.
+    tolls: u64,
+    unit: u64,
+}
+
+impl IntegerProgram {
+    /// For the start of the splitter's task.
+    pub fn of(splitter: &mut Splitter, sources: &[Source], most_entries: usize) -> Result<IntegerProgram, TooLarge> {
+        let Balances { changes, rows, goal, toll } = Balances::of(splitter, MOST_ROWS, most_entries)?;
+        let start = &splitter.task.start;
+        let tolls = toll.map_or(0, |it| it.left(start[it.slot]));
+        let mut rows = Vec::from_iter(rows.into_iter().map(|Balance { limit, supplies }| (supplies, demand(&limit, start, &changes))));
+        rows.extend(guards::of_sums(splitter, &changes));
+        rows.extend(guards::of_large_numbers(splitter, &changes, &goal));
+        let unit = common_divisor(changes.iter().map(|it| it.cost));
+        let mut simplex = Simplex::new(changes.iter().map(|it| (it.cost / unit) as f64).collect());
+        let most_rows = most_entries / changes.len().max(1);
+        for (mut supplies, demand) in rows {
+            supplies.retain(|it| it.1 != 0);
+            match supplies[..] {
+                _ if demand <= 0 && supplies.iter().all(|it| it.1 > 0) => {}
+                [(column, supply @ ..0)] if demand <= 0 => {
+                    let [least, most] = simplex.bounds(column);
+                    simplex.set_bounds(column, [least, most.min((demand / supply) as f64)]);
+                }
+                _ if simplex.height() + FEWEST_CUTS >= most_rows => return Err(TooLarge),
+                _ => simplex.add_row(supplies.iter().map(|it| (it.0, it.1 as f64)).collect(), demand as f64),
+            }
+        }
+        Ok(IntegerProgram {
+            search: BranchAndCut::new(simplex, most_rows),
+            conditions: Conditions::of(splitter, sources, &changes, &goal)?,
+            columns: changes.iter().map(|it| (it.effect.id, it.cost)).collect(),
+            tolls,
+            unit,
+        })
+    }
+
+    /// The counts of some moves that balance, and cost less than was last [wanted](Self::want_below).
+    /// `None` if there are no more, or if its work has come to the `most`.
+    pub fn next(&mut self, most: u64, stop: &Stop) -> Result<Option<Vec<u32>>, Status> {
+        let cuts = |amounts: &[f64], work: &mut u64| {
+            [enabling::cuts(&self.conditions, amounts, work), exclusions::cuts(&self.conditions.singles, amounts, work)].concat()
+        };
+        self.search.next(&cuts, most, stop)
+    }
+
+    pub fn want_below(&mut self, cost: u64) {
+        self.search.cutoff = self.search.cutoff.min(cost.saturating_sub(self.tolls).div_ceil(self.unit));
+    }
+
+    /// No solution costs less.
+    pub fn bound(&self) -> u64 {
+        self.search.bound().saturating_mul(self.unit).saturating_add(self.tolls)
+    }
+
+    /// The least that a solution with these counts costs.
+    pub fn cost(&self, counts: &[u32]) -> u64 {
+        let each = zip(counts, &self.columns).map(|(&count, it)| it.1.saturating_mul(count.into()));
+        each.fold(self.tolls, u64::saturating_add)
+    }
+
+    pub fn search(&self) -> &BranchAndCut {
+        &self.search
+    }
+
+    /// By column: the id of its move, and the least that it costs.
+    pub fn columns(&self) -> &[(usize, u64)] {
+        &self.columns
+    }
+
+    /// The columns that may be possible in the state with these codes, of those that are `left`. There are none
+    /// if those cannot lead to the goal.
+    pub fn possible(&self, codes: &[u64], mut left: Vec<usize>, work: &mut u64) -> Vec<usize> {
+        let are_met = self.conditions.met_in(codes);
+        *work += 10 * are_met.len() as u64;
+        let is_hopeful = enabling::may_reach_goal(&self.conditions, &are_met, left.clone(), work);
+        left.retain(|&column| is_hopeful && self.conditions.needs[column].iter().all(|&it| are_met[it]));
+        left
+    }
+}
+
+/// By how much the start is over a limit. One on a single slot is first lowered to what that can ever hold.
+fn demand(Linear { weights, most }: &Linear, start: &[u64], changes: &[Change]) -> i64 {
+    let at_start: i64 = weights.iter().map(|(&slot, it)| it[start[slot] as usize]).sum();
+    let (1, Some((slot, weights))) = (weights.len(), weights.first_key_value()) else {
+        return at_start - most;
+    };
+    let results = changes.iter().filter_map(|it| it.writes.get(slot)).flatten();
+    let risen = results.filter_map(|(before, after)| {
+        weights[after.codes(weights.len())].iter().copied().max().filter(|&it| it > weights[*before])
+    });
+    at_start - risen.fold(at_start, i64::max).min(*most)
+}
+
