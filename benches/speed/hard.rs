@@ -254,7 +254,6 @@ pub fn sokoban(bench: &Bench) -> Option<()> {
     Some(())
 }
 
-/// It takes 45 minutes on two cores.
 pub fn quick(bench: &Bench) -> Option<()> {
     let cubes = rows(bench, "cube/korf10.tsv")?;
     let runs: Vec<_> = cubes.iter().map(|row| [Solver::new().cube(&row[1], "--quick")]).collect();

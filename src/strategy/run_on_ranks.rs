@@ -1,5 +1,7 @@
 //! How a run saves itself, and keeps in step with the other ranks.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -31,7 +33,14 @@ impl Run<'_> {
             return Ok(());
         };
         if self.is_final {
-            let (compiled, solution) = (&self.course.approach.compiled, self.best.as_ref());
+            let solution = self.best.as_ref();
+            let compiled = solution.map_or(&self.course.approach.compiled, |it| &it.compiled);
+            // A path of the plain rules cannot be played with any reduction.
+            if let Some((position, _)) = &mut ranks.standing
+                && Arc::ptr_eq(compiled, &self.course.plain)
+            {
+                *position = Position { level: 0, used: Vec::new() };
+            }
             ranks.save_result(self.instance, compiled, solution.map(|it| &it.path))?;
         } else if let (Status::Interrupted | Status::Limit(Limit::Time), Some(mut search)) =
             (status, self.search.take())

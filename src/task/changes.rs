@@ -66,7 +66,11 @@ pub fn all(
     Ok(changes)
 }
 
-fn change(splitter: &mut Splitter, effect: Effect, condition: Condition) -> Result<Change, TooLarge> {
+fn change(
+    splitter: &mut Splitter,
+    effect: Effect,
+    condition: Condition,
+) -> Result<Change, TooLarge> {
     let (cost, mut writes) =
         (splitter.task.terms.bounds(effect.cost).low.max(0) as u64, BTreeMap::new());
     for (&slot, &code) in &effect.writes {

@@ -97,7 +97,8 @@ impl Task {
     /// Lets each store write what the rules say, though that may be no code. Where it is none, the move faults.
     pub fn drop_clamps(&mut self) {
         for store in self.operators.iter_mut().flat_map(|it| &mut it.stores) {
-            store.code = self.terms.unclamped(store.code, self.terms.extents[store.variable].code_count);
+            store.code =
+                self.terms.unclamped(store.code, self.terms.extents[store.variable].code_count);
         }
     }
 

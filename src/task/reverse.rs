@@ -73,7 +73,9 @@ fn earlier_states(
     known.retain(|slot, _| effect.writes.contains_key(slot));
     let mut guessed = BTreeMap::new();
     for (&slot, &code) in &effect.writes {
-        if let Some(guesses) = before_simple_change(terms, &variables[terms.owner(slot)], slot, code) {
+        if let Some(guesses) =
+            before_simple_change(terms, &variables[terms.owner(slot)], slot, code)
+        {
             guessed.insert(slot, guesses);
             continue;
         }
@@ -91,7 +93,9 @@ fn earlier_states(
     for &slot in effect.writes.keys().filter(|slot| !known.contains_key(slot)) {
         let domain = &variables[terms.owner(slot)];
         let codes = domain.codes().take(MOST_GUESSES + 1);
-        let guesses = guessed.remove(&slot).unwrap_or_else(|| codes.map(|code| terms.int(code as i64)).collect());
+        let guesses = guessed
+            .remove(&slot)
+            .unwrap_or_else(|| codes.map(|code| terms.int(code as i64)).collect());
         if guesses.len() * states.len() > MOST_GUESSES {
             return Err(TooLarge);
         }
@@ -110,30 +114,41 @@ fn earlier_states(
 fn simple_change(terms: &Terms, variable: &Variable, code: Term) -> Option<(Binary, Term, Term)> {
     use Binary::*;
     let is_large = variable.code_count > MOST_GUESSES as u64 && variable.gaps.is_none();
-    let Node::Binary(op @ (Add | Xor | Or | And), a, b) = terms.node(terms.unclamped(code, variable.code_count)) else {
+    let Node::Binary(op @ (Add | Xor | Or | And), a, b) =
+        terms.node(terms.unclamped(code, variable.code_count))
+    else {
         return None;
     };
-    let is_own = |it: Term| matches!(terms.node(it), Node::Slot(slot) if variable.slots().contains(&slot));
+    let is_own =
+        |it: Term| matches!(terms.node(it), Node::Slot(slot) if variable.slots().contains(&slot));
     let (own, other) = if is_own(a) { (a, b) } else { (b, a) };
     (is_large && is_own(own) && terms.slots_touched([other]).is_empty()).then_some((op, own, other))
 }
 
 /// What a slot may have held before such a change to itself.
-fn before_simple_change(terms: &mut Terms, variable: &Variable, slot: usize, code: Term) -> Option<Vec<Term>> {
-    let (op, own, other) = simple_change(terms, variable, code).filter(|it| terms.node(it.1) == Node::Slot(slot))?;
+fn before_simple_change(
+    terms: &mut Terms,
+    variable: &Variable,
+    slot: usize,
+    code: Term,
+) -> Option<Vec<Term>> {
+    let (op, own, other) =
+        simple_change(terms, variable, code).filter(|it| terms.node(it.1) == Node::Slot(slot))?;
     let other = terms.constant(other)?;
     let guesses = match op {
         Binary::Add => vec![terms.with(Binary::Sub, own, other)],
         Binary::Xor => vec![terms.with(Binary::Xor, own, other)],
         _ => {
             let set = if op == Binary::Or { other } else { !other };
-            let bits = Vec::from_iter((0..variable.bits()).map(|it| 1 << it).filter(|it| set & it != 0));
+            let bits =
+                Vec::from_iter((0..variable.bits()).map(|it| 1 << it).filter(|it| set & it != 0));
             if bits.len() > MOST_BITS {
                 return None;
             }
             let mut guesses = vec![terms.with(Binary::And, own, !set)];
             for bit in bits {
-                guesses.extend(guesses.clone().into_iter().map(|it| terms.with(Binary::Or, it, bit)));
+                guesses
+                    .extend(guesses.clone().into_iter().map(|it| terms.with(Binary::Or, it, bit)));
             }
             guesses
         }

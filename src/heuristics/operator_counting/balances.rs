@@ -34,11 +34,15 @@ impl Toll {
     /// Takes it off the costs, if that leaves no more than a thousandth of the highest.
     fn taken(slot: usize, changes: &mut [Change]) -> Option<Toll> {
         let fall = |change: &Change| match change.writes.get(&slot) {
-            Some(results) => results.iter().map(|(before, after)| (*before as i64 - after.low.max(0)).max(0) as u64).max(),
+            Some(results) => results
+                .iter()
+                .map(|(before, after)| (*before as i64 - after.low.max(0)).max(0) as u64)
+                .max(),
             None => Some(0),
         };
         let falls: Vec<_> = changes.iter().map(fall).collect::<Option<_>>()?;
-        let price = zip(&*changes, &falls).filter_map(|(it, &fall)| it.cost.checked_div(fall)).min()?;
+        let price =
+            zip(&*changes, &falls).filter_map(|(it, &fall)| it.cost.checked_div(fall)).min()?;
         let rests = Vec::from_iter(zip(&*changes, falls).map(|(it, fall)| it.cost - price * fall));
         if *rests.iter().max()? >= changes.iter().map(|it| it.cost).max()? >> 10 {
             return None;
@@ -57,7 +61,11 @@ pub struct Balance {
 
 impl Balances {
     /// With up to about so many rows, and so many `entries` in rows times changes.
-    pub fn of(splitter: &mut Splitter, most_rows: usize, most_entries: usize) -> Result<Balances, TooLarge> {
+    pub fn of(
+        splitter: &mut Splitter,
+        most_rows: usize,
+        most_entries: usize,
+    ) -> Result<Balances, TooLarge> {
         splitter.task.drop_clamps();
         let effects = splitter.task.effects()?;
         let counters = Counters::of(splitter.task, &effects);
@@ -73,18 +81,22 @@ impl Balances {
         let goal = splitter.condition(Domains::default(), vec![(splitter.task.goal.value, true)]);
         let goal = goal.ok_or(TooLarge)?;
         let mut limits = of_sums(splitter, most_rows.saturating_sub(row_count));
-        limits.extend(written.into_iter().flat_map(|slot| of_slot(splitter, &goal.domains, slot, &counters)));
+        limits.extend(
+            written.into_iter().flat_map(|slot| of_slot(splitter, &goal.domains, slot, &counters)),
+        );
         let most_cases = 3 * most_entries / row_count.max(16);
-        let mut changes = changes::all(splitter, &effects, most_cases, |splitter, effect, domains| {
-            counters.pivot(splitter, effect, domains)
-        })?;
+        let mut changes =
+            changes::all(splitter, &effects, most_cases, |splitter, effect, domains| {
+                counters.pivot(splitter, effect, domains)
+            })?;
         let mut writers = vec![Vec::new(); splitter.task.start.len()];
         for (number, change) in changes.iter().enumerate() {
             change.writes.keys().for_each(|&slot| writers[slot].push(number));
         }
         let mut rows = Vec::new();
         for limit in limits {
-            let (mut work, own) = (0, BTreeSet::from_iter(limit.weights.keys().flat_map(|&it| &writers[it])));
+            let (mut work, own) =
+                (0, BTreeSet::from_iter(limit.weights.keys().flat_map(|&it| &writers[it])));
             let supplies = own.into_iter().map(|&it| (it, supply(&changes[it], &limit, &mut work)));
             let supplies = Vec::from_iter(supplies.filter(|it| it.1 != 0));
             splitter.propagator.work += work / 32;
@@ -96,7 +108,11 @@ impl Balances {
                 return Err(TooLarge);
             }
         }
-        let mut counted_down = goal.domains.narrowed.iter().filter(|it| only(it.1) == Some(0) && splitter.task.owner(*it.0).len == 1);
+        let mut counted_down = goal
+            .domains
+            .narrowed
+            .iter()
+            .filter(|it| only(it.1) == Some(0) && splitter.task.owner(*it.0).len == 1);
         let toll = counted_down.find_map(|it| Toll::taken(*it.0, &mut changes));
         Ok(Balances { changes, rows, goal, toll })
     }
@@ -112,7 +128,12 @@ fn of_sums(splitter: &mut Splitter, most_violations: usize) -> Vec<Linear> {
     }
     let not_all = |violation: Violation| {
         let weights = violation.iter().map(|(&slot, codes)| {
-            (slot, (0..splitter.task.owner(slot).code_count).map(|it| (codes >> it & 1) as i64).collect())
+            (
+                slot,
+                (0..splitter.task.owner(slot).code_count)
+                    .map(|it| (codes >> it & 1) as i64)
+                    .collect(),
+            )
         });
         Linear { weights: weights.collect(), most: violation.len() as i64 - 1 }
     };

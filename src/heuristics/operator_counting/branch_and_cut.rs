@@ -13,8 +13,10 @@ use crate::search::{Limit, Status};
 const NEARLY_WHOLE: f64 = 1e-6;
 /// Between looks at the limits.
 const PIVOTS: usize = 50;
-
-pub fn knob(name: &str, default: f64) -> f64 { std::env::var(name).map_or(default, |it| it.parse().unwrap()) }
+/// Of cuts, before it branches: at the root, and at any other node.
+const MOST_ROUNDS: [u32; 2] = [200, 4];
+/// Beyond so many cuts, those that do not bind are dropped.
+const KEPT_CUTS: usize = 400;
 
 /// A row and its demand, which every true solution meets.
 pub type Cut = (Row, f64);
@@ -57,6 +59,8 @@ pub struct BranchAndCut {
     least_left: u64,
     /// By column, down and up: the rises in cost for each unit of rounding, and how many there were.
     pseudocosts: Vec<[(f64, f64); 2]>,
+    /// How many there were, and how many found some.
+    looks_for_cuts: (usize, usize),
     /// Solutions that cost this much are no longer wanted.
     pub cutoff: u64,
 }
@@ -73,6 +77,7 @@ impl BranchAndCut {
             current: Some(Current::default()),
             least_left: u64::MAX,
             pseudocosts: vec![[(0.0, 0.0); 2]; simplex.width()],
+            looks_for_cuts: (0, 0),
             cutoff: u64::MAX,
             simplex,
         }
@@ -89,10 +94,6 @@ impl BranchAndCut {
 
     pub fn work(&self) -> u64 {
         self.simplex.work
-    }
-
-    pub fn nodes(&self) -> usize {
-        self.branches.len() + 1
     }
 
     pub fn bytes(&self) -> u64 {
@@ -117,8 +118,8 @@ impl BranchAndCut {
             let solved = self.simplex.solve(PIVOTS);
             let cost = self.simplex.least_cost();
             current.bound = current.bound.max(cost.ceil() as u64);
-            if current.rounds_of_cuts == 0 && solved != Solved::Unfinished {
-                self.learn_pseudocost(current.node, if solved == Solved::Optimal { cost } else { f64::INFINITY });
+            if current.rounds_of_cuts == 0 && solved == Solved::Optimal {
+                self.learn_pseudocost(current.node, cost);
             }
             if solved == Solved::Infeasible || current.bound >= self.cutoff {
                 continue;
@@ -127,9 +128,16 @@ impl BranchAndCut {
                 continue;
             }
             let column = self.branching_column();
-            let most_rounds = if current.node.is_none() { knob("ROOT", 200.0) } else { knob("ROUNDS", 2.0) } as u32;
-            if (column.is_none() || current.rounds_of_cuts < most_rounds) && self.add_cuts(cuts) {
-                self.current = Some(Current { rounds_of_cuts: current.rounds_of_cuts + 1, pivots: 0, ..current });
+            let most_rounds = MOST_ROUNDS[usize::from(current.node.is_some())];
+            let (looks, finds) = self.looks_for_cuts;
+            let is_worth_a_look = current.rounds_of_cuts < most_rounds
+                && looks <= 4 * finds + self.branches.len() / 64;
+            if (column.is_none() || is_worth_a_look) && self.add_cuts(cuts) {
+                self.current = Some(Current {
+                    rounds_of_cuts: current.rounds_of_cuts + 1,
+                    pivots: 0,
+                    ..current
+                });
             } else if let Some(column) = column {
                 self.branch(&current, column, cost);
             } else {
@@ -175,7 +183,9 @@ impl BranchAndCut {
         let mut work = 0;
         let found = cuts(self.simplex.amounts(), &mut work);
         self.simplex.work += work;
-        if self.simplex.height() + found.len() > self.most_rows.min(self.first_cut + knob("KEEP", 100.0) as usize) {
+        self.looks_for_cuts.0 += 1;
+        self.looks_for_cuts.1 += usize::from(!found.is_empty());
+        if self.simplex.height() + found.len() > self.most_rows.min(self.first_cut + KEPT_CUTS) {
             self.simplex.drop_slack_rows(self.first_cut);
         }
         let before = self.simplex.height();
@@ -186,12 +196,15 @@ impl BranchAndCut {
     }
 
     fn learn_pseudocost(&mut self, node: Option<u32>, cost: f64) {
-        let Some(Branch { column, bounds, before: [before, amount], .. }) = node.map(|it| self.branches[it as usize]) else {
+        let Some(Branch { column, bounds, before: [before, amount], .. }) =
+            node.map(|it| self.branches[it as usize])
+        else {
             return;
         };
         let rounding = amount.clamp(bounds[0].into(), bounds[1].into()) - amount;
-        if cost.is_finite() && rounding.abs() > NEARLY_WHOLE {
-            let (total, count) = &mut self.pseudocosts[column as usize][usize::from(rounding > 0.0)];
+        if rounding.abs() > NEARLY_WHOLE {
+            let (total, count) =
+                &mut self.pseudocosts[column as usize][usize::from(rounding > 0.0)];
             (*total, *count) = (*total + (cost - before).max(0.0) / rounding.abs(), *count + 1.0);
         }
     }
@@ -204,35 +217,39 @@ impl BranchAndCut {
             total / count
         });
         let fractions = self.simplex.amounts().iter().map(|it| it.fract()).enumerate();
-        let scores = fractions.filter(|it| (NEARLY_WHOLE..1.0 - NEARLY_WHOLE).contains(&it.1)).map(|(column, fraction)| {
-            let rises = zip(self.pseudocosts[column], usual).map(|((total, count), usual)| {
-                if count > 0.0 { total / count + usual * 1e-3 } else { usual * knob("NEW", 1.0) }
-            });
-            (column, rises.product::<f64>() * fraction * (1.0 - fraction))
-        });
+        let scores = fractions.filter(|it| (NEARLY_WHOLE..1.0 - NEARLY_WHOLE).contains(&it.1)).map(
+            |(column, fraction)| {
+                let rises = zip(self.pseudocosts[column], usual).map(|((total, count), usual)| {
+                    if count > 0.0 { total / count + usual * 1e-3 } else { usual }
+                });
+                (column, rises.product::<f64>() * fraction * (1.0 - fraction))
+            },
+        );
         scores.max_by(|a, b| a.1.total_cmp(&b.1)).map(|it| it.0)
     }
 
-    fn add_branch(&mut self, parent: Option<u32>, column: usize, bounds: [u32; 2], cost: f64) -> Option<u32> {
+    fn add_branch(
+        &mut self,
+        parent: Option<u32>,
+        column: usize,
+        bounds: [u32; 2],
+        cost: f64,
+    ) -> Option<u32> {
         let before = [cost, self.simplex.amounts()[column]];
         self.branches.push(Branch { parent, column: column as u32, bounds, before });
         Some(self.branches.len() as u32 - 1)
     }
 
-    /// It plunges into one branch at once while that is promising, since its program is nearly solved.
+    /// It goes on with the nearer branch at once, since its program is nearly solved.
     fn branch(&mut self, &Current { node, bound, .. }: &Current, column: usize, cost: f64) {
         let amount = self.simplex.amounts()[column];
-        let mut both = [[0, amount as u32], [amount as u32 + 1, u32::MAX]].map(|it| self.add_branch(node, column, it, cost));
-        if amount.fract() < knob("UP", 0.3) {
+        let mut both = [[0, amount as u32], [amount as u32 + 1, u32::MAX]]
+            .map(|it| self.add_branch(node, column, it, cost));
+        if amount.fract() < 0.5 {
             both.reverse();
         }
         self.open.push(Reverse((bound, Reverse(both[0]))));
-        let least = self.least_open();
-        if bound - least <= (self.cutoff - least) / knob("PLUNGE", 2.0) as u64 {
-            self.current = Some(self.enter(both[1], bound));
-        } else {
-            self.open.push(Reverse((bound, Reverse(both[1]))));
-        }
+        self.current = Some(self.enter(both[1], bound));
     }
 
     /// A whole solution may be no true one, so the node's others are kept, but for those that only add to it.

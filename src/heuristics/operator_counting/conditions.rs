@@ -39,20 +39,33 @@ pub struct Single {
 }
 
 impl Conditions {
-    pub fn of(splitter: &mut Splitter, sources: &[Source], changes: &[Change], goal: &Condition) -> Result<Conditions, TooLarge> {
+    pub fn of(
+        splitter: &mut Splitter,
+        sources: &[Source],
+        changes: &[Change],
+        goal: &Condition,
+    ) -> Result<Conditions, TooLarge> {
         let mut all = IndexSet::new();
-        let mut numbered = |it: &Condition| Vec::from_iter(clauses(splitter, it).map(|it| all.insert_full(it).0));
-        let (wanted, needs) = (numbered(goal), Vec::from_iter(changes.iter().map(|it| numbered(&it.condition))));
+        let mut numbered =
+            |it: &Condition| Vec::from_iter(clauses(splitter, it).map(|it| all.insert_full(it).0));
+        let (wanted, needs) =
+            (numbered(goal), Vec::from_iter(changes.iter().map(|it| numbered(&it.condition))));
         let mut on_slot = vec![Vec::new(); sources.len()];
         for (number, clause) in all.iter().enumerate() {
             clause.iter().for_each(|(slot, codes)| on_slot[*slot].push((number, codes)));
         }
-        let (mut makes, mut ends) = (vec![Vec::new(); changes.len()], vec![Vec::new(); changes.len()]);
+        let (mut makes, mut ends) =
+            (vec![Vec::new(); changes.len()], vec![Vec::new(); changes.len()]);
         for (column, change) in changes.iter().enumerate() {
             for (&slot, results) in &change.writes {
                 for &(number, codes) in &on_slot[slot] {
-                    let mut meeting = results.iter().filter(|it| codes.contains_any_in_range(it.1.codes(codes.len()))).peekable();
-                    ends[column].extend((meeting.peek().is_none() && all[number].len() == 1).then_some(number));
+                    let mut meeting = results
+                        .iter()
+                        .filter(|it| codes.contains_any_in_range(it.1.codes(codes.len())))
+                        .peekable();
+                    ends[column].extend(
+                        (meeting.peek().is_none() && all[number].len() == 1).then_some(number),
+                    );
                     makes[column].extend(meeting.any(|it| !codes.contains(it.0)).then_some(number));
                 }
                 splitter.propagator.work += (on_slot[slot].len() * results.len() / 32) as u64;
@@ -63,36 +76,56 @@ impl Conditions {
         }
         let singles = singles(all.len(), &needs, &makes, &ends);
         let start = &splitter.task.start;
-        let at_start = Vec::from_iter(all.iter().map(|it| it.iter().any(|(slot, codes)| codes.contains(start[*slot] as usize))));
+        let at_start = Vec::from_iter(
+            all.iter()
+                .map(|it| it.iter().any(|(slot, codes)| codes.contains(start[*slot] as usize))),
+        );
         let mut alternatives = BTreeMap::<usize, Vec<usize>>::new();
         for Single { column, needs, ends } in &singles {
-            needs.intersection(ends).for_each(|it| alternatives.entry(it).or_default().push(*column));
+            needs
+                .intersection(ends)
+                .for_each(|it| alternatives.entry(it).or_default().push(*column));
         }
         alternatives.retain(|&ended, columns| {
             let has_need = columns.iter().flat_map(|&it| &needs[it]).any(|&it| !at_start[it]);
             let (slot, codes) = &all[ended][0];
             has_need && goal.domains.narrowed.get(slot).is_none_or(|it| !it.is_disjoint(codes))
         });
-        let clauses = all.into_iter().map(|it| it.into_iter().map(|(slot, codes)| (sources[slot], codes)).collect());
+        let clauses = all
+            .into_iter()
+            .map(|it| it.into_iter().map(|(slot, codes)| (sources[slot], codes)).collect());
         let alternatives = alternatives.into_values().collect();
-        Ok(Conditions { clauses: clauses.collect(), at_start, goal: wanted, needs, makes, singles, alternatives })
+        Ok(Conditions {
+            clauses: clauses.collect(),
+            at_start,
+            goal: wanted,
+            needs,
+            makes,
+            singles,
+            alternatives,
+        })
     }
 
     /// By condition: whether it holds in the real state with these codes.
     pub fn met_in(&self, codes: &[u64]) -> Vec<bool> {
-        let holds = |(source, wanted): &(Source, Codes)| wanted.contains(source.code(codes) as usize);
+        let holds =
+            |(source, wanted): &(Source, Codes)| wanted.contains(source.code(codes) as usize);
         self.clauses.iter().map(|it| it.iter().any(holds)).collect()
     }
 }
 
 /// Those parts of a condition that are clauses.
-fn clauses<'a>(splitter: &'a mut Splitter, condition: &'a Condition) -> impl Iterator<Item = Clause> {
+fn clauses<'a>(
+    splitter: &'a mut Splitter,
+    condition: &'a Condition,
+) -> impl Iterator<Item = Clause> {
     let (terms, propagator) = (&mut splitter.task.terms, &mut splitter.propagator);
     let longer = condition.rest.iter().filter_map(|&(whole, wanted)| {
         let failures = terms.literals_of((whole, !wanted), usize::MAX);
         propagator.work += failures.len() as u64;
         let each = failures.iter().map(|&(test, fails_if)| {
-            let (slot, mut codes) = propagator.test(terms, test).filter(|_| failures.len() <= LONGEST_CLAUSE)?;
+            let (slot, mut codes) =
+                propagator.test(terms, test).filter(|_| failures.len() <= LONGEST_CLAUSE)?;
             if fails_if {
                 Codes::make_mut(&mut codes).toggle_range(..);
             }
@@ -100,10 +133,20 @@ fn clauses<'a>(splitter: &'a mut Splitter, condition: &'a Condition) -> impl Ite
         });
         each.collect()
     });
-    condition.domains.narrowed.iter().map(|(&slot, codes)| vec![(slot, codes.clone())]).chain(longer)
+    condition
+        .domains
+        .narrowed
+        .iter()
+        .map(|(&slot, codes)| vec![(slot, codes.clone())])
+        .chain(longer)
 }
 
-fn singles(count: usize, needs: &[Vec<usize>], makes: &[Vec<usize>], ends: &[Vec<usize>]) -> Vec<Single> {
+fn singles(
+    count: usize,
+    needs: &[Vec<usize>],
+    makes: &[Vec<usize>],
+    ends: &[Vec<usize>],
+) -> Vec<Single> {
     let mut made = FixedBitSet::with_capacity(count);
     made.extend(makes.iter().flatten().copied());
     let never_made = |numbers: &[usize]| {
@@ -111,6 +154,10 @@ fn singles(count: usize, needs: &[Vec<usize>], makes: &[Vec<usize>], ends: &[Vec
         set.extend(numbers.iter().copied().filter(|&it| !made.contains(it)));
         set
     };
-    let each = (0..needs.len()).map(|column| Single { column, needs: never_made(&needs[column]), ends: never_made(&ends[column]) });
+    let each = (0..needs.len()).map(|column| Single {
+        column,
+        needs: never_made(&needs[column]),
+        ends: never_made(&ends[column]),
+    });
     each.filter(|it| !it.needs.is_disjoint(&it.ends)).collect()
 }

@@ -25,66 +25,67 @@ pub struct Counters {
 }
 
 impl Counters {
-pub fn of(task: &Task, effects: &[Effect]) -> Counters {
-    let (terms, mut counters) = (&task.terms, FixedBitSet::with_capacity(task.start.len()));
-    let mut steers = counters.clone();
-    for (&slot, &code) in
-        effects.iter().flat_map(|it| &it.writes).filter(|it| terms.facts(*it.1).weight <= HEAVIEST)
-    {
-        for part in terms.cone([code], |_| false) {
-            match terms.node(part) {
-                Node::Binary(Binary::Add | Binary::Sub, ..)
-                    if terms.operands(part).any(|it| terms.node(it) == Node::Slot(slot)) =>
-                {
-                    counters.insert(slot)
+    pub fn of(task: &Task, effects: &[Effect]) -> Counters {
+        let (terms, mut counters) = (&task.terms, FixedBitSet::with_capacity(task.start.len()));
+        let mut steers = counters.clone();
+        for (&slot, &code) in effects
+            .iter()
+            .flat_map(|it| &it.writes)
+            .filter(|it| terms.facts(*it.1).weight <= HEAVIEST)
+        {
+            for part in terms.cone([code], |_| false) {
+                match terms.node(part) {
+                    Node::Binary(Binary::Add | Binary::Sub, ..)
+                        if terms.operands(part).any(|it| terms.node(it) == Node::Slot(slot)) =>
+                    {
+                        counters.insert(slot)
+                    }
+                    Node::Slot(other) if other != slot && task.owner(other).len == 1 => {
+                        steers.insert(other)
+                    }
+                    _ => {}
                 }
-                Node::Slot(other) if other != slot && task.owner(other).len == 1 => {
-                    steers.insert(other)
-                }
-                _ => {}
             }
         }
-    }
-    let (mut pricings, mut seldom_priced) = (BTreeMap::<usize, usize>::new(), FixedBitSet::with_capacity(task.start.len()));
-    for slot in effects.iter().flat_map(|it| terms.slots_touched([it.cost])) {
-        *pricings.entry(slot).or_default() += 1;
-    }
-    for (slot, count) in pricings.into_iter().filter(|it| task.owner(it.0).len == 1) {
-        let is_seldom = count == 1 && effects.len() > 3 && task.owner(slot).code_count <= MOST_CODES;
-        if is_seldom { &mut seldom_priced } else { &mut steers }.insert(slot);
-    }
-    counters.difference_with(&steers);
-    counters.extend((0..task.start.len()).filter(|&it| task.owner(it).code_count > MOST_PLACES));
-    Counters { slots: counters, seldom_priced }
-}
-
-pub fn contains(&self, slot: usize) -> bool {
-    self.slots.contains(slot)
-}
-
-/// The place on which most of what it writes and costs depends.
-pub fn pivot(
-    &self,
-    splitter: &Splitter,
-    effect: &Effect,
-    domains: &Domains,
-) -> Option<usize> {
-    let (terms, mut readers) = (&splitter.task.terms, BTreeMap::<usize, usize>::new());
-    let writes = effect.writes.iter().map(|(&slot, &code)| (Some(slot), code));
-    for (own, term) in
-        writes.chain([(None, effect.cost)]).filter(|it| terms.facts(it.1).weight <= HEAVIEST)
-    {
-        let mut read = terms.slots_read(term).unwrap_or_default();
-        read.retain(|&it| {
-            (!self.contains(it) || own.is_none() && self.seldom_priced.contains(it)) && (Some(it) != own || splitter.task.owner(it).code_count > 2)
-        });
-        if read.len() <= MOST_PIVOTS {
-            read.into_iter().for_each(|slot| *readers.entry(slot).or_default() += 1);
+        let (mut pricings, mut seldom_priced) =
+            (BTreeMap::<usize, usize>::new(), FixedBitSet::with_capacity(task.start.len()));
+        for slot in effects.iter().flat_map(|it| terms.slots_touched([it.cost])) {
+            *pricings.entry(slot).or_default() += 1;
         }
+        for (slot, count) in pricings.into_iter().filter(|it| task.owner(it.0).len == 1) {
+            let is_seldom =
+                count == 1 && effects.len() > 3 && task.owner(slot).code_count <= MOST_CODES;
+            if is_seldom { &mut seldom_priced } else { &mut steers }.insert(slot);
+        }
+        counters.difference_with(&steers);
+        counters
+            .extend((0..task.start.len()).filter(|&it| task.owner(it).code_count > MOST_PLACES));
+        Counters { slots: counters, seldom_priced }
     }
-    let is_open = |slot| {
-        splitter.propagator.codes(terms, domains, slot).is_some_and(|it| only(&it).is_none())
-    };
-    readers.into_iter().filter(|it| is_open(it.0)).max_by_key(|it| it.1).map(|it| it.0)
-}
+
+    pub fn contains(&self, slot: usize) -> bool {
+        self.slots.contains(slot)
+    }
+
+    /// The place on which most of what it writes and costs depends.
+    pub fn pivot(&self, splitter: &Splitter, effect: &Effect, domains: &Domains) -> Option<usize> {
+        let (terms, mut readers) = (&splitter.task.terms, BTreeMap::<usize, usize>::new());
+        let writes = effect.writes.iter().map(|(&slot, &code)| (Some(slot), code));
+        for (own, term) in
+            writes.chain([(None, effect.cost)]).filter(|it| terms.facts(it.1).weight <= HEAVIEST)
+        {
+            let mut read = terms.slots_read(term).unwrap_or_default();
+            read.retain(|&it| {
+                (!self.contains(it) || own.is_none() && self.seldom_priced.contains(it))
+                    && (Some(it) != own || splitter.task.owner(it).code_count > 2)
+            });
+            if read.len() <= MOST_PIVOTS {
+                read.into_iter().for_each(|slot| *readers.entry(slot).or_default() += 1);
+            }
+        }
+        let is_open = |slot| {
+            splitter.propagator.codes(terms, domains, slot).is_some_and(|it| only(&it).is_none())
+        };
+        readers.into_iter().filter(|it| is_open(it.0)).max_by_key(|it| it.1).map(|it| it.0)
+    }
 }

@@ -1,8 +1,8 @@
 //! Which moves make which others possible, if nothing is ever undone. Counts of moves may balance,
 //! and yet be no solution: a round trip balances wherever it is, be it far from the walker's way.
 
-use super::conditions::Conditions;
 use super::branch_and_cut::Cut;
+use super::conditions::Conditions;
 use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::algo::maximum_flow::dinics;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -14,7 +14,12 @@ const ONE: u32 = 1 << 16;
 const LEAST_BREACH: f64 = 0.02;
 
 /// For each condition, after how many rounds of these columns it is met, if ever.
-fn rounds(conditions: &Conditions, are_met: &[bool], mut columns: Vec<usize>, work: &mut u64) -> Vec<u32> {
+fn rounds(
+    conditions: &Conditions,
+    are_met: &[bool],
+    mut columns: Vec<usize>,
+    work: &mut u64,
+) -> Vec<u32> {
     let mut rounds = Vec::from_iter(are_met.iter().map(|&it| if it { 0 } else { u32::MAX }));
     for round in 1.. {
         let before = columns.len();
@@ -34,7 +39,12 @@ fn rounds(conditions: &Conditions, are_met: &[bool], mut columns: Vec<usize>, wo
 }
 
 /// Whether these columns might lead to the goal from a state in which those conditions `are_met`.
-pub fn may_reach_goal(conditions: &Conditions, are_met: &[bool], columns: Vec<usize>, work: &mut u64) -> bool {
+pub fn may_reach_goal(
+    conditions: &Conditions,
+    are_met: &[bool],
+    columns: Vec<usize>,
+    work: &mut u64,
+) -> bool {
     let rounds = rounds(conditions, are_met, columns, work);
     conditions.goal.iter().all(|&it| rounds[it] < u32::MAX)
 }
@@ -70,16 +80,22 @@ impl Network {
     /// If less than is `wanted` can flow to the `end`: by node, whether it is on that side of a least cut.
     fn cut_off(&self, end: NodeIndex, wanted: f64, work: &mut u64) -> Option<Vec<bool>> {
         let (graph, (total, flows)) = (&self.graph, dinics(&self.graph, self.start, end));
-        *work += 600 * graph.edge_count() as u64;
+        *work += 250 * graph.edge_count() as u64;
         if f64::from(total) / f64::from(ONE) > wanted - LEAST_BREACH {
             return None;
         }
         let (mut is_inside, mut waiting) = (vec![false; graph.node_count()], vec![end]);
         while let Some(node) = waiting.pop() {
             if !std::mem::replace(&mut is_inside[node.index()], true) {
-                let (incoming, outgoing) = (graph.edges_directed(node, Incoming), graph.edges_directed(node, Outgoing));
-                waiting.extend(incoming.filter(|it| flows[it.id().index()] < *it.weight()).map(|it| it.source()));
-                waiting.extend(outgoing.filter(|it| flows[it.id().index()] > 0).map(|it| it.target()));
+                let (incoming, outgoing) =
+                    (graph.edges_directed(node, Incoming), graph.edges_directed(node, Outgoing));
+                waiting.extend(
+                    incoming
+                        .filter(|it| flows[it.id().index()] < *it.weight())
+                        .map(|it| it.source()),
+                );
+                waiting
+                    .extend(outgoing.filter(|it| flows[it.id().index()] > 0).map(|it| it.target()));
             }
         }
         Some(is_inside)
@@ -95,12 +111,16 @@ pub fn cuts(conditions: &Conditions, amounts: &[f64], work: &mut u64) -> Vec<Cut
         let has_any = |all: &[usize]| all.iter().any(|&it| is_inside[it]);
         let supply = |column: usize| match has_any(&conditions.needs[column]) {
             true => alternatives.binary_search(&column).ok().map(|_| -1.0),
-            false => (has_any(&conditions.makes[column]) && alternatives.binary_search(&column).is_err()).then_some(1.0),
+            false => (has_any(&conditions.makes[column])
+                && alternatives.binary_search(&column).is_err())
+            .then_some(1.0),
         };
         let row = Vec::from_iter((0..amounts.len()).filter_map(|it| Some((it, supply(it)?))));
         *work += 40 * amounts.len() as u64;
         let supplied: f64 = row.iter().map(|&(column, it)| it * amounts[column]).sum();
-        cuts.extend(Some((row, demand)).filter(|it| supplied < demand - LEAST_BREACH && !cuts.contains(it)));
+        cuts.extend(
+            Some((row, demand)).filter(|it| supplied < demand - LEAST_BREACH && !cuts.contains(it)),
+        );
     };
     for &wanted in conditions.goal.iter().filter(|&&it| !conditions.at_start[it]) {
         if let Some(is_inside) = network.cut_off(NodeIndex::new(wanted), 1.0, work) {
@@ -111,7 +131,10 @@ pub fn cuts(conditions: &Conditions, amounts: &[f64], work: &mut u64) -> Vec<Cut
         let amount: f64 = alternatives.iter().map(|&it| amounts[it]).sum();
         if amount > LEAST_BREACH {
             let end = network.graph.add_node(());
-            alternatives.iter().filter_map(|&it| network.columns[it]).for_each(|it| _ = network.graph.add_edge(it, end, 2 * ONE));
+            alternatives
+                .iter()
+                .filter_map(|&it| network.columns[it])
+                .for_each(|it| _ = network.graph.add_edge(it, end, 2 * ONE));
             if let Some(is_inside) = network.cut_off(end, amount.min(1.0), work) {
                 add(is_inside, alternatives, 0.0, work);
             }

@@ -21,7 +21,8 @@ const LARGEST: u64 = 1 << 32;
 pub fn of_sums(splitter: &mut Splitter, changes: &[Change]) -> Vec<Row> {
     let (mut guards, mut sums) = (Vec::new(), Vec::<Weights>::new());
     for change in changes {
-        let each = change.condition.rest.iter().flat_map(|&it| Linear::of(&mut splitter.task.terms, it));
+        let each =
+            change.condition.rest.iter().flat_map(|&it| Linear::of(&mut splitter.task.terms, it));
         let own = Vec::from_iter(each);
         // A guard's sum lacks the slots that the rest of the guard fixes.
         for Linear { weights, .. } in &own {
@@ -43,15 +44,23 @@ pub fn of_sums(splitter: &mut Splitter, changes: &[Change]) -> Vec<Row> {
     sums.into_iter().filter_map(|sum| of_sum(splitter, sum, changes, &guards)).collect()
 }
 
-fn of_sum(splitter: &Splitter, weights: Weights, changes: &[Change], guards: &[Vec<Linear>]) -> Option<Row> {
-    let at_start: i64 = weights.iter().map(|(&slot, it)| it[splitter.task.start[slot] as usize]).sum();
+fn of_sum(
+    splitter: &Splitter,
+    weights: Weights,
+    changes: &[Change],
+    guards: &[Vec<Linear>],
+) -> Option<Row> {
+    let at_start: i64 =
+        weights.iter().map(|(&slot, it)| it[splitter.task.start[slot] as usize]).sum();
     let (sum, mut most, mut supplies) = (Linear { weights, most: 0 }, at_start, Vec::new());
     let negated = sum.reversed();
     for (number, change) in changes.iter().enumerate() {
         supplies.push((number, supply(change, &sum, &mut 0)));
         let rise = supply(change, &negated, &mut 0);
         if rise > 0 {
-            let before = guards[number].iter().filter_map(|it| most_before(splitter, &sum.weights, it, change));
+            let before = guards[number]
+                .iter()
+                .filter_map(|it| most_before(splitter, &sum.weights, it, change));
             most = most.max(before.min()? + rise);
         }
     }
@@ -60,10 +69,12 @@ fn of_sum(splitter: &Splitter, weights: Weights, changes: &[Change], guards: &[V
 
 /// The most that a sum can be where a change is made, if its `guard` limits a part of that sum.
 fn most_before(splitter: &Splitter, sum: &Weights, guard: &Linear, change: &Change) -> Option<i64> {
-    let others = sum.iter().filter(|it| !guard.weights.contains_key(it.0)).map(|(&slot, weights)| {
-        let codes = splitter.propagator.codes(&splitter.task.terms, &change.condition.domains, slot)?;
-        codes.ones().map(|it| weights[it]).max()
-    });
+    let others =
+        sum.iter().filter(|it| !guard.weights.contains_key(it.0)).map(|(&slot, weights)| {
+            let codes =
+                splitter.propagator.codes(&splitter.task.terms, &change.condition.domains, slot)?;
+            codes.ones().map(|it| weights[it]).max()
+        });
     let is_part = guard.weights.iter().all(|(slot, own)| sum.get(slot) == Some(own));
     is_part.then(|| Some(guard.most + others.sum::<Option<i64>>()?))?
 }
@@ -78,7 +89,8 @@ pub fn of_large_numbers(splitter: &mut Splitter, changes: &[Change], goal: &Cond
         if terms.bounds(number).spread() > LARGEST {
             continue;
         }
-        let (mut ever, mut falls, mut rises) = (Bounds { low: start, high: start }, Vec::new(), Vec::new());
+        let (mut ever, mut falls, mut rises) =
+            (Bounds { low: start, high: start }, Vec::new(), Vec::new());
         for (column, change) in changes.iter().enumerate() {
             let Some(&code) = change.effect.writes.get(&slot) else { continue };
             let before = bounds_given(terms, number, &change.condition.rest);
@@ -125,13 +137,24 @@ fn bounds_given(terms: &Terms, number: Term, literals: &[Literal]) -> Bounds {
 /// The bounds of a term less a `number`, which is within those `before`.
 fn shift(terms: &Terms, term: Term, number: Term, before: Bounds, depth: u32) -> Bounds {
     let of = |part: Term| shift(terms, part, number, before, depth - 1);
-    let plus = |a: Bounds, b: Bounds| Bounds { low: a.low.saturating_add(b.low), high: a.high.saturating_add(b.high) };
-    let minus = |a: Bounds, b: Bounds| Bounds { low: a.low.saturating_sub(b.high), high: a.high.saturating_sub(b.low) };
-    let each = |a: Bounds, b: Bounds, low: fn(i64, i64) -> i64, high: fn(i64, i64) -> i64| Bounds { low: low(a.low, b.low), high: high(a.high, b.high) };
+    let plus = |a: Bounds, b: Bounds| Bounds {
+        low: a.low.saturating_add(b.low),
+        high: a.high.saturating_add(b.high),
+    };
+    let minus = |a: Bounds, b: Bounds| Bounds {
+        low: a.low.saturating_sub(b.high),
+        high: a.high.saturating_sub(b.low),
+    };
+    let each = |a: Bounds, b: Bounds, low: fn(i64, i64) -> i64, high: fn(i64, i64) -> i64| Bounds {
+        low: low(a.low, b.low),
+        high: high(a.high, b.high),
+    };
     match terms.node(term) {
         _ if term == number => Bounds { low: 0, high: 0 },
         // A sum that may overflow has every value.
-        _ if depth == 0 || terms.bounds(term).spread() > 16 * LARGEST => minus(terms.bounds(term), before),
+        _ if depth == 0 || terms.bounds(term).spread() > 16 * LARGEST => {
+            minus(terms.bounds(term), before)
+        }
         Node::Binary(Binary::Add, a, b) => {
             each(plus(of(a), terms.bounds(b)), plus(of(b), terms.bounds(a)), i64::max, i64::min)
         }

@@ -5,21 +5,22 @@ use std::iter::zip;
 use super::balances::{Balance, Balances};
 use super::branch_and_cut::BranchAndCut;
 use super::conditions::Conditions;
-use super::{enabling, exclusions, guards};
 use super::simplex::Simplex;
+use super::{enabling, exclusions, guards};
 use crate::heuristics::lookups::common_divisor;
 use crate::search::Status;
 use crate::search::stop::Stop;
 use crate::task::cases::Splitter;
 use crate::task::changes::Change;
 use crate::task::unpacked::Source;
-use crate::task::{Linear, TooLarge};
+use crate::task::{Fallible, Linear, Operator, Task, TooLarge};
 
 const MOST_ROWS: usize = 1500;
 /// Rows times columns.
 pub const MOST_ENTRIES: usize = 1 << 22;
 /// There is room for at least so many cuts.
 const FEWEST_CUTS: usize = 100;
+const MOST_WAYS: usize = 8;
 
 /// Each of its columns is one case of a move.
 pub struct IntegerProgram {
@@ -34,11 +35,20 @@ pub struct IntegerProgram {
 
 impl IntegerProgram {
     /// For the start of the splitter's task.
-    pub fn of(splitter: &mut Splitter, sources: &[Source], most_entries: usize) -> Result<IntegerProgram, TooLarge> {
-        let Balances { changes, rows, goal, toll } = Balances::of(splitter, MOST_ROWS, most_entries)?;
+    pub fn of(
+        splitter: &mut Splitter,
+        sources: &[Source],
+        most_entries: usize,
+    ) -> Result<IntegerProgram, TooLarge> {
+        split_by_choice(splitter.task);
+        let Balances { changes, rows, goal, toll } =
+            Balances::of(splitter, MOST_ROWS, most_entries)?;
         let start = &splitter.task.start;
         let tolls = toll.map_or(0, |it| it.left(start[it.slot]));
-        let mut rows = Vec::from_iter(rows.into_iter().map(|Balance { limit, supplies }| (supplies, demand(&limit, start, &changes))));
+        let mut rows = Vec::from_iter(
+            rows.into_iter()
+                .map(|Balance { limit, supplies }| (supplies, demand(&limit, start, &changes))),
+        );
         rows.extend(guards::of_sums(splitter, &changes));
         rows.extend(guards::of_large_numbers(splitter, &changes, &goal));
         let unit = common_divisor(changes.iter().map(|it| it.cost));
@@ -53,7 +63,10 @@ impl IntegerProgram {
                     simplex.set_bounds(column, [least, most.min((demand / supply) as f64)]);
                 }
                 _ if simplex.height() + FEWEST_CUTS >= most_rows => return Err(TooLarge),
-                _ => simplex.add_row(supplies.iter().map(|it| (it.0, it.1 as f64)).collect(), demand as f64),
+                _ => simplex.add_row(
+                    supplies.iter().map(|it| (it.0, it.1 as f64)).collect(),
+                    demand as f64,
+                ),
             }
         }
         Ok(IntegerProgram {
@@ -69,13 +82,18 @@ impl IntegerProgram {
     /// `None` if there are no more, or if its work has come to the `most`.
     pub fn next(&mut self, most: u64, stop: &Stop) -> Result<Option<Vec<u32>>, Status> {
         let cuts = |amounts: &[f64], work: &mut u64| {
-            [enabling::cuts(&self.conditions, amounts, work), exclusions::cuts(&self.conditions.singles, amounts, work)].concat()
+            [
+                enabling::cuts(&self.conditions, amounts, work),
+                exclusions::cuts(&self.conditions.singles, amounts, work),
+            ]
+            .concat()
         };
         self.search.next(&cuts, most, stop)
     }
 
     pub fn want_below(&mut self, cost: u64) {
-        self.search.cutoff = self.search.cutoff.min(cost.saturating_sub(self.tolls).div_ceil(self.unit));
+        self.search.cutoff =
+            self.search.cutoff.min(cost.saturating_sub(self.tolls).div_ceil(self.unit));
     }
 
     /// No solution costs less.
@@ -104,9 +122,33 @@ impl IntegerProgram {
         let are_met = self.conditions.met_in(codes);
         *work += 10 * are_met.len() as u64;
         let is_hopeful = enabling::may_reach_goal(&self.conditions, &are_met, left.clone(), work);
-        left.retain(|&column| is_hopeful && self.conditions.needs[column].iter().all(|&it| are_met[it]));
+        left.retain(|&column| {
+            is_hopeful && self.conditions.needs[column].iter().all(|&it| are_met[it])
+        });
         left
     }
+}
+
+/// Where a guard has one choice, such as "some neighbour is built", each way to meet it becomes a move. The
+/// cuts then see which way each move is fed.
+fn split_by_choice(Task { operators, terms, .. }: &mut Task) {
+    let split = |whole: &Operator| {
+        let parts = terms.literals(whole.guard.value, usize::MAX).into_iter();
+        let choices = parts.map(|(part, wanted)| terms.literals_of((part, !wanted), usize::MAX));
+        match &Vec::from_iter(choices.filter(|it| it.len() > 1))[..] {
+            [failures] if failures.len() <= MOST_WAYS => {
+                Vec::from_iter(failures.iter().map(|&(test, fails_if)| {
+                    let way = if fails_if { terms.not(test) } else { test };
+                    Operator {
+                        guard: Fallible::safe(terms.and(way, whole.guard.value)),
+                        ..whole.clone()
+                    }
+                }))
+            }
+            _ => vec![whole.clone()],
+        }
+    };
+    *operators = operators.iter().flat_map(split).collect();
 }
 
 /// By how much the start is over a limit. One on a single slot is first lowered to what that can ever hold.
@@ -117,8 +159,11 @@ fn demand(Linear { weights, most }: &Linear, start: &[u64], changes: &[Change]) 
     };
     let results = changes.iter().filter_map(|it| it.writes.get(slot)).flatten();
     let risen = results.filter_map(|(before, after)| {
-        weights[after.codes(weights.len())].iter().copied().max().filter(|&it| it > weights[*before])
+        weights[after.codes(weights.len())]
+            .iter()
+            .copied()
+            .max()
+            .filter(|&it| it > weights[*before])
     });
     at_start - risen.fold(at_start, i64::max).min(*most)
 }
-

@@ -60,10 +60,14 @@ impl OperatorCounting {
     }
 
     fn of(splitter: &mut Splitter, sources: &[Source]) -> Result<OperatorCounting, TooLarge> {
-        let Balances { changes, rows: balances, toll, .. } = Balances::of(splitter, MOST_ROWS, MOST_ENTRIES)?;
+        let Balances { changes, rows: balances, toll, .. } =
+            Balances::of(splitter, MOST_ROWS, MOST_ENTRIES)?;
         let (mut rows, mut columns) = (Vec::new(), vec![Vec::new(); changes.len()]);
         for balance in balances {
-            balance.supplies.iter().for_each(|&(column, amount)| columns[column].push((rows.len(), amount)));
+            balance
+                .supplies
+                .iter()
+                .for_each(|&(column, amount)| columns[column].push((rows.len(), amount)));
             rows.push(balance.limit);
         }
         let mut cheapest = BTreeMap::new();
@@ -76,7 +80,8 @@ impl OperatorCounting {
             return Err(TooLarge);
         }
         let unit = common_divisor(cheapest.values().copied());
-        let mut program = Simplex::new(cheapest.values().map(|cost| (cost / unit) as f64).collect());
+        let mut program =
+            Simplex::new(cheapest.values().map(|cost| (cost / unit) as f64).collect());
         let mut supplies = vec![Vec::new(); rows.len()];
         for (column, own) in cheapest.keys().enumerate() {
             own.iter().for_each(|&(row, amount)| supplies[row].push((column, amount as f64)));
@@ -85,7 +90,8 @@ impl OperatorCounting {
         let slots = Vec::from_iter(BTreeSet::from_iter(
             rows.iter().flat_map(|it| it.weights.keys().copied()).chain(toll.map(|it| it.slot)),
         ));
-        let toll = toll.map(|it| Toll { slot: slots.partition_point(|&slot| slot < it.slot), ..it });
+        let toll =
+            toll.map(|it| Toll { slot: slots.partition_point(|&slot| slot < it.slot), ..it });
         for Linear { weights, .. } in &mut rows {
             let argument = |(slot, it)| (slots.partition_point(|&it| it < slot), it);
             *weights = std::mem::take(weights).into_iter().map(argument).collect();
@@ -110,10 +116,13 @@ impl Estimate for OperatorCounting {
             let fresh = || (Arc::downgrade(&self.program), Simplex::clone(&self.program));
             let (_, program) = last.get_or_insert_with(fresh);
             demands.enumerate().for_each(|(row, demand)| program.set_demand(row, demand));
-            (program.solve(8 * program.height()) != Solved::Infeasible).then(|| program.least_cost())
+            (program.solve(8 * program.height()) != Solved::Infeasible)
+                .then(|| program.least_cost())
         });
         let tolls = self.toll.map_or(0, |it| it.left(codes[it.slot] as u64));
-        least.map_or(DEAD_END, |it| (it.ceil() as u64).saturating_mul(self.unit).saturating_add(tolls).min(MAX_COST))
+        least.map_or(DEAD_END, |it| {
+            (it.ceil() as u64).saturating_mul(self.unit).saturating_add(tolls).min(MAX_COST)
+        })
     }
 }
 
@@ -130,8 +139,7 @@ impl Computed for OperatorCounting {
     }
 
     fn work(&self, _: &[i64]) -> u64 {
-        (self.rows.len() * (30 + self.program.width() / 2) + 40 * self.program.width())
-            as u64
+        (self.rows.len() * (30 + self.program.width() / 2) + 40 * self.program.width()) as u64
     }
 
     fn bytes(&self) -> u64 {

@@ -8,6 +8,8 @@ use std::iter::zip;
 
 /// A smaller number is taken for a rounding error.
 const TINY: f64 = 1e-7;
+/// In a factor.
+const NOISE: f64 = 1e-11;
 /// Stands for a column's lack of an upper bound. The tableau takes it as it is, and the check does not.
 pub const UNBOUNDED: f64 = (1 << 20) as f64;
 /// No solution can have more moves than a search has nodes.
@@ -36,6 +38,8 @@ pub struct Simplex {
     others: Vec<usize>,
     /// By basic variable, and then by other.
     factors: Vec<f64>,
+    /// By basic variable: the sum of the squares of its factors, or 0 if that is not known.
+    norms: Vec<f64>,
     /// What more of each of the others would cost. It is negative only at an upper bound.
     reduced_costs: Vec<f64>,
     /// Until the next pivot, or the next change to a column's bounds.
@@ -79,10 +83,6 @@ impl Simplex {
         self.rows.len()
     }
 
-    pub fn costs(&self) -> &[f64] {
-        &self.costs
-    }
-
     /// Of each column, after a [solve](Self::solve).
     pub fn amounts(&self) -> &[f64] {
         &self.values[..self.width()]
@@ -120,6 +120,7 @@ impl Simplex {
             self.factors.truncate(last * width);
             self.places[self.basic[last]] = Ok(at);
             self.basic.swap_remove(at);
+            self.norms.swap_remove(at);
             self.rows.swap_remove(variable - width);
             self.bounds.swap_remove(variable);
             self.values.swap_remove(variable);
@@ -145,6 +146,7 @@ impl Simplex {
         (self.prices, self.pivots) = (None, 0);
         self.basic.clear();
         self.factors.clear();
+        self.norms.clear();
         let rows = std::mem::take(&mut self.rows);
         rows.iter().for_each(|row| self.enter_row(row));
         self.rows = rows;
@@ -170,7 +172,8 @@ impl Simplex {
     /// No solution costs less.
     pub fn least_cost(&mut self) -> f64 {
         let prices = self.prices.take().unwrap_or_else(|| {
-            let price = |place: &Result<_, usize>| place.err().map_or(0.0, |it| self.reduced_costs[it]);
+            let price =
+                |place: &Result<_, usize>| place.err().map_or(0.0, |it| self.reduced_costs[it]);
             self.checked(self.places[self.width()..].iter().map(price).collect(), 1.0)
         });
         let worth = self.worth(&prices);
@@ -209,6 +212,7 @@ impl Simplex {
             }
         }
         self.factors.extend(factors);
+        self.norms.push(0.0);
         self.places.push(Ok(self.basic.len()));
         self.basic.push(self.values.len());
         self.values.push(row.iter().map(|&(column, supply)| supply * self.values[column]).sum());
@@ -219,14 +223,24 @@ impl Simplex {
         &self.factors[at * self.width()..][..self.width()]
     }
 
-    /// The basic variable that is furthest out of its bounds, and the rise that would mend that.
-    fn leaving(&self) -> Option<(usize, f64)> {
-        let rises = self.basic.iter().map(|&it| {
-            let ([least, most], value) = (self.bounds[it], self.values[it]);
-            value.max(least).min(most) - value
-        });
-        let furthest = rises.enumerate().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
-        furthest.filter(|it| it.1.abs() > TINY)
+    /// The basic variable that is furthest out of its bounds for the size of its factors, which is the
+    /// *steepest edge*, and the rise that would mend that.
+    fn leaving(&mut self) -> Option<(usize, f64)> {
+        let (mut best, mut steepest) = (None, 0.0);
+        for at in 0..self.basic.len() {
+            let ([least, most], value) = (self.bounds[self.basic[at]], self.values[self.basic[at]]);
+            let rise = value.max(least).min(most) - value;
+            if rise.abs() > TINY && rise * rise > steepest {
+                if self.norms[at] == 0.0 {
+                    self.norms[at] = 1.0 + sum_of_squares(self.row(at));
+                    self.work += self.width() as u64 / 2;
+                }
+                if rise * rise > steepest * self.norms[at] {
+                    (best, steepest) = (Some((at, rise)), rise * rise / self.norms[at]);
+                }
+            }
+        }
+        best
     }
 
     /// The variable that moves a basic one most cheaply in the `direction`.
@@ -248,20 +262,26 @@ impl Simplex {
     fn pivot(&mut self, leaving: usize, entering: usize, rise: f64) {
         let (width, factor) = (self.width(), self.row(leaving)[entering]);
         let (old, new) = (self.basic[leaving], self.others[entering]);
-        let mut solved = Vec::from_iter(self.row(leaving).iter().map(|it| -it / factor));
+        // Zeros are kept clean, since most of the work is saved by them.
+        let solve = |it: &f64| if it.abs() < NOISE { 0.0 } else { -it / factor };
+        let mut solved = Vec::from_iter(self.row(leaving).iter().map(solve));
         solved[entering] = 1.0 / factor;
+        let sparse = Vec::from_iter(solved.iter().copied().enumerate().filter(|it| it.1 != 0.0));
+        let is_sparse = sparse.len() < width / 3;
         let substitute = |row: &mut [f64]| {
-            let times = std::mem::take(&mut row[entering]);
-            if times.abs() <= TINY * TINY {
-                return None;
+            let times = Some(std::mem::take(&mut row[entering])).filter(|it| it.abs() >= NOISE)?;
+            if is_sparse {
+                sparse.iter().for_each(|&(at, it)| row[at] += times * it);
+            } else {
+                zip(row, &solved).for_each(|(own, it)| *own += times * it);
             }
-            zip(row, &solved).for_each(|(own, it)| *own += times * it);
             Some(times)
         };
-        for (row, &variable) in zip(self.factors.chunks_exact_mut(width), &self.basic) {
+        for (at, row) in self.factors.chunks_exact_mut(width).enumerate() {
             if let Some(times) = substitute(row) {
-                self.values[variable] += times * rise / factor;
-                self.work += width as u64;
+                self.values[self.basic[at]] += times * rise / factor;
+                self.norms[at] = 0.0;
+                self.work += width.min(3 * sparse.len()) as u64;
             }
         }
         substitute(&mut self.reduced_costs);
@@ -285,7 +305,9 @@ impl Simplex {
     fn shortage(&mut self, at: usize, direction: f64) -> f64 {
         let price = |place: &Result<usize, usize>| match *place {
             Ok(own) => f64::from(u8::from(own == at)),
-            Err(other) => Some(-direction * self.row(at)[other]).filter(|&it| it > TINY).unwrap_or(0.0),
+            Err(other) => {
+                Some(-direction * self.row(at)[other]).filter(|&it| it > TINY).unwrap_or(0.0)
+            }
         };
         let prices = self.checked(self.places[self.width()..].iter().map(price).collect(), 0.0);
         self.worth(&prices)
@@ -333,4 +355,68 @@ impl Simplex {
 /// Less than a part of a sum by more than the sum's rounding can add.
 fn rounded_down(part: f64) -> f64 {
     part - part.abs() * 1e-12
+}
+
+/// In several parts, which the processor adds side by side.
+fn sum_of_squares(numbers: &[f64]) -> f64 {
+    let (chunks, rest) = numbers.as_chunks::<8>();
+    let parts = chunks
+        .iter()
+        .fold([0.0; 8], |sums, it| std::array::from_fn(|at| sums[at] + it[at] * it[at]));
+    parts.iter().sum::<f64>() + rest.iter().map(|it| it * it).sum::<f64>()
+}
+
+#[cfg(test)]
+mod tests {
+    use microlp::{ComparisonOp, OptimizationDirection, Problem};
+
+    use super::*;
+
+    fn random_program(random: &mut fastrand::Rng) -> Simplex {
+        let mut simplex = Simplex::new((0..8).map(|_| random.u8(..5).into()).collect());
+        for _ in 0..random.usize(1..7) {
+            simplex.add_row((0..8).map(|it| (it, random.i8(-4..4).into())).collect(), 0.0);
+        }
+        simplex
+    }
+
+    fn by_general_solver(simplex: &Simplex) -> Option<f64> {
+        let mut problem = Problem::new(OptimizationDirection::Minimize);
+        let columns = zip(&simplex.costs, &simplex.bounds);
+        let variables =
+            Vec::from_iter(columns.map(|(&cost, it)| problem.add_var(cost, (it[0], it[1]))));
+        for (row, [demand, _]) in zip(&simplex.rows, &simplex.bounds[simplex.width()..]) {
+            let sum = Vec::from_iter(row.iter().map(|&(column, it)| (variables[column], it)));
+            _ = problem.add_constraint(sum, ComparisonOp::Ge, *demand);
+        }
+        Some(problem.solve().ok()?.into_solution().ok()?.objective())
+    }
+
+    #[test]
+    fn it_agrees_with_a_general_solver_from_one_change_to_the_next() {
+        let (random, mut solved) = (&mut fastrand::Rng::with_seed(0), [0, 0]);
+        for _ in 0..60 {
+            let mut simplex = random_program(random);
+            for _ in 0..20 {
+                (0..simplex.height())
+                    .for_each(|row| simplex.set_demand(row, random.i8(-9..9).into()));
+                let least = f64::from(random.u8(..2));
+                simplex.set_bounds(
+                    random.usize(..8),
+                    [least, [1.0, 3.0, UNBOUNDED][random.usize(..3)]],
+                );
+                if random.u8(..4) == 0 {
+                    simplex.drop_slack_rows(1);
+                    simplex.add_row((0..8).map(|it| (it, random.i8(-2..3).into())).collect(), 1.0);
+                }
+                let own = (simplex.solve(100) != Solved::Infeasible).then(|| simplex.least_cost());
+                let other = by_general_solver(&simplex);
+                assert_eq!(own.is_some(), other.is_some());
+                let gap = other.unwrap_or(0.0) - own.unwrap_or(0.0);
+                assert!((-1e-9..0.1).contains(&gap), "{own:?} for {other:?}");
+                solved[usize::from(own.is_some())] += 1;
+            }
+        }
+        assert!(solved.iter().all(|&it| it > 100), "{solved:?}");
+    }
 }

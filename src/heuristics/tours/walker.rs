@@ -123,8 +123,9 @@ impl Walker {
 
     /// `None` if the change may put it at any of several places, or make another of it.
     pub fn during(&self, splitter: &Splitter, change: &Change) -> Option<Whereabouts> {
-        let from =
-            Some(self.places(splitter, &change.condition.domains)).filter(|it| it.len() == 1).map(|it| it[0]);
+        let from = Some(self.places(splitter, &change.condition.domains))
+            .filter(|it| it.len() == 1)
+            .map(|it| it[0]);
         let after =
             |results: &Vec<(usize, Bounds)>| results.iter().map(|it| it.1).reduce(Bounds::union);
         let to = match self {

@@ -3,7 +3,7 @@
 
 use fastrand::Rng;
 
-use super::games::{map, pick};
+use super::games::{map, one_of, pick};
 use crate::search::matching::least_total;
 
 pub fn puzzle(seed: u64) -> String {
@@ -12,10 +12,6 @@ pub fn puzzle(seed: u64) -> String {
 
 pub fn with_resources(seed: u64) -> String {
     one_of(&[workshop, workshop, fuel], seed)
-}
-
-fn one_of(kinds: &[fn(&mut Rng) -> String], seed: u64) -> String {
-    format!("\n{}", kinds[seed as usize % kinds.len()](&mut Rng::with_seed(seed)))
 }
 
 fn workshop(random: &mut Rng) -> String {

@@ -4,8 +4,9 @@ use std::num::NonZeroUsize;
 
 use fastrand::Rng;
 
-use super::{Attempts, for_each_puzzle, games, hurried};
-use crate::{Algorithm, Backend, Options, Reduction};
+use super::estimates::on_one_thread;
+use super::{Attempts, for_each_puzzle, games};
+use crate::{Algorithm, Options, Reduction};
 
 #[derive(Clone, Copy)]
 struct Size {
@@ -62,47 +63,34 @@ fn of_size(seed: u64, size: Size) -> String {
     format!("\n{}", rules.find(is_wanted).unwrap())
 }
 
-#[test]
-fn the_pushes_that_are_tried_keep_a_cheapest_solution() {
-    let by_pushes = Attempts::default();
-    for_each_puzzle(90, puzzle, |puzzle, _, text| {
-        let options =
-            Options { threads: NonZeroUsize::new(1), backend: Backend::Portable, ..hurried() };
+/// Compares a search that has only the reductions `kept` with Dijkstra's. So many are to say the `words`.
+fn keep_a_cheapest(count: u64, kept: &[Reduction], words: &str, share: u64) {
+    let said = Attempts::default();
+    for_each_puzzle(count, puzzle, |puzzle, _, text| {
         let without =
-            Vec::from_iter(Reduction::ALL.iter().copied().filter(|&it| it != Reduction::Folding));
+            Vec::from_iter(Reduction::ALL.iter().copied().filter(|it| !kept.contains(it)));
         let ways = [
-            Options { algorithm: Some(Algorithm::Dijkstra), ..options.clone() },
-            Options { without, ..options },
+            Options { algorithm: Some(Algorithm::Dijkstra), ..on_one_thread() },
+            Options { without, ..on_one_thread() },
         ];
-        let [plain, folded] =
+        let [plain, reduced] =
             ways.map(|it| puzzle.solve(&it).unwrap_or_else(|it| panic!("{it}\n{text}")));
-        assert_eq!((folded.status, folded.cost), (plain.status, plain.cost), "{text}");
-        by_pushes.count(folded.explanation.iter().find(|it| it.contains("fenced")));
+        assert_eq!((reduced.status, reduced.cost), (plain.status, plain.cost), "{text}");
+        said.count(reduced.explanation.iter().find(|it| it.contains(words)));
         plain.cost.is_some()
     });
-    by_pushes.require_one_in(3, "listing the pushes");
+    said.require_one_in(share, words);
+}
+
+#[test]
+fn the_pushes_that_are_tried_keep_a_cheapest_solution() {
+    keep_a_cheapest(90, &[Reduction::Folding], "fenced", 3);
 }
 
 #[test]
 fn a_dive_that_packs_boxes_ends_only_at_a_cheapest_solution() {
-    let dived = Attempts::default();
-    for_each_puzzle(30, puzzle, |puzzle, _, text| {
-        let kept = [Reduction::Heuristics, Reduction::Folding, Reduction::Pieces, Reduction::Dives];
-        let without =
-            Vec::from_iter(Reduction::ALL.iter().copied().filter(|it| !kept.contains(it)));
-        let options =
-            Options { threads: NonZeroUsize::new(1), backend: Backend::Portable, ..hurried() };
-        let ways = [
-            Options { algorithm: Some(Algorithm::Dijkstra), ..options.clone() },
-            Options { without, ..options },
-        ];
-        let [plain, diving] =
-            ways.map(|it| puzzle.solve(&it).unwrap_or_else(|it| panic!("{it}\n{text}")));
-        assert_eq!((diving.status, diving.cost), (plain.status, plain.cost), "{text}");
-        dived.count(diving.used.iter().find(|it| **it == Reduction::Dives));
-        plain.cost.is_some()
-    });
-    dived.require_one_in(30, "a dive");
+    use Reduction::*;
+    keep_a_cheapest(60, &[Heuristics, Folding, Pieces, Dives], "planned order", 40);
 }
 
 #[test]

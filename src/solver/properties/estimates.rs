@@ -132,7 +132,7 @@ fn no_bound_from_amounts_tours_or_pushes_is_too_high() {
 
 #[test]
 fn puzzles_of_amounts_keep_their_cheapest_solution() {
-    keep_their_cheapest(70, amounts::puzzle, [Reduction::Dominance]);
+    keep_their_cheapest(70, amounts::puzzle, [Reduction::Dominance, Reduction::IntegerProgram]);
 }
 
 /// Tables are exact for any puzzle that Dijkstra's algorithm can search here, so these have known costs.
@@ -176,7 +176,7 @@ fn so_do_puzzles_of_order() {
     );
 }
 
-fn on_one_thread() -> Options {
+pub fn on_one_thread() -> Options {
     Options { threads: NonZeroUsize::new(1), backend: Backend::Portable, ..hurried() }
 }
 
@@ -221,7 +221,7 @@ fn solve_in_every_way(
     used
 }
 
-fn keep_their_cheapest<const N: usize>(
+pub fn keep_their_cheapest<const N: usize>(
     count: u64,
     generate: fn(u64) -> String,
     tried: [Reduction; N],

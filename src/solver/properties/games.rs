@@ -3,7 +3,10 @@
 use fastrand::Rng;
 
 pub fn puzzle(seed: u64) -> String {
-    let kinds = [boxes, boxes, sliders, robots, matches, dials, errands, tours];
+    one_of(&[boxes, boxes, sliders, robots, matches, dials, errands, tours], seed)
+}
+
+pub fn one_of(kinds: &[fn(&mut Rng) -> String], seed: u64) -> String {
     format!("\n{}", kinds[seed as usize % kinds.len()](&mut Rng::with_seed(seed)))
 }
 

@@ -12,10 +12,11 @@ use crate::strategy::reduction::Reduction;
 use crate::strategy::run::{Run, Solution};
 use crate::strategy::technique::{Declaration, Technique, Turn};
 
-pub const DECLARATION: Declaration = Declaration::reduction::<Dives>(Reduction::Dives, Configuration::is_free_to_search);
+pub const DECLARATION: Declaration =
+    Declaration::reduction::<Dives>(Reduction::Dives, Configuration::is_free_to_search);
 
-pub fn conclude(run: &mut Run) {
-    run.note("A dive found a solution that costs no more than the bound.".to_owned());
+pub fn conclude(run: &mut Run, dive: &str) {
+    run.note(format!("{dive} found a solution that costs no more than the bound."));
     run.used.push(Reduction::Dives);
     run.is_final = true;
 }
@@ -64,7 +65,7 @@ impl Technique for Dives {
                 let path = compiled.in_real_states(run.instance, path)?;
                 let cost = path.cost();
                 run.offer(Solution { compiled, path, cost });
-                conclude(run);
+                conclude(run, "A dive");
                 Ok(())
             }
             Err(Halt::Stopped(Ending::Over(status))) => Err(status.into()),

@@ -16,8 +16,10 @@ use crate::strategy::reduction::Reduction;
 use crate::strategy::run::{Run, Solution};
 use crate::strategy::technique::{Declaration, Technique, Turn};
 
-pub const DECLARATION: Declaration =
-    Declaration::reduction::<Elimination>(Reduction::Elimination, Configuration::is_free_to_find_one);
+pub const DECLARATION: Declaration = Declaration::reduction::<Elimination>(
+    Reduction::Elimination,
+    Configuration::is_free_to_find_one,
+);
 
 /// The most solutions, and the most sets of unknowns of one size, that are gone through.
 const MOST_SOLUTIONS: f64 = 3e8;

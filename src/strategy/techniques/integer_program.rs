@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::sequencing::sequence;
 use crate::heuristics::{IntegerProgram, integer_program::MOST_ENTRIES};
 use crate::search::limits::Abort;
-use crate::search::{Limit, Status};
 use crate::search::space::{MAX_COST, Path};
+use crate::search::{Limit, Status};
 use crate::source::wording::count;
 use crate::strategy::configuration::Growth;
 use crate::strategy::reduction::Reduction;
@@ -16,9 +16,10 @@ use crate::strategy::technique::{Declaration, Technique, Turn};
 use crate::task::cases::{Splitter, affordable};
 use crate::task::unpacked::Unpacked;
 
-pub const DECLARATION: Declaration = Declaration::reduction::<Counts>(Reduction::IntegerProgram, |it| {
-    it.growth != Growth::Fixed && it.is_free_to_find_one()
-});
+pub const DECLARATION: Declaration =
+    Declaration::reduction::<Counts>(Reduction::IntegerProgram, |it| {
+        it.growth != Growth::Fixed && it.is_free_to_find_one()
+    });
 
 /// For each unit of effort: the numbers that the program may go through, and the terms that making it may.
 const WORK: u64 = 1500;
@@ -46,16 +47,25 @@ impl Counts {
         let stop = &run.resources.stop;
         let is_alone = run.ranks.as_ref().is_none_or(|it| it.transport.membership().ranks == 1);
         // Where moves only permute, all depends on their order.
-        let analyses = run.instance.analyses().ok().filter(|it| is_alone && !it.task().normalises() && it.permutations().is_none());
+        let analyses = run
+            .instance
+            .analyses()
+            .ok()
+            .filter(|it| is_alone && !it.task().normalises() && it.permutations().is_none());
         self.has_given_up = true;
-        let Some(Ok(Unpacked { mut task, sources })) = analyses.map(|it| it.unpacked_from(run.instance.start())) else {
+        let Some(Ok(Unpacked { mut task, sources })) =
+            analyses.map(|it| it.unpacked_from(run.instance.start()))
+        else {
             return;
         };
         let most_work = affordable(MOST_ANALYSIS, stop);
         let earned = effort.saturating_mul(ANALYSIS).min(most_work);
         let splitter = &mut Splitter::new(&mut task, earned, stop);
-        self.program = IntegerProgram::of(splitter, &sources, affordable(MOST_ENTRIES as u64, stop) as usize).ok();
-        self.has_given_up = self.program.is_none() && !(splitter.is_exhausted() && earned < most_work);
+        self.program =
+            IntegerProgram::of(splitter, &sources, affordable(MOST_ENTRIES as u64, stop) as usize)
+                .ok();
+        self.has_given_up =
+            self.program.is_none() && !(splitter.is_exhausted() && earned < most_work);
     }
 
     fn go_on(&mut self, run: &mut Run, program: &mut IntegerProgram, effort: u64) -> Turn {
@@ -63,7 +73,10 @@ impl Counts {
         let (searched, stop) = (run.bound(), run.stop_for(&run.course.plain));
         loop {
             run.cheapest().into_iter().for_each(|it| program.want_below(it));
-            let is_ahead = self.failed.map_or(program.bound() > searched || self.solution.is_some(), |it| program.bound() < it.0 && self.solution.is_some());
+            let is_ahead =
+                self.failed.map_or(program.bound() > searched || self.solution.is_some(), |it| {
+                    program.bound() < it.0 && self.solution.is_some()
+                });
             let work = effort.saturating_mul(WORK) / if is_ahead { 1 } else { SHARE_WHEN_BEHIND };
             let end = (began + work).saturating_sub(ordering);
             if program.search().is_over() || program.search().work() >= end {
@@ -72,15 +85,17 @@ impl Counts {
             let Some(counts) = program.next(end, &stop)? else { continue };
             let cost = program.cost(&counts);
             let found = sequence(run, program, &counts, &mut ordering)?;
-            if std::env::var("IPLOG").is_ok() { eprintln!("counts {cost} -> {:?} bound {}", found.as_ref().map(|it| it.cost()), program.bound()); }
             if found.as_ref().is_none_or(|it| it.cost() > cost) {
-                let (least, failures) = self.failed.filter(|it| it.0 <= cost).map_or((cost, 1), |it| (it.0, it.1 + 1));
+                let (least, failures) =
+                    self.failed.filter(|it| it.0 <= cost).map_or((cost, 1), |it| (it.0, it.1 + 1));
                 self.failed = Some((least, failures));
                 if failures >= MOST_FAILURES {
                     program.want_below(least);
                 }
             }
-            if let Some(path) = found.filter(|it| self.solution.as_ref().is_none_or(|best| it.cost() < best.cost())) {
+            if let Some(path) =
+                found.filter(|it| self.solution.as_ref().is_none_or(|best| it.cost() < best.cost()))
+            {
                 program.want_below(path.cost());
                 if run.configuration.is_quick() {
                     offer(run, path.clone());
@@ -115,31 +130,32 @@ impl Technique for Counts {
     fn take_turn(&mut self, run: &mut Run) -> Turn {
         let own = run.effort - run.inherited;
         let effort = own.saturating_mul(run.resources.schedule.haste);
-        let t = std::time::Instant::now();
         self.last = Some(own);
         if self.program.is_none() && !self.has_given_up {
             self.derive(run, effort);
         }
-        let derived = t.elapsed();
         if let Some(mut program) = self.program.take() {
             run.kept_bytes = run.kept_bytes.saturating_sub(program.search().bytes());
             let turn = self.go_on(run, &mut program, effort);
-            if std::env::var("IPLOG").is_ok() { eprintln!("cols {} bound {} vs {} nodes {} work {} over {}", program.columns().len(), program.bound(), run.bound(), program.search().nodes(), program.search().work(), program.search().is_over()); }
             // That there is no solution is left for the search to show.
             if program.bound() <= MAX_COST {
                 run.counted_bound = run.counted_bound.max(program.bound());
             }
-            self.has_given_up = program.search().is_over() || matches!(turn, Err(Abort::Stopped(Status::Limit(Limit::Memory))));
+            self.has_given_up = program.search().is_over()
+                || matches!(turn, Err(Abort::Stopped(Status::Limit(Limit::Memory))));
             if !self.has_given_up {
                 run.kept_bytes += program.search().bytes();
                 self.program = Some(program);
             }
             turn?;
         }
-        if std::env::var("IPLOG").is_ok() { eprintln!("turn at {effort} (t={:?}): derive {derived:?}, all {:?}, given up {}", run.resources.stop.elapsed(), t.elapsed(), self.has_given_up); }
-        if self.is_settled(run) && let Some(path) = self.solution.take() {
+        if self.is_settled(run)
+            && let Some(path) = self.solution.take()
+        {
             let moves = count(path.iter().len() - 1, "move");
-            run.note(format!("An integer program gave the counts of {moves}, and they could be put in order."));
+            run.note(format!(
+                "An integer program gave the counts of {moves}, and they could be put in order."
+            ));
             (run.findings.bound, run.trusts_formulas, run.is_final) = (path.cost(), false, true);
             offer(run, path);
         }

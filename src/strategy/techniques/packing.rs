@@ -21,7 +21,7 @@ pub const DECLARATION: Declaration = Declaration::always::<Packing>(Grounds::Spe
 pub const DIVES: Declaration =
     Declaration::reduction::<Dives>(Reduction::Dives, Configuration::is_free_to_search);
 
-/// A dive gets an expansion for so much effort, which makes about a fifth of the time.
+/// A dive gets an expansion for so much effort, since each is far slower than one of A*.
 const EFFORT_FOR_AN_EXPANSION: u64 = 3000;
 
 struct Packer {
@@ -82,7 +82,7 @@ struct Packing {
     /// Once it has been looked for.
     packer: Option<Option<Packer>>,
     turns: u64,
-    /// Those since its last success.
+    /// Those that ran out of expansions.
     failures: u32,
 }
 
@@ -152,7 +152,7 @@ impl Technique for Dives {
             run.offer_if_sound(path)?;
         }
         if run.cheapest().is_some_and(|it| it <= bound) {
-            super::dives::conclude(run);
+            super::dives::conclude(run, "A dive that fills the targets in a planned order");
         }
         Ok(())
     }

@@ -25,21 +25,29 @@ struct Step {
 
 /// A solution of the plain rules, if a brief depth-first search finds one. It need not use up the `counts`,
 /// and may add moves that are free.
-pub fn sequence(run: &Run, program: &IntegerProgram, counts: &[u32], work: &mut u64) -> Result<Option<Path>, Status> {
+pub fn sequence(
+    run: &Run,
+    program: &IntegerProgram,
+    counts: &[u32],
+    work: &mut u64,
+) -> Result<Option<Path>, Status> {
     let (plain, columns) = (&run.course.plain, program.columns());
     let (mut space, mut successors) = (run.instance.space(plain), Successors::default());
     let moves: u64 = counts.iter().map(|&it| u64::from(it)).sum();
     if moves > MOST_MOVES {
         return Ok(None);
     }
-    let usable = Vec::from_iter((0..counts.len()).filter(|&it| counts[it] > 0 || columns[it].1 == 0));
+    let usable =
+        Vec::from_iter((0..counts.len()).filter(|&it| counts[it] > 0 || columns[it].1 == 0));
     let (whole, mut left, mut seen) = (program.cost(counts), counts.to_vec(), HashSet::default());
-    let mut steps = vec![Step { state: plain.pack(run.instance.start()), paid: 0, column: None, tried: 0 }];
+    let mut steps =
+        vec![Step { state: plain.pack(run.instance.start()), paid: 0, column: None, tried: 0 }];
     for _ in 0..STATES + STATES_PER_MOVE * moves {
         run.resources.stop.check()?;
         let Some(Step { state, paid, column, tried }) = steps.last_mut() else { break };
         // A fault in the rules is for the search itself to meet.
-        let (Ok(is_goal), Ok(())) = (space.is_goal(state), space.expand(state, 0, &mut successors)) else {
+        let (Ok(is_goal), Ok(())) = (space.is_goal(state), space.expand(state, 0, &mut successors))
+        else {
             break;
         };
         if is_goal {
@@ -50,21 +58,28 @@ pub fn sequence(run: &Run, program: &IntegerProgram, counts: &[u32], work: &mut 
         let still = usable.iter().copied().filter(|&it| left[it] > 0 || columns[it].1 == 0);
         let mut possible = program.possible(&plain.layout.codes(state), still.collect(), work);
         // Whatever has the greatest share left goes first, so that amounts stay in balance.
-        possible.sort_by_key(|&it| std::cmp::Reverse((u64::from(left[it]) << 20) / u64::from(counts[it].max(1))));
+        possible.sort_by_key(|&it| {
+            std::cmp::Reverse((u64::from(left[it]) << 20) / u64::from(counts[it].max(1)))
+        });
         *work += WORK_PER_SUCCESSOR * (1 + successors.count(state.len()) as u64);
         let choices = possible.into_iter().filter_map(|column| {
             let nth = successors.operators(state.len()).position(|id| id == columns[column].0)?;
             Some((column, successors.record(nth, state.len())))
         });
         let next = choices.skip(*tried).inspect(|_| *tried += 1).find(|&(_, (cost, _, next))| {
-            space.is_forbidden(next).is_ok_and(|it| !it) && seen.insert((next.to_vec(), paid.saturating_add(cost)))
+            space.is_forbidden(next).is_ok_and(|it| !it)
+                && seen.insert((next.to_vec(), paid.saturating_add(cost)))
         });
-        let counted = next.map(|(column, record)| (Some(column).filter(|&it| left[it] > 0), record));
+        let counted =
+            next.map(|(column, record)| (Some(column).filter(|&it| left[it] > 0), record));
         // The counts may have several moves for what the last one does at once.
         let is_last = |&(cost, _, next): &(u64, u64, &[u64])| {
-            paid.saturating_add(cost) <= whole && space.is_goal(next).unwrap_or(false) && space.is_forbidden(next).is_ok_and(|it| !it)
+            paid.saturating_add(cost) <= whole
+                && space.is_goal(next).unwrap_or(false)
+                && space.is_forbidden(next).is_ok_and(|it| !it)
         };
-        let next = counted.or_else(|| successors.records(state.len()).find(is_last).map(|it| (None, it)));
+        let next =
+            counted.or_else(|| successors.records(state.len()).find(is_last).map(|it| (None, it)));
         if let Some((column, (cost, _, next))) = next {
             let paid = paid.saturating_add(cost);
             column.into_iter().for_each(|it| left[it] -= 1);

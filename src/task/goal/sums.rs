@@ -23,25 +23,25 @@ pub struct Linear {
 impl Linear {
     /// Those that a literal amounts to, if it compares a sum with a number or says that a code is nowhere.
     pub fn of(terms: &mut Terms, (literal, wanted): Literal) -> Vec<Linear> {
-    let Node::Binary(op @ (Binary::Eq | Binary::Less), a, b) = terms.node(literal) else {
-        return Vec::new();
-    };
-    if let (Binary::Less, Node::Find(variable, code), false) = (op, terms.node(a), wanted)
-        && let Extent { first_slot, len, code_count: codes @ ..=MOST_CODES } =
-            terms.extents[variable]
-        && terms.constant(b) == Some(len as i64)
-    {
-        return vec![Linear::of_count(first_slot..first_slot + len, code, codes, 0)];
-    }
-    let Some(at_most) = difference(terms, a, b).filter(|it| it.weights.len() > 2) else {
-        return Vec::new();
-    };
-    match (op, wanted) {
-        (Binary::Eq, true) => vec![at_most.clone(), at_most.reversed()],
-        (Binary::Less, true) => vec![Linear { most: at_most.most - 1, ..at_most }],
-        (Binary::Less, false) => vec![at_most.reversed()],
-        _ => Vec::new(),
-    }
+        let Node::Binary(op @ (Binary::Eq | Binary::Less), a, b) = terms.node(literal) else {
+            return Vec::new();
+        };
+        if let (Binary::Less, Node::Find(variable, code), false) = (op, terms.node(a), wanted)
+            && let Extent { first_slot, len, code_count: codes @ ..=MOST_CODES } =
+                terms.extents[variable]
+            && terms.constant(b) == Some(len as i64)
+        {
+            return vec![Linear::of_count(first_slot..first_slot + len, code, codes, 0)];
+        }
+        let Some(at_most) = difference(terms, a, b).filter(|it| it.weights.len() > 2) else {
+            return Vec::new();
+        };
+        match (op, wanted) {
+            (Binary::Eq, true) => vec![at_most.clone(), at_most.reversed()],
+            (Binary::Less, true) => vec![Linear { most: at_most.most - 1, ..at_most }],
+            (Binary::Less, false) => vec![at_most.reversed()],
+            _ => Vec::new(),
+        }
     }
 
     /// That a code is in no more than so many of the slots.
