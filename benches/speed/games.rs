@@ -7,7 +7,7 @@ use crate::measure::{Run, input, report, speed_up};
 use crate::workloads::both;
 
 /// Each with its least cost, unless it has no solution, and the seconds in which to prove that.
-const OPTIMAL: [(&str, Option<f64>, f64); 15] = [
+const OPTIMAL: [(&str, Option<f64>, f64); 20] = [
     ("floodit", Some(23.0), 30.0),
     ("atomix", Some(19.0), 30.0),
     ("atomix-coords", Some(19.0), 30.0),
@@ -23,6 +23,11 @@ const OPTIMAL: [(&str, Option<f64>, f64); 15] = [
     ("dots-board", Some(104.0), 30.0),
     ("sand", Some(61.0), 30.0),
     ("knapsacks", Some(1077.0), 30.0),
+    ("postman", Some(197.0), 30.0),
+    ("roster", Some(378.0), 30.0),
+    ("two-robots", Some(58.0), 30.0),
+    ("party", Some(-777.0), 30.0),
+    ("bins", Some(12.0), 30.0),
 ];
 
 /// Each with the cost of a good solution.

@@ -217,8 +217,7 @@ impl Pushes<usize> {
         {
             return None;
         }
-        let goal =
-            splitter.condition(Domains::default(), vec![(splitter.task.goal.value, true)])?;
+        let goal = splitter.goal()?;
         let ends: Vec<_> = (0..places.len())
             .map(|it| meanings.may_be(splitter, &goal.domains, it))
             .collect::<Option<_>>()?;

@@ -29,8 +29,13 @@ struct Counting {
 pub fn all(task: &mut Task) -> Vec<Arc<dyn Heuristic>> {
     let Ok(effects) = task.effects() else { return Vec::new() };
     let goal = Goal::of(task);
-    let limits =
-        Vec::from_iter(goal.linear().cloned().chain(in_goal_board(task, &goal)).take(MOST_SUMS));
+    let limits = Vec::from_iter(
+        goal.linear()
+            .filter(|it| it.is_long())
+            .cloned()
+            .chain(in_goal_board(task, &goal))
+            .take(MOST_SUMS),
+    );
     let charged = limits.into_iter().filter_map(|Linear { weights, most }| {
         let rate = best_rate(&mut task.terms, &effects, &weights);
         let is_free = rate.is_some_and(|(cost, _)| cost == 0);

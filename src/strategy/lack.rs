@@ -10,6 +10,10 @@ pub fn lack(run: &Run) -> Option<&'static str> {
     let compiled = &run.course.approach.compiled;
     if run.configuration.growth == Growth::Fixed || run.configuration.counts() {
         return None;
+    } else if run.has_unproved_solution {
+        return Some(
+            "A solution was found, but it was not shown to be a cheapest one. A higher limit may do that.",
+        );
     } else if run.effort < run.after(TELLING_EFFORT) {
         let is_waiting =
             run.configuration.growth == Growth::FromNothing && compiled.estimator.is_blind();

@@ -56,6 +56,8 @@ pub struct Run<'a> {
     pub findings: Findings,
     /// A bound that no search has come to, and so no trial has to.
     pub counted_bound: u64,
+    /// Whether a technique holds one that it may not offer yet.
+    pub has_unproved_solution: bool,
     /// Whether the file's own heuristic has had a part in the findings.
     pub trusts_formulas: bool,
     /// Whether a search that keeps the cheapest solution has come to its end.
@@ -202,6 +204,7 @@ impl<'a> Run<'a> {
             best: None,
             findings: Findings::default(),
             counted_bound: 0,
+            has_unproved_solution: false,
             trusts_formulas: false,
             is_final: false,
             used: Vec::new(),

@@ -13,6 +13,11 @@ use crate::search::{Limit, Status};
 use crate::source::Diagnostic;
 
 impl Run<'_> {
+    /// Whether no other rank shares it.
+    pub fn is_alone(&self) -> bool {
+        self.ranks.as_ref().is_none_or(|it| it.transport.membership().ranks == 1)
+    }
+
     /// Says whether the turns from now on are those of the search that a checkpoint is to hold.
     pub fn set_saving(&mut self, is_saving: bool) {
         let (approach, earlier) = (&self.course.approach, self.earlier);

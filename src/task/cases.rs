@@ -111,6 +111,11 @@ impl<'a> Splitter<'a> {
         Some(Condition { domains, rest })
     }
 
+    /// `None` if no state meets it.
+    pub fn goal(&mut self) -> Option<Condition> {
+        self.condition(Domains::default(), vec![(self.task.goal.value, true)])
+    }
+
     pub fn cases(&mut self, index: usize, focus: Focus) -> Result<Vec<Case>, TooLarge> {
         let mut whole = self.task.operators[index].clone();
         whole.stores.retain(|it| focus.variables.is_none_or(|all| all.contains(&it.variable)));
@@ -201,8 +206,7 @@ impl<'a> Splitter<'a> {
 
     /// Every goal state meets one of them. If they would be too many, the goal is left whole.
     pub fn alternatives(&mut self, most: usize) -> Vec<Condition> {
-        let Some(whole) = self.condition(Domains::default(), vec![(self.task.goal.value, true)])
-        else {
+        let Some(whole) = self.goal() else {
             return Vec::new();
         };
         // A goal must leave the operators most of the work.

@@ -57,6 +57,7 @@ pub fn all(
                     ));
                 }
             }
+            None if effect.writes.is_empty() => {}
             None => changes.push(change(splitter, effect, condition)?),
         }
         if splitter.is_exhausted() || changes.len() + waiting.len() > most_cases {

@@ -1,5 +1,6 @@
 //! What `solve` chooses by itself, as the command shows it.
 
+use puzzle_solve::Algorithm;
 use serde_json::{Value, json};
 
 use crate::common;
@@ -300,6 +301,7 @@ fn a_run_that_is_stuck_says_what_it_lacked() {
     };
     assert!(lack("floodit", 100).contains("It stopped before it had tried every estimate"));
     assert!(lack("floodit", 110_000).contains("No estimate was found for this goal"));
+    assert!(lack("postman", 50_000).contains("not shown to be a cheapest one"));
     assert!(lack("freecell", 110_000).contains("The estimate falls short of the true cost"));
 }
 
@@ -324,14 +326,47 @@ fn errands_and_amounts_get_their_estimates() {
         ("dots-board", 104, "tours"),
         ("sand", 61, "operator-counting"),
         ("knapsacks", 1077, "dominance"),
+        ("postman", 197, "integer-program"),
+        ("roster", 378, "integer-program"),
+        ("two-robots", 58, "integer-program"),
+        ("party", -777, "integer-program"),
+        ("bins", 12, "integer-program"),
     ] {
-        let found = game(name, "");
+        let found = game(
+            name,
+            if reduction == "integer-program" { "" } else { "--without integer-program" },
+        );
         assert_eq!([&found["cost"], &found["optimal"]], [&json!(cost), &json!("proved")], "{name}");
         assert!(
             found["used"].as_array().unwrap().contains(&json!(reduction)),
             "{name}: {}",
             found["used"]
         );
+    }
+}
+
+#[test]
+fn moves_on_a_large_number_or_set_are_reversed_without_tables() {
+    let sets = |does: &str| {
+        format!(
+            "state.s = {{ values = 'range(23)', start_from = '{{0, 3, 22}}' }}
+            moves = [{{ name = '{{j}}', for = 'j in range(22)', do = '{does}', cost = '1 + j % 3' }},
+                {{ name = 'drop {{j}}', for = 'j in range(23)', when = 'j in s', do = 's -= {{j}}', cost = 2 }}]
+            goal.when = 's == {{1, 2, 3, 21}}'"
+        )
+    };
+    let number = "state.n = { values = 'range(-5, 8000000)', start = 0 }
+        moves = [{ for = 'k in [1000003, -70001, 913, -5, 1]', when = '-5 <= n + k < 8000000', do = 'n += k' }]
+        goal.when = 'n == 2861820'";
+    for file in
+        [sets("s |= {j}"), sets("s |= {j, j + 1}"), sets("s ^= {j, j + 1}"), number.to_owned()]
+    {
+        let [plain, both] = [Algorithm::Dijkstra, Algorithm::Bidirectional].map(|algorithm| {
+            let mut options = puzzle_solve::Options::default();
+            options.algorithm = Some(algorithm);
+            puzzle_solve::Puzzle::from_toml("a.toml", &file).unwrap().solve(&options).unwrap().cost
+        });
+        assert!(plain.is_some() && plain == both, "{plain:?} and {both:?} for {file}");
     }
 }
 

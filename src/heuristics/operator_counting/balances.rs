@@ -78,9 +78,8 @@ impl Balances {
         if row_count > 2 * most_rows {
             return Err(TooLarge);
         }
-        let goal = splitter.condition(Domains::default(), vec![(splitter.task.goal.value, true)]);
-        let goal = goal.ok_or(TooLarge)?;
-        let mut limits = of_sums(splitter, most_rows.saturating_sub(row_count));
+        let goal = splitter.goal().ok_or(TooLarge)?;
+        let mut limits = of_sums(splitter, &counters, most_rows.saturating_sub(row_count));
         limits.extend(
             written.into_iter().flat_map(|slot| of_slot(splitter, &goal.domains, slot, &counters)),
         );
@@ -119,7 +118,7 @@ impl Balances {
 }
 
 /// The goal's own sums, and the things that it rules out if they are no more than so many.
-fn of_sums(splitter: &mut Splitter, most_violations: usize) -> Vec<Linear> {
+fn of_sums(splitter: &mut Splitter, counters: &Counters, most_violations: usize) -> Vec<Linear> {
     let goal = Goal::of(splitter.task);
     let mut violations = goal.violations(&mut splitter.task.terms);
     violations.retain(|it| it.len() > 1);
@@ -137,7 +136,10 @@ fn of_sums(splitter: &mut Splitter, most_violations: usize) -> Vec<Linear> {
         });
         Linear { weights: weights.collect(), most: violation.len() as i64 - 1 }
     };
-    goal.linear().cloned().chain(violations.into_iter().map(not_all)).collect()
+    let sums = goal
+        .linear()
+        .filter(|it| it.is_long() || it.weights.keys().all(|&slot| counters.contains(slot)));
+    sums.cloned().chain(violations.into_iter().map(not_all)).collect()
 }
 
 /// The limits on an amount, or on each code of a place.

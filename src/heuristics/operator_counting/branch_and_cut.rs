@@ -3,14 +3,12 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::iter::zip;
 
+use super::pseudocosts::Pseudocosts;
 use super::simplex::{Row, Simplex, Solved};
 use crate::search::stop::Stop;
 use crate::search::{Limit, Status};
 
-/// An amount that is this near to a whole number is taken for it.
-const NEARLY_WHOLE: f64 = 1e-6;
 /// Between looks at the limits.
 const PIVOTS: usize = 50;
 /// Of cuts, before it branches: at the root, and at any other node.
@@ -57,8 +55,7 @@ pub struct BranchAndCut {
     current: Option<Current>,
     /// Of the nodes that have been left with a whole solution, or unsolved.
     least_left: u64,
-    /// By column, down and up: the rises in cost for each unit of rounding, and how many there were.
-    pseudocosts: Vec<[(f64, f64); 2]>,
+    pseudocosts: Pseudocosts,
     /// How many there were, and how many found some.
     looks_for_cuts: (usize, usize),
     /// Solutions that cost this much are no longer wanted.
@@ -76,7 +73,7 @@ impl BranchAndCut {
             open: BinaryHeap::new(),
             current: Some(Current::default()),
             least_left: u64::MAX,
-            pseudocosts: vec![[(0.0, 0.0); 2]; simplex.width()],
+            pseudocosts: Pseudocosts::new(simplex.width()),
             looks_for_cuts: (0, 0),
             cutoff: u64::MAX,
             simplex,
@@ -90,6 +87,10 @@ impl BranchAndCut {
 
     pub fn is_over(&self) -> bool {
         self.least_open() >= self.cutoff
+    }
+
+    pub fn has_branched(&self) -> bool {
+        !self.branches.is_empty()
     }
 
     pub fn work(&self) -> u64 {
@@ -118,8 +119,9 @@ impl BranchAndCut {
             let solved = self.simplex.solve(PIVOTS);
             let cost = self.simplex.least_cost();
             current.bound = current.bound.max(cost.ceil() as u64);
-            if current.rounds_of_cuts == 0 && solved == Solved::Optimal {
-                self.learn_pseudocost(current.node, cost);
+            if let (Some(node), 0, Solved::Optimal) = (current.node, current.rounds_of_cuts, solved)
+            {
+                self.learn_pseudocost(node, cost);
             }
             if solved == Solved::Infeasible || current.bound >= self.cutoff {
                 continue;
@@ -127,7 +129,7 @@ impl BranchAndCut {
                 self.persist(current);
                 continue;
             }
-            let column = self.branching_column();
+            let column = self.pseudocosts.branching_column(self.simplex.amounts());
             let most_rounds = MOST_ROUNDS[usize::from(current.node.is_some())];
             let (looks, finds) = self.looks_for_cuts;
             let is_worth_a_look = current.rounds_of_cuts < most_rounds
@@ -195,37 +197,10 @@ impl BranchAndCut {
         self.simplex.height() > before
     }
 
-    fn learn_pseudocost(&mut self, node: Option<u32>, cost: f64) {
-        let Some(Branch { column, bounds, before: [before, amount], .. }) =
-            node.map(|it| self.branches[it as usize])
-        else {
-            return;
-        };
+    fn learn_pseudocost(&mut self, node: u32, cost: f64) {
+        let Branch { column, bounds, before: [before, amount], .. } = self.branches[node as usize];
         let rounding = amount.clamp(bounds[0].into(), bounds[1].into()) - amount;
-        if rounding.abs() > NEARLY_WHOLE {
-            let (total, count) =
-                &mut self.pseudocosts[column as usize][usize::from(rounding > 0.0)];
-            (*total, *count) = (*total + (cost - before).max(0.0) / rounding.abs(), *count + 1.0);
-        }
-    }
-
-    /// Of the columns with fractions, the one whose rounding has raised the cost most in both directions.
-    fn branching_column(&self) -> Option<usize> {
-        let usual = [0, 1].map(|side| {
-            let all = self.pseudocosts.iter().map(|it| it[side]);
-            let (total, count) = all.fold((1e-3, 1e-3), |a, b| (a.0 + b.0, a.1 + b.1));
-            total / count
-        });
-        let fractions = self.simplex.amounts().iter().map(|it| it.fract()).enumerate();
-        let scores = fractions.filter(|it| (NEARLY_WHOLE..1.0 - NEARLY_WHOLE).contains(&it.1)).map(
-            |(column, fraction)| {
-                let rises = zip(self.pseudocosts[column], usual).map(|((total, count), usual)| {
-                    if count > 0.0 { total / count + usual * 1e-3 } else { usual }
-                });
-                (column, rises.product::<f64>() * fraction * (1.0 - fraction))
-            },
-        );
-        scores.max_by(|a, b| a.1.total_cmp(&b.1)).map(|it| it.0)
+        self.pseudocosts.learn(column as usize, rounding, cost - before);
     }
 
     fn add_branch(

@@ -106,6 +106,15 @@ impl Conditions {
         })
     }
 
+    /// About what share of all states meet the needs of a column.
+    pub fn chance(&self, column: usize) -> f64 {
+        let share = |(_, codes): &(Source, Codes)| codes.count_ones(..) as f64 / codes.len() as f64;
+        self.needs[column]
+            .iter()
+            .map(|&it| self.clauses[it].iter().map(share).sum::<f64>().min(1.0))
+            .product()
+    }
+
     /// By condition: whether it holds in the real state with these codes.
     pub fn met_in(&self, codes: &[u64]) -> Vec<bool> {
         let holds =

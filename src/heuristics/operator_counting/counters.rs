@@ -14,6 +14,7 @@ use crate::task::operations::Binary;
 use crate::task::term::Node;
 
 const MOST_PLACES: u64 = 256;
+const MOST_OVERWRITTEN: u64 = 8;
 /// A term that takes more work is not looked into.
 const HEAVIEST: u32 = 400;
 
@@ -82,6 +83,13 @@ impl Counters {
             if read.len() <= MOST_PIVOTS {
                 read.into_iter().for_each(|slot| *readers.entry(slot).or_default() += 1);
             }
+        }
+        // What a move gives up counts too, where that is all that it does.
+        if let (1, Some(&slot)) = (effect.writes.len(), effect.writes.keys().next())
+            && !self.contains(slot)
+            && splitter.task.owner(slot).code_count <= MOST_OVERWRITTEN
+        {
+            readers.entry(slot).or_default();
         }
         let is_open = |slot| {
             splitter.propagator.codes(terms, domains, slot).is_some_and(|it| only(&it).is_none())

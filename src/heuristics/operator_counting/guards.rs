@@ -3,14 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::balances::supply;
+use super::presolve::Row;
 use crate::task::cases::{Condition, Splitter};
 use crate::task::changes::Change;
 use crate::task::operations::{Binary, Bounds};
 use crate::task::term::{Node, Term, Terms};
 use crate::task::{Linear, Literal, Weights};
-
-/// Changes, each with what it supplies, and the demand.
-pub type Row = (Vec<(usize, i64)>, i64);
 
 const MOST_SUMS: usize = 64;
 const DEEPEST: u32 = 8;
@@ -23,7 +21,7 @@ pub fn of_sums(splitter: &mut Splitter, changes: &[Change]) -> Vec<Row> {
     for change in changes {
         let each =
             change.condition.rest.iter().flat_map(|&it| Linear::of(&mut splitter.task.terms, it));
-        let own = Vec::from_iter(each);
+        let own = Vec::from_iter(each.filter(Linear::is_long));
         // A guard's sum lacks the slots that the rest of the guard fixes.
         for Linear { weights, .. } in &own {
             let agrees = |sum: &Weights| {

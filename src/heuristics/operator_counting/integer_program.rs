@@ -5,7 +5,7 @@ use std::iter::zip;
 use super::balances::{Balance, Balances};
 use super::branch_and_cut::BranchAndCut;
 use super::conditions::Conditions;
-use super::simplex::Simplex;
+use super::presolve::presolved;
 use super::{enabling, exclusions, guards};
 use crate::heuristics::lookups::common_divisor;
 use crate::search::Status;
@@ -52,23 +52,10 @@ impl IntegerProgram {
         rows.extend(guards::of_sums(splitter, &changes));
         rows.extend(guards::of_large_numbers(splitter, &changes, &goal));
         let unit = common_divisor(changes.iter().map(|it| it.cost));
-        let mut simplex = Simplex::new(changes.iter().map(|it| (it.cost / unit) as f64).collect());
+        let costs = Vec::from_iter(changes.iter().map(|it| it.cost / unit));
         let most_rows = most_entries / changes.len().max(1);
-        for (mut supplies, demand) in rows {
-            supplies.retain(|it| it.1 != 0);
-            match supplies[..] {
-                _ if demand <= 0 && supplies.iter().all(|it| it.1 > 0) => {}
-                [(column, supply @ ..0)] if demand <= 0 => {
-                    let [least, most] = simplex.bounds(column);
-                    simplex.set_bounds(column, [least, most.min((demand / supply) as f64)]);
-                }
-                _ if simplex.height() + FEWEST_CUTS >= most_rows => return Err(TooLarge),
-                _ => simplex.add_row(
-                    supplies.iter().map(|it| (it.0, it.1 as f64)).collect(),
-                    demand as f64,
-                ),
-            }
-        }
+        let simplex =
+            presolved(&costs, rows, most_rows.saturating_sub(FEWEST_CUTS)).ok_or(TooLarge)?;
         Ok(IntegerProgram {
             search: BranchAndCut::new(simplex, most_rows),
             conditions: Conditions::of(splitter, sources, &changes, &goal)?,
@@ -105,6 +92,11 @@ impl IntegerProgram {
     pub fn cost(&self, counts: &[u32]) -> u64 {
         let each = zip(counts, &self.columns).map(|(&count, it)| it.1.saturating_mul(count.into()));
         each.fold(self.tolls, u64::saturating_add)
+    }
+
+    /// About what share of all states a column is possible in.
+    pub fn chance(&self, column: usize) -> f64 {
+        self.conditions.chance(column)
     }
 
     pub fn search(&self) -> &BranchAndCut {

@@ -1,6 +1,7 @@
 //! Counts how often each move must be made, in whatever order, for all that the goal needs to be
 //! made and for nothing to be used more than it is made (Bonet, 2013; Pommerening and others, 2014).
-//! The cheapest such counts are a linear program, which is solved for each state.
+//! The cheapest such counts are a linear program, which is solved for each state. For the start alone, it is
+//! also solved [in whole numbers](integer_program).
 
 mod balances;
 mod branch_and_cut;
@@ -10,6 +11,8 @@ mod enabling;
 mod exclusions;
 mod guards;
 pub mod integer_program;
+mod presolve;
+mod pseudocosts;
 mod simplex;
 
 use std::cell::RefCell;
@@ -27,11 +30,13 @@ use crate::task::kernel::Estimate;
 use crate::task::unpacked::{Source, Unpacked};
 use crate::task::{Linear, TooLarge};
 use balances::{Balances, Toll};
-use simplex::{Simplex, Solved};
+use simplex::{Simplex, Solved, UNBOUNDED};
 
 const MOST_ROWS: usize = 400;
 /// Rows times columns.
 const MOST_ENTRIES: usize = 1 << 17;
+/// About how many times less work a program takes from the last state's solution than from none.
+const WARM_START_GAIN: u64 = 3;
 
 pub struct OperatorCounting {
     sources: Vec<Source>,
@@ -81,7 +86,7 @@ impl OperatorCounting {
         }
         let unit = common_divisor(cheapest.values().copied());
         let mut program =
-            Simplex::new(cheapest.values().map(|cost| (cost / unit) as f64).collect());
+            Simplex::new(cheapest.values().map(|cost| ((cost / unit) as f64, UNBOUNDED)));
         let mut supplies = vec![Vec::new(); rows.len()];
         for (column, own) in cheapest.keys().enumerate() {
             own.iter().for_each(|&(row, amount)| supplies[row].push((column, amount as f64)));
@@ -104,20 +109,23 @@ impl OperatorCounting {
             unit,
         })
     }
+
+    /// `None` if the demands of a state cannot be met.
+    fn least_cost(&self, program: &mut Simplex, codes: &[i64]) -> Option<f64> {
+        for (row, Linear { weights, most }) in self.rows.iter().enumerate() {
+            let sum: i64 = weights.iter().map(|(&at, it)| it[codes[at] as usize]).sum();
+            program.set_demand(row, (sum - most) as f64);
+        }
+        (program.solve(8 * program.height()) != Solved::Infeasible).then(|| program.least_cost())
+    }
 }
 
 impl Estimate for OperatorCounting {
     fn of(&self, codes: &[i64]) -> u64 {
-        let demands = self.rows.iter().map(|Linear { weights, most }| {
-            (weights.iter().map(|(&at, it)| it[codes[at] as usize]).sum::<i64>() - most) as f64
-        });
         let least = LAST.with_borrow_mut(|last| {
             last.take_if(|it| it.0.as_ptr() != Arc::as_ptr(&self.program));
             let fresh = || (Arc::downgrade(&self.program), Simplex::clone(&self.program));
-            let (_, program) = last.get_or_insert_with(fresh);
-            demands.enumerate().for_each(|(row, demand)| program.set_demand(row, demand));
-            (program.solve(8 * program.height()) != Solved::Infeasible)
-                .then(|| program.least_cost())
+            self.least_cost(&mut last.get_or_insert_with(fresh).1, codes)
         });
         let tolls = self.toll.map_or(0, |it| it.left(codes[it.slot] as u64));
         least.map_or(DEAD_END, |it| {
@@ -138,8 +146,10 @@ impl Computed for OperatorCounting {
         )
     }
 
-    fn work(&self, _: &[i64]) -> u64 {
-        (self.rows.len() * (30 + self.program.width() / 2) + 40 * self.program.width()) as u64
+    fn work(&self, codes: &[i64]) -> u64 {
+        let mut program = Simplex::clone(&self.program);
+        self.least_cost(&mut program, codes);
+        (30 * self.rows.len()) as u64 + program.work / WARM_START_GAIN
     }
 
     fn bytes(&self) -> u64 {

@@ -28,6 +28,8 @@ pub type Row = Vec<(usize, f64)>;
 #[derive(Clone, Default)]
 pub struct Simplex {
     costs: Vec<f64>,
+    /// The tableau has these, which all differ a little, so that it does not go round in circles.
+    perturbed_costs: Vec<f64>,
     rows: Vec<Row>,
     /// By variable: its least and its greatest value.
     bounds: Vec<[f64; 2]>,
@@ -42,6 +44,8 @@ pub struct Simplex {
     norms: Vec<f64>,
     /// What more of each of the others would cost. It is negative only at an upper bound.
     reduced_costs: Vec<f64>,
+    /// For each of the others: 1 if it may rise, -1 if it may fall, and 0 if its bounds are equal.
+    freedoms: Vec<f64>,
     /// Until the next pivot, or the next change to a column's bounds.
     prices: Option<Prices>,
     pivots: usize,
@@ -67,10 +71,18 @@ struct Prices {
 }
 
 impl Simplex {
-    /// With no rows yet.
-    pub fn new(costs: Vec<f64>) -> Simplex {
-        let bounds = vec![[0.0, UNBOUNDED]; costs.len()];
-        let mut simplex = Simplex { costs, bounds, ..Simplex::default() };
+    /// With no rows yet. Each column has a cost, and the most of it that may ever be bought.
+    pub fn new(columns: impl Iterator<Item = (f64, f64)>) -> Simplex {
+        let mut random = fastrand::Rng::with_seed(0);
+        let mut simplex = Simplex::default();
+        for (cost, most) in columns {
+            // A dearer column would cast doubt, unless it is bounded.
+            let change =
+                if cost == 0.0 && most < UNBOUNDED { 1e-8 } else { -(cost * 1e-8).min(1e-4) };
+            simplex.perturbed_costs.push(cost + random.f64() * change);
+            simplex.costs.push(cost);
+            simplex.bounds.push([0.0, most]);
+        }
         simplex.refresh();
         simplex
     }
@@ -136,13 +148,11 @@ impl Simplex {
 
     /// Begins again, with every column at its least.
     pub fn refresh(&mut self) {
-        // Costs that all differ a little keep it from going round in circles.
-        let mut random = fastrand::Rng::with_seed(0);
-        let perturbed = self.costs.iter().map(|it| it - random.f64() * (it * 1e-8).min(1e-4));
-        self.reduced_costs = perturbed.collect();
+        self.reduced_costs = self.perturbed_costs.clone();
         self.others = (0..self.width()).collect();
         self.places = (0..self.width()).map(Err).collect();
         self.values = self.bounds[..self.width()].iter().map(|it| it[0]).collect();
+        self.freedoms = (0..self.width()).map(|it| self.freedom(it)).collect();
         (self.prices, self.pivots) = (None, 0);
         self.basic.clear();
         self.factors.clear();
@@ -158,11 +168,13 @@ impl Simplex {
         if self.pivots > FRESH_PIVOTS || (is_doubtful && self.pivots > 4 * self.height()) {
             self.refresh();
         }
+        let mut may_refresh = self.pivots > 2 * self.height();
         for _ in 0..most_pivots {
             let Some((leaving, rise)) = self.leaving() else { return Solved::Optimal };
             match self.entering(leaving, rise.signum()) {
                 Some(entering) => self.pivot(leaving, entering, rise),
                 None if self.shortage(leaving, rise.signum()) > TINY => return Solved::Infeasible,
+                None if std::mem::take(&mut may_refresh) => self.refresh(),
                 None => break,
             }
         }
@@ -187,7 +199,13 @@ impl Simplex {
             let value = bounds[usize::from(self.reduced_costs[at] < 0.0)];
             self.shift(at, value - self.values[variable]);
             self.values[variable] = value;
+            self.freedoms[at] = self.freedom(variable);
         }
+    }
+
+    fn freedom(&self, variable: usize) -> f64 {
+        let ([least, most], value) = (self.bounds[variable], self.values[variable]);
+        f64::from(i8::from(value < most) - i8::from(value > least))
     }
 
     /// Lets the basic variables follow a rise in one of the others.
@@ -246,13 +264,12 @@ impl Simplex {
     /// The variable that moves a basic one most cheaply in the `direction`.
     fn entering(&self, leaving: usize, direction: f64) -> Option<usize> {
         let (mut best, mut least) = (None, (f64::INFINITY, 1.0));
-        for (at, &factor) in self.row(leaving).iter().enumerate().filter(|it| it.1.abs() > TINY) {
-            let (variable, must_rise) = (self.others[at], factor * direction > 0.0);
-            let (cost, factor) = (self.reduced_costs[at].abs(), factor.abs());
+        let each = zip(self.row(leaving), zip(&self.reduced_costs, &self.freedoms));
+        for (at, (factor, (cost, freedom))) in each.enumerate() {
+            let (cost, factor) = (cost.abs(), factor * freedom * direction);
             let (own, theirs) = (cost * least.1, least.0 * factor);
-            if (own < theirs || (own == theirs && factor > least.1))
-                && self.values[variable] != self.bounds[variable][usize::from(must_rise)]
-            {
+            // One test, which seldom passes, is quicker than two that often do.
+            if (own <= theirs) & (factor > TINY) && (own < theirs || factor > least.1) {
                 (best, least) = (Some(at), (cost, factor));
             }
         }
@@ -262,18 +279,19 @@ impl Simplex {
     fn pivot(&mut self, leaving: usize, entering: usize, rise: f64) {
         let (width, factor) = (self.width(), self.row(leaving)[entering]);
         let (old, new) = (self.basic[leaving], self.others[entering]);
+        let inverse = 1.0 / factor;
         // Zeros are kept clean, since most of the work is saved by them.
-        let solve = |it: &f64| if it.abs() < NOISE { 0.0 } else { -it / factor };
+        let solve = |it: &f64| if it.abs() < NOISE { 0.0 } else { -it * inverse };
         let mut solved = Vec::from_iter(self.row(leaving).iter().map(solve));
-        solved[entering] = 1.0 / factor;
-        let sparse = Vec::from_iter(solved.iter().copied().enumerate().filter(|it| it.1 != 0.0));
-        let is_sparse = sparse.len() < width / 3;
+        solved[entering] = inverse;
+        let used = solved.iter().filter(|&&it| it != 0.0).count();
+        let sparse = (used < width / 4)
+            .then(|| Vec::from_iter(solved.iter().copied().enumerate().filter(|it| it.1 != 0.0)));
         let substitute = |row: &mut [f64]| {
             let times = Some(std::mem::take(&mut row[entering])).filter(|it| it.abs() >= NOISE)?;
-            if is_sparse {
-                sparse.iter().for_each(|&(at, it)| row[at] += times * it);
-            } else {
-                zip(row, &solved).for_each(|(own, it)| *own += times * it);
+            match &sparse {
+                Some(sparse) => sparse.iter().for_each(|&(at, it)| row[at] += times * it),
+                None => zip(row, &solved).for_each(|(own, it)| *own += times * it),
             }
             Some(times)
         };
@@ -281,7 +299,7 @@ impl Simplex {
             if let Some(times) = substitute(row) {
                 self.values[self.basic[at]] += times * rise / factor;
                 self.norms[at] = 0.0;
-                self.work += width.min(3 * sparse.len()) as u64;
+                self.work += width.min(4 * used) as u64;
             }
         }
         substitute(&mut self.reduced_costs);
@@ -290,11 +308,10 @@ impl Simplex {
         self.values[old] = self.bounds[old][usize::from(rise < 0.0)];
         (self.basic[leaving], self.others[entering]) = (new, old);
         (self.places[new], self.places[old]) = (Ok(leaving), Err(entering));
+        self.freedoms[entering] = self.freedom(old);
         // Rounding must not give a reduced cost the wrong sign.
-        for (cost, &it) in zip(&mut self.reduced_costs, &self.others) {
-            if self.values[it] != self.bounds[it][usize::from(*cost < 0.0)] {
-                *cost = 0.0;
-            }
+        for (cost, freedom) in zip(&mut self.reduced_costs, &self.freedoms) {
+            *cost = if *cost * freedom < 0.0 { 0.0 } else { *cost };
         }
         (self.prices, self.pivots) = (None, self.pivots + 1);
         self.work += 12 * (width + self.height()) as u64;
@@ -373,7 +390,7 @@ mod tests {
     use super::*;
 
     fn random_program(random: &mut fastrand::Rng) -> Simplex {
-        let mut simplex = Simplex::new((0..8).map(|_| random.u8(..5).into()).collect());
+        let mut simplex = Simplex::new((0..8).map(|_| (random.u8(..5).into(), UNBOUNDED)));
         for _ in 0..random.usize(1..7) {
             simplex.add_row((0..8).map(|it| (it, random.i8(-4..4).into())).collect(), 0.0);
         }

@@ -132,8 +132,7 @@ impl Tours {
         sources: &[Source],
         seeds: &Seeds,
     ) -> Option<Tours> {
-        let goal =
-            splitter.condition(Domains::default(), vec![(splitter.task.goal.value, true)])?.domains;
+        let goal = splitter.goal()?.domains;
         let mut demands = goal.narrowed.clone();
         demands.retain(|slot, _| walker.digits().all(|it| it != *slot));
         if demands.len() < 2 {

@@ -202,7 +202,7 @@ fn by_tours(
 
 fn by_counting(run: &Run, _: &Analyses, task: Unpacked, _: &[Vec<u64>], most_work: u64) -> Attempt {
     // Its last digits depend on the states before, and ranks must all choose alike.
-    if run.ranks.as_ref().is_some_and(|it| it.transport.membership().ranks > 1) {
+    if !run.is_alone() {
         return Attempt::default();
     }
     OperatorCounting::attempt(task, most_work, &run.resources.stop)

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use super::sequencing::sequence;
+use crate::analysis::Analyses;
 use crate::heuristics::{IntegerProgram, integer_program::MOST_ENTRIES};
 use crate::search::limits::Abort;
 use crate::search::space::{MAX_COST, Path};
@@ -21,12 +22,11 @@ pub const DECLARATION: Declaration =
         it.growth != Growth::Fixed && it.is_free_to_find_one()
     });
 
-/// For each unit of effort: the numbers that the program may go through, and the terms that making it may.
+/// For each unit of effort: the numbers that the program goes through in about that time, and the terms
+/// that may be gone through to make it.
 const WORK: u64 = 1500;
 const ANALYSIS: u64 = 5;
 const MOST_ANALYSIS: u64 = 30_000_000;
-/// Unless it is ahead of the search, it gets one part in so many of that work.
-const SHARE_WHEN_BEHIND: u64 = 12;
 /// After so many counts that have no order, only cheaper ones are tried.
 const MOST_FAILURES: u32 = 16;
 
@@ -45,13 +45,10 @@ struct Counts {
 impl Counts {
     fn derive(&mut self, run: &Run, effort: u64) {
         let stop = &run.resources.stop;
-        let is_alone = run.ranks.as_ref().is_none_or(|it| it.transport.membership().ranks == 1);
         // Where moves only permute, all depends on their order.
-        let analyses = run
-            .instance
-            .analyses()
-            .ok()
-            .filter(|it| is_alone && !it.task().normalises() && it.permutations().is_none());
+        let is_suited = |it: &&Analyses| !it.task().normalises() && it.permutations().is_none();
+        let analyses =
+            run.is_alone().then(|| run.instance.analyses().ok().filter(is_suited)).flatten();
         self.has_given_up = true;
         let Some(Ok(Unpacked { mut task, sources })) =
             analyses.map(|it| it.unpacked_from(run.instance.start()))
@@ -68,40 +65,53 @@ impl Counts {
             self.program.is_none() && !(splitter.is_exhausted() && earned < most_work);
     }
 
+    /// Its work for each unit of effort, beside a search that has come to this bound.
+    fn share(&self, program: &IntegerProgram, searched: u64) -> u64 {
+        match (&self.solution, self.failed) {
+            (Some(_), None) => 2 * WORK,
+            (Some(_), Some((least, _))) if program.bound() < least => WORK,
+            (None, None) if program.bound() > searched => WORK,
+            (None, None) if program.search().has_branched() => WORK / 2,
+            _ => WORK / 12,
+        }
+    }
+
     fn go_on(&mut self, run: &mut Run, program: &mut IntegerProgram, effort: u64) -> Turn {
         let (began, mut ordering) = (program.search().work(), 0);
         let (searched, stop) = (run.bound(), run.stop_for(&run.course.plain));
+        run.cheapest().into_iter().for_each(|it| program.want_below(it));
         loop {
-            run.cheapest().into_iter().for_each(|it| program.want_below(it));
-            let is_ahead =
-                self.failed.map_or(program.bound() > searched || self.solution.is_some(), |it| {
-                    program.bound() < it.0 && self.solution.is_some()
-                });
-            let work = effort.saturating_mul(WORK) / if is_ahead { 1 } else { SHARE_WHEN_BEHIND };
-            let end = (began + work).saturating_sub(ordering);
+            let work = effort.saturating_mul(self.share(program, searched));
+            let end = work.saturating_add(began).saturating_sub(ordering);
             if program.search().is_over() || program.search().work() >= end {
                 return Ok(());
             }
-            let Some(counts) = program.next(end, &stop)? else { continue };
-            let cost = program.cost(&counts);
-            let found = sequence(run, program, &counts, &mut ordering)?;
-            if found.as_ref().is_none_or(|it| it.cost() > cost) {
-                let (least, failures) =
-                    self.failed.filter(|it| it.0 <= cost).map_or((cost, 1), |it| (it.0, it.1 + 1));
-                self.failed = Some((least, failures));
-                if failures >= MOST_FAILURES {
-                    program.want_below(least);
+            if let Some(counts) = program.next(end, &stop)? {
+                let found = sequence(run, program, &counts, &mut ordering)?;
+                if found.as_ref().is_none_or(|it| it.cost() > program.cost(&counts)) {
+                    self.fail(program, &counts);
                 }
+                found.into_iter().for_each(|path| self.keep(run, program, path));
             }
-            if let Some(path) =
-                found.filter(|it| self.solution.as_ref().is_none_or(|best| it.cost() < best.cost()))
-            {
-                program.want_below(path.cost());
-                if run.configuration.is_quick() {
-                    offer(run, path.clone());
-                }
-                self.solution = Some(path);
+        }
+    }
+
+    fn fail(&mut self, program: &mut IntegerProgram, counts: &[u32]) {
+        let cost = program.cost(counts);
+        let (least, before) = self.failed.filter(|it| it.0 <= cost).unwrap_or((cost, 0));
+        self.failed = Some((least, before + 1));
+        if before + 1 >= MOST_FAILURES {
+            program.want_below(least);
+        }
+    }
+
+    fn keep(&mut self, run: &mut Run, program: &mut IntegerProgram, path: Path) {
+        if self.solution.as_ref().is_none_or(|best| path.cost() < best.cost()) {
+            program.want_below(path.cost());
+            if run.configuration.is_quick() {
+                offer(run, path.clone());
             }
+            (self.solution, run.has_unproved_solution) = (Some(path), true);
         }
     }
 

@@ -23,12 +23,32 @@ struct Step {
     tried: usize,
 }
 
+/// Which of the possible moves is tried first.
+#[derive(Clone, Copy)]
+enum First {
+    /// The one with the greatest share of its count left, so that amounts stay in balance.
+    MostLeft,
+    /// The one that is least often possible, as the largest item is in packing.
+    Rarest,
+}
+
 /// A solution of the plain rules, if a brief depth-first search finds one. It need not use up the `counts`,
 /// and may add moves that are free.
 pub fn sequence(
     run: &Run,
     program: &IntegerProgram,
     counts: &[u32],
+    work: &mut u64,
+) -> Result<Option<Path>, Status> {
+    let found = search(run, program, counts, First::MostLeft, work)?;
+    if found.is_some() { Ok(found) } else { search(run, program, counts, First::Rarest, work) }
+}
+
+fn search(
+    run: &Run,
+    program: &IntegerProgram,
+    counts: &[u32],
+    first: First,
     work: &mut u64,
 ) -> Result<Option<Path>, Status> {
     let (plain, columns) = (&run.course.plain, program.columns());
@@ -57,10 +77,11 @@ pub fn sequence(
         }
         let still = usable.iter().copied().filter(|&it| left[it] > 0 || columns[it].1 == 0);
         let mut possible = program.possible(&plain.layout.codes(state), still.collect(), work);
-        // Whatever has the greatest share left goes first, so that amounts stay in balance.
-        possible.sort_by_key(|&it| {
-            std::cmp::Reverse((u64::from(left[it]) << 20) / u64::from(counts[it].max(1)))
-        });
+        let rank = |column: usize| match first {
+            First::MostLeft => -f64::from(left[column]) / f64::from(counts[column].max(1)),
+            First::Rarest => program.chance(column) + f64::from(u8::from(left[column] == 0)),
+        };
+        possible.sort_by(|&a, &b| rank(a).total_cmp(&rank(b)));
         *work += WORK_PER_SUCCESSOR * (1 + successors.count(state.len()) as u64);
         let choices = possible.into_iter().filter_map(|column| {
             let nth = successors.operators(state.len()).position(|id| id == columns[column].0)?;

@@ -10,6 +10,9 @@ use crate::task::term::{Extent, Node, Term, Terms};
 /// Weights are kept below this, so that no product with a cost overflows.
 const HEAVIEST: i64 = 1 << 16;
 
+/// For one slot.
+const MOST_WEIGHTS: u64 = 1024;
+
 /// For each slot, what each of its codes adds.
 pub type Weights = BTreeMap<usize, Vec<i64>>;
 
@@ -33,7 +36,7 @@ impl Linear {
         {
             return vec![Linear::of_count(first_slot..first_slot + len, code, codes, 0)];
         }
-        let Some(at_most) = difference(terms, a, b).filter(|it| it.weights.len() > 2) else {
+        let Some(at_most) = difference(terms, a, b).filter(|it| it.weights.len() > 1) else {
             return Vec::new();
         };
         match (op, wanted) {
@@ -53,6 +56,11 @@ impl Linear {
     ) -> Linear {
         let is_it = Vec::from_iter((0..codes).map(|it| i64::from(it == code)));
         Linear { weights: slots.map(|slot| (slot, is_it.clone())).collect(), most: most as i64 }
+    }
+
+    /// Whether it is more than a comparison of two slots, which may well hold no amounts.
+    pub fn is_long(&self) -> bool {
+        self.weights.len() > 2
     }
 
     /// That the sum is at least as much.
@@ -77,7 +85,7 @@ fn difference(terms: &mut Terms, a: Term, b: Term) -> Option<Linear> {
                 continue;
             }
             let slot = terms.sole_slot(addend)?;
-            if terms.extents[terms.owner(slot)].code_count > MOST_CODES {
+            if terms.extents[terms.owner(slot)].code_count > MOST_WEIGHTS {
                 return None;
             }
             let values = terms.by_code(addend, slot);
