@@ -22,10 +22,10 @@ pub const DECLARATION: Declaration =
         it.growth != Growth::Fixed && it.is_free_to_find_one()
     });
 
-/// For each unit of effort: the numbers that the program goes through in about that time, and the terms
-/// that may be gone through to make it.
+/// The numbers that the program goes through in about the time of a unit of effort.
 const WORK: u64 = 1500;
-const ANALYSIS: u64 = 5;
+/// The terms that may be gone through to make it, beyond one for each unit of effort, and at most.
+const LEAST_ANALYSIS: u64 = 200_000;
 const MOST_ANALYSIS: u64 = 30_000_000;
 /// After so many counts that have no order, only cheaper ones are tried.
 const MOST_FAILURES: u32 = 16;
@@ -56,7 +56,7 @@ impl Counts {
             return;
         };
         let most_work = affordable(MOST_ANALYSIS, stop);
-        let earned = effort.saturating_mul(ANALYSIS).min(most_work);
+        let earned = effort.saturating_add(LEAST_ANALYSIS).min(most_work);
         let splitter = &mut Splitter::new(&mut task, earned, stop);
         self.program =
             IntegerProgram::of(splitter, &sources, affordable(MOST_ENTRIES as u64, stop) as usize)
@@ -83,13 +83,17 @@ impl Counts {
         loop {
             let work = effort.saturating_mul(self.share(program, searched));
             let end = work.saturating_add(began).saturating_sub(ordering);
-            if program.search().is_over() || program.search().work() >= end {
+            if self.has_given_up || program.search().is_over() || program.search().work() >= end {
                 return Ok(());
             }
             if let Some(counts) = program.next(end, &stop)? {
                 let found = sequence(run, program, &counts, &mut ordering)?;
                 if found.as_ref().is_none_or(|it| it.cost() > program.cost(&counts)) {
                     self.fail(program, &counts);
+                }
+                // Its bound can never pass that of counts which have no order.
+                if self.failed.is_some_and(|it| it.0 < searched) {
+                    self.has_given_up = true;
                 }
                 found.into_iter().for_each(|path| self.keep(run, program, path));
             }
@@ -132,7 +136,10 @@ impl Technique for Counts {
         match self.last {
             _ if self.is_settled(run) => Some(0),
             _ if self.has_given_up => None,
-            Some(effort) => Some(run.inherited.saturating_add(effort.saturating_mul(2).max(1))),
+            Some(effort) => {
+                let times = if self.program.is_some() { 2 } else { 4 };
+                Some(run.inherited.saturating_add(effort.saturating_mul(times).max(1)))
+            }
             None => Some(run.inherited.saturating_add(run.after(first))),
         }
     }
@@ -151,7 +158,7 @@ impl Technique for Counts {
             if program.bound() <= MAX_COST {
                 run.counted_bound = run.counted_bound.max(program.bound());
             }
-            self.has_given_up = program.search().is_over()
+            self.has_given_up |= program.search().is_over()
                 || matches!(turn, Err(Abort::Stopped(Status::Limit(Limit::Memory))));
             if !self.has_given_up {
                 run.kept_bytes += program.search().bytes();

@@ -12,6 +12,7 @@ const STATES: u64 = 2000;
 const STATES_PER_MOVE: u64 = 8;
 const MOST_MOVES: u64 = 100_000;
 /// In the units of the program's work.
+const WORK_PER_STATE: u64 = 4000;
 const WORK_PER_SUCCESSOR: u64 = 200;
 
 struct Step {
@@ -82,7 +83,7 @@ fn search(
             First::Rarest => program.chance(column) + f64::from(u8::from(left[column] == 0)),
         };
         possible.sort_by(|&a, &b| rank(a).total_cmp(&rank(b)));
-        *work += WORK_PER_SUCCESSOR * (1 + successors.count(state.len()) as u64);
+        *work += WORK_PER_STATE + WORK_PER_SUCCESSOR * successors.count(state.len()) as u64;
         let choices = possible.into_iter().filter_map(|column| {
             let nth = successors.operators(state.len()).position(|id| id == columns[column].0)?;
             Some((column, successors.record(nth, state.len())))
