@@ -40,7 +40,7 @@ pub use computed::{Attempt, Computed};
 pub use learnt::{Learnt, Walker};
 pub use obstacle::{Culprit, Obstacle};
 pub use operator_counting::OperatorCounting;
-pub use operator_counting::integer_program::{self, IntegerProgram};
+pub use operator_counting::integer_program::{IntegerProgram, Refusal};
 pub use pieces::{Pieces, pushed};
 pub use pivots::{Pivots, SharedSpace};
 pub use potential::Potential;

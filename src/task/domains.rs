@@ -107,7 +107,16 @@ fn extremes(terms: &mut Terms, (test, wanted): Literal) -> Option<Vec<Literal>> 
 
 /// If a literal says that a greatest is small or a least is large, that both operands are.
 fn both(terms: &mut Terms, (test, wanted): Literal) -> Option<Vec<Literal>> {
-    let Node::Binary(Binary::Less, a, b) = terms.node(test) else { return None };
+    let (a, b, wanted) = match terms.node(test) {
+        Node::Binary(Binary::Less, a, b) => (a, b, wanted),
+        // To be equal to its own bound, it must not be beyond that.
+        Node::Binary(Binary::Eq, a, b) if wanted => match (terms.bounds(a), terms.constant(b)?) {
+            (Bounds { low, .. }, it) if it == low => (b, a, false),
+            (Bounds { high, .. }, it) if it == high => (a, b, false),
+            _ => return None,
+        },
+        _ => return None,
+    };
     let pairs = match (terms.node(a), terms.node(b), wanted) {
         (Node::Binary(Binary::Max, x, y), _, true)
         | (Node::Binary(Binary::Min, x, y), _, false) => [(x, b), (y, b)],

@@ -115,6 +115,18 @@ impl Balances {
         let toll = counted_down.find_map(|it| Toll::taken(*it.0, &mut changes));
         Ok(Balances { changes, rows, goal, toll })
     }
+
+    /// Drops all changes but those with these numbers, which are in order.
+    pub fn keep(&mut self, kept: &[usize]) {
+        let mut numbers = 0..;
+        self.changes.retain(|_| numbers.next().is_some_and(|it| kept.binary_search(&it).is_ok()));
+        for Balance { supplies, .. } in &mut self.rows {
+            *supplies = supplies
+                .iter()
+                .filter_map(|(old, it)| Some((kept.binary_search(old).ok()?, *it)))
+                .collect();
+        }
+    }
 }
 
 /// The goal's own sums, and the things that it rules out if they are no more than so many.

@@ -1,6 +1,6 @@
 //! Tells the slots that hold amounts from those that hold places, whose codes are counted one by one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fixedbitset::FixedBitSet;
 
@@ -14,6 +14,8 @@ use crate::task::operations::Binary;
 use crate::task::term::Node;
 
 const MOST_PLACES: u64 = 256;
+/// A slot on which so many others depend is taken for a cell.
+const MANY_STEERED: usize = 4;
 const MOST_OVERWRITTEN: u64 = 8;
 /// A term that takes more work is not looked into.
 const HEAVIEST: u32 = 400;
@@ -28,7 +30,8 @@ pub struct Counters {
 impl Counters {
     pub fn of(task: &Task, effects: &[Effect]) -> Counters {
         let (terms, mut counters) = (&task.terms, FixedBitSet::with_capacity(task.start.len()));
-        let mut steers = counters.clone();
+        let (mut steers, mut steered) =
+            (counters.clone(), BTreeMap::<usize, BTreeSet<usize>>::new());
         for (&slot, &code) in effects
             .iter()
             .flat_map(|it| &it.writes)
@@ -42,7 +45,8 @@ impl Counters {
                         counters.insert(slot)
                     }
                     Node::Slot(other) if other != slot && task.owner(other).len == 1 => {
-                        steers.insert(other)
+                        steers.insert(other);
+                        steered.entry(other).or_default().insert(slot);
                     }
                     _ => {}
                 }
@@ -59,8 +63,13 @@ impl Counters {
             if is_seldom { &mut seldom_priced } else { &mut steers }.insert(slot);
         }
         counters.difference_with(&steers);
-        counters
-            .extend((0..task.start.len()).filter(|&it| task.owner(it).code_count > MOST_PLACES));
+        // However many cells a map has, they are places, and much depends on which it is.
+        let is_amount = |&slot: &usize| {
+            let is_cell = task.owner(slot).gaps.is_some()
+                || steered.get(&slot).is_some_and(|it| it.len() >= MANY_STEERED);
+            task.owner(slot).code_count > if is_cell { MOST_CODES } else { MOST_PLACES }
+        };
+        counters.extend((0..task.start.len()).filter(is_amount));
         Counters { slots: counters, seldom_priced }
     }
 

@@ -49,6 +49,14 @@ pub fn may_reach_goal(
     conditions.goal.iter().all(|&it| rounds[it] < u32::MAX)
 }
 
+/// The columns that can be reached from the start, in order.
+pub fn ever_possible(conditions: &Conditions) -> Vec<usize> {
+    let mut columns = Vec::from_iter(0..conditions.needs.len());
+    let rounds = rounds(conditions, &conditions.at_start, columns.clone(), &mut 0);
+    columns.retain(|&column| conditions.needs[column].iter().all(|&it| rounds[it] < u32::MAX));
+    columns
+}
+
 /// A node for each condition, for the start, and for each column in use. A column is fed by the condition
 /// that it gets last, with as much as its amount, and feeds those that it makes.
 struct Network {

@@ -12,12 +12,10 @@ use crate::search::Status;
 use crate::search::stop::Stop;
 use crate::task::cases::Splitter;
 use crate::task::changes::Change;
-use crate::task::unpacked::Source;
+use crate::task::unpacked::{Source, Unpacked};
 use crate::task::{Fallible, Linear, Operator, Task, TooLarge};
 
 const MOST_ROWS: usize = 1500;
-/// Rows times columns.
-pub const MOST_ENTRIES: usize = 1 << 22;
 /// There is room for at least so many cuts.
 const FEWEST_CUTS: usize = 100;
 const MOST_WAYS: usize = 8;
@@ -33,16 +31,39 @@ pub struct IntegerProgram {
     unit: u64,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Refusal {
+    TooLarge,
+    WantsMoreWork,
+}
+
 impl IntegerProgram {
-    /// For the start of the splitter's task.
-    pub fn of(
+    /// For the start of the task, with so much work and so many entries in rows times columns.
+    pub fn attempt(
+        task: Unpacked,
+        most_work: u64,
+        most_entries: usize,
+        stop: &Stop,
+    ) -> Result<IntegerProgram, Refusal> {
+        let Unpacked { mut task, sources } =
+            task.with_heading_joined().map_err(|_| Refusal::TooLarge)?;
+        split_by_choice(&mut task);
+        let splitter = &mut Splitter::new(&mut task, most_work, stop);
+        let program = IntegerProgram::of(splitter, &sources, most_entries);
+        program.map_err(|_| {
+            if splitter.is_exhausted() { Refusal::WantsMoreWork } else { Refusal::TooLarge }
+        })
+    }
+
+    fn of(
         splitter: &mut Splitter,
         sources: &[Source],
         most_entries: usize,
     ) -> Result<IntegerProgram, TooLarge> {
-        split_by_choice(splitter.task);
-        let Balances { changes, rows, goal, toll } =
-            Balances::of(splitter, MOST_ROWS, most_entries)?;
+        let mut balances = Balances::of(splitter, MOST_ROWS, most_entries)?;
+        let of_all = Conditions::of(splitter, sources, &balances.changes, &balances.goal)?;
+        balances.keep(&enabling::ever_possible(&of_all));
+        let Balances { changes, rows, goal, toll } = balances;
         let start = &splitter.task.start;
         let tolls = toll.map_or(0, |it| it.left(start[it.slot]));
         let mut rows = Vec::from_iter(

@@ -155,8 +155,10 @@ fn heaps(random: &mut Rng) -> String {
             format!("max(h) <= {}", total.div_ceil(5)),
             "all(x == 2 for x in h)".into(),
             "h[0] + h[1] + h[2] == 0".into(),
-            "h[4] >= 4 and h[1] == 1".into()
-        ][random.usize(..4)],
+            "h[4] >= 4 and h[1] == 1".into(),
+            "max(h[:2]) == 0".into(),
+            "min(h[3:]) == 5 or h[0] < h[1] < h[2]".into()
+        ][random.usize(..6)],
     )
 }
 

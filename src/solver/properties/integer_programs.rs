@@ -13,9 +13,7 @@ use crate::model::Model;
 use crate::search::space::DEAD_END;
 use crate::search::stop::Stop;
 use crate::strategy::Instance;
-use crate::task::cases::Splitter;
 use crate::task::layout::Layout;
-use crate::task::unpacked::Unpacked;
 use crate::{Puzzle, Reduction};
 
 fn puzzle(seed: u64) -> String {
@@ -152,10 +150,7 @@ fn check_bounds(puzzle: &Puzzle, model: &Model, text: &str) -> Option<bool> {
     );
     let mut is_exact = false;
     for (task, (state, distance)) in tasks.unwrap().into_iter().zip(samples) {
-        let Unpacked { mut task, sources } = task.ok()?;
-        let mut program =
-            IntegerProgram::of(&mut Splitter::new(&mut task, 2_000_000, stop), &sources, 1 << 20)
-                .ok()?;
+        let mut program = IntegerProgram::attempt(task.ok()?, 2_000_000, 1 << 20, stop).ok()?;
         while let Some(counts) = program.next(20_000_000, stop).unwrap() {
             program.want_below(program.cost(&counts));
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::sequencing::sequence;
 use crate::analysis::Analyses;
-use crate::heuristics::{IntegerProgram, integer_program::MOST_ENTRIES};
+use crate::heuristics::{IntegerProgram, Refusal};
 use crate::search::limits::Abort;
 use crate::search::space::{MAX_COST, Path};
 use crate::search::{Limit, Status};
@@ -14,8 +14,7 @@ use crate::strategy::configuration::Growth;
 use crate::strategy::reduction::Reduction;
 use crate::strategy::run::{Run, Solution};
 use crate::strategy::technique::{Declaration, Technique, Turn};
-use crate::task::cases::{Splitter, affordable};
-use crate::task::unpacked::Unpacked;
+use crate::task::cases::affordable;
 
 pub const DECLARATION: Declaration =
     Declaration::reduction::<Counts>(Reduction::IntegerProgram, |it| {
@@ -27,6 +26,8 @@ const WORK: u64 = 1500;
 /// The terms that may be gone through to make it, beyond one for each unit of effort, and at most.
 const LEAST_ANALYSIS: u64 = 200_000;
 const MOST_ANALYSIS: u64 = 30_000_000;
+/// Rows times columns.
+const MOST_ENTRIES: u64 = 1 << 22;
 /// After so many counts that have no order, only cheaper ones are tried.
 const MOST_FAILURES: u32 = 16;
 
@@ -50,19 +51,15 @@ impl Counts {
         let analyses =
             run.is_alone().then(|| run.instance.analyses().ok().filter(is_suited)).flatten();
         self.has_given_up = true;
-        let Some(Ok(Unpacked { mut task, sources })) =
-            analyses.map(|it| it.unpacked_from(run.instance.start()))
-        else {
+        let Some(Ok(task)) = analyses.map(|it| it.unpacked_from(run.instance.start())) else {
             return;
         };
-        let most_work = affordable(MOST_ANALYSIS, stop);
+        let [most_work, entries] = [MOST_ANALYSIS, MOST_ENTRIES].map(|it| affordable(it, stop));
         let earned = effort.saturating_add(LEAST_ANALYSIS).min(most_work);
-        let splitter = &mut Splitter::new(&mut task, earned, stop);
-        self.program =
-            IntegerProgram::of(splitter, &sources, affordable(MOST_ENTRIES as u64, stop) as usize)
-                .ok();
-        self.has_given_up =
-            self.program.is_none() && !(splitter.is_exhausted() && earned < most_work);
+        match IntegerProgram::attempt(task, earned, entries as usize, stop) {
+            Ok(program) => (self.program, self.has_given_up) = (Some(program), false),
+            Err(refusal) => self.has_given_up = refusal == Refusal::TooLarge || earned == most_work,
+        }
     }
 
     /// Its work for each unit of effort, beside a search that has come to this bound.

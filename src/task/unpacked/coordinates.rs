@@ -5,6 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::source::Source;
+use crate::task::abstraction::MOST_CODES;
 use crate::task::effects::writes;
 use crate::task::operations::Binary;
 use crate::task::term::{Node, Term, Terms};
@@ -13,6 +14,7 @@ use crate::task::{Memo, Operator, Rewriter, Store, Task, TooLarge};
 
 const MOST_PLACES: u64 = 1024;
 const MOST_PAIRS: usize = 64;
+const MOST_HEADINGS: u64 = 8;
 
 /// Two lists that are declared together, or the two columns of a grid, may be coordinates.
 pub fn join_coordinates(task: &mut Task, sources: &mut Vec<Source>) -> Result<(), TooLarge> {
@@ -35,6 +37,32 @@ pub fn join_coordinates(task: &mut Task, sources: &mut Vec<Source>) -> Result<()
         first += 1;
     }
     Ok(())
+}
+
+/// Joins a walker with its heading: a single small value on which its next place depends.
+pub fn join_heading(task: &mut Task, sources: &mut Vec<Source>) -> Result<(), TooLarge> {
+    let is_single = |&slot: &usize| {
+        task.owner(slot).len == 1
+            && !task.is_frozen[slot]
+            && matches!(sources[slot], Source::Slot(_))
+    };
+    let pair = task.operators.iter().find_map(|operator| {
+        let mut stores = operator.stores.iter();
+        stores.find_map(|store| {
+            let walker = store.slot(&task.terms).filter(is_single)?;
+            let mut read = task.terms.slots_touched([store.code]);
+            let heading = (read.remove(&walker) && read.len() == 1)
+                .then(|| read.pop_first())?
+                .filter(is_single)?;
+            let asked = task.terms.slots_touched([operator.guard.value]);
+            let headings = task.owner(heading).code_count;
+            let is_small = headings <= MOST_HEADINGS
+                && task.owner(walker).code_count.saturating_mul(2 * headings) <= MOST_CODES;
+            (is_small && asked.contains(&walker) && asked.contains(&heading))
+                .then_some([walker, heading])
+        })
+    });
+    pair.map_or(Ok(()), |pair| join(task, sources, &[pair]))
 }
 
 /// Whether every move that changes either slot of a pair asks about both.
@@ -69,8 +97,10 @@ fn join(task: &mut Task, sources: &mut Vec<Source>, pairs: &[[usize; 2]]) -> Res
     let [low, high] = pairs[0].map(|it| task.owner(it).clone());
     let (bits, variable) = (low.bits(), task.variables.len());
     let first = task.add_variable(low.label.clone(), pairs.len(), high.code_count << bits);
+    let lows = (0..high.code_count).flat_map(|_| 0..low.code_count);
+    let members = low.gaps.is_some().then(|| lows.map(|it| low.holds(it)).collect());
     Arc::make_mut(&mut task.variables)[variable].gaps =
-        Some(Gaps { col_bits: bits, cols: low.code_count, members: None });
+        Some(Gaps { col_bits: bits, cols: low.code_count, members });
     let mut joined = Joined { memo: Memo::default(), parts: HashMap::default() };
     for (slot, &pair) in (first..).zip(pairs) {
         sources.push(Source::Pair(pair, bits));

@@ -34,6 +34,11 @@ impl Unpacked {
         coordinates::join_coordinates(&mut task, &mut sources)?;
         Ok(Unpacked { task, sources })
     }
+
+    /// The same, with one slot for a walker and its heading, if it has one.
+    pub fn with_heading_joined(mut self) -> Result<Unpacked, TooLarge> {
+        coordinates::join_heading(&mut self.task, &mut self.sources).map(|()| self)
+    }
 }
 
 fn fold_faults_into_guard(terms: &mut Terms, operator: &mut Operator) {
