@@ -220,7 +220,7 @@ fn sokoban_needs_no_hints_and_its_solution_shows_every_step() {
     let level = "#########/#       #/# $ $ $ #/#  #.#  #/# $...  #/#  #.#$@#/#       #/#########";
     let expert = json_of(&format!("puzzles/sokoban-pushes.toml --set level='{level}'"));
     for name in ["sokoban-board", "sokoban-set", "sokoban-list"] {
-        let outcome = game(name, &format!("--set level='{level}'"));
+        let outcome = game(name, &format!("--set level='{level}' --without integer-program"));
         assert_eq!([&outcome["cost"], &outcome["optimal"]], [&expert["cost"], &json!("proved")]);
         assert!(outcome["used"].as_array().unwrap().contains(&json!("folding")), "{name}");
         assert!(outcome["length"].as_u64().unwrap() > outcome["cost"].as_u64().unwrap());
@@ -240,10 +240,12 @@ fn dials_are_solved_as_equations_modulo_any_number() {
     assert!(outcome.explanation[0].contains("36 equations modulo 4"), "{:?}", outcome.explanation);
 }
 
-/// Its cost, and what was said of the reductions, with so many expansions at most.
+/// Its cost, and what was said of the reductions, with so many expansions at most. The integer program
+/// would get there before them.
 fn solved_within(file: &str, nodes: u64) -> (String, String) {
     let mut options = puzzle_solve::Options::default();
     (options.limits.nodes, options.threads) = (Some(nodes), std::num::NonZero::new(1));
+    options.without = vec![puzzle_solve::Reduction::IntegerProgram];
     let outcome = puzzle_solve::Puzzle::from_toml("a.toml", file).unwrap().solve(&options).unwrap();
     (common::answer(&outcome), outcome.explanation.concat())
 }
@@ -371,12 +373,22 @@ fn moves_on_a_large_number_or_set_are_reversed_without_tables() {
 }
 
 #[test]
-fn moves_on_a_large_set_are_not_reversed_unasked() {
+fn moves_that_take_large_tables_are_not_reversed_unasked() {
     // The dearest jobs are best given to the first workers, which costs 1,540.
-    let file = "state.next = { values = 'range(23)', start = 0 }
+    let set = "state.next = { values = 'range(23)', start = 0 }
         state.taken = { values = 'range(22)', start_from = 'set()' }
         moves = [{ for = 'j in range(22)', when = 'next < 22 and j not in taken', do = 'next += 1; taken |= {j}', cost = 'j * next' }]
         goal.when = 'next == 22'";
-    let (cost, explanation) = solved_within(file, 400_000);
-    assert!(cost == "1540" && !explanation.contains("both ends"), "{cost}: {explanation}");
+    assert_eq!(solved_within(set, 400_000).0, "1540");
+    for (modulus, is_reversed) in [(300_007, true), (8_000_009, false)] {
+        let file = format!(
+            "state.n = {{ values = 'range({modulus})', start = 1 }}
+            state.lit.start = false
+            moves = [{{ for = 'k in range(2, 8)', do = 'n = (n * k + 1) % {modulus}' }},
+                {{ when = 'n == 123456', do = 'lit = True', cost = 50 }}]
+            goal.when = 'n == 77 and lit'"
+        );
+        let (_, explanation) = solved_within(&file, 300_000);
+        assert_eq!(explanation.contains("both ends"), is_reversed, "{explanation}");
+    }
 }
