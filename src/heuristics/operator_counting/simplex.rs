@@ -164,13 +164,18 @@ impl Simplex {
 
     /// Its prices hold after every pivot, so it may stop at any.
     pub fn solve(&mut self, most_pivots: usize) -> Solved {
-        let is_doubtful = self.prices.as_ref().is_some_and(|it| it.doubt > MOST_DOUBT);
-        if self.pivots > FRESH_PIVOTS || (is_doubtful && self.pivots > 4 * self.height()) {
+        if self.pivots > FRESH_PIVOTS {
             self.refresh();
         }
         let mut may_refresh = self.pivots > 2 * self.height();
         for _ in 0..most_pivots {
-            let Some((leaving, rise)) = self.leaving() else { return Solved::Optimal };
+            let Some((leaving, rise)) = self.leaving() else {
+                if !std::mem::take(&mut may_refresh) || self.doubt() <= MOST_DOUBT {
+                    return Solved::Optimal;
+                }
+                self.refresh();
+                continue;
+            };
             match self.entering(leaving, rise.signum()) {
                 Some(entering) => self.pivot(leaving, entering, rise),
                 None if self.shortage(leaving, rise.signum()) > TINY => return Solved::Infeasible,
@@ -183,14 +188,23 @@ impl Simplex {
 
     /// No solution costs less.
     pub fn least_cost(&mut self) -> f64 {
-        let prices = self.prices.take().unwrap_or_else(|| {
-            let price =
-                |place: &Result<_, usize>| place.err().map_or(0.0, |it| self.reduced_costs[it]);
-            self.checked(self.places[self.width()..].iter().map(price).collect(), 1.0)
-        });
+        let prices = self.take_prices();
         let worth = self.worth(&prices);
         self.prices = Some(prices);
         worth
+    }
+
+    fn doubt(&mut self) -> f64 {
+        let prices = self.take_prices();
+        self.prices.insert(prices).doubt
+    }
+
+    fn take_prices(&mut self) -> Prices {
+        self.prices.take().unwrap_or_else(|| {
+            let price =
+                |place: &Result<_, usize>| place.err().map_or(0.0, |it| self.reduced_costs[it]);
+            self.checked(self.places[self.width()..].iter().map(price).collect(), 1.0)
+        })
     }
 
     fn bound(&mut self, variable: usize, bounds: [f64; 2]) {
@@ -344,7 +358,7 @@ impl Simplex {
             self.work += 4 * row.len() as u64;
         }
         self.work += 8 * self.width() as u64;
-        let worths = sums.iter().map(|[worth, rounded]| worth + 4.0 * f64::EPSILON * rounded);
+        let worths = sums.iter().map(|[worth, rounded]| worth + f64::EPSILON * rounded);
         let columns = zip(worths, zip(self.costs.iter().map(|it| it * times), &self.bounds));
         let (mut scale, mut excess) = (1.0f64, 0.0f64);
         for (worth, (cost, _)) in columns.clone().filter(|it| it.1.1[1] == UNBOUNDED) {

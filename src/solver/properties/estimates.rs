@@ -205,10 +205,15 @@ fn solve_in_every_way(
     saved.limits.nodes = Some(all.schedule.after(300_000));
     puzzle.solve(&saved).unwrap_or_else(|it| panic!("{it}\n{text}"));
     saved.limits.nodes = None;
+    // It often gets there before the others have had a turn.
+    let searching = |options| Options { without: vec![Reduction::IntegerProgram], ..options };
+    let on_threads =
+        Options { threads: NonZeroUsize::new(2), schedule: all.schedule, ..Options::default() };
     let others = [
         saved,
         Options { quick: true, ..all.clone() },
-        Options { threads: NonZeroUsize::new(2), schedule: all.schedule, ..Options::default() },
+        searching(on_threads),
+        searching(all.clone()),
         all.clone(),
     ];
     let mut used = Vec::new();

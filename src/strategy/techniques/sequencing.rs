@@ -6,11 +6,14 @@ use crate::heuristics::IntegerProgram;
 use crate::search::Status;
 use crate::search::space::{Path, Space, Successors};
 use crate::strategy::run::Run;
+use crate::task::cases::affordable;
 
 /// It may look at so many states, and at so many more for each move.
 const STATES: u64 = 2000;
 const STATES_PER_MOVE: u64 = 8;
 const MOST_MOVES: u64 = 100_000;
+/// In all the states that it keeps.
+const MOST_WORDS: u64 = 1 << 24;
 /// In the units of the program's work.
 const WORK_PER_STATE: u64 = 4000;
 const WORK_PER_SUCCESSOR: u64 = 200;
@@ -63,7 +66,8 @@ fn search(
     let (whole, mut left, mut seen) = (program.cost(counts), counts.to_vec(), HashSet::default());
     let mut steps =
         vec![Step { state: plain.pack(run.instance.start()), paid: 0, column: None, tried: 0 }];
-    for _ in 0..STATES + STATES_PER_MOVE * moves {
+    let afforded = affordable(MOST_WORDS, &run.resources.stop) / (plain.layout.width() as u64 + 8);
+    for _ in 0..afforded.min(STATES + STATES_PER_MOVE * moves) {
         run.resources.stop.check()?;
         let Some(Step { state, paid, column, tried }) = steps.last_mut() else { break };
         // A fault in the rules is for the search itself to meet.
