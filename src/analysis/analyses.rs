@@ -18,6 +18,7 @@ use super::walks::{Walked, Walks};
 use crate::search::Status;
 use crate::search::stop::Stop;
 use crate::search::watch::Watch;
+use crate::task::reverse::{QUICK_ENTRIES, reversed};
 use crate::task::term::Term;
 use crate::task::unpacked::Unpacked;
 use crate::task::{Board, Task, TooLarge};
@@ -27,6 +28,7 @@ pub struct Analyses {
     task: Task,
     unrolled: OnceCell<Result<Task, TooLarge>>,
     unpacked: OnceCell<Result<Unpacked, TooLarge>>,
+    reversed: OnceCell<Option<Task>>,
     goal_boards: OnceCell<Option<Vec<Board>>>,
     permutations: OnceCell<Option<Permutations>>,
     generators: OnceCell<Option<Arc<Generators>>>,
@@ -47,6 +49,7 @@ impl Analyses {
             task,
             unrolled: OnceCell::new(),
             unpacked: OnceCell::new(),
+            reversed: OnceCell::new(),
             goal_boards: OnceCell::new(),
             permutations: OnceCell::new(),
             generators: OnceCell::new(),
@@ -88,6 +91,12 @@ impl Analyses {
         let may_be_free = has_free && [avoid.value, avoid.fault] == [Term::FALSE; 2];
         let is_suited = !self.task.normalises() && (may_be_free || walked == Walked::AtAnyCost);
         Walks::of(is_suited.then(|| self.unpacked_from(start).ok())??, walked, stop)
+    }
+
+    /// With the moves that undo its own, if those are found in a moment.
+    pub fn quickly_reversed(&self) -> Option<&Task> {
+        let find = || reversed(self.task.clone(), QUICK_ENTRIES, &Stop::default()).ok();
+        self.reversed.get_or_init(find).as_ref()
     }
 
     pub fn goal_boards(&self) -> Option<&[Board]> {

@@ -2,6 +2,8 @@
 
 use super::Instance;
 use crate::backend::{Jit, Program};
+use crate::search::limits::Abort;
+use crate::search::stop::Stop;
 use crate::source::wording::grouped;
 use crate::source::{Code, Diagnostic};
 use crate::task::layout::Layout;
@@ -51,7 +53,7 @@ impl Template {
 }
 
 impl Backward {
-    pub fn new(instance: &dyn Instance, layout: &Layout, jit: Jit) -> Result<Backward, Diagnostic> {
+    pub fn new(instance: &dyn Instance, layout: &Layout, jit: Jit, stop: &Stop) -> Result<Backward, Abort<Diagnostic>> {
         let refusal = |why: &str| {
             Diagnostic::new(
                 Code::Usage,
@@ -79,9 +81,12 @@ impl Backward {
             );
             return Err(refusal("its goal is not one state")
                 .at(instance.goal_span(), label)
-                .help("give the goal as a board, or use `astar`"));
+                .help("give the goal as a board, or use `astar`").into());
         }
-        let undoing = reversed(task.clone()).map_err(irreversible)?;
+        let quick = analyses.quickly_reversed().cloned();
+        let undoing = quick.map_or_else(|| reversed(task.clone(), u64::MAX, stop), Ok);
+        stop.check()?;
+        let undoing = undoing.map_err(irreversible)?;
         Ok(Backward { program: Program::blind(undoing, layout.clone(), jit), templates })
     }
 

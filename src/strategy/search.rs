@@ -90,7 +90,7 @@ impl Search {
         let mut engine = match (self.engine.take(), procedure) {
             (Some(engine), _) => engine,
             (None, Procedure::Bidirectional) => {
-                let backward = Backward::new(instance, &compiled.layout, jit)?;
+                let backward = Backward::new(instance, &compiled.layout, jit, watch.stop)?;
                 let potential = match compiled.estimator.is_consistent() {
                     true => Some(space.estimate(start)?).filter(|&it| it <= MAX_COST),
                     false => None,

@@ -29,6 +29,12 @@ impl Terms {
         self.with(Binary::Eq, cell, code as i64)
     }
 
+    /// One bit of a word, built as the language tests for a member of a set.
+    pub fn bit(&mut self, word: Term, place: u32) -> Term {
+        let shifted = self.with(Binary::Shr, word, place.into());
+        self.with(Binary::And, shifted, 1)
+    }
+
     /// A position out of bounds reads the last cell.
     pub fn slot_at(&mut self, variable: usize, position: Term) -> Term {
         let extent = self.extents[variable];

@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use super::effects::Effect;
 use super::operations::Binary;
 use super::term::{Node, Term, Terms};
-use super::{Fallible, Memo, Rewriter, Task, TooLarge, UNROLLED_OPERATORS, Variable};
+use super::{Fallible, Memo, Operator, Rewriter, Task, TooLarge, UNROLLED_OPERATORS, Variable};
+use crate::search::stop::Stop;
 
 /// Earlier states to try for one move.
 const MOST_GUESSES: usize = 1024;
@@ -16,43 +17,19 @@ const MOST_GUESSES: usize = 1024;
 const MOST_BITS: usize = 3;
 /// Codes of a slot whose change is undone by a table.
 const MOST_CODES: u64 = 1 << 23;
+/// Entries of such tables that are filled in a moment.
+pub const QUICK_ENTRIES: u64 = 1 << 21;
 
-impl Task {
-    /// Whether its moves can be undone in a moment. One that does more than add to a large slot, or set
-    /// a few of its bits, takes a table of all its codes.
-    pub fn is_quickly_reversed(&self) -> bool {
-        const ENTRIES_IN_A_MOMENT: u64 = 1 << 21;
-        let entries = self.operators.iter().flat_map(|operator| {
-            let count = operator.repeat.map_or(1, |it| it.count as u64);
-            let by_table = operator.stores.iter().filter(|it| {
-                simple_change(&self.terms, &self.variables[it.variable], it.code).is_none()
-            });
-            let codes = by_table.map(|it| self.variables[it.variable].code_count);
-            codes
-                .filter(|it| (MOST_GUESSES as u64..=MOST_CODES).contains(it))
-                .map(move |it| it * count)
-        });
-        entries.sum::<u64>() <= ENTRIES_IN_A_MOMENT
-    }
-}
-
-pub fn reversed(task: Task) -> Result<Task, TooLarge> {
+/// A move that does more than add to a large slot, or set a few of its bits, takes a table of all its
+/// codes. Those may have `most_entries` in all. It also fails once `stop` is due.
+pub fn reversed(task: Task, most_entries: u64, stop: &Stop) -> Result<Task, TooLarge> {
     if task.normalises() {
         return Err(TooLarge);
     }
     let mut task = task.unrolled()?;
-    let mut moves = Vec::new();
-    for effect in task.effects()? {
-        let terms = &mut task.terms;
-        for earlier in earlier_states(&task.variables, terms, &effect)? {
-            let undoing = undo(terms, &effect, earlier)?;
-            moves.extend((undoing.applies != Term::FALSE).then(|| undoing.into_operator(terms)));
-        }
-        if moves.len() > UNROLLED_OPERATORS {
-            return Err(TooLarge);
-        }
-    }
-    task.operators = moves;
+    // Each guess is an operator, so many moves may be left with no choice but tables.
+    task.operators = undoing(&mut task, MOST_BITS, most_entries, stop)
+        .or_else(|_| undoing(&mut task, 0, most_entries, stop))?;
     // No path leads through a state on which a rule faults.
     let is_avoided = task.terms.or(task.avoid.fault, task.avoid.value);
     task.avoid = Fallible::safe(is_avoided);
@@ -60,11 +37,33 @@ pub fn reversed(task: Task) -> Result<Task, TooLarge> {
     Ok(task)
 }
 
+fn undoing(
+    task: &mut Task,
+    most_bits: usize,
+    mut entries_left: u64,
+    stop: &Stop,
+) -> Result<Vec<Operator>, TooLarge> {
+    let mut moves = Vec::new();
+    for effect in task.effects()? {
+        let (variables, terms) = (&task.variables, &mut task.terms);
+        for earlier in earlier_states(variables, terms, &effect, most_bits, &mut entries_left)? {
+            let undoing = undo(terms, &effect, earlier)?;
+            moves.extend((undoing.applies != Term::FALSE).then(|| undoing.into_operator(terms)));
+        }
+        if moves.len() > UNROLLED_OPERATORS || stop.check().is_err() {
+            return Err(TooLarge);
+        }
+    }
+    Ok(moves)
+}
+
 /// What the written slots may have held, as terms over the state after the move.
 fn earlier_states(
     variables: &[Variable],
     terms: &mut Terms,
     effect: &Effect,
+    most_bits: usize,
+    entries_left: &mut u64,
 ) -> Result<Vec<BTreeMap<usize, Term>>, TooLarge> {
     let mut known = BTreeMap::new();
     for (slot, code) in terms.pins(effect.applies) {
@@ -73,9 +72,8 @@ fn earlier_states(
     known.retain(|slot, _| effect.writes.contains_key(slot));
     let mut guessed = BTreeMap::new();
     for (&slot, &code) in &effect.writes {
-        if let Some(guesses) =
-            before_simple_change(terms, &variables[terms.owner(slot)], slot, code)
-        {
+        let variable = &variables[terms.owner(slot)];
+        if let Some(guesses) = before_simple_change(terms, variable, effect, slot, most_bits) {
             guessed.insert(slot, guesses);
             continue;
         }
@@ -83,7 +81,7 @@ fn earlier_states(
             .sole_slot(code)
             .filter(|it| effect.writes.contains_key(it) && !known.contains_key(it));
         if let Some(source) = source
-            && let Some(before) = inverse(variables, terms, effect, source, slot)
+            && let Some(before) = inverse(variables, terms, effect, [source, slot], entries_left)
         {
             known.insert(source, before);
         }
@@ -110,45 +108,43 @@ fn earlier_states(
     Ok(states)
 }
 
-/// If a code of a large variable is one of its slots with something added or some bits set: how, and the two.
-fn simple_change(terms: &Terms, variable: &Variable, code: Term) -> Option<(Binary, Term, Term)> {
-    use Binary::*;
-    let is_large = variable.code_count > MOST_GUESSES as u64 && variable.gaps.is_none();
-    let Node::Binary(op @ (Add | Xor | Or | And), a, b) =
-        terms.node(terms.unclamped(code, variable.code_count))
-    else {
-        return None;
-    };
-    let is_own =
-        |it: Term| matches!(terms.node(it), Node::Slot(slot) if variable.slots().contains(&slot));
-    let (own, other) = if is_own(a) { (a, b) } else { (b, a) };
-    (is_large && is_own(own) && terms.slots_touched([other]).is_empty()).then_some((op, own, other))
-}
-
-/// What a slot may have held before such a change to itself.
+/// What a large slot may have held, if the move adds to it, or sets or clears some of its bits. The
+/// guard may leave `most_bits` of those open.
 fn before_simple_change(
     terms: &mut Terms,
     variable: &Variable,
+    effect: &Effect,
     slot: usize,
-    code: Term,
+    most_bits: usize,
 ) -> Option<Vec<Term>> {
-    let (op, own, other) =
-        simple_change(terms, variable, code).filter(|it| terms.node(it.1) == Node::Slot(slot))?;
-    let other = terms.constant(other)?;
+    use Binary::*;
+    let is_large = variable.code_count > MOST_GUESSES as u64 && variable.gaps.is_none();
+    let code = terms.unclamped(effect.writes[&slot], variable.code_count);
+    let Node::Binary(op @ (Add | Xor | Or | And), own, other) = terms.node(code) else {
+        return None;
+    };
+    let other = terms.constant(other).filter(|_| is_large && terms.node(own) == Node::Slot(slot))?;
     let guesses = match op {
-        Binary::Add => vec![terms.with(Binary::Sub, own, other)],
-        Binary::Xor => vec![terms.with(Binary::Xor, own, other)],
+        Add => vec![terms.with(Sub, own, other)],
+        Xor => vec![terms.with(Xor, own, other)],
         _ => {
-            let set = if op == Binary::Or { other } else { !other };
-            let bits =
-                Vec::from_iter((0..variable.bits()).map(|it| 1 << it).filter(|it| set & it != 0));
-            if bits.len() > MOST_BITS {
+            let changed = if op == Or { other } else { !other };
+            let guard = terms.literals(effect.applies, usize::MAX);
+            let (mut cleared, mut open) = (terms.with(And, own, !changed), Vec::new());
+            for place in (0..variable.bits()).filter(|it| changed >> it & 1 == 1) {
+                let test = terms.bit(own, place);
+                match guard.iter().find(|it| it.0 == test) {
+                    Some((_, true)) => cleared = terms.with(Or, cleared, 1 << place),
+                    Some((_, false)) => {}
+                    None => open.push(1 << place),
+                }
+            }
+            if open.len() > most_bits {
                 return None;
             }
-            let mut guesses = vec![terms.with(Binary::And, own, !set)];
-            for bit in bits {
-                guesses
-                    .extend(guesses.clone().into_iter().map(|it| terms.with(Binary::Or, it, bit)));
+            let mut guesses = vec![cleared];
+            for bit in open {
+                guesses.extend(guesses.clone().into_iter().map(|it| terms.with(Or, it, bit)));
             }
             guesses
         }
@@ -161,16 +157,17 @@ fn inverse(
     variables: &[Variable],
     terms: &mut Terms,
     effect: &Effect,
-    source: usize,
-    target: usize,
+    [source, target]: [usize; 2],
+    entries_left: &mut u64,
 ) -> Option<Term> {
     let (code, written) = (effect.writes[&target], terms.slot(target));
     if terms.node(code) == Node::Slot(source) && terms.owner(source) == terms.owner(target) {
         return Some(written);
     }
     let [from, to] = [source, target].map(|slot| &variables[terms.owner(slot)]);
-    if from.code_count.max(to.code_count) > MOST_CODES {
-        return None;
+    let entries = Some(from.code_count.max(to.code_count)).filter(|&it| it <= MOST_CODES)?;
+    if entries > MOST_GUESSES as u64 {
+        *entries_left = entries_left.checked_sub(entries)?;
     }
     let mut applies = Term::TRUE;
     for (test, wanted) in terms.literals(effect.applies, usize::MAX) {

@@ -360,9 +360,22 @@ fn moves_on_a_large_number_or_set_are_reversed_without_tables() {
     let number = "state.n = { values = 'range(-5, 8000000)', start = 0 }
         moves = [{ for = 'k in [1000003, -70001, 913, -5, 1]', when = '-5 <= n + k < 8000000', do = 'n += k' }]
         goal.when = 'n == 2861820'";
-    for file in
-        [sets("s |= {j}"), sets("s |= {j, j + 1}"), sets("s ^= {j, j + 1}"), number.to_owned()]
-    {
+    // With a guess for each bit, there would be too many operators.
+    let triples = |when: &str| {
+        format!(
+            "state.s = {{ values = 'range(16)', start_from = 'set()' }}
+            moves = [{{ for = 'i in range(16), j in range(i), k in range(j)', when = '{when}', do = 's |= {{i, j, k}}' }}]
+            goal.when = 's == {{0, 1, 2, 3, 4, 5}}'"
+        )
+    };
+    for file in [
+        sets("s |= {j}"),
+        sets("s |= {j, j + 1}"),
+        sets("s ^= {j, j + 1}"),
+        number.to_owned(),
+        triples("i not in s and j not in s and k not in s"),
+        triples("len(s & {i, j, k}) == 0"),
+    ] {
         let [plain, both] = [Algorithm::Dijkstra, Algorithm::Bidirectional].map(|algorithm| {
             let mut options = puzzle_solve::Options::default();
             options.algorithm = Some(algorithm);

@@ -16,7 +16,8 @@ use crate::search::pages::Pages;
 use crate::search::space::DEAD_END;
 use crate::task::abstraction::abstracted;
 use crate::task::layout::Layout;
-use crate::task::reverse::reversed;
+use crate::search::stop::Stop;
+use crate::task::reverse::{QUICK_ENTRIES, reversed};
 use crate::task::table::{Large, Table};
 use crate::task::term::Term;
 use crate::task::{Fallible, Task};
@@ -48,7 +49,7 @@ impl Dense {
         let effects = parts.charged_effects(patterns).filter(|_| is_dense(parts, builder))?;
         let dense = |(pattern, effects): (&Vec<Part>, Vec<_>)| {
             let task = abstracted(parts.task.clone(), &effects, &parts.views(pattern)).ok()?;
-            Dense::new(task.is_quickly_reversed().then(|| reversed(task).ok())??)
+            Dense::new(reversed(task, QUICK_ENTRIES, &Stop::default()).ok()?)
         };
         patterns.iter().zip(effects).map(dense).collect()
     }

@@ -28,7 +28,7 @@ impl Technique for BothEnds {
 
     fn take_turn(&mut self, run: &mut Run) -> Turn {
         (self.served, self.not_before) = (run.trial_due(), run.effort.saturating_mul(6));
-        let is_cheap = run.instance.analyses().is_ok_and(|it| it.task().is_quickly_reversed());
+        let is_cheap = run.instance.analyses().is_ok_and(|it| it.quickly_reversed().is_some());
         let Some(latest) = run.latest.filter(|_| is_cheap) else {
             return Ok(());
         };

@@ -48,9 +48,9 @@ struct Lesson {
 impl Lesson {
     /// `None` unless the moves can be reversed, and some goals can be listed.
     fn new(run: &Run) -> Option<Lesson> {
-        run.instance.analyses().ok().filter(|it| it.task().is_quickly_reversed())?;
+        run.instance.analyses().ok()?.quickly_reversed()?;
         let layout = Layout::new(run.instance.variables(), |_| None);
-        let backward = Backward::new(run.instance, &layout, run.resources.jit).ok()?;
+        let backward = Backward::new(run.instance, &layout, run.resources.jit, &run.resources.stop).ok()?;
         let mut space = Runner::derived(&backward.program);
         let candidates = backward.goals().take(MOST_CANDIDATES);
         let is_goal = |it: &Vec<u64>| space.is_goal(it).unwrap_or(false);

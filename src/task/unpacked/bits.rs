@@ -69,11 +69,6 @@ fn add_bits(task: &mut Task, variable: usize, sources: &mut Vec<Source>) -> usiz
     task.variables.len() - 1
 }
 
-fn plain_bit(terms: &mut Terms, word: Term, bit: u32) -> Term {
-    let shifted = terms.with(Binary::Shr, word, bit.into());
-    terms.with(Binary::And, shifted, 1)
-}
-
 /// The bits that a term may have, unless it may be negative.
 fn width(terms: &Terms, term: Term) -> Option<u32> {
     let Bounds { low, high } = terms.bounds(term);
@@ -158,7 +153,7 @@ impl Bits {
         }
         let found = self.by_structure(terms, word, bit).unwrap_or_else(|| {
             let word = self.rebuild(terms, word);
-            plain_bit(terms, word, bit.min(63))
+            terms.bit(word, bit.min(63))
         });
         self.bits.insert((word, bit), found);
         found
