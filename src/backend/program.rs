@@ -43,7 +43,7 @@ pub struct Program {
     pub layout: Layout,
     pub(super) bytecode: Bytecode,
     /// Whether a state may be forbidden.
-    pub(super) avoids: bool,
+    pub avoids: bool,
     pub(super) has_slow_stages: bool,
     pub(super) reactions: Option<reactions::Compiled>,
     /// Set by the one attempt to compile.

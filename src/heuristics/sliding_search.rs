@@ -112,21 +112,21 @@ impl SlidingSearch {
     }
 
     /// `None` unless it has just one blank.
-    fn root(&self, codes: &[u64], parent: &[u64], moves_left: u16) -> Option<State> {
+    fn root(&self, codes: &[u64], parent: &[u64], moves_left: i16) -> Option<State> {
         let blank_in = |codes: &[u64]| {
             let mut cells = (0..).zip(&self.slots).filter(|it| codes[*it.1] == self.blank);
             cells.next().map(|it| it.0).filter(|_| cells.next().is_none())
         };
         let (blank, before) = (blank_in(codes)?, blank_in(parent)?);
         let blank_before = if before == blank { NO_CELL } else { before };
-        let mut state =
-            State { moves_left, blank, blank_before, history: blank.into(), ..State::default() };
+        let (history, slack) = (blank.into(), [moves_left; SUMS]);
+        let mut state = State { moves_left, slack, blank, blank_before, history, ..State::default() };
         state.codes.iter_mut().zip(&self.slots).for_each(|(it, &slot)| *it = codes[slot] as u8);
         for (number, (sum, probe)) in probes(&self.lookups).enumerate() {
             let index = field(probe, self.lookups.keys[probe.key].of(|slot| codes[slot]))?;
             let entry = self.lookups.tables[probe.table].bytes().0[index as usize];
             (state.indices[number], state.entries[number]) = (index, entry);
-            state.sums[sum] += u16::from(entry);
+            state.slack[sum] -= i16::from(entry);
         }
         Some(state)
     }
@@ -180,7 +180,7 @@ fn shares(
 
 impl SubtreeSearch for SlidingSearch {
     fn search(&self, DepthFirst { parent, state, left, look, .. }: DepthFirst) -> Option<Searched> {
-        let (codes, moves) = (self.layout.codes(state), u16::try_from(left / self.cost).ok()?);
+        let (codes, moves) = (self.layout.codes(state), i16::try_from(left / self.cost).ok()?);
         let root = self.root(&codes, &self.layout.codes(parent), moves)?;
         let tables = probes(&self.lookups).map(|it| self.lookups.tables[it.1.table].bytes().0);
         let mut walk = Walk::new(&self.board, tables, root);
@@ -190,7 +190,7 @@ impl SubtreeSearch for SlidingSearch {
                 allowance = look(expanded, generated);
             }
             let taken = walk.take(allowance.min(AT_ONCE as u64) as usize);
-            let mut solved = walk.parents().iter().filter(|it| it.sums == [0; SUMS]);
+            let mut solved = walk.parents().iter().filter(|it| it.slack == [it.moves_left; SUMS]);
             path = solved.find_map(|it| self.solution(&codes, walk.blanks_back_from(it)));
             if taken == 0 || path.is_some() {
                 break;
@@ -198,10 +198,8 @@ impl SubtreeSearch for SlidingSearch {
             (expanded, generated) = (expanded + taken, generated + walk.expand());
             allowance -= taken;
         }
-        let least_excess = match walk.least_excess {
-            u16::MAX => u64::MAX,
-            moves => u64::from(moves) * self.cost - left % self.cost,
-        };
+        let excess = |moves| u64::from(moves) * self.cost - left % self.cost;
+        let least_excess = walk.least_excess().map_or(u64::MAX, excess);
         Some(Searched { expanded, generated, least_excess, met_dead_end: false, path })
     }
 }

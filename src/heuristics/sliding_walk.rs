@@ -36,8 +36,9 @@ pub struct State {
     /// For each probe, where it reads and what it finds there.
     pub indices: [u32; MOST_PROBES],
     pub entries: [u8; MOST_PROBES],
-    pub sums: [u16; SUMS],
-    pub moves_left: u16,
+    pub moves_left: i16,
+    /// By how much those are more than each sum.
+    pub slack: [i16; SUMS],
     pub blank: u8,
     pub blank_before: u8,
     /// The automaton's state.
@@ -46,21 +47,22 @@ pub struct State {
     pub step: u32,
 }
 
-/// How a successor's sum differs from its parent's.
-#[derive(Clone, Copy, Default)]
-struct Change {
+/// The one probe of a sum that reads elsewhere in a successor.
+#[derive(Clone, Copy)]
+struct Change<'a> {
+    entry: &'a u8,
     index: u32,
-    sum: u16,
+    /// What the other probes leave.
+    slack: i16,
     probe: u8,
-    entry: u8,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Successor {
+#[derive(Clone, Copy)]
+struct Successor<'a> {
     parent: u8,
     from: u8,
     history: u32,
-    changes: [Change; SUMS],
+    changes: [Change<'a>; SUMS],
 }
 
 pub struct Walk<'a> {
@@ -73,11 +75,11 @@ pub struct Walk<'a> {
     trail: Vec<(u32, u8)>,
     parents: [State; AT_ONCE],
     parent_count: usize,
-    successors: [Successor; MOST_SUCCESSORS],
+    successors: [Successor<'a>; MOST_SUCCESSORS],
     /// The places of those that are not cut off yet.
     kept: [u8; MOST_SUCCESSORS],
-    /// In moves, or `u16::MAX`.
-    pub least_excess: u16,
+    /// The greatest slack below zero. As an unsigned number, it is above all that are not.
+    least_short: u16,
 }
 
 /// An index that is known to be below `N`, in a form that needs no check.
@@ -91,15 +93,18 @@ impl<'a> Walk<'a> {
     pub fn new(board: &'a Board, mut tables: impl Iterator<Item = &'a [u8]>, root: State) -> Self {
         let mut trail = Vec::with_capacity(1024);
         trail.push((0, root.blank));
+        let mut stack = Vec::with_capacity(2 * MOST_SUCCESSORS);
+        stack.push(root);
+        let changes = [Change { entry: &0, index: 0, slack: 0, probe: 0 }; _];
         Walk {
             tables: std::array::from_fn(|_| tables.next().unwrap_or(&[0])),
             parents: [root; _],
             parent_count: 0,
-            successors: [Successor::default(); _],
+            successors: [Successor { parent: 0, from: 0, history: 0, changes }; _],
             kept: [0; _],
-            least_excess: u16::MAX,
+            least_short: 0,
             board,
-            stack: vec![root],
+            stack,
             height: 1,
             trail,
         }
@@ -107,6 +112,12 @@ impl<'a> Walk<'a> {
 
     pub fn is_over(&self) -> bool {
         self.height == 0
+    }
+
+    /// The fewest moves by which a state has been cut off.
+    pub fn least_excess(&self) -> Option<u16> {
+        let slack = self.least_short.cast_signed();
+        (slack < 0).then_some(slack.unsigned_abs())
     }
 
     /// Makes up to so many states from the top of the stack the parents, and counts them.
@@ -166,29 +177,26 @@ impl<'a> Walk<'a> {
             let share = &self.board.shares[below::<MOST_CELLS>(parent.codes[from])][SUM];
             let probe = usize::from(share.probe);
             let index = parent.indices[probe] - share.by_cell[from] + share.by_cell[to];
-            prefetch(&self.tables[probe][index as usize]);
-            let sum = parent.sums[SUM] - u16::from(parent.entries[probe]);
-            next.changes[SUM] = Change { index, sum, probe: share.probe, entry: 0 };
+            let entry = &self.tables[probe][index as usize];
+            prefetch(entry);
+            let slack = parent.slack[SUM] + i16::from(parent.entries[probe]) - 1;
+            next.changes[SUM] = Change { entry, index, slack, probe: share.probe };
         }
     }
 
     /// Keeps those that may reach a goal in time, and counts them. One that the first sum cuts off
     /// may be further over by the second, so the next bound may be lower than it need be.
     fn cut_off<const SUM: usize>(&mut self, count: usize) -> usize {
-        let (mut kept, mut least_excess) = (0, self.least_excess);
+        let (mut kept, mut least_short) = (0, self.least_short);
         for at in 0..count {
             let nth = self.kept[at % MOST_SUCCESSORS];
-            let next = &mut self.successors[below::<MOST_SUCCESSORS>(nth)];
-            let moves_left = self.parents[below::<AT_ONCE>(next.parent)].moves_left;
-            let change = &mut next.changes[SUM];
-            change.entry = self.tables[usize::from(change.probe)][change.index as usize];
-            change.sum += u16::from(change.entry);
-            let excess = (1 + change.sum).saturating_sub(moves_left);
-            least_excess = least_excess.min(if excess == 0 { u16::MAX } else { excess });
+            let change = &self.successors[below::<MOST_SUCCESSORS>(nth)].changes[SUM];
+            let slack = change.slack - i16::from(*change.entry);
+            least_short = least_short.max(slack.cast_unsigned());
             self.kept[kept % MOST_SUCCESSORS] = nth;
-            kept += usize::from(excess == 0);
+            kept += usize::from(slack >= 0);
         }
-        self.least_excess = least_excess;
+        self.least_short = least_short;
         kept
     }
 
@@ -196,21 +204,23 @@ impl<'a> Walk<'a> {
         let first = self.height;
         self.height += count;
         self.stack.resize(self.stack.len().max(self.height), State::default());
-        for (&nth, state) in self.kept[..count].iter().zip(&mut self.stack[first..]) {
+        let steps = self.trail.len();
+        self.trail.resize(steps + count, (0, 0));
+        let places = self.stack[first..].iter_mut().zip(&mut self.trail[steps..]);
+        for ((step, &nth), (state, link)) in (steps as u32..).zip(&self.kept[..count]).zip(places) {
             let next = &self.successors[below::<MOST_SUCCESSORS>(nth)];
             let parent = &self.parents[below::<AT_ONCE>(next.parent)];
             *state = *parent;
             let [from, to] = [next.from, parent.blank].map(below::<MOST_CELLS>);
             state.codes[to] = parent.codes[from];
-            for (sum, change) in state.sums.iter_mut().zip(next.changes) {
+            for (slack, change) in state.slack.iter_mut().zip(&next.changes) {
                 let probe = usize::from(change.probe);
-                (state.indices[probe], state.entries[probe]) = (change.index, change.entry);
-                *sum = change.sum;
+                (state.indices[probe], state.entries[probe]) = (change.index, *change.entry);
+                *slack = change.slack - i16::from(*change.entry);
             }
             (state.moves_left, state.history) = (parent.moves_left - 1, next.history);
             (state.blank, state.blank_before) = (next.from, parent.blank);
-            state.step = self.trail.len() as u32;
-            self.trail.push((parent.step, next.from));
+            (state.step, *link) = (step, (parent.step, next.from));
         }
     }
 }

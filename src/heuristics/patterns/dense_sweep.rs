@@ -160,7 +160,7 @@ impl Sweep<'_> {
             for state in some.chunks_exact(width) {
                 space.expand(state, 0, &mut successors).ok()?;
                 for (cost, _, earlier) in successors.records(width) {
-                    if !space.is_forbidden(earlier).ok()? {
+                    if !self.program.avoids || !space.is_forbidden(earlier).ok()? {
                         let units = if unit == 1 { cost } else { cost / unit };
                         let further = distance.saturating_add(units as u16).min(FURTHEST);
                         self.note(table, earlier, further, &mut finds);

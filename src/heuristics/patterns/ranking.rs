@@ -99,10 +99,13 @@ impl Images {
     }
 
     /// The first [`count`](Self::count) are the images' indices.
-    #[inline]
+    #[inline(always)]
     pub fn of(&self, state: &[u64]) -> [u32; MOST_IMAGES] {
-        let each = self.addends.iter().map(|(run, addends)| &addends[run.read(state) as usize]);
-        each.fold([0; MOST_IMAGES], sum)
+        let mut indices = [0; MOST_IMAGES];
+        for (run, addends) in &self.addends {
+            indices = sum(indices, &addends[run.read(state) as usize]);
+        }
+        indices
     }
 }
 
