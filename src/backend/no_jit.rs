@@ -14,7 +14,11 @@ impl Draft {
         None
     }
 
-    pub fn live_blocks(&self) -> Vec<u64> {
+    pub fn live_blocks(&self) -> u64 {
+        match *self {}
+    }
+
+    pub fn bytes(&self) -> u64 {
         match *self {}
     }
 

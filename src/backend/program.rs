@@ -18,10 +18,13 @@ use crate::task::{Fallible, Task};
 /// much to begin with, and so much for each instruction compiled.
 const COMPILING: (u64, u64) = (200_000, 700);
 
-/// The same for each [live block](Draft::live_blocks), and the bytes that one takes meanwhile.
-const PER_LIVE_BLOCK: (u64, u64) = (100, 24);
+/// The same for each [live block](Draft::live_blocks).
+const PER_LIVE_BLOCK: u64 = 100;
 /// With more of them, compiling takes so long that no search waits for it, and so no limit does.
 const MOST_AWAITED: u64 = 1_000_000;
+
+/// Compiling may take a quarter of a memory limit, and this much in any case.
+const ALWAYS_AFFORDED: u64 = 10 << 20;
 
 const SLOW_STAGE_TERMS: usize = 1500;
 
@@ -168,14 +171,14 @@ impl Program {
             return;
         };
         let draft = Draft::new(&self.task, &self.layout, &self.plan, self.searches_depth_first);
-        let live = draft.as_ref().map(Draft::live_blocks).unwrap_or_default();
-        let (all, most) = (live.iter().sum::<u64>(), live.into_iter().max().unwrap_or(0));
-        let (price, native) = (PER_LIVE_BLOCK.0 * all, Arc::clone(&self.native));
+        let is_afforded =
+            |it: &Draft| memory.is_none_or(|limit| it.bytes() <= ALWAYS_AFFORDED.max(limit / 4));
+        let draft = draft.filter(is_afforded);
+        let live = draft.as_ref().map_or(0, Draft::live_blocks);
+        let (price, native) = (PER_LIVE_BLOCK * live, Arc::clone(&self.native));
         let compile = move || _ = native.set(draft.and_then(Draft::compile));
-        if all <= MOST_AWAITED {
+        if live <= MOST_AWAITED {
             compile();
-        } else if memory.is_some_and(|limit| PER_LIVE_BLOCK.1 * most > limit / 4) {
-            _ = self.native.set(None);
         } else if executed < price {
             self.price.store(price, Ordering::Relaxed);
         } else if std::thread::Builder::new().stack_size(STACK_BYTES).spawn(compile).is_err() {

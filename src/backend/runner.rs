@@ -81,6 +81,8 @@ impl<'a> Runner<'a> {
 
     /// For a task that was derived from another, and so has no evaluator. A bail-out is an error.
     pub fn derived(program: &'a Program) -> Self {
+        // Tables are built by many runners, of which none may do enough to report.
+        program.after(0);
         Runner::new(Some(program), &[], Box::new(NoEvaluator(program)))
     }
 

@@ -6,6 +6,7 @@
 // It is written as an outside program must be, for which the library's types are not exhaustive.
 #![allow(unreachable_patterns, clippy::field_reassign_with_default)]
 
+mod allocator;
 mod args;
 mod batch;
 mod check;

@@ -9,7 +9,7 @@ use puzzle_solve::search::Status;
 use puzzle_solve::{Error, Event, Instances, Options, Outcome, Puzzle};
 
 use super::console::Console;
-use super::{Exit, signals};
+use super::{Exit, allocator, signals};
 
 /// The instances in the `input`, or else the puzzle as it is.
 pub fn instances(
@@ -43,6 +43,9 @@ pub struct Session {
 
 impl Session {
     pub fn new(mut options: Options) -> Session {
+        if options.limits.memory.is_some() {
+            allocator::return_large_blocks();
+        }
         let interrupt = signals::interrupt(options.checkpoint.is_some());
         options.limits.interrupt = Some(Arc::clone(&interrupt));
         Session { options, interrupt }

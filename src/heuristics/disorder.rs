@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{Computed, Heuristic};
+use super::{Computed, Heuristic, swaps};
 use crate::search::space::DEAD_END;
 use crate::task::Task;
 use crate::task::effects::Effect;
@@ -23,7 +23,7 @@ enum Measure {
     Inversions,
     /// The items that must be taken out and put in elsewhere: Ulam's distance.
     Insertions,
-    /// The swaps of any two, where all differ: Cayley's distance.
+    /// The swaps of any two: Cayley's distance. With equal items it may be less.
     Swaps,
 }
 
@@ -33,26 +33,34 @@ type Homes = [u64; MOST_CODES];
 struct Disorder {
     measure: Measure,
     slots: Vec<usize>,
-    homes: Homes,
+    goal: Goal,
     /// The least cost, and how much disorder it mends.
     rate: (u64, u64),
 }
 
-fn homes(goal: impl IntoIterator<Item = u64>) -> Homes {
-    let mut homes = [0; MOST_CODES];
-    goal.into_iter().enumerate().for_each(|(place, code)| homes[code as usize] |= 1 << place);
-    homes
+struct Goal {
+    codes: Vec<u8>,
+    homes: Homes,
+    has_equal_items: bool,
+}
+
+impl Goal {
+    fn new(codes: impl IntoIterator<Item = u64>) -> Goal {
+        let (codes, mut homes) = (Vec::from_iter(codes.into_iter().map(|it| it as u8)), [0u64; _]);
+        codes.iter().enumerate().for_each(|(place, &code)| homes[usize::from(code)] |= 1 << place);
+        Goal { has_equal_items: homes.iter().any(|it| it.count_ones() > 1), codes, homes }
+    }
 }
 
 impl Measure {
     /// `None` if the `codes` are not those of the goal in some order.
-    fn of(self, codes: &[i64], homes: &Homes) -> Option<u64> {
+    fn of(self, codes: &[i64], goal: &Goal) -> Option<u64> {
         // Equal items keep their order, which makes the fewest inversions.
         let (mut taken, mut inversions, mut targets) = (0u64, 0, [0u8; *LENGTHS.end()]);
         // It has a zero for each item of the longest common subsequence so far.
         let mut unmatched = u64::MAX;
         for (&code, target) in codes.iter().zip(&mut targets) {
-            let own = homes[code as usize];
+            let own = goal.homes[code as usize];
             *target = std::num::NonZero::new(own & !taken)?.trailing_zeros() as u8;
             inversions += u64::from((taken >> *target).count_ones());
             taken |= 1 << *target;
@@ -61,21 +69,12 @@ impl Measure {
         Some(match self {
             Measure::Inversions => inversions,
             Measure::Insertions => codes.len() as u64 - u64::from(unmatched.count_zeros()),
-            Measure::Swaps => swaps(&mut targets[..codes.len()]),
+            Measure::Swaps if goal.has_equal_items => {
+                swaps::at_least(codes.iter().map(|&it| it as u8).zip(goal.codes.iter().copied()))
+            }
+            Measure::Swaps => swaps::of_permutation(&mut targets[..codes.len()]),
         })
     }
-}
-
-/// Sorts a permutation by as few as can be.
-fn swaps(targets: &mut [u8]) -> u64 {
-    let mut count = 0;
-    for place in 0..targets.len() {
-        while usize::from(targets[place]) != place {
-            targets.swap(place, targets[place].into());
-            count += 1;
-        }
-    }
-    count
 }
 
 /// For each of the `slots`, the place of the one whose code it gets. `None` unless that is a permutation.
@@ -106,18 +105,16 @@ pub fn all(task: &mut Task) -> Vec<Arc<dyn Heuristic>> {
             ))
         });
         let Some(moves) = moves.collect::<Option<Vec<_>>>() else { continue };
-        let (in_order, homes) = (homes(0..goal.len() as u64), homes(goal));
+        let in_order = Goal::new(0..goal.len() as u64);
         for measure in [Measure::Inversions, Measure::Insertions, Measure::Swaps] {
             let rates =
                 moves.iter().filter_map(|(cost, by)| Some((*cost, measure.of(by, &in_order)?)));
             let rates = Vec::from_iter(rates.filter(|it| it.1 > 0));
-            let applies = (measure != Measure::Swaps
-                || homes.iter().all(|it| it.count_ones() <= 1))
-                && rates.iter().all(|it| it.0 > 0 && it.1 <= MOST_BY_A_MOVE);
+            let applies = rates.iter().all(|it| it.0 > 0 && it.1 <= MOST_BY_A_MOVE);
             let best = rates.into_iter().min_by(|a, b| (a.0 * b.1).cmp(&(b.0 * a.1)));
             if let Some(rate) = best.filter(|_| applies) {
-                let disorder: Arc<dyn Computed> =
-                    Arc::new(Disorder { measure, slots: slots.clone(), homes, rate });
+                let (slots, goal) = (slots.clone(), Goal::new(goal.iter().copied()));
+                let disorder: Arc<dyn Computed> = Arc::new(Disorder { measure, slots, goal, rate });
                 found.push(Arc::new(disorder) as _);
             }
         }
@@ -128,7 +125,7 @@ pub fn all(task: &mut Task) -> Vec<Arc<dyn Heuristic>> {
 impl Estimate for Disorder {
     fn of(&self, codes: &[i64]) -> u64 {
         let (cost, mended) = self.rate;
-        self.measure.of(codes, &self.homes).map_or(DEAD_END, |it| (it * cost).div_ceil(mended))
+        self.measure.of(codes, &self.goal).map_or(DEAD_END, |it| (it * cost).div_ceil(mended))
     }
 }
 

@@ -28,6 +28,7 @@ mod sliding;
 mod sliding_paths;
 mod sliding_search;
 mod sliding_walk;
+mod swaps;
 mod tours;
 mod winning;
 mod zero;

@@ -120,7 +120,8 @@ impl SlidingSearch {
         let (blank, before) = (blank_in(codes)?, blank_in(parent)?);
         let blank_before = if before == blank { NO_CELL } else { before };
         let (history, slack) = (blank.into(), [moves_left; SUMS]);
-        let mut state = State { moves_left, slack, blank, blank_before, history, ..State::default() };
+        let mut state =
+            State { moves_left, slack, blank, blank_before, history, ..State::default() };
         state.codes.iter_mut().zip(&self.slots).for_each(|(it, &slot)| *it = codes[slot] as u8);
         for (number, (sum, probe)) in probes(&self.lookups).enumerate() {
             let index = field(probe, self.lookups.keys[probe.key].of(|slot| codes[slot]))?;

@@ -3,9 +3,10 @@
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::json::{self, Variables, number};
+use super::json::{self, number};
 use super::wording::{stoppage, time};
 use crate::solver::State;
+use crate::solver::StateJson;
 use crate::source::wording::{count, grouped};
 use crate::study::{Exploration, Layer};
 
@@ -37,7 +38,7 @@ struct Bar {
 struct Farthest<'a> {
     cost: Box<RawValue>,
     count: u64,
-    starts: Vec<Variables<'a>>,
+    starts: Vec<StateJson<'a>>,
 }
 
 fn bars(layers: &[Layer]) -> Vec<Bar> {

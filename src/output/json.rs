@@ -2,14 +2,13 @@
 
 use indexmap::IndexMap;
 use serde::Serialize;
-use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
 use crate::search::{Limit, Status};
-use crate::solver::{Amount, Optimal, Outcome, State, Value};
+use crate::solver::{Amount, Optimal, Outcome, State, StateJson, Value, ValueJson};
 use crate::source::wording::is_control;
 
-pub type Variables<'a> = IndexMap<&'a str, Json>;
+type Cells<'a> = IndexMap<&'a str, ValueJson<'a>>;
 
 #[derive(Serialize)]
 struct Line<'a> {
@@ -39,7 +38,7 @@ struct Line<'a> {
     used: Vec<&'a str>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     explanation: &'a [String],
-    start: Variables<'a>,
+    start: StateJson<'a>,
     steps: Vec<Step<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     solutions: Option<&'a str>,
@@ -54,18 +53,18 @@ struct Line<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     second: Option<Vec<Step<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    answer: Option<Variables<'a>>,
+    answer: Option<StateJson<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    answers: Vec<Variables<'a>>,
+    answers: Vec<StateJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    certain: Option<Variables<'a>>,
+    certain: Option<StateJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     grade: Option<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     reasoning: Vec<Deduction<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     conflict: Option<Conflict<'a>>,
-    report: IndexMap<&'a str, Json>,
+    report: Cells<'a>,
     stats: Stats,
     #[serde(skip_serializing_if = "Option::is_none")]
     check: Option<Check>,
@@ -78,26 +77,26 @@ struct Step<'a> {
     #[serde(rename = "move")]
     name: &'a str,
     cost: Box<RawValue>,
-    state: Variables<'a>,
+    state: StateJson<'a>,
 }
 
 #[derive(Serialize)]
 struct Conflict<'a> {
     conditions: &'a [String],
-    givens: Variables<'a>,
+    givens: Cells<'a>,
     smallest: bool,
 }
 
 #[derive(Serialize)]
 struct Deduction<'a> {
-    filled: Variables<'a>,
-    ruled_out: Vec<(&'a str, Json)>,
+    filled: Cells<'a>,
+    ruled_out: Vec<(&'a str, ValueJson<'a>)>,
     conditions: &'a [String],
-    clues: Variables<'a>,
+    clues: Cells<'a>,
 }
 
-fn cells<'a, All: FromIterator<(&'a str, Json)>>(of: &'a [(String, Value)]) -> All {
-    of.iter().map(|(place, value)| (&**place, value.to_json())).collect()
+fn cells<'a, All: FromIterator<(&'a str, ValueJson<'a>)>>(of: &'a [(String, Value)]) -> All {
+    of.iter().map(|(place, value)| (&**place, ValueJson(value))).collect()
 }
 
 #[derive(Serialize)]

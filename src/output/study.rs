@@ -6,8 +6,9 @@ use serde_json::value::RawValue;
 
 use super::board::{Boards, layered};
 use super::color::Painter;
-use super::json::{self, Variables, number};
+use super::json::{self, number};
 use crate::search::Status;
+use crate::solver::StateJson;
 use crate::solver::{Puzzle, State, Value, on_large_stack};
 use crate::source::wording::{count, printable, shortened};
 use crate::study::{Design, Game, Generated, Idle, Level, Verification};
@@ -85,7 +86,7 @@ impl Verification {
 struct Instance<'a> {
     cost: Box<RawValue>,
     optimal: &'a str,
-    start: Variables<'a>,
+    start: StateJson<'a>,
     set: IndexMap<String, String>,
 }
 
@@ -95,8 +96,8 @@ struct Rated<'a> {
     difficulty: &'a str,
     open_cells: usize,
     trials: u64,
-    start: Variables<'a>,
-    answer: Variables<'a>,
+    start: StateJson<'a>,
+    answer: StateJson<'a>,
     set: IndexMap<String, String>,
 }
 

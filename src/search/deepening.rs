@@ -8,7 +8,7 @@ use super::bounded::{Bounded, Look, Pause, Results, Subtree, Walk};
 use super::limits::{Ending, Stats, Status};
 use super::memory::Budget;
 use super::space::{DEAD_END, FORBIDDEN, MAX_COST, Space};
-use super::threads::{Workers, lock, on_threads};
+use super::threads::{MOST_SURPLUS, Workers, lock, on_threads};
 use super::transpositions::Table;
 use super::verdict::{Findings, Halt, Verdict};
 use super::watch::Watch;
@@ -163,6 +163,9 @@ impl<S: Space, const W: usize> Search<'_, '_, S, W> {
                 return Ok(());
             }
             // All are split before any is split again, which keeps them in the order of the moves.
+            if self.round.waiting.len() >= MOST_SURPLUS * wanted {
+                self.round.waiting.rotate_left(std::mem::take(&mut self.round.unsplit));
+            }
             if self.round.unsplit == 0 {
                 self.round.is_split |= self.round.waiting.len() >= wanted;
                 if self.round.is_split {

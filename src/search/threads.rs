@@ -8,6 +8,9 @@ use super::memory::OutOfMemory;
 
 /// Enough for the deepest nesting that a puzzle may have, and for the deepest compiled search.
 pub const STACK_BYTES: usize = 64 << 20;
+/// A tree is split into no more than so many times the subtrees that are wanted. With very many
+/// moves, one more whole level would fill the memory.
+pub const MOST_SURPLUS: usize = 4;
 
 /// WebAssembly has neither threads nor files. Testing this keeps their code out of the download.
 pub const IS_WASM: bool = cfg!(target_family = "wasm");

@@ -54,6 +54,7 @@ pub use outcome::{Check, CheckResult, Outcome, Step};
 pub use puzzle::Puzzle;
 pub use stack::on_large_stack;
 pub use state::{State, Value};
+pub(crate) use state::{StateJson, ValueJson};
 pub(crate) use {
     answer::Filling,
     claim::Pruning,

@@ -1,10 +1,10 @@
 //! States and values as callers see them.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use indexmap::IndexMap;
-use serde_json::Value as Json;
+use serde::{Serialize, Serializer};
 
 use crate::lang::types::Type;
 use crate::lang::value::{self, DIRECTIONS, Symbols};
@@ -91,11 +91,13 @@ impl State {
     }
 
     fn values(&self) -> &[Value] {
-        self.values.get_or_init(|| {
-            self.stored.as_ref().map_or_else(Vec::new, |(stored, first)| {
-                let Reading { variables, symbols, .. } = &*stored.reading;
-                shown(variables, symbols, &stored.values[*first..])
-            })
+        self.values.get_or_init(|| self.read())
+    }
+
+    fn read(&self) -> Vec<Value> {
+        self.stored.as_ref().map_or_else(Vec::new, |(stored, first)| {
+            let Reading { variables, symbols, .. } = &*stored.reading;
+            shown(variables, symbols, &stored.values[*first..])
         })
     }
 
@@ -153,8 +155,8 @@ impl State {
     }
 
     /// As results give it, and as saved solutions are checked against it.
-    pub(crate) fn to_json(&self) -> IndexMap<&str, Json> {
-        self.iter().map(|(name, value)| (name, value.to_json())).collect()
+    pub(crate) fn to_json(&self) -> StateJson<'_> {
+        StateJson(self)
     }
 
     /// The value of the variable with this name.
@@ -174,6 +176,35 @@ impl State {
     /// Each variable's name and value.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
         self.names.iter().map(String::as_str).zip(self.values())
+    }
+}
+
+/// A long solution has many states, so their values are written one state at a time, and not kept.
+pub struct StateJson<'a>(&'a State);
+
+impl Serialize for StateJson<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let values = self.0.values.get().map_or_else(|| Cow::Owned(self.0.read()), Cow::Borrowed);
+        serializer.collect_map(self.0.names.iter().zip(values.iter().map(ValueJson)))
+    }
+}
+
+pub struct ValueJson<'a>(pub &'a Value);
+
+impl Serialize for ValueJson<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Value::Bool(it) => it.serialize(serializer),
+            Value::Int(it) => it.serialize(serializer),
+            Value::Float(it) if it.is_finite() => it.serialize(serializer),
+            Value::Float(_) | Value::Symbol(_) => serializer.collect_str(self.0),
+            Value::Cell(row, col) | Value::Direction(row, col) => (row, col).serialize(serializer),
+            Value::List(items) | Value::Tuple(items) | Value::Set(items) => {
+                serializer.collect_seq(items.iter().map(ValueJson))
+            }
+            Value::Map(entries) => serializer
+                .collect_map(entries.iter().map(|it| (it.0.to_string(), ValueJson(&it.1)))),
+        }
     }
 }
 
@@ -230,22 +261,6 @@ impl Value {
                         .collect()
                 };
                 Value::List(seq.cols.map(rows).unwrap_or_else(|| items.collect()))
-            }
-        }
-    }
-
-    pub(crate) fn to_json(&self) -> Json {
-        match self {
-            Value::Bool(value) => (*value).into(),
-            Value::Int(value) => (*value).into(),
-            Value::Float(value) if value.is_finite() => (*value).into(),
-            Value::Float(_) | Value::Symbol(_) => self.to_string().into(),
-            Value::Cell(row, col) | Value::Direction(row, col) => [*row, *col].into(),
-            Value::List(items) | Value::Tuple(items) | Value::Set(items) => {
-                items.iter().map(Value::to_json).collect()
-            }
-            Value::Map(entries) => {
-                entries.iter().map(|(key, it)| (key.to_string(), it.to_json())).collect()
             }
         }
     }

@@ -53,7 +53,12 @@ impl Template {
 }
 
 impl Backward {
-    pub fn new(instance: &dyn Instance, layout: &Layout, jit: Jit, stop: &Stop) -> Result<Backward, Abort<Diagnostic>> {
+    pub fn new(
+        instance: &dyn Instance,
+        layout: &Layout,
+        jit: Jit,
+        stop: &Stop,
+    ) -> Result<Backward, Abort<Diagnostic>> {
         let refusal = |why: &str| {
             Diagnostic::new(
                 Code::Usage,
@@ -81,7 +86,8 @@ impl Backward {
             );
             return Err(refusal("its goal is not one state")
                 .at(instance.goal_span(), label)
-                .help("give the goal as a board, or use `astar`").into());
+                .help("give the goal as a board, or use `astar`")
+                .into());
         }
         let quick = analyses.quickly_reversed().cloned();
         let undoing = quick.map_or_else(|| reversed(task.clone(), u64::MAX, stop), Ok);

@@ -56,7 +56,7 @@ pub struct Run<'a> {
     pub findings: Findings,
     /// A bound that no search has come to, and so no trial has to.
     pub counted_bound: u64,
-    /// Whether a technique holds one that it may not offer yet.
+    /// Whether a technique holds a solution that it may not offer until that is proved cheapest.
     pub has_unproved_solution: bool,
     /// Whether the file's own heuristic has had a part in the findings.
     pub trusts_formulas: bool,
@@ -345,6 +345,16 @@ impl Run<'_> {
         self.kept_bytes + self.search.as_ref().map_or(0, stores)
     }
 
+    /// Analyses and the code that they lead to do not count their bytes, so a part of a memory
+    /// limit is kept for them.
+    fn reserve(&self) -> u64 {
+        const UNRESERVED: u64 = 8 << 20;
+        const MOST: u64 = 48 << 20;
+        let may_analyse = self.configuration.growth != Growth::Fixed;
+        let limit = self.resources.stop.limits.memory.filter(|_| may_analyse);
+        limit.map_or(0, |it| (it.saturating_sub(UNRESERVED) / 3).min(MOST))
+    }
+
     /// What is left for a search with these rules.
     pub fn stop_for(&self, compiled: &Compiled) -> Stop {
         let all = [compiled, &self.course.approach.compiled]
@@ -354,7 +364,7 @@ impl Run<'_> {
         parts.sort_by_key(|it| Arc::as_ptr(it).addr());
         parts.dedup_by_key(|it| Arc::as_ptr(it).addr());
         let tables: u64 = parts.iter().map(|it| it.table_bytes()).sum();
-        let mut stop = self.resources.stop.beside(self.stored_bytes() + tables);
+        let mut stop = self.resources.stop.beside(self.stored_bytes() + tables + self.reserve());
         stop.limits.nodes = stop.limits.nodes.map(|it| it.saturating_sub(self.stats().expanded));
         stop
     }

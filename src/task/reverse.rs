@@ -123,7 +123,8 @@ fn before_simple_change(
     let Node::Binary(op @ (Add | Xor | Or | And), own, other) = terms.node(code) else {
         return None;
     };
-    let other = terms.constant(other).filter(|_| is_large && terms.node(own) == Node::Slot(slot))?;
+    let other =
+        terms.constant(other).filter(|_| is_large && terms.node(own) == Node::Slot(slot))?;
     let guesses = match op {
         Add => vec![terms.with(Sub, own, other)],
         Xor => vec![terms.with(Xor, own, other)],

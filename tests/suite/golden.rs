@@ -132,7 +132,7 @@ fn each_short_mistake_in_reactions_gets_its_golden_diagnostic() {
         own("state.ys = { start = 'a', capacity = 'len(ys) + 1' }"),
         "state.x.start = 1\nclasses.c = 'a'\ngoal.when = 'true'".to_owned(),
         "state.xs = { start = '1 2', values = 'range(9999)' }\nclasses.c = '!1'\ngoal.when = 'true'".to_owned(),
-        "state.xs = { start = 'a', capacity = 2 }\ngoal.state.xs = 'a a'".to_owned(),
+        "state.xs = { start = 'a', capacity = 2 }\ngoal.state.xs = 'a a a'".to_owned(),
         "state.xs = { start = [1], capacity = 2 }\nmoves = [{ do = 'xs.append(7)' }]\ngoal.when = 'false'".to_owned(),
     ];
     let puzzles = files.iter().map(|it| Puzzle::from_toml("own.toml", it));

@@ -25,6 +25,14 @@ fn assert_within(limit: u64, arguments: &str) -> Value {
     outcome
 }
 
+/// A puzzle file, and its path as an argument.
+fn saved(text: &str) -> (tempfile::TempPath, String) {
+    let path = tempfile::Builder::new().suffix(".toml").tempfile().unwrap().into_temp_path();
+    std::fs::write(&path, text).unwrap();
+    let argument = format!("'{}'", path.display());
+    (path, argument)
+}
+
 #[test]
 fn goal_states_are_listed_only_as_they_are_needed() {
     let outcome = assert_within(16 * MIB, "tests/data/open-goal.toml --algorithm bidirectional");
@@ -50,6 +58,52 @@ fn the_tables_of_idastar_count_on_every_thread() {
         "puzzles/hanoi.toml --set discs=12 --set pegs=4 --heuristic zero --algorithm idastar";
     let outcome = assert_within(4 * MIB, &format!("{arguments} --threads 2 --node-limit 2000000"));
     assert!(outcome["stats"]["peak_bytes"].as_u64().unwrap() <= 4 * MIB);
+}
+
+#[test]
+fn a_bushy_tree_is_split_into_no_more_subtrees_than_the_threads_need() {
+    let (_kept, puzzle) = saved(
+        "state.n = { values = 'range(10 ** 15)', start = 1 }
+        moves = [{ for = 'k in range(1000)', when = 'n < 10 ** 12', do = 'n = 1000 * n + k' }]
+        goal.when = 'n == 1000017003'",
+    );
+    let options = "--algorithm idastar --heuristic zero --backend portable --threads 2";
+    assert_eq!(assert_within(16 * MIB, &format!("{puzzle} {options}"))["cost"], 3);
+}
+
+#[test]
+fn rules_that_would_take_much_of_the_limit_to_compile_stay_portable() {
+    let (_kept, puzzle) = saved(
+        "state.x = { values = 'range(50)', start_from = '[0] * 40' }
+        goal.when = 'x[1] == 1'
+        [[moves]]
+        for = 'i in range(40), j in range(40)'
+        when = '(x[i] + 2 * x[j]) % 7 != (i * j) % 5'
+        do = 'x[i] = (x[i] * x[j] + j) % 50'",
+    );
+    let arguments = format!("{puzzle} --backend native --heuristic zero");
+    assert_eq!(assert_within(16 * MIB, &arguments)["backend"], "portable");
+    assert_eq!(measured(&format!("{arguments} --json")).0["backend"], "native");
+}
+
+#[test]
+fn a_search_that_may_look_for_reductions_leaves_them_room() {
+    let arguments = "benches/puzzles/games/vexed-dead.toml --no-cache --node-limit 900000";
+    assert_eq!(assert_within(32 * MIB, arguments)["status"], "limit");
+}
+
+#[test]
+fn the_states_of_a_long_solution_are_written_as_json_one_at_a_time() {
+    let (_kept, puzzle) = saved(
+        "state.n = { values = 'range(20001)', start = 0 }
+        state.wide = { values = 'range(2)', start_from = '[0] * 100' }
+        moves = [{ when = 'n < 20000', do = 'n += 1' }]
+        goal.when = 'n == 20000'",
+    );
+    let [(_, plain), (outcome, held)] =
+        ["--print cost", "--json"].map(|it| measured(&format!("{puzzle} {it} --heuristic zero")));
+    assert_eq!(outcome["steps"][19_999]["state"]["wide"].as_array().unwrap().len(), 100);
+    assert!(held < plain + 32 * MIB, "{held} bytes, and {plain} without the steps");
 }
 
 #[test]

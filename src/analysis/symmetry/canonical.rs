@@ -166,13 +166,15 @@ impl Turn {
         Some(turn)
     }
 
-    #[inline]
+    #[inline(always)]
     fn apply(&self, state: &[u64], image: &mut [u64]) {
         image.fill(0);
-        let bytes = state.iter().flat_map(|word| word.to_le_bytes());
-        for (table, byte) in self.bytes.chunks_exact(256 * state.len()).zip(bytes) {
-            let words = &table[usize::from(byte) * state.len()..];
-            image.iter_mut().zip(words).for_each(|(word, bits)| *word |= bits);
+        let width = state.len();
+        for (tables, word) in self.bytes.chunks_exact(8 * 256 * width).zip(state) {
+            for (nth, byte) in word.to_le_bytes().into_iter().enumerate() {
+                let words = &tables[(256 * nth + usize::from(byte)) * width..][..width];
+                image.iter_mut().zip(words).for_each(|(word, bits)| *word |= bits);
+            }
         }
         for (from, to, codes) in &self.fields {
             let code = from.read(state);
@@ -196,10 +198,25 @@ impl Canonical {
     /// Sorts the blocks, and gives swappable codes in the order in which they first occur.
     #[inline(always)]
     fn sort(&self, state: &mut [u64]) -> bool {
-        let has_changed = !self.classes.is_empty() && self.sort_blocks(state);
-        self.values
-            .iter()
-            .fold(has_changed, |any, (lanes, codes)| any | rename(state, lanes, codes))
+        let mut has_changed = !self.classes.is_empty() && self.sort_blocks(state);
+        for (lanes, codes) in &self.values {
+            has_changed |= rename(state, lanes, codes);
+        }
+        has_changed
+    }
+
+    /// Lowers `least`, which begins as the `state`, to the least of its turns, and says whether that changes it.
+    #[inline(always)]
+    fn turn(&self, state: &[u64], image: &mut [u64], least: &mut [u64]) -> bool {
+        let least = &mut least[..state.len()];
+        for turn in &self.turns {
+            turn.apply(state, image);
+            self.sort(image);
+            if *image < *least {
+                least.copy_from_slice(image);
+            }
+        }
+        least != state
     }
 
     #[inline(never)]
@@ -227,18 +244,14 @@ impl Canonical {
 
 impl Canonicalise for Canonical {
     fn canonicalise(&self, state: &mut [u64]) -> bool {
-        let mut has_changed = self.sort(state);
-        if !self.turns.is_empty() {
-            let (original, mut image) = (Words::from_slice(state), Words::from_slice(state));
-            for turn in &self.turns {
-                turn.apply(&original, &mut image);
-                self.sort(&mut image);
-                if image[..] < *state {
-                    has_changed = true;
-                    state.copy_from_slice(&image);
-                }
-            }
-        }
-        has_changed
+        let is_sorted_anew = self.sort(state);
+        // Narrow states get code for their width.
+        let is_turned = match *state {
+            _ if self.turns.is_empty() => false,
+            [a] => self.turn(&[a], &mut [0], state),
+            [a, b] => self.turn(&[a, b], &mut [0; 2], state),
+            _ => self.turn(&Words::from_slice(state), &mut Words::from_slice(state), state),
+        };
+        is_sorted_anew || is_turned
     }
 }

@@ -16,7 +16,7 @@ mod translation;
 
 use blocks::{Block, Cut};
 pub use canonical::Canonical;
-use permutation::Permutation;
+pub use permutation::Permutation;
 use prover::Prover;
 
 use crate::search::schedule::Schedule;

@@ -13,7 +13,7 @@ use cranelift_module::{FuncId, Module, default_libcall_names};
 
 use super::depth_first::{self, Searcher};
 use super::emit::{Callees, emit};
-use super::price::live_blocks;
+use super::price;
 use crate::backend::listed::Listed;
 use crate::backend::plan::Plan;
 use crate::backend::routine::{ESTIMATE, FIRST_STAGE};
@@ -84,9 +84,14 @@ impl Draft {
         Some(Draft { module, bodies, functions, searching, least_cost, width, param_count, held })
     }
 
-    /// The [live blocks](live_blocks) of each routine.
-    pub fn live_blocks(&self) -> Vec<u64> {
-        self.bodies.iter().map(|(_, context)| live_blocks(&context.func)).collect()
+    /// The [live blocks](price::live_blocks) of all its routines.
+    pub fn live_blocks(&self) -> u64 {
+        self.bodies.iter().map(|(_, it)| price::live_blocks(&it.func)).sum()
+    }
+
+    /// The memory that compiling takes. The routines are compiled one after another.
+    pub fn bytes(&self) -> u64 {
+        self.bodies.iter().map(|(_, it)| price::bytes(&it.func)).max().unwrap_or(0)
     }
 
     /// `None` if there is no room for the code.

@@ -3,6 +3,14 @@
 use cranelift_codegen::ir::{Function, ValueDef};
 use foldhash::HashMap;
 
+/// What compiling holds for each instruction, and for each live block.
+const BYTES: (u64, u64) = (1000, 24);
+
+/// About the most memory that compiling it takes at once.
+pub fn bytes(function: &Function) -> u64 {
+    BYTES.0 * function.dfg.num_insts() as u64 + BYTES.1 * live_blocks(function)
+}
+
 /// For each value, the blocks through which it is kept, added up. Allocating registers takes time
 /// and memory in step with this, and it can grow with the square of the code.
 pub fn live_blocks(function: &Function) -> u64 {

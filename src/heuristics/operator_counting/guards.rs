@@ -48,10 +48,9 @@ fn of_sum(
     changes: &[Change],
     guards: &[Vec<Linear>],
 ) -> Option<Row> {
-    let at_start: i64 =
-        weights.iter().map(|(&slot, it)| it[splitter.task.start[slot] as usize]).sum();
-    let (sum, mut most, mut supplies) = (Linear { weights, most: 0 }, at_start, Vec::new());
-    let negated = sum.reversed();
+    let sum = Linear { weights, most: 0 };
+    let at_start = sum.excess(|slot| splitter.task.start[slot]);
+    let (negated, mut most, mut supplies) = (sum.reversed(), at_start, Vec::new());
     for (number, change) in changes.iter().enumerate() {
         supplies.push((number, supply(change, &sum, &mut 0)));
         let rise = supply(change, &negated, &mut 0);

@@ -165,11 +165,11 @@ fn split_by_choice(Task { operators, terms, .. }: &mut Task) {
 }
 
 /// By how much the start is over a limit. One on a single slot is first lowered to what that can ever hold.
-fn demand(Linear { weights, most }: &Linear, start: &[u64], changes: &[Change]) -> i64 {
-    let at_start: i64 = weights.iter().map(|(&slot, it)| it[start[slot] as usize]).sum();
+fn demand(limit @ Linear { weights, most }: &Linear, start: &[u64], changes: &[Change]) -> i64 {
     let (1, Some((slot, weights))) = (weights.len(), weights.first_key_value()) else {
-        return at_start - most;
+        return limit.excess(|slot| start[slot]);
     };
+    let at_start = weights[start[*slot] as usize];
     let results = changes.iter().filter_map(|it| it.writes.get(slot)).flatten();
     let risen = results.filter_map(|(before, after)| {
         weights[after.codes(weights.len())]

@@ -112,9 +112,8 @@ impl OperatorCounting {
 
     /// `None` if the demands of a state cannot be met.
     fn least_cost(&self, program: &mut Simplex, codes: &[i64]) -> Option<f64> {
-        for (row, Linear { weights, most }) in self.rows.iter().enumerate() {
-            let sum: i64 = weights.iter().map(|(&at, it)| it[codes[at] as usize]).sum();
-            program.set_demand(row, (sum - most) as f64);
+        for (row, limit) in self.rows.iter().enumerate() {
+            program.set_demand(row, limit.excess(|at| codes[at] as u64) as f64);
         }
         (program.solve(8 * program.height()) != Solved::Infeasible).then(|| program.least_cost())
     }

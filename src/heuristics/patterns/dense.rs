@@ -1,6 +1,8 @@
 //! Tables with an entry for every filling of some slots. They are built backwards from the goal and
 //! hold no moves, so they can be a hundred times larger than explicit ones.
 
+use std::sync::Mutex;
+
 use super::dense_sweep::{Costs, Layers, Sweep};
 use super::explicit::is_dense;
 use super::parts::{Part, Parts};
@@ -14,9 +16,10 @@ use crate::search::Status;
 use crate::search::memory::Budget;
 use crate::search::pages::Pages;
 use crate::search::space::DEAD_END;
+use crate::search::stop::Stop;
+use crate::search::threads::{lock, map_on_threads};
 use crate::task::abstraction::abstracted;
 use crate::task::layout::Layout;
-use crate::search::stop::Stop;
 use crate::task::reverse::{QUICK_ENTRIES, reversed};
 use crate::task::table::{Large, Table};
 use crate::task::term::Term;
@@ -94,7 +97,7 @@ impl Dense {
             .then(|| Images::new(&self.task, &layout, &self.strides, builder.resources.schedule))
             .flatten()
             .unwrap_or_default();
-        builder.expect(self.len / (1 + images.count as u64));
+        builder.expect(self.len / (1 + images.count() as u64));
         let sweep = Sweep {
             ranking: Ranking::new(&layout, &self.strides),
             program: Program::blind(self.task.clone(), layout, builder.resources.jit),
@@ -105,6 +108,9 @@ impl Dense {
         let mut budget = Budget::new(builder.resources.stop.limits.memory);
         budget.claim(len)?;
         let (mut bytes, mut layers) = (Large::zeroed(len, 1)?, Layers::new());
+        // Touching fresh pages is slow enough to be worth sharing.
+        let parts = Vec::from_iter(bytes.bytes.chunks_mut(1 << 22).map(Mutex::new));
+        map_on_threads(builder.resources.threads, &parts, |it| lock(it).fill(u8::MAX))?;
         let entries = bytes.bytes.atomic();
         let goals = self.goal_candidates(&sweep.program.layout);
         if !sweep.begin(entries, goals, &mut layers)?

@@ -90,20 +90,13 @@ struct Finds {
 }
 
 impl Sweep<'_> {
-    /// Clears the table, and enters those of the `candidates` that are goals.
+    /// Enters those of the `candidates` that are goals, in a table where nothing has been reached.
     pub fn begin<E: Entry>(
         &self,
         table: &[E],
         candidates: impl Iterator<Item = Vec<u64>>,
         layers: &mut Layers,
     ) -> Result<bool, Status> {
-        // Touching fresh pages is slow enough to be worth sharing.
-        let clear = |part: &&[E]| part.iter().for_each(|it| it.set(E::UNREACHED));
-        map_on_threads(
-            self.builder.resources.threads,
-            &Vec::from_iter(table.chunks(1 << 22)),
-            clear,
-        )?;
         let (mut space, mut finds) = (Runner::derived(&self.program), Finds::default());
         for (nth, state) in candidates.enumerate() {
             match (space.is_goal(&state), space.is_forbidden(&state)) {
@@ -195,10 +188,10 @@ impl Sweep<'_> {
         let states = finds.states.chunks_exact(self.program.layout.width());
         for (&(index, distance), state) in finds.entries.iter().zip(states) {
             if lower((index, distance)) {
-                for &image in &self.images.of(state)[..self.images.count] {
+                self.images.of(state, |image| {
                     prefetch(&table[image as usize]);
                     finds.images.push((image, distance));
-                }
+                });
                 let layer = layers.entry(distance).or_default();
                 state.iter().for_each(|&word| layer.push(word));
             }

@@ -145,17 +145,19 @@ fn partitioned(
         Ok(played) => played,
         Err(too_large) => return Ok(Err(too_large)),
     };
-    let mut distances = vec![Vec::new(); count];
-    for first in 0..count.min(MOST_ORDERS) {
-        let mut left = costs.to_vec();
+    // For each first pattern, every pattern's distances.
+    let in_order = |&first: &usize| {
+        let (mut left, mut each) = (costs.to_vec(), vec![Vec::new(); count]);
         for number in (first..count).chain(0..first) {
-            distances[number].push(saturate(
-                &played[number].graph,
-                &mut left,
-                &builder.resources.stop,
-            )?);
+            each[number] = saturate(&played[number].graph, &mut left, &builder.resources.stop)?;
             builder.advance(0)?;
         }
+        Ok::<_, Status>(each)
+    };
+    let firsts = Vec::from_iter(0..count.min(MOST_ORDERS));
+    let mut distances = vec![Vec::new(); count];
+    for each in map_on_threads(builder.resources.threads, &firsts, in_order)? {
+        distances.iter_mut().zip(each?).for_each(|(all, it)| all.push(it));
     }
     let databases =
         played.into_iter().zip(distances).map(|(it, all)| Database::new(it, &all, builder));

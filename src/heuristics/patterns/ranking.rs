@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use crate::analysis::symmetry::Symmetries;
+use crate::analysis::symmetry::{Permutation, Symmetries};
 use crate::search::schedule::Schedule;
 use crate::task::Task;
 use crate::task::layout::{Field, Layout, Place};
 
 /// More images take longer to enter than they save.
 const MOST_IMAGES: usize = 24;
+/// The images that are worked out side by side.
+const LANES: usize = 8;
 /// The tables for runs of this many bits stay in the processor's nearest cache.
 const RUN_BITS: u32 = 6;
 
@@ -21,10 +23,12 @@ pub struct Ranking(Vec<(usize, [u32; 256])>);
 
 /// The images of a state under a group of symmetries, which are all as far from the goal as it is.
 #[derive(Default)]
-pub struct Images {
-    pub count: usize,
+pub struct Images(Vec<SomeImages>);
+
+struct SomeImages {
+    count: usize,
     /// For each run of neighbouring fields and each value of its bits, what it adds to each image's index.
-    addends: Vec<(Field, Vec<[u32; MOST_IMAGES]>)>,
+    addends: Vec<(Field, Vec<[u32; LANES]>)>,
 }
 
 fn stored<'a>(
@@ -77,39 +81,53 @@ impl Images {
     ) -> Option<Images> {
         let symmetries = Symmetries::of(task.clone()).filter(|it| it.is_worthwhile(schedule))?;
         let group = symmetries.subgroup(task.start.len(), MOST_IMAGES);
+        Some(Images(
+            group.chunks(LANES).map(|it| SomeImages::new(task, layout, strides, it)).collect(),
+        ))
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.iter().map(|it| it.count).sum()
+    }
+
+    /// Calls `visit` with the index of each.
+    #[inline(always)]
+    pub fn of(&self, state: &[u64], mut visit: impl FnMut(u32)) {
+        for SomeImages { count, addends } in &self.0 {
+            let mut indices = [0; LANES];
+            for (run, addends) in addends {
+                indices = sum(indices, &addends[run.read(state) as usize]);
+            }
+            indices[..*count].iter().for_each(|&it| visit(it));
+        }
+    }
+}
+
+impl SomeImages {
+    fn new(task: &Task, layout: &Layout, strides: &Strides, group: &[Permutation]) -> SomeImages {
         let stride = |slot| strides[strides.partition_point(|it| it.0 < slot)].1;
-        let mut addends = Vec::<(Field, Vec<[u32; MOST_IMAGES]>)>::new();
+        let mut addends = Vec::<(Field, Vec<[u32; LANES]>)>::new();
         for (slot, _, field) in stored(layout, strides) {
-            let mut own = vec![[0; MOST_IMAGES]; task.owner(slot).code_count as usize];
+            let mut own = vec![[0; LANES]; task.owner(slot).code_count as usize];
             for (code, each) in (0..).zip(&mut own) {
-                for (addend, it) in each.iter_mut().zip(&group) {
+                for (addend, it) in each.iter_mut().zip(group) {
                     *addend = (it.code(slot, code) * stride(it.slots[slot])) as u32;
                 }
             }
             match addends.last_mut().filter(|(run, _)| run.goes_on_with(field, RUN_BITS)) {
                 Some((run, lower)) => {
-                    lower.resize(1 << run.bits, [0; MOST_IMAGES]);
+                    lower.resize(1 << run.bits, [0; LANES]);
                     *lower = own.iter().flat_map(|a| lower.iter().map(|b| sum(*a, b))).collect();
                     run.bits += field.bits;
                 }
                 None => addends.push((field, own)),
             }
         }
-        (!group.is_empty()).then_some(Images { count: group.len(), addends })
-    }
-
-    /// The first [`count`](Self::count) are the images' indices.
-    #[inline(always)]
-    pub fn of(&self, state: &[u64]) -> [u32; MOST_IMAGES] {
-        let mut indices = [0; MOST_IMAGES];
-        for (run, addends) in &self.addends {
-            indices = sum(indices, &addends[run.read(state) as usize]);
-        }
-        indices
+        SomeImages { count: group.len(), addends }
     }
 }
 
 #[inline(always)]
-fn sum(a: [u32; MOST_IMAGES], b: &[u32; MOST_IMAGES]) -> [u32; MOST_IMAGES] {
+fn sum(a: [u32; LANES], b: &[u32; LANES]) -> [u32; LANES] {
     std::array::from_fn(|it| a[it].wrapping_add(b[it]))
 }

@@ -10,7 +10,7 @@ use crate::lang::expr::{self, Expr, Kind};
 use crate::lang::types::Type;
 use crate::lang::value::Value;
 use crate::model::eval::Evaluator;
-use crate::model::{Condition, Goal, Objective, State};
+use crate::model::{Condition, Goal, Objective, State, Variable};
 use crate::source::wording::{count, suggest};
 use crate::source::{Code, Diagnostic, Reported, Span, Text};
 use crate::spec::board::{Board, Shape};
@@ -272,9 +272,6 @@ impl Builder<'_> {
 
     fn fixed_cells(&mut self, index: usize, board: &Board) -> Checked<Fixed> {
         let owner = self.resolved(index)?;
-        if owner.variable.padding.is_some() {
-            return self.fail(no_board_for(&owner.variable.name.text, &board.span));
-        }
         let (variable, alphabet) = (owner.variable.clone(), owner.alphabet.clone());
         let origin = owner.origin.clone();
         if variable.sets.is_some() || matches!(alphabet.ty, Type::Tuple(_)) {
@@ -295,6 +292,10 @@ impl Builder<'_> {
                 })
                 .collect();
             (board.shape, self.check(values)?)
+        };
+        let (shape, values) = match at_capacity(&variable, shape, &values) {
+            Some(padded) => (variable.shape, padded),
+            None => (shape, values),
         };
         let is_one_row = !matches!(shape, Shape::Grid(2.., _));
         if shape != variable.shape
@@ -326,8 +327,22 @@ impl Builder<'_> {
     }
 }
 
-fn no_board_for(name: &str, span: &Span) -> Diagnostic {
-    Diagnostic::new(Code::Type, "a board cannot give a list that grows")
-        .at(span, "this goal")
-        .help(format!("write a condition, such as `when = \"{name} == [...]\"`"))
+/// For lists that grow, the cells of a board with a row for each, as the lists are stored. `None` if they do not fit.
+fn at_capacity(
+    variable: &Variable,
+    shape: Shape,
+    cells: &[Option<Value>],
+) -> Option<Vec<Option<Value>>> {
+    let rows = |shape: Shape| if let Shape::Grid(rows, _) = shape { rows } else { 1 };
+    let padding = variable.padding.as_ref().filter(|_| rows(shape) == rows(variable.shape))?;
+    let (capacity, mut padded) = (variable.shape.cell_count() / rows(shape), Vec::new());
+    for (count, row) in (1..).zip(cells.chunks((cells.len() / rows(shape)).max(1))) {
+        padded.extend(row.iter().filter(|it| it.as_ref() != Some(padding)).cloned());
+        if padded.len() > count * capacity {
+            return None;
+        }
+        padded.resize(count * capacity, Some(padding.clone()));
+    }
+    padded.resize(variable.shape.cell_count(), Some(padding.clone()));
+    Some(padded)
 }

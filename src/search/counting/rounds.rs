@@ -10,7 +10,7 @@ use crate::search::memory::Budget;
 use crate::search::question::Question;
 use crate::search::schedule::Schedule;
 use crate::search::space::{Canonicalise, DEAD_END, MAX_COST, Space};
-use crate::search::threads::{Workers, lock, on_threads};
+use crate::search::threads::{MOST_SURPLUS, Workers, lock, on_threads};
 use crate::search::verdict::{Findings, Halt, Solutions};
 use crate::search::watch::Watch;
 
@@ -230,7 +230,8 @@ fn split<S: Space>(walker: &mut Walker<S>, wanted: usize) -> Result<Vec<Vec<u32>
             break;
         }
         for choices in std::mem::take(&mut subtrees) {
-            match if choices.len() == depth { walker.branches(&choices)? } else { 0 } {
+            let is_split = choices.len() == depth && subtrees.len() < MOST_SURPLUS * wanted;
+            match if is_split { walker.branches(&choices)? } else { 0 } {
                 0 => subtrees.push(choices),
                 count => {
                     subtrees.extend((0..count as u32).map(|it| [&choices[..], &[it]].concat()))

@@ -144,7 +144,8 @@ fn look(run: &mut Run) -> Turn {
     if run.plan().has_images() && !task.piece_counts().is_empty() {
         return Ok(());
     }
-    let memory = run.follow(run.resources.stop.limits.memory)?;
+    // The search is held meanwhile.
+    let memory = run.follow(run.resources.stop.limits.memory.map(|it| it / 4))?;
     let (stop, mut proved) =
         (run.resources.stop.with_memory(memory).with_nodes(Some(MOST_STEPS)), Vec::new());
     'codes: for sizes in candidates(run, &task) {

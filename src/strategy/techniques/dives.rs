@@ -23,6 +23,8 @@ pub fn conclude(run: &mut Run, dive: &str) {
 
 /// The dives get one part in so many of the effort. IDA* takes far less time for a state than they do.
 const SHARE: u64 = 40;
+/// Where the first estimate has never had to rise, it is likely to be the cost.
+const SHARE_AT_FIRST_BOUND: u64 = 8;
 const SHARE_BESIDE_DEPTH_FIRST: u64 = 2000;
 const MOST_EXPANSIONS: u64 = 200_000;
 
@@ -47,8 +49,11 @@ impl Technique for Dives {
             return Ok(());
         }
         let (compiled, seed) = (Arc::clone(&run.course.approach.compiled), run.effort);
-        let share =
-            if run.plan().procedure.is_depth_first() { SHARE_BESIDE_DEPTH_FIRST } else { SHARE };
+        let share = match run.plan().procedure.is_depth_first() {
+            true => SHARE_BESIDE_DEPTH_FIRST,
+            false if run.first_estimate() >= bound => SHARE_AT_FIRST_BOUND,
+            false => SHARE,
+        };
         let effort = run.effort.saturating_mul(run.resources.schedule.leniency.pow(2));
         let allowed = (effort / share).min(MOST_EXPANSIONS) / run.price();
         let (found, stats) = run.watched(&compiled, false, |run, watch| {

@@ -50,7 +50,8 @@ impl Lesson {
     fn new(run: &Run) -> Option<Lesson> {
         run.instance.analyses().ok()?.quickly_reversed()?;
         let layout = Layout::new(run.instance.variables(), |_| None);
-        let backward = Backward::new(run.instance, &layout, run.resources.jit, &run.resources.stop).ok()?;
+        let backward =
+            Backward::new(run.instance, &layout, run.resources.jit, &run.resources.stop).ok()?;
         let mut space = Runner::derived(&backward.program);
         let candidates = backward.goals().take(MOST_CANDIDATES);
         let is_goal = |it: &Vec<u64>| space.is_goal(it).unwrap_or(false);

@@ -225,7 +225,7 @@ impl Replay<'_> {
     }
 
     fn is_state(&self, json: &Span, position: &Position) -> bool {
-        let actual = Json::from_iter(State::of(self.model, &position.state).to_json());
+        let actual = serde_json::json!(State::of(self.model, &position.state).to_json());
         serde_json::from_str::<Json>(json.text()).is_ok_and(|claimed| is_alike(&claimed, &actual))
     }
 

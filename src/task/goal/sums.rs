@@ -63,6 +63,11 @@ impl Linear {
         self.weights.len() > 2
     }
 
+    /// By how much the sum is more than it may be, where each slot has this `code`.
+    pub fn excess(&self, code: impl Fn(usize) -> u64) -> i64 {
+        self.weights.iter().map(|(&slot, it)| it[code(slot) as usize]).sum::<i64>() - self.most
+    }
+
     /// That the sum is at least as much.
     pub fn reversed(&self) -> Linear {
         let negated = |all: &Vec<i64>| all.iter().map(|weight| -weight).collect();
