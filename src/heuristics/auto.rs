@@ -6,7 +6,7 @@ use super::combine::Max;
 use super::obstacle::goal_codes;
 use super::patterns::{Patterns, Plan};
 use super::{Derived, Heuristic, Obstacle, Request};
-use super::{breakpoints, counting, disorder, manhattan, misplaced, sampling, zero};
+use super::{breakpoints, counting, disorder, manhattan, misplaced, sampling, unmet, zero};
 use crate::search::limits::Abort;
 
 /// One of the ever larger sets of tables that `auto` moves on to.
@@ -81,6 +81,7 @@ fn of_every_kind(
     let mut task = request.unrolled()?;
     let mut candidates = [counting::all(&mut task), breakpoints::all(&mut task)].concat();
     candidates.extend(quick(request));
+    candidates.extend(unmet::of(&mut task));
     candidates.extend(disorder::all(&mut task));
     match plan.map(|plan| plan.carry_out(request)) {
         Some(Ok(tables)) => candidates.push(tables),
@@ -91,12 +92,12 @@ fn of_every_kind(
 }
 
 pub fn preview(request: &Request) -> Option<Preview> {
-    let (Level { due, explicit_due, .. }, plan) = (LEVELS[request.level], plan(request).ok()?);
-    let due = if plan.is_explicit() { explicit_due } else { due };
+    let (Level { due, explicit_due, .. }, mut plan) = (LEVELS[request.level], plan(request).ok()?);
+    let (due, work) = (if plan.is_explicit() { explicit_due } else { due }, plan.work());
     Some(Preview {
         fingerprint: plan.fingerprint(),
-        due: plan.work().filter(|_| !plan.is_explicit()).unwrap_or(due),
-        work: plan.work().unwrap_or(due),
+        due: work.filter(|_| !plan.is_explicit()).unwrap_or(due),
+        work: work.unwrap_or(due),
         cached_bytes: plan.cached_bytes(request.builder.resources),
     })
 }

@@ -15,6 +15,7 @@ const LENGTHS: std::ops::RangeInclusive<usize> = 4..=u64::BITS as usize;
 const MOST_CODES: usize = 128;
 /// Where one move can make more disorder than this, the estimate is not worth its time.
 const MOST_BY_A_MOVE: u64 = 4;
+const MOST_TRIES: u32 = 400;
 const DEAREST: i64 = 1 << 40;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,8 +24,8 @@ enum Measure {
     Inversions,
     /// The items that must be taken out and put in elsewhere: Ulam's distance.
     Insertions,
-    /// The swaps of any two: Cayley's distance. With equal items it may be less.
-    Swaps,
+    /// The swaps of any two: Cayley's distance. Among equal items, it takes a search of up to so many tries.
+    Swaps { tries: u32 },
 }
 
 /// For each code, a bit for each place at which the goal has it.
@@ -33,28 +34,28 @@ type Homes = [u64; MOST_CODES];
 struct Disorder {
     measure: Measure,
     slots: Vec<usize>,
-    goal: Goal,
+    goal: GoalOrder,
     /// The least cost, and how much disorder it mends.
     rate: (u64, u64),
 }
 
-struct Goal {
+struct GoalOrder {
     codes: Vec<u8>,
     homes: Homes,
     has_equal_items: bool,
 }
 
-impl Goal {
-    fn new(codes: impl IntoIterator<Item = u64>) -> Goal {
+impl GoalOrder {
+    fn new(codes: impl IntoIterator<Item = u64>) -> GoalOrder {
         let (codes, mut homes) = (Vec::from_iter(codes.into_iter().map(|it| it as u8)), [0u64; _]);
         codes.iter().enumerate().for_each(|(place, &code)| homes[usize::from(code)] |= 1 << place);
-        Goal { has_equal_items: homes.iter().any(|it| it.count_ones() > 1), codes, homes }
+        GoalOrder { has_equal_items: homes.iter().any(|it| it.count_ones() > 1), codes, homes }
     }
 }
 
 impl Measure {
     /// `None` if the `codes` are not those of the goal in some order.
-    fn of(self, codes: &[i64], goal: &Goal) -> Option<u64> {
+    fn of(self, codes: &[i64], goal: &GoalOrder) -> Option<u64> {
         // Equal items keep their order, which makes the fewest inversions.
         let (mut taken, mut inversions, mut targets) = (0u64, 0, [0u8; *LENGTHS.end()]);
         // It has a zero for each item of the longest common subsequence so far.
@@ -69,10 +70,11 @@ impl Measure {
         Some(match self {
             Measure::Inversions => inversions,
             Measure::Insertions => codes.len() as u64 - u64::from(unmatched.count_zeros()),
-            Measure::Swaps if goal.has_equal_items => {
-                swaps::at_least(codes.iter().map(|&it| it as u8).zip(goal.codes.iter().copied()))
-            }
-            Measure::Swaps => swaps::of_permutation(&mut targets[..codes.len()]),
+            Measure::Swaps { tries } if goal.has_equal_items => swaps::at_least(
+                codes.iter().map(|&it| it as u8).zip(goal.codes.iter().copied()),
+                tries,
+            ),
+            Measure::Swaps { .. } => swaps::of_permutation(&mut targets[..codes.len()]),
         })
     }
 }
@@ -105,15 +107,17 @@ pub fn all(task: &mut Task) -> Vec<Arc<dyn Heuristic>> {
             ))
         });
         let Some(moves) = moves.collect::<Option<Vec<_>>>() else { continue };
-        let in_order = Goal::new(0..goal.len() as u64);
-        for measure in [Measure::Inversions, Measure::Insertions, Measure::Swaps] {
+        let in_order = GoalOrder::new(0..goal.len() as u64);
+        // That search pays only if it may give the true cost, as where any two can be swapped.
+        let tries = if 2 * moves.len() >= goal.len() * (goal.len() - 1) { MOST_TRIES } else { 0 };
+        for measure in [Measure::Inversions, Measure::Insertions, Measure::Swaps { tries }] {
             let rates =
                 moves.iter().filter_map(|(cost, by)| Some((*cost, measure.of(by, &in_order)?)));
             let rates = Vec::from_iter(rates.filter(|it| it.1 > 0));
             let applies = rates.iter().all(|it| it.0 > 0 && it.1 <= MOST_BY_A_MOVE);
             let best = rates.into_iter().min_by(|a, b| (a.0 * b.1).cmp(&(b.0 * a.1)));
             if let Some(rate) = best.filter(|_| applies) {
-                let (slots, goal) = (slots.clone(), Goal::new(goal.iter().copied()));
+                let (slots, goal) = (slots.clone(), GoalOrder::new(goal.iter().copied()));
                 let disorder: Arc<dyn Computed> = Arc::new(Disorder { measure, slots, goal, rate });
                 found.push(Arc::new(disorder) as _);
             }
@@ -138,7 +142,7 @@ impl Computed for Disorder {
         let measure = match self.measure {
             Measure::Inversions => "the pairs that are in the wrong order",
             Measure::Insertions => "the items outside the longest sequence that is in order",
-            Measure::Swaps => "the swaps that would put everything right",
+            Measure::Swaps { .. } => "the swaps that would put everything right",
         };
         format!("{measure}, {} at most for each move", self.rate.1)
     }

@@ -30,6 +30,7 @@ mod sliding_search;
 mod sliding_walk;
 mod swaps;
 mod tours;
+pub mod unmet;
 mod winning;
 mod zero;
 

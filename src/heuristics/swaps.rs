@@ -9,9 +9,6 @@ use smallvec::SmallVec;
 type Edge = (u8, u8);
 type Edges = SmallVec<[Edge; 64]>;
 
-/// The ways to join two edges that are tried for one list.
-const MOST_TRIES: u32 = 400;
-
 /// Each item is the place that it belongs in.
 pub fn of_permutation(targets: &mut [u8]) -> u64 {
     let mut count = 0;
@@ -24,13 +21,14 @@ pub fn of_permutation(targets: &mut [u8]) -> u64 {
     count
 }
 
-/// Where items may be equal. That is NP-hard, so for a long list it may be too few. The list must have the right items.
-pub fn at_least(places: impl Iterator<Item = Edge>) -> u64 {
+/// Where items may be equal. That is NP-hard, so it gives too few if it needs more `tries` at joining two
+/// edges. The list must have the right items.
+pub fn at_least(places: impl Iterator<Item = Edge>, mut tries: u32) -> u64 {
     let (mut edges, mut swaps) = (Edges::new(), 0);
     for edge in places.filter(|it| it.0 != it.1) {
         swaps += add(&mut edges, edge);
     }
-    swaps + without_pairs(edges, &mut { MOST_TRIES })
+    swaps + without_pairs(edges, &mut tries)
 }
 
 /// Two places that hold each other's value are best swapped at once. Gives the swaps that this makes.
@@ -78,7 +76,7 @@ mod tests {
             let (mut distances, mut waiting) = (HashMap::from([(goal, 0)]), VecDeque::from([goal]));
             while let Some(list) = waiting.pop_front() {
                 let distance = distances[&list];
-                assert_eq!(super::at_least(list.into_iter().zip(goal)), distance, "{list:?}");
+                assert_eq!(super::at_least(list.into_iter().zip(goal), 400), distance, "{list:?}");
                 for (a, b) in (0..8).flat_map(|a| (0..a).map(move |b| (a, b))) {
                     let mut next = list;
                     next.swap(a, b);
@@ -98,7 +96,8 @@ mod tests {
             let goal: [u8; 64] = std::array::from_fn(|_| random.u8(..14));
             let mut list = goal;
             (0..swaps).for_each(|_| list.swap(random.usize(..64), random.usize(..64)));
-            assert!(super::at_least(list.into_iter().zip(goal)) <= swaps, "{list:?} to {goal:?}");
+            let least = super::at_least(list.into_iter().zip(goal), random.u32(..400));
+            assert!(least <= swaps, "{list:?} to {goal:?}");
         }
     }
 }

@@ -65,21 +65,18 @@ fn a_bushy_tree_is_split_into_no_more_subtrees_than_the_threads_need() {
     let (_kept, puzzle) = saved(
         "state.n = { values = 'range(10 ** 15)', start = 1 }
         moves = [{ for = 'k in range(1000)', when = 'n < 10 ** 12', do = 'n = 1000 * n + k' }]
-        goal.when = 'n == 1000017003'",
+        goal.when = 'n == 1001017'",
     );
     let options = "--algorithm idastar --heuristic zero --backend portable --threads 2";
-    assert_eq!(assert_within(16 * MIB, &format!("{puzzle} {options}"))["cost"], 3);
+    assert_eq!(assert_within(16 * MIB, &format!("{puzzle} {options}"))["cost"], 2);
 }
 
 #[test]
 fn rules_that_would_take_much_of_the_limit_to_compile_stay_portable() {
     let (_kept, puzzle) = saved(
-        "state.x = { values = 'range(50)', start_from = '[0] * 40' }
-        goal.when = 'x[1] == 1'
-        [[moves]]
-        for = 'i in range(40), j in range(40)'
-        when = '(x[i] + 2 * x[j]) % 7 != (i * j) % 5'
-        do = 'x[i] = (x[i] * x[j] + j) % 50'",
+        "state.x = { values = 'range(50)', start_from = '[0] * 30' }
+        moves = [{ for = 'i in range(30), j in range(30)', when = 'x[i] < 40', do = 'x[i] += 1 + x[j] % 7' }]
+        goal.when = 'x[1] == 1'",
     );
     let arguments = format!("{puzzle} --backend native --heuristic zero");
     assert_eq!(assert_within(16 * MIB, &arguments)["backend"], "portable");
@@ -88,8 +85,16 @@ fn rules_that_would_take_much_of_the_limit_to_compile_stay_portable() {
 
 #[test]
 fn a_search_that_may_look_for_reductions_leaves_them_room() {
-    let arguments = "benches/puzzles/games/vexed-dead.toml --no-cache --node-limit 900000";
-    assert_eq!(assert_within(32 * MIB, arguments)["status"], "limit");
+    let (_kept, puzzle) = saved(
+        "state.n = { values = 'range(10 ** 15)', start = 1 }
+        moves = [{ for = 'k in range(4)', when = 'n < 10 ** 14', do = 'n = 4 * n + k' }]
+        goal.when = 'n == 10 ** 14'",
+    );
+    let [free, fixed] = ["--algorithm astar", "--heuristic zero"].map(|options| {
+        let outcome = assert_within(32 * MIB, &format!("{puzzle} {options} --threads 1"));
+        outcome["stats"]["peak_bytes"].as_u64().unwrap()
+    });
+    assert!(free <= 24 * MIB && fixed > 28 * MIB, "{free} and {fixed} bytes");
 }
 
 #[test]

@@ -121,6 +121,40 @@ fn stacks_grow_and_shrink_and_each_statement_goes_on_from_the_last() {
 }
 
 #[test]
+fn a_goal_for_lists_that_grow_is_drawn_as_their_start_is() {
+    let piles = |goal: &str| {
+        format!(
+            "state.piles = {{ capacity = 4, blank = '.', start = 'abc/.../...' }}
+            goal.state.piles = '{goal}'
+            [[moves]]
+            for = 'p in range(3), q in range(3) if p != q'
+            when = 'len(piles[p]) > 0'
+            do = 'piles[q].append(last(piles[p])); piles[p].pop()'"
+        )
+    };
+    for (goal, cost) in [
+        (".../.../cba", "3"),
+        ("..../..../abc.", "5"),
+        ("a/b/c", "2"),
+        ("..a/.b./c..", "2"),
+        ("???/???/b??", "2"),
+        ("ab/../..", "unsolvable"),
+    ] {
+        assert_eq!(answer(&solve(&piles(goal)).unwrap()), cost, "{goal}");
+    }
+    for wrong in ["abc/...", "abcab/...../....."] {
+        assert!(
+            solve(&piles(wrong)).unwrap_err().to_string().contains("differ in shape"),
+            "{wrong}"
+        );
+    }
+    let list = "state.xs = { start = [1], values = 'range(9)', capacity = 5 }
+        moves = [{ for = 'k in range(9)', when = 'len(xs) < 5', do = 'xs.append(k)' }]
+        goal.state.xs = [1, 0, 7]";
+    assert_eq!(answer(&solve(list).unwrap()), "2");
+}
+
+#[test]
 fn there_is_a_move_for_each_connected_group() {
     let text = "state.board = { blank = '.', start = 'aab/bab' }\n\
         moves = [{ name = '{g[0]}', for = 'g in groups(board)', when = \"board[g[0]] != '.'\", do = \"for p in g: board[p] = '.'\" }]\n\

@@ -348,6 +348,17 @@ fn errands_and_amounts_get_their_estimates() {
 }
 
 #[test]
+fn swaps_are_counted_where_some_items_are_equal() {
+    let waffle = "state.b.start = 'NOTRN/R#R#L/UTEAS/G#T#K/ANTEE'
+        goal.state.b = 'SNAKE/T#L#N/AGENT/R#R#E/TUTOR'
+        [[moves]]
+        for = 'p in cells(b), q in cells(b) if p < q'
+        when = \"b[p] != '#' and b[q] != '#'\"
+        do = 'b[p] = b[q]; b[q] = b[p]'";
+    assert_eq!(solved_within(waffle, 6_000).0, "13");
+}
+
+#[test]
 fn moves_on_a_large_number_or_set_are_reversed_without_tables() {
     let sets = |does: &str| {
         format!(

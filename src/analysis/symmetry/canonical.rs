@@ -222,15 +222,17 @@ impl Canonical {
     #[inline(never)]
     fn sort_blocks(&self, state: &mut [u64]) -> bool {
         let mut has_changed = false;
+        let mut keys = SmallVec::<[u128; 32]>::new();
         for blocks in &self.classes {
             let key = |block: &Vec<Field>| {
                 block.iter().fold(0, |key, it| key << it.bits | u128::from(it.read(state)))
             };
-            let mut keys: SmallVec<[u128; 32]> = blocks.iter().map(key).collect();
+            keys.clear();
+            blocks.iter().for_each(|block| keys.push(key(block)));
             if !keys.is_sorted() {
                 has_changed = true;
                 keys.sort_unstable();
-                for (block, mut key) in blocks.iter().zip(keys) {
+                for (block, mut key) in blocks.iter().zip(keys.iter().copied()) {
                     for field in block.iter().rev() {
                         field.write(state, key as u64 & field.mask());
                         key >>= field.bits;

@@ -132,10 +132,15 @@ impl Symmetries {
                 !prover.is_spent()
                     && prover.is_symmetry(&Permutation::swapping_slots(task.start.len(), a, b), &[])
             };
-            for class in classes(blocks, may_swap) {
-                self.describe(format!("{}{owner} are interchangeable", count(class.len(), noun)));
-                self.classes.push(class);
+            let found = classes(blocks, may_swap);
+            for alike in found.chunk_by(|a, b| a.len() == b.len()) {
+                let phrase = format!("{}{owner} are interchangeable", count(alike[0].len(), noun));
+                self.describe(match alike.len() {
+                    1 => phrase,
+                    groups => format!("{phrase} in each of {groups} groups"),
+                });
             }
+            self.classes.extend(found);
         }
     }
 

@@ -99,7 +99,7 @@ fn covering(
     (states, may_partition): (u64, bool),
     builder: &Builder,
 ) -> Built {
-    let (apart, wanted) = (parts.apart(length), parts.wanted.clone());
+    let apart = parts.apart(length);
     if apart.len() == 1 || parts.charges(&apart).is_some() {
         return named(parts, &apart, states, builder);
     }
@@ -108,9 +108,24 @@ fn covering(
     {
         return Ok(Ok(built));
     }
+    named(parts, &overlapping(parts, length), states, builder)
+}
+
+/// Where only the greatest distance counts, every pattern may as well have the full `length`.
+fn overlapping(Parts { wanted, .. }: &Parts, length: usize) -> Vec<Vec<Part>> {
     let firsts = (0..wanted.len()).step_by(length).map(|first| first.min(wanted.len() - length));
-    let patterns = firsts.take(MOST_COMPARED).map(|first| wanted[first..][..length].to_vec());
-    named(parts, &patterns.collect::<Vec<_>>(), states, builder)
+    firsts.take(MOST_COMPARED).map(|first| wanted[first..][..length].to_vec()).collect()
+}
+
+/// The expansions that take about as long as building the [`chosen`] tables.
+pub fn work(parts: &mut Parts, (states, may_partition): (u64, bool)) -> u64 {
+    let length = parts.length_within(states).max(1);
+    let apart = parts.apart(length);
+    let are_added = apart.len() == 1
+        || parts.charges(&apart).is_some()
+        || may_partition && costs_to_share(parts, &apart).is_some();
+    let patterns = if are_added { apart } else { overlapping(parts, length) };
+    patterns.iter().map(|it| 2 * states.min(parts.size(it) as u64)).sum()
 }
 
 /// The distances are added if no move changes two patterns, and otherwise the greatest counts.

@@ -192,13 +192,12 @@ impl Plan {
     }
 
     /// The expansions that take as long as building its tables, if that can be told.
-    pub fn work(&self) -> Option<u64> {
-        match &self.construction {
+    pub fn work(&mut self) -> Option<u64> {
+        match &mut self.construction {
             Construction::Cosets(blueprint) => Some(blueprint.work()),
             Construction::Dense(tables) => Some(tables.iter().map(|it| it.len).sum::<u64>() / 40),
-            Construction::General { parts, states, .. } => {
-                let patterns = parts.apart(parts.length_within(*states).max(1));
-                Some(patterns.iter().map(|it| 2 * (*states).min(parts.size(it) as u64)).sum())
+            Construction::General { parts, states, may_partition, .. } => {
+                Some(explicit::work(parts, (*states, *may_partition)))
             }
             Construction::Sliding(..) => None,
         }

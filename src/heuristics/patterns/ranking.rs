@@ -23,9 +23,9 @@ pub struct Ranking(Vec<(usize, [u32; 256])>);
 
 /// The images of a state under a group of symmetries, which are all as far from the goal as it is.
 #[derive(Default)]
-pub struct Images(Vec<SomeImages>);
+pub struct Images(Vec<ImageLanes>);
 
-struct SomeImages {
+struct ImageLanes {
     count: usize,
     /// For each run of neighbouring fields and each value of its bits, what it adds to each image's index.
     addends: Vec<(Field, Vec<[u32; LANES]>)>,
@@ -82,7 +82,7 @@ impl Images {
         let symmetries = Symmetries::of(task.clone()).filter(|it| it.is_worthwhile(schedule))?;
         let group = symmetries.subgroup(task.start.len(), MOST_IMAGES);
         Some(Images(
-            group.chunks(LANES).map(|it| SomeImages::new(task, layout, strides, it)).collect(),
+            group.chunks(LANES).map(|it| ImageLanes::new(task, layout, strides, it)).collect(),
         ))
     }
 
@@ -93,7 +93,7 @@ impl Images {
     /// Calls `visit` with the index of each.
     #[inline(always)]
     pub fn of(&self, state: &[u64], mut visit: impl FnMut(u32)) {
-        for SomeImages { count, addends } in &self.0 {
+        for ImageLanes { count, addends } in &self.0 {
             let mut indices = [0; LANES];
             for (run, addends) in addends {
                 indices = sum(indices, &addends[run.read(state) as usize]);
@@ -103,8 +103,8 @@ impl Images {
     }
 }
 
-impl SomeImages {
-    fn new(task: &Task, layout: &Layout, strides: &Strides, group: &[Permutation]) -> SomeImages {
+impl ImageLanes {
+    fn new(task: &Task, layout: &Layout, strides: &Strides, group: &[Permutation]) -> ImageLanes {
         let stride = |slot| strides[strides.partition_point(|it| it.0 < slot)].1;
         let mut addends = Vec::<(Field, Vec<[u32; LANES]>)>::new();
         for (slot, _, field) in stored(layout, strides) {
@@ -123,7 +123,7 @@ impl SomeImages {
                 None => addends.push((field, own)),
             }
         }
-        SomeImages { count: group.len(), addends }
+        ImageLanes { count: group.len(), addends }
     }
 }
 

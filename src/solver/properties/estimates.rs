@@ -12,13 +12,15 @@ use crate::analysis::reach::Seeds;
 use crate::analysis::relaxation::Relaxation;
 use crate::analysis::walks::Walked;
 use crate::heuristics::{
-    Computed, Landmarks, OperatorCounting, Pieces, RelaxedPlan, Tours, pushed,
+    Computed, Landmarks, OperatorCounting, Pieces, RelaxedPlan, Tours, pushed, unmet,
 };
 use crate::model::Model;
 use crate::search::Status;
-use crate::search::space::DEAD_END;
+use crate::search::space::{DEAD_END, FORBIDDEN, Space};
 use crate::search::stop::Stop;
-use crate::strategy::Instance;
+use crate::solver::interpreted::Interpreted;
+use crate::strategy::{Estimator, Instance};
+use crate::task::ground::Grounding;
 use crate::task::layout::Layout;
 use crate::{Amount, Backend, Checkpoint, Options, Puzzle, Reduction};
 
@@ -89,6 +91,32 @@ fn check_estimates(puzzle: &Puzzle, model: &Model, text: &str, useful: &Useful) 
             .for_each(|(it, has)| _ = it.count(has.then_some(())));
     }
     Some(estimates.iter().flatten().map(|it| it.summary()).collect())
+}
+
+#[test]
+fn no_charge_for_unmet_parts_of_a_goal_is_too_high() {
+    let charged = Attempts::default();
+    for family in [orders::puzzle, orders::seating] {
+        for_each_puzzle(60, family, |_, model, text| {
+            let layout = Layout::whole(model);
+            let Some(distances) = true_distances(model, &layout) else { return false };
+            let task = &mut Grounding::new(model, false).unwrap().task.unrolled().unwrap();
+            let mut estimator = Estimator::default();
+            estimator.derived.parts.extend(unmet::of(task));
+            let (mut plain, mut highest) = (Interpreted::new(model, &layout, &estimator), 0);
+            for (state, &distance) in &distances {
+                let estimate = plain.estimate(state).unwrap();
+                assert!(
+                    estimate <= distance || estimate == FORBIDDEN,
+                    "{estimate} for {distance}\n{text}"
+                );
+                highest = highest.max(if estimate == FORBIDDEN { 0 } else { estimate });
+            }
+            charged.count((highest > 1).then_some(()));
+            true
+        });
+    }
+    charged.require_one_in(5, "a charge for several parts");
 }
 
 #[test]

@@ -102,6 +102,36 @@ pub fn sorting(seed: u64) -> String {
     )
 }
 
+/// A goal that compares neighbours, and fixes no cell.
+pub fn seating(seed: u64) -> String {
+    let random = &mut Rng::with_seed(seed);
+    let mut guests = [0, 0, 1, 1, 2, 2];
+    random.shuffle(&mut guests);
+    let goal = pick(
+        random,
+        &[
+            "all(a[2 * i] == a[2 * i + 1] for i in range(3))",
+            "a == reversed(a)",
+            "all(a[i] != a[i + 1] for i in range(5)) and a[0] > a[5]",
+            "all(a[i] in [i % 3, 2 - i % 2] for i in range(6))",
+        ],
+    );
+    let rule = |random: &mut Rng| {
+        let moves = pick(
+            random,
+            &[
+                "for = 'i in range(5)', do = 'a[i] = a[i + 1]; a[i + 1] = a[i]'",
+                "for = 'i in range(6), j in range(i)', do = 'a[i] = a[j]; a[j] = a[i]'",
+                "for = 'i in range(6)', do = 'a[a[i]] = (a[i] + 1) % 3'",
+                "for = 'i in range(6)', do = 'if a[i] > 0: a[i] -= 1'",
+            ],
+        );
+        format!("{{ {moves}, cost = '{}' }}", pick(random, &["1", "3", "2 + i % 3", "1 + a[i]"]))
+    };
+    let rules = Vec::from_iter((0..random.usize(1..3)).map(|_| rule(random)));
+    format!("\nstate.a.start = {guests:?}\ngoal.when = '{goal}'\nmoves = [{}]\n", rules.join(", "))
+}
+
 /// Sets that must cover some items, and queens that must not meet.
 fn choices(random: &mut Rng) -> String {
     let sets = Vec::from_iter((0..9).map(|it| [it % 7, random.usize(..7)]));

@@ -140,6 +140,7 @@ fn none_is_misled_by_puzzles_that_were_not_made_for_it() {
         |puzzle, model, text| check(puzzle, model, text, &fired),
     );
     for_each_puzzle(24, orders::sorting, |puzzle, model, text| check(puzzle, model, text, &fired));
+    for_each_puzzle(12, orders::seating, |puzzle, model, text| check(puzzle, model, text, &fired));
     for_each_puzzle(
         40,
         |seed| Generator::new(seed).puzzle(1),
