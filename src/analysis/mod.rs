@@ -20,6 +20,7 @@ mod pushes;
 pub mod reach;
 mod regions;
 pub mod relaxation;
+pub mod spreading;
 pub mod subgroups;
 pub mod symmetry;
 pub mod tiling;

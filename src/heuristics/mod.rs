@@ -46,7 +46,7 @@ pub use operator_counting::integer_program::{IntegerProgram, Refusal};
 pub use pieces::{Pieces, pushed};
 pub use pivots::{Pivots, SharedSpace};
 pub use potential::Potential;
-pub use relaxed::{Landmarks, RelaxedPlan};
+pub use relaxed::{Landmarks, RelaxedPlan, Spreads};
 pub use sliding::Sliding;
 pub use tours::Tours;
 pub use winning::{GapToWin, Lost};

@@ -29,9 +29,9 @@ impl Terms {
         self.with(Binary::Eq, cell, code as i64)
     }
 
-    /// One bit of a word, built as the language tests for a member of a set.
-    pub fn bit(&mut self, word: Term, place: u32) -> Term {
-        let shifted = self.with(Binary::Shr, word, place.into());
+    /// One bit of a word. Every test for a member of a set or a region is built so, and analyses rely on that.
+    pub fn bit(&mut self, word: Term, place: Term) -> Term {
+        let shifted = self.binary(Binary::Shr, word, place);
         self.with(Binary::And, shifted, 1)
     }
 

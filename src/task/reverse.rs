@@ -133,7 +133,8 @@ fn before_simple_change(
             let guard = terms.literals(effect.applies, usize::MAX);
             let (mut cleared, mut open) = (terms.with(And, own, !changed), Vec::new());
             for place in (0..variable.bits()).filter(|it| changed >> it & 1 == 1) {
-                let test = terms.bit(own, place);
+                let shift = terms.int(place.into());
+                let test = terms.bit(own, shift);
                 match guard.iter().find(|it| it.0 == test) {
                     Some((_, true)) => cleared = terms.with(Or, cleared, 1 << place),
                     Some((_, false)) => {}

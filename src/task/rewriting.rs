@@ -1,19 +1,58 @@
 //! Rebuilds terms with some of their parts replaced, simplifying on the way up.
 
+use std::cell::RefCell;
+
 use foldhash::HashMap;
 
 use super::term::{Carried, Loop, LoopId, Node, Term, Terms};
 
-#[derive(Default)]
+/// What each term has become.
 pub struct Memo {
-    terms: HashMap<Term, Term>,
+    terms: ByTerm,
     /// Each copy of a loop needs an identity of its own.
     loops: HashMap<LoopId, LoopId>,
 }
 
+/// Analyses make a memo for every case that they try. An array is far quicker than a hash table, if it is used again.
+#[derive(Default)]
+struct ByTerm {
+    values: Vec<Option<Term>>,
+    filled: Vec<Term>,
+}
+
+const MOST_SPARE: usize = 4;
+thread_local!(static SPARE: RefCell<Vec<ByTerm>> = RefCell::default());
+
+impl Default for Memo {
+    fn default() -> Memo {
+        Memo {
+            terms: SPARE.with_borrow_mut(Vec::pop).unwrap_or_default(),
+            loops: HashMap::default(),
+        }
+    }
+}
+
+impl Drop for Memo {
+    fn drop(&mut self) {
+        let mut terms = std::mem::take(&mut self.terms);
+        terms.filled.drain(..).for_each(|it| terms.values[it.index()] = None);
+        SPARE.with_borrow_mut(|spare| spare.extend((spare.len() < MOST_SPARE).then_some(terms)));
+    }
+}
+
 impl Memo {
+    fn get(&self, old: Term) -> Option<Term> {
+        *self.terms.values.get(old.index())?
+    }
+
     pub fn insert(&mut self, old: Term, new: Term) {
-        self.terms.insert(old, new);
+        let ByTerm { values, filled } = &mut self.terms;
+        if values.len() <= old.index() {
+            values.resize(old.index() + 1, None);
+        }
+        if values[old.index()].replace(new).is_none() {
+            filled.push(old);
+        }
     }
 }
 
@@ -24,11 +63,11 @@ pub trait Rewriter {
     fn replace(&mut self, terms: &mut Terms, term: Term) -> Option<Term>;
 
     fn rewrite(&mut self, terms: &mut Terms, term: Term) -> Term {
-        if let Some(&known) = self.memo().terms.get(&term) {
+        if let Some(known) = self.memo().get(term) {
             return known;
         }
         let new = self.replace(terms, term).unwrap_or_else(|| self.rebuild(terms, term));
-        self.memo().terms.insert(term, new);
+        self.memo().insert(term, new);
         new
     }
 
@@ -101,7 +140,7 @@ pub struct Substitution(Memo);
 
 impl Substitution {
     pub fn insert(&mut self, old: Term, new: Term) {
-        self.0.terms.insert(old, new);
+        self.0.insert(old, new);
     }
 
     pub fn pin(&mut self, terms: &mut Terms, slot: usize, code: u64) {
@@ -119,7 +158,7 @@ impl Substitution {
 
     /// How many terms it has met.
     pub fn work(&self) -> usize {
-        self.0.terms.len()
+        self.0.terms.filled.len()
     }
 }
 
@@ -134,7 +173,7 @@ impl Rewriter for Substitution {
 
     /// A cell whose position has become known may itself have a replacement.
     fn rewrite(&mut self, terms: &mut Terms, term: Term) -> Term {
-        if let Some(&known) = self.0.terms.get(&term) {
+        if let Some(known) = self.0.get(term) {
             return known;
         }
         let mut new = self.rebuild(terms, term);
@@ -142,7 +181,7 @@ impl Rewriter for Substitution {
         {
             new = self.rewrite(terms, new);
         }
-        self.0.terms.insert(term, new);
+        self.0.insert(term, new);
         new
     }
 }

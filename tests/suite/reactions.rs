@@ -144,7 +144,7 @@ fn a_goal_for_lists_that_grow_is_drawn_as_their_start_is() {
     }
     for wrong in ["abc/...", "abcab/...../....."] {
         assert!(
-            solve(&piles(wrong)).unwrap_err().to_string().contains("differ in shape"),
+            solve(&piles(wrong)).unwrap_err().to_string().contains("does not fit `piles`"),
             "{wrong}"
         );
     }
@@ -152,6 +152,32 @@ fn a_goal_for_lists_that_grow_is_drawn_as_their_start_is() {
         moves = [{ for = 'k in range(9)', when = 'len(xs) < 5', do = 'xs.append(k)' }]
         goal.state.xs = [1, 0, 7]";
     assert_eq!(answer(&solve(list).unwrap()), "2");
+    let computed = list.replace("state.xs = [1, 0, 7]", "state_from.xs = 'xs + [0, 7]'");
+    assert_eq!(answer(&solve(&computed).unwrap()), "2");
+    let computed = piles("").replace("state.piles = ''", "state_from.piles = 'reversed(piles)'");
+    assert_eq!(answer(&solve(&computed).unwrap()), "5");
+}
+
+#[test]
+fn a_list_that_grows_takes_nothing_but_its_values() {
+    for wrong in [-1, -2, 9] {
+        for (start, goal) in [
+            (format!("[1, {wrong}, 3]"), "when = 'len(xs) == 4'".to_owned()),
+            ("[1]".to_owned(), format!("state.xs = [1, {wrong}, 7]")),
+            ("[1]".to_owned(), format!("state_from.xs = '[1, {wrong}]'")),
+        ] {
+            let text = format!(
+                "state.xs = {{ start = {start}, values = 'range(9)', capacity = 5 }}
+                moves = [{{ for = 'k in range(9)', when = 'len(xs) < 5', do = 'xs.append(k)' }}]
+                goal.{goal}"
+            );
+            let error = solve(&text).unwrap_err().to_string();
+            assert!(
+                error.contains(&format!("`{wrong}` is not a value of `xs`")),
+                "{error}\n{text}"
+            );
+        }
+    }
 }
 
 #[test]

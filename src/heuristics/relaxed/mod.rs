@@ -3,6 +3,8 @@
 mod exploration;
 mod landmarks;
 mod relaxed_plan;
+mod spreads;
 
 pub use landmarks::Landmarks;
 pub use relaxed_plan::RelaxedPlan;
+pub use spreads::Spreads;

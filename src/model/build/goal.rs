@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
+use super::growing::padded;
 use super::replacements::drawn_text;
 use super::starts::stack_rows;
+use super::variables::Resolved;
 use super::{Builder, Replacement, Replacements, all};
 use crate::lang::check::Checked;
 use crate::lang::expr::{self, Expr, Kind};
 use crate::lang::types::Type;
 use crate::lang::value::Value;
 use crate::model::eval::Evaluator;
-use crate::model::{Condition, Goal, Objective, State, Variable};
+use crate::model::{Condition, Goal, Objective, State};
 use crate::source::wording::{count, suggest};
 use crate::source::{Code, Diagnostic, Reported, Span, Text};
 use crate::spec::board::{Board, Shape};
@@ -227,6 +229,19 @@ impl Builder<'_> {
             Evaluator::new(&self.checker.symbols, start, &mut self.memo).until(&self.stop);
         let value = evaluator.run(&function, Vec::new());
         let (mut value, mut ty) = (self.check(value)?, function.body.ty.of_cell());
+        let owner = self.resolved(index)?;
+        let is_grid = matches!(owner.variable.shape, Shape::Grid(..));
+        let item =
+            function.body.ty.item().and_then(|it| if is_grid { it.item() } else { Some(it) });
+        if owner.variable.padding.is_some()
+            && matches!(function.body.ty, Type::List(_))
+            && item.is_some_and(|it| it.join_keys(&owner.alphabet.ty).is_some())
+        {
+            let lists = if is_grid { value.as_seq().iter().collect() } else { vec![value] };
+            let items =
+                |list: Value| list.as_seq().iter().map(|it| (Some(it), span.clone())).collect();
+            return self.fixed_lists(index, lists.into_iter().map(items).collect(), span);
+        }
         if let Some(cell) = ty.item() {
             (value, ty) = (self.check(stack_rows(value.as_seq(), span))?, cell);
         }
@@ -293,10 +308,19 @@ impl Builder<'_> {
                 .collect();
             (board.shape, self.check(values)?)
         };
-        let (shape, values) = match at_capacity(&variable, shape, &values) {
-            Some(padded) => (variable.shape, padded),
-            None => (shape, values),
+        let span = |at: usize| {
+            if values.len() == board.len() { board.cell_span(at) } else { board.span.clone() }
         };
+        if variable.padding.is_some() {
+            let mut lists =
+                vec![Vec::new(); if let Shape::Grid(rows, _) = shape { rows } else { 1 }];
+            let width = values.len() / lists.len().max(1);
+            values
+                .iter()
+                .enumerate()
+                .for_each(|(at, it)| lists[at / width].push((it.clone(), span(at))));
+            return self.fixed_lists(index, lists, &board.span);
+        }
         let is_one_row = !matches!(shape, Shape::Grid(2.., _));
         if shape != variable.shape
             && !(is_one_row && shape.cell_count() == variable.shape.cell_count())
@@ -315,34 +339,44 @@ impl Builder<'_> {
         }
         let owner = self.resolved(index)?;
         let fixed = values.iter().enumerate().filter_map(|(at, value)| {
-            let span = || {
-                if values.len() == board.len() { board.cell_span(at) } else { board.span.clone() }
-            };
-            Some(
-                self.code_of(value.as_ref()?, owner, span)
-                    .map(|code| (variable.first_slot + at, code)),
-            )
+            let code = self.code_of(value.as_ref()?, owner, || span(at));
+            Some(code.map(|code| (variable.first_slot + at, code)))
         });
         self.check(fixed.collect())
     }
-}
 
-/// For lists that grow, the cells of a board with a row for each, as the lists are stored. `None` if they do not fit.
-fn at_capacity(
-    variable: &Variable,
-    shape: Shape,
-    cells: &[Option<Value>],
-) -> Option<Vec<Option<Value>>> {
-    let rows = |shape: Shape| if let Shape::Grid(rows, _) = shape { rows } else { 1 };
-    let padding = variable.padding.as_ref().filter(|_| rows(shape) == rows(variable.shape))?;
-    let (capacity, mut padded) = (variable.shape.cell_count() / rows(shape), Vec::new());
-    for (count, row) in (1..).zip(cells.chunks((cells.len() / rows(shape)).max(1))) {
-        padded.extend(row.iter().filter(|it| it.as_ref() != Some(padding)).cloned());
-        if padded.len() > count * capacity {
-            return None;
-        }
-        padded.resize(count * capacity, Some(padding.clone()));
+    /// The goal of lists that grow. An item of `None` is any, or none.
+    fn fixed_lists(
+        &mut self,
+        index: usize,
+        lists: Vec<Vec<(Option<Value>, Span)>>,
+        span: &Span,
+    ) -> Checked<Fixed> {
+        let owner @ Resolved { variable, .. } = self.resolved(index)?;
+        let (name, padding) = (&variable.name.text, variable.padding.as_ref().ok_or(Reported)?);
+        let code = |(item, span): (Option<Value>, Span)| match item {
+            Some(item) if item == *padding => Err(self.not_a_value(&item, owner, &span)),
+            item => item.map(|it| self.code_of(&it, owner, || span)).transpose(),
+        };
+        let is_item = |it: &(Option<Value>, Span)| it.0.is_none() || it.0 != variable.blank;
+        let codes = lists.into_iter().map(|it| it.into_iter().filter(is_item).map(code).collect());
+        let fixed = codes.collect::<Result<Vec<Vec<_>>, _>>().and_then(|lists| {
+            let capacity = variable.shape.width();
+            let longest = lists.iter().map(Vec::len).max().unwrap_or(0);
+            let (rows, described) = (variable.shape.cell_count() / capacity, |rows, items| {
+                format!("{} of up to {}", count(rows, "list"), count(items, "item"))
+            });
+            if lists.len() != rows || longest > capacity {
+                return Err(Diagnostic::new(
+                    Code::Shape,
+                    format!("this goal does not fit `{name}`"),
+                )
+                .at(span, format!("this has {}", described(lists.len(), longest)))
+                .at(&owner.origin, format!("there is room for {}", described(rows, capacity))));
+            }
+            let cells = padded(lists, capacity, &variable.domain.encode(padding));
+            Ok(variable.slots().zip(cells).filter_map(|(slot, code)| Some((slot, code?))).collect())
+        });
+        self.check(fixed)
     }
-    padded.resize(variable.shape.cell_count(), Some(padding.clone()));
-    Some(padded)
 }

@@ -37,6 +37,12 @@ fn spare_value(values: &[Value], ty: &Type, symbols: &mut Symbols) -> Option<Val
     }
 }
 
+/// Lists that are no longer than `capacity`, as they are stored.
+pub fn padded<T: Clone>(lists: Vec<Vec<T>>, capacity: usize, padding: &T) -> Vec<T> {
+    let padding = || std::iter::repeat(padding.clone());
+    lists.into_iter().flat_map(|it| it.into_iter().chain(padding()).take(capacity)).collect()
+}
+
 impl Builder<'_> {
     /// The value of `capacity` or `depth`.
     pub(super) fn size(
@@ -112,12 +118,12 @@ impl Builder<'_> {
         }));
         let is_listed =
             declared.map_or(written.values.is_none(), |it| it.1.len() <= limits::STATE_CELLS);
-        let values = declared
-            .filter(|_| is_listed)
-            .map_or_else(|| rows.concat(), |it| it.1.iter().collect());
+        let values = declared.filter(|_| is_listed).into_iter().flat_map(|it| it.1.iter());
+        // An item of the start that is none of the `values` must not pass for padding.
+        let taken = Vec::from_iter(values.chain(rows.concat()));
         let padding = blank
             .clone()
-            .or_else(|| spare_value(&values, &start.alphabet.ty, &mut self.checker.symbols));
+            .or_else(|| spare_value(&taken, &start.alphabet.ty, &mut self.checker.symbols));
         let Some(padding) = padding.filter(|_| {
             is_listed
                 && start.sets.is_none()
@@ -144,15 +150,12 @@ impl Builder<'_> {
         } else if count.saturating_mul(capacity) > limits::STATE_CELLS {
             return self.fail(too_large(key, count.saturating_mul(capacity)));
         }
-        let padded = rows.into_iter().flat_map(|row| {
-            row.into_iter().chain(std::iter::repeat(padding.clone())).take(capacity)
-        });
         start.shape = if matches!(start.shape, Shape::Grid(..)) {
             Shape::Grid(count, capacity)
         } else {
             Shape::List(capacity)
         };
-        self.start[index] = shaped(start.shape, Items::Values(padded.collect()));
+        self.start[index] = shaped(start.shape, Items::Values(padded(rows, capacity, &padding)));
         start.replaced =
             start.replaced.take().map(|it| Value::list(it.cells().filter(is_item).collect()));
         self.checker

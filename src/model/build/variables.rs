@@ -294,18 +294,19 @@ Type::Tuple(_) if cell.is_key() => Ok(()),
         owner: &Resolved,
         span: impl FnOnce() -> Span,
     ) -> Result<u64, Diagnostic> {
+        owner.variable.domain.encode(value).ok_or_else(|| self.not_a_value(value, owner, &span()))
+    }
+
+    pub(super) fn not_a_value(&self, value: &Value, owner: &Resolved, span: &Span) -> Diagnostic {
         let Resolved { variable, alphabet, .. } = owner;
-        variable.domain.encode(value).ok_or_else(|| {
-            let shown = self.checker.symbols.show(value, &alphabet.ty);
-            let message = format!("`{shown}` is not a value of `{}`", variable.name.text);
-            let error =
-                Diagnostic::new(Code::NotAValue, message).at(&span(), "not one of its values");
-            let error = match alphabet.ty {
-                Type::Symbol => error.help(alphabet.advice(&shown)),
-                _ => error,
-            };
-            explain_values(error, &self.checker.symbols, variable)
-        })
+        let shown = self.checker.symbols.show(value, &alphabet.ty);
+        let message = format!("`{shown}` is not a value of `{}`", variable.name.text);
+        let error = Diagnostic::new(Code::NotAValue, message).at(span, "not one of its values");
+        let error = match alphabet.ty {
+            Type::Symbol => error.help(alphabet.advice(&shown)),
+            _ => error,
+        };
+        explain_values(error, &self.checker.symbols, variable)
     }
 
     /// Computed starts are held to their values last, since a `[[require]]` may say it better.

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use crate::analysis::Analyses;
 use crate::analysis::reach::Seeds;
 use crate::analysis::relaxation::Relaxation;
+use crate::analysis::spreading::Spreading;
 use crate::analysis::walks::Walked;
 use crate::backend::{Jit, Program, Runner};
 use crate::heuristics::{
-    Attempt, Computed, Heuristic, Landmarks, OperatorCounting, Pieces, Tours, pushed,
+    Attempt, Computed, Heuristic, Landmarks, OperatorCounting, Pieces, Spreads, Tours, pushed,
 };
 use crate::search::engine::Procedure;
 use crate::search::parallel::checkpoint::Position;
@@ -215,6 +216,10 @@ fn by_landmarks(
     _: &[Vec<u64>],
     most_work: u64,
 ) -> Attempt {
+    // The relaxation of single slots cannot see into a region.
+    if let Some(rules) = Spreading::of(&task) {
+        return Attempt { estimate: Some(Arc::new(Spreads::new(rules))), wants_more_work: false };
+    }
     Relaxation::of(task, most_work, &run.resources.stop).map_or(Attempt::default(), |graph| {
         Attempt {
             wants_more_work: graph.wants_more_work,

@@ -34,14 +34,20 @@ pub fn unpack_sets(
     Ok(())
 }
 
-/// Whether moves set, clear or flip single bits of its codes.
+/// The 64 bits of a word, from the lowest.
+pub fn bits_of(terms: &mut Terms, word: Term) -> Vec<Term> {
+    Bits::default().all_bits(terms, word, u64::BITS)
+}
+
+/// Whether moves set, clear or flip single bits of its codes, or put them together bit by bit.
 fn holds_sets(task: &Task, variable: usize) -> bool {
     let (terms, it) = (&task.terms, &task.variables[variable]);
     let is_bitwise =
         |term| matches!(terms.node(term), Node::Binary(Binary::And | Binary::Or | Binary::Xor, ..));
-    let is_own = |term| match terms.node(term) {
+    let is_own_or_bit = |term| match terms.node(term) {
         Node::Slot(slot) => it.slots().contains(&slot),
         Node::SlotAt(of, _) => of == variable,
+        Node::Binary(Binary::Shl, bit, _) => terms.is_boolean(bit),
         _ => false,
     };
     let stores =
@@ -51,7 +57,7 @@ fn holds_sets(task: &Task, variable: usize) -> bool {
     it.code_count > 2
         && it.code_count.is_power_of_two()
         && it.len * it.bits() as usize <= MOST_BITS
-        && parts.into_iter().any(|it| is_bitwise(it) && terms.operands(it).any(is_own))
+        && parts.into_iter().any(|it| is_bitwise(it) && terms.operands(it).any(is_own_or_bit))
 }
 
 /// Gives the new variable. The old one is frozen, and no longer read.
@@ -152,8 +158,8 @@ impl Bits {
             return known;
         }
         let found = self.by_structure(terms, word, bit).unwrap_or_else(|| {
-            let word = self.rebuild(terms, word);
-            terms.bit(word, bit.min(63))
+            let (word, place) = (self.rebuild(terms, word), terms.int(bit.min(63).into()));
+            terms.bit(word, place)
         });
         self.bits.insert((word, bit), found);
         found

@@ -6,6 +6,7 @@ mod coordinates;
 mod loops;
 mod source;
 
+pub use bits::bits_of;
 pub use source::Source;
 
 use super::operations::Binary;

@@ -18,9 +18,8 @@ impl Source {
         match self {
             Source::Slot(slot) => terms.slot(slot),
             Source::Bit(slot, bit) => {
-                let word = terms.slot(slot);
-                let shifted = terms.with(Binary::Shr, word, bit.into());
-                terms.with(Binary::And, shifted, 1)
+                let (word, place) = (terms.slot(slot), terms.int(bit.into()));
+                terms.bit(word, place)
             }
             Source::Pair(slots, bits) => {
                 let [low, high] = slots.map(|it| terms.slot(it));

@@ -314,8 +314,7 @@ impl Specialiser<'_> {
             let is_it = self.terms.with(Binary::Eq, index, at);
             self.terms.select(is_it, word, otherwise)
         });
-        let shifted = self.terms.binary(Binary::ShrUnsigned, word, place);
-        let is_member = self.terms.with(Binary::And, shifted, 1);
+        let is_member = self.terms.bit(word, place);
         let is_listed =
             self.terms.with(Binary::Less, number, region.numbering.terrain.cells.len() as i64);
         self.terms.and(is_listed, is_member)

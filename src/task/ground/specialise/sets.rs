@@ -280,8 +280,7 @@ impl Specialiser<'_> {
                 self.terms.select(is_it, word, otherwise)
             }),
         };
-        let shifted = self.terms.binary(Binary::Shr, word, place);
-        self.terms.with(Binary::And, shifted, 1)
+        self.terms.bit(word, place)
     }
 
     pub(super) fn set_size(&mut self, set: &Rc<List>, member: &Type) -> Term {
