@@ -1,6 +1,7 @@
 //! All that is known of one task. Each part is worked out when it is first asked for, and then
 //! never changes, so the threads of a batch can share it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use once_cell::sync::OnceCell;
@@ -11,7 +12,7 @@ use super::independence;
 use super::interference::Groups;
 use super::monotony::Resources;
 use super::move_pruning::Automaton;
-use super::permutations::Permutations;
+use super::permutations::{Permutation, Permutations};
 use super::symmetry::Symmetries;
 use super::tiling::Tiling;
 use super::walks::{Walked, Walks};
@@ -22,6 +23,8 @@ use crate::task::reverse::{QUICK_ENTRIES, reversed};
 use crate::task::term::Term;
 use crate::task::unpacked::Unpacked;
 use crate::task::{Board, Task, TooLarge};
+
+const ITEMS_OF_A_KIND: usize = 3;
 
 /// An analysis adds terms as it goes, so each gets a copy of the task to work on.
 pub struct Analyses {
@@ -105,6 +108,18 @@ impl Analyses {
 
     pub fn permutations(&self) -> Option<&Permutations> {
         self.permutations.get_or_init(|| Permutations::of(&mut self.unrolled().ok()?)).as_ref()
+    }
+
+    /// Whether moves only permute, so that all depends on their order and nothing on how often each is made.
+    /// Swaps among a few kinds of item are not so: they ship those as goods are shipped.
+    pub fn is_all_in_the_order(&self) -> bool {
+        self.permutations().is_some_and(|it| {
+            let kinds = BTreeSet::from_iter(it.slots.iter().map(|&slot| self.task.start[slot]));
+            let moved =
+                |by: &Permutation| (0..).zip(by).filter(|(place, from)| place != *from).count();
+            ITEMS_OF_A_KIND * kinds.len() > it.slots.len()
+                || it.moves.iter().any(|by| moved(by) > 2)
+        })
     }
 
     pub fn generators(&self, watch: &mut Watch) -> Result<Option<&Arc<Generators>>, Status> {

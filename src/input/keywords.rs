@@ -319,6 +319,16 @@ impl<'a> Reader<'a, '_> {
                             .at(&self.text.span_of(first), "from this"));
                     }
                 },
+                _ if let Some(field) = cells.clone().find(|it| is_number_with_commas(it)) => {
+                    let error = bad(
+                        "a number has a comma",
+                        &self.text.span_of(field),
+                        "this may be one value or several",
+                    );
+                    return Err(
+                        error.help("write a number as `1900` or `1.9`, and a list as `1 9`")
+                    );
+                }
                 _ => {
                     let items = cells.map(|it| item(it, self.text.span_of(it), meaning.drawing));
                     Given::Items(array(items.collect(), &key))
@@ -330,12 +340,27 @@ impl<'a> Reader<'a, '_> {
     }
 }
 
+/// Whether a field could be one number, as `1,900` and `4,2` could.
+fn is_number_with_commas(field: &str) -> bool {
+    let groups = Vec::from_iter(field.trim_start_matches('-').split(','));
+    let has_thousands = groups[0].len() <= 3 && groups[1..].iter().all(|it| it.len() == 3);
+    groups.len() > 1
+        && groups.iter().all(|it| it.parse::<u64>().is_ok())
+        && (groups.len() == 2 || has_thousands)
+}
+
 /// Whether each row has one item of some lists, and is no instance of its own.
 fn has_items<'a>(header: &Header<'a>, rows: &[&'a str]) -> bool {
+    let is_single = |field: &&str| !field.contains(is_gap);
     let first = rows.first().map_or(Vec::new(), |row| header.cut(row));
-    header.known().any(|it| it.2.is_list())
-        && header.known().all(|(index, _, meaning)| {
-            let is_one_value = first.get(index).is_none_or(|it| !it.contains(is_gap));
-            meaning.is_scalar() || meaning.is_list() && is_one_value
-        })
+    // Numbers with commas are then refused. As short lists, they would give wrong answers.
+    let has_only_numbers = |index: usize| {
+        let mut column = rows.iter().filter_map(|row| header.cut(row).get(index).copied());
+        column.all(|it| is_single(&it) || is_number_with_commas(it))
+    };
+    let lists = || header.known().filter(|it| it.2.is_list()).map(|it| it.0);
+    header.known().all(|it| it.2.is_scalar() || it.2.is_list())
+        && lists().next().is_some()
+        && (lists().all(|it| first.get(it).is_none_or(is_single))
+            || lists().count() > 1 && lists().all(has_only_numbers))
 }

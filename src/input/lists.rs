@@ -46,9 +46,10 @@ pub fn lists_on(
     Ok(array(lists.collect::<Result<_, Diagnostic>>()?, &text.whole))
 }
 
-/// All the lists in `text`. A blank line is an empty one, unless there are enough without it.
+/// All the lists in `text`, which follows the `key` that names it.
+/// A blank line is an empty one, unless there are enough without it.
 pub fn lists_in(
-    text: &Text,
+    (key, text): (&Span, &Text),
     name: &str,
     drawing: Drawing,
     length: Option<usize>,
@@ -64,7 +65,7 @@ pub fn lists_in(
         Some(length) if lines.iter().copied().filter(is_filled).count() < length => {
             lines.truncate(end.max(length))
         }
-        None if !is_double_spaced(&text.value) => {
+        None if !is_double_spaced(&text.value) || !is_double_spaced(key.to(&text.whole).text()) => {
             lines.truncate(end);
             lines.drain(..lines.iter().position(is_filled).unwrap_or(0));
         }

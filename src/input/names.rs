@@ -211,7 +211,8 @@ impl Names {
             let value = match (&field.value, role) {
                 (_, Role::Size | Role::Unread) => continue,
                 (Given::Text(text), Role::Value) if drawing.is_ragged => {
-                    let lists = lists_in(text, name, *drawing, length.map(|it| it.0))?;
+                    let lists =
+                        lists_in((&field.key, text), name, *drawing, length.map(|it| it.0))?;
                     Replacement::Tree(Arc::new(lists))
                 }
                 (Given::Text(text), Role::Value) if self.main.as_ref() != Some(name) => {

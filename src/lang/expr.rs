@@ -276,7 +276,7 @@ pub struct Write {
     pub place: Option<Expr>,
     /// Combines the value with what earlier writes have left in the cell.
     pub update: Option<Operator>,
-    /// If it changes the length of a list, `place` is that list's first cell.
+    /// For a list that grows. If it changes the length, `place` is the list's first cell.
     pub resize: Option<Resize>,
     pub value: Expr,
     /// The type of the cell.
@@ -287,6 +287,8 @@ pub struct Write {
 /// These go on from what earlier writes have left in the list.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Resize {
+    /// An item takes the place of another.
+    Keep,
     Append,
     /// The value is the padding.
     Pop,

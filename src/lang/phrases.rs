@@ -151,9 +151,9 @@ pub fn parse_reads(text: &Text) -> Parsed<Vec<Read>> {
 /// `*` and `**`, the sizes that the data decides, are kept as names.
 fn parse_size(parser: &mut Parser) -> Parsed<Syntax> {
     match parser.peek() {
-        Token::Operator(Operator::Multiply | Operator::Power) => {
-            let span = parser.advance();
-            Ok(Syntax { form: Form::Name("*".repeat(span.range().len())), span })
+        Token::Operator(stars @ (Operator::Multiply | Operator::Power)) => {
+            let name = if stars == Operator::Power { "**" } else { "*" };
+            Ok(Syntax { form: Form::Name(name.to_owned()), span: parser.advance() })
         }
         _ => parser.expression(),
     }

@@ -37,8 +37,8 @@ pub struct Display {
     /// So many of the first variables are the layers of a level, which has these signs.
     pub layer_count: usize,
     pub signs: Signs,
-    /// The variable that a win sets, which is never shown.
-    pub won: Option<usize>,
+    /// The variables that a win and a `stop` set, which are never shown.
+    pub flags: Vec<usize>,
 }
 
 /// For each sign of a level's legend, its piece on each layer.

@@ -128,19 +128,28 @@ fn perform<'a>(
         None => 0,
     };
     let mut value = evaluator.eval(&write.value, frame)?;
+    let padding = model.variables[write.variable].padding.as_ref();
+    if write.resize == Some(Resize::Keep) && Some(&cell(target, position)) == padding {
+        return Err(Diagnostic::new(Code::NothingFound, "this item is no longer there")
+            .at(&write.span, "an earlier statement has made the list shorter")
+            .help("to add an item, use `append`"));
+    }
     if let Some(operator) = write.update {
         value = combine(operator, &cell(target, position), &value, &write.ty, &write.span)?;
     }
     if let Some(resize) = write.resize {
-        let (list, padding) = (target.as_seq(), model.variables[write.variable].padding.as_ref());
+        let (list, first) = (target.as_seq(), position);
         let capacity = list.size().1;
         let length =
-            (0..capacity).take_while(|at| Some(&list.get(position + at)) != padding).count();
+            || (0..capacity).take_while(|at| Some(&list.get(first + at)) != padding).count();
         position += match resize {
-            Resize::Append if length == capacity => return Err(full_list(&write.span)),
-            Resize::Append if Some(&value) == padding => return Err(not_an_item(&write.span)),
-            Resize::Append => length,
-            Resize::Pop => length.checked_sub(1).ok_or_else(|| {
+            Resize::Append if length() == capacity => return Err(full_list(&write.span)),
+            Resize::Append | Resize::Keep if Some(&value) == padding => {
+                return Err(not_an_item(&write.span));
+            }
+            Resize::Keep => 0,
+            Resize::Append => length(),
+            Resize::Pop => length().checked_sub(1).ok_or_else(|| {
                 Diagnostic::new(Code::NothingFound, "there is nothing to pop")
                     .at(&write.span, "the list is empty")
                     .help("rule the move out with `when = \"len(...) > 0\"`")
@@ -160,8 +169,12 @@ pub fn in_state(fault: Diagnostic, model: &Model, state: &State) -> Diagnostic {
 
 /// `row = [B, W, E], boat = true`.
 pub fn describe(model: &Model, state: &State) -> String {
-    let shown =
-        model.variables.iter().zip(state).enumerate().filter(|it| model.display.won != Some(it.0));
+    let shown = model
+        .variables
+        .iter()
+        .zip(state)
+        .enumerate()
+        .filter(|it| !model.display.flags.contains(&it.0));
     let parts = shown.filter_map(|(index, (variable, value))| {
         if index < model.display.layer_count {
             return pieces(model, variable, value);

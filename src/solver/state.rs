@@ -185,7 +185,9 @@ pub struct StateJson<'a>(&'a State);
 impl Serialize for StateJson<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let values = self.0.values.get().map_or_else(|| Cow::Owned(self.0.read()), Cow::Borrowed);
-        serializer.collect_map(self.0.names.iter().zip(values.iter().map(ValueJson)))
+        let entries = self.0.names.iter().zip(values.iter().map(ValueJson));
+        // The move's name says as much, and saved solutions do not have it.
+        serializer.collect_map(entries.filter(|it| it.0 != crate::spec::HAS_STOPPED))
     }
 }
 

@@ -6,6 +6,8 @@ use crate::source::{Code, Diagnostic, Span};
 
 /// The variable that `[maximise]` adds to the state.
 pub const MOVES_LEFT: &str = "moves_left";
+/// It adds this too, if a rule might mistake the `stop` of a solution for a move.
+pub const HAS_STOPPED: &str = "has_stopped_early";
 /// The one that a reaction which wins adds.
 pub const WON: &str = "won";
 
@@ -33,11 +35,15 @@ pub fn add_variables(root: &mut Node) -> Result<(), Diagnostic> {
         let keys = [("values", format!("range(max({written}\n, 0) + 1)")), ("start_from", written)];
         let keys = keys.map(|(key, text)| (key, Node::new_text(&text, &limit.span)));
         state.insert(MOVES_LEFT, Node::table(keys, &limit.span));
+        let mut sections = ["goal", "avoid", "define"].into_iter().filter_map(|it| root.find(it));
+        if root.find("normalise").is_some()
+            || sections.any(|it| it.to_json().to_string().contains(MOVES_LEFT))
+        {
+            add_flag(&mut state, HAS_STOPPED, &limit.span, "`[maximise]`")?;
+        }
     }
     if let Some(span) = winner(root) {
-        refuse_own(&state, WON, &span, "a reaction that wins")?;
-        let start = Node { kind: Kind::Boolean(false), span: span.clone() };
-        state.insert(WON, Node::table([("start", start)], &span));
+        add_flag(&mut state, WON, &span, "a reaction that wins")?;
     }
     if let Kind::Table(variables) = &mut state.kind {
         for variable in variables.values_mut().map(|it| &mut it.value) {
@@ -66,6 +72,13 @@ fn winner(parent: &Node) -> Option<Span> {
         let win = commands.flat_map(|it| it.items().iter().chain([it])).find(is_win);
         win.map(|it| it.span.clone()).or_else(|| winner(reaction))
     })
+}
+
+fn add_flag(state: &mut Node, name: &str, cause: &Span, what: &str) -> Result<(), Diagnostic> {
+    refuse_own(state, name, cause, what)?;
+    let start = Node { kind: Kind::Boolean(false), span: cause.clone() };
+    state.insert(name, Node::table([("start", start)], cause));
+    Ok(())
 }
 
 fn refuse_own(table: &Node, name: &str, cause: &Span, what: &str) -> Result<(), Diagnostic> {

@@ -30,7 +30,7 @@ pub use board::Split;
 pub use document::Document;
 pub use drawing::Drawing;
 pub use file::*;
-pub use implied::{MOVES_LEFT, WON};
+pub use implied::{HAS_STOPPED, MOVES_LEFT, WON};
 pub use input::DataFormat;
 pub use level::{LEVEL, Level, NO_PIECE};
 pub use scalars::{Formula, Lines, Scalar};

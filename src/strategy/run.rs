@@ -259,7 +259,19 @@ impl Run<'_> {
 
     /// The ordinary expansions that take as long as one of the optimal search's.
     pub fn price(&self) -> u64 {
-        self.plan().price() * self.course.breadth.unwrap_or(1)
+        self.measured_price() * self.course.breadth.unwrap_or(1)
+    }
+
+    /// The plan's price, less that of the estimates which known states have not needed.
+    pub fn measured_price(&self) -> u64 {
+        let (plan, stats) = (self.plan(), self.latest.map(|it| it.stats).unwrap_or_default());
+        if plan.procedure.is_depth_first() || stats.distinct >= stats.generated {
+            return plan.price();
+        }
+        let estimates = plan.in_use().into_iter().filter(|it| it.estimate().is_some());
+        let spared = u128::from(estimates.map(|it| it.price()).sum::<u64>())
+            * u128::from(stats.generated - stats.distinct);
+        plan.price() - (spared / u128::from(stats.generated)) as u64
     }
 
     pub fn compile(&self, plan: Plan) -> Approach {

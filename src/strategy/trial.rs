@@ -94,7 +94,7 @@ impl Run<'_> {
         approach: Approach,
         trial: Trial,
     ) -> Result<bool, Abort<Diagnostic>> {
-        let in_plain = trial.allowed.saturating_mul(self.plan().price());
+        let in_plain = trial.allowed.saturating_mul(self.measured_price());
         let allowed =
             (in_plain / approach.plan.price()).saturating_mul(self.resources.schedule.leniency);
         let Some(took) = self.expansions_to_reach(&approach, trial.bound, allowed)? else {

@@ -175,3 +175,28 @@ fn a_score_is_maximised_over_solutions_of_any_length() {
         }
     }
 }
+
+#[test]
+fn stopping_early_is_no_move_to_the_rules() {
+    let score = |rules: &str| {
+        let text =
+            format!("state.x = {{ start = 0, values = 'range(9)' }}\nmaximise.moves = 5\n{rules}");
+        solve(&text).unwrap().field("score").unwrap_or_default()
+    };
+    let walk = "moves = [{ when = 'x < 5', do = 'x += 1', score = 1 }]";
+    let leak = "moves = [{ when = 'x == 0', do = 'x += 8', score = 5 }]\nnormalise.do = 'x = max(0, x - 1)'";
+    for (rules, rest, expected) in [
+        (leak, "goal.when = 'x == 7'", "5"),
+        (leak, "goal.when = 'x == 6'", ""),
+        (walk, "goal.when = 'moves_left >= 2'", "3"),
+        (walk, "goal.when = 'moves_left == 0 and x == 2'", ""),
+        (walk, "goal.when = 'moves_left == 0'", "5"),
+        (
+            walk,
+            "goal.when = 'true'\ndefine.time = '5 - moves_left'\navoid.when = 'x > 2 or time == 5'",
+            "2",
+        ),
+    ] {
+        assert_eq!(score(&format!("{rules}\n{rest}")), expected, "{rest}");
+    }
+}

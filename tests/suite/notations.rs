@@ -129,6 +129,13 @@ fn keys_and_headers_name_params() {
         ("knapsack", "capacity 9\nitem,worth,weight\nN,19,4\nroom,22,6\n", "-22"),
         ("knapsack", "Value ($);Weight (kg);Capacity\n19;4;9\n22;6;\n", "-22"),
         ("knapsack", "9\nweight value\n4 19\n6 22\n", "-22"),
+        (
+            "knapsack",
+            "capacity 2000\nworth,weight\n\"1,900\",\"1,004\"\n2,5\n",
+            "refused: has a comma",
+        ),
+        ("knapsack", "capacity 9\nworth;weight\n1,9;4,2\n2,5;5,5\n", "refused: has a comma"),
+        ("knapsack", "capacity;worth;weight\n9;19 22;4 6\n", "-22"),
         ("knapsack", "2\nweight value\n4 19\n6 22\n", "refused: has no name"),
         ("knapsack", "9 2\nweight value\n4 19\n6 22\n", "refused: needs 9 values"),
         ("knapsack", "weight value\n4 19\n6 22\n", "refused: gives no `capacity`"),
@@ -283,4 +290,32 @@ fn a_fault_that_the_data_causes_is_shown_in_the_data() {
     let place = error.diagnostics()[0].spans().remove(0);
     assert_eq!((place.file.as_str(), place.line), ("data", 2));
     assert!(miette::Diagnostic::help(&error).unwrap().to_string().ends_with("0 0 0\n  0 0 0"));
+}
+
+#[test]
+fn a_list_is_read_line_by_line_whatever_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["a", "xs", "abc"] {
+        let file = folder.path().join(format!("{name}.toml"));
+        let rules = "moves = [{ rewrite = '{p} {q} -> {q} {p}' }]";
+        std::fs::write(
+            &file,
+            format!(
+                "state.{name}.start = [2, 1, 3]\n{rules}\ngoal.when = '{name} == sorted({name})'"
+            ),
+        )
+        .unwrap();
+        let solved =
+            run_with_input(&format!("{} --input - --print cost", file.display()), "3 2 1\n1 2 3\n");
+        assert_eq!(solved.stdout, "3\n0\n", "{name}");
+    }
+}
+
+#[test]
+fn a_blank_line_between_two_lists_is_an_empty_one() {
+    let solved = run_with_input(
+        "puzzles/nonogram.toml --input - --json",
+        "rows\n2\n\n2\ncolumns\n1 1\n1 1\n",
+    );
+    assert!(solved.stdout.contains("[[1,1],[0,0],[1,1]]"), "{}", solved.stdout);
 }

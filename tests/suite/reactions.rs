@@ -159,6 +159,25 @@ fn a_goal_for_lists_that_grow_is_drawn_as_their_start_is() {
 }
 
 #[test]
+fn an_item_is_written_only_while_it_is_in_its_list() {
+    for (does, expected) in [
+        ("xs.pop(); xs[1] += 1", "no longer there"),
+        ("xs.pop(); xs.pop(); xs[1] = 3; xs.append(1)", "no longer there"),
+        ("xs = [1]; xs[1] = 3", "no longer there"),
+        ("xs[0] -= 1; xs[0] -= 1", "outside its `values`"),
+        ("xs.pop(); xs.append(1); xs[1] += 1", "1"),
+        ("xs.pop(); xs[0] = 3", "1"),
+    ] {
+        let text = format!(
+            "state.xs = {{ start = [2, 3], values = 'range(1, 4)', capacity = 3 }}
+            moves = [{{ when = 'len(xs) == 2', do = '{does}' }}]\ngoal.when = 'xs != [2, 3]'"
+        );
+        let found = solve(&text).map_or_else(|error| error.to_string(), |it| answer(&it));
+        assert!(found.ends_with(expected), "{does}: {found}");
+    }
+}
+
+#[test]
 fn a_list_that_grows_takes_nothing_but_its_values() {
     for wrong in [-1, -2, 9] {
         for (start, goal) in [

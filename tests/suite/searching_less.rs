@@ -203,9 +203,13 @@ fn game(name: &str, options: &str) -> Value {
 
 #[test]
 fn a_puzzle_gets_its_estimate_however_it_is_worded() {
-    for (name, cost) in
-        [("fifteen-coords", 45), ("fifteen-rows", 45), ("mapf-rows", 79), ("knights-tour", 63)]
-    {
+    for (name, cost) in [
+        ("fifteen-coords", 45),
+        ("fifteen-rows", 45),
+        ("mapf-rows", 79),
+        ("knights-tour", 63),
+        ("floodit", 23),
+    ] {
         let outcome = game(name, "");
         assert_eq!(
             [&outcome["cost"], &outcome["optimal"]],

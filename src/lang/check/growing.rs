@@ -1,7 +1,5 @@
 //! Lists that grow. Expressions see their items, and statements write to the padded cells behind those.
 
-use std::sync::Arc;
-
 use super::context::{Checked, Checker};
 use super::errors::{disagreement, mismatch};
 use crate::lang::expr::{self, Clause, Expr, Kind, Op, Resize, Statement, Write, apply};
@@ -26,6 +24,11 @@ fn behind(list: &Expr) -> Option<(&Expr, &Expr)> {
 
 fn requiring(op: Op, condition: &Expr, body: Statement, span: &Span) -> Statement {
     Statement::Block(Clause::If(apply(op, [condition], Type::Bool, span)), vec![body])
+}
+
+fn resizing(write: Statement, resize: Resize) -> Statement {
+    let Statement::Write(write) = write else { unreachable!("a cell is written at once") };
+    Statement::Write(Write { resize: Some(resize), ..write })
 }
 
 impl Checker {
@@ -77,12 +80,7 @@ impl Checker {
     ) -> Checked<Statement> {
         let (stored, _) = behind(list).expect("it grows");
         let first = self.subscript(stored, &expr::integer(0, span), &list.span)?;
-        match self.assign(&first, None, item, span)? {
-            Statement::Write(write) => {
-                Ok(Statement::Write(Write { resize: Some(resize), ..write }))
-            }
-            _ => unreachable!("a cell is written at once"),
-        }
+        Ok(resizing(self.assign(&first, None, item, span)?, resize))
     }
 
     /// `None` unless the `target` is a list that grows, a list of those, or an item of one.
@@ -95,7 +93,7 @@ impl Checker {
     ) -> Option<Checked<Statement>> {
         if let Kind::Apply(Op::Index, of) = &target.kind {
             return behind(&of[0])
-                .map(|it| self.assign_item(target, (it, &of[1]), update, value, span));
+                .map(|it| self.assign_item(target, (it.0, &of[1]), update, value, span));
         }
         let (stored, padding) = behind(target)?;
         Some(match (update, &stored.ty) {
@@ -121,18 +119,16 @@ impl Checker {
     fn assign_item(
         &mut self,
         target: &Expr,
-        ((stored, padding), index): ((&Expr, &Expr), &Expr),
+        (stored, index): (&Expr, &Expr),
         update: Option<Operator>,
         value: &Expr,
         span: &Span,
     ) -> Checked<Statement> {
         let cell = self.subscript(stored, index, &target.span)?;
-        let write = self.assign(&cell, update, value, span)?;
-        let new =
-            update.map_or(Ok(Arc::clone(value)), |it| self.binary(it, target, value, span))?;
-        // Reading the item is what faults if the list is too short to have it.
-        let is_item = self.derived("a == a and b != c", &[target, &new, padding], span)?;
-        Ok(requiring(Op::RequireItem, &is_item, write, span))
+        let write = resizing(self.assign(&cell, update, value, span)?, Resize::Keep);
+        // Reading the item is what faults if the list was too short to have it.
+        let is_there = self.derived("a == a", &[target], span)?;
+        Ok(requiring(Op::RequireItem, &is_there, write, span))
     }
 
     fn assign_lists(

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use crate::lang::expr::{Expr, Kind, Statement, Write};
+use crate::lang::expr::{Expr, Kind, Resize, Statement, Write};
 use crate::source::{Code, Diagnostic, Span};
 
 /// What the body of a loop reads and writes.
@@ -53,7 +53,8 @@ pub fn idle_loop(slot: usize, body: &[Statement], header: &Span) -> Option<Diagn
         return None;
     }
     let is_unseen = |it: &&&Write| {
-        it.update.is_none() && it.resize.is_none() || uses.variables.contains(&it.variable)
+        it.update.is_none() && it.resize.is_none_or(|it| it == Resize::Keep)
+            || uses.variables.contains(&it.variable)
     };
     let write = uses.writes.iter().find(is_unseen)?;
     let warning = Diagnostic::warning(Code::IdleLoop, "every pass of this loop does the same")

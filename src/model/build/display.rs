@@ -40,7 +40,8 @@ impl Builder<'_> {
         }))?;
         display.looks.keys().for_each(|key| self.warn_if_never_shown(key, table));
         display.drawn = variables_read(&display.layers);
-        (display.layer_count, display.won) = (self.layer_count(), self.won());
+        display.layer_count = self.layer_count();
+        display.flags = self.won().into_iter().chain(self.stop_flag()).collect();
         display.signs = self.level.take().map(|it| it.signs).unwrap_or_default();
         for written in file.moves.iter().filter(|it| it.slide.is_some()) {
             display.sliding.extend(variables.iter().position(|it| match &written.on {

@@ -8,7 +8,7 @@ use super::starts::stack_rows;
 use super::variables::Resolved;
 use super::{Builder, Replacement, Replacements, all};
 use crate::lang::check::Checked;
-use crate::lang::expr::{self, Expr, Kind};
+use crate::lang::expr::{self, Expr, Function, Kind};
 use crate::lang::types::Type;
 use crate::lang::value::Value;
 use crate::model::eval::Evaluator;
@@ -21,14 +21,14 @@ use crate::spec::{Document, Node, Split};
 /// Slots, and the code that each must hold.
 type Fixed = Vec<(usize, u64)>;
 
+pub fn call(condition: &Arc<Function>) -> Expr {
+    expr::branch(Kind::Call(Arc::clone(condition), Vec::new()), Type::Bool, &condition.body.span)
+}
+
 /// A balanced tree of `and`s, so that many conditions do not make a deep one.
 fn conjunction(all: &[Condition], span: &Span) -> Expr {
     match all.split_at(all.len() / 2) {
-        ([], [Condition { function, .. }]) => expr::branch(
-            Kind::Call(Arc::clone(function), Vec::new()),
-            Type::Bool,
-            &function.body.span,
-        ),
+        ([], [only]) => call(&only.function),
         (first, second) => expr::and(conjunction(first, span), conjunction(second, span), span),
     }
 }

@@ -1,9 +1,12 @@
 //! `[maximise]`: scores as costs. See [`TOLL`].
 
+use std::sync::Arc;
+
 use super::Builder;
 use super::draft::Draft;
+use super::goal::call;
 use crate::lang::check::{Checked, Checker};
-use crate::lang::expr::{self, Clause, Expr, Op, Statement};
+use crate::lang::expr::{self, Clause, Expr, Function, Kind, Op, Statement};
 use crate::lang::syntax::{Operator, Piece, Syntax};
 use crate::lang::types::Type;
 use crate::lang::value::Value;
@@ -11,7 +14,7 @@ use crate::model::cost::{LARGEST_SCORE, TOLL};
 use crate::model::{Goal, Role, Rule};
 use crate::source::wording::grouped;
 use crate::source::{Code, Diagnostic, Span, limits};
-use crate::spec::{MOVES_LEFT, Move, Node};
+use crate::spec::{HAS_STOPPED, MOVES_LEFT, Move, Node};
 
 impl Builder<'_> {
     fn counter(&self) -> Option<usize> {
@@ -43,10 +46,47 @@ impl Builder<'_> {
         self.fail(error.at(limit, "the most moves"))
     }
 
+    pub(super) fn stop_flag(&self) -> Option<usize> {
+        self.counter().and(self.document.file.state.get_index_of(HAS_STOPPED))
+    }
+
+    /// Whether a solution has ended with `stop`, if any rule could tell that from a last move.
+    pub(super) fn has_stopped(&mut self, span: &Span) -> Option<Expr> {
+        self.stop_flag().map(|flag| self.checker.stored(flag, Type::Bool, span))
+    }
+
+    fn reads_counter(&self, condition: &Function) -> bool {
+        self.counter().is_some_and(|it| expr::variables_read([&condition.body]).contains(&it))
+    }
+
+    /// `stop` empties `moves_left`, and a condition that reads it has been settled before: it is then this `value`.
+    pub(super) fn until_stop(
+        &mut self,
+        condition: Arc<Function>,
+        value: bool,
+    ) -> Checked<Arc<Function>> {
+        let span = &condition.body.span;
+        let Some(has_stopped) = self.has_stopped(span).filter(|_| self.reads_counter(&condition))
+        else {
+            return Ok(condition);
+        };
+        let parts = [has_stopped, expr::boolean(value, span), call(&condition)];
+        self.checker.function(|_| Ok(expr::branch(Kind::If(parts), Type::Bool, span)))
+    }
+
     pub(super) fn without_moves_left(&mut self, mut goal: Goal) -> Checked<Goal> {
-        if let Some(counter) = self.counter() {
-            goal.cells.push((self.resolved(counter)?.variable.first_slot, 0));
+        let Some(counter) = self.counter() else { return Ok(goal) };
+        let slot = self.resolved(counter)?.variable.first_slot;
+        if goal.cells.iter().any(|it| it.0 == slot) {
+            let error = Diagnostic::new(
+                Code::Duplicate,
+                format!("`[maximise]` gives `{MOVES_LEFT}` its own goal"),
+            );
+            let help = format!("write a condition, such as `when = \"{MOVES_LEFT} == 0\"`");
+            return self.fail(error.at(&goal.span, "this gives it another").help(help));
         }
+        goal.cells.push((slot, 0));
+        goal.when = goal.when.map(|it| self.until_stop(it, true)).transpose()?;
         Ok(goal)
     }
 
@@ -93,15 +133,28 @@ impl Builder<'_> {
     }
 
     /// The move that ends a solution early, by paying the tolls of the moves that are left.
-    pub(super) fn stop_rule(&mut self) -> Checked<Option<Rule>> {
+    pub(super) fn stop_rule(&mut self, goal: Option<&Arc<Function>>) -> Checked<Option<Rule>> {
         let node = self.document.root.get("maximise");
         let parts = |this: &mut Self| {
-            let (span, checker) = (&node.span, &mut this.checker);
+            let span = &node.span;
+            let (has_stopped, goal) =
+                (this.has_stopped(span), goal.filter(|it| this.reads_counter(it)));
+            let checker = &mut this.checker;
             let left = checker.global_name(MOVES_LEFT, span)?;
-            let draft = Draft {
+            let mut draft = Draft {
                 statements: vec![checker.assign(&left, None, &expr::integer(0, span), span)?],
                 ..Draft::default()
             };
+            if let Some(has_stopped) = has_stopped {
+                draft.guard.push(checker.derived("a > 0", &[&left], span)?);
+                draft.guard.extend(goal.map(call));
+                draft.statements.push(checker.assign(
+                    &has_stopped,
+                    None,
+                    &expr::boolean(true, span),
+                    span,
+                )?);
+            }
             Ok((
                 draft,
                 checker.derived(&format!("a * {TOLL}"), &[&left], span)?,

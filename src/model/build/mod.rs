@@ -287,13 +287,15 @@ impl<'a> Builder<'a> {
             .iter()
             .enumerate()
             .map(|(index, written)| self.rule(index, written, root.get("moves").item(index))));
-        let avoid =
-            file.avoid.as_ref().map(|it| self.condition(&it.when, root.get("avoid").get("when")));
+        let avoid = file.avoid.as_ref().map(|it| {
+            let avoid = self.condition(&it.when, root.get("avoid").get("when"))?;
+            self.until_stop(avoid, false)
+        });
         let goal = self
             .goal(replacements)
             .and_then(|goal| self.or_won(goal))
             .and_then(|goal| self.without_moves_left(goal));
-        let stop = self.stop_rule();
+        let stop = self.stop_rule(goal.as_ref().ok().and_then(|it| it.when.as_ref()));
         let reactions = self.reactions(file.moves.len() + usize::from(file.maximise.is_some()));
         let (normalise, mut reactions_in_order) = (self.normalise_rule(), Vec::new());
         let rules = rules.and_then(|moves| {

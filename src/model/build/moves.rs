@@ -48,7 +48,13 @@ impl Builder<'_> {
         let role = if written.show == Some(false) { Role::Unshown } else { Role::Shown };
         let parts = |this: &mut Self| {
             let statements = this.statements(&written.statements.texts(node.get("do")))?;
-            Ok((Draft { statements, ..Draft::default() }, expr::integer(0, &node.span), Vec::new()))
+            let guard =
+                Vec::from_iter(this.has_stopped(&node.span).map(|it| expr::not(&it, &node.span)));
+            Ok((
+                Draft { guard, statements, ..Draft::default() },
+                expr::integer(0, &node.span),
+                Vec::new(),
+            ))
         };
         self.new_rule(role, node, parts).map(Some)
     }

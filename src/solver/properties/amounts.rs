@@ -157,8 +157,12 @@ fn heaps(random: &mut Rng) -> String {
             "h[0] + h[1] + h[2] == 0".into(),
             "h[4] >= 4 and h[1] == 1".into(),
             "max(h[:2]) == 0".into(),
-            "min(h[3:]) == 5 or h[0] < h[1] < h[2]".into()
-        ][random.usize(..6)],
+            "min(h[3:]) == 5 or h[0] < h[1] < h[2]".into(),
+            "max(h) - min(h) <= 1".into(),
+            "max(h[:3]) == min(h[1:])".into(),
+            "min(h[:2]) + 1 < max(h[2:]) - h[0]".into(),
+            "all(x == sum(h) // 4 for x in h[1:])".into(),
+        ][random.usize(..10)],
     )
 }
 

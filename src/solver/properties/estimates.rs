@@ -6,13 +6,15 @@ use std::sync::Arc;
 use super::generator::Generator;
 use super::searches::true_distances;
 use super::{
-    Attempts, amounts, boards, corrals, for_each_puzzle, games, hurried, orders, structured,
+    Attempts, amounts, boards, corrals, for_each_puzzle, games, hurried, orders, regions,
+    structured,
 };
 use crate::analysis::reach::Seeds;
 use crate::analysis::relaxation::Relaxation;
+use crate::analysis::spreading::Spreading;
 use crate::analysis::walks::Walked;
 use crate::heuristics::{
-    Computed, Landmarks, OperatorCounting, Pieces, RelaxedPlan, Tours, pushed, unmet,
+    Computed, Landmarks, OperatorCounting, Pieces, RelaxedPlan, Spreads, Tours, pushed, unmet,
 };
 use crate::model::Model;
 use crate::search::Status;
@@ -25,12 +27,13 @@ use crate::task::layout::Layout;
 use crate::{Amount, Backend, Checkpoint, Options, Puzzle, Reduction};
 
 /// Whether each estimate said something, and whether it found a dead end.
-type Useful = [[Attempts; 2]; 6];
+type Useful = [[Attempts; 2]; 7];
 /// Their places in that. Those of pieces and landmarks come first.
 const RELAXED_PLAN: usize = 2;
 const COUNTING: usize = 3;
 const TOURS: usize = 4;
 const PUSHES: usize = 5;
+const SPREADS: usize = 6;
 
 /// Gives what the estimates say that they are.
 fn check_estimates(puzzle: &Puzzle, model: &Model, text: &str, useful: &Useful) -> Option<String> {
@@ -57,17 +60,19 @@ fn check_estimates(puzzle: &Puzzle, model: &Model, text: &str, useful: &Useful) 
         OperatorCounting::attempt(task.clone(), WORK, stop),
         Tours::attempt(task.clone(), seeds, WORK, stop),
     );
+    let spreading = Spreading::of(&task);
     // With little work, operators are left whole.
     let graph = Relaxation::of(task, if text.len().is_multiple_of(3) { 0 } else { WORK }, stop)
         .ok()
         .map(Arc::new);
-    let estimates: [Option<Arc<dyn Computed>>; 6] = [
+    let estimates: [Option<Arc<dyn Computed>>; 7] = [
         pieces.estimate,
         graph.clone().map(|it| Arc::new(Landmarks::new(it)) as _),
         graph.map(|it| Arc::new(RelaxedPlan::new(it)) as _),
         counting.estimate,
         tours.estimate,
         walks.and_then(|it| pushed::of(&it, &seeds.states[0])),
+        spreading.map(|it| Arc::new(Spreads::new(it)) as _),
     ];
     for (number, estimate) in estimates.iter().enumerate() {
         let (mut has_bound, mut has_dead_end) = (false, false);
@@ -117,6 +122,16 @@ fn no_charge_for_unmet_parts_of_a_goal_is_too_high() {
         });
     }
     charged.require_one_in(5, "a charge for several parts");
+}
+
+#[test]
+fn no_bound_from_a_region_that_spreads_is_too_high() {
+    let useful = Useful::default();
+    for_each_puzzle(120, regions::puzzle, |puzzle, model, text| {
+        check_estimates(puzzle, model, text, &useful).is_some()
+    });
+    useful[SPREADS][0].require_one_in(2, "a bound by spreading");
+    useful[SPREADS][1].require_one_in(20, "a cell that no region reaches");
 }
 
 #[test]

@@ -23,6 +23,7 @@ mod potentials;
 mod quick;
 mod reactions;
 mod reductions;
+mod regions;
 mod running_sums;
 mod searches;
 mod setting;

@@ -11,7 +11,7 @@ pub type Sign = (String, Option<Color>);
 impl Scenery {
     /// Whether a variable is shown as part of the level, or else not at all.
     pub fn is_hidden(&self, variable: usize) -> bool {
-        variable < self.display.layer_count || self.display.won == Some(variable)
+        variable < self.display.layer_count || self.display.flags.contains(&variable)
     }
 
     /// The legend's sign for a piece with the least beside it, or else its initial.

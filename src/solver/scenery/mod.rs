@@ -56,7 +56,7 @@ impl Scenery {
     }
 
     pub fn without_layers(&self) -> Scenery {
-        let Display { looks, sliding, walls, signs, layer_count, won, .. } = &*self.display;
+        let Display { looks, sliding, walls, signs, layer_count, flags, .. } = &*self.display;
         let (looks, sliding, walls, signs) =
             (looks.clone(), sliding.clone(), walls.clone(), signs.clone());
         let display = Arc::new(Display {
@@ -65,7 +65,7 @@ impl Scenery {
             walls,
             signs,
             layer_count: *layer_count,
-            won: *won,
+            flags: flags.clone(),
             ..Display::default()
         });
         Scenery { display, ..self.clone() }

@@ -234,9 +234,8 @@ impl<const KIND: usize> Contender<KIND> {
         Declaration::reduction::<Self>(Self::REDUCTION, |it| it.growth != Growth::Fixed);
 
     fn derive(run: &Run, samples: &[Vec<u64>], most_work: u64) -> Option<Attempt> {
-        // Where moves only permute, all amounts stay as they are, and every piece soon gets everywhere.
         let is_suited =
-            |it: &&Analyses| Self::REDUCTION == Reduction::Pieces || it.permutations().is_none();
+            |it: &&Analyses| Self::REDUCTION == Reduction::Pieces || !it.is_all_in_the_order();
         let analyses = run.instance.analyses().ok().filter(is_suited)?;
         let task = analyses.unpacked_from(run.instance.start()).ok()?;
         Some((KINDS[KIND].derive)(run, analyses, task, samples, most_work))

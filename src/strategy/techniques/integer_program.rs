@@ -46,8 +46,7 @@ struct Counts {
 impl Counts {
     fn derive(&mut self, run: &Run, effort: u64) {
         let stop = &run.resources.stop;
-        // Where moves only permute, all depends on their order.
-        let is_suited = |it: &&Analyses| !it.task().normalises() && it.permutations().is_none();
+        let is_suited = |it: &&Analyses| !it.task().normalises() && !it.is_all_in_the_order();
         let analyses =
             run.is_alone().then(|| run.instance.analyses().ok().filter(is_suited)).flatten();
         self.has_given_up = true;

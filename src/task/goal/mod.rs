@@ -11,6 +11,8 @@ pub use pins::Pins;
 pub use sums::{Linear, Weights};
 pub use violations::Violation;
 
+use foldhash::HashMap;
+
 use super::operations::Binary;
 use super::term::{Node, Term, Terms};
 use super::{Literal, Task};
@@ -39,6 +41,7 @@ impl Goal {
     pub fn of(task: &mut Task) -> Goal {
         let (mut codes, terms) = (task.goal_codes(), &mut task.terms);
         let literals = terms.literals(task.goal.value, usize::MAX);
+        let mut first_equal = HashMap::default();
         let part = |literal| {
             let pins = match pins::equal_slots(terms, literal) {
                 Some([a, b]) => {
@@ -46,7 +49,15 @@ impl Goal {
                 }
                 None => pins::pins(terms, literal),
             };
-            Part { literal, pins, linear: Linear::of(terms, literal) }
+            let mut linear = Linear::of(terms, literal);
+            if linear.is_empty()
+                && let Some([own, other]) = slot_and_formula(terms, literal)
+            {
+                // Whatever a formula comes to, the slots that must equal it must equal one another.
+                let are_equal = terms.equal(*first_equal.entry(other).or_insert(own), own);
+                linear = Linear::of(terms, (are_equal, true));
+            }
+            Part { literal, pins, linear }
         };
         let parts: Vec<_> = literals.into_iter().map(part).collect();
         for &(slot, code) in parts.iter().flat_map(|it| &it.pins).flatten() {
@@ -108,6 +119,13 @@ impl Goal {
             terms.add(total, gap)
         })
     }
+}
+
+/// If a literal says that a term of one slot equals a term of several, those two.
+fn slot_and_formula(terms: &Terms, (term, wanted): Literal) -> Option<[Term; 2]> {
+    let (Node::Binary(Binary::Eq, a, b), true) = (terms.node(term), wanted) else { return None };
+    let is_formula = |it| terms.constant(it).is_none() && terms.sole_slot(it).is_none();
+    [[a, b], [b, a]].into_iter().find(|it| terms.sole_slot(it[0]).is_some() && is_formula(it[1]))
 }
 
 fn gap(terms: &mut Terms, (part, wanted): Literal) -> Term {

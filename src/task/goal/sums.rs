@@ -13,6 +13,9 @@ const HEAVIEST: i64 = 1 << 16;
 /// For one slot.
 const MOST_WEIGHTS: u64 = 1024;
 
+/// The constraints that one comparison may give.
+const MOST_CHOICES: usize = 300;
+
 /// For each slot, what each of its codes adds.
 pub type Weights = BTreeMap<usize, Vec<i64>>;
 
@@ -24,7 +27,7 @@ pub struct Linear {
 }
 
 impl Linear {
-    /// Those that a literal amounts to, if it compares a sum with a number or says that a code is nowhere.
+    /// Those that follow from a literal, if it compares sums or says that a code is nowhere.
     pub fn of(terms: &mut Terms, (literal, wanted): Literal) -> Vec<Linear> {
         let Node::Binary(op @ (Binary::Eq | Binary::Less), a, b) = terms.node(literal) else {
             return Vec::new();
@@ -36,15 +39,27 @@ impl Linear {
         {
             return vec![Linear::of_count(first_slot..first_slot + len, code, codes, 0)];
         }
-        let Some(at_most) = difference(terms, a, b).filter(|it| it.weights.len() > 1) else {
-            return Vec::new();
-        };
         match (op, wanted) {
-            (Binary::Eq, true) => vec![at_most.clone(), at_most.reversed()],
-            (Binary::Less, true) => vec![Linear { most: at_most.most - 1, ..at_most }],
-            (Binary::Less, false) => vec![at_most.reversed()],
+            (Binary::Eq, true) => [at_most(terms, [a, b], 0), at_most(terms, [b, a], 0)].concat(),
+            (Binary::Less, true) => at_most(terms, [a, b], -1),
+            (Binary::Less, false) => at_most(terms, [b, a], 0),
             _ => Vec::new(),
         }
+    }
+
+    /// `None`, with nothing changed, unless the term is small and reads at most one slot.
+    fn add(&mut self, terms: &mut Terms, term: Term, sign: i64) -> Option<()> {
+        Some(terms.bounds(term)).filter(|it| it.low > -HEAVIEST && it.high < HEAVIEST)?;
+        if let Some(constant) = terms.constant(term) {
+            self.most -= sign * constant;
+            return Some(());
+        }
+        let is_narrow = |&slot: &usize| terms.extents[terms.owner(slot)].code_count <= MOST_WEIGHTS;
+        let slot = terms.sole_slot(term).filter(is_narrow)?;
+        let values = terms.by_code(term, slot);
+        let sums = self.weights.entry(slot).or_insert_with(|| vec![0; values.len()]);
+        sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += sign * value);
+        Some(())
     }
 
     /// That a code is in no more than so many of the slots.
@@ -76,27 +91,34 @@ impl Linear {
     }
 }
 
-/// That `a` is at most `b`.
-fn difference(terms: &mut Terms, a: Term, b: Term) -> Option<Linear> {
-    let (mut weights, mut total) = (Weights::new(), 0);
-    for (side, sign) in [(a, 1), (b, -1)] {
-        for addend in terms.addends(side, MOST_ADDENDS)? {
-            let bounds = terms.bounds(addend);
-            if bounds.low <= -HEAVIEST || bounds.high >= HEAVIEST {
-                return None;
+/// That `a` is at most `b` and so much `more`. The greatest of several terms is small only if each is, so
+/// each gives a constraint of its own.
+fn at_most(terms: &mut Terms, [a, b]: [Term; 2], more: i64) -> Vec<Linear> {
+    let (mut found, mut addends) = (Vec::new(), 0);
+    let mut waiting = vec![(Linear { weights: Weights::new(), most: more }, vec![(a, 1), (b, -1)])];
+    while let Some((mut sum, mut rest)) = waiting.pop() {
+        let Some((term, sign)) = rest.pop() else {
+            sum.weights.retain(|_, it| it.iter().any(|&weight| weight != 0));
+            found.extend(Some(sum).filter(|it| it.weights.len() > 1));
+            continue;
+        };
+        match (terms.node(term), sign) {
+            (Node::Binary(Binary::Add, a, b), _) => rest.extend([(a, sign), (b, sign)]),
+            _ if sum.add(terms, term, sign).is_some() => addends += 1,
+            (Node::Binary(Binary::Sub, a, b), _) => rest.extend([(a, sign), (b, -sign)]),
+            (Node::Binary(Binary::Max, a, b), 1) | (Node::Binary(Binary::Min, a, b), -1) => {
+                waiting.push((sum.clone(), [&rest[..], &[(b, sign)]].concat()));
+                rest.push((a, sign));
             }
-            if let Some(constant) = terms.constant(addend) {
-                total -= sign * constant;
-                continue;
-            }
-            let slot = terms.sole_slot(addend)?;
-            if terms.extents[terms.owner(slot)].code_count > MOST_WEIGHTS {
-                return None;
-            }
-            let values = terms.by_code(addend, slot);
-            let sums = weights.entry(slot).or_insert_with(|| vec![0; values.len()]);
-            sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += sign * value);
+            _ => return Vec::new(),
         }
+        if addends > MOST_ADDENDS
+            || waiting.len() + found.len() > MOST_CHOICES
+            || rest.len() > MOST_ADDENDS
+        {
+            return Vec::new();
+        }
+        waiting.push((sum, rest));
     }
-    Some(Linear { weights, most: total })
+    found
 }

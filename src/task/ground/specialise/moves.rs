@@ -27,6 +27,8 @@ struct Edits {
     /// The new values at known positions, until a write to an unknown one.
     fixed: IndexMap<usize, Sym>,
     later: Vec<Edit>,
+    /// Whether they may have taken items off a list that grows.
+    may_be_shorter: bool,
 }
 
 struct Edit {
@@ -284,6 +286,20 @@ impl Specialiser<'_> {
         };
         let (padding, capacity) =
             (self.constant(padding, &write.ty), variable.shape.width() as i64);
+        if resize == Resize::Keep {
+            let held = self.current(edits, write, position);
+            let new = write
+                .update
+                .map(|it| self.guarded(when, |this| this.arithmetic(it, &held, value, &write.ty)));
+            for item in [new.as_ref().unwrap_or(value)]
+                .into_iter()
+                .chain(edits.may_be_shorter.then_some(&held))
+            {
+                let is_item = self.differ(item, &padding);
+                self.guarded(when, |this| this.require(is_item));
+            }
+            return position;
+        }
         let mut length = Term::ZERO;
         for at in 0..capacity {
             let cell = self.terms.with(Binary::Add, position, at);
@@ -292,13 +308,13 @@ impl Specialiser<'_> {
             let is_item = self.differ(&held, &padding);
             length = self.terms.add(length, is_item);
         }
-        let (is_allowed, offset) = match resize {
-            Resize::Append => {
+        let (is_allowed, offset) = match resize == Resize::Append {
+            true => {
                 let (has_room, is_item) =
                     (self.terms.with(Binary::Less, length, capacity), self.differ(value, &padding));
                 (self.terms.and(has_room, is_item), length)
             }
-            Resize::Pop => {
+            false => {
                 (self.terms.less(Term::ZERO, length), self.terms.with(Binary::Add, length, -1))
             }
         };
@@ -309,6 +325,7 @@ impl Specialiser<'_> {
     }
 
     fn record(&mut self, edits: &mut Edits, write: &Write, mut edit: Edit) {
+        edits.may_be_shorter |= matches!(write.resize, None | Some(Resize::Pop));
         if let Some(operator) = write.update {
             let current = self.current(edits, write, edit.position);
             edit.value = self.arithmetic(operator, &current, &edit.value, &write.ty);
@@ -350,6 +367,7 @@ impl Specialiser<'_> {
             Edits {
                 fixed: cells.map(|parts| Sym::from_parts(ty, parts)).enumerate().collect(),
                 later: Vec::new(),
+                may_be_shorter: true,
             }
         };
         let last = self.statements(
@@ -359,11 +377,16 @@ impl Specialiser<'_> {
             first,
             Term::TRUE,
             &mut |this, mut carried, when, write, position, mut value| {
-                this.spend(if write.resize.is_some() { usize::MAX } else { 0 });
+                this.spend(if write.resize.is_some_and(|it| it != Resize::Keep) {
+                    usize::MAX
+                } else {
+                    0
+                });
                 if this.gave_up() {
                     return carried;
                 }
                 let cells = unpack(this, &carried, write.variable);
+                let position = this.end_of_list(&cells, write, (position, when), &value);
                 if let Some(operator) = write.update {
                     let current = this.current(&cells, write, position);
                     value = this.arithmetic(operator, &current, &value, &write.ty);
