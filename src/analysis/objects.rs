@@ -75,9 +75,11 @@ fn cases(
             Some([variable, context.map_or(variable, |it| splitter.task.terms.owner(it))]);
         let (focus, mut all) =
             (Focus { variables, keeps_copies: !is_by_place, most_cases: MOST_CASES.0 }, Vec::new());
-        for operator in 0..splitter.task.operators.len() {
+        let (began, operators) = (splitter.propagator.work, splitter.task.operators.len());
+        for operator in 0..operators {
             let cases =
                 splitter.cases(operator, focus).ok().filter(|_| all.len() <= MOST_CASES.1)?;
+            splitter.forecast(began, operator + 1, operators);
             if !cases.iter().all(|it| keeps_stacks(splitter, it)) {
                 return None;
             }

@@ -8,7 +8,7 @@ use super::Heuristic;
 use crate::task::effects::Effect;
 use crate::task::operations::Binary;
 use crate::task::term::{Term, Terms};
-use crate::task::{Task, Variable};
+use crate::task::{Goal, Task, Variable};
 
 const MOST_CODES: u64 = 256;
 /// Where moves part more pairs than this, the estimate is not worth its time.
@@ -49,7 +49,7 @@ pub fn all(task: &mut Task) -> Vec<Arc<dyn Heuristic>> {
         let firsts = lists[..at].iter().filter(|first| first.slots.len() == second.slots.len());
         choices.extend(firsts.map(|first| vec![first.clone(), second.clone()]));
     }
-    let (fixed, terms) = (task.goal_codes(), &mut task.terms);
+    let (fixed, terms) = (Goal::of(task).codes, &mut task.terms);
     let found = choices.into_iter().filter_map(|lists| of_lists(terms, &effects, &fixed, lists));
     found.map(|it| Arc::new(it) as Arc<dyn Heuristic>).collect()
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::{Computed, Heuristic, swaps};
 use crate::search::space::DEAD_END;
-use crate::task::Task;
 use crate::task::effects::Effect;
 use crate::task::kernel::Estimate;
 use crate::task::term::{Node, Terms};
 use crate::task::unpacked::Source;
+use crate::task::{Goal, Task};
 
 const LENGTHS: std::ops::RangeInclusive<usize> = 4..=u64::BITS as usize;
 const MOST_CODES: usize = 128;
@@ -94,7 +94,7 @@ fn sources(terms: &Terms, effect: &Effect, slots: &[usize]) -> Option<Vec<i64>> 
 
 /// For each variable that the goal fixes and moves only rearrange. The task must have been unrolled.
 pub fn all(task: &mut Task) -> Vec<Arc<dyn Heuristic>> {
-    let (Ok(effects), fixed) = (task.effects(), task.goal_codes()) else { return Vec::new() };
+    let (Ok(effects), fixed) = (task.effects(), Goal::of(task).codes) else { return Vec::new() };
     let mut found = Vec::new();
     for variable in task.variables.iter().filter(|it| it.code_count <= MOST_CODES as u64) {
         let slots = Vec::from_iter(variable.slots().filter(|&it| !task.is_frozen[it]));

@@ -6,6 +6,7 @@ use super::names::{Field, Given, Instance, Meaning, Names, Role};
 use crate::source::wording::count;
 use crate::source::{Diagnostic, Span, Text, offset_in};
 use crate::spec::board::is_separator;
+use crate::spec::punctuation::{has_thousands, number_with_comma};
 use crate::spec::spreadsheet::{DELIMITERS, fields, whole};
 
 /// The lines in which names are looked for.
@@ -44,7 +45,12 @@ impl<'a> Key<'a> {
             let line = line.trim_start();
             let found = key(line.split_at(line.find(is_gap).unwrap_or(line.len())))?;
             let is_prose = found.meaning.role != Role::Unread && begins_with_words(found.rest);
-            (!is_prose && !names.reads_words()).then_some(found)
+            // A word that is alone on its line is no value of a list of letters, if it is that list's name.
+            let is_heading = found.rest.trim().is_empty()
+                && found.name.len() > 1
+                && found.meaning.is_list()
+                && found.meaning.drawing.has_one_character_cells;
+            (!is_prose && (!names.reads_words() || is_heading)).then_some(found)
         };
         line.split_once([':', '=']).and_then(key).or_else(bare)
     }
@@ -121,6 +127,12 @@ pub fn naming(names: &Names, text: &Text) -> Naming {
     let Some(first) = found.first() else { return Naming::None };
     let has_several = found.iter().any(|it| it.name != first.name);
     let has_board = found.iter().any(|it| it.role == Role::Value && !it.is_scalar());
+    let heading = text.value.trim_start().lines().next().and_then(|it| Key::of(names, it));
+    has_header |= heading.is_some_and(|it| {
+        it.rest.trim().is_empty()
+            && it.meaning.is_list()
+            && it.meaning.drawing.is_column(&text.value)
+    });
     let required = names.required();
     if required.len() > 1 && required.iter().all(|name| found.iter().any(|it| it.name == *name)) {
         Naming::Certain
@@ -320,14 +332,7 @@ impl<'a> Reader<'a, '_> {
                     }
                 },
                 _ if let Some(field) = cells.clone().find(|it| is_number_with_commas(it)) => {
-                    let error = bad(
-                        "a number has a comma",
-                        &self.text.span_of(field),
-                        "this may be one value or several",
-                    );
-                    return Err(
-                        error.help("write a number as `1900` or `1.9`, and a list as `1 9`")
-                    );
+                    return Err(number_with_comma(self.text, field));
                 }
                 _ => {
                     let items = cells.map(|it| item(it, self.text.span_of(it), meaning.drawing));
@@ -342,11 +347,9 @@ impl<'a> Reader<'a, '_> {
 
 /// Whether a field could be one number, as `1,900` and `4,2` could.
 fn is_number_with_commas(field: &str) -> bool {
-    let groups = Vec::from_iter(field.trim_start_matches('-').split(','));
-    let has_thousands = groups[0].len() <= 3 && groups[1..].iter().all(|it| it.len() == 3);
-    groups.len() > 1
-        && groups.iter().all(|it| it.parse::<u64>().is_ok())
-        && (groups.len() == 2 || has_thousands)
+    let pair = field.trim_start_matches('-').split_once(',');
+    has_thousands(field)
+        || pair.is_some_and(|(a, b)| [a, b].iter().all(|it| it.parse::<u64>().is_ok()))
 }
 
 /// Whether each row has one item of some lists, and is no instance of its own.

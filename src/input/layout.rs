@@ -148,6 +148,13 @@ impl Layout {
             .filter(|&(rows, cols)| rows > 1 && cols > 2)
     }
 
+    /// Whether an instance is just a list of any length on a line.
+    pub fn is_one_open_list(&self) -> bool {
+        let is_list = |it: &Entry| it.is_open() && it.read.sizes.len() == 1 && !it.takes_rest();
+        !self.first_board().is_ragged
+            && self.ways.iter().all(|way| matches!(&way[..], [only] if is_list(only)))
+    }
+
     /// How the file draws the first board, or the first value, that is read.
     pub fn first_board(&self) -> Drawing {
         self.ways[0]

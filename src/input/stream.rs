@@ -89,8 +89,18 @@ impl Stream {
         let (Cutter { layout, text, .. }, mut at) = (cutter, cutter.past_titles(0, &mut None));
         let count: usize = take_line(&text.value, &mut at)?.trim().parse().ok()?;
         let rest = Stream { at, ..self.clone() };
-        let is_needed =
-            matches!(self.division, Division::Units(_)) && !self.trial(layout, text).next()?;
+        let board = layout.first_board();
+        let is_needed = match self.division {
+            Division::Units(_) => !self.trial(layout, text).next()?,
+            // Where cells are digits, `10` is a list of two.
+            _ => {
+                let may_be_list = board.is_numeric && board.has_one_character_cells && count > 9;
+                layout.is_one_open_list()
+                    && count > 0
+                    && !may_be_list
+                    && !board.is_column(&text.value)
+            }
+        };
         (is_needed && rest.trial(layout, text).count() == count).then_some(rest)
     }
 

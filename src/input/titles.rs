@@ -12,7 +12,9 @@ pub fn reads_as_title(line: &str, layout: &Layout) -> bool {
     let (board, line) = (layout.first_board(), line.trim());
     let values = Values::new(line, layout);
     let is_numbering = line.strip_prefix('#').is_some_and(|it| it.trim().parse::<u32>().is_ok());
+    let is_name = line.len() > 2 && line == layout.ways[0][0].read.name.text;
     if line.starts_with("```")
+        || (is_name && board.has_one_character_cells && !line.chars().all(|it| board.has_sign(it)))
         || (line.starts_with('#') && board.is_numeric && !board.has_sign('#'))
         || (is_numbering && board.has_letters && !board.keeps_spaces() && !layout.has_open_size)
     {

@@ -249,8 +249,9 @@ impl Cutter<'_> {
         let Some(first) = first else { return Err(self.ends_early(entry, 1, 0, values)) };
         let rest = &values.rest[offset_in(values.rest, first)..];
         let most = if let [rows, _] = sizes { rows.unwrap_or(usize::MAX) } else { 1 };
+        let bracketed = drawing.end_of_brackets(rest).filter(|_| sizes.len() == 2);
         let (mut rows, mut blanks, mut end) = (0, 0, 0);
-        for line in rest.split_inclusive('\n') {
+        for line in rest[..bracketed.unwrap_or(rest.len())].split_inclusive('\n') {
             blanks = if line.trim().is_empty() { blanks + 1 } else { 0 };
             if rows == most
                 || blanks > usize::from(self.is_double_spaced)
@@ -262,12 +263,10 @@ impl Cutter<'_> {
                 (rows, end) = (rows + 1, offset_in(rest, line) + line.trim_end_matches('\n').len());
             }
         }
+        let end = bracketed.unwrap_or(end);
         let text = self.text.part(&rest[..end]);
         values.rest = &rest[end..];
-        let is_hidden = |_, it: char| {
-            values.ignored.contains(it)
-                || drawing.is_numeric && ";\"".contains(it) && !drawing.has_sign(it)
-        };
+        let is_hidden = |_, it: char| values.ignored.contains(it);
         let board = match drawing.cut_array(&text) {
             Some(array) if array.is_ok() || drawing.is_numeric => array?,
             _ => drawing.cut(&text.masked(is_hidden))?,
@@ -280,6 +279,21 @@ impl Cutter<'_> {
         let least = if self.layout.ways.len() > 1 || self.layout.has_rivals { 2 } else { 1 };
         let fits = |size: &Option<usize>, found| size.is_none_or(|size| size == found);
         match sizes {
+            [_] if (rows, cols) == (1, 1)
+                && self.layout.is_one_open_list()
+                && drawing.is_column(&self.text.value) =>
+            {
+                let name = &entry.read.name.text;
+                values.rest = &rest[rest.len()..];
+                Err(bad(
+                    "each line has a single value",
+                    &board.span,
+                    format!("this would be all of `{name}`"),
+                )
+                .help(format!(
+                    "write a list on one line, or put a line with `{name}` above its column"
+                )))
+            }
             [_] if rows == 1 => Ok(Board { shape: Shape::List(cols), ..board }),
             [height, width]
                 if fits(height, rows) && fits(width, cols) && rows >= least && cols > 0 =>

@@ -255,12 +255,13 @@ pub struct Function {
     pub builtin: Option<Builtin>,
 }
 
-/// Those of the built-ins written in the language itself that a solver of constraints knows.
+/// Those of the built-ins written in the language itself that grounding has a better form for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Builtin {
     Runs,
     Connected,
     ListsEqual,
+    Slice,
 }
 
 #[derive(Debug, Clone)]

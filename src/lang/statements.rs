@@ -90,7 +90,10 @@ fn body(parser: &mut Parser, indent: usize) -> Parsed<Vec<Statement>> {
 
 /// What follows an `if` or an `elif`.
 fn choice(parser: &mut Parser, indent: usize) -> Parsed<Statement> {
-    let (condition, then) = (parser.expression()?, body(parser, indent)?);
+    let condition = parser.expression()?;
+    // An `else` that lines up with this is not for another `if` later on its line.
+    let is_one_line = !matches!(parser.peek_past(1), Token::Line(_));
+    let then = body(parser, indent + usize::from(is_one_line))?;
     if matches!(parser.peek(), Token::Line(next) if next >= indent) && is_alternative(parser, 1) {
         parser.advance();
     }

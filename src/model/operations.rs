@@ -187,6 +187,9 @@ impl Evaluator<'_> {
                 format!("{shown} is outside this {rows} by {cols} grid"),
                 "rows and columns count from 0; test with `inside(grid, p)` first",
             ),
+            (None, _) if cols == 0 => {
+                ("the list is empty".to_owned(), "test with `len(list) > 0` first")
+            }
             (None, Value::Int(..0)) => (
                 format!("the index is {shown}"),
                 "a negative index does not count from the end; write `xs[len(xs) - 1]`",

@@ -26,8 +26,7 @@ pub struct Bidirectional {
     /// The start's, to which higher ones are lowered. Forwards a state's estimate is its own, and
     /// backwards what that lacks of this.
     potential: u64,
-    /// The goals that have been taken. They may be far more than the search will ever need.
-    listed: usize,
+    /// They are taken one by one, since they may be far more than the search will ever need.
     has_all_goals: bool,
     budget: Budget,
     /// The cheapest path so far: its cost, and the node on each side where its halves meet.
@@ -44,10 +43,10 @@ impl Bidirectional {
         let mut budget = Budget::new(watch.memory());
         let mut side = || Frontier::new(space, Order::Cheapest, &mut budget);
         let sides = [side()?, side()?];
-        Ok(Bidirectional { sides, potential, listed: 0, has_all_goals: false, budget, best: None })
+        Ok(Bidirectional { sides, potential, has_all_goals: false, budget, best: None })
     }
 
-    /// The second space's moves undo the first's. Each turn gets the `goals` from their beginning.
+    /// The second space's moves undo the first's. Each turn goes on with the same `goals`.
     pub fn run<S: Space + ?Sized>(
         &mut self,
         spaces: [&mut S; 2],
@@ -55,7 +54,7 @@ impl Bidirectional {
         goals: Goals,
         watch: &mut Watch,
     ) -> Result<Verdict, S::Fault> {
-        let end = self.take_turn(spaces, start, &mut goals.skip(self.listed), watch);
+        let end = self.take_turn(spaces, start, goals, watch);
         let solution = self.best.map(|(cost, [near, far])| {
             let mut path = self.sides[FORWARD].nodes.path_to(near);
             for (state, left) in self.sides[BACKWARD].nodes.path_to(far).iter().rev().skip(1) {
@@ -89,7 +88,6 @@ impl Bidirectional {
                     Some(state) => self.open_if_goal(spaces, &state)?,
                     None => self.has_all_goals = true,
                 }
-                self.listed += 1;
                 continue;
             }
             let frontier = &mut self.sides[side];

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::board::{self, Board, Cells, Shape, range_in};
 use crate::source::{Code, Diagnostic, Text};
 
-const OPENING: [char; 3] = ['[', '(', '{'];
-const CLOSING: [char; 3] = [']', ')', '}'];
+pub const OPENING: [char; 3] = ['[', '(', '{'];
+pub const CLOSING: [char; 3] = [']', ')', '}'];
 
 /// Short rows are an error, unless it `pads` them.
 pub fn read_brackets(text: &Text, pads: bool) -> Result<Board, Diagnostic> {
@@ -27,6 +27,13 @@ pub fn read_brackets(text: &Text, pads: bool) -> Result<Board, Diagnostic> {
         if OPENING.contains(&first) {
             if open.len() == 2 || !cells.is_empty() {
                 return Err(error("brackets hold values, or rows of values", token, "not a value"));
+            }
+            if open.is_empty() && rows.iter().any(|(_, _, depth)| *depth == 1) {
+                return Err(error(
+                    "one grid is followed by another",
+                    token,
+                    "this begins the second",
+                ));
             }
             open.push(token);
             is_innermost = true;

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::board::{self, Board, Shape, Split};
-use super::brackets::read_brackets;
+use super::brackets::{CLOSING, OPENING, read_brackets};
 use super::document::Document;
 use super::file::Param;
 use super::outline::read_outline;
@@ -11,7 +11,7 @@ use super::scalars::Scalar;
 use super::spreadsheet::Spreadsheet;
 use super::toml_reader::read_array;
 use super::tree::{Kind, Node};
-use crate::source::{Diagnostic, Text};
+use crate::source::{Code, Diagnostic, Text};
 
 #[derive(Clone, Copy, Default)]
 pub struct Drawing {
@@ -123,18 +123,29 @@ impl Drawing {
 
     /// How `text` divides its rows, if it leaves blank cells empty. A row has one of the `widths`, if they are known.
     pub fn spreadsheet(self, text: &str, widths: Option<[usize; 2]>) -> Option<Spreadsheet> {
-        if !self.has_blank || self.pads || self.keeps_spaces() {
+        self.with_empty_cells(text, widths).filter(|_| self.has_blank)
+    }
+
+    fn with_empty_cells(self, text: &str, widths: Option<[usize; 2]>) -> Option<Spreadsheet> {
+        if self.pads || self.keeps_spaces() {
             return None;
         }
-        Spreadsheet::with_empty_cells(text, widths, |it| self.has_sign(it))
+        Spreadsheet::with_empty_cells(text, widths, self.has_outside, |it| self.has_sign(it))
     }
 
     /// The board that `text` draws.
     pub fn cut(self, text: &Text) -> Result<Board, Diagnostic> {
-        if let Some(sheet) = self.spreadsheet(&text.value, None) {
+        if let Some(sheet) = self.with_empty_cells(&text.value, None) {
             let rows = text.value.lines().filter(|it| sheet.is_row(it) || !it.trim().is_empty());
-            return sheet.cut(text, &rows.collect::<Vec<_>>());
+            if self.has_blank {
+                return sheet.cut(text, &rows.collect::<Vec<_>>());
+            } else if let Some(row) = sheet.first_with_hole(rows).filter(|_| !self.has_outside) {
+                return Err(Diagnostic::new(Code::Board, "a cell of the grid is empty")
+                    .at(&text.span_of(row), "this row has an empty field")
+                    .help("give every cell a value; only a variable with a `blank` or an `unknown` may do without"));
+            }
         }
+        let text = &self.without_punctuation(text)?;
         let has_runs = || text.value.split(board::is_separator).any(|it| it.chars().count() > 1);
         if self.split.is_none() && self.has_sign(' ') && has_runs() {
             return Board::draw_characters(text);
@@ -156,6 +167,12 @@ impl Drawing {
     /// The board that `text` gives in brackets, as a program would print it. `None` if it has none.
     pub fn cut_array(self, text: &Text) -> Option<Result<Board, Diagnostic>> {
         let opening = text.value.trim_start().chars().next().filter(|&it| "[({".contains(it))?;
+        let inner = text.value.trim().strip_prefix('[').and_then(|it| it.strip_suffix(']'));
+        if let Some(inner) = inner.filter(|it| !it.contains(['[', ']', '(', '{', '"', '\'']))
+            && self.has_rows_between_semicolons(inner)
+        {
+            return Some(self.cut(&text.part(inner)));
+        }
         let strict = (opening == '[').then(|| read_array(&text.content()).ok()).flatten();
         if strict.as_ref().is_some_and(|array| self.lists_rows(array)) {
             let pads = self.pads || self.keeps_spaces();
@@ -168,6 +185,38 @@ impl Drawing {
             _ if self.has_sign(opening) || self.keeps_spaces() => None,
             _ => Some(read_brackets(text, self.pads)),
         }
+    }
+
+    /// Whether the lines of `text` after its first are several, and each is one cell.
+    pub fn is_column(self, text: &str) -> bool {
+        const SAMPLE: usize = 50;
+        let lines = text.lines().map(str::trim).filter(|it| !it.is_empty()).skip(1).take(SAMPLE);
+        let is_cell = |line: &str| match self.has_one_character_cells {
+            true => line.chars().count() == 1,
+            false => line.parse::<f64>().is_ok(),
+        };
+        lines.clone().nth(1).is_some() && lines.into_iter().all(is_cell)
+    }
+
+    /// If `text` begins with a grid in brackets, the offset past those.
+    pub fn end_of_brackets(self, text: &str) -> Option<usize> {
+        let mut signs = text.chars().filter(|it| !it.is_whitespace());
+        let is_opening =
+            |it: Option<char>| it.is_some_and(|it| OPENING.contains(&it) && !self.has_sign(it));
+        if self.keeps_spaces() || !is_opening(signs.next()) || !is_opening(signs.next()) {
+            return None;
+        }
+        let (mut depth, mut quote) = (0, None);
+        text.char_indices().find_map(|(at, sign)| {
+            match sign {
+                _ if quote.is_some() => quote = quote.filter(|&it| it != sign),
+                '"' | '\'' => quote = Some(sign),
+                _ if OPENING.contains(&sign) => depth += 1,
+                _ if CLOSING.contains(&sign) => depth -= 1,
+                _ => {}
+            }
+            (depth == 0 && CLOSING.contains(&sign)).then_some(at + 1)
+        })
     }
 
     /// Whether an array has a string for each row of a grid, as in `["#.", ".#"]`.

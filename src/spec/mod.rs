@@ -13,6 +13,7 @@ mod input;
 pub mod lenient_reader;
 mod level;
 mod outline;
+pub mod punctuation;
 mod puzzlescript;
 pub mod reactions;
 mod ron_reader;

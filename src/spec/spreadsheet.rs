@@ -35,10 +35,11 @@ pub fn whole(field: &str) -> &str {
 
 impl Spreadsheet {
     /// `None` unless empty fields stand among cells, and are no mere margin or spacing. `widths` are
-    /// those that a row may have, if they are known.
+    /// those that a row may have, if they are known. A board that `has_outside` may have a margin of any shape.
     pub fn with_empty_cells(
         text: &str,
         widths: Option<[usize; 2]>,
+        has_outside: bool,
         is_sign: impl Fn(char) -> bool,
     ) -> Option<Spreadsheet> {
         let is_cell =
@@ -53,7 +54,7 @@ impl Spreadsheet {
                 let inner = row.iter().skip_while(|&&it| !it && widths.is_none());
                 inner.skip_while(|&&it| it).any(|&it| it)
             };
-            let first = rows.iter().find(has_hole)?;
+            let first = rows.iter().find(has_hole).or(rows.first().filter(|_| widths.is_none()))?;
             let is_unused = |at: usize| rows.iter().all(|row| row.get(at) != Some(&true));
             let has_margin = widths.is_some_and(|it| it.contains(&(first.len() - 1)))
                 && is_unused(first.len() - 1)
@@ -61,9 +62,16 @@ impl Spreadsheet {
             let width = first.len() - usize::from(has_margin);
             let fits = match widths {
                 Some(widths) => widths.contains(&width),
+                None if rows.iter().any(|it| it.len() != first.len()) => false,
+                None if has_outside => rows.iter().any(|it| has_hole(&it) && it != first),
+                // A margin, or spacing, is the same in every row.
                 None => {
-                    rows.iter().all(|it| it.len() == first.len())
-                        && rows.iter().any(|it| has_hole(&it) && it != first)
+                    let is_empty_row =
+                        |it: &str| it.len() + 1 == width && it.chars().all(|it| it == delimiter);
+                    rows.iter().any(|it| it != first)
+                        || first[0]
+                            && first.contains(&false)
+                            && text.lines().take(SAMPLE).any(is_empty_row)
                 }
             };
             fits.then_some(Spreadsheet { delimiter, width, has_margin })
@@ -76,6 +84,10 @@ impl Spreadsheet {
 
     pub fn is_empty(self, row: &str) -> bool {
         fields(row, self.delimiter).all(str::is_empty)
+    }
+
+    pub fn first_with_hole<'a>(self, mut rows: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+        rows.find(|row| !self.is_empty(row) && fields(row, self.delimiter).any(str::is_empty))
     }
 
     /// The `rows` are lines of the text, in their order.

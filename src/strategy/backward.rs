@@ -1,6 +1,7 @@
 //! What `bidirectional` needs beyond the rules: the moves that undo them, and the goal states.
 
 use super::Instance;
+use crate::analysis::Analyses;
 use crate::backend::{Jit, Program};
 use crate::search::limits::Abort;
 use crate::search::stop::Stop;
@@ -20,7 +21,11 @@ pub struct Backward {
     templates: Vec<Template>,
 }
 
+/// States among which are all the goals.
+pub type Candidates = Box<dyn Iterator<Item = Vec<u64>> + Send>;
+
 /// A board that meets the goal, or may.
+#[derive(Clone)]
 struct Template {
     /// The code in each slot that is not open.
     codes: Vec<u64>,
@@ -52,6 +57,24 @@ impl Template {
     }
 }
 
+fn filling_count(templates: &[Template]) -> u64 {
+    templates.iter().map(Template::filling_count).fold(0, u64::saturating_add)
+}
+
+fn templates(analyses: &Analyses) -> Vec<Template> {
+    let task = analyses.task();
+    let whole = vec![Template::new(task, &task.goal_codes())];
+    match (filling_count(&whole) > FEW_CANDIDATES).then(|| analyses.goal_boards()).flatten() {
+        Some(boards) => boards.iter().map(|board| Template::new(task, board)).collect(),
+        None => whole,
+    }
+}
+
+/// The states that have to be tried, to find all the goals.
+pub fn candidate_count(analyses: &Analyses) -> u64 {
+    filling_count(&templates(analyses))
+}
+
 impl Backward {
     pub fn new(
         instance: &dyn Instance,
@@ -70,16 +93,8 @@ impl Backward {
                 .help("they overwrite too much, or are too many; use `astar`")
         };
         let analyses = instance.analyses().map_err(irreversible)?;
-        let task = analyses.task();
-        let count =
-            |all: &[Template]| all.iter().map(Template::filling_count).fold(0, u64::saturating_add);
-        let mut templates = vec![Template::new(task, &task.goal_codes())];
-        if count(&templates) > FEW_CANDIDATES
-            && let Some(boards) = analyses.goal_boards()
-        {
-            templates = boards.iter().map(|board| Template::new(task, board)).collect();
-        }
-        if count(&templates) > MOST_CANDIDATES {
+        let (task, templates) = (analyses.task(), templates(analyses));
+        if filling_count(&templates) > MOST_CANDIDATES {
             let label = format!(
                 "the cells that this leaves open can be filled in over {} ways",
                 grouped(MOST_CANDIDATES)
@@ -97,10 +112,16 @@ impl Backward {
     }
 
     /// Every way to fill in the open slots, packed.
-    pub fn goals(&self) -> impl Iterator<Item = Vec<u64>> {
-        let each = self.templates.iter();
+    pub fn goals(&self) -> Candidates {
+        let layout = self.program.layout.clone();
         let fillings =
-            each.flat_map(|it| (0..it.filling_count()).filter_map(|digits| it.filling(digits)));
-        fillings.map(|codes| self.program.layout.pack_codes(codes))
+            |it: Template| (0..it.filling_count()).filter_map(move |digits| it.filling(digits));
+        Box::new(
+            self.templates
+                .clone()
+                .into_iter()
+                .flat_map(fillings)
+                .map(move |codes| layout.pack_codes(codes)),
+        )
     }
 }

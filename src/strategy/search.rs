@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Instance;
-use super::backward::Backward;
+use super::backward::{Backward, Candidates};
 use super::compiled::Compiled;
 use super::ranks::Ranks;
 use crate::backend::{Jit, Runner};
@@ -35,7 +35,7 @@ pub struct Search {
 enum Engine {
     Forward(engine::Search),
     Threaded(Box<Threaded>),
-    BothEnds(Box<(Bidirectional, Backward)>),
+    BothEnds(Box<(Bidirectional, Candidates, Backward)>),
     Count(Count),
     Shared(Box<Shard>),
 }
@@ -96,7 +96,7 @@ impl Search {
                     false => None,
                 };
                 let search = Bidirectional::new(space, potential.unwrap_or(0), watch)?;
-                Engine::BothEnds(Box::new((search, backward)))
+                Engine::BothEnds(Box::new((search, backward.goals(), backward)))
             }
             (None, Procedure::Count(question)) => Engine::Count(Count::new(question)),
             (None, _) => Engine::Forward(engine::Search::NotBegun(procedure)),
@@ -107,10 +107,9 @@ impl Search {
                 Engine::Forward(search) => search.run(space, workers, start, watch)?,
                 Engine::Threaded(search) if !IS_WASM => search.run(workers, watch)?,
                 Engine::BothEnds(both) => {
-                    let (search, backward) = &mut **both;
+                    let (search, goals, backward) = &mut **both;
                     let spaces = [&mut own_space(), &mut Runner::derived(&backward.program)];
-                    let verdict = search.run(spaces, start, &mut backward.goals(), watch);
-                    verdict?
+                    search.run(spaces, start, goals, watch)?
                 }
                 Engine::Count(search) => compiled
                     .with_real_space(instance, count, |real| search.run(space, real, watch))?,

@@ -99,6 +99,14 @@ impl<'a> Splitter<'a> {
         self.propagator.work > self.most_work || self.stop.check().is_err()
     }
 
+    /// Uses up the work at once if, by the first so many of `all` the operators, it will not nearly last.
+    pub fn forecast(&mut self, began: u64, done: usize, all: usize) {
+        let spent = self.propagator.work - began;
+        if spent > self.most_work / 8 && spent / done as u64 * all as u64 / 3 > self.most_work {
+            self.propagator.work = self.propagator.work.max(self.most_work + 1);
+        }
+    }
+
     /// The codes that a slot may hold before a case. It must not have too many.
     pub fn before(&self, case: &Case, slot: usize) -> Codes {
         let codes = self.propagator.codes(&self.task.terms, &case.condition.domains, slot);

@@ -31,9 +31,10 @@ pub fn all(
     most_cases: usize,
     pivot: impl Fn(&Splitter, &Effect, &Domains) -> Option<usize>,
 ) -> Result<Vec<Change>, TooLarge> {
-    let mut changes = Vec::new();
+    let (mut changes, began, mut begun) = (Vec::new(), splitter.propagator.work, 0);
     let mut waiting = Vec::from_iter(effects.iter().map(|it| (it.clone(), Domains::default(), 0)));
     while let Some((mut effect, domains, pivots)) = waiting.pop() {
+        begun += usize::from(pivots == 0);
         let Some(condition) = splitter.condition(domains, vec![(effect.applies, true)]) else {
             continue;
         };
@@ -60,6 +61,7 @@ pub fn all(
             None if effect.writes.is_empty() => {}
             None => changes.push(change(splitter, effect, condition)?),
         }
+        splitter.forecast(began, begun, effects.len());
         if splitter.is_exhausted() || changes.len() + waiting.len() > most_cases {
             return Err(TooLarge);
         }

@@ -51,3 +51,4 @@ mod users_tests;
 mod variants;
 mod verify;
 mod views;
+mod wordings;

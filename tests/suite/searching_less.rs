@@ -306,7 +306,7 @@ fn a_run_that_is_stuck_says_what_it_lacked() {
         run(&format!("benches/puzzles/games/{name}.toml --threads 1 --node-limit {limit}")).stdout
     };
     assert!(lack("floodit", 100).contains("It stopped before it had tried every estimate"));
-    assert!(lack("floodit", 110_000).contains("No estimate was found for this goal"));
+    assert!(lack("vexed", 110_000).contains("No estimate was found for this goal"));
     assert!(lack("postman", 50_000).contains("not shown to be a cheapest one"));
     assert!(lack("freecell", 110_000).contains("The estimate falls short of the true cost"));
 }

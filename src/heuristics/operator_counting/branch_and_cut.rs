@@ -160,6 +160,7 @@ impl BranchAndCut {
         for it in std::iter::successors(branch(node), |it| branch(it.parent)) {
             let [least, most] = &mut bounds[it.column as usize];
             (*least, *most) = (least.max(it.bounds[0].into()), most.min(it.bounds[1].into()));
+            self.simplex.work += 16;
         }
         self.simplex.work += 200 + 16 * bounds.len() as u64;
         bounds.into_iter().enumerate().for_each(|(column, it)| self.simplex.set_bounds(column, it));

@@ -6,7 +6,7 @@ use super::collections::{field, keys_and_values};
 use super::context::{Checked, Checker};
 use super::errors::{disagreement, mismatch, not_an_integer};
 use crate::lang::advice::too_deep;
-use crate::lang::expr::{self, Clause, Comprehension, Expr, Kind, Op, Stage, TextOp};
+use crate::lang::expr::{self, Builtin, Clause, Comprehension, Expr, Kind, Op, Stage, TextOp};
 use crate::lang::syntax::{Form, Syntax};
 use crate::lang::types::Type;
 use crate::lang::value::Value;
@@ -147,7 +147,12 @@ impl Checker {
                         Type::Symbol,
                         span,
                     )),
-                    _ => self.derived("[a[i] for i in b]", &[&items, &indices], span),
+                    _ => self.named_builtin(
+                        Builtin::Slice,
+                        "[a[i] for i in b]",
+                        &[&items, &indices],
+                        span,
+                    ),
                 }
             }
             Form::Field(base, field) => {

@@ -147,7 +147,7 @@ const GRIDS: &[BuiltIn] = &[
     function("column", 2..=2, &["column(grid, number)"],
         "The values of one column."),
     function("columns", 1..=1, &["columns(grid)"],
-        "A list of each column's values."),
+        "A list of each column's values. The grid may be a list of rows, so `columns(columns(g))` gives the rows again."),
     function("lines", 1..=1, &["lines(grid)"],
         "The values of each row, and then of each column."),
     function("blocks", 2..=3, &["blocks(grid, height, width)"],

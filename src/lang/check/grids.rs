@@ -22,7 +22,13 @@ impl Checker {
         span: &Span,
     ) -> Checked<Expr> {
         let grid = &arguments[0];
-        if !matches!(grid.ty, Type::Grid(_)) {
+        if name == "columns"
+            && matches!(&grid.ty, Type::List(row) if matches!(**row, Type::List(_)))
+        {
+            let body =
+                "[[row[c] for row in a] for c in range(max([len(row) for row in a], default=0))]";
+            return self.derived(body, &[grid], span);
+        } else if !matches!(grid.ty, Type::Grid(_)) {
             return self.fail(mismatch(grid, &format!("`{name}` needs a grid first")));
         }
         match name {

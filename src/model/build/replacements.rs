@@ -184,9 +184,6 @@ impl Builder<'_> {
                 array
             }
             _ if like == Shape::Scalar && !ty.is_cell() => Ok(Board::whole(text)),
-            _ if drawing.is_numeric => {
-                drawing.cut(&text.masked(|_, it| it == ';' && !drawing.has_sign(it)))
-            }
             _ => drawing.cut(text),
         };
         let board = self.check(board)?;

@@ -14,6 +14,7 @@ mod every_run;
 mod fill_in;
 mod games;
 mod generator;
+mod growing;
 mod integer_programs;
 mod listed;
 mod orders;

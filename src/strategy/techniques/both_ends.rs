@@ -2,6 +2,7 @@
 
 use crate::search::engine::Procedure;
 use crate::strategy::approach::Plan;
+use crate::strategy::backward::candidate_count;
 use crate::strategy::configuration::Configuration;
 use crate::strategy::reduction::Reduction;
 use crate::strategy::run::Run;
@@ -10,6 +11,8 @@ use crate::strategy::trial::Trial;
 
 pub const DECLARATION: Declaration =
     Declaration::reduction::<BothEnds>(Reduction::BothEnds, Configuration::is_free_to_search);
+
+const CANDIDATES_PER_EXPANSION: u64 = 4;
 
 #[derive(Clone, Default)]
 struct BothEnds {
@@ -28,7 +31,13 @@ impl Technique for BothEnds {
 
     fn take_turn(&mut self, run: &mut Run) -> Turn {
         (self.served, self.not_before) = (run.trial_due(), run.effort.saturating_mul(6));
-        let is_cheap = run.instance.analyses().is_ok_and(|it| it.quickly_reversed().is_some());
+        // Trying a state as a goal is no expansion, so a trial's limit would not cut that short.
+        let affordable =
+            run.effort.saturating_mul(CANDIDATES_PER_EXPANSION * run.resources.schedule.haste);
+        let is_cheap = run
+            .instance
+            .analyses()
+            .is_ok_and(|it| it.quickly_reversed().is_some() && candidate_count(it) <= affordable);
         let Some(latest) = run.latest.filter(|_| is_cheap) else {
             return Ok(());
         };

@@ -1,11 +1,13 @@
 //! Says why a move is not legal, or a state not a goal.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 
 use super::blame::{Cause, causes, causes_of};
 use super::position::{Position, folded, spelled};
+use crate::lang::expr::Function;
 use crate::lang::syntax::Piece;
 use crate::lang::value::Value;
 use crate::model::eval::{self, Evaluated, Evaluator, Memo};
@@ -14,6 +16,7 @@ use crate::model::{Model, Rule, State};
 use crate::reactions::turn::Ending;
 use crate::source::wording::{closest, count, did_you_mean, listing, shortened};
 use crate::source::{Code, Diagnostic, Span};
+use crate::spec::MOVES_LEFT;
 
 /// A move in a saved solution: its place, and its number from 1.
 pub type Cited<'a> = Option<(&'a Span, usize)>;
@@ -59,6 +62,14 @@ pub fn explain_refusal(
         return Ok(in_state(unknown(error, model, now, typed, &names)?, model, &now.state));
     };
 
+    if let Some(counter) = move_counter(model).filter(|&it| now.state[it] == Value::Int(0)) {
+        let error = error(format!("`{shown}` comes after the last move"));
+        let error = error.at(
+            &model.variables[counter].name.span,
+            "these are used up, or `stop` has been played",
+        );
+        return Ok(in_state(error, model, &now.state));
+    }
     let rule = &model.rules[id.rule];
     let mut error = match rule.guard.get(met) {
         Some(unmet) => {
@@ -98,6 +109,11 @@ pub fn explain_refusal(
         }
     }
     Ok(in_state(error, model, &now.state))
+}
+
+/// The variable that counts the moves down, if a score is maximised.
+fn move_counter(model: &Model) -> Option<usize> {
+    model.horizon.and(model.variables.iter().position(|it| it.name.text == MOVES_LEFT))
 }
 
 fn frame(rule: &Rule, id: MoveId) -> Vec<Value> {
@@ -197,12 +213,24 @@ pub fn explain_goal(model: &Model, now: &Position, cited: Cited) -> Evaluated<Op
     if Interpreter::new(model).is_goal(state)? {
         return Ok(None);
     }
+    let (codes, counter) = (Vec::from_iter(model.encode(state)), move_counter(model));
+    let mut wrong: Vec<_> =
+        goal.cells.iter().filter(|&&(slot, code)| codes[slot] != code).collect();
+    wrong.retain(|it| counter.is_none_or(|counter| model.variables[counter].first_slot != it.0));
+    let is_met = |when: &Arc<Function>| {
+        let (mut constants, mut frame) = (Memo::default(), eval::frame(when.slots));
+        Evaluator::new(&model.symbols, state, &mut constants)
+            .eval(&when.body, &mut frame)
+            .is_ok_and(|it| it.is_true())
+    };
+    if counter.is_some() && wrong.is_empty() && goal.when.as_ref().is_none_or(is_met) {
+        let error = error("the goal is met, but some moves are left");
+        return Ok(Some(in_state(error.help("end with the move `stop`"), model, state)));
+    }
     let error = error(match cited {
         Some(_) => "every move is legal, but the goal is not reached",
         None => "this state is not a goal",
     });
-    let codes: Vec<_> = model.encode(state).collect();
-    let wrong: Vec<_> = goal.cells.iter().filter(|&&(slot, code)| codes[slot] != code).collect();
     let causes = match (wrong.first(), &goal.when) {
         (Some(&&(slot, code)), _) => {
             let owner = model.owner(slot);

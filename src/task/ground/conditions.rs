@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::pigeonholes;
 use super::specialise::{Cache, Effort, Specialiser, Turn};
 use super::states::variables;
 use crate::lang::expr::{Expr, Function, Kind, Op};
@@ -120,7 +121,8 @@ impl Conditions {
             let later = terms.and_given(it.value, later);
             terms.or(it.fault, later)
         });
-        let required = each.iter().map(|it| it.value).collect();
+        let mut required = Vec::from_iter(each.iter().map(|it| it.value));
+        required.push(pigeonholes::implied(terms, &required));
         Conditions { required, objective: objective.map(|it| it.0), fault, ..grounder.conditions }
     }
 

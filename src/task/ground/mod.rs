@@ -1,6 +1,7 @@
 //! Grounding: from a model to a task, and from the task's packed states back to the model's.
 
 mod conditions;
+mod pigeonholes;
 pub mod specialise;
 mod split;
 mod states;

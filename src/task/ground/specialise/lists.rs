@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Specialiser;
 use super::folds::{COUNTER, Carrying};
 use super::sym::{List, Set, Sym};
-use crate::lang::expr::{Clause, Op};
+use crate::lang::expr::{Builtin, Clause, Function, Op};
 use crate::lang::syntax::Operator;
 use crate::lang::types::Type;
 use crate::lang::value::Seq;
@@ -26,7 +26,32 @@ impl Specialiser<'_> {
 
     pub(super) fn concatenate(&mut self, a: &Rc<List>, b: &Rc<List>, ty: &Type) -> Sym {
         let joined = Rc::new(List::Joined(Rc::clone(a), Rc::clone(b)));
+        if self.is_resizable(&joined) {
+            return Sym::List(joined);
+        }
         self.items(&joined, ty.of_cell()).map_or(Sym::List(joined), |items| self.list_of(items, ty))
+    }
+
+    /// Whether a list has a slice whose length the state decides. As items that may each be missing, it
+    /// would have to be counted through for every index.
+    fn is_resizable(&self, list: &List) -> bool {
+        match list {
+            List::Slice { len, .. } => self.terms.constant(*len).is_none(),
+            List::Joined(a, b) => self.is_resizable(a) || self.is_resizable(b),
+            _ => false,
+        }
+    }
+
+    /// `None` unless the call takes such a slice, in steps of one.
+    pub(super) fn slice(&self, function: &Function, values: &[Sym]) -> Option<Sym> {
+        let (Some(Builtin::Slice), [list, indices]) = (function.builtin, values) else {
+            return None;
+        };
+        let List::Range { first: offset, step: Term::ONE, len } = **indices.list() else {
+            return None;
+        };
+        let slice = List::Slice { of: Rc::clone(list.list()), offset, len, row: None };
+        self.is_resizable(&slice).then(|| slice.into())
     }
 
     /// The twin of `arithmetic::range_length`.
@@ -81,7 +106,13 @@ impl Specialiser<'_> {
                 let (rows, cols) = self.size(items.list(), &source.ty);
                 return (Term::ONE, self.terms.binary(Binary::Mul, rows, cols));
             }
-            List::Items(_) | List::Lazy(..) | List::Joined(..) => {
+            List::Joined(..) if self.gave_up() => (1, 0),
+            List::Joined(a, b) => {
+                self.spend(1);
+                let [a, b] = [a, b].map(|it| self.size(it, ty).1);
+                return (Term::ONE, self.terms.add(a, b));
+            }
+            List::Items(_) | List::Lazy(..) => {
                 let carrying = Carrying::of(&[COUNTER]);
                 let count = self.each(
                     list,
@@ -155,7 +186,12 @@ impl Specialiser<'_> {
             }
             &List::Cells(_, cols) => self.cell_at(position, cols),
             List::Reshaped(items, _) => self.item_at(items, position, item),
-            List::Slice { of, offset, .. } => {
+            List::Slice { of, offset, len, .. } => {
+                // A read then stays in its own row, so that all rows behave alike even where it faults.
+                let position = match **of {
+                    List::Constant(_) => position,
+                    _ => self.terms.clamp(position, self.terms.bounds(*len).high.max(0) as u64),
+                };
                 let position = self.terms.add(*offset, position);
                 self.item_at(of, position, item)
             }
@@ -177,6 +213,7 @@ impl Specialiser<'_> {
                 })
                 .0
             }
+            List::Items(items) if let Some(slice) = self.nth_slice(items, position) => slice.into(),
             _ if item.is_set() => {
                 List::Set(Set::Of(Rc::new(List::Nth(Rc::clone(list), position)))).into()
             }
@@ -193,9 +230,20 @@ impl Specialiser<'_> {
                 self.narrowed(item, &parts)
             }
             List::Region(region) if position == Term::ZERO => self.first_in_region(region),
+            List::Joined(..) if self.gave_up() => self.anything(item),
+            List::Joined(first, second) => {
+                self.spend(1);
+                let before = self.size(first, &Type::list(item.clone())).1;
+                let (is_in_first, rest) = (
+                    self.terms.less(position, before),
+                    self.terms.binary(Binary::Sub, position, before),
+                );
+                let [yes, no] =
+                    [(first, position), (second, rest)].map(|it| self.item_at(it.0, it.1, item));
+                self.choose(is_in_first, &yes, &no, item)
+            }
             List::Items(_)
             | List::Lazy(..)
-            | List::Joined(..)
             | List::Region(_)
             | List::Component(_)
             | List::Set(_) => {
@@ -206,6 +254,33 @@ impl Specialiser<'_> {
                 )
             }
         }
+    }
+
+    /// One of several slices of a variable is a slice too, which spares each read a choice among them all.
+    fn nth_slice(&mut self, items: &[(Term, Sym)], position: Term) -> Option<List> {
+        let (mut whole, mut offsets, mut lengths) = (None, Vec::new(), Vec::new());
+        for item in items {
+            let (Term::TRUE, Sym::List(list)) = item.clone() else { return None };
+            let List::Slice { of, offset, len, .. } = &*list else { return None };
+            if !matches!(**of, List::Variable(_))
+                || !Rc::ptr_eq(of, whole.get_or_insert(Rc::clone(of)))
+            {
+                return None;
+            }
+            offsets.push(self.terms.constant(*offset)?);
+            lengths.push(*len);
+        }
+        self.spend(items.len());
+        let len = (0..).zip(&lengths).fold(*lengths.first()?, |otherwise, (at, &len)| {
+            let is_it = self.terms.with(Binary::Eq, position, at);
+            self.terms.select(is_it, len, otherwise)
+        });
+        Some(List::Slice {
+            of: whole?,
+            offset: self.terms.tabulated(&offsets, position),
+            len,
+            row: None,
+        })
     }
 
     /// Restores the bounds that a type implies, after a loop has lost them.

@@ -59,8 +59,11 @@ pub struct Specialiser<'a> {
     tabulated: HashMap<(usize, Vec<Term>), (Sym, Term)>,
     /// By the address of the list.
     runs: HashMap<usize, constraints::Runs>,
+    unsorted: HashMap<usize, constraints::Unsorted>,
     /// For a `loop` or a `path`, the conditions that make it up, each with the node that it is about.
     pieces: HashMap<Term, Vec<(Option<String>, Term)>>,
+    /// For the size of a set that is made of a list, that list and the type of its items.
+    set_sizes: HashMap<Term, (Rc<List>, Type)>,
     steps_since_look: usize,
 }
 
@@ -118,6 +121,8 @@ impl<'a> Specialiser<'a> {
             tabulated: HashMap::default(),
             runs: HashMap::default(),
             pieces: HashMap::default(),
+            unsorted: HashMap::default(),
+            set_sizes: HashMap::default(),
             steps_since_look: 0,
         }
     }
@@ -201,6 +206,7 @@ impl<'a> Specialiser<'a> {
             Kind::Call(function, operands) => {
                 let arguments = operands.iter().map(|it| self.eval(it, frame)).collect();
                 self.constraint(function, &arguments, operands)
+                    .or_else(|| self.slice(function, &arguments))
                     .unwrap_or_else(|| self.call(function, arguments))
             }
             Kind::If([condition, yes, no]) => match self.eval(condition, frame).term() {
@@ -382,6 +388,11 @@ impl<'a> Specialiser<'a> {
             (Op::Sqrt, [a]) => {
                 let root = self.terms.unary(Unary::Sqrt, a.term());
                 self.require_number(root)
+            }
+            (Op::Equal | Op::Less, &[Sym::Scalar(a), Sym::Scalar(b)])
+                if let Some(holds) = self.compare_set_size(op, a, b) =>
+            {
+                holds
             }
             (Op::Equal, [a, b]) => self.equal(a, b),
             (Op::Less, [a, b]) => self.is_before(a, b, &operands[0].ty),

@@ -73,7 +73,7 @@ impl Specialiser<'_> {
         result.filter(|_| !self.gave_up()).unwrap_or_else(|| self.give_up(ty))
     }
 
-    fn distinct(&mut self, list: &Rc<List>, item: &Type) -> Option<Sym> {
+    pub(super) fn distinct(&mut self, list: &Rc<List>, item: &Type) -> Option<Sym> {
         let (items, mut all) = (self.items(list, item)?, Term::TRUE);
         if let Some(whole) = self.all_different(&items, item) {
             return Some(whole);
@@ -127,7 +127,7 @@ impl Specialiser<'_> {
     /// Batcher's merge exchange, with the items that are not there going last.
     fn sorted(&mut self, list: &Rc<List>, ty: &Type) -> Option<Sym> {
         let (item, items) = (ty.of_cell(), self.items(list, ty.of_cell())?);
-        let mut items = self.as_at_start(&items).unwrap_or(items);
+        let (mut items, given) = (self.as_at_start(&items).unwrap_or(items.clone()), items);
         self.cache.has_sorted = true;
         let halves = |from: usize| {
             std::iter::successors(Some(from), |it| Some(it / 2)).take_while(|&it| it > 0)
@@ -150,7 +150,12 @@ impl Specialiser<'_> {
                 }
             }
         }
-        Some(self.list_of(items, ty))
+        let sorted = self.list_of(items, ty);
+        if self.cache.is_for_constraints {
+            self.unsorted
+                .insert(Rc::as_ptr(sorted.list()).addr(), (Rc::clone(sorted.list()), given));
+        }
+        Some(sorted)
     }
 
     fn set_of(&mut self, members: &[Term]) -> Vec<Term> {

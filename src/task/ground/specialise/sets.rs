@@ -229,6 +229,16 @@ impl Specialiser<'_> {
 
     fn is_subset(&mut self, a: &Rc<List>, b: &Rc<List>, member: &Type) -> Option<Term> {
         let is_stored = |set: &List| matches!(set, List::Set(Set::Bits(..)));
+        // A solver of constraints does far better with tests of the items than with words.
+        if self.cache.is_for_constraints && !is_stored(a) && !is_stored(b) {
+            let listed = if let List::Set(Set::Of(list)) = &**a { list } else { a };
+            let items = self.items(listed, member)?;
+            return Some(items.iter().rfold(Term::TRUE, |rest, (is_there, item)| {
+                let is_member = self.is_member(b, member, item);
+                let fits = self.terms.select(*is_there, is_member, Term::TRUE);
+                self.terms.and(fits, rest)
+            }));
+        }
         let own = if is_stored(a) || !is_stored(b) { self.universe(a, member) } else { None };
         let (universe, has_others) = match own {
             Some(universe) => (universe, Term::FALSE),
@@ -287,10 +297,50 @@ impl Specialiser<'_> {
         let Some(universe) = self.universe(set, member) else {
             return self.give_up(&Type::Int).term();
         };
-        self.words(set, &universe, member).into_iter().fold(Term::ZERO, |sum, word| {
+        let size = self.words(set, &universe, member).into_iter().fold(Term::ZERO, |sum, word| {
             let count = self.terms.unary(Unary::Popcount, word);
             self.terms.add(sum, count)
-        })
+        });
+        if let (List::Set(Set::Of(list)), None) = (&**set, self.terms.constant(size)) {
+            self.set_sizes.insert(size, (Rc::clone(list), member.clone()));
+        }
+        size
+    }
+
+    /// A test of `len(set(xs))` as one of the items, if it asks whether they are all equal or all differ.
+    /// Analyses and solvers can see into that, and not into a count of bits.
+    pub(super) fn compare_set_size(&mut self, op: Op, a: Term, b: Term) -> Option<Term> {
+        let (size, number) = if self.set_sizes.contains_key(&a) { (a, b) } else { (b, a) };
+        let (list, member) = self.set_sizes.get(&size)?.clone();
+        let (number, items) = (self.terms.constant(number)?, self.items(&list, &member)?);
+        let length = items.iter().all(|it| it.0 == Term::TRUE).then_some(items.len() as i64);
+        // The test is whether the size is at most so much, or whether it is not.
+        let (most, is_within) = match op {
+            Op::Less if size == a => (number.checked_sub(1)?, true),
+            Op::Less => (number, false),
+            _ if number == 1 => (1, true),
+            _ if Some(number) == length => (number - 1, false),
+            _ => return None,
+        };
+        let (test, is_wanted) = if most == 1 {
+            let first = self.item_at(&list, Term::ZERO, &member);
+            let mut are_equal = items.iter().rfold(Term::TRUE, |rest, (is_there, item)| {
+                let is_equal = self.are_equal(item, &first, &member);
+                let fits = self.terms.select(*is_there, is_equal, Term::TRUE);
+                self.terms.and(fits, rest)
+            });
+            if op == Op::Equal && number == 1 {
+                let has_any = items.iter().fold(Term::FALSE, |any, it| self.terms.or(any, it.0));
+                are_equal = self.terms.and(has_any, are_equal);
+            }
+            (are_equal, is_within)
+        } else if self.cache.is_for_constraints && length.is_some_and(|it| most == it - 1 && it > 1)
+        {
+            (self.distinct(&list, &member)?.term(), !is_within)
+        } else {
+            return None;
+        };
+        Some(if is_wanted { test } else { self.terms.not(test) })
     }
 
     /// Each possible member in order, after the condition on which it is there.

@@ -57,6 +57,13 @@ fn add_terms(value: &Sym, terms: &mut Vec<Term>) -> Option<()> {
     inner.map_or(Some(()), |inner| add_terms(&Sym::List(Rc::clone(inner)), terms))
 }
 
+fn has_items(list: &List) -> bool {
+    match list {
+        List::Slice { of, .. } => has_items(of),
+        _ => matches!(list, List::Items(_)),
+    }
+}
+
 impl Specialiser<'_> {
     pub(super) fn known_value(&self, value: &Sym, ty: &Type) -> Option<Value> {
         match value {
@@ -236,8 +243,7 @@ impl Specialiser<'_> {
                 fields.iter().zip(types.iter()).map(|(it, ty)| self.spelled_out(it, ty)).collect(),
             ),
             (Sym::List(list), Type::List(item) | Type::Set(item))
-                if matches!(**list, List::Items(_))
-                    || add_terms(value, &mut Vec::new()).is_none() =>
+                if has_items(list) || add_terms(value, &mut Vec::new()).is_none() =>
             {
                 let Some(items) = self.unrolled_items(list, item) else { return value.clone() };
                 let items =

@@ -1,0 +1,186 @@
+//! One puzzle, or one piece of data, in the ways that people write it.
+
+use serde_json::json;
+
+use crate::common::{self, Run, run, run_with_input};
+
+fn run_on(file: &str, options: &str, data: &str) -> Run {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("puzzle.toml");
+    std::fs::write(&path, file).unwrap();
+    let data_path = folder.path().join("data");
+    std::fs::write(&data_path, data).unwrap();
+    run(&format!("{} {}", path.display(), options.replace("DATA", data_path.to_str().unwrap())))
+}
+
+/// Each case is some data, and the lines that it gives, or else `refused: ` and a part of the error.
+fn check(file: &str, options: &str, cases: &[(&str, &str)]) {
+    for (data, wanted) in cases {
+        let run = run_on(file, options, data);
+        match wanted.strip_prefix("refused: ") {
+            Some(cause) => {
+                assert!(run.code == 2 && run.stderr.contains(cause), "{data}: {}", run.stderr)
+            }
+            None => {
+                let found = Vec::from_iter(run.stdout.lines()).join(" ");
+                assert_eq!((found.as_str(), run.stderr.as_str()), (*wanted, ""), "{data}")
+            }
+        }
+    }
+}
+
+fn sorting(start: &str) -> String {
+    format!(
+        "state.row.start = {start}
+        moves = [{{ rewrite = '{{p}} {{q}} -> {{q}} {{p}}' }}]
+        goal.when = 'row == sorted(row)'"
+    )
+}
+
+#[test]
+fn a_list_is_read_from_a_column_and_after_a_count() {
+    let cases = [
+        ("row\n3\n1\n2\n", "2"),
+        ("3\n1\n2\n", "refused: each line has a single value"),
+        ("2\n3 1 2\n2 1 3\n", "2 1"),
+        ("2\n3 1\n3\n2 3 1\n", "1 2"),
+        ("1,000 5\n", "refused: a number has a comma"),
+    ];
+    check(&sorting("[3, 1, 2]"), "--input DATA --print cost", &cases);
+}
+
+#[test]
+fn punctuation_round_letters_is_no_letter() {
+    let cases = [
+        ("RGB,\nGB,\n", "3 1"),
+        ("R;G;B\n", "3"),
+        ("\"RGB\"\n", "3"),
+        ("RGB\n\u{feff}RGB\n", "3 3"),
+        ("Row\nR\nG\nB\n", "3"),
+        ("2\nRGB\nGB\n", "3 1"),
+    ];
+    check(&sorting("'RGB'"), "--input DATA --print cost", &cases);
+}
+
+#[test]
+fn a_grid_keeps_its_shape() {
+    let walk = "params.map = [[1, 2, 3], [4, 5, 6]]
+        input.main = 'map'
+        state.p = { values = 'cells(map)', start_from = '(0, 0)' }
+        moves = [{ for = 'd in orthogonal', when = 'inside(map, p + d)', do = 'p += d', cost = 'map[p + d]' }]
+        goal.when = 'p == (rows(map) - 1, cols(map) - 1)'";
+    let cases = [
+        ("[[1,2],[3,4]]\n\n[[5,6],[7,8]]\n", "6 14"),
+        ("[[1, 2],\n [3, 4]]\n[[5, 6],\n [7, 8]]\n", "6 14"),
+        ("1 2; 3 4\n", "6"),
+        ("[1 2; 3 4]\n", "6"),
+        ("1;2\n3;4\n", "6"),
+        (",1,2\n,3,4\n", "6"),
+        ("1,,3\n4,5,\n", "refused: a cell of the grid is empty"),
+    ];
+    check(walk, "--input DATA --print cost", &cases);
+}
+
+#[test]
+fn empty_fields_at_the_ends_of_rows_are_unknown_cells() {
+    let square = "state.g = { values = 'range(1, 4)', unknown = 0, start = '1../.../...' }
+        goal.when = 'all(distinct(l) for l in lines(g)) and g[0, 1] > g[0, 2]'";
+    let cases = ["1,,\n,2,\n,,3\n", "1;;\n;2;\n;;3\n", "1\t\t\n\t2\t\n\t\t3\n"]
+        .map(|it| (it, "132/321/213"));
+    check(square, "--input DATA --print answer", &cases);
+    check(square, "--set g=@DATA --print answer", &cases);
+}
+
+#[test]
+fn every_way_to_say_that_all_differ_needs_few_steps() {
+    for rule in [
+        "len(set(l)) == len(l)",
+        "sorted(l) == list(range(14))",
+        "set(l) == set(range(14))",
+        "all(v in l for v in range(14))",
+    ] {
+        let file = format!(
+            "state.g = {{ values = 'range(14)', unknown = -1, start_from = '[[-1] * 14] * 14' }}
+            goal.when = 'all({rule} for l in lines(g))'"
+        );
+        assert_eq!(
+            run_on(&file, "--json --node-limit 20000", "").json()["status"],
+            "solved",
+            "{rule}"
+        );
+    }
+}
+
+#[test]
+fn stacks_are_interchangeable_however_their_tops_are_moved() {
+    for effect in [
+        "peg[b].append(last(peg[a])); peg[a].pop()",
+        "peg[b] = peg[b] + peg[a][-1:]; peg[a] = peg[a][:-1]",
+    ] {
+        let file = format!(
+            "state.peg = {{ values = 'range(8)', capacity = 8, start_from = '[list(range(8)), [], [], []]' }}
+            goal.when = 'len(peg[3]) == 8'
+            [[moves]]
+            for = 'a in range(4), b in range(4) if a != b'
+            when = 'len(peg[a]) > 0 and (len(peg[b]) == 0 or last(peg[a]) > last(peg[b]))'
+            do = '{effect}'"
+        );
+        let outcome = run_on(&file, "--json --threads 1", "").json();
+        assert_eq!(
+            [&outcome["cost"], &outcome["used"][0]],
+            [&json!(33), &json!("symmetry")],
+            "{effect}"
+        );
+    }
+}
+
+#[test]
+fn a_set_of_one_member_asks_that_all_be_equal() {
+    let file = "state.a = { values = 'range(20)', start = [0, 19, 3, 17, 5, 11, 8, 14, 1, 16, 9, 12] }
+        moves = [{ for = 'i in range(12), d in [-1, 1]', when = '0 <= a[i] + d < 20', do = 'a[i] += d' }]
+        goal.when = 'len(set(a)) == 1'";
+    assert_eq!(run_on(file, "--print cost --threads 1 --node-limit 200000", "").stdout, "63\n");
+}
+
+#[test]
+fn the_columns_of_a_list_of_columns_are_rows() {
+    let file = "state.g.start = [[3, 1], [2, 4], [0, 5]]
+        moves = [{ do = 'g = columns([sorted(c) for c in columns(g)])' }]
+        goal.state.g = [[0, 1], [2, 4], [3, 5]]";
+    assert_eq!(common::answer(&common::solve(file).unwrap()), "1");
+}
+
+#[test]
+fn an_else_belongs_to_the_if_that_it_lines_up_with() {
+    let file = |a: u8| {
+        format!(
+            "state.a = {{ values = 'range(10)', start = {a} }}
+            moves = [{{ do = \"if a == 1: if a > 5: a = 7\\nelse: a = 9\" }}]
+            goal.when = 'a == 9'"
+        )
+    };
+    assert_eq!(
+        [1, 2].map(|a| common::answer(&common::solve(&file(a)).unwrap())),
+        ["unsolvable", "1"]
+    );
+}
+
+#[test]
+fn verify_says_when_the_count_of_moves_is_all_that_is_wrong() {
+    let file = "state.x = { values = 'range(9)', start = 0 }
+        maximise.moves = 3
+        moves = [{ name = 'a', when = 'x < 8', do = 'x += 1', score = 1 }]
+        goal.when = 'x >= 2'";
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("puzzle.toml");
+    std::fs::write(&path, file).unwrap();
+    for (moves, cause) in [
+        ("a", "the goal is not reached"),
+        ("a,a", "end with the move `stop`"),
+        ("a,a,stop,a", "comes after the last move"),
+        ("a,a,a,a", "comes after the last move"),
+    ] {
+        let run = run_with_input(&format!("verify {} -", path.display()), moves);
+        assert!(run.code == 1 && run.stderr.contains(cause), "{moves}: {}", run.stderr);
+    }
+}
