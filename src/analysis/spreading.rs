@@ -8,8 +8,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::model::terrain::Terrain;
-use crate::task::kernel::Kernel;
+use crate::task::kernel::{Kernel, Terrain};
 use crate::task::term::{Node, Term, Terms};
 use crate::task::unpacked::{Source, Unpacked, bits_of};
 use crate::task::{Board, Rewriter, Substitution, Task};

@@ -5,9 +5,11 @@ pub mod backtracking;
 mod budget;
 mod connectivity;
 mod consistency;
+pub mod cores;
 pub mod cover;
 pub mod encode;
 pub mod fillings;
+mod goal_states;
 pub mod linear;
 mod links;
 pub mod propagation;
@@ -16,4 +18,5 @@ pub mod session;
 
 pub use budget::Budget;
 pub use consistency::{Flaw, consistency};
+pub use goal_states::GoalStates;
 pub use links::each_cover;

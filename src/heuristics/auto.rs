@@ -82,7 +82,7 @@ fn of_every_kind(
     let mut candidates = [counting::all(&mut task), breakpoints::all(&mut task)].concat();
     candidates.extend(quick(request));
     candidates.extend(unmet::of(&mut task));
-    candidates.extend(disorder::all(&mut task));
+    candidates.extend(disorder::all(&mut task, || (request.analyses)().ok()?.goal_boards()));
     match plan.map(|plan| plan.carry_out(request)) {
         Some(Ok(tables)) => candidates.push(tables),
         Some(Err(Abort::Refused(_))) | None => {}

@@ -9,7 +9,7 @@ use crate::task::effects::Effect;
 use crate::task::kernel::Estimate;
 use crate::task::term::{Node, Terms};
 use crate::task::unpacked::Source;
-use crate::task::{Goal, Task};
+use crate::task::{Board, Goal, Task};
 
 const LENGTHS: std::ops::RangeInclusive<usize> = 4..=u64::BITS as usize;
 const MOST_CODES: usize = 128;
@@ -34,7 +34,8 @@ type Homes = [u64; MOST_CODES];
 struct Disorder {
     measure: Measure,
     slots: Vec<usize>,
-    goal: GoalOrder,
+    /// The nearest counts.
+    goals: Arc<[GoalOrder]>,
     /// The least cost, and how much disorder it mends.
     rate: (u64, u64),
 }
@@ -92,14 +93,19 @@ fn sources(terms: &Terms, effect: &Effect, slots: &[usize]) -> Option<Vec<i64>> 
     (seen.count_ones() as usize == slots.len()).then_some(sources)
 }
 
-/// For each variable that the goal fixes and moves only rearrange. The task must have been unrolled.
-pub fn all(task: &mut Task) -> Vec<Arc<dyn Heuristic>> {
+/// For each variable that moves only rearrange, and that the goal or each of its `boards` fixes. The task must
+/// have been unrolled.
+pub fn all<'a>(
+    task: &mut Task,
+    boards: impl Fn() -> Option<&'a [Board]>,
+) -> Vec<Arc<dyn Heuristic>> {
     let (Ok(effects), fixed) = (task.effects(), Goal::of(task).codes) else { return Vec::new() };
     let mut found = Vec::new();
     for variable in task.variables.iter().filter(|it| it.code_count <= MOST_CODES as u64) {
         let slots = Vec::from_iter(variable.slots().filter(|&it| !task.is_frozen[it]));
-        let goal = slots.iter().map(|&it| fixed[it]).collect::<Option<Vec<_>>>();
-        let Some(goal) = goal.filter(|it| LENGTHS.contains(&it.len())) else { continue };
+        if !LENGTHS.contains(&slots.len()) {
+            continue;
+        }
         let moves = effects.iter().map(|it| {
             Some((
                 task.terms.bounds(it.cost).low.clamp(0, DEAREST) as u64,
@@ -107,9 +113,15 @@ pub fn all(task: &mut Task) -> Vec<Arc<dyn Heuristic>> {
             ))
         });
         let Some(moves) = moves.collect::<Option<Vec<_>>>() else { continue };
-        let in_order = GoalOrder::new(0..goal.len() as u64);
+        let order = |board: &Board| {
+            slots.iter().map(|&it| board[it]).collect::<Option<Vec<_>>>().map(GoalOrder::new)
+        };
+        let goals = order(&fixed).map(|it| [it].into());
+        let goals: Option<Arc<[_]>> = goals.or_else(|| boards()?.iter().map(order).collect());
+        let Some(goals) = goals else { continue };
+        let in_order = GoalOrder::new(0..slots.len() as u64);
         // That search pays only if it may give the true cost, as where any two can be swapped.
-        let tries = if 2 * moves.len() >= goal.len() * (goal.len() - 1) { MOST_TRIES } else { 0 };
+        let tries = if 2 * moves.len() >= slots.len() * (slots.len() - 1) { MOST_TRIES } else { 0 };
         for measure in [Measure::Inversions, Measure::Insertions, Measure::Swaps { tries }] {
             let rates =
                 moves.iter().filter_map(|(cost, by)| Some((*cost, measure.of(by, &in_order)?)));
@@ -117,8 +129,9 @@ pub fn all(task: &mut Task) -> Vec<Arc<dyn Heuristic>> {
             let applies = rates.iter().all(|it| it.0 > 0 && it.1 <= MOST_BY_A_MOVE);
             let best = rates.into_iter().min_by(|a, b| (a.0 * b.1).cmp(&(b.0 * a.1)));
             if let Some(rate) = best.filter(|_| applies) {
-                let (slots, goal) = (slots.clone(), GoalOrder::new(goal.iter().copied()));
-                let disorder: Arc<dyn Computed> = Arc::new(Disorder { measure, slots, goal, rate });
+                let (slots, goals) = (slots.clone(), Arc::clone(&goals));
+                let disorder: Arc<dyn Computed> =
+                    Arc::new(Disorder { measure, slots, goals, rate });
                 found.push(Arc::new(disorder) as _);
             }
         }
@@ -129,7 +142,8 @@ pub fn all(task: &mut Task) -> Vec<Arc<dyn Heuristic>> {
 impl Estimate for Disorder {
     fn of(&self, codes: &[i64]) -> u64 {
         let (cost, mended) = self.rate;
-        self.measure.of(codes, &self.goal).map_or(DEAD_END, |it| (it * cost).div_ceil(mended))
+        let least = self.goals.iter().filter_map(|it| self.measure.of(codes, it)).min();
+        least.map_or(DEAD_END, |it| (it * cost).div_ceil(mended))
     }
 }
 
@@ -148,7 +162,7 @@ impl Computed for Disorder {
     }
 
     fn work(&self, codes: &[i64]) -> u64 {
-        30 * codes.len() as u64
+        (30 * codes.len() * self.goals.len()) as u64
     }
 
     fn bytes(&self) -> u64 {

@@ -43,7 +43,7 @@ pub use learnt::{Learnt, Walker};
 pub use obstacle::{Culprit, Obstacle};
 pub use operator_counting::OperatorCounting;
 pub use operator_counting::integer_program::{IntegerProgram, Refusal};
-pub use pieces::{Pieces, pushed};
+pub use pieces::{Journeys, Pieces, pushed};
 pub use pivots::{Pivots, SharedSpace};
 pub use potential::Potential;
 pub use relaxed::{Landmarks, RelaxedPlan, Spreads};

@@ -46,6 +46,8 @@ pub enum Reduction {
     Tours,
     /// The cheapest whole counts of moves are worked out, and then put in order.
     IntegerProgram,
+    /// The SAT solver finds the goal state that the pieces have least far to go to, and they are taken there.
+    NearestGoal,
 }
 
 impl Reduction {
@@ -71,6 +73,7 @@ impl Reduction {
         Reduction::OperatorCounting,
         Reduction::Tours,
         Reduction::IntegerProgram,
+        Reduction::NearestGoal,
     ];
 
     /// Its name on the command line and in JSON.
@@ -96,6 +99,7 @@ impl Reduction {
             Reduction::OperatorCounting => "operator-counting",
             Reduction::Tours => "tours",
             Reduction::IntegerProgram => "integer-program",
+            Reduction::NearestGoal => "nearest-goal",
         }
     }
 }

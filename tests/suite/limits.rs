@@ -10,6 +10,20 @@ use crate::common::run;
 
 const MIB: u64 = 1 << 20;
 
+/// Linux charges a child with the most memory that its parent has ever held. So a test that measures one runs
+/// itself again, in a process that no other test has swollen. False in that process.
+fn has_passed_alone() -> bool {
+    const ALONE: &str = "SOLVE_TEST_ALONE";
+    if std::env::var_os(ALONE).is_some() {
+        return false;
+    }
+    let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+    again.args(["--exact", std::thread::current().name().unwrap()]).env(ALONE, "");
+    let report = String::from_utf8(again.output().unwrap().stdout).unwrap();
+    assert!(report.contains("ok. 1 passed"), "{report}");
+    true
+}
+
 /// The outcome, and the most memory that the process held.
 fn measured(arguments: &str) -> (Value, u64) {
     let (mut child, mut text) = (common::command(arguments).spawn().unwrap(), String::new());
@@ -35,12 +49,18 @@ fn saved(text: &str) -> (tempfile::TempPath, String) {
 
 #[test]
 fn goal_states_are_listed_only_as_they_are_needed() {
+    if has_passed_alone() {
+        return;
+    }
     let outcome = assert_within(16 * MIB, "tests/data/open-goal.toml --algorithm bidirectional");
     assert_eq!(outcome["cost"], 1);
 }
 
 #[test]
 fn building_tables_keeps_the_memory_limit_and_reports_what_it_took() {
+    if has_passed_alone() {
+        return;
+    }
     let outcome = assert_within(24 * MIB, "tests/data/small-space.toml --heuristic pattern-db");
     assert_eq!(outcome["cost"], 9);
     assert!(outcome["stats"]["peak_bytes"].as_u64().unwrap() > 4 * MIB);
@@ -48,12 +68,18 @@ fn building_tables_keeps_the_memory_limit_and_reports_what_it_took() {
 
 #[test]
 fn a_solution_that_is_too_long_to_hold_meets_the_memory_limit() {
+    if has_passed_alone() {
+        return;
+    }
     let outcome = assert_within(8 * MIB, "puzzles/eight.toml --algorithm dfs --heuristic zero");
     assert_eq!((&outcome["status"], &outcome["limit"]), (&"limit".into(), &"memory".into()));
 }
 
 #[test]
 fn the_tables_of_idastar_count_on_every_thread() {
+    if has_passed_alone() {
+        return;
+    }
     let arguments =
         "puzzles/hanoi.toml --set discs=12 --set pegs=4 --heuristic zero --algorithm idastar";
     let outcome = assert_within(4 * MIB, &format!("{arguments} --threads 2 --node-limit 2000000"));
@@ -62,6 +88,9 @@ fn the_tables_of_idastar_count_on_every_thread() {
 
 #[test]
 fn a_bushy_tree_is_split_into_no_more_subtrees_than_the_threads_need() {
+    if has_passed_alone() {
+        return;
+    }
     let (_kept, puzzle) = saved(
         "state.n = { values = 'range(10 ** 15)', start = 1 }
         moves = [{ for = 'k in range(1000)', when = 'n < 10 ** 12', do = 'n = 1000 * n + k' }]
@@ -73,6 +102,9 @@ fn a_bushy_tree_is_split_into_no_more_subtrees_than_the_threads_need() {
 
 #[test]
 fn rules_that_would_take_much_of_the_limit_to_compile_stay_portable() {
+    if has_passed_alone() {
+        return;
+    }
     let (_kept, puzzle) = saved(
         "state.x = { values = 'range(50)', start_from = '[0] * 30' }
         moves = [{ for = 'i in range(30), j in range(30)', when = 'x[i] < 40', do = 'x[i] += 1 + x[j] % 7' }]
@@ -85,6 +117,9 @@ fn rules_that_would_take_much_of_the_limit_to_compile_stay_portable() {
 
 #[test]
 fn a_search_that_may_look_for_reductions_leaves_them_room() {
+    if has_passed_alone() {
+        return;
+    }
     let (_kept, puzzle) = saved(
         "state.n = { values = 'range(10 ** 15)', start = 1 }
         moves = [{ for = 'k in range(4)', when = 'n < 10 ** 14', do = 'n = 4 * n + k' }]
@@ -99,6 +134,9 @@ fn a_search_that_may_look_for_reductions_leaves_them_room() {
 
 #[test]
 fn the_states_of_a_long_solution_are_written_as_json_one_at_a_time() {
+    if has_passed_alone() {
+        return;
+    }
     let (_kept, puzzle) = saved(
         "state.n = { values = 'range(20001)', start = 0 }
         state.wide = { values = 'range(2)', start_from = '[0] * 100' }
@@ -119,6 +157,9 @@ fn a_long_solution_is_replayed_move_by_move_without_trying_the_others() {
 
 #[test]
 fn the_answers_that_are_listed_count() {
+    if has_passed_alone() {
+        return;
+    }
     let empty = ["."; 81].concat();
     let outcome = assert_within(4 * MIB, &format!("puzzles/sudoku-any.toml --start {empty} --all"));
     assert_eq!(outcome["limit"], "memory");
@@ -127,6 +168,9 @@ fn the_answers_that_are_listed_count() {
 
 #[test]
 fn the_terms_of_a_large_goal_count() {
+    if has_passed_alone() {
+        return;
+    }
     let folder = tempfile::tempdir().unwrap();
     let (data, clues) = (folder.path().join("large.non"), "3,4,5\n".repeat(250));
     std::fs::write(&data, format!("width 250\nheight 250\nrows\n{clues}columns\n{clues}")).unwrap();

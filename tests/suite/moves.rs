@@ -183,13 +183,14 @@ fn stopping_early_is_no_move_to_the_rules() {
             format!("state.x = {{ start = 0, values = 'range(9)' }}\nmaximise.moves = 5\n{rules}");
         solve(&text).unwrap().field("score").unwrap_or_default()
     };
+    let unsolvable = "-1";
     let walk = "moves = [{ when = 'x < 5', do = 'x += 1', score = 1 }]";
     let leak = "moves = [{ when = 'x == 0', do = 'x += 8', score = 5 }]\nnormalise.do = 'x = max(0, x - 1)'";
     for (rules, rest, expected) in [
         (leak, "goal.when = 'x == 7'", "5"),
-        (leak, "goal.when = 'x == 6'", ""),
+        (leak, "goal.when = 'x == 6'", unsolvable),
         (walk, "goal.when = 'moves_left >= 2'", "3"),
-        (walk, "goal.when = 'moves_left == 0 and x == 2'", ""),
+        (walk, "goal.when = 'moves_left == 0 and x == 2'", unsolvable),
         (walk, "goal.when = 'moves_left == 0'", "5"),
         (
             walk,

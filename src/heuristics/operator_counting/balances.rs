@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::iter::zip;
 
+use super::cliques::take_cliques;
 use super::counters::Counters;
 use crate::task::cases::{Condition, Splitter};
 use crate::task::changes::{self, Change};
 use crate::task::domains::{Domains, only};
-use crate::task::{Goal, Linear, TooLarge, Violation};
+use crate::task::{Goal, Linear, Task, TooLarge, Violation};
 
 pub struct Balances {
     pub changes: Vec<Change>,
@@ -68,18 +69,32 @@ impl Balances {
     ) -> Result<Balances, TooLarge> {
         splitter.task.drop_clamps();
         let effects = splitter.task.effects()?;
-        let counters = Counters::of(splitter.task, &effects);
+        let mut counters = Counters::of(splitter.task, &effects);
         let written = BTreeSet::from_iter(effects.iter().flat_map(|it| it.writes.keys().copied()));
-        let rows_for = |&it: &usize| {
-            if counters.contains(it) { 2 } else { splitter.task.owner(it).codes().count() }
-        };
         // Some of these rows will prove needless, and some cases alike.
-        let row_count: usize = written.iter().map(rows_for).sum();
-        if row_count > 2 * most_rows {
-            return Err(TooLarge);
-        }
+        let count_rows = |task: &Task, counters: &Counters| {
+            let rows_for = |&it: &usize| {
+                if counters.contains(it) { 2 } else { task.owner(it).codes().count() }
+            };
+            Some(written.iter().map(rows_for).sum())
+                .filter(|&it: &usize| it <= 2 * most_rows)
+                .ok_or(TooLarge)
+        };
+        count_rows(splitter.task, &counters)?;
+        let whole = Goal::of(splitter.task);
+        let ruled_out = ruled_out(splitter.task, &whole);
+        // Where several keep apart, it matters which code each has.
+        let crowds = ruled_out.iter().filter(|it| it.most == 1 && it.weights.len() > 2);
+        crowds.flat_map(|it| it.weights.keys()).for_each(|&slot| counters.remove(slot));
+        let row_count = count_rows(splitter.task, &counters)?;
         let goal = splitter.goal().ok_or(TooLarge)?;
-        let mut limits = of_sums(splitter, &counters, most_rows.saturating_sub(row_count));
+        let sums = whole
+            .linear()
+            .filter(|it| it.is_long() || it.weights.keys().all(|&slot| counters.contains(slot)));
+        let mut limits = Vec::from_iter(sums.cloned());
+        if ruled_out.len() + row_count <= most_rows {
+            limits.extend(ruled_out);
+        }
         limits.extend(
             written.into_iter().flat_map(|slot| of_slot(splitter, &goal.domains, slot, &counters)),
         );
@@ -129,29 +144,19 @@ impl Balances {
     }
 }
 
-/// The goal's own sums, and the things that it rules out if they are no more than so many.
-fn of_sums(splitter: &mut Splitter, counters: &Counters, most_violations: usize) -> Vec<Linear> {
-    let goal = Goal::of(splitter.task);
-    let mut violations = goal.violations(&mut splitter.task.terms);
+/// The things that the goal rules out and that take several slots.
+fn ruled_out(task: &mut Task, goal: &Goal) -> Vec<Linear> {
+    let mut violations = goal.violations(&mut task.terms);
     violations.retain(|it| it.len() > 1);
-    if violations.len() > most_violations {
-        violations.clear();
-    }
-    let not_all = |violation: Violation| {
-        let weights = violation.iter().map(|(&slot, codes)| {
-            (
-                slot,
-                (0..splitter.task.owner(slot).code_count)
-                    .map(|it| (codes >> it & 1) as i64)
-                    .collect(),
-            )
+    let cliques = take_cliques(&mut violations);
+    let at_most = |facts: &Violation, most: usize| {
+        let weights = facts.iter().map(|(&slot, codes)| {
+            (slot, (0..task.owner(slot).code_count).map(|it| (codes >> it & 1) as i64).collect())
         });
-        Linear { weights: weights.collect(), most: violation.len() as i64 - 1 }
+        Linear { weights: weights.collect(), most: most as i64 }
     };
-    let sums = goal
-        .linear()
-        .filter(|it| it.is_long() || it.weights.keys().all(|&slot| counters.contains(slot)));
-    sums.cloned().chain(violations.into_iter().map(not_all)).collect()
+    let not_all = violations.iter().map(|it| at_most(it, it.len() - 1));
+    not_all.chain(cliques.iter().map(|it| at_most(it, 1))).collect()
 }
 
 /// The limits on an amount, or on each code of a place.

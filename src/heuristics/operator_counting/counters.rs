@@ -77,6 +77,10 @@ impl Counters {
         self.slots.contains(slot)
     }
 
+    pub fn remove(&mut self, slot: usize) {
+        self.slots.remove(slot);
+    }
+
     /// The place on which most of what it writes and costs depends.
     pub fn pivot(&self, splitter: &Splitter, effect: &Effect, domains: &Domains) -> Option<usize> {
         let (terms, mut readers) = (&splitter.task.terms, BTreeMap::<usize, usize>::new());

@@ -5,6 +5,7 @@
 
 mod balances;
 mod branch_and_cut;
+mod cliques;
 mod conditions;
 mod counters;
 mod enabling;

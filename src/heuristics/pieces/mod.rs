@@ -5,6 +5,7 @@
 mod clashes;
 mod deadlocks;
 mod endings;
+mod journeys;
 mod movement;
 mod pairs;
 mod precedence;
@@ -30,6 +31,7 @@ use crate::task::{Task, TooLarge};
 use clashes::Clashes;
 use deadlocks::Deadlocks;
 use endings::Ending;
+pub use journeys::Journeys;
 use movement::{Chosen, Movement, Piece};
 use pairs::Pairs;
 use precedence::Precedence;

@@ -7,7 +7,7 @@ use super::estimates::keep_their_cheapest;
 use super::games::{map, one_of, pick};
 use super::generator::Generator;
 use super::searches::true_distances;
-use super::{Attempts, amounts, for_each_puzzle, games, hurried};
+use super::{Attempts, amounts, conditions, for_each_puzzle, games, hurried};
 use crate::heuristics::IntegerProgram;
 use crate::model::Model;
 use crate::search::space::DEAD_END;
@@ -174,6 +174,7 @@ fn no_bound_from_whole_counts_is_too_high() {
     for_each_puzzle(150, puzzle, check);
     exact.require_one_in(2, "an exact bound");
     for_each_puzzle(70, amounts::puzzle, check);
+    for_each_puzzle(40, conditions::puzzle, check);
     for_each_puzzle(32, games::puzzle, check);
     for_each_puzzle(60, |seed| Generator::new(seed).puzzle(1), check);
 }

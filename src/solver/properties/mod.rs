@@ -5,6 +5,7 @@ mod back_ends;
 mod batches;
 mod boards;
 mod breakpoints;
+mod conditions;
 mod corrals;
 mod counts;
 mod depth_first;

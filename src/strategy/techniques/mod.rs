@@ -18,6 +18,7 @@ mod integer_program;
 mod learning;
 mod move_order;
 mod move_pruning;
+mod nearest_goal;
 mod novelty;
 mod optimal;
 mod packing;
@@ -62,6 +63,7 @@ pub const TECHNIQUES: &[Declaration] = &[
     computed::TOURS,
     computed::OPERATOR_COUNTING,
     computed::LANDMARKS,
+    nearest_goal::DECLARATION,
     dives::DECLARATION,
     packing::DIVES,
     optimal::DECLARATION,
