@@ -26,7 +26,7 @@ impl Specialiser<'_> {
 
     pub(super) fn concatenate(&mut self, a: &Rc<List>, b: &Rc<List>, ty: &Type) -> Sym {
         let joined = Rc::new(List::Joined(Rc::clone(a), Rc::clone(b)));
-        if self.is_resizable(&joined) {
+        if self.is_resizable(a) || self.is_resizable(b) {
             return Sym::List(joined);
         }
         self.items(&joined, ty.of_cell()).map_or(Sym::List(joined), |items| self.list_of(items, ty))
@@ -37,7 +37,8 @@ impl Specialiser<'_> {
     fn is_resizable(&self, list: &List) -> bool {
         match list {
             List::Slice { len, .. } => self.terms.constant(*len).is_none(),
-            List::Joined(a, b) => self.is_resizable(a) || self.is_resizable(b),
+            // Any other join has been turned into its items.
+            List::Joined(..) => true,
             _ => false,
         }
     }
