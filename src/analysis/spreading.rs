@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::task::kernel::{Kernel, Terrain};
+use crate::task::kernel::Kernel;
 use crate::task::term::{Node, Term, Terms};
 use crate::task::unpacked::{Source, Unpacked, bits_of};
 use crate::task::{Board, Rewriter, Substitution, Task};
@@ -18,7 +18,8 @@ pub const MOST_CELLS: usize = 384;
 const MOST: usize = 64;
 
 pub struct Spreading {
-    pub terrain: Arc<Terrain>,
+    /// For each cell, those that it spreads to.
+    pub neighbours: Vec<Vec<usize>>,
     pub origin: usize,
     /// The least that a move costs which writes in a region.
     pub cost: u64,
@@ -49,7 +50,7 @@ pub struct Content {
 /// A call that floods, and whether each cell is open to it.
 struct Region {
     call: Term,
-    terrain: Arc<Terrain>,
+    kernel: Arc<Kernel>,
     origin: usize,
     open: Vec<Term>,
 }
@@ -73,8 +74,10 @@ fn regions(task: &mut Task) -> Option<Vec<Region>> {
         let mut open =
             Vec::from_iter(whole.arguments[1..].iter().flat_map(|&it| bits_of(terms, it)));
         open.truncate(count);
-        regions.push(Region { call, terrain: Arc::clone(terrain), origin, open });
-        if regions.len() > MOST || (&regions[0].terrain, regions[0].origin) != (terrain, origin) {
+        regions.push(Region { call, kernel: Arc::clone(&whole.kernel), origin, open });
+        if regions.len() > MOST
+            || (&regions[0].kernel, regions[0].origin) != (&whole.kernel, origin)
+        {
             return None;
         }
     }
@@ -198,7 +201,17 @@ impl Spreading {
                 );
             }
         }
-        let Region { terrain, origin, .. } = regions.into_iter().next()?;
-        Some(Spreading { terrain, origin, cost, ways: all_ways, board_count: boards.len(), cells })
+        let Region { kernel, origin, .. } = regions.into_iter().next()?;
+        let Kernel::Flood(terrain) = &*kernel else { return None };
+        let neighbours =
+            (0..cells.len()).map(|it| terrain.graph.neighbours(it).collect()).collect();
+        Some(Spreading {
+            neighbours,
+            origin,
+            cost,
+            ways: all_ways,
+            board_count: boards.len(),
+            cells,
+        })
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::operations::Bounds;
-pub use crate::model::terrain::Terrain;
+use crate::model::terrain::Terrain;
 use crate::reactions::bitboard::ones;
 use crate::search::matching::{self, LARGEST_COST};
 use crate::search::space::MAX_COST;

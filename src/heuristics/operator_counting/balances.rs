@@ -69,7 +69,7 @@ impl Balances {
     ) -> Result<Balances, TooLarge> {
         splitter.task.drop_clamps();
         let effects = splitter.task.effects()?;
-        let mut counters = Counters::of(splitter.task, &effects);
+        let counters = Counters::of(splitter.task, &effects);
         let written = BTreeSet::from_iter(effects.iter().flat_map(|it| it.writes.keys().copied()));
         // Some of these rows will prove needless, and some cases alike.
         let count_rows = |task: &Task, counters: &Counters| {
@@ -80,13 +80,16 @@ impl Balances {
                 .filter(|&it: &usize| it <= 2 * most_rows)
                 .ok_or(TooLarge)
         };
-        count_rows(splitter.task, &counters)?;
+        let least_rows = count_rows(splitter.task, &counters)?;
         let whole = Goal::of(splitter.task);
         let ruled_out = ruled_out(splitter.task, &whole);
-        // Where several keep apart, it matters which code each has.
-        let crowds = ruled_out.iter().filter(|it| it.most == 1 && it.weights.len() > 2);
-        crowds.flat_map(|it| it.weights.keys()).for_each(|&slot| counters.remove(slot));
-        let row_count = count_rows(splitter.task, &counters)?;
+        // Where few may share a code, it matters which each has.
+        let crowds = ruled_out.iter().chain(whole.linear()).filter(|it| limits_a_crowd(it));
+        let with_places = counters.without(crowds.flat_map(|it| it.weights.keys().copied()));
+        let (counters, row_count) = match count_rows(splitter.task, &with_places) {
+            Ok(count) => (with_places, count),
+            Err(TooLarge) => (counters, least_rows),
+        };
         let goal = splitter.goal().ok_or(TooLarge)?;
         let sums = whole
             .linear()
@@ -142,6 +145,12 @@ impl Balances {
                 .collect();
         }
     }
+}
+
+/// Whether it lets some but not all of several slots hold one code each.
+fn limits_a_crowd(limit: &Linear) -> bool {
+    let weighs_one_code = |weights: &Vec<i64>| weights.iter().filter(|&&it| it != 0).count() == 1;
+    limit.is_long() && limit.most > 0 && limit.weights.values().all(weighs_one_code)
 }
 
 /// The things that the goal rules out and that take several slots.

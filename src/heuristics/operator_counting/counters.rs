@@ -21,6 +21,7 @@ const MOST_OVERWRITTEN: u64 = 8;
 const HEAVIEST: u32 = 400;
 
 /// The slots that hold amounts, and not places: moves add to them, and seldom go by them.
+#[derive(Clone)]
 pub struct Counters {
     slots: FixedBitSet,
     /// Those on which the cost of only one move among several depends.
@@ -77,8 +78,10 @@ impl Counters {
         self.slots.contains(slot)
     }
 
-    pub fn remove(&mut self, slot: usize) {
-        self.slots.remove(slot);
+    pub fn without(&self, places: impl Iterator<Item = usize>) -> Counters {
+        let mut fewer = self.clone();
+        places.for_each(|slot| fewer.slots.remove(slot));
+        fewer
     }
 
     /// The place on which most of what it writes and costs depends.

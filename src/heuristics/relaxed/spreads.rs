@@ -65,7 +65,7 @@ impl Spreads {
     pub fn new(rules: Spreading) -> Spreads {
         let mut neighbours = vec![NO_CELLS; rules.cells.len()];
         for (cell, set) in neighbours.iter_mut().enumerate() {
-            rules.terrain.graph.neighbours(cell).for_each(|it| insert(set, it));
+            rules.neighbours[cell].iter().for_each(|&it| insert(set, it));
         }
         Spreads { rules, neighbours }
     }

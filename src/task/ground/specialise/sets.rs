@@ -17,6 +17,8 @@ use crate::task::operations::{Binary, Bounds, Unary};
 use crate::task::term::Term;
 
 const LARGEST_UNIVERSE: usize = 1 << 16;
+/// Among more items, comparing each pair would slow a search too much.
+const MOST_PAIRED: usize = 20;
 
 fn is_same(a: &Arc<Seq>, b: &Arc<Seq>) -> bool {
     Value::Seq(Arc::clone(a)) == Value::Seq(Arc::clone(b))
@@ -334,7 +336,9 @@ impl Specialiser<'_> {
                 are_equal = self.terms.and(has_any, are_equal);
             }
             (are_equal, is_within)
-        } else if self.cache.is_for_constraints && length.is_some_and(|it| most == it - 1 && it > 1)
+        } else if length == most.checked_add(1)
+            && most > 0
+            && (self.cache.is_for_constraints || items.len() <= MOST_PAIRED)
         {
             (self.distinct(&list, &member)?.term(), !is_within)
         } else {
