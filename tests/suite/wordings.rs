@@ -184,3 +184,47 @@ fn verify_says_when_the_count_of_moves_is_all_that_is_wrong() {
         assert!(run.code == 1 && run.stderr.contains(cause), "{moves}: {}", run.stderr);
     }
 }
+
+#[test]
+fn numbers_that_must_differ_are_counted_apart_however_that_is_said() {
+    for goal in [
+        "distinct(q)",
+        "len(set(q)) == len(q)",
+        "all(q[i] not in q[:i] for i in range(14))",
+        "all(count(q, x) <= 1 for x in range(30))",
+    ] {
+        let file = format!(
+            "state.q = {{ values = 'range(30)', start = [12, 13, 13, 14, 14, 14, 14, 15, 15, 15, 15, 16, 16, 17] }}
+            moves = [{{ for = 'i in range(14), d in [-1, 1]', when = '0 <= q[i] + d < 30', do = 'q[i] += d' }}]
+            goal.when = '{goal}'"
+        );
+        // In order, they go to 8, 9 and so on up to 21.
+        let printed = run_on(&file, "--print cost --threads 1 --node-limit 400000", "");
+        assert_eq!(printed.stdout, "34\n", "{goal}");
+    }
+}
+
+#[test]
+fn the_fewest_walls_are_found_from_the_nearest_goal() {
+    // It takes ten walls to shut the wolf into its den, and two to shut a sheep into a corner.
+    let field = vec![".".repeat(10); 9].join("/");
+    let file = format!(
+        r#"state.field = {{ values = "['.', '#']", start = "{field}" }}
+        define.sheep = "[(0, 0), (0, 9), (8, 0)]"
+        define.den = "[p for p in cells(field) if 3 <= p.row < 5 and 3 <= p.col < 6]"
+        moves = [{{ for = "p in cells(field) if p not in sheep + den", do = "field[p] = '#'" }}]
+        goal.when = "all(p not in reachable(den[0], [c for c in cells(field) if field[c] != '#']) for p in sheep)""#
+    );
+    let found = run_on(&file, "--json --threads 1 --node-limit 200000", "").json();
+    assert_eq!([&found["cost"], &found["optimal"]], [&json!(6), &json!("proved")]);
+    assert_eq!(found["used"], json!(["nearest-goal"]));
+}
+
+#[test]
+fn a_list_that_equals_itself_sorted_has_each_two_neighbours_in_order() {
+    // Each pair meets somewhere between its two numbers, which costs 9.
+    let file = "state.a = { values = 'range(60)', start_from = '[10 * (i // 2) + 9 * (1 - i % 2) for i in range(12)]' }
+        moves = [{ for = 'i in range(12), d in [-1, 1]', when = '0 <= a[i] + d < 60', do = 'a[i] += d' }]
+        goal.when = 'a == sorted(a)'";
+    assert_eq!(run_on(file, "--print cost --threads 1 --node-limit 200000", "").stdout, "54\n");
+}

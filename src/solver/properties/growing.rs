@@ -26,6 +26,10 @@ const NUMBERS: &[&str] = &["0", "1", "2", "-1", "-2", "i", "i + 1", "x", "len(a)
 const CONDITIONS: &[&str] = &[
     "$ == $",
     "# in $",
+    "a == sorted(a) or sorted(p[i % 2]) != p[i % 2]",
+    "sorted(a[i:]) == a[x:]",
+    "sorted([v for v in a if v != i]) == [v for v in a if v != i]",
+    "len(set([x, i, len(a)])) == 3",
     "len($) > #",
     "len(set($)) == #",
     "len(set($)) <= #",

@@ -142,6 +142,7 @@ pub fn forms(sort: Sort) -> (&'static [&'static str], &'static [&'static str]) {
                 "$c in $C",
                 "$c in $R",
                 "sorted(row)[1] == $s",
+                "sorted(row) == row or xs != sorted(xs)",
                 "$s not in row",
                 "$i in $g",
                 "$f in $I",

@@ -207,6 +207,7 @@ impl<'a> Specialiser<'a> {
                 let arguments = operands.iter().map(|it| self.eval(it, frame)).collect();
                 self.constraint(function, &arguments, operands)
                     .or_else(|| self.slice(function, &arguments))
+                    .or_else(|| self.is_in_order(function, &arguments, operands))
                     .unwrap_or_else(|| self.call(function, arguments))
             }
             Kind::If([condition, yes, no]) => match self.eval(condition, frame).term() {

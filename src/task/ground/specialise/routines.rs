@@ -2,6 +2,7 @@
 //!
 //! These need their lists item by item. If that cannot be had, the attempt is given up.
 
+use std::iter::zip;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use foldhash::HashMap;
 use super::Specialiser;
 use super::folds::Carrying;
 use super::sym::{Frame, List, Numbering, Region, Set, Sym};
-use crate::lang::expr::{self, Expr, Op, Routine, Walk};
+use crate::lang::expr::{self, Builtin, Expr, Function, Op, Routine, Walk};
 use crate::lang::types::Type;
 use crate::lang::value::Seq;
 use crate::model::graph::Graph;
@@ -151,11 +152,39 @@ impl Specialiser<'_> {
             }
         }
         let sorted = self.list_of(items, ty);
-        if self.cache.is_for_constraints {
-            self.unsorted
-                .insert(Rc::as_ptr(sorted.list()).addr(), (Rc::clone(sorted.list()), given));
-        }
+        self.unsorted.insert(Rc::as_ptr(sorted.list()).addr(), (Rc::clone(sorted.list()), given));
         Some(sorted)
+    }
+
+    /// `xs == sorted(xs)` as a test of each two neighbours, which analyses can see into. `None` for any other call.
+    pub(super) fn is_in_order(
+        &mut self,
+        function: &Function,
+        values: &[Sym],
+        operands: &[Expr],
+    ) -> Option<Sym> {
+        let (Some(Builtin::ListsEqual), [a, b]) = (function.builtin, values) else { return None };
+        let (a, b, item) = (a.list(), b.list(), operands[0].ty.of_cell());
+        let (given, list) = [(a, b), (b, a)].into_iter().find_map(|(sorted, list)| {
+            let (_, given) = self.unsorted.get(&Rc::as_ptr(sorted).addr())?;
+            // A constant fixes every item, which says more.
+            (!matches!(**sorted, List::Constant(_))).then(|| (given.clone(), list))
+        })?;
+        let has_no_gaps =
+            matches!(**list, List::Slice { .. }) || given.iter().all(|it| it.0 == Term::TRUE);
+        if !has_no_gaps || !item.is_key() || operands[0].ty != operands[1].ty {
+            return None;
+        }
+        let items = self.unrolled_items(list, item).filter(|it| it.len() == given.len())?;
+        if !zip(&items, &given).all(|(a, b)| a.0 == b.0 && self.equal(&a.1, &b.1) == Term::TRUE) {
+            return None;
+        }
+        Some(Sym::Scalar(items.windows(2).rfold(Term::TRUE, |rest, pair| {
+            let is_before = self.is_before(&pair[1].1, &pair[0].1, item);
+            let falls = self.terms.and(pair[1].0, is_before);
+            let fits = self.terms.not(falls);
+            self.terms.and(fits, rest)
+        })))
     }
 
     fn set_of(&mut self, members: &[Term]) -> Vec<Term> {
