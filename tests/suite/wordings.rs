@@ -192,6 +192,8 @@ fn numbers_that_must_differ_are_counted_apart_however_that_is_said() {
         "len(set(q)) == len(q)",
         "all(q[i] not in q[:i] for i in range(14))",
         "all(count(q, x) <= 1 for x in range(30))",
+        "sorted(q) == range(8, 22)",
+        "set(q) == set(range(8, 22))",
     ] {
         let file = format!(
             "state.q = {{ values = 'range(30)', start = [12, 13, 13, 14, 14, 14, 14, 15, 15, 15, 15, 16, 16, 17] }}

@@ -83,9 +83,10 @@ impl Balances {
         let least_rows = count_rows(splitter.task, &counters)?;
         let whole = Goal::of(splitter.task);
         let ruled_out = ruled_out(splitter.task, &whole);
-        // Where few may share a code, it matters which each has.
-        let crowds = ruled_out.iter().chain(whole.linear()).filter(|it| limits_a_crowd(it));
-        let with_places = counters.without(crowds.flat_map(|it| it.weights.keys().copied()));
+        // Where the goal counts the slots that hold one code, it matters which code each has.
+        let long = ruled_out.iter().chain(whole.linear()).filter(|it| it.is_long());
+        let places = long.flat_map(|it| &it.weights).filter(|it| singles_out_a_code(it.1));
+        let with_places = counters.without(places.map(|it| *it.0));
         let (counters, row_count) = match count_rows(splitter.task, &with_places) {
             Ok(count) => (with_places, count),
             Err(TooLarge) => (counters, least_rows),
@@ -147,10 +148,9 @@ impl Balances {
     }
 }
 
-/// Whether it lets some but not all of several slots hold one code each.
-fn limits_a_crowd(limit: &Linear) -> bool {
-    let weighs_one_code = |weights: &Vec<i64>| weights.iter().filter(|&&it| it != 0).count() == 1;
-    limit.is_long() && limit.most > 0 && limit.weights.values().all(weighs_one_code)
+/// Whether one code weighs differently from all those on either side of it, which no amount can tell.
+fn singles_out_a_code(weights: &[i64]) -> bool {
+    weights.first() == weights.last() && weights.iter().filter(|&it| *it != weights[0]).count() == 1
 }
 
 /// The things that the goal rules out and that take several slots.

@@ -29,6 +29,8 @@ const CONDITIONS: &[&str] = &[
     "a == sorted(a) or sorted(p[i % 2]) != p[i % 2]",
     "sorted(a[i:]) == a[x:]",
     "sorted([v for v in a if v != i]) == [v for v in a if v != i]",
+    "sorted([x, i, len(a) % 3]) == [0, 1, 1] or sorted($) == [0, 2]",
+    "set($) <= set($) and set($) != {0, 1}",
     "len(set([x, i, len(a)])) == 3",
     "len($) > #",
     "len(set($)) == #",

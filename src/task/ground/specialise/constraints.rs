@@ -15,9 +15,6 @@ use crate::task::term::Term;
 /// A list that `runs` gave, and whether each item that it looked at has the value.
 pub type Runs = (Rc<List>, Vec<Term>);
 
-/// A list that `sorted` gave, and the items that it was given.
-pub type Unsorted = (Rc<List>, Vec<(Term, Sym)>);
-
 impl Specialiser<'_> {
     /// `None` if the call is better written out.
     pub(super) fn constraint(
@@ -29,15 +26,6 @@ impl Specialiser<'_> {
         match (function.builtin.filter(|_| self.cache.is_for_constraints)?, &values[..]) {
             (Builtin::Runs, [list, value]) if *operands[0].ty.of_cell() == operands[1].ty => {
                 self.runs(list.list(), value, &operands[1].ty)
-            }
-            (Builtin::ListsEqual, [a, b])
-                if operands[0].ty == operands[1].ty
-                    && let Some(holds) =
-                        [[a, b], [b, a]].into_iter().find_map(|[sorted, wanted]| {
-                            self.sorts_to(sorted.list(), wanted.list(), operands[0].ty.of_cell())
-                        }) =>
-            {
-                Some(Sym::Scalar(holds))
             }
             (Builtin::ListsEqual, [a, b])
                 if operands.iter().all(|it| *it.ty.of_cell() == Type::Int) =>
@@ -76,34 +64,6 @@ impl Specialiser<'_> {
         let runs = Rc::new(List::Items(runs));
         self.runs.insert(Rc::as_ptr(&runs).addr(), (Rc::clone(&runs), members));
         Some(Sym::List(runs))
-    }
-
-    /// `sorted(xs) == wanted`, as a count of each value.
-    fn sorts_to(&mut self, sorted: &Rc<List>, wanted: &List, item: &Type) -> Option<Term> {
-        let (items, List::Constant(wanted)) =
-            (self.unsorted.get(&Rc::as_ptr(sorted).addr())?.1.clone(), wanted)
-        else {
-            return None;
-        };
-        let wanted = Vec::from_iter(wanted.iter());
-        let is_in_order = wanted.is_sorted_by(|a, b| self.model.symbols.order(a, b).is_le());
-        if !item.is_key()
-            || !is_in_order
-            || wanted.len() != items.len()
-            || items.iter().any(|it| it.0 != Term::TRUE)
-        {
-            return None;
-        }
-        Some(wanted.chunk_by(|a, b| a == b).fold(Term::TRUE, |all, alike| {
-            self.spend(items.len());
-            let value = self.constant(&alike[0], item);
-            let count = items.iter().fold(Term::ZERO, |count, (_, own)| {
-                let is_it = self.equal(own, &value);
-                self.terms.add(count, is_it)
-            });
-            let is_right = self.terms.with(Binary::Eq, count, alike.len() as i64);
-            self.terms.and(all, is_right)
-        }))
     }
 
     fn has_runs(&mut self, runs: &Rc<List>, clue: &List) -> Option<Sym> {

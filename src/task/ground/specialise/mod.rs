@@ -13,6 +13,7 @@ mod numbers;
 mod reducers;
 mod routines;
 mod sets;
+mod sorting;
 mod sym;
 mod tables;
 mod tabulate;
@@ -32,6 +33,9 @@ use crate::task::operations::{Binary, Unary};
 use crate::task::term::{Node as TermNode, TableId, Term, Terms};
 pub use constraints::Turn;
 use sym::{Frame, List, Sym};
+
+/// Tests of each pair among more items would slow a search too much.
+const MOST_PAIRED: usize = 20;
 
 /// How far to unroll, and how much work that may take before the attempt is dropped.
 #[derive(Clone, Copy)]
@@ -59,7 +63,7 @@ pub struct Specialiser<'a> {
     tabulated: HashMap<(usize, Vec<Term>), (Sym, Term)>,
     /// By the address of the list.
     runs: HashMap<usize, constraints::Runs>,
-    unsorted: HashMap<usize, constraints::Unsorted>,
+    unsorted: HashMap<usize, sorting::Unsorted>,
     /// For a `loop` or a `path`, the conditions that make it up, each with the node that it is about.
     pieces: HashMap<Term, Vec<(Option<String>, Term)>>,
     /// For the size of a set that is made of a list, that list and the type of its items.
@@ -207,7 +211,7 @@ impl<'a> Specialiser<'a> {
                 let arguments = operands.iter().map(|it| self.eval(it, frame)).collect();
                 self.constraint(function, &arguments, operands)
                     .or_else(|| self.slice(function, &arguments))
-                    .or_else(|| self.is_in_order(function, &arguments, operands))
+                    .or_else(|| self.compare_sorted(function, &arguments, operands))
                     .unwrap_or_else(|| self.call(function, arguments))
             }
             Kind::If([condition, yes, no]) => match self.eval(condition, frame).term() {

@@ -1,8 +1,7 @@
-//! `sorted`, `distinct`, `matching`, and walks over cells.
+//! `distinct`, `matching`, and walks over cells.
 //!
 //! These need their lists item by item. If that cannot be had, the attempt is given up.
 
-use std::iter::zip;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -11,7 +10,7 @@ use foldhash::HashMap;
 use super::Specialiser;
 use super::folds::Carrying;
 use super::sym::{Frame, List, Numbering, Region, Set, Sym};
-use crate::lang::expr::{self, Builtin, Expr, Function, Op, Routine, Walk};
+use crate::lang::expr::{self, Expr, Op, Routine, Walk};
 use crate::lang::types::Type;
 use crate::lang::value::Seq;
 use crate::model::graph::Graph;
@@ -123,68 +122,6 @@ impl Specialiser<'_> {
         let items = self.items(list, item);
         self.effort.longest_unrolled = longest;
         items
-    }
-
-    /// Batcher's merge exchange, with the items that are not there going last.
-    fn sorted(&mut self, list: &Rc<List>, ty: &Type) -> Option<Sym> {
-        let (item, items) = (ty.of_cell(), self.items(list, ty.of_cell())?);
-        let (mut items, given) = (self.as_at_start(&items).unwrap_or(items.clone()), items);
-        self.cache.has_sorted = true;
-        let halves = |from: usize| {
-            std::iter::successors(Some(from), |it| Some(it / 2)).take_while(|&it| it > 0)
-        };
-        let top = items.len().next_power_of_two() / 2;
-        for bit in halves(top) {
-            let merges = halves(top).take_while(|&it| it > bit).map(|it| (it - bit, bit));
-            for (gap, wanted) in [(bit, 0)].into_iter().chain(merges) {
-                for low in (0..items.len().saturating_sub(gap)).filter(|low| low & bit == wanted) {
-                    let (a, b) = (items[low].clone(), items[low + gap].clone());
-                    let is_before = self.is_before(&b.1, &a.1, item);
-                    let is_before = self.terms.select(a.0, is_before, Term::TRUE);
-                    let swaps = self.terms.and(b.0, is_before);
-                    items[low] = (self.terms.or(a.0, b.0), self.choose(swaps, &b.1, &a.1, item));
-                    items[low + gap] =
-                        (self.terms.and(a.0, b.0), self.choose(swaps, &a.1, &b.1, item));
-                }
-                if self.gave_up() {
-                    return None;
-                }
-            }
-        }
-        let sorted = self.list_of(items, ty);
-        self.unsorted.insert(Rc::as_ptr(sorted.list()).addr(), (Rc::clone(sorted.list()), given));
-        Some(sorted)
-    }
-
-    /// `xs == sorted(xs)` as a test of each two neighbours, which analyses can see into. `None` for any other call.
-    pub(super) fn is_in_order(
-        &mut self,
-        function: &Function,
-        values: &[Sym],
-        operands: &[Expr],
-    ) -> Option<Sym> {
-        let (Some(Builtin::ListsEqual), [a, b]) = (function.builtin, values) else { return None };
-        let (a, b, item) = (a.list(), b.list(), operands[0].ty.of_cell());
-        let (given, list) = [(a, b), (b, a)].into_iter().find_map(|(sorted, list)| {
-            let (_, given) = self.unsorted.get(&Rc::as_ptr(sorted).addr())?;
-            // A constant fixes every item, which says more.
-            (!matches!(**sorted, List::Constant(_))).then(|| (given.clone(), list))
-        })?;
-        let has_no_gaps =
-            matches!(**list, List::Slice { .. }) || given.iter().all(|it| it.0 == Term::TRUE);
-        if !has_no_gaps || !item.is_key() || operands[0].ty != operands[1].ty {
-            return None;
-        }
-        let items = self.unrolled_items(list, item).filter(|it| it.len() == given.len())?;
-        if !zip(&items, &given).all(|(a, b)| a.0 == b.0 && self.equal(&a.1, &b.1) == Term::TRUE) {
-            return None;
-        }
-        Some(Sym::Scalar(items.windows(2).rfold(Term::TRUE, |rest, pair| {
-            let is_before = self.is_before(&pair[1].1, &pair[0].1, item);
-            let falls = self.terms.and(pair[1].0, is_before);
-            let fits = self.terms.not(falls);
-            self.terms.and(fits, rest)
-        })))
     }
 
     fn set_of(&mut self, members: &[Term]) -> Vec<Term> {

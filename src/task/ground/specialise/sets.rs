@@ -4,10 +4,9 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::Specialiser;
 use super::folds::Carrying;
-
 use super::sym::{List, Set, Sym};
+use super::{MOST_PAIRED, Specialiser};
 use crate::lang::expr::{Expr, Node, Op};
 use crate::lang::syntax::Operator;
 use crate::lang::types::Type;
@@ -17,8 +16,6 @@ use crate::task::operations::{Binary, Bounds, Unary};
 use crate::task::term::Term;
 
 const LARGEST_UNIVERSE: usize = 1 << 16;
-/// Among more items, comparing each pair would slow a search too much.
-const MOST_PAIRED: usize = 20;
 
 fn is_same(a: &Arc<Seq>, b: &Arc<Seq>) -> bool {
     Value::Seq(Arc::clone(a)) == Value::Seq(Arc::clone(b))
@@ -229,10 +226,23 @@ impl Specialiser<'_> {
         Some(self.has_any_bit(words))
     }
 
+    /// Whether a set is made of a few items.
+    fn is_short(&mut self, set: &List, member: &Type) -> bool {
+        match set {
+            List::Constant(seq) => seq.len() <= MOST_PAIRED,
+            List::Set(Set::Of(list)) => {
+                self.items(list, member).is_some_and(|it| it.len() <= MOST_PAIRED)
+            }
+            _ => false,
+        }
+    }
+
     fn is_subset(&mut self, a: &Rc<List>, b: &Rc<List>, member: &Type) -> Option<Term> {
         let is_stored = |set: &List| matches!(set, List::Set(Set::Bits(..)));
-        // A solver of constraints does far better with tests of the items than with words.
-        if self.cache.is_for_constraints && !is_stored(a) && !is_stored(b) {
+        // Analyses and solvers do far better with tests of the items than with words.
+        if self.cache.is_for_constraints && !is_stored(a) && !is_stored(b)
+            || self.is_short(a, member) && self.is_short(b, member)
+        {
             let listed = if let List::Set(Set::Of(list)) = &**a { list } else { a };
             let items = self.items(listed, member)?;
             return Some(items.iter().rfold(Term::TRUE, |rest, (is_there, item)| {
