@@ -6,10 +6,10 @@ use std::collections::BTreeSet;
 use fixedbitset::FixedBitSet;
 
 use super::reach::{Reach, Seeds};
-use crate::task::Variable;
 use crate::task::cases::{Case, Focus, Splitter, Written};
 use crate::task::domains::only;
 use crate::task::stacks::Stacks;
+use crate::task::{Operator, Variable};
 
 /// Of one operator, and of all.
 const MOST_CASES: (usize, usize) = (5_000, 100_000);
@@ -133,7 +133,10 @@ fn set_of(len: usize, members: impl IntoIterator<Item = usize>) -> FixedBitSet {
 impl Objects {
     /// Takes each slot for a cell, and its code for what is there.
     pub fn in_cells(splitter: &mut Splitter, variable: usize, seeds: &Seeds) -> Option<Objects> {
-        counts(splitter, variable)?;
+        // A piece that moves changes two cells.
+        let changes_two =
+            |it: &Operator| it.stores.iter().filter(|it| it.variable == variable).count() > 1;
+        counts(splitter, variable).filter(|_| splitter.task.operators.iter().any(changes_two))?;
         let guesses = Stacks::guesses(splitter.task, variable, &seeds.states);
         guesses.into_iter().map(Some).chain([None]).find_map(|stacks| {
             splitter.stacks = stacks;

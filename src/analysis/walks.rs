@@ -12,7 +12,9 @@ use crate::search::stop::Stop;
 use crate::task::cases::{Case, Focus, Splitter, Written};
 use crate::task::domains::{Codes, only};
 use crate::task::layout::Layout;
+use crate::task::term::{Node, Term};
 use crate::task::unpacked::{Source, Unpacked};
+use crate::task::{Fallible, Operator, Task};
 
 const MOST_WORK: u64 = 3_000_000;
 const MOST_CASES: usize = 4096;
@@ -78,6 +80,28 @@ fn ends(splitter: &Splitter, case: &Case, walker: impl Fn(usize, u64) -> bool) -
     }
 }
 
+/// A move that is free in some states becomes one that always is, and one that never is.
+fn split_off_free_moves(Task { operators, terms, .. }: &mut Task) {
+    let split = |whole: &Operator| {
+        let (cost, bounds) = (whole.cost.value, terms.bounds(whole.cost.value));
+        if bounds.low > 0 || bounds.spread() == 0 {
+            return vec![whole.clone()];
+        }
+        let paid = match terms.node(cost) {
+            Node::Select(_, Term::ZERO, paid) | Node::Select(_, paid, Term::ZERO) => paid,
+            _ if terms.is_boolean(cost) => Term::ONE,
+            _ => cost,
+        };
+        let is_free = terms.equal(cost, Term::ZERO);
+        let parts = [(is_free, Term::ZERO), (terms.not(is_free), paid)].map(|(test, cost)| {
+            let guard = Fallible::safe(terms.and(whole.guard.value, test));
+            Operator { guard, cost: Fallible::safe(cost), ..whole.clone() }
+        });
+        parts.into()
+    };
+    *operators = operators.iter().flat_map(split).collect();
+}
+
 impl Walks {
     /// `None` unless all that are `walked` are such walks.
     pub fn of(
@@ -85,6 +109,9 @@ impl Walks {
         walked: Walked,
         stop: &Stop,
     ) -> Option<Walks> {
+        if walked == Walked::Freely {
+            split_off_free_moves(&mut task);
+        }
         let (is_any, all) = (walked == Walked::AtAnyCost, 0..task.operators.len());
         let is_free = |it: usize| task.terms.constant(task.operators[it].cost.value) == Some(0);
         let walking = Vec::from_iter(all.clone().filter(|&it| is_any || is_free(it)));
@@ -172,22 +199,22 @@ impl Walks {
         Floor::new(&self.places, self.pushes.as_ref()?, |slot| self.sources[slot].code(codes))
     }
 
-    /// For each slot that bears on the places, by code. `None` if a code has several.
+    /// For each slot that bears on the places, by code. A code that has several is a stray.
     pub fn meanings(&self) -> Option<Vec<(Source, Vec<Meaning>)>> {
         let mut all = BTreeMap::new();
         let mut tell = |slot: usize, code: u64, meaning| {
             let own = all
                 .entry(slot)
                 .or_insert_with(|| vec![Meaning::Nothing; self.code_counts[slot] as usize]);
-            matches!(std::mem::replace(&mut own[code as usize], meaning), Meaning::Nothing)
-                .then_some(())
+            let own = &mut own[code as usize];
+            *own = if let Meaning::Nothing = own { meaning } else { Meaning::Stray };
         };
         for (number, place) in self.places.iter().enumerate() {
-            tell(place.shown.0, place.shown.1, Meaning::Walker(number))?;
+            tell(place.shown.0, place.shown.1, Meaning::Walker(number));
             for slot in place.slots() {
-                let mut closing =
+                let closing =
                     (0..self.code_counts[slot]).filter(|&it| place.is_closed_by(slot, it));
-                closing.try_for_each(|code| tell(slot, code, Meaning::Closes(number)))?;
+                closing.for_each(|code| tell(slot, code, Meaning::Closes(number)));
             }
         }
         for &(slot, code) in &self.pushes.as_ref()?.strays {

@@ -60,6 +60,7 @@ pub fn abstracted(mut task: Task, effects: &[Effect], views: &[View]) -> Result<
     task.goal = Fallible::safe(blur.range(task.goal.value).1);
     task.avoid = Fallible::safe(blur.range(task.avoid.value).0);
     task.operators = moves;
+    task.live_codes.clear();
     for (slot, view) in views.iter().enumerate() {
         task.start[slot] = view.of(task.start[slot]);
         task.is_frozen[slot] |= *view == View::Hidden;

@@ -3,18 +3,17 @@
 //! Every slot is first taken to keep its code. The bounds of the terms then show which may not, until
 //! no more are found. What is left is frozen, and the rules shrink by all that reads it.
 
+use super::Operator;
 use super::Task;
-use super::layout::Place;
 use super::operations::Bounds;
 use super::term::{Node, Term, Terms};
-use super::{Fallible, Operator};
 
 /// Only an operator with this many conditional writes makes it worth the time.
 const FEWEST_WRITES: usize = 8;
 const MOST_WORK: usize = 3_000_000;
 
 impl Task {
-    /// Gives the frozen slots that were stored until now.
+    /// If it freezes any, gives the slots that were stored until now.
     pub(in crate::task) fn freeze_constants(&mut self) -> Vec<usize> {
         let is_conditional = |code: Term| matches!(self.terms.node(code), Node::Select(..));
         let is_wide = |it: &Operator| {
@@ -22,12 +21,10 @@ impl Task {
         };
         let constant = self.operators.iter().any(is_wide).then(|| self.constant_slots()).flatten();
         let Some(constant) = constant.filter(|it| *it != self.is_frozen) else { return Vec::new() };
-        let before = self.layout(Fallible::safe(Term::ZERO));
+        let stored = self.stored_slots();
         self.is_frozen = constant;
         self.drop_frozen_slots();
-        let was_stored =
-            |&slot: &usize| self.is_frozen[slot] && matches!(before.places[slot], Place::Stored(_));
-        (0..self.start.len()).filter(was_stored).collect()
+        stored
     }
 
     fn constant_slots(&self) -> Option<Vec<bool>> {

@@ -7,6 +7,7 @@ use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 
 use super::abstraction::MOST_CODES;
+use super::live::{ANY_CODE, allows};
 use super::operations::{Binary, Bounds};
 use super::term::{Extent, Node, Term, Terms};
 use super::{Literal, Memo, Rewriter, Task, Variable};
@@ -51,6 +52,8 @@ pub struct Propagator {
     frozen: Vec<Option<u64>>,
     /// For each variable, the codes that it has, unless they are too many to go through.
     all_codes: Vec<Option<Codes>>,
+    /// By slot, if the task knows of fewer.
+    live_codes: Vec<Option<Codes>>,
     /// A variable, and those of its codes that are assumed to occur at most once in it.
     pub unique: Option<(usize, FixedBitSet)>,
     /// By term.
@@ -129,19 +132,23 @@ fn both(terms: &mut Terms, (test, wanted): Literal) -> Option<Vec<Literal>> {
 
 impl Propagator {
     pub fn new(task: &Task) -> Propagator {
-        let codes = |it: &Variable| {
+        let codes = |it: &Variable, bits: u64| {
             let mut codes = FixedBitSet::with_capacity(it.code_count as usize);
-            codes.extend(it.codes().map(|code| code as usize));
+            codes.extend(it.codes().filter(|&code| allows(bits, code)).map(|code| code as usize));
             Arc::new(codes)
         };
         let frozen = task.start.iter().zip(&task.is_frozen).map(|(&code, is)| is.then_some(code));
+        let live = |(slot, &bits): (usize, &u64)| {
+            (bits != ANY_CODE).then(|| codes(task.owner(slot), bits))
+        };
         Propagator {
             variables: Arc::clone(&task.variables),
             frozen: frozen.collect(),
+            live_codes: task.live_codes.iter().enumerate().map(live).collect(),
             all_codes: task
                 .variables
                 .iter()
-                .map(|it| (it.code_count <= MOST_CODES).then(|| codes(it)))
+                .map(|it| (it.code_count <= MOST_CODES).then(|| codes(it, ANY_CODE)))
                 .collect(),
             unique: None,
             supports: Vec::new(),
@@ -153,7 +160,9 @@ impl Propagator {
     /// The codes that a slot may hold, unless it has too many.
     pub fn codes(&self, terms: &Terms, domains: &Domains, slot: usize) -> Option<Codes> {
         let variable = terms.owner(slot);
-        let mut codes = domains.narrowed.get(&slot).or(self.all_codes[variable].as_ref())?.clone();
+        let live = self.live_codes.get(slot).and_then(Option::as_ref);
+        let mut codes =
+            domains.narrowed.get(&slot).or(live).or(self.all_codes[variable].as_ref())?.clone();
         if let Some(code) = self.frozen[slot] {
             let all = Arc::make_mut(&mut codes);
             all.clear();

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use smallvec::SmallVec;
 
 use super::term::{Node, Term, Terms};
-use super::{Operator, Pointer, Task, Variable};
+use super::{Operator, Pointer, Task, Variable, live};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Shift {
@@ -104,6 +104,7 @@ impl Task {
             self.pointer.as_ref().and_then(target).map(|at| start[at])
         };
         (0..start.len()).all(|slot| !self.is_frozen[slot] || start[slot] == self.start[slot])
+            && self.live_codes.iter().zip(start).all(|(&codes, &code)| live::allows(codes, code))
             && self.variables.iter().enumerate().all(has_same_pieces)
             && pointed_at(start) == pointed_at(&self.start)
             && self.reactions.as_ref().is_none_or(|it| it.covers(start))

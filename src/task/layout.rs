@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::term::Node;
+use super::term::{Node, Term};
 use super::{Fallible, Operator, Task, Variable};
 use crate::search::parallel::Validator;
 use crate::search::parallel::signature::digest;
@@ -164,6 +164,11 @@ impl Layout {
 }
 
 impl Task {
+    pub(super) fn stored_slots(&self) -> Vec<usize> {
+        let Layout { places, .. } = self.layout(Fallible::safe(Term::ZERO));
+        (0..places.len()).filter(|&slot| matches!(places[slot], Place::Stored(_))).collect()
+    }
+
     /// A layout without the slots that need no place, if `also` is computed too.
     pub fn layout(&self, also: Fallible) -> Layout {
         let conditions =

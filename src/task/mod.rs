@@ -17,7 +17,7 @@ mod goal;
 pub mod ground;
 pub mod kernel;
 pub mod layout;
-
+mod live;
 pub mod operations;
 mod operator;
 pub mod perfect_hash;
@@ -62,6 +62,8 @@ pub struct Task {
     pub start: Vec<u64>,
     /// Whether each slot keeps that code in every reachable state.
     pub is_frozen: Vec<bool>,
+    /// By slot, a bit for each code that it can come to hold. Empty unless moves were dropped for that.
+    pub live_codes: Vec<u64>,
     pub pointer: Option<Pointer>,
     /// They say when the stages up to their last one run.
     pub reactions: Option<Arc<Consequences>>,
@@ -85,7 +87,7 @@ pub struct TooLarge;
 impl Hash for Task {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         (&self.terms, &self.operators, self.goal, self.avoid, self.piece_counts()).hash(hasher);
-        self.goal_cells.hash(hasher);
+        (&self.goal_cells, &self.live_codes).hash(hasher);
         self.variables.iter().for_each(|it| (it.cols, it.blank).hash(hasher));
         let cells = self.start.iter().zip(&self.is_frozen);
         cells.for_each(|(code, is_frozen)| is_frozen.then_some(code).hash(hasher));

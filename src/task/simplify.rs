@@ -1,5 +1,6 @@
 //! Simplifies a task by what holds in every state that can be reached from its start.
 
+use super::live::ANY_CODE;
 use super::operations::Binary;
 use super::term::{Node, Term};
 use super::{Operator, Rewriter, Substitution, Task};
@@ -8,30 +9,15 @@ impl Task {
     /// Finds the slots that no move can ever write: a move is held back for as long as its guard
     /// asks a slot that is still frozen for another code.
     pub fn freeze(&mut self) {
-        let mut held_by = vec![Vec::new(); self.start.len()];
-        let mut waiting: Vec<_> = (0..self.operators.len()).collect();
-        self.is_frozen.fill(true);
         let pins = |it: &Operator| match it.plain_pins(&self.terms) {
             Some(pins) => (pins, true),
             None => (it.pins(&self.terms), false),
         };
         let (pins, is_plain): (Vec<_>, Vec<_>) = self.operators.iter().map(pins).unzip();
-        while let Some(index) = waiting.pop() {
-            if let Some(&(slot, _)) = pins[index]
-                .iter()
-                .find(|&&(slot, code)| self.is_frozen[slot] && self.start[slot] != code)
-            {
-                held_by[slot].push(index);
-                continue;
-            }
-            for slot in
-                self.operators[index].stores.iter().flat_map(|store| store.reach(&self.terms))
-            {
-                self.is_frozen[slot] = false;
-                waiting.append(&mut held_by[slot]);
-            }
-        }
-        for index in held_by.into_iter().flatten() {
+        let mut written = vec![0; self.start.len()];
+        let held_back = self.spread_codes(&pins, &mut written, |_| ANY_CODE);
+        self.is_frozen = written.iter().map(|&it| it == 0).collect();
+        for index in held_back {
             let held = &mut self.operators[index];
             (held.guard.value, held.stores) = (Term::FALSE, Vec::new());
         }

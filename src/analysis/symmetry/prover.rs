@@ -86,6 +86,9 @@ impl<'a> Prover<'a> {
         if self.is_spent()
             || !images.all(|(slot, &image)| task.is_frozen[slot] == task.is_frozen[image])
             || !permutation.fits(|slot| task.owner(slot))
+            || !task.keeps_live_codes(|slot, code| {
+                (permutation.slots[slot], permutation.code(slot, code))
+            })
             || self.is_refuted(permutation)
             || !task.suits(&permutation.apply(&task.start))
         {

@@ -4,7 +4,8 @@ use std::num::NonZeroUsize;
 
 use super::hurried;
 use super::{boards, for_each_puzzle};
-use crate::{Algorithm, Options, Puzzle};
+use crate::task::ground::Grounding;
+use crate::{Algorithm, Backend, Options, Puzzle};
 
 /// Some are the file's pieces in another order, and some are other pieces.
 fn start(random: &mut fastrand::Rng, (rows, cols): (usize, usize)) -> String {
@@ -49,6 +50,37 @@ fn what_a_batch_reuses_changes_no_answer() {
         }
         solved > 1
     });
+}
+
+/// Moves that never apply from one start are dropped, and may be needed from the next.
+#[test]
+fn a_task_without_its_dead_moves_serves_only_starts_that_need_none_of_them() {
+    let text = "state.b = { values = ['-', '.', '@', '+', '$', '*'], start = '@$-./----/-$.-' }
+        goal.when = \"'$' not in b\"
+        [[moves]]
+        rewrite = '{a} {t} -> {left} {there}'
+        for = \"a, left in ['@-', '+.'], t, there in ['-@', '.+']\"
+        [[moves]]
+        rewrite = '{a} {x} {t} -> {left} {there} {y}'
+        for = \"a, left in ['@-', '+.'], x, there in ['$@', '*+'], t, y in ['-$', '.*']\"";
+    let puzzle = Puzzle::from_toml("signs", text).unwrap();
+    let task = Grounding::new(&puzzle.model(&Options::default()).unwrap().0, false).unwrap().task;
+    assert!(!task.live_codes.is_empty() && task.operators.len() <= 34 + 20);
+    let in_batch = Puzzle { tasks: Some(Default::default()), ..puzzle.clone() };
+    let (mut random, mut solved) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..60 {
+        let mut cells = *b"@$.*.-------";
+        random.shuffle(&mut cells);
+        let start = Vec::from_iter(cells.chunks(4).map(String::from_utf8_lossy)).join("/");
+        let cost = |puzzle: &Puzzle, backend| {
+            let options = Options { backend, threads: NonZeroUsize::new(1), ..hurried() };
+            puzzle.clone().set("b", &start).solve(&options).unwrap().cost
+        };
+        let expected = cost(&puzzle, Backend::Interpreter);
+        assert_eq!(cost(&in_batch, Backend::default()), expected, "{start}");
+        solved += usize::from(expected.is_some());
+    }
+    assert!(solved > 5);
 }
 
 /// The puzzle's states fall apart by `mode`, so the tables for one start do not cover the next.

@@ -48,7 +48,16 @@ pub fn boxes_on(random: &mut Rng, map: &str, walk: &str) -> String {
     };
     let player = format!("state.hero = {{ values = 'cells(map)', start_from = \"{hero}\" }}\n");
     let set = format!("state.boxes = {{ values = 'cells(map)', start_from = \"{{{boxes}}}\" }}");
-    let (rules, has_box, is_home) = match random.u8(..5) {
+    let (rules, has_box, is_home) = match random.u8(..6) {
+        5 => {
+            let rule = format!(
+                "define.'free(p)' = \"inside(map, p) and map[p] != '#' and p not in boxes\"\n\
+                 moves = [{{ for = 'd in orthogonal', let = 'n = hero + d', when = 'free(n) or n in boxes and free(n + d)', \
+                 do = 'hero = n; if n in boxes: boxes = boxes - {{n}} | {{n + d}}', cost = '{} if n in boxes else {walk}' }}]",
+                if pulls { "1 + n.row % 2" } else { pick(random, &["1", "3"]) }
+            );
+            (format!("{player}{set}\n{rule}\n"), "p in boxes", format!("hero == {hero}"))
+        }
         0 => {
             let (push, pull) = (
                 "boxes = boxes - {hero + d} | {hero + d * 2}",
@@ -62,7 +71,7 @@ pub fn boxes_on(random: &mut Rng, map: &str, walk: &str) -> String {
         }
         1 => {
             let list = format!(
-                "{player}state.boxes = {{ values = 'cells(map)', start_from = \"[{boxes}]\" }}"
+                "{player}state.boxes = {{ values = \"[p for p in cells(map) if map[p] != '#']\", start_from = \"[{boxes}]\" }}"
             );
             let (push, pull) = (
                 "boxes = [b + d if b == hero + d else b for b in boxes]",

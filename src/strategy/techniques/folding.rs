@@ -173,8 +173,10 @@ fn fold_if_it_pays(run: &mut Run) -> Turn {
         return Ok(());
     };
     let found = candidate(&task).and_then(|(moves, cost)| {
-        let walks = analyses.walks_from(run.instance.start(), Walked::Freely, &run.resources.stop);
-        let walks = walks.filter(|_| matches!(moves, Moves::Free)).map(Arc::new);
+        let find =
+            || analyses.walks_from(run.instance.start(), Walked::Freely, &run.resources.stop);
+        let walks = (cost == 0).then(find).flatten().map(Arc::new);
+        let moves = if walks.is_some() { Moves::Free } else { moves };
         judged(run, Walking { moves, cost, walks, price: 0 })
     });
     run.poll_together()?;

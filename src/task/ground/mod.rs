@@ -7,10 +7,15 @@ mod split;
 mod states;
 mod strips;
 
+use std::iter::zip;
+
+use fixedbitset::FixedBitSet;
+
 pub use conditions::{Conditions, Part};
 use specialise::{Cache, Effort, Specialiser};
 pub use states::variables;
 
+use super::live::Live;
 use super::term::{Term, Terms};
 use super::{Consequences, Fallible, Operator, Task, TooLarge, UNROLLED_OPERATORS};
 use crate::lang::expr::Function;
@@ -39,7 +44,7 @@ pub const EFFORTS: [Effort; 4] = [
 #[derive(Clone)]
 pub struct Grounding {
     pub task: Task,
-    /// Frozen slots that a checkpoint of format 1 has room for.
+    /// Slots that may be frozen, but that a checkpoint of format 1 has room for.
     pub saved_slots: Vec<usize>,
     efforts: &'static [Effort],
     cache: Cache,
@@ -57,6 +62,30 @@ impl Grounding {
         efforts: &'static [Effort],
         unrolled_moves: usize,
     ) -> Result<Grounding, TooLarge> {
+        let whole = Grounding::of_moves(model, is_open, efforts, unrolled_moves, None)?;
+        let live = whole.task.live_moves().filter(|it| it.moves.count_ones(..) <= unrolled_moves);
+        let Some(Ok(mut pruned)) =
+            live.map(|it| Grounding::of_moves(model, is_open, efforts, unrolled_moves, Some(it)))
+        else {
+            return Ok(whole);
+        };
+        // What was found from the whole task holds only where its frozen slots are as they were.
+        if zip(&whole.task.is_frozen, &pruned.task.is_frozen).any(|(before, now)| before > now) {
+            return Ok(whole);
+        }
+        pruned.saved_slots = [whole.task.stored_slots(), whole.saved_slots].concat();
+        Ok(pruned)
+    }
+
+    /// Of those that are `live`, or else of all.
+    fn of_moves(
+        model: &Model,
+        is_open: bool,
+        efforts: &'static [Effort],
+        unrolled_moves: usize,
+        live: Option<Live>,
+    ) -> Result<Grounding, TooLarge> {
+        let (live_moves, live_codes) = live.map(|it| (it.moves, it.codes)).unzip();
         let (never, variables) = (Fallible::safe(Term::FALSE), variables(model));
         let task = Task {
             terms: Terms::new(&variables),
@@ -67,13 +96,14 @@ impl Grounding {
             avoid: never,
             start: model.encode(&model.start).collect(),
             is_frozen: vec![false; model.slot_count()],
+            live_codes: live_codes.unwrap_or_default(),
             pointer: None,
             reactions: None,
             depends_on_order: false,
         };
         let cache = Cache::new(if is_open { model.free_params } else { 0 });
         let mut grounding = Grounding { task, saved_slots: Vec::new(), efforts, cache };
-        grounding.specialise_rules(model, unrolled_moves)?;
+        grounding.specialise_rules(model, unrolled_moves, live_moves.as_ref())?;
         let task = &mut grounding.task;
         if let Some(reactions) =
             model.projection.as_ref().map(|it| &it.reactions).or(model.reactions.as_ref())
@@ -162,16 +192,24 @@ impl Grounding {
         Ok(when.map(|term| self.task.terms.and(cells, term)))
     }
 
-    fn specialise_rules(&mut self, model: &Model, unrolled_moves: usize) -> Result<(), TooLarge> {
+    fn specialise_rules(
+        &mut self,
+        model: &Model,
+        unrolled_moves: usize,
+        live: Option<&FixedBitSet>,
+    ) -> Result<(), TooLarge> {
         let mut terms_left = 2 * EFFORTS[0].terms;
         for (number, rule) in model.rules.iter().enumerate() {
             let before = self.task.terms.len();
-            let unrolled = (self.task.operators.len() + rule.move_count <= unrolled_moves
+            let first = model.first_move(number);
+            let is_live = |index: usize| live.is_none_or(|it| it.contains(first + index));
+            let unrolled = (live.is_some()
+                || self.task.operators.len() + rule.move_count <= unrolled_moves
                 || rule.move_count == 1)
                 .then(|| {
                     let effort =
                         Effort { terms: terms_left.clamp(64, EFFORTS[0].terms), ..EFFORTS[0] };
-                    self.attempt(model, effort, |it| it.unrolled_moves(number))
+                    self.attempt(model, effort, |it| it.unrolled_moves(number, is_live))
                 });
             terms_left = terms_left.saturating_sub(self.task.terms.len() - before);
             let moves = unrolled.flatten().or_else(|| {

@@ -42,8 +42,12 @@ struct Edit {
 type WriteStep<'s, S> = &'s mut dyn FnMut(&mut S, Vec<Term>, Term, &Write, Term, Sym) -> Vec<Term>;
 
 impl Specialiser<'_> {
-    /// One move for each combination.
-    pub fn unrolled_moves(&mut self, number: usize) -> Vec<Operator> {
+    /// One move for each combination that `is_live`.
+    pub fn unrolled_moves(
+        &mut self,
+        number: usize,
+        is_live: impl Fn(usize) -> bool,
+    ) -> Vec<Operator> {
         let rule = &self.model.rules[number];
         if rule.prefix.as_ref().is_some_and(|it| rule.move_count > LONGEST_TESTED * it.stride) {
             self.spend(usize::MAX);
@@ -52,7 +56,7 @@ impl Specialiser<'_> {
         // A listed move reads its parameters only for its cost.
         let has_one_cost = matches!(rule.cost.kind, Kind::Constant(Value::Int(0..)));
         let mut priced = None::<Operator>;
-        for index in 0..rule.move_count {
+        for index in (0..rule.move_count).filter(|&it| is_live(it)) {
             if self.gave_up() {
                 break;
             }

@@ -65,7 +65,14 @@ impl Specialiser<'_> {
         let holds = [(a, b), (b, a)].into_iter().find_map(|(sorted, other)| {
             let given = self.unsorted.get(&Rc::as_ptr(sorted.list()).addr())?.1.clone();
             match &**other.list() {
-                List::Constant(wanted) => self.has_each_as_often(&given, wanted, item),
+                List::Constant(wanted) => {
+                    let counts_agree = self.has_each_as_often(&given, wanted, item)?;
+                    // It follows, but says what each item can be, and is quick to find false.
+                    Some(given.iter().rfold(counts_agree, |rest, (_, own)| {
+                        let is_wanted = self.is_member(other.list(), item, own);
+                        self.terms.and(is_wanted, rest)
+                    }))
+                }
                 _ => self.is_in_order(&given, other.list(), item),
             }
         });
