@@ -129,7 +129,7 @@ impl Analyses {
     }
 
     pub fn equations(&self) -> Option<&Equations> {
-        self.equations.get_or_init(|| Equations::of(&mut self.unrolled().ok()?)).as_ref()
+        self.equations.get_or_init(|| Equations::of(self.unrolled().ok()?)).as_ref()
     }
 
     pub fn symmetries(&self) -> Option<&Arc<Symmetries>> {

@@ -88,8 +88,8 @@ fn split_off_free_moves(Task { operators, terms, .. }: &mut Task) {
             return vec![whole.clone()];
         }
         let paid = match terms.node(cost) {
-            Node::Select(_, Term::ZERO, paid) | Node::Select(_, paid, Term::ZERO) => paid,
             _ if terms.is_boolean(cost) => Term::ONE,
+            Node::Select(_, Term::ZERO, paid) | Node::Select(_, paid, Term::ZERO) => paid,
             _ => cost,
         };
         let is_free = terms.equal(cost, Term::ZERO);

@@ -175,6 +175,8 @@ for (const [screen, options] of Object.entries(SCREENS)) {
         await visit(
           url,
           async (page) => {
+            // The list of levels moves the board down when it arrives.
+            await sees(page, ".levels", "0 of 2 solved");
             await tap(page, [1, 1], [1, 2]);
             await sees(page, ".levels", "1 of 2 solved");
             assert.deepEqual(await page.locator(".levels option").allTextContents(), [

@@ -230,3 +230,76 @@ fn a_list_that_equals_itself_sorted_has_each_two_neighbours_in_order() {
         goal.when = 'a == sorted(a)'";
     assert_eq!(run_on(file, "--print cost --threads 1 --node-limit 200000", "").stdout, "54\n");
 }
+
+#[test]
+fn lights_are_solved_as_equations_in_a_set_and_in_a_number() {
+    let near = "abs(i // 7 - j // 7) + abs(i % 7 - j % 7) <= 1";
+    for (values, start, flipped, goal) in [
+        ("range(49)", "set(range(49))", format!("{{j for j in range(49) if {near}}}"), "set()"),
+        ("range(2**49)", "2**49 - 1", format!("sum(1 << j for j in range(49) if {near})"), "0"),
+    ] {
+        let file = format!(
+            "state.on = {{ values = '{values}', start_from = '{start}' }}
+            moves = [{{ for = 'i in range(49)', do = 'on ^= {flipped}' }}]
+            goal.when = 'on == {goal}'"
+        );
+        assert_eq!(run_on(&file, "--print cost --node-limit 20000", "").stdout, "33\n", "{values}");
+    }
+}
+
+#[test]
+fn boxes_are_seen_to_be_pushed_in_every_wording() {
+    let level = "params.map = '----#####----------/----#---#----------/----#$--#----------/--###--$##---------/--#--$-$-#---------/\
+        ###-#-##-#---######/#---#-##-#####--..#/#-$--$----------..#/#####-###-#@##--..#/----#-----#########/----#######--------'";
+    let walker = |boxes: &str, moves: &str| {
+        format!(
+            r#"state.at = {{ values = "cells(map)", start_from = "find(map, '@')" }}
+            state.boxes = {{ values = "[p for p in cells(map) if map[p] != '#']", start_from = "{boxes}" }}
+            define.first = "[p for p in cells(map) if map[p] == '$']"
+            define."free(p)" = "inside(map, p) and map[p] != '#' and p not in boxes"
+            goal.when = "all(map[p] == '.' for p in boxes)"
+            moves = [{moves}]"#
+        )
+    };
+    let listed = walker(
+        "first",
+        "{ for = 'd in orthogonal', when = 'free(at + d)', do = 'at += d', cost = 0 },
+        { for = 'i in range(6), d in orthogonal', when = 'at + d == boxes[i] and free(at + d * 2)', do = 'at += d; boxes[i] += d' }",
+    );
+    let one_rule = walker(
+        "set(first)",
+        "{ for = 'd in orthogonal', let = 'n = at + d', when = 'free(n) or n in boxes and free(n + d)', \
+        do = 'at = n; if n in boxes: boxes = boxes - {n} | {n + d}', cost = '1 if n in boxes else 0' }",
+    );
+    let signs = r#"state.board = { values = ['#', '-', '.', '$', '*', '@', '+'], start_from = 'map' }
+        goal.when = "'$' not in board"
+        [[moves]]
+        for = "a, gone in ['@-', '+.'], t, there in ['-@', '.+']"
+        rewrite = '{a} {t} -> {gone} {there}'
+        cost = 0
+        [[moves]]
+        for = "a, gone in ['@-', '+.'], x, there in ['$@', '*+'], t, y in ['-$', '.*']"
+        rewrite = '{a} {x} {t} -> {gone} {there} {y}'"#;
+    for rules in [&listed, &one_rule, signs] {
+        let found =
+            run_on(&format!("{level}\n{rules}"), "--json --threads 1 --node-limit 100000", "")
+                .json();
+        assert_eq!(found["cost"], 97, "{rules}");
+        assert!(
+            found["explanation"].to_string().contains("the pushes that each of 6 pieces needs")
+        );
+    }
+}
+
+#[test]
+fn the_gap_is_not_charged_if_it_is_a_row_and_a_column() {
+    let file = "state.b.start = [[1, 3, 5, 4], [8, 0, 15, 2], [13, 6, 9, 14], [12, 7, 11, 10]]
+        state.r = { values = 'range(4)', start = 1 }
+        state.c = { values = 'range(4)', start = 1 }
+        goal.when = 'all(b[p] == 4 * p.row + p.col for p in cells(b))'
+        [[moves]]
+        for = 'd in orthogonal'
+        when = 'inside(b, (r, c) + d)'
+        do = 'b[r, c] = b[(r, c) + d]; b[(r, c) + d] = 0; r += d.row; c += d.col'";
+    assert_eq!(run_on(file, "--print cost --threads 1 --node-limit 1000000", "").stdout, "42\n");
+}

@@ -10,7 +10,8 @@ use crate::search::space::MAX_COST;
 use crate::search::watch::Watch;
 use crate::search::{Status, dijkstra};
 use crate::task::term::Term;
-use crate::task::{Goal, Pins, Task};
+use crate::task::unpacked::{Source, Unpacked};
+use crate::task::{Goal, Task};
 use echelon::{Echelon, add};
 
 /// The sum of two entries fits in a byte.
@@ -21,7 +22,8 @@ const MOST_ENTRIES: usize = 1 << 26;
 
 pub struct Equations {
     pub modulus: u8,
-    goal: Pins,
+    /// Slots or their bits, each with its code.
+    goal: Vec<(Source, u64)>,
     /// For each slot of the goal, what one step of it counts modulo the `modulus`.
     steps: Vec<u8>,
     unknowns: Vec<Unknown>,
@@ -45,11 +47,20 @@ pub type Solution = Vec<u8>;
 
 impl Equations {
     /// The task must have been unrolled.
-    pub fn of(task: &mut Task) -> Option<Equations> {
+    pub fn of(mut task: Task) -> Option<Equations> {
         let is_plain = task.avoid.value == Term::FALSE && !task.may_fault() && !task.normalises();
-        if !is_plain || task.operators.len() > MOST_MOVES {
+        let always_apply = task.operators.iter().all(|it| it.guard.value == Term::TRUE);
+        if !is_plain || !always_apply || task.operators.len() > MOST_MOVES {
             return None;
         }
+        Equations::of_dials(&mut task, Source::Slot).or_else(|| {
+            let Unpacked { mut task, sources } = Unpacked::of(task).ok()?;
+            Equations::of_dials(&mut task, |slot| sources[slot])
+        })
+    }
+
+    /// With each slot as a dial.
+    fn of_dials(task: &mut Task, source: impl Fn(usize) -> Source) -> Option<Equations> {
         let goal = Goal::of(task).pins()?;
         let counts = Vec::from_iter(goal.iter().map(|it| task.owner(it.0).code_count));
         let modulus = counts.iter().try_fold(1, |all, &it| {
@@ -104,6 +115,7 @@ impl Equations {
         let mut costs = unknowns.iter().flat_map(|it| &it.costs[1..]);
         let flat_cost = costs.next().copied().filter(|first| costs.all(|it| it == first));
         let echelon = Echelon::new(modulus, goal.len(), unknowns.iter().map(|it| &it.effect[..]));
+        let goal = goal.into_iter().map(|(slot, code)| (source(slot), code)).collect();
         Some(Equations { modulus, goal, steps, unknowns, echelon, flat_cost })
     }
 
@@ -119,8 +131,8 @@ impl Equations {
 
     /// What the moves must add up to.
     pub fn target(&self, start: &[u64]) -> Vec<u8> {
-        let gap = |(&(slot, code), &step): (&(usize, u64), &u8)| {
-            (code as u8 * step + self.modulus - start[slot] as u8 * step) % self.modulus
+        let gap = |(&(source, code), &step): (&(Source, u64), &u8)| {
+            (code as u8 * step + self.modulus - source.code(start) as u8 * step) % self.modulus
         };
         self.goal.iter().zip(&self.steps).map(gap).collect()
     }

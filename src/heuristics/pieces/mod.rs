@@ -17,7 +17,7 @@ use fixedbitset::FixedBitSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::computed::{Attempt, Computed};
-use crate::analysis::objects::Objects;
+use crate::analysis::objects::{Hop, Objects, ShownBy};
 use crate::analysis::reach::Seeds;
 use crate::search::matching::BARRED;
 use crate::search::space::DEAD_END;
@@ -83,7 +83,8 @@ impl Pieces {
             let views = Vec::from_iter(
                 first.iter().zip(second).filter_map(|(a, b)| a.as_ref().or(b.as_ref())),
             );
-            for chosen in choices(&views).into_iter().take_while(|_| stop.check().is_ok()) {
+            for chosen in choices(splitter, &views).into_iter().take_while(|_| stop.check().is_ok())
+            {
                 let movement = Movement::new(splitter, &sources, &chosen);
                 let endings = endings::all(splitter, &movement, &chosen, &alternatives);
                 let Some(endings) = endings else { continue };
@@ -143,7 +144,7 @@ fn read_by_goal(task: &Task) -> Vec<usize> {
 }
 
 /// The kinds to charge: all of them, and then all but those that take part in most moves.
-fn choices<'a>(views: &[&'a Objects]) -> Vec<Vec<Chosen<'a>>> {
+fn choices<'a>(splitter: &Splitter, views: &[&'a Objects]) -> Vec<Vec<Chosen<'a>>> {
     let each =
         views.iter().flat_map(|&view| view.kinds.iter().map(move |kind| Chosen { view, kind }));
     let (mut kinds, mut choices) = (Vec::from_iter(each), Vec::new());
@@ -153,12 +154,21 @@ fn choices<'a>(views: &[&'a Objects]) -> Vec<Vec<Chosen<'a>>> {
             FixedBitSet::from_iter(it.kind.hops.iter().map(|hop| it.view.cases[hop.case].operator))
                 .count_ones(..)
         };
-        let busiest =
-            (0..kinds.len()).max_by_key(|&at| (operators(&kinds[at]), kinds[at].kind.count));
+        let busy = |it: &Chosen| (operators(it), sure_hops(splitter, it), it.kind.count);
+        let busiest = (0..kinds.len()).max_by_key(|&at| busy(&kinds[at]));
         kinds.remove(busiest.expect("some kind is left"));
     }
     choices.retain(|it| it.iter().map(|it| it.kind.count).sum::<usize>() <= MOST_PIECES);
     choices
+}
+
+/// Those whose case applies only if such a piece is there to move. Any tile may slide, but the gap always does.
+fn sure_hops(splitter: &Splitter, Chosen { view, kind }: &Chosen) -> usize {
+    let ShownBy::Codes(codes) = &kind.shown_by else { return 0 };
+    let first = splitter.task.variables[view.variable].first_slot;
+    let is_sure =
+        |it: &&Hop| splitter.before(&view.cases[it.case], first + it.from).is_subset(codes);
+    kind.hops.iter().filter(is_sure).count()
 }
 
 impl Estimate for Pieces {

@@ -212,7 +212,7 @@ impl Builder<'_> {
             let error = error.at(&node.get(key).span, format!("these are {}", texts.len()));
             return self.fail(error.help("give each its own `[[moves]]`"));
         };
-        let outer = Vec::from_iter(draft.parameters.iter().map(|it| it.name.clone()));
+        let outer = self.loop_names(written, node)?;
         let (pattern, status) =
             Pattern::read(text, key == "rewrite", &board, &outer, &mut self.checker)?;
         let directions = match draft.direction {

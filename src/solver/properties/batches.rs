@@ -58,11 +58,11 @@ fn a_task_without_its_dead_moves_serves_only_starts_that_need_none_of_them() {
     let text = "state.b = { values = ['-', '.', '@', '+', '$', '*'], start = '@$-./----/-$.-' }
         goal.when = \"'$' not in b\"
         [[moves]]
-        rewrite = '{a} {t} -> {left} {there}'
-        for = \"a, left in ['@-', '+.'], t, there in ['-@', '.+']\"
+        rewrite = '{a} {t} -> {gone} {there}'
+        for = \"a, gone in ['@-', '+.'], t, there in ['-@', '.+']\"
         [[moves]]
-        rewrite = '{a} {x} {t} -> {left} {there} {y}'
-        for = \"a, left in ['@-', '+.'], x, there in ['$@', '*+'], t, y in ['-$', '.*']\"";
+        rewrite = '{a} {x} {t} -> {gone} {there} {y}'
+        for = \"a, gone in ['@-', '+.'], x, there in ['$@', '*+'], t, y in ['-$', '.*']\"";
     let puzzle = Puzzle::from_toml("signs", text).unwrap();
     let task = Grounding::new(&puzzle.model(&Options::default()).unwrap().0, false).unwrap().task;
     assert!(!task.live_codes.is_empty() && task.operators.len() <= 34 + 20);

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 pub fn puzzle(seed: u64) -> String {
-    one_of(&[boxes, boxes, sliders, robots, matches, dials, errands, tours], seed)
+    one_of(&[boxes, boxes, sliders, robots, matches, dials, lights, errands, tours], seed)
 }
 
 pub fn one_of(kinds: &[fn(&mut Rng) -> String], seed: u64) -> String {
@@ -245,6 +245,28 @@ fn dials(random: &mut Rng) -> String {
          goal.when = 'all(x == 0 for x in d[{}:])'\n",
         &turns[random.usize(..6)..],
         random.usize(..2),
+    )
+}
+
+/// Lights as the members of a set, or as the bits of a number.
+fn lights(random: &mut Rng) -> String {
+    let flips = Vec::from_iter((0..random.usize(5..9)).map(|_| random.u8(1..64)));
+    let (start, cost) = (random.u8(..64), pick(random, &["1", "1 + m % 3"]));
+    let (state, flip, goal) = match random.bool() {
+        true => (
+            format!("values = 'range(64)', start = {start}"),
+            pick(random, &["on ^= m", "on ^= m", "on = (on ^ m) & 61"]),
+            pick(random, &["on == 5", "on & 15 == 0"]),
+        ),
+        false => (
+            format!("values = 'range(6)', start_from = 'bits({start})'"),
+            pick(random, &["on ^= bits(m)", "on ^= bits(m)", "on = (on ^ bits(m)) | {1}"]),
+            pick(random, &["on == {1, 4}", "2 in on and 3 not in on"]),
+        ),
+    };
+    format!(
+        "define.'bits(n)' = '{{i for i in range(6) if n >> i & 1 == 1}}'\nstate.on = {{ {state} }}\ngoal.when = '{goal}'\n\
+         moves = [{{ name = '{{m}}', for = 'm in {flips:?}', do = '{flip}', cost = '{cost}' }}]\n"
     )
 }
 

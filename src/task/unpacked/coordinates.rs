@@ -65,7 +65,7 @@ pub fn join_heading(task: &mut Task, sources: &mut Vec<Source>) -> Result<(), To
     pair.map_or(Ok(()), |pair| join(task, sources, &[pair]))
 }
 
-/// Whether every move that changes either slot of a pair asks about both.
+/// Whether every move that changes either slot of a pair asks about both, or writes where both say.
 fn are_coordinates(task: &Task, pairs: &[[usize; 2]]) -> bool {
     let Some([low, high]) = pairs.first().map(|pair| pair.map(|it| task.owner(it))) else {
         return false;
@@ -79,7 +79,8 @@ fn are_coordinates(task: &Task, pairs: &[[usize; 2]]) -> bool {
                 .iter()
                 .any(|it| pair.iter().any(|slot| it.reach(&task.terms).contains(slot)))
         };
-        let read = task.terms.cone([operator.guard.value], |_| false);
+        let positions = operator.stores.iter().map(|it| it.position);
+        let read = task.terms.cone(positions.chain([operator.guard.value]), |_| false);
         let is_read = |slot: &usize| {
             task.is_frozen[*slot] || read.iter().any(|&it| task.terms.node(it) == Node::Slot(*slot))
         };
