@@ -23,11 +23,12 @@ pub fn allows(codes: u64, code: u64) -> bool {
     codes >> code.min(63) & 1 == 1
 }
 
-/// Whether a guard asks some cell for a code, as a rewrite's does.
+/// Whether a guard asks some cell for a value, as a rewrite's does.
 fn tests_a_cell(terms: &Terms, operator: &Operator) -> bool {
+    let is_cell = |it: &Term| matches!(terms.node(*it), Node::SlotAt(..));
     terms.literals(operator.guard.value, usize::MAX).into_iter().any(|(test, wanted)| {
-        let Node::Binary(Binary::Eq, cell, code) = terms.node(test) else { return false };
-        wanted && matches!(terms.node(cell), Node::SlotAt(..)) && terms.constant(code).is_some()
+        let is_equality = wanted && matches!(terms.node(test), Node::Binary(Binary::Eq, ..));
+        is_equality && terms.cone([test], |_| false).iter().any(is_cell)
     })
 }
 

@@ -52,6 +52,9 @@ const KINDS: [Kind; 4] = [
     Kind { reduction: Reduction::Landmarks, first_wait: 100_000, share: 12, derive: by_landmarks },
 ];
 
+/// One that only just beats the present tables would put off the larger ones, which beat it.
+const SHARE_BESIDE_TABLES: u64 = 8;
+
 const SAMPLES: usize = 48;
 const MOST_IMAGES: usize = 48;
 /// About how many simple instructions it takes to store a successor, and to simplify a term.
@@ -317,8 +320,9 @@ impl<const KIND: usize> Technique for Contender<KIND> {
             None => self.has_given_up = !self.wants_more_work,
             Some(estimate) if is_new || !is_in_use => {
                 let what = format!("An estimate from the rules ({})", estimate.summary());
-                let has_won =
-                    run.race(&what, self.with(run, estimate, &samples), KINDS[KIND].share)?;
+                let least = if run.plan().level > 0 { SHARE_BESIDE_TABLES } else { 1 };
+                let share = KINDS[KIND].share.max(least);
+                let has_won = run.race(&what, self.with(run, estimate, &samples), share)?;
                 self.has_lost_twice = !has_won && !is_new;
             }
             // What seemed to pay in a brief search may not in a long one.

@@ -28,6 +28,9 @@ const GUIDES: [(usize, Duration); 3] =
 /// The time that the first may take to build.
 const FIRST_BUILD: Duration = Duration::from_millis(250);
 
+/// A search may take this long, or as long as the run has so far.
+const EARLY_TURN: Duration = Duration::from_millis(150);
+
 type Guided<T> = Result<T, Abort<Diagnostic>>;
 
 /// The expansions in a turn, after so many that brought nothing. They begin as few, since one may take long.
@@ -152,6 +155,15 @@ pub fn explore(
     })
 }
 
+/// With a slow estimate or very many moves, even a few expansions could keep all the others waiting.
+pub fn in_fair_time<T>(run: &mut Run, work: impl FnOnce(&mut Run) -> T) -> T {
+    let whole = run.resources.stop.clone();
+    run.resources.stop = whole.within(whole.elapsed().max(EARLY_TURN));
+    let result = work(run);
+    run.resources.stop = whole;
+    result
+}
+
 /// If the `search` is thorough and runs out of states, no solution is better than the best.
 pub fn take_turn(
     run: &mut Run,
@@ -159,7 +171,11 @@ pub fn take_turn(
     is_thorough: bool,
     search: impl FnOnce(&mut Run, Watch) -> Guided<Verdict>,
 ) -> Guided<bool> {
-    let Verdict { ending, mut findings, stats } = run.watched(guide, !guide.is_rough, search)?;
+    let verdict = in_fair_time(run, |run| run.watched(guide, !guide.is_rough, search));
+    let Verdict { ending, mut findings, stats } = match verdict {
+        Err(Abort::Stopped(Status::Limit(Limit::Time))) => return Ok(false),
+        verdict => verdict?,
+    };
     let has_run_out = ending == Status::Unsolvable.into();
     if guide.is_rough {
         findings.bound = 0;
@@ -174,7 +190,7 @@ pub fn take_turn(
     }
     run.learn(guide, findings);
     match ending {
-        Ending::Paused => Ok(false),
+        Ending::Paused | Ending::Over(Status::Limit(Limit::Time)) => Ok(false),
         Ending::Over(Status::Solved | Status::Limit(Limit::Width)) => Ok(true),
         _ if has_run_out && run.best.is_some() => Ok(true),
         Ending::Over(status) => Err(status.into()),

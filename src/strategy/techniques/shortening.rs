@@ -1,9 +1,10 @@
 //! Looks for short cuts among the states around a solution, after Nakhost and Müller's plan
 //! neighbourhood graph search (2010).
 
-use crate::search::Stats;
+use super::guided::in_fair_time;
 use crate::search::limits::Ending;
 use crate::search::state_graph::{AtGoal, StateGraph};
+use crate::search::{Limit, Stats, Status};
 use crate::strategy::run::{Run, Solution};
 use crate::strategy::technique::{Declaration, Grounds, Technique, Turn};
 
@@ -28,9 +29,12 @@ impl Technique for Shortening {
             return Ok(());
         };
         let states = (32 * path.iter().len() as u64) << self.failures.min(32);
-        let graph = run.watched(&compiled, false, |run, watch| {
-            let (space, seeds) = (&mut run.instance.space(&compiled), path.iter().map(|it| it.0));
-            StateGraph::explore(space, seeds, AtGoal::Stop, watch.pausing_after(states))
+        let graph = in_fair_time(run, |run| {
+            run.watched(&compiled, false, |run, watch| {
+                let (space, seeds) =
+                    (&mut run.instance.space(&compiled), path.iter().map(|it| it.0));
+                StateGraph::explore(space, seeds, AtGoal::Stop, watch.pausing_after(states))
+            })
         })?;
         run.count(Stats {
             expanded: graph.expanded() as u64,
@@ -39,7 +43,9 @@ impl Technique for Shortening {
             peak_bytes: graph.peak_bytes,
             ..Stats::default()
         });
-        if let Some(Ending::Over(status)) = graph.cut_short {
+        if let Some(Ending::Over(status)) = graph.cut_short
+            && status != Status::Limit(Limit::Time)
+        {
             return Err(status.into());
         }
         match graph.cheapest_solution(&run.resources.stop)?.filter(|(_, cost)| *cost < before) {
