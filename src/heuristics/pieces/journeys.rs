@@ -1,7 +1,7 @@
 //! How far each piece of one start is from every place, for a goal that too many states meet to list them.
 
 use super::movement::{Chosen, Movement};
-use super::{Pieces, endings, read_by_goal};
+use super::{Pieces, endings, every_kind, read_by_goal};
 use crate::analysis::objects::{Objects, ShownBy};
 use crate::analysis::reach::Seeds;
 use crate::heuristics::Refusal;
@@ -26,10 +26,6 @@ pub struct Journeys {
     pub ends: Vec<Vec<Vec<(usize, u64)>>>,
     /// Distances are in units this many times smaller than the model's costs.
     pub divisor: u64,
-}
-
-fn every_kind(views: &[Objects]) -> Vec<Chosen<'_>> {
-    views.iter().flat_map(|view| view.kinds.iter().map(move |kind| Chosen { view, kind })).collect()
 }
 
 impl Journeys {

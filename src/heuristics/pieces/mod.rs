@@ -143,11 +143,14 @@ fn read_by_goal(task: &Task) -> Vec<usize> {
     is_read.ones().collect()
 }
 
+fn every_kind<'a>(views: impl IntoIterator<Item = &'a Objects>) -> Vec<Chosen<'a>> {
+    let kinds = |view: &'a Objects| view.kinds.iter().map(move |kind| Chosen { view, kind });
+    views.into_iter().flat_map(kinds).collect()
+}
+
 /// The kinds to charge: all of them, and then all but those that take part in most moves.
 fn choices<'a>(splitter: &Splitter, views: &[&'a Objects]) -> Vec<Vec<Chosen<'a>>> {
-    let each =
-        views.iter().flat_map(|&view| view.kinds.iter().map(move |kind| Chosen { view, kind }));
-    let (mut kinds, mut choices) = (Vec::from_iter(each), Vec::new());
+    let (mut kinds, mut choices) = (every_kind(views.iter().copied()), Vec::new());
     while choices.len() <= MOST_LEFT_OUT && !kinds.is_empty() {
         choices.push(kinds.clone());
         let operators = |it: &Chosen| {

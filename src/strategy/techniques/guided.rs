@@ -77,10 +77,7 @@ pub fn guide(run: &mut Run, guidance: Guidance) -> Guided<Arc<Compiled>> {
         && began >= due.max(run.guides.next_try)
     {
         run.guides.tried += 1;
-        let whole = run.resources.stop.clone();
-        run.resources.stop = whole.within(FIRST_BUILD + 2 * due);
-        let estimator = run.estimator(level, false);
-        run.resources.stop = whole;
+        let estimator = within(run, FIRST_BUILD + 2 * due, |run| run.estimator(level, false));
         run.resources.stop.check()?;
         // Where one level takes too long so may the next, and the searches must get their turns.
         let (took, times) =
@@ -157,8 +154,14 @@ pub fn explore(
 
 /// With a slow estimate or very many moves, even a few expansions could keep all the others waiting.
 pub fn in_fair_time<T>(run: &mut Run, work: impl FnOnce(&mut Run) -> T) -> T {
+    let time = run.resources.stop.elapsed().max(EARLY_TURN);
+    within(run, time, work)
+}
+
+/// Does some work with a time limit of its own.
+fn within<T>(run: &mut Run, time: Duration, work: impl FnOnce(&mut Run) -> T) -> T {
     let whole = run.resources.stop.clone();
-    run.resources.stop = whole.within(whole.elapsed().max(EARLY_TURN));
+    run.resources.stop = whole.within(time);
     let result = work(run);
     run.resources.stop = whole;
     result
