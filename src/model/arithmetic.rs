@@ -30,6 +30,7 @@ impl Fault {
     }
 }
 
+#[inline]
 pub fn integers(operator: Operator, a: i64, b: i64) -> Result<i64, Fault> {
     let result = match operator {
         Operator::Add => a.checked_add(b),

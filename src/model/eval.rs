@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
-use foldhash::HashMap;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use super::memo::Memo;
@@ -24,7 +24,7 @@ const REMEMBERED_CALLS: usize = 4096;
 /// A function's id, and its arguments.
 type CallKey = (usize, [i64; 2]);
 /// The results of some calls, in one state.
-pub type Calls = HashMap<CallKey, Value>;
+pub type Calls = FxHashMap<CallKey, Value>;
 
 /// `None` unless the call is worth remembering.
 fn call_key(function: &Function, arguments: &[Value]) -> Option<CallKey> {
@@ -63,7 +63,7 @@ impl<'a> Evaluator<'a> {
             symbols,
             state,
             memo,
-            calls: HashMap::default(),
+            calls: Calls::default(),
             steps_left: limits::LOOP_STEPS,
             stop: None,
             steps_since_look: 0,

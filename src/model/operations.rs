@@ -113,6 +113,12 @@ impl Evaluator<'_> {
         operands: &[Expr],
     ) -> Evaluated<Value> {
         match op {
+            Op::Binary(operator)
+                if let (Value::Int(a), Value::Int(b), Type::Int) = (a, b, &node.ty)
+                    && let Ok(result) = arithmetic::integers(operator, *a, *b) =>
+            {
+                Ok(Value::Int(result))
+            }
             Op::Binary(operator) if node.ty.item().is_none() => {
                 combine(operator, a, b, &node.ty, &node.span)
             }

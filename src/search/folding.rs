@@ -15,6 +15,7 @@ use super::space::{Failure, Path, Space, Successors};
 
 /// The states on the way that come after these are stored like any others.
 pub const MOST_INNER: usize = 2048;
+const SHORT_CHAIN: usize = 32;
 
 /// In place of an operator: the successor is one that folded moves alone lead to.
 pub const ON_THE_WAY: usize = usize::MAX;
@@ -109,7 +110,7 @@ impl Closure {
         self.index.clear();
         self.origins.clear();
         out.clear();
-        self.enter(state, 0, 0);
+        self.enter(state, 0, 0, fold);
         let (mut successors, mut at) = (std::mem::take(&mut self.successors), 0);
         while let Some(&(before, paid)) = self.links.get(at) {
             let (from, is_first) = (&self.words[at * width..][..width], at == 0);
@@ -128,7 +129,7 @@ impl Closure {
             for (nth, operator) in successors.operators(width).enumerate() {
                 let (cost, _, next) = successors.record(nth, width);
                 if fold.takes(&self.words[at * width..][..width], &successors, nth, operator) {
-                    self.enter(next, at, paid.saturating_add(cost));
+                    self.enter(next, at, paid.saturating_add(cost), fold);
                 } else {
                     out.push(operator, paid.saturating_add(cost), next)?;
                     self.origins.push(at as u32);
@@ -141,19 +142,26 @@ impl Closure {
     }
 
     #[inline]
-    fn enter(&mut self, state: &[u64], before: usize, cost: u64) {
-        let (words, width) = (&self.words, state.len());
-        let held = |&number: &u32| &words[number as usize * width..][..width];
-        let hash = |state: &[u64]| FixedState::default().hash_one(state);
-        if let Entry::Vacant(vacancy) = self.index.entry(
-            hash(state),
-            |it| held(it).iter().zip(state).all(|(a, b)| a == b),
-            |it| hash(held(it)),
-        ) {
-            vacancy.insert(self.links.len() as u32);
+    fn enter(&mut self, state: &[u64], before: usize, cost: u64, fold: &Fold) {
+        // A chain meets a state twice only by going round for ever, which can be noticed later.
+        if (fold.is_forced() && self.links.len() < SHORT_CHAIN) || self.index_if_new(state) {
             self.words.extend_from_slice(state);
             self.links.push((before as u32, cost));
         }
+    }
+
+    #[inline]
+    fn index_if_new(&mut self, state: &[u64]) -> bool {
+        let (words, width) = (&self.words, state.len());
+        let held = |&number: &u32| &words[number as usize * width..][..width];
+        let hash = |state: &[u64]| FixedState::default().hash_one(state);
+        let is_it = |it: &u32| held(it).iter().zip(state).all(|(a, b)| a == b);
+        let Entry::Vacant(vacancy) = self.index.entry(hash(state), is_it, |it| hash(held(it)))
+        else {
+            return false;
+        };
+        vacancy.insert(self.links.len() as u32);
+        true
     }
 
     /// Adds the states on the way to a successor to a path that ends in the first.

@@ -9,7 +9,7 @@ use bytemuck::Pod;
 use super::memory::{OutOfMemory, filled};
 
 #[cfg(not(target_family = "wasm"))]
-const SMALLEST_MAPPED: usize = (256 << 10) + 1;
+const SMALLEST_MAPPED: usize = (1 << 20) + 1;
 
 /// A zeroed array. A large one comes straight from the system, and costs nothing until it is touched.
 pub struct Pages<T> {

@@ -17,7 +17,7 @@ use crate::search::{Limit, Status};
 use crate::source::Error;
 
 /// A batch runs on one thread for this long, and for its first instance, whose code the rest reuse.
-const ALONE: Duration = Duration::from_millis(30);
+const ALONE: Duration = Duration::from_millis(10);
 /// Outcomes that may wait for an earlier one, for each thread.
 const WAITING: usize = 32;
 

@@ -28,6 +28,7 @@ const ALWAYS_AFFORDED: u64 = 4 << 20;
 const BYTES_PER_STEP: (u64, u64) = (600, 3 * size_of::<Value>() as u64);
 
 const FRAME_BYTES: u64 = 256 << 20;
+const ILLEGAL_STEP: &str = "the path found has a step that the rules do not allow";
 
 pub struct Replayed {
     pub steps: Vec<Step>,
@@ -113,6 +114,10 @@ impl<'a> Replayer<'a> {
                 paths.steps(made.id, &state)?,
                 self.frames(made.frames),
             ));
+            // After the name, which finds the definitions of `state` still worked out.
+            if self.interpreter.is_avoided(&made.state)? {
+                return Err(mismatch(model, &state, ILLEGAL_STEP).into());
+            }
             values.extend_from_slice(&made.state);
             (state, cost) = (made.state, cost.saturating_add(made.cost));
             paid.push(cost);
@@ -164,7 +169,7 @@ impl<'a> Replayer<'a> {
         each.find(|&((cost, _, state), _)| state.iter().eq(to) && cost <= enough).map(|(_, id)| id)
     }
 
-    /// Makes the move of this number, if that is legal and does what the path says.
+    /// Makes the move of this number, if it applies and does what the path says.
     fn attempt(
         &mut self,
         id: usize,
@@ -175,8 +180,7 @@ impl<'a> Replayer<'a> {
         let made = self.interpreter.attempt(self.interpreter.model.move_numbered(id), from)?;
         let arrives = made.state == *to
             || self.normaliser.normalised(Role::Unshown, made.state.clone()).ok()? == *to;
-        let is_legal = !self.interpreter.is_avoided(&made.state).ok()?;
-        (arrives && is_legal && made.cost <= enough).then_some(made)
+        (arrives && made.cost <= enough).then_some(made)
     }
 
     fn report(
@@ -230,10 +234,8 @@ fn find_move(
         }
         best.as_ref().is_none_or(|best| best.cost > enough)
     })?;
-    match best.filter(|best| best.cost <= enough || !model.has_unshown_rules()) {
-        Some(best) if !interpreter.is_avoided(&best.state)? => Ok(best),
-        _ => Err(mismatch(model, from, "the path found has a step that the rules do not allow")),
-    }
+    best.filter(|best| best.cost <= enough || !model.has_unshown_rules())
+        .ok_or_else(|| mismatch(model, from, ILLEGAL_STEP))
 }
 
 /// A replay that fails is the file's fault if it calls states equivalent, and otherwise ours.

@@ -265,8 +265,8 @@ impl Specialiser<'_> {
                 if reducer == Reducer::ArgMin { places } else { -places },
             );
             let key = self.terms.add(rank, position);
-            let key = self.terms.select(is_there, key, none);
-            self.terms.binary(Binary::Min, least, key)
+            let lesser = self.terms.binary(Binary::Min, least, key);
+            self.terms.select(is_there, lesser, least)
         });
         let position = self.terms.with(Binary::And, least, places - 1);
         Some((self.terms.less(least, none), self.terms.clamp(position, last as u64 + 1)))
