@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::combine::Max;
 use super::obstacle::goal_codes;
-use super::patterns::{Patterns, Plan};
+use super::patterns::{self, Patterns, Plan};
 use super::{Derived, Heuristic, Obstacle, Request};
 use super::{breakpoints, counting, disorder, manhattan, misplaced, sampling, unmet, zero};
 use crate::search::limits::Abort;
@@ -83,6 +83,7 @@ fn of_every_kind(
     candidates.extend(quick(request));
     candidates.extend(unmet::of(&mut task));
     candidates.extend(disorder::all(&mut task, || (request.analyses)().ok()?.goal_boards()));
+    candidates.extend(patterns::of_addends(request, LEVELS[request.level].states)?);
     match plan.map(|plan| plan.carry_out(request)) {
         Some(Ok(tables)) => candidates.push(tables),
         Some(Err(Abort::Refused(_))) | None => {}

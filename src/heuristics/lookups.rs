@@ -15,6 +15,7 @@ use crate::task::operations::Binary;
 use crate::task::perfect_hash::PerfectHash;
 use crate::task::table::{Large, Table};
 use crate::task::term::{Term, Terms};
+use crate::task::unpacked::Source;
 
 /// A larger distance is stored as this one, so that no sum overflows.
 const FARTHEST: u64 = MAX_COST >> 12;
@@ -34,6 +35,9 @@ pub struct Lookups {
     /// Slots that must all hold different codes.
     #[serde(skip)]
     pub apart: std::ops::Range<usize>,
+    /// Where each slot is in a real state. Empty unless the tables are of an unpacked task.
+    #[serde(skip)]
+    pub sources: Vec<Source>,
 }
 
 /// The sum wraps.
@@ -121,10 +125,10 @@ impl Key {
         self.weights.iter().map(weight).fold(self.first, u64::wrapping_add)
     }
 
-    fn term(&self, terms: &mut Terms) -> Term {
+    fn term(&self, terms: &mut Terms, source: impl Fn(usize) -> Source) -> Term {
         let first = terms.int(self.first as i64);
         self.weights.iter().fold(first, |sum, (slot, weight)| {
-            let held = terms.slot(*slot);
+            let held = source(*slot).term(terms);
             let weight = match weight {
                 Weight::Times(factor) => terms.with(Binary::Mul, held, *factor as i64),
                 Weight::ByCode(weights) => {
@@ -141,6 +145,10 @@ impl Lookups {
     pub fn add_table(&mut self, table: Table) -> usize {
         self.tables.push(table);
         self.tables.len() - 1
+    }
+
+    fn source(&self, slot: usize) -> Source {
+        self.sources.get(slot).copied().unwrap_or(Source::Slot(slot))
     }
 
     fn perfect_hash(&self, probe: &Probe, pilots: usize) -> PerfectHash {
@@ -162,10 +170,11 @@ impl Heuristic for Lookups {
 
     /// Tables that hold a state hold every state that it leads to.
     fn covers(&self, codes: &[u64]) -> bool {
-        BTreeSet::from_iter(&codes[self.apart.clone()]).len() == self.apart.len()
+        let code_in = |slot: usize| self.source(slot).code(codes);
+        BTreeSet::from_iter(self.apart.clone().map(code_in)).len() == self.apart.len()
             && self.sums.iter().flatten().all(|probe| {
                 let Address::Hashed { members, pilots } = probe.address else { return true };
-                let key = self.keys[probe.key].of(|slot| codes[slot]);
+                let key = self.keys[probe.key].of(code_in);
                 let index = self.perfect_hash(probe, pilots).index(key);
                 self.tables[members].get(index as i64) == key as i64
             })
@@ -176,7 +185,8 @@ impl Heuristic for Lookups {
     }
 
     fn term(&self, terms: &mut Terms) -> Term {
-        let keys: Vec<_> = self.keys.iter().map(|key| key.term(terms)).collect();
+        let keys: Vec<_> =
+            self.keys.iter().map(|key| key.term(terms, |it| self.source(it))).collect();
         let (mut greatest, mut is_dead) = (Term::ZERO, Term::FALSE);
         for probes in &self.sums {
             let mut sum = Term::ZERO;

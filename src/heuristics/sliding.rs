@@ -151,7 +151,9 @@ impl Sliding {
     pub fn by_place(task: &Task, stop: &Stop) -> Option<Sliding> {
         let goal = task.goal_codes();
         let is_full = |it: &Variable| {
-            it.len > 2 && it.code_count <= MOST_CELLS as u64 && it.codes().count() <= it.len + 1
+            it.slots().filter(|&slot| !task.is_frozen[slot]).count() > 2
+                && it.code_count <= MOST_CELLS as u64
+                && it.codes().count() <= it.len + 1
         };
         let index = task
             .variables

@@ -3,7 +3,7 @@
 //!
 //! Folded moves all cost the same or form one chain, so going through them breadth first finds their cheapest ways.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 
 use fixedbitset::FixedBitSet;
 use foldhash::fast::FixedState;
@@ -145,7 +145,7 @@ impl Closure {
     fn enter(&mut self, state: &[u64], before: usize, cost: u64, fold: &Fold) {
         // A chain meets a state twice only by going round for ever, which can be noticed later.
         if (fold.is_forced() && self.links.len() < SHORT_CHAIN) || self.index_if_new(state) {
-            self.words.extend_from_slice(state);
+            state.iter().for_each(|&word| self.words.push(word));
             self.links.push((before as u32, cost));
         }
     }
@@ -154,7 +154,11 @@ impl Closure {
     fn index_if_new(&mut self, state: &[u64]) -> bool {
         let (words, width) = (&self.words, state.len());
         let held = |&number: &u32| &words[number as usize * width..][..width];
-        let hash = |state: &[u64]| FixedState::default().hash_one(state);
+        let hash = |state: &[u64]| {
+            let mut hasher = FixedState::default().build_hasher();
+            state.iter().for_each(|&word| hasher.write_u64(word));
+            hasher.finish()
+        };
         let is_it = |it: &u32| held(it).iter().zip(state).all(|(a, b)| a == b);
         let Entry::Vacant(vacancy) = self.index.entry(hash(state), is_it, |it| hash(held(it)))
         else {

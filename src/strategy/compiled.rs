@@ -68,6 +68,11 @@ pub trait Transformation: Send + Sync {
         None
     }
 
+    /// Whether [the last move](Task::last_move) is the estimate, for as long as there is no other.
+    fn charges_last_move(&self) -> bool {
+        false
+    }
+
     /// The moves that are made on the way to others.
     fn fold(&self, _: &Layout) -> Option<Fold> {
         None
@@ -95,7 +100,7 @@ pub trait Transformation: Send + Sync {
 impl dyn Transformation + '_ {
     /// Whether it needs new code.
     pub fn changes_rules(&self) -> bool {
-        self.rewriting().is_some() || self.estimate().is_some()
+        self.rewriting().is_some() || self.estimate().is_some() || self.charges_last_move()
     }
 }
 
@@ -161,6 +166,13 @@ impl Compiled {
                 estimate.value = total(&mut task.terms, vec![estimate.value, gap]);
             }
             for transformation in form.transformations {
+                if transformation.charges_last_move()
+                    && estimator.is_blind()
+                    && let Some(charge) = task.last_move()
+                {
+                    estimate.value = charge;
+                    reductions.push(transformation.reduction());
+                }
                 if let Some(rewriting) = transformation.rewriting()
                     && let Some(other) = rewriting.rewrite(&task)
                 {

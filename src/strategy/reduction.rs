@@ -48,6 +48,8 @@ pub enum Reduction {
     IntegerProgram,
     /// The SAT solver finds the goal state that the pieces have least far to go to, and they are taken there.
     NearestGoal,
+    /// Where there is no other estimate, a state that is no goal is charged the cheapest move.
+    LastMove,
 }
 
 impl Reduction {
@@ -74,6 +76,7 @@ impl Reduction {
         Reduction::Tours,
         Reduction::IntegerProgram,
         Reduction::NearestGoal,
+        Reduction::LastMove,
     ];
 
     /// Its name on the command line and in JSON.
@@ -100,6 +103,7 @@ impl Reduction {
             Reduction::Tours => "tours",
             Reduction::IntegerProgram => "integer-program",
             Reduction::NearestGoal => "nearest-goal",
+            Reduction::LastMove => "last-move",
         }
     }
 }

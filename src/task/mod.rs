@@ -34,6 +34,7 @@ mod variable;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use crate::search::space::MAX_COST;
 pub use algebra::Literal;
 pub use consequences::{Consequences, PATTERNS};
 pub use evaluate::{Formula, Valuation};
@@ -129,10 +130,20 @@ impl Task {
         first_slot
     }
 
-    /// Rewrites the operators and the goal, which loses its fault.
+    /// Rewrites the operators, what is avoided, and the goal, which loses its fault.
     fn rewrite(&mut self, rewriter: &mut impl Rewriter) {
         self.goal = Fallible::safe(rewriter.rewrite(&mut self.terms, self.goal.value));
         self.operators.iter_mut().for_each(|it| *it = it.rewritten(&mut self.terms, rewriter));
+        self.avoid = self.avoid.map(|it| rewriter.rewrite(&mut self.terms, it));
+    }
+
+    /// 0 at a goal, and otherwise the least that any move costs. `None` if that is nothing.
+    pub fn last_move(&mut self) -> Option<Term> {
+        let moves = self.operators.iter().filter(|it| it.stage == 0);
+        let least = moves.map(|it| self.terms.bounds(it.cost.value).low).min()?;
+        let may_be_goal = self.terms.or(self.goal.fault, self.goal.value);
+        let cost = self.terms.int(least.min(MAX_COST as i64));
+        (least > 0).then(|| self.terms.select(may_be_goal, Term::ZERO, cost))
     }
 
     pub fn has_equal_costs(&self) -> bool {

@@ -130,20 +130,29 @@ pub fn work(parts: &mut Parts, (states, may_partition): (u64, bool)) -> u64 {
 
 /// The distances are added if no move changes two patterns, and otherwise the greatest counts.
 pub fn named(parts: &mut Parts, patterns: &[Vec<Part>], states: u64, builder: &Builder) -> Built {
-    let charged = parts.charged_effects(patterns);
-    let (adds, at_once) = (charged.is_some(), patterns.len().min(builder.resources.threads));
-    let effects = charged.unwrap_or_else(|| vec![parts.effects.clone(); patterns.len()]);
-    let databases = play_each(parts, (patterns, &effects), (states, at_once), builder, |played| {
+    if let Some(effects) = parts.charged_effects(patterns) {
+        return added(parts, (patterns, &effects), states, builder);
+    }
+    let effects = vec![parts.effects.clone(); patterns.len()];
+    Ok(added(parts, (patterns, &effects), states, builder)?.map(|(lookups, most)| {
+        let sums = lookups.sums.concat().into_iter().map(|it| vec![it]).collect();
+        (Lookups { sums, ..lookups }, most)
+    }))
+}
+
+/// Each pattern has moves with costs of its own, and the distances are added.
+pub fn added(
+    parts: &Parts,
+    each: (&[Vec<Part>], &[Vec<Effect>]),
+    states: u64,
+    builder: &Builder,
+) -> Built {
+    let at_once = each.0.len().min(builder.resources.threads);
+    let databases = play_each(parts, each, (states, at_once), builder, |played| {
         let distances = played.graph.distances(&builder.resources.stop)?;
         Database::new(played, &[distances], builder)
     })?;
-    Ok(databases.map(|databases| {
-        let (mut lookups, most) = lookups(databases);
-        if !adds {
-            lookups.sums = lookups.sums.concat().into_iter().map(|it| vec![it]).collect();
-        }
-        (lookups, most)
-    }))
+    Ok(databases.map(lookups))
 }
 
 fn partitioned(

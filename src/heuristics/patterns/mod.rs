@@ -1,5 +1,6 @@
 //! Pattern databases: the true distances in smaller puzzles, which keep only part of the state.
 
+mod addends;
 mod bit_sweep;
 mod cache;
 mod cosets;
@@ -24,10 +25,15 @@ use super::obstacle::{Culprit, Obstacle};
 use super::sliding::Sliding;
 use super::sliding_search::SlidingTables;
 use super::{Derived, Heuristic, Request, zero};
+use crate::search::Status;
 use crate::search::limits::Abort;
 use crate::source::wording::grouped;
+use crate::task::operations::Binary;
+use crate::task::term::Node;
+use crate::task::unpacked::{Source, Unpacked};
+use crate::task::{Task, TooLarge};
+use addends::SplitCosts;
 use cosets::Blueprint;
-
 use dense::Dense;
 pub use named::{Group, Member};
 use named::{pattern, sliding_groups};
@@ -52,6 +58,24 @@ pub fn of_groups(request: &Request, groups: &[Group]) -> Derived {
     Plan::new(request, Patterns::Named(groups))?.carry_out(request)
 }
 
+/// Tables of up to so many `states` each, if costs are sums whose [addends] they can share out.
+pub fn of_addends(request: &Request, states: u64) -> Result<Option<Arc<dyn Heuristic>>, Status> {
+    let has_sum = |task: &Task| {
+        let is_sum = |cost| matches!(task.terms.node(cost), Node::Binary(Binary::Add, ..));
+        task.operators.iter().any(|it| is_sum(it.cost.value))
+    };
+    let task = request.unrolled().ok().filter(|it| has_sum(it) && !request.builder.is_dry_run);
+    let Some((Ok(effects), task)) = task.map(|mut it| (it.effects(), it)) else { return Ok(None) };
+    let affordable = request.builder.resources.table_bytes / explicit::STATE_BYTES / 32;
+    let (mut parts, states) = (Parts::new(task, effects, usize::MAX), states.min(affordable));
+    let Some(SplitCosts { patterns, effects }) = SplitCosts::of(&mut parts, states) else {
+        return Ok(None);
+    };
+    let built = explicit::added(&parts, (&patterns, &effects), states, request.builder)?.ok();
+    let (shares_costs, is_guarded) = (true, request.are_images);
+    Ok(built.map(|(it, _)| Arc::new(Lookups { shares_costs, is_guarded, ..it }) as _))
+}
+
 #[derive(Clone, Copy)]
 pub enum Patterns<'a> {
     /// Chosen so that each has up to this many states.
@@ -66,6 +90,8 @@ pub struct Plan {
     construction: Construction,
     fingerprint: Xxh3,
     start: Vec<u64>,
+    /// Empty unless the tables are of the unpacked task.
+    sources: Vec<Source>,
 }
 
 enum Construction {
@@ -81,68 +107,55 @@ enum Construction {
     },
 }
 
-impl Plan {
-    pub fn new(request: &Request, patterns: Patterns) -> Result<Plan, Abort<Obstacle>> {
-        let (mut task, table_bytes) = (request.unrolled()?, request.builder.resources.table_bytes);
-        let mut fingerprint = Xxh3::new();
-        (env!("CARGO_PKG_VERSION"), TABLE_VERSION, &task).hash(&mut fingerprint);
-
-        let start = task.start.clone();
+impl Construction {
+    /// Each of these adds to the `fingerprint` what it has chosen.
+    fn sliding(
+        task: &mut Task,
+        patterns: Patterns,
+        builder: &Builder,
+        fingerprint: &mut Xxh3,
+    ) -> Option<Construction> {
+        let Resources { table_bytes, stop, .. } = builder.resources;
         let is_named = matches!(patterns, Patterns::Named(_));
-        let board = Sliding::of(&mut task)
-            .ok()
-            .or_else(|| {
-                Sliding::by_place(&task, &request.builder.resources.stop).filter(|_| !is_named)
-            })
-            .filter(|it| it.slots.len() <= sweep::MOST_CELLS && !it.pieces.is_empty());
-        let groups = board.as_ref().and_then(|board| match patterns {
+        let board =
+            Sliding::of(task).ok().or_else(|| Sliding::by_place(task, stop).filter(|_| !is_named));
+        let board =
+            board.filter(|it| it.slots.len() <= sweep::MOST_CELLS && !it.pieces.is_empty())?;
+        let groups = match patterns {
             Patterns::Chosen(states) | Patterns::Thorough(states) => {
-                Some(Ok(groups::size(board, states, table_bytes)))
+                Ok(groups::size(&board, states, *table_bytes))
             }
-            Patterns::Named(named) => sliding_groups(board, named)
-                .filter(|all| groups::fit(board, all.iter().map(Vec::len), table_bytes))
-                .map(Err),
-        });
-        if let Some((board, groups)) = board.zip(groups) {
-            groups.hash(&mut fingerprint);
-            return Ok(Plan {
-                construction: Construction::Sliding(board, groups),
-                fingerprint,
-                start,
-            });
-        }
+            Patterns::Named(named) => Err(sliding_groups(&board, named)
+                .filter(|all| groups::fit(&board, all.iter().map(Vec::len), *table_bytes))?),
+        };
+        groups.hash(fingerprint);
+        Some(Construction::Sliding(board, groups))
+    }
 
-        if let Patterns::Thorough(states) = patterns
-            && let Some(blueprint) = Blueprint::of(&task, ENTRIES_PER_STATE * states, request)
-        {
-            blueprint.describe(&mut fingerprint);
-            return Ok(Plan {
-                construction: Construction::Cosets(Box::new(blueprint)),
-                fingerprint,
-                start,
-            });
-        }
-
-        let effects = task.effects()?;
+    /// For any rules.
+    fn of_parts(
+        mut task: Task,
+        patterns: Patterns,
+        builder: &Builder,
+        fingerprint: &mut Xxh3,
+    ) -> Result<Construction, Abort<Obstacle>> {
+        let (effects, table_bytes) = (task.effects()?, builder.resources.table_bytes);
         let affordable = MOST_EXPLICIT.min(table_bytes / explicit::STATE_BYTES / 2);
+        let is_thorough = matches!(patterns, Patterns::Thorough(_));
         let (parts, states, named) = match patterns {
             // With two kinds of piece beside a blank, keeping one of them keeps everything.
             Patterns::Chosen(states) | Patterns::Thorough(states) => {
-                let mut parts = Parts::new(task, effects, 4);
+                let mut parts = Parts::new(task, effects, 4).with_carriers_as_context(states);
                 let length = parts.length_within(states.min(table_bytes / dense::ENTRY_BYTES));
-                if matches!(patterns, Patterns::Thorough(_))
+                if is_thorough
                     && length > 0
                     && let apart = parts.apart(length)
-                    && let Some(tables) = Dense::all(&mut parts, &apart, request.builder)
+                    && let Some(tables) = Dense::all(&mut parts, &apart, builder)
                     && tables.iter().map(|it| it.len * dense::ENTRY_BYTES).sum::<u64>()
                         <= table_bytes
                 {
-                    ("dense", apart, parts.context).hash(&mut fingerprint);
-                    return Ok(Plan {
-                        construction: Construction::Dense(tables),
-                        fingerprint,
-                        start,
-                    });
+                    ("dense", apart, parts.context).hash(fingerprint);
+                    return Ok(Construction::Dense(tables));
                 }
                 let first =
                     parts.wanted.iter().chain(&parts.others).take(1).cloned().collect::<Vec<_>>();
@@ -158,18 +171,41 @@ impl Plan {
                 (parts, affordable, Some(patterns))
             }
         };
-        let may_partition = matches!(patterns, Patterns::Thorough(_)) && states <= PATTERN_STATES;
-        (states, may_partition, &named, &parts.wanted, &parts.others).hash(&mut fingerprint);
-        Ok(Plan {
-            construction: Construction::General {
-                parts: Box::new(parts),
-                states,
-                may_partition,
-                named,
-            },
-            fingerprint,
-            start,
-        })
+        let may_partition = is_thorough && states <= PATTERN_STATES;
+        (states, may_partition, &named, &parts.wanted, &parts.others).hash(fingerprint);
+        Ok(Construction::General { parts: Box::new(parts), states, may_partition, named })
+    }
+}
+
+/// A pattern can keep some members of a set, or a row with its column, only if those are slots.
+fn task_for(request: &Request, patterns: Patterns) -> Result<Unpacked, TooLarge> {
+    if let Patterns::Thorough(_) = patterns
+        && let Ok(unpacked) = (request.analyses)()?.unpacked_from(request.start)
+        && unpacked.has_new_slots()
+    {
+        return Ok(unpacked.for_tables());
+    }
+    Ok(Unpacked { task: request.unrolled()?, sources: Vec::new() })
+}
+
+impl Plan {
+    pub fn new(request: &Request, patterns: Patterns) -> Result<Plan, Abort<Obstacle>> {
+        let Unpacked { mut task, sources } = task_for(request, patterns)?;
+        let mut fingerprint = Xxh3::new();
+        (env!("CARGO_PKG_VERSION"), TABLE_VERSION, &task).hash(&mut fingerprint);
+        let construction = if let Some(sliding) =
+            Construction::sliding(&mut task, patterns, request.builder, &mut fingerprint)
+        {
+            sliding
+        } else if let (Patterns::Thorough(states), []) = (patterns, &sources[..])
+            && let Some(blueprint) = Blueprint::of(&task, ENTRIES_PER_STATE * states, request)
+        {
+            blueprint.describe(&mut fingerprint);
+            Construction::Cosets(Box::new(blueprint))
+        } else {
+            Construction::of_parts(task, patterns, request.builder, &mut fingerprint)?
+        };
+        Ok(Plan { construction, fingerprint, start: request.start.to_vec(), sources })
     }
 
     /// Whether the tables take all of `manhattan` into account.
@@ -217,7 +253,8 @@ impl Plan {
             return zero::derive(request);
         }
         for entry in self.entries(builder.resources) {
-            match entry.load(builder.resources.threads) {
+            let loaded = entry.load(builder.resources.threads);
+            match loaded.map(|it| Lookups { sources: self.sources.clone(), ..it }) {
                 Some(lookups) if lookups.covers(&self.start) => {
                     return self.with(lookups, request);
                 }
@@ -225,7 +262,7 @@ impl Plan {
                 None => vacant = vacant.or(Some(entry)),
             }
         }
-        let lookups = self.build(builder)?;
+        let lookups = Lookups { sources: self.sources.clone(), ..self.build(builder)? };
         if let Some(Err(error)) = vacant.map(|entry| entry.store(&lookups)) {
             (builder.tell)(Report::NotCached(error));
         }
@@ -239,7 +276,9 @@ impl Plan {
             Construction::Sliding(Sliding { by_place: Some((slots, _)), .. }, _) => {
                 Ok(Arc::new(Lookups { apart: slots, ..lookups }))
             }
-            Construction::Sliding(board, _) if lookups.table_bytes() >= fewest_bytes => {
+            Construction::Sliding(board, _)
+                if lookups.table_bytes() >= fewest_bytes && self.sources.is_empty() =>
+            {
                 Ok(Arc::new(SlidingTables {
                     lookups: Arc::new(lookups),
                     blank: board.blank as u64,

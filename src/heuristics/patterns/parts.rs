@@ -11,6 +11,9 @@ use crate::task::flow::shifts;
 use crate::task::operations::Binary;
 use crate::task::term::{Node, Term};
 
+/// Beside its carriers, a pattern must have room for this many fillings of other parts.
+const LEAST_ROOM: f64 = 8.0;
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Part {
     Slot(usize),
@@ -76,6 +79,50 @@ impl Parts {
             }
         }
         parts
+    }
+
+    /// Adds to the context each *carrier*: a small variable, such as the places of two trucks, on
+    /// which other parts of the goal depend, and which moves without regard to those.
+    pub fn with_carriers_as_context(mut self, states: u64) -> Parts {
+        let variables = self.task.variables.clone();
+        for variable in variables.iter().rev() {
+            let is_own =
+                |part: &Part| matches!(part, Part::Slot(it) if variable.slots().contains(it));
+            let own = Vec::from_iter(self.candidates().into_iter().filter(is_own));
+            let rest = Vec::from_iter(self.wanted.iter().filter(|it| !is_own(it)));
+            if own.is_empty()
+                || rest.len() <= own.len()
+                || LEAST_ROOM * self.size(&own) > states as f64
+            {
+                continue;
+            }
+            let (own, rest) = (self.slots_of(&own), self.slots_of(rest));
+            if !self.read_to_write(&rest).is_disjoint(&own)
+                && self.read_to_write(&own).is_disjoint(&rest)
+            {
+                for list in [&mut self.wanted, &mut self.others] {
+                    self.context.extend(list.extract_if(.., |it| is_own(it)));
+                }
+            }
+        }
+        self
+    }
+
+    fn slots_of<'p>(&self, parts: impl IntoIterator<Item = &'p Part>) -> BTreeSet<usize> {
+        let slots = |part: &Part| match *part {
+            Part::Slot(slot) => slot..slot + 1,
+            Part::Piece(variable, _) => self.task.variables[variable].slots(),
+        };
+        parts.into_iter().flat_map(slots).collect()
+    }
+
+    /// The slots that decide whether and how moves write these.
+    fn read_to_write(&self, slots: &BTreeSet<usize>) -> BTreeSet<usize> {
+        let roots = self.effects.iter().flat_map(|effect| {
+            let writes = effect.writes.iter().filter(|it| slots.contains(it.0));
+            writes.flat_map(|(_, &code)| [effect.applies, code])
+        });
+        self.task.terms.slots_touched(roots)
     }
 
     fn read_by_goal(&self) -> Vec<bool> {

@@ -206,7 +206,7 @@ fn games_keep_their_cheapest_solution_with_each_technique_and_with_all() {
     keep_their_cheapest(
         84,
         games::puzzle,
-        [Pieces, Landmarks, Folding, Dives, DeadEnds, Elimination],
+        [Pieces, Landmarks, Folding, Dives, DeadEnds, Elimination, LastMove],
     );
 }
 
@@ -238,6 +238,8 @@ fn solve_in_every_way(
             .copied()
             .filter(|it| ![kept, Reduction::Heuristics].contains(it))
             .collect(),
+        // Tables would be exact, and leave it nothing to do.
+        table_memory: Some(0),
         ..all.clone()
     };
     let folder = tempfile::tempdir().unwrap();

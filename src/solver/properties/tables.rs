@@ -1,13 +1,16 @@
 //! Dense tables and partitioned costs, at sizes that cut small puzzles into several patterns.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
 use fastrand::Rng;
 
+use super::games::{self, one_of, pick};
 use super::hurried;
 use super::searches::true_distances;
 use super::{Attempts, for_each_puzzle};
-use crate::heuristics::patterns::{Patterns, Plan};
+use crate::heuristics::patterns::{self, Patterns, Plan};
+use crate::heuristics::{Heuristic, Request};
 use crate::model::Model;
 use crate::search::space::{FORBIDDEN, Space};
 use crate::solver::interpreted::Interpreted;
@@ -75,9 +78,10 @@ struct Made {
     is_by_symmetry: bool,
 }
 
+const ALL_STATES: u64 = 243;
+
 /// Builds tables of several sizes. None may overestimate, and those of the whole puzzle must be exact.
 fn checked_tables(puzzle: &Puzzle, model: &Model, text: &str) -> Vec<Made> {
-    const ALL_STATES: u64 = 243;
     let layout = Layout::whole(model);
     let distances = true_distances(model, &layout).unwrap_or_default();
     let check = |states: u64| {
@@ -147,6 +151,99 @@ fn no_table_overestimates_and_independent_moves_lose_no_solution() {
     dense.require_one_in(8, "a dense table");
     partitioned.require_one_in(12, "cost partitioning");
     ordered.require_one_in(8, "one order of independent moves");
+}
+
+/// Parcels that trucks carry along a line. The parcels that are left may be a set.
+fn deliveries(random: &mut Rng) -> String {
+    let home = pick(random, &["", " and truck[0] == 0", " and truck == [1, 1]"]);
+    let avoid =
+        pick(random, &["False", "truck[0] == truck[1] == 2", "1 in left and 0 not in left"]);
+    let places = Vec::from_iter((0..5).map(|_| random.u8(..3)));
+    format!(
+        "params.place = {places:?}\nstate.truck = {{ values = 'range(3)', start = [0, 2] }}
+        state.left = {{ values = 'range(5)', start_from = 'set(range(5))' }}
+        goal.when = 'len(left) == 0{home}'\navoid.when = '{avoid}'\nmoves = [
+        {{ for = 't in range(2), d in [-1, 1]', when = '0 <= truck[t] + d < 3', do = 'truck[t] += d', cost = '{}' }},
+        {{ for = 't in range(2), p in range(5)', when = 'truck[t] == place[p] and {}', do = 'left -= {{p}}' }}]",
+        pick(random, &["1", "1 + t", "1 + len(left)"]),
+        pick(random, &["True", "(p + t) % 2 == 0", "p - 1 not in left"]),
+    )
+}
+
+/// Texts that are aligned, at a cost for each pair of them.
+fn alignments(random: &mut Rng) -> String {
+    let texts = Vec::from_iter((0..3).map(|_| Vec::from_iter((0..4).map(|_| random.u8(..3)))));
+    format!(
+        "params.text = {texts:?}\nstate.at = {{ values = 'range(4)', start = [0, 0, 0] }}
+        goal.when = 'at == [3, 3, 3]'\ndefine.'on(m, i)' = 'm >> i & 1 == 1'
+        [[moves]]\nfor = 'm in range(1, {})'\nwhen = 'all(at[i] < 3 for i in range(3) if on(m, i))'
+        do = 'for i in range(3): at[i] += m >> i & 1'
+        cost = '{} + sum(({}) if on(m, i) and on(m, j) else {} * (on(m, i) != on(m, j)) for i in range(3) for j in range(i))'",
+        random.u8(7..9),
+        pick(random, &["0", "0", "1", "m", "at[0]"]),
+        pick(random, &["text[i][at[i]] != text[j][at[j]]", "1 + abs(text[i][at[i]] - text[j][at[j]])"]),
+        random.u8(1..4),
+    )
+}
+
+/// No table that is made by `derive` may overestimate. Gives the estimates at the start.
+fn checked_at_sizes(
+    (puzzle, model, text): (&Puzzle, &Model, &str),
+    derive: fn(&Request, u64) -> Option<Arc<dyn Heuristic>>,
+) -> Vec<u64> {
+    let layout = Layout::whole(model);
+    let distances = true_distances(model, &layout).unwrap_or_default();
+    let check = |states: u64| {
+        let tables = puzzle.with_solver(
+            &hurried(),
+            |_| (),
+            |solver| {
+                Ok(solver.deriving(0, Some(&solver.resources()), |it| derive(&it.request, states)))
+            },
+        );
+        let mut estimator = Estimator::default();
+        estimator.derived.parts.push(tables.unwrap()?);
+        let mut plain = Interpreted::new(model, &layout, &estimator);
+        for (state, &distance) in &distances {
+            let estimate = plain.estimate(state).unwrap();
+            assert!(estimate <= distance || estimate == FORBIDDEN, "in {states}\n{text}");
+        }
+        plain.estimate(&layout.pack(model, &model.start)).ok()
+    };
+    [20, 80, 2000].into_iter().filter_map(check).collect()
+}
+
+fn thorough(request: &Request, states: u64) -> Option<Arc<dyn Heuristic>> {
+    Plan::new(request, Patterns::Thorough(states)).ok()?.carry_out(request).ok()
+}
+
+#[test]
+fn tables_of_sets_and_of_coordinates_never_overestimate() {
+    let informed = Attempts::default();
+    let games =
+        |seed| if seed % 3 == 0 { one_of(&[deliveries], seed) } else { games::puzzle(seed) };
+    for_each_puzzle(90, games, |puzzle, model, text| {
+        let estimates = checked_at_sizes((puzzle, model, text), thorough);
+        informed.count(estimates.iter().any(|&it| it > 0).then_some(()));
+        true
+    });
+    informed.require_one_in(2, "a table");
+}
+
+#[test]
+fn tables_that_share_out_the_addends_of_costs_never_overestimate() {
+    let informed = Attempts::default();
+    for_each_puzzle(
+        40,
+        |seed| one_of(&[alignments], seed),
+        |puzzle, model, text| {
+            let derive = |request: &Request, states| patterns::of_addends(request, states).unwrap();
+            let estimates = checked_at_sizes((puzzle, model, text), derive);
+            informed.count(estimates.iter().any(|&it| it > 0).then_some(()));
+            true
+        },
+    );
+    informed.require_one_in(2, "a table for each pair");
 }
 
 /// Tiles on a board of any size, some of which go one way only. Tile 5 costs `last`, and spoils any symmetry.

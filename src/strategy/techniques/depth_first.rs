@@ -111,7 +111,7 @@ fn is_promising(run: &Run, latest: Latest) -> bool {
     let is_vast =
         run.course.approach.compiled.layout.bits >= run.resources.schedule.bits_for_deepening;
     // Where an estimate for each piece has never had to rise, their moves interleave in very many ways.
-    is_informed
+    (is_informed || run.course.is_tree && latest.stats.generated < latest.stats.distinct)
         && plan.price() <= DEAREST
         && is_tree
         && is_vast

@@ -45,7 +45,8 @@ impl Technique for Dives {
 
     fn take_turn(&mut self, run: &mut Run) -> Turn {
         let bound = run.findings.bound;
-        if self.last.replace((run.effort, bound)).is_none_or(|(_, earlier)| earlier != bound) {
+        let earlier = self.last.replace((run.effort, bound)).map(|it| it.1);
+        if earlier != Some(bound) && run.first_estimate() < bound {
             return Ok(());
         }
         let (compiled, seed) = (Arc::clone(&run.course.approach.compiled), run.effort);

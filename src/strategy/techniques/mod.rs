@@ -15,6 +15,7 @@ mod folding;
 mod forced_moves;
 mod guided;
 mod integer_program;
+mod last_move;
 mod learning;
 mod move_order;
 mod move_pruning;
@@ -63,6 +64,7 @@ pub const TECHNIQUES: &[Declaration] = &[
     computed::TOURS,
     computed::OPERATOR_COUNTING,
     computed::LANDMARKS,
+    last_move::DECLARATION,
     nearest_goal::DECLARATION,
     dives::DECLARATION,
     packing::DIVES,

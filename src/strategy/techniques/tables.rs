@@ -26,6 +26,8 @@ pub const DECLARATION: Declaration = Declaration {
 const BYTES_PER_EXPANSION: u64 = 1024;
 /// Levels in a row that may bring nothing before no more are tried.
 const PATIENCE: usize = 3;
+/// Tables wait no more than this many times as long as building them takes.
+const LONGEST_WAIT: u64 = 6;
 const NEVER: u64 = u64::MAX;
 
 type Dues = [u64; LEVELS.len()];
@@ -78,7 +80,11 @@ fn previewed_dues(run: &Run) -> Dues {
         let is_new = |it: &Preview| before.replace(it.fingerprint) != Some(it.fingerprint);
         *due = preview(run, level).filter(is_new).map_or(NEVER, |it| {
             let is_unasked = run.configuration.growth.is_unasked();
-            let built = if is_unasked { run.after(it.work).max(*due) } else { it.due };
+            let built = match is_unasked {
+                true => (*due)
+                    .clamp(run.after(it.work), run.after(it.work.saturating_mul(LONGEST_WAIT))),
+                false => it.due,
+            };
             let read = it.cached_bytes.map(|bytes| bytes / BYTES_PER_EXPANSION / sharers(run));
             built.min(read.unwrap_or(NEVER))
         });

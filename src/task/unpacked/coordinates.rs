@@ -89,7 +89,7 @@ fn are_coordinates(task: &Task, pairs: &[[usize; 2]]) -> bool {
     is_plain
         && pairs.len() <= MOST_PAIRS
         && high.code_count.saturating_mul(1 << low.bits()) <= MOST_PLACES
-        && pairs.iter().flatten().any(|&it| !task.is_frozen[it])
+        && [0, 1].iter().all(|&side| pairs.iter().any(|it| !task.is_frozen[it[side]]))
         && task.operators.iter().all(asks_about_both)
 }
 

@@ -1,5 +1,5 @@
 //! A task as analyses take it apart: with its loops written out, one slot for a row and a column,
-//! and a slot for each bit of a set. It is never run.
+//! and a slot for each bit of a set. Only smaller puzzles that are made from it are run.
 
 mod bits;
 mod coordinates;
@@ -34,6 +34,24 @@ impl Unpacked {
         bits::unpack_sets(&mut task, &mut sources, most_terms + MOST_NEW_TERMS)?;
         coordinates::join_coordinates(&mut task, &mut sources)?;
         Ok(Unpacked { task, sources })
+    }
+
+    /// Whether it has slots that the real task lacks.
+    pub fn has_new_slots(&self) -> bool {
+        self.sources.iter().any(|it| !matches!(it, Source::Slot(_)))
+    }
+
+    /// The same, with a goal that names the codes of the new slots, and nothing left of the start in those that they replace.
+    pub fn for_tables(mut self) -> Unpacked {
+        self.task.fix_tested_slots();
+        for source in &self.sources {
+            match *source {
+                Source::Slot(_) => {}
+                Source::Bit(slot, _) => self.task.start[slot] = 0,
+                Source::Pair(slots, _) => slots.iter().for_each(|&it| self.task.start[it] = 0),
+            }
+        }
+        self
     }
 
     /// The same, with one slot for a walker and its heading, if it has one.
