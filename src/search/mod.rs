@@ -33,6 +33,7 @@
 
 mod algorithm;
 pub(crate) mod alternation;
+pub(crate) mod annealing;
 mod best_first;
 pub(crate) mod bidirectional;
 mod bounded;

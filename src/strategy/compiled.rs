@@ -389,14 +389,14 @@ impl<'a> Walk<'a> {
 
     /// Makes the cheapest move whose operator and result are wanted.
     pub fn step(&mut self, is_wanted: impl FnMut(usize, &[u64]) -> bool) -> Result<(), Diagnostic> {
-        self.step_if_any(is_wanted)?.then_some(()).ok_or_else(lost)
+        self.step_if_any(is_wanted)?.map(drop).ok_or_else(lost)
     }
 
-    /// The same, and says whether there is one.
+    /// The same, and gives its operator if there is one.
     pub fn step_if_any(
         &mut self,
         mut is_wanted: impl FnMut(usize, &[u64]) -> bool,
-    ) -> Result<bool, Diagnostic> {
+    ) -> Result<Option<usize>, Diagnostic> {
         let (state, paid) = self.path.iter().next_back().ok_or_else(lost)?;
         let expanded = match &mut self.folding {
             Some((fold, closure)) => {
@@ -407,15 +407,15 @@ impl<'a> Walk<'a> {
         expanded.map_err(|_| lost())?;
         let each = self.successors.operators(state.len()).zip(self.successors.records(state.len()));
         let wanted = each.enumerate().filter(|&(_, (id, (_, _, next)))| is_wanted(id, next));
-        let Some((nth, (_, (cost, _, next)))) = wanted.min_by_key(|(_, (_, record))| record.0)
+        let Some((nth, (id, (cost, _, next)))) = wanted.min_by_key(|(_, (_, record))| record.0)
         else {
-            return Ok(false);
+            return Ok(None);
         };
         self.folding
             .iter()
             .for_each(|(_, closure)| closure.lead_to(nth, next.len(), &mut self.path));
         self.path.push(next, paid + cost);
-        Ok(true)
+        Ok(Some(id))
     }
 }
 

@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use super::effects::Effect;
 use super::operations::{Binary, Bounds, Unary};
 use super::term::{Node, Term, Terms};
-use super::{Fallible, Task, TooLarge, UNROLLED_OPERATORS};
+use super::{Fallible, Rewriter, Substitution, Task, TooLarge, UNROLLED_OPERATORS};
 
 /// Ways in which one move may turn out.
 const MOST_OUTCOMES: usize = 64;
@@ -87,9 +87,8 @@ struct Blur<'a> {
 
 impl Blur<'_> {
     fn outcomes(&mut self, effect: &Effect) -> Result<Vec<Effect>, TooLarge> {
-        let (applies, cost) = (self.range(effect.applies).1, self.range(effect.cost).0);
-        let cost = self.terms.with(Binary::Max, cost, 0);
-        let mut outcomes = vec![Effect { id: effect.id, applies, writes: BTreeMap::new(), cost }];
+        let applies = self.range(effect.applies).1;
+        let mut outcomes = vec![Effect { applies, writes: BTreeMap::new(), ..*effect }];
         for (&slot, &code) in &effect.writes {
             if self.views[slot] == View::Hidden || applies == Term::FALSE {
                 continue;
@@ -102,17 +101,27 @@ impl Blur<'_> {
                 return Err(TooLarge);
             }
             for earlier in std::mem::take(&mut outcomes) {
-                for &(is_possible, code) in &choices {
+                for &(is_possible, written) in &choices {
                     let mut outcome = Effect {
                         applies: self.terms.and(earlier.applies, is_possible),
                         ..earlier.clone()
                     };
-                    outcome.writes.insert(slot, code);
+                    // The cost may depend on what is written, which this outcome settles.
+                    if choices.len() > 1 && self.views[slot] == View::Exact {
+                        let mut known = Substitution::default();
+                        known.insert(code, written);
+                        outcome.cost = known.rewrite(self.terms, outcome.cost);
+                    }
+                    outcome.writes.insert(slot, written);
                     outcomes.push(outcome);
                 }
             }
         }
         outcomes.retain(|it| it.applies != Term::FALSE && !it.writes.is_empty());
+        for Effect { cost, .. } in &mut outcomes {
+            let least = self.range(*cost).0;
+            *cost = self.terms.with(Binary::Max, least, 0);
+        }
         Ok(outcomes)
     }
 

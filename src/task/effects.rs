@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::operations::Binary;
 use super::term::{Node, Term, Terms};
-use super::{Fallible, Operator, Store, Substitution, Task, TooLarge};
+use super::{Fallible, Operator, Store, Substitution, Task, TooLarge, UNROLLED_OPERATORS};
 
 const MOST_MOVES: usize = 100_000;
+const MOST_CHOICES: usize = 1 << 15;
 const MOST_WORK: usize = 4_000_000;
 /// A variable with more cells than this is not read or written at unknown positions.
 const MOST_SPELLED_OUT: usize = 1024;
@@ -92,6 +93,23 @@ impl Task {
         self.operators = moves;
         self.sharpen(MOST_WORK);
         Ok(())
+    }
+
+    /// The same rules, in which only the move whose id is in a new slot can be made, and that slot.
+    pub fn with_chosen_move(self) -> Option<(Task, usize)> {
+        let is_suited = !self.normalises() && self.terms.param_count() == 0;
+        let task = Some(self).filter(|_| is_suited)?.unrolled().ok();
+        let mut task = task.filter(|it| it.operators.len() <= UNROLLED_OPERATORS)?;
+        let last = task.operators.iter().map(|it| it.id).max().filter(|&it| it < MOST_CHOICES)?;
+        let slot = task.add_variable("move".into(), 1, last as u64 + 1);
+        let chosen = task.terms.slot(slot);
+        for operator in &mut task.operators {
+            if let Some((pivot, value)) = operator.case.replace((chosen, operator.id as i64)) {
+                let is_the_case = task.terms.with(Binary::Eq, pivot, value);
+                operator.guard = operator.guard.map(|it| task.terms.and(is_the_case, it));
+            }
+        }
+        Some((task, slot))
     }
 
     /// Lets each store write what the rules say, though that may be no code. Where it is none, the move faults.

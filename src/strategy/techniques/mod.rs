@@ -28,6 +28,7 @@ mod phase;
 mod phases;
 mod pivots;
 mod potential;
+mod reordering;
 mod scramble;
 mod sequencing;
 mod shortening;
@@ -80,5 +81,6 @@ pub const TECHNIQUES: &[Declaration] = &[
     beam::BY_RELAXED_PLAN,
     weighted::DECLARATION,
     novelty::DECLARATION,
+    reordering::DECLARATION,
     shortening::DECLARATION,
 ];

@@ -69,7 +69,8 @@ impl Packer {
         };
         let mut walk = Walk::new(run.instance, &plain);
         for event in route {
-            if !walk.step_if_any(|_, next| self.walks.shows(event, &plain.layout.codes(next)))? {
+            let shows = |_, next: &[u64]| self.walks.shows(event, &plain.layout.codes(next));
+            if walk.step_if_any(shows)?.is_none() {
                 break;
             }
         }
