@@ -111,7 +111,7 @@ impl Team {
     fn weighted_time(&self, cheapest: Option<u64>) -> Duration {
         match self.best {
             // It has long failed to beat itself.
-            Some(_) if self.spent > 2 * self.spent_on_best => 4 * self.spent,
+            Some(_) if self.spent > 3 * self.spent_on_best => 4 * self.spent,
             best if best == cheapest => self.spent,
             Some(_) => 2 * self.spent,
             None => 6 * self.spent,

@@ -49,6 +49,9 @@ impl Dense {
         if parts.effects.len() > MOST_MOVES || !kept.all(|part| matches!(part, Part::Slot(_))) {
             return None;
         }
+        if patterns.len() > 1 && parts.takes_context_along() {
+            return None;
+        }
         let effects = parts.charged_effects(patterns).filter(|_| is_dense(parts, builder))?;
         let dense = |(pattern, effects): (&Vec<Part>, Vec<_>)| {
             let task = abstracted(parts.task.clone(), &effects, &parts.views(pattern)).ok()?;

@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::partitioning::{MOST_ORDERS, costs_to_share, saturate};
 use super::parts::{Part, Parts};
 use crate::backend::{Program, Runner};
+use crate::heuristics::Heuristic;
 use crate::heuristics::builder::Builder;
 use crate::heuristics::lookups::{Address, Key, Lookups, Probe, Scale, Weight, narrow};
 use crate::search::limits::Ending;
@@ -18,12 +19,12 @@ use crate::search::stop::Stop;
 use crate::search::threads::map_on_threads;
 use crate::search::watch::{News, Watch};
 use crate::search::{Limit, Status};
-use crate::task::Fallible;
 use crate::task::abstraction::{View, abstracted};
 use crate::task::effects::Effect;
 use crate::task::perfect_hash::PerfectHash;
 use crate::task::table::{Large, Table};
-use crate::task::term::Term;
+use crate::task::term::{Term, Terms};
+use crate::task::{Fallible, Formula};
 
 /// About what a finished table takes for each state: its key, its distance and its pilot.
 pub const STATE_BYTES: u64 = 13;
@@ -100,15 +101,42 @@ fn covering(
     builder: &Builder,
 ) -> Built {
     let apart = parts.apart(length);
-    if apart.len() == 1 || parts.charges(&apart).is_some() {
+    if apart.len() == 1 {
         return named(parts, &apart, states, builder);
+    } else if parts.charges(&apart).is_none() {
+        return with_shared_moves(parts, length, (states, may_partition), builder);
     }
+    let sum = named(parts, &apart, states, builder)?;
+    let Some((added, _)) = sum.as_ref().ok().filter(|_| parts.takes_context_along()) else {
+        return Ok(sum);
+    };
+    // In a sum, the other patterns' moves change the context for nothing, which may leave little.
+    let least = estimate_at_start(parts, added);
+    let other = with_shared_moves(parts, length, (states, may_partition), builder)?;
+    let is_greater = other.as_ref().is_ok_and(|it| estimate_at_start(parts, &it.0) > least);
+    Ok(if is_greater { other } else { sum })
+}
+
+fn estimate_at_start(parts: &Parts, lookups: &Lookups) -> u64 {
+    let mut terms = Terms::new(&parts.task.variables);
+    let term = lookups.term(&mut terms);
+    Formula::new(terms, term).value(&parts.task.start) as u64
+}
+
+/// The same, where several patterns count one move.
+fn with_shared_moves(
+    parts: &mut Parts,
+    length: usize,
+    (states, may_partition): (u64, bool),
+    builder: &Builder,
+) -> Built {
+    let apart = parts.apart(length);
     if let Some(costs) = costs_to_share(parts, &apart).filter(|_| may_partition)
         && let Ok(built) = partitioned(parts, &apart, &costs, states, builder)?
     {
         return Ok(Ok(built));
     }
-    named(parts, &overlapping(parts, length), states, builder)
+    greatest(parts, &overlapping(parts, length), states, builder)
 }
 
 /// Where only the greatest distance counts, every pattern may as well have the full `length`.
@@ -130,9 +158,13 @@ pub fn work(parts: &mut Parts, (states, may_partition): (u64, bool)) -> u64 {
 
 /// The distances are added if no move changes two patterns, and otherwise the greatest counts.
 pub fn named(parts: &mut Parts, patterns: &[Vec<Part>], states: u64, builder: &Builder) -> Built {
-    if let Some(effects) = parts.charged_effects(patterns) {
-        return added(parts, (patterns, &effects), states, builder);
+    match parts.charged_effects(patterns) {
+        Some(effects) => added(parts, (patterns, &effects), states, builder),
+        None => greatest(parts, patterns, states, builder),
     }
+}
+
+fn greatest(parts: &Parts, patterns: &[Vec<Part>], states: u64, builder: &Builder) -> Built {
     let effects = vec![parts.effects.clone(); patterns.len()];
     Ok(added(parts, (patterns, &effects), states, builder)?.map(|(lookups, most)| {
         let sums = lookups.sums.concat().into_iter().map(|it| vec![it]).collect();

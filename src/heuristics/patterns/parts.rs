@@ -108,6 +108,15 @@ impl Parts {
         self
     }
 
+    /// Whether a move that changes a part of the goal also changes a slot of the context.
+    pub fn takes_context_along(&self) -> bool {
+        let context = self.slots_of(self.context.iter().filter(|it| matches!(it, Part::Slot(_))));
+        let both = [context, self.slots_of(&self.wanted)];
+        let changes =
+            |by: &Effect, slots: &BTreeSet<usize>| by.writes.keys().any(|it| slots.contains(it));
+        self.effects.iter().any(|by| both.iter().all(|it| changes(by, it)))
+    }
+
     fn slots_of<'p>(&self, parts: impl IntoIterator<Item = &'p Part>) -> BTreeSet<usize> {
         let slots = |part: &Part| match *part {
             Part::Slot(slot) => slot..slot + 1,

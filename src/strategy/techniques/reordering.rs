@@ -17,8 +17,8 @@ use crate::task::term::Term;
 pub const DECLARATION: Declaration = Declaration::always::<Reordering>(Grounds::Speed);
 
 /// The changes in the first round, for each move. Each later round is so many times as long.
-const FIRST_ROUND: u64 = 60;
-const GROWTH: u64 = 3;
+const FIRST_ROUND: u64 = 100;
+const GROWTH: u64 = 2;
 /// It stops after so many rounds, if none has bettered its plan.
 const PATIENCE: u32 = 2;
 const WORK_PER_TURN: u64 = 400_000;
