@@ -235,3 +235,49 @@ fn cheapest_of_some(
     });
     costs.min_by_key(|it| it.0).map(|it| it.1)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::search::stop::Stop;
+
+    /// Jobs, each with its time and its weight. A state is the set of those that are done.
+    struct Jobs(Vec<(u64, u64)>, Vec<usize>);
+
+    impl Moves for Jobs {
+        fn all(&self) -> &[usize] {
+            &self.1
+        }
+
+        fn make(&mut self, job: usize, state: &mut [u64]) -> Option<u64> {
+            let waiting = (0..).zip(&self.0).filter(|it| state[0] >> it.0 & 1 == 0);
+            let cost = self.0[job].0 * waiting.map(|it| it.1.1).sum::<u64>();
+            let was_done = state[0] >> job & 1 == 1;
+            state[0] |= 1 << job;
+            (!was_done).then_some(cost)
+        }
+
+        fn is_goal(&mut self, state: &[u64]) -> bool {
+            state[0].count_ones() as usize == self.0.len()
+        }
+    }
+
+    /// By Smith's rule, the best order is that of time over weight.
+    #[test]
+    fn it_comes_close_to_the_best_order_whatever_the_size_of_the_costs() {
+        for (seed, unit) in [(1, 1), (2, 1_000_000_000)] {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let jobs =
+                Vec::from_iter((0..30).map(|_| (unit * random.u64(1..50), random.u64(1..50))));
+            let mut order = Vec::from_iter(0..jobs.len());
+            let rules = &mut Jobs(jobs.clone(), order.clone());
+            let mut round = Annealing::new(Plan::of(rules, &[0], &order).unwrap(), 30_000);
+            round.run(rules, u64::MAX, &mut Watch::new(&Stop::default())).unwrap();
+            order.sort_by(|&a, &b| (jobs[a].0 * jobs[b].1).cmp(&(jobs[b].0 * jobs[a].1)));
+            let least = Plan::of(rules, &[0], &order).unwrap().cost();
+            let replayed = Plan::of(rules, &[0], &round.best.moves).unwrap();
+            assert_eq!(replayed.paid, round.best.paid);
+            assert!(replayed.cost() <= least + least / 200, "{} for {least}", replayed.cost());
+        }
+    }
+}

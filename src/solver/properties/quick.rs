@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use super::games::pick;
 use super::generator::Generator;
 use super::hurried;
 use super::searches::true_distances;
@@ -61,13 +62,41 @@ fn a_quick_search_claims_only_what_holds_and_each_method_finds_solutions() {
     }
 }
 
+/// Jobs in any order, some of which must wait for another, with a machine that may need a rest.
+fn schedules(seed: u64) -> String {
+    let random = &mut fastrand::Rng::with_seed(seed);
+    let mut numbers = |most: u8| Vec::from_iter((0..8).map(|_| random.u8(1..most)));
+    let (takes, weight) = (numbers(9), numbers(9));
+    format!(
+        "\nparams = {{ takes = {takes:?}, weight = {weight:?} }}\nstate.done.start_from = '[False] * 8'
+        state.heat = {{ values = 'range(9)', start = 0 }}\ngoal.when = 'count(done, True) >= {}'\navoid.when = '{}'
+        moves = [{{ name = 'rest', do = 'heat = 0', cost = 20 }}, {{ for = 'j in range(8)', when = 'not done[j] and {}', \
+        do = 'done[j] = True; heat += 1', cost = 'takes[j] * sum(weight[i] for i in range(8) if not done[i])' }}]",
+        random.u8(7..9),
+        pick(random, &["False", "heat > 3", "done[0] and not done[1]"]),
+        pick(random, &["True", "heat < 3", "(j < 6 or done[j - 6])"]),
+    )
+}
+
+#[test]
+fn a_solution_whose_moves_are_reordered_is_still_one() {
+    let notes = Mutex::default();
+    for_each_puzzle(20, schedules, |puzzle, model, text| check(puzzle, model, text, &notes));
+    let notes = notes.into_inner().unwrap();
+    assert!(notes.iter().any(|it| it.contains("Reordering")), "{notes:#?}");
+}
+
 /// Blocks of four cells that turn. With only two colours, many a turn changes nothing.
 fn rotors(seed: u64) -> String {
     let mut cells = Vec::from_iter("RRRRRRBBBBBB".chars());
     fastrand::Rng::with_seed(seed).shuffle(&mut cells);
+    let goal = match seed % 3 {
+        0 => "goal.when = 'all(b[r, c] == b[0, c // 2 * 2] for r in range(3) for c in range(4))'",
+        _ => "goal.state.b = 'RRBB/RRBB/RRBB'",
+    };
     let start = Vec::from_iter(cells.chunks(4).map(String::from_iter)).join("/");
     format!(
-        "\nstate.b.start = '{start}'\ngoal.state.b = 'RRBB/RRBB/RRBB'
+        "\nstate.b.start = '{start}'\n{goal}
         moves = [{{ for = 'r in range(2), c in range(3)', do = 'b[r, c] = b[r + 1, c]; b[r, c + 1] = b[r, c]; \
         b[r + 1, c + 1] = b[r, c + 1]; b[r + 1, c] = b[r + 1, c + 1]' }}]"
     )

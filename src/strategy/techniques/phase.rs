@@ -35,6 +35,8 @@ pub struct Phase {
     /// Elements of the cosets that are `radius` moves away, one after another.
     rim: Vec<u8>,
     radius: usize,
+    /// Those of the rim before, whose neighbours a turn that was cut short has yet to enter.
+    inner: Vec<u8>,
 }
 
 struct Cosets {
@@ -74,6 +76,7 @@ impl Phase {
             automaton: Automaton::new(&sources, &vec![1; sources.len()]),
             rim: solved,
             radius: 0,
+            inner: Vec::new(),
             cosets,
         }
     }
@@ -86,6 +89,7 @@ impl Phase {
         budget: &mut Budget,
         watch: &mut Watch,
     ) -> Result<Vec<Partial>, Status> {
+        self.fill_rim(budget, watch)?;
         let mut exits = Exits { found: Vec::new(), seen: HashSet::default(), wanted };
         let mut length = starts.iter().map(|it| it.moves.len()).min().unwrap_or(usize::MAX);
         while length <= most && exits.found.len() < wanted {
@@ -101,7 +105,8 @@ impl Phase {
             while self.radius < usize::from(u8::MAX)
                 && 3.0 * forward(self.radius) > self.next_layer()
             {
-                self.widen(budget, watch)?;
+                (self.inner, self.radius) = (std::mem::take(&mut self.rim), self.radius + 1);
+                self.fill_rim(budget, watch)?;
             }
             for start in near_enough {
                 let (left, points) = (length - start.moves.len(), start.places.len());
@@ -119,15 +124,14 @@ impl Phase {
         (self.rim.len() / self.moves[0].1.len() * self.moves.len()) as f64
     }
 
-    fn widen(&mut self, budget: &mut Budget, watch: &mut Watch) -> Result<(), Status> {
+    fn fill_rim(&mut self, budget: &mut Budget, watch: &mut Watch) -> Result<(), Status> {
         let mut earlier = self.moves[0].1.clone();
-        let (inner, points) = (std::mem::take(&mut self.rim), earlier.len());
-        self.radius += 1;
-        for element in inner.chunks(points) {
+        let points = earlier.len();
+        while let Some(last) = self.inner.len().checked_sub(points) {
             watch.step()?;
             self.distances.try_reserve(self.moves.len()).map_err(OutOfMemory::from)?;
             for (_, _, back) in &self.moves {
-                write_product(back, element, &mut earlier);
+                write_product(back, &self.inner[last..], &mut earlier);
                 if let Entry::Vacant(new) = self.distances.entry(self.cosets.hash(&earlier)) {
                     new.insert(self.radius as u8);
                     budget.claim(ENTRY_BYTES + points)?;
@@ -135,8 +139,10 @@ impl Phase {
                     self.rim.extend(&earlier);
                 }
             }
+            self.inner.truncate(last);
+            budget.release(if self.radius > 1 { points } else { 0 });
         }
-        budget.release(if self.radius > 1 { inner.len() } else { 0 });
+        self.inner = Vec::new();
         Ok(())
     }
 

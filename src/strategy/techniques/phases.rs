@@ -1,12 +1,14 @@
 //! Solves a permutation puzzle in phases, each of which leaves a position that fewer kinds of move
 //! can solve. The many ways out of one phase give the next a choice.
 
+use super::guided::in_fair_time;
 use super::phase::{Partial, Phase};
 use super::scramble::{Scramble, counted};
 use crate::analysis::subgroups::{Subgroup, subgroups};
+use crate::search::limits::Abort;
 use crate::search::memory::Budget;
 use crate::search::watch::Watch;
-use crate::search::{Stats, Status};
+use crate::search::{Limit, Stats, Status};
 use crate::source::wording::count;
 use crate::strategy::run::Run;
 use crate::strategy::technique::{Declaration, Grounds, Technique, Turn};
@@ -29,6 +31,8 @@ struct Phases {
     subgroups: Vec<Subgroup>,
     /// In the order in which they are played.
     phases: Vec<Phase>,
+    /// The bits that those were made for.
+    bits: f64,
     budget: Budget,
     /// The generators in its shortest solution.
     shortest: usize,
@@ -40,7 +44,14 @@ impl Phases {
         let elements = Vec::from_iter(scramble.generators.all.iter().map(|it| it.element.clone()));
         let found = counted(run, |watch| subgroups(&elements, LARGEST_STEP_BITS, watch))?;
         let (phases, budget, shortest) = (Vec::new(), Budget::new(None), usize::MAX);
-        Ok(found.map(|subgroups| Phases { scramble, subgroups, phases, budget, shortest }))
+        Ok(found.map(|subgroups| Phases {
+            scramble,
+            subgroups,
+            phases,
+            bits: 0.0,
+            budget,
+            shortest,
+        }))
     }
 
     /// As few as there can be, if each is to have at most two to the power of `bits` cosets.
@@ -60,8 +71,8 @@ impl Phases {
 
     fn search(&mut self, turn: usize, watch: &mut Watch) -> Result<Option<Partial>, Status> {
         let sizes = watch.schedule.phase_bits;
-        if let Some(&bits) = sizes.get(turn) {
-            self.phases = self.phases(bits);
+        if let Some(&bits) = sizes.get(turn).filter(|&&it| it != self.bits) {
+            (self.phases, self.bits) = (self.phases(bits), bits);
             self.budget = Budget::new(watch.memory().map(|bytes| bytes / 2));
         }
         let width = 4 << (2 * (turn + 1).saturating_sub(sizes.len()));
@@ -89,8 +100,18 @@ impl Technique for InPhases {
         Some(format!("A search in {phases}, each with fewer kinds of move,"))
     }
 
+    /// A turn that is cut short is taken again, with the tables that it has made.
     fn take_turn(&mut self, run: &mut Run) -> Turn {
-        if self.turns == 0 {
+        match in_fair_time(run, |run| self.search_once(run)) {
+            Err(Abort::Stopped(Status::Limit(Limit::Time))) => Ok(()),
+            turn => turn,
+        }
+    }
+}
+
+impl InPhases {
+    fn search_once(&mut self, run: &mut Run) -> Turn {
+        if self.search.is_none() {
             self.search = Phases::new(run)?;
         }
         let Some(search) = &mut self.search else {
@@ -99,10 +120,13 @@ impl Technique for InPhases {
         };
         run.kept_bytes -= search.budget.used();
         let found = counted(run, |watch| search.search(self.turns, watch));
-        self.turns += 1;
         run.count(Stats { peak_bytes: search.budget.peak(), ..Stats::default() });
+        // At the memory limit it is dropped.
+        if !matches!(found, Err(Status::Limit(Limit::Memory))) {
+            run.kept_bytes += search.budget.used();
+        }
         let found = found?;
-        run.kept_bytes += search.budget.used();
+        self.turns += 1;
         found.map_or(Ok(()), |it| search.scramble.offer(&it.moves, run))
     }
 }

@@ -11,6 +11,9 @@ use crate::strategy::run::Run;
 use crate::strategy::technique::Turn;
 use crate::task::Goal;
 
+const MOST_BOARDS: usize = 8;
+const TRIES: usize = 300_000;
+
 pub struct Scramble {
     pub generators: Arc<Generators>,
     /// Where the piece that belongs at each point lies. Generators multiply it from the left.
@@ -27,19 +30,25 @@ impl Scramble {
         else {
             return Ok(None);
         };
-        let Some(pins) = Goal::of(&mut puzzle.with_centres_fixed(&task)).pins() else {
+        let mut task = puzzle.with_centres_fixed(&task);
+        let goal = Goal::of(&mut task);
+        // Of several ways to meet the goal, any will do.
+        let boards = goal.pins().map(|_| vec![goal.codes]);
+        let Some(boards) = boards.or_else(|| task.first_goal_boards(MOST_BOARDS)) else {
             return Ok(None);
         };
         let Some(generators) = counted(run, |watch| analyses.generators(watch))? else {
             return Ok(None);
         };
-        let goal = puzzle.contents(|slot| pins.iter().find(|pin| pin.0 == slot).map(|pin| pin.1));
         let held = puzzle.contents(|slot| Some(start[slot]));
-        let suits = |home: usize, at: usize| {
-            let [home, at] = [home, at].map(|point| usize::from(generators.places[point]));
-            goal[home].is_none() || goal[home] == held[at]
-        };
-        let start = generators.group.find(suits, 300_000);
+        let start = boards.iter().find_map(|board| {
+            let goal = puzzle.contents(|slot| board[slot]);
+            let suits = |home: usize, at: usize| {
+                let [home, at] = [home, at].map(|point| usize::from(generators.places[point]));
+                goal[home].is_none() || goal[home] == held[at]
+            };
+            generators.group.find(suits, TRIES / boards.len())
+        });
         Ok(start.map(|start| Scramble { generators: Arc::clone(generators), start }))
     }
 

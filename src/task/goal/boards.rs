@@ -25,15 +25,20 @@ fn is_counted(counts: &Counts, variable: usize) -> bool {
 impl Task {
     /// Every goal state with the start's pieces matches one of them. The task must have been unrolled.
     pub fn goal_boards(&mut self) -> Option<Vec<Board>> {
-        boards(self, &self.piece_counts())
+        self.first_goal_boards(MOST_BOARDS + 1).filter(|it| it.len() <= MOST_BOARDS)
+    }
+
+    /// The same, but no more than so many of them.
+    pub fn first_goal_boards(&mut self, most: usize) -> Option<Vec<Board>> {
+        boards(self, &self.piece_counts(), most)
     }
 }
 
-fn boards(task: &mut Task, counts: &Counts) -> Option<Vec<Board>> {
+fn boards(task: &mut Task, counts: &Counts, most: usize) -> Option<Vec<Board>> {
     let (mut found, mut splits, mut work) = (Vec::new(), HashMap::default(), 0);
     let mut waiting = vec![(task.goal.value, vec![None; task.start.len()])];
-    while let Some((rest, board)) = waiting.pop() {
-        if work > MOST_WORK || found.len() > MOST_BOARDS {
+    while let Some((rest, board)) = waiting.pop().filter(|_| found.len() < most) {
+        if work > MOST_WORK {
             return None;
         }
         let known = splits.entry(rest).or_insert_with(|| split(task, rest, &mut work));
