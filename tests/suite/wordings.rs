@@ -219,7 +219,7 @@ fn the_fewest_walls_are_found_from_the_nearest_goal() {
     );
     let found = run_on(&file, "--json --threads 1 --node-limit 200000", "").json();
     assert_eq!([&found["cost"], &found["optimal"]], [&json!(6), &json!("proved")]);
-    assert_eq!(found["used"], json!(["nearest-goal"]));
+    assert_eq!(found["used"], json!(["nearest-goal", "last-move"]));
 }
 
 #[test]
@@ -302,4 +302,40 @@ fn the_gap_is_not_charged_if_it_is_a_row_and_a_column() {
         when = 'inside(b, (r, c) + d)'
         do = 'b[r, c] = b[(r, c) + d]; b[(r, c) + d] = 0; r += d.row; c += d.col'";
     assert_eq!(run_on(file, "--print cost --threads 1 --node-limit 1000000", "").stdout, "42\n");
+}
+
+#[test]
+fn things_that_carry_others_are_in_every_table() {
+    // Each parcel is loaded and unloaded, and one truck drives from end to end.
+    let file = "state.truck = { values = 'range(7)', start = [0, 6] }
+        state.parcel = { values = 'range(9)', start = [0, 0, 1, 1, 2, 2, 3, 3, 4] }
+        goal.when = 'parcel == [6, 5, 6, 4, 5, 3, 6, 5, 6]'
+        moves = [
+        { for = 't in range(2), d in [-1, 1]', when = '0 <= truck[t] + d < 7', do = 'truck[t] += d' },
+        { for = 'p in range(9), t in range(2)', when = 'parcel[p] == truck[t]', do = 'parcel[p] = 7 + t' },
+        { for = 'p in range(9), t in range(2)', when = 'parcel[p] == 7 + t', do = 'parcel[p] = truck[t]' }]";
+    let options = "--print cost --threads 1 --node-limit 200000 --without integer-program,operator-counting,landmarks";
+    assert_eq!(run_on(file, options, "").stdout, "24\n");
+}
+
+#[test]
+fn texts_are_aligned_with_a_table_for_each_pair() {
+    // Each text lacks two letters that no other lacks, so each of the ten pairs has four gaps.
+    let whole = Vec::from_iter(0..62);
+    let lacking = |i: usize| whole.iter().filter(move |&it| ![3 + 5 * i, 33 + 5 * i].contains(it));
+    let texts = Vec::from_iter((0..5).map(|i| Vec::from_iter(lacking(i).chain([&99]))));
+    let file = format!(
+        "params.text = {texts:?}
+        state.at = {{ values = 'range(61)', start = [0, 0, 0, 0, 0] }}
+        define.'on(m, i)' = 'm >> i & 1'
+        goal.when = 'at == [60] * 5'
+        [[moves]]
+        for = 'm in range(1, 32)'
+        when = 'all(at[i] + on(m, i) <= 60 for i in range(5))'
+        do = 'for i in range(5): at[i] += on(m, i)'
+        cost = 'sum(10 * (text[i][at[i]] != text[j][at[j]]) + 4 if on(m, i) & on(m, j) == 1 else 5 * (on(m, i) ^ on(m, j)) \
+        for i in range(5) for j in range(i))'"
+    );
+    let found = run_on(&file, "--json --threads 1 --node-limit 100000", "").json();
+    assert_eq!(found["cost"], json!(10 * (4 * 5 + 58 * 4)));
 }

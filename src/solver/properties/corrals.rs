@@ -6,6 +6,7 @@ use fastrand::Rng;
 
 use super::estimates::on_one_thread;
 use super::{Attempts, for_each_puzzle, games};
+use crate::search::schedule::Schedule;
 use crate::{Algorithm, Options, Reduction};
 
 #[derive(Clone, Copy)]
@@ -65,13 +66,16 @@ fn of_size(seed: u64, size: Size) -> String {
 
 /// Compares a search that has only the reductions `kept` with Dijkstra's. So many are to say the `words`.
 fn keep_a_cheapest(count: u64, kept: &[Reduction], words: &str, share: u64) {
+    // With more leniency, the ordinary dives always come first.
+    let schedule = &*Box::leak(Box::new(Schedule { leniency: 2, ..*on_one_thread().schedule }));
     let said = Attempts::default();
     for_each_puzzle(count, puzzle, |puzzle, _, text| {
         let without =
             Vec::from_iter(Reduction::ALL.iter().copied().filter(|it| !kept.contains(it)));
         let ways = [
             Options { algorithm: Some(Algorithm::Dijkstra), ..on_one_thread() },
-            Options { without, ..on_one_thread() },
+            // Tables would be exact, and leave the others nothing to do.
+            Options { without, table_memory: Some(0), schedule, ..on_one_thread() },
         ];
         let [plain, reduced] =
             ways.map(|it| puzzle.solve(&it).unwrap_or_else(|it| panic!("{it}\n{text}")));

@@ -68,7 +68,7 @@ fn schedules(seed: u64) -> String {
     let mut numbers = |most: u8| Vec::from_iter((0..8).map(|_| random.u8(1..most)));
     let (takes, weight) = (numbers(9), numbers(9));
     format!(
-        "\nparams = {{ takes = {takes:?}, weight = {weight:?} }}\nstate.done.start_from = '[False] * 8'
+        "\nsearch.heuristic = 'zero'\nparams = {{ takes = {takes:?}, weight = {weight:?} }}\nstate.done.start_from = '[False] * 8'
         state.heat = {{ values = 'range(9)', start = 0 }}\ngoal.when = 'count(done, True) >= {}'\navoid.when = '{}'
         moves = [{{ name = 'rest', do = 'heat = 0', cost = 20 }}, {{ for = 'j in range(8)', when = 'not done[j] and {}', \
         do = 'done[j] = True; heat += 1', cost = 'takes[j] * sum(weight[i] for i in range(8) if not done[i])' }}]",
