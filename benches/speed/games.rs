@@ -7,7 +7,7 @@ use crate::measure::{Run, input, report, speed_up};
 use crate::workloads::both;
 
 /// Each with its least cost, unless it has no solution, and the seconds in which to prove that.
-const OPTIMAL: [(&str, Option<f64>, f64); 20] = [
+const OPTIMAL: [(&str, Option<f64>, f64); 22] = [
     ("floodit", Some(23.0), 30.0),
     ("atomix", Some(19.0), 30.0),
     ("atomix-coords", Some(19.0), 30.0),
@@ -28,10 +28,12 @@ const OPTIMAL: [(&str, Option<f64>, f64); 20] = [
     ("two-robots", Some(58.0), 30.0),
     ("party", Some(-777.0), 30.0),
     ("bins", Some(12.0), 30.0),
+    ("logistics", Some(27.0), 30.0),
+    ("alignment", Some(488.0), 30.0),
 ];
 
 /// Each with the cost of a good solution.
-const QUICK: [(&str, f64); 7] = [
+const QUICK: [(&str, f64); 8] = [
     ("freecell", 105.0),
     ("hungarian-rings", 32.0),
     ("clock", 12.0),
@@ -39,6 +41,7 @@ const QUICK: [(&str, f64); 7] = [
     ("atomix", 19.0),
     ("vexed", 18.0),
     ("knights-tour", 63.0),
+    ("job-shop", 255.0),
 ];
 
 fn run(name: &str, options: &str) -> Run {

@@ -16,6 +16,7 @@ use crate::task::perfect_hash::PerfectHash;
 use crate::task::table::{Large, Table};
 use crate::task::term::{Term, Terms};
 use crate::task::unpacked::Source;
+use crate::task::{Formula, Task};
 
 /// A larger distance is stored as this one, so that no sum overflows.
 const FARTHEST: u64 = MAX_COST >> 12;
@@ -145,6 +146,18 @@ impl Lookups {
     pub fn add_table(&mut self, table: Table) -> usize {
         self.tables.push(table);
         self.tables.len() - 1
+    }
+
+    /// The same tables, of which only the greatest distance counts.
+    pub fn compared(self) -> Lookups {
+        Lookups { sums: self.sums.concat().into_iter().map(|it| vec![it]).collect(), ..self }
+    }
+
+    /// The estimate for a task's start.
+    pub fn at_start(&self, task: &Task) -> u64 {
+        let mut terms = Terms::new(&task.variables);
+        let term = self.term(&mut terms);
+        Formula::new(terms, term).value(&task.start) as u64
     }
 
     fn source(&self, slot: usize) -> Source {

@@ -219,7 +219,7 @@ fn the_fewest_walls_are_found_from_the_nearest_goal() {
     );
     let found = run_on(&file, "--json --threads 1 --node-limit 200000", "").json();
     assert_eq!([&found["cost"], &found["optimal"]], [&json!(6), &json!("proved")]);
-    assert_eq!(found["used"], json!(["nearest-goal", "last-move"]));
+    assert_eq!(found["used"], json!(["nearest-goal"]));
 }
 
 #[test]

@@ -19,6 +19,7 @@ use crate::search::space::DEAD_END;
 use crate::search::stop::Stop;
 use crate::search::threads::{lock, map_on_threads};
 use crate::task::abstraction::abstracted;
+use crate::task::effects::Effect;
 use crate::task::layout::Layout;
 use crate::task::reverse::{QUICK_ENTRIES, reversed};
 use crate::task::table::{Large, Table};
@@ -33,33 +34,59 @@ const MOST_MOVES: usize = 512;
 const MOST_UNITS: u64 = 255;
 
 /// A pattern's smaller puzzle, with its moves reversed.
-pub struct Dense {
+struct Dense {
     task: Task,
     /// Each slot that is kept, with what one more in its code adds to the index.
     strides: Vec<(usize, u64)>,
-    pub len: u64,
+    len: u64,
     costs: Costs,
 }
 
-impl Dense {
-    /// `None` unless the patterns keep only slots, their distances can be added, most of their
-    /// fillings can be reached, and their moves can be reversed.
-    pub fn all(parts: &mut Parts, patterns: &[Vec<Part>], builder: &Builder) -> Option<Vec<Dense>> {
-        let mut kept = patterns.iter().flatten().chain(&parts.context);
+/// Patterns whose distances can be added.
+pub struct DensePatterns {
+    added: Vec<Dense>,
+    /// Others, of whose distances the greatest counts. They take the sum's place if they do better.
+    compared: Vec<Dense>,
+    /// The whole puzzle.
+    task: Task,
+}
+
+impl DensePatterns {
+    /// Of `length` parts each. `None` unless they keep only slots, their distances can be added, most
+    /// of their fillings can be reached, and their moves can be reversed.
+    pub fn of(parts: &mut Parts, length: usize, builder: &Builder) -> Option<DensePatterns> {
+        let apart = parts.apart(length);
+        let mut kept = apart.iter().flatten().chain(&parts.context);
         if parts.effects.len() > MOST_MOVES || !kept.all(|part| matches!(part, Part::Slot(_))) {
             return None;
         }
-        if patterns.len() > 1 && parts.takes_context_along() {
-            return None;
-        }
-        let effects = parts.charged_effects(patterns).filter(|_| is_dense(parts, builder))?;
-        let dense = |(pattern, effects): (&Vec<Part>, Vec<_>)| {
-            let task = abstracted(parts.task.clone(), &effects, &parts.views(pattern)).ok()?;
+        let effects = parts.charged_effects(&apart).filter(|_| is_dense(parts, builder))?;
+        let dense = |pattern: &[Part], effects: &[Effect]| {
+            let task = abstracted(parts.task.clone(), effects, &parts.views(pattern)).ok()?;
             Dense::new(reversed(task, QUICK_ENTRIES, &Stop::default()).ok()?)
         };
-        patterns.iter().zip(effects).map(dense).collect()
+        let added =
+            apart.iter().zip(&effects).map(|it| dense(it.0, it.1)).collect::<Option<_>>()?;
+        let has_rivals = apart.len() > 1 && parts.takes_context_along();
+        let rivals = if has_rivals { parts.overlapping(length) } else { Vec::new() };
+        let compared = rivals.iter().map(|it| dense(it, &parts.effects)).collect::<Option<_>>()?;
+        Some(DensePatterns { added, compared, task: parts.task.clone() })
     }
 
+    pub fn entries(&self) -> u64 {
+        self.added.iter().chain(&self.compared).map(|it| it.len).sum()
+    }
+
+    /// `None` if the rules of one bail out.
+    pub fn tables(&self, builder: &Builder) -> Result<Option<Lookups>, Status> {
+        let both =
+            [sum(&self.compared, builder)?.map(Lookups::compared), sum(&self.added, builder)?];
+        let [Some(greatest), Some(sum)] = both else { return Ok(None) };
+        Ok([greatest, sum].into_iter().max_by_key(|it| it.at_start(&self.task)))
+    }
+}
+
+impl Dense {
     fn new(task: Task) -> Option<Dense> {
         let costs =
             task.operators.iter().map(|it| Some(task.terms.constant(it.cost.value)? as u64));
@@ -144,8 +171,7 @@ impl Dense {
     }
 }
 
-/// The sum of the patterns' distances. `None` if the rules of one bail out.
-pub fn tables(patterns: &[Dense], builder: &Builder) -> Result<Option<Lookups>, Status> {
+fn sum(patterns: &[Dense], builder: &Builder) -> Result<Option<Lookups>, Status> {
     let (mut lookups, mut probes) = (Lookups::default(), Vec::new());
     for (key, pattern) in patterns.iter().enumerate() {
         let Some((table, scale)) = pattern.table(builder)? else { return Ok(None) };

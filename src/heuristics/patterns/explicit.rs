@@ -10,7 +10,6 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::partitioning::{MOST_ORDERS, costs_to_share, saturate};
 use super::parts::{Part, Parts};
 use crate::backend::{Program, Runner};
-use crate::heuristics::Heuristic;
 use crate::heuristics::builder::Builder;
 use crate::heuristics::lookups::{Address, Key, Lookups, Probe, Scale, Weight, narrow};
 use crate::search::limits::Ending;
@@ -19,17 +18,15 @@ use crate::search::stop::Stop;
 use crate::search::threads::map_on_threads;
 use crate::search::watch::{News, Watch};
 use crate::search::{Limit, Status};
+use crate::task::Fallible;
 use crate::task::abstraction::{View, abstracted};
 use crate::task::effects::Effect;
 use crate::task::perfect_hash::PerfectHash;
 use crate::task::table::{Large, Table};
-use crate::task::term::{Term, Terms};
-use crate::task::{Fallible, Formula};
+use crate::task::term::Term;
 
 /// About what a finished table takes for each state: its key, its distance and its pilot.
 pub const STATE_BYTES: u64 = 13;
-/// Each further table helps less when only the greatest distance counts, and costs as much to read.
-const MOST_COMPARED: usize = 3;
 
 /// The tables and the most states in one, or the number of a pattern that is too large.
 type Built = Result<Result<(Lookups, usize), usize>, Status>;
@@ -110,17 +107,10 @@ fn covering(
     let Some((added, _)) = sum.as_ref().ok().filter(|_| parts.takes_context_along()) else {
         return Ok(sum);
     };
-    // In a sum, the other patterns' moves change the context for nothing, which may leave little.
-    let least = estimate_at_start(parts, added);
+    let least = added.at_start(&parts.task);
     let other = with_shared_moves(parts, length, (states, may_partition), builder)?;
-    let is_greater = other.as_ref().is_ok_and(|it| estimate_at_start(parts, &it.0) > least);
+    let is_greater = other.as_ref().is_ok_and(|it| it.0.at_start(&parts.task) > least);
     Ok(if is_greater { other } else { sum })
-}
-
-fn estimate_at_start(parts: &Parts, lookups: &Lookups) -> u64 {
-    let mut terms = Terms::new(&parts.task.variables);
-    let term = lookups.term(&mut terms);
-    Formula::new(terms, term).value(&parts.task.start) as u64
 }
 
 /// The same, where several patterns count one move.
@@ -136,13 +126,7 @@ fn with_shared_moves(
     {
         return Ok(Ok(built));
     }
-    greatest(parts, &overlapping(parts, length), states, builder)
-}
-
-/// Where only the greatest distance counts, every pattern may as well have the full `length`.
-fn overlapping(Parts { wanted, .. }: &Parts, length: usize) -> Vec<Vec<Part>> {
-    let firsts = (0..wanted.len()).step_by(length).map(|first| first.min(wanted.len() - length));
-    firsts.take(MOST_COMPARED).map(|first| wanted[first..][..length].to_vec()).collect()
+    greatest(parts, &parts.overlapping(length), states, builder)
 }
 
 /// The expansions that take about as long as building the [`chosen`] tables.
@@ -152,7 +136,7 @@ pub fn work(parts: &mut Parts, (states, may_partition): (u64, bool)) -> u64 {
     let are_added = apart.len() == 1
         || parts.charges(&apart).is_some()
         || may_partition && costs_to_share(parts, &apart).is_some();
-    let patterns = if are_added { apart } else { overlapping(parts, length) };
+    let patterns = if are_added { apart } else { parts.overlapping(length) };
     patterns.iter().map(|it| 2 * states.min(parts.size(it) as u64)).sum()
 }
 
@@ -166,10 +150,7 @@ pub fn named(parts: &mut Parts, patterns: &[Vec<Part>], states: u64, builder: &B
 
 fn greatest(parts: &Parts, patterns: &[Vec<Part>], states: u64, builder: &Builder) -> Built {
     let effects = vec![parts.effects.clone(); patterns.len()];
-    Ok(added(parts, (patterns, &effects), states, builder)?.map(|(lookups, most)| {
-        let sums = lookups.sums.concat().into_iter().map(|it| vec![it]).collect();
-        (Lookups { sums, ..lookups }, most)
-    }))
+    Ok(added(parts, (patterns, &effects), states, builder)?.map(|it| (it.0.compared(), it.1)))
 }
 
 /// Each pattern has moves with costs of its own, and the distances are added.

@@ -34,7 +34,7 @@ use crate::task::unpacked::{Source, Unpacked};
 use crate::task::{Task, TooLarge};
 use addends::SplitCosts;
 use cosets::Blueprint;
-use dense::Dense;
+use dense::DensePatterns;
 pub use named::{Group, Member};
 use named::{pattern, sliding_groups};
 use parts::{Part, Parts};
@@ -98,7 +98,7 @@ enum Construction {
     /// Groups of this size, or these groups.
     Sliding(Sliding, Result<usize, Vec<Vec<usize>>>),
     Cosets(Box<Blueprint>),
-    Dense(Vec<Dense>),
+    Dense(Box<DensePatterns>),
     General {
         parts: Box<Parts>,
         states: u64,
@@ -149,13 +149,11 @@ impl Construction {
                 let length = parts.length_within(states.min(table_bytes / dense::ENTRY_BYTES));
                 if is_thorough
                     && length > 0
-                    && let apart = parts.apart(length)
-                    && let Some(tables) = Dense::all(&mut parts, &apart, builder)
-                    && tables.iter().map(|it| it.len * dense::ENTRY_BYTES).sum::<u64>()
-                        <= table_bytes
+                    && let Some(dense) = DensePatterns::of(&mut parts, length, builder)
+                    && dense.entries() * dense::ENTRY_BYTES <= table_bytes
                 {
-                    ("dense", apart, parts.context).hash(fingerprint);
-                    return Ok(Construction::Dense(tables));
+                    ("dense", parts.apart(length), parts.context).hash(fingerprint);
+                    return Ok(Construction::Dense(Box::new(dense)));
                 }
                 let first =
                     parts.wanted.iter().chain(&parts.others).take(1).cloned().collect::<Vec<_>>();
@@ -231,7 +229,7 @@ impl Plan {
     pub fn work(&mut self) -> Option<u64> {
         match &mut self.construction {
             Construction::Cosets(blueprint) => Some(blueprint.work()),
-            Construction::Dense(tables) => Some(tables.iter().map(|it| it.len).sum::<u64>() / 40),
+            Construction::Dense(patterns) => Some(patterns.entries() / 40),
             Construction::General { parts, states, may_partition, .. } => {
                 Some(explicit::work(parts, (*states, *may_partition)))
             }
@@ -299,7 +297,7 @@ impl Plan {
                 Ok(Lookups { tables: blueprint.tables(builder)?, ..Lookups::default() })
             }
             Construction::Dense(patterns) => {
-                dense::tables(patterns, builder)?.ok_or(no_small_part(patterns[0].len).into())
+                patterns.tables(builder)?.ok_or(no_small_part(patterns.entries()).into())
             }
             Construction::General { parts, states, may_partition, named: None } => {
                 explicit::chosen(parts, (*states, *may_partition), builder)?

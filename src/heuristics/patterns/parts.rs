@@ -108,7 +108,8 @@ impl Parts {
         self
     }
 
-    /// Whether a move that changes a part of the goal also changes a slot of the context.
+    /// Whether a move that changes a part of the goal also changes a slot of the context. In a
+    /// sum of tables, the other patterns' moves then change that for nothing, which may leave little.
     pub fn takes_context_along(&self) -> bool {
         let context = self.slots_of(self.context.iter().filter(|it| matches!(it, Part::Slot(_))));
         let both = [context, self.slots_of(&self.wanted)];
@@ -276,6 +277,15 @@ impl Parts {
             return vec![self.candidates()[..length].to_vec()];
         }
         self.wanted.chunks(length).take(MOST).map(<[Part]>::to_vec).collect()
+    }
+
+    /// Where only the greatest distance counts, every pattern may as well have the full `length`.
+    pub fn overlapping(&self, length: usize) -> Vec<Vec<Part>> {
+        // Each further table helps less, and costs as much to read.
+        const MOST: usize = 3;
+        let wanted = &self.wanted;
+        let firsts = (0..wanted.len()).step_by(length).map(|it| it.min(wanted.len() - length));
+        firsts.take(MOST).map(|first| wanted[first..][..length].to_vec()).collect()
     }
 
     /// For each move and pattern, when the move changes that pattern's own parts. `None` if some

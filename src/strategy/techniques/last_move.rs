@@ -13,8 +13,8 @@ pub const DECLARATION: Declaration =
         it.growth == Growth::FromNothing && !it.counts() && !it.has_ranks()
     });
 
-/// By then every other estimate has had a trial.
-const WAIT: u64 = 130_000;
+/// By then every other estimate has had two trials.
+const WAIT: u64 = 450_000;
 
 #[derive(Clone, Default)]
 struct LastMove {
