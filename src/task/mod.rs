@@ -34,7 +34,6 @@ mod variable;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use crate::search::space::MAX_COST;
 pub use algebra::Literal;
 pub use consequences::{Consequences, PATTERNS};
 pub use evaluate::{Formula, Valuation};
@@ -44,6 +43,8 @@ pub use operator::{Fallible, Operator, Repeat, Store};
 pub use rewriting::{Memo, Rewriter, Substitution};
 use term::{Extent, Term, Terms};
 pub use variable::Variable;
+
+use crate::search::space::MAX_COST;
 
 /// Operators that get code of their own.
 pub const UNROLLED_OPERATORS: usize = 4096;

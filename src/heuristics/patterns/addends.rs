@@ -11,7 +11,7 @@ use crate::task::effects::Effect;
 use crate::task::operations::Binary;
 use crate::task::term::{Term, Terms};
 
-const PATTERNS: std::ops::RangeInclusive<usize> = 2..=32;
+pub const MOST_PATTERNS: usize = 32;
 const MOST_MOVES: usize = 1024;
 const MOST_ADDENDS: usize = 64;
 const FRACTIONS: u128 = 1 << 10;
@@ -51,7 +51,7 @@ impl SplitCosts {
         let sums = moves.iter().map(|it| Sum::of(&mut parts.task.terms, it.cost));
         let sums = sums.collect::<Option<Vec<_>>>()?;
         let read = BTreeSet::from_iter(sums.iter().flat_map(|it| &it.addends).map(|it| &it.0));
-        if sums.iter().all(|it| it.addends.len() < 2) || read.len() > PATTERNS.end().pow(2) {
+        if sums.iter().all(|it| it.addends.len() < 2) || read.len() > MOST_PATTERNS.pow(2) {
             return None;
         }
         let is_largest =
@@ -63,7 +63,7 @@ impl SplitCosts {
             pattern.iter().any(|it| parts.wanted.contains(it))
                 && parts.size(pattern) <= states as f64
         };
-        if !PATTERNS.contains(&patterns.len()) || !patterns.iter().all(is_suited) {
+        if !(2..=MOST_PATTERNS).contains(&patterns.len()) || !patterns.iter().all(is_suited) {
             return None;
         }
 

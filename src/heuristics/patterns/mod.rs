@@ -66,7 +66,9 @@ pub fn of_addends(request: &Request, states: u64) -> Result<Option<Arc<dyn Heuri
     };
     let task = request.unrolled().ok().filter(|it| has_sum(it) && !request.builder.is_dry_run);
     let Some((Ok(effects), task)) = task.map(|mut it| (it.effects(), it)) else { return Ok(None) };
-    let affordable = request.builder.resources.table_bytes / explicit::STATE_BYTES / 32;
+    let affordable = request.builder.resources.table_bytes
+        / explicit::STATE_BYTES
+        / addends::MOST_PATTERNS as u64;
     let (mut parts, states) = (Parts::new(task, effects, usize::MAX), states.min(affordable));
     let Some(SplitCosts { patterns, effects }) = SplitCosts::of(&mut parts, states) else {
         return Ok(None);
@@ -179,9 +181,9 @@ impl Construction {
 fn task_for(request: &Request, patterns: Patterns) -> Result<Unpacked, TooLarge> {
     if let Patterns::Thorough(_) = patterns
         && let Ok(unpacked) = (request.analyses)()?.unpacked_from(request.start)
-        && unpacked.has_new_slots()
+        && let Some(unpacked) = unpacked.for_tables()
     {
-        return Ok(unpacked.for_tables());
+        return Ok(unpacked);
     }
     Ok(Unpacked { task: request.unrolled()?, sources: Vec::new() })
 }

@@ -110,8 +110,9 @@ fn is_promising(run: &Run, latest: Latest) -> bool {
     let is_tree = latest.is_nearly_a_tree() || plan.has(Reduction::MovePruning);
     let is_vast =
         run.course.approach.compiled.layout.bits >= run.resources.schedule.bits_for_deepening;
+    let has_no_repeats = run.course.is_tree && latest.stats.generated < latest.stats.distinct;
     // Where an estimate for each piece has never had to rise, their moves interleave in very many ways.
-    (is_informed || run.course.is_tree && latest.stats.generated < latest.stats.distinct)
+    (is_informed || has_no_repeats)
         && plan.price() <= DEAREST
         && is_tree
         && is_vast

@@ -80,11 +80,9 @@ fn previewed_dues(run: &Run) -> Dues {
         let is_new = |it: &Preview| before.replace(it.fingerprint) != Some(it.fingerprint);
         *due = preview(run, level).filter(is_new).map_or(NEVER, |it| {
             let is_unasked = run.configuration.growth.is_unasked();
-            let built = match is_unasked {
-                true => (*due)
-                    .clamp(run.after(it.work), run.after(it.work.saturating_mul(LONGEST_WAIT))),
-                false => it.due,
-            };
+            let [soonest, latest] =
+                [1, LONGEST_WAIT].map(|times| run.after(it.work.saturating_mul(times)));
+            let built = if is_unasked { (*due).clamp(soonest, latest) } else { it.due };
             let read = it.cached_bytes.map(|bytes| bytes / BYTES_PER_EXPANSION / sharers(run));
             built.min(read.unwrap_or(NEVER))
         });

@@ -6,6 +6,8 @@ mod coordinates;
 mod loops;
 mod source;
 
+use std::collections::BTreeSet;
+
 pub use bits::bits_of;
 pub use source::Source;
 
@@ -36,22 +38,23 @@ impl Unpacked {
         Ok(Unpacked { task, sources })
     }
 
-    /// Whether it has slots that the real task lacks.
-    pub fn has_new_slots(&self) -> bool {
-        self.sources.iter().any(|it| !matches!(it, Source::Slot(_)))
-    }
-
-    /// The same, with a goal that names the codes of the new slots, and nothing left of the start in those that they replace.
-    pub fn for_tables(mut self) -> Unpacked {
-        self.task.fix_tested_slots();
-        for source in &self.sources {
-            match *source {
-                Source::Slot(_) => {}
-                Source::Bit(slot, _) => self.task.start[slot] = 0,
-                Source::Pair(slots, _) => slots.iter().for_each(|&it| self.task.start[it] = 0),
-            }
-        }
-        self
+    /// The same, with a goal that names the codes of the new slots, and no trace of those that they
+    /// replace. `None` if there are none, or if a term was too large to do without them.
+    pub fn for_tables(mut self) -> Option<Unpacked> {
+        let replaced = self.sources.iter().flat_map(|source| match *source {
+            Source::Slot(_) => Vec::new(),
+            Source::Bit(slot, _) => vec![slot],
+            Source::Pair(slots, _) => slots.to_vec(),
+        });
+        let replaced = Some(BTreeSet::from_iter(replaced)).filter(|it| !it.is_empty())?;
+        let task = &mut self.task;
+        let roots = task.operators.iter().flat_map(Operator::terms);
+        let read = task.terms.slots_touched(roots.chain([task.goal.value, task.avoid.value]));
+        replaced.iter().for_each(|&slot| task.start[slot] = 0);
+        task.goal_cells.retain(|it| !replaced.contains(&it.0));
+        task.pointer = None;
+        task.fix_tested_slots();
+        read.is_disjoint(&replaced).then_some(self)
     }
 
     /// The same, with one slot for a walker and its heading, if it has one.
