@@ -339,3 +339,13 @@ fn texts_are_aligned_with_a_table_for_each_pair() {
     let found = run_on(&file, "--json --threads 1 --node-limit 100000", "").json();
     assert_eq!(found["cost"], json!(10 * (4 * 5 + 58 * 4)));
 }
+
+#[test]
+fn a_fault_on_the_only_way_to_the_goal_is_not_called_unsolvable() {
+    let file = "params.takes = [1, 1, 1, 1, 1, 1, 1, 1, 1]
+        state.step = { values = 'range(10)', start_from = '[0] * 10' }
+        moves = [{ for = 'j in range(10)', when = 'step[j] < 9', do = 'step[j] += 1', cost = 'takes[step[j] + 1]' }]
+        goal.when = 'all(s == 9 for s in step)'";
+    let run = run_on(file, "--heuristic pattern-db --table-memory 1MB", "");
+    assert!(run.code == 2 && run.stderr.contains("out of bounds"), "{}{}", run.stdout, run.stderr);
+}
