@@ -37,16 +37,21 @@ impl<const WORDS: usize> Corrals<WORDS> {
         }
     }
 
-    /// `None` if the position may be a goal, or is none that the pushes were proved for.
+    /// The places that have to be opened or closed. `None` if the position may be a goal, or is none
+    /// that the pushes were proved for.
+    #[inline]
+    pub fn wrong(&self, closed: Set<WORDS>) -> Option<Set<WORDS>> {
+        let wrong = (closed & self.must_be_open) | (self.must_be_closed - closed);
+        (wrong != Set::EMPTY && closed.count() == self.closed_count).then_some(wrong)
+    }
+
+    /// `None` where [`wrong`](Self::wrong) is.
     pub fn pushes<'a>(
         &'a self,
         position: &'a Position<WORDS>,
     ) -> Option<impl Iterator<Item = (usize, &'a Push<Field>)>> {
         let &Position { closed, region, neighbours, .. } = position;
-        let wrong = (closed & self.must_be_open) | (self.must_be_closed - closed);
-        if wrong == Set::EMPTY || closed.count() != self.closed_count {
-            return None;
-        }
+        let wrong = self.wrong(closed)?;
         let within_reach = closed & neighbours.of(region);
         let (mut best, mut beyond) =
             ((usize::MAX, within_reach), neighbours.of(within_reach) - closed - region);
@@ -65,7 +70,7 @@ impl<const WORDS: usize> Corrals<WORDS> {
 
     /// Those from some closed places that can be made now, each after its place.
     #[inline]
-    fn legal<'a>(
+    pub fn legal<'a>(
         &'a self,
         position: &'a Position<WORDS>,
         places: Set<WORDS>,

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 
 use super::corrals::{Corrals, Position};
 use super::places::{Neighbours, Place, Set};
-use super::pushes::Pushes;
-use crate::search::folding::Regions;
+use super::pushes::{Push, Pushes};
+use crate::search::folding::{Regions, Steps};
 use crate::search::memory::OutOfMemory;
 use crate::search::space::Successors;
 use crate::task::layout::Field;
@@ -16,6 +16,8 @@ use crate::task::layout::Field;
 pub const MOST_PLACES: usize = 512;
 /// Neighbouring fields share a table, up to so many bits.
 const RUN_BITS: u32 = 8;
+
+type State = SmallVec<[u64; 16]>;
 
 /// What some fields say of the places.
 #[derive(Clone, Copy)]
@@ -32,11 +34,26 @@ struct Map<const WORDS: usize> {
     corrals: Option<Corrals<WORDS>>,
 }
 
+/// A map on which each step costs something, so that it matters where in its region the walker is.
+struct PaidMap<const WORDS: usize> {
+    map: Map<WORDS>,
+    step_cost: u64,
+}
+
 pub fn of(places: Vec<Place<Field>>, pushes: Option<Pushes<Field>>) -> Box<dyn Regions> {
     match places.len() {
         ..=64 => Box::new(Map::<1>::new(places, pushes)),
         65..=128 => Box::new(Map::<2>::new(places, pushes)),
         _ => Box::new(Map::<{ MOST_PLACES / 64 }>::new(places, pushes)),
+    }
+}
+
+pub fn steps(places: Vec<Place<Field>>, pushes: Pushes<Field>, step_cost: u64) -> Box<dyn Steps> {
+    let pushes = Some(pushes);
+    match places.len() {
+        ..=64 => Box::new(PaidMap::<1> { map: Map::new(places, pushes), step_cost }),
+        65..=128 => Box::new(PaidMap::<2> { map: Map::new(places, pushes), step_cost }),
+        _ => Box::new(PaidMap::<{ MOST_PLACES / 64 }> { map: Map::new(places, pushes), step_cost }),
     }
 }
 
@@ -98,16 +115,37 @@ impl<const WORDS: usize> Map<WORDS> {
         Map { sights, neighbours, places, corrals: pushes.map(Corrals::new) }
     }
 
-    /// Takes the walker off the board, and gives its region and the closed places. `None` unless it
+    /// Takes the walker off the board, and gives its place and the closed ones. `None` unless it
     /// is at just one place, to which it could come back.
     #[inline]
-    fn lift(&self, state: &mut [u64]) -> Option<[Set<WORDS>; 2]> {
+    fn take_off(&self, state: &mut [u64]) -> Option<(usize, Set<WORDS>)> {
         let each = self.sights.iter().map(|(run, sights)| &sights[run.read(state) as usize]);
         let Sight { closed, walker } = each.fold(Sight::NOTHING, Sight::with);
         let here = walker.first().filter(|&it| walker == Set::of([it]) && !closed.has(it))?;
         let Place { shown, vacant, .. } = &self.places[here];
         vacant.inspect(|&code| shown.0.write(state, code));
-        Some([self.neighbours.region(here, closed), closed])
+        Some((here, closed))
+    }
+
+    /// The same, with its region for its place.
+    #[inline]
+    fn lift(&self, state: &mut [u64]) -> Option<[Set<WORDS>; 2]> {
+        self.take_off(state).map(|(here, closed)| [self.neighbours.region(here, closed), closed])
+    }
+
+    /// Adds what a push leads to from a state without its walker, who is left at the place `end`.
+    #[inline]
+    fn add_push(
+        &self,
+        lifted: &[u64],
+        push: &Push<Field>,
+        (end, walk): (usize, u64),
+        out: &mut Successors,
+    ) -> Result<(), OutOfMemory> {
+        let mut next = State::from_slice(lifted);
+        push.changes.iter().for_each(|&(field, _, after)| field.write(&mut next, after));
+        self.put(&mut next, end);
+        out.push(push.id, push.cost.saturating_add(walk), &next)
     }
 
     fn put(&self, state: &mut [u64], place: usize) {
@@ -132,21 +170,44 @@ impl<const WORDS: usize> Regions for Map<WORDS> {
     }
 
     fn expand(&self, state: &[u64], out: &mut Successors) -> Option<Result<(), OutOfMemory>> {
-        let (corrals, mut lifted) =
-            (self.corrals.as_ref()?, SmallVec::<[u64; 16]>::from_slice(state));
+        let (corrals, mut lifted) = (self.corrals.as_ref()?, State::from_slice(state));
         let [region, closed] = self.lift(&mut lifted)?;
         let position = Position { state: &lifted, closed, region, neighbours: &self.neighbours };
-        let (mut pushes, mut next) = (corrals.pushes(&position)?, lifted.clone());
+        let mut pushes = corrals.pushes(&position)?;
         out.clear();
         Some(pushes.try_for_each(|(from, push)| {
-            next.copy_from_slice(&lifted);
-            push.changes.iter().for_each(|&(field, _, after)| field.write(&mut next, after));
             let closed = (closed - Set::of([from])) | Set::of([push.to]);
-            self.put(
-                &mut next,
-                self.neighbours.region(push.end, closed).first().unwrap_or(push.end),
-            );
-            out.push(push.id, push.cost, &next)
+            let first = self.neighbours.region(push.end, closed).first().unwrap_or(push.end);
+            self.add_push(&lifted, push, (first, 0), out)
         }))
+    }
+}
+
+impl<const WORDS: usize> Steps for PaidMap<WORDS> {
+    fn is_step(&self, from: &[u64], to: &[u64]) -> bool {
+        let closed = |state| Some(self.map.take_off(&mut State::from_slice(state))?.1);
+        closed(from).is_some_and(|before| Some(before) == closed(to))
+    }
+
+    /// A corral's pushes may be far away, so here none is put first.
+    fn expand(&self, state: &[u64], out: &mut Successors) -> Option<Result<(), OutOfMemory>> {
+        let (map, mut lifted) = (&self.map, State::from_slice(state));
+        let (corrals, neighbours) = (map.corrals.as_ref()?, &map.neighbours);
+        let (here, closed) = map.take_off(&mut lifted)?;
+        corrals.wrong(closed)?;
+        out.clear();
+        let (mut front, mut seen, mut walk) = (Set::of([here]), Set::of([here]), 0u64);
+        while front != Set::EMPTY {
+            let beside = neighbours.of(front);
+            let position = Position { state: &lifted, closed, region: front, neighbours };
+            for (_, push) in corrals.legal(&position, beside & closed) {
+                if let Err(full) = map.add_push(&lifted, push, (push.end, walk), out) {
+                    return Some(Err(full));
+                }
+            }
+            front = beside - closed - seen;
+            (seen, walk) = (seen | front, walk.saturating_add(self.step_cost));
+        }
+        Some(Ok(()))
     }
 }

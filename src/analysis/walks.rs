@@ -7,11 +7,11 @@ use super::packing::Floor;
 use super::places::Place;
 use super::pushes::Pushes;
 use super::regions;
-use crate::search::folding::Regions;
+use crate::search::folding::{Regions, Steps};
 use crate::search::stop::Stop;
 use crate::task::cases::{Case, Focus, Splitter, Written};
 use crate::task::domains::{Codes, only};
-use crate::task::layout::Layout;
+use crate::task::layout::{Field, Layout};
 use crate::task::term::{Node, Term};
 use crate::task::unpacked::{Source, Unpacked};
 use crate::task::{Fallible, Operator, Task};
@@ -23,6 +23,8 @@ pub struct Walks {
     places: Vec<Place<usize>>,
     /// If all the other moves are such.
     pushes: Option<Pushes<usize>>,
+    /// If all steps cost the same.
+    step_cost: Option<u64>,
     /// By slot.
     sources: Vec<Source>,
     code_counts: Vec<u64>,
@@ -182,7 +184,14 @@ impl Walks {
         let is_walked =
             |splitter: &Splitter, case: &Case| is_any && shifts_one_thing(splitter, case);
         let code_counts = (0..sources.len()).map(|it| splitter.task.owner(it).code_count).collect();
+        let cost_of = |it: &Case| {
+            let Task { terms, operators, .. } = &*splitter.task;
+            terms.constant(operators[it.operator].cost.value).map(|it| it as u64)
+        };
+        let step_cost =
+            cost_of(cases.first()?).filter(|&own| cases.iter().all(|it| cost_of(it) == Some(own)));
         Some(Walks {
+            step_cost,
             pushes: Pushes::of(splitter, &places, &others, is_walked),
             places,
             sources,
@@ -236,9 +245,23 @@ impl Walks {
         self.pushes.is_some()
     }
 
-    pub fn in_layout(&self, layout: &Layout) -> Option<Box<dyn Regions>> {
+    /// Whether the cost of a walk follows from its length, and every other move is a push.
+    pub fn has_even_steps(&self) -> bool {
+        self.step_cost.is_some() && self.has_only_pushes()
+    }
+
+    fn in_layout(&self, layout: &Layout) -> Option<(Vec<Place<Field>>, Option<Pushes<Field>>)> {
         let field = |slot: usize| self.sources[slot].field(layout);
         let places = self.places.iter().map(|it| it.map(field)).collect::<Option<_>>()?;
-        Some(regions::of(places, self.pushes.as_ref().and_then(|it| it.map(field))))
+        Some((places, self.pushes.as_ref().and_then(|it| it.map(field))))
+    }
+
+    pub fn regions(&self, layout: &Layout) -> Option<Box<dyn Regions>> {
+        self.in_layout(layout).map(|(places, pushes)| regions::of(places, pushes))
+    }
+
+    pub fn steps(&self, layout: &Layout) -> Option<Box<dyn Steps>> {
+        let (places, pushes) = self.in_layout(layout)?;
+        Some(regions::steps(places, pushes?, self.step_cost?))
     }
 }

@@ -142,7 +142,7 @@ impl<'a> Runner<'a> {
     ) -> Result<(), Failure<Diagnostic>> {
         let (canonical, mut folding) = (self.canonical.take(), self.folding.take());
         let result = folding.as_mut().map_or(Ok(()), |(fold, closure)| {
-            if let Some(result) = fold.regions.as_ref().and_then(|it| it.expand(state, out)) {
+            if let Some(result) = fold.expand(state, out) {
                 return Ok(result?);
             }
             closure.expand(fold, self, state, out).map(|()| fold.merge_regions(out, self.width))

@@ -71,6 +71,8 @@ pub struct Model {
     pub reactions: Option<Reactions>,
     /// What a search plays in their place, if some of the board cannot affect winning.
     pub projection: Option<Projection>,
+    /// Whether nothing is asked of the states that lie past a goal.
+    pub stops_at_goal: bool,
     /// Whether `[normalise]` merges states in the search alone, which rests on the file's word.
     pub merges_on_trust: bool,
     pub avoid: Option<Arc<Function>>,

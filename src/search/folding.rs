@@ -3,13 +3,11 @@
 //!
 //! Folded moves all cost the same or form one chain, so going through them breadth first finds their cheapest ways.
 
-use std::hash::{BuildHasher, Hasher};
-
 use fixedbitset::FixedBitSet;
-use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
+use super::index::hash_of;
 use super::memory::OutOfMemory;
 use super::space::{Failure, Path, Space, Successors};
 
@@ -34,6 +32,16 @@ pub enum Folded {
     Operators(u64, FixedBitSet),
     /// Those of this cost that leave these bits of a state as they are.
     Keeping(u64, Vec<u64>),
+    Steps(Box<dyn Steps>),
+}
+
+/// The steps of a walker whose ways are known without the rules. All cost the same.
+pub trait Steps: Send + Sync {
+    fn is_step(&self, from: &[u64], to: &[u64]) -> bool;
+
+    /// Replaces `out` by what a shortest walk and then one other move lead to, but for dead ends.
+    /// `None` if it cannot tell them without the rules.
+    fn expand(&self, state: &[u64], out: &mut Successors) -> Option<Result<(), OutOfMemory>>;
 }
 
 /// Sets of states, in each of which free moves lead from any to any other.
@@ -65,6 +73,14 @@ impl Fold {
         matches!(self.moves, Folded::Forced)
     }
 
+    /// The successors, if they can be told without going through the states on the way.
+    pub fn expand(&self, state: &[u64], out: &mut Successors) -> Option<Result<(), OutOfMemory>> {
+        match &self.moves {
+            Folded::Steps(steps) => steps.expand(state, out),
+            _ => self.regions.as_ref()?.expand(state, out),
+        }
+    }
+
     /// A state on the way stays as it is, since it may be a goal that the first of its region is not.
     pub fn merge_regions(&self, successors: &mut Successors, width: usize) {
         let Some(regions) = &self.regions else { return };
@@ -86,6 +102,7 @@ impl Fold {
                 let mut words = bits.iter().zip(from.iter().zip(to));
                 cost == *each && words.all(|(kept, (a, b))| (a ^ b) & kept == 0)
             }
+            Folded::Steps(steps) => steps.is_step(from, to),
         }
     }
 }
@@ -154,13 +171,9 @@ impl Closure {
     fn index_if_new(&mut self, state: &[u64]) -> bool {
         let (words, width) = (&self.words, state.len());
         let held = |&number: &u32| &words[number as usize * width..][..width];
-        let hash = |state: &[u64]| {
-            let mut hasher = FixedState::default().build_hasher();
-            state.iter().for_each(|&word| hasher.write_u64(word));
-            hasher.finish()
-        };
         let is_it = |it: &u32| held(it).iter().zip(state).all(|(a, b)| a == b);
-        let Entry::Vacant(vacancy) = self.index.entry(hash(state), is_it, |it| hash(held(it)))
+        let Entry::Vacant(vacancy) =
+            self.index.entry(hash_of(state), is_it, |it| hash_of(held(it)))
         else {
             return false;
         };

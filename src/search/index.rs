@@ -43,6 +43,14 @@ pub struct Probe {
     bits: u32,
 }
 
+/// Word by word, which is quicker for so few than hashing them as bytes.
+#[inline(always)]
+pub fn hash_of(state: &[u64]) -> u64 {
+    let mut hasher = FixedState::default().build_hasher();
+    state.iter().for_each(|&word| hasher.write_u64(word));
+    hasher.finish()
+}
+
 impl Index {
     pub fn new(state_bits: u32, budget: &mut Budget) -> Result<Self, OutOfMemory> {
         Self::with_bits(FIRST_BITS, state_bits, budget)
@@ -110,9 +118,7 @@ impl Index {
 
     #[inline(always)]
     fn hashed(&self, state: &[u64]) -> (usize, u32) {
-        let mut hasher = FixedState::default().build_hasher();
-        state.iter().for_each(|&word| hasher.write_u64(word));
-        let hash = hasher.finish().wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let hash = hash_of(state).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         ((hash >> (u64::BITS - self.bits)) as usize, hash as u32 & !self.id_mask)
     }
 

@@ -21,13 +21,12 @@ use crate::search::engine::Procedure;
 use crate::search::limits::Abort;
 use crate::search::order::Order;
 use crate::search::question::Deepening;
-use crate::search::random_walk::random_walk;
-use crate::search::space::{Failure, MAX_COST, Path, Space, Successors};
+use crate::search::space::{MAX_COST, Path};
 use crate::search::threads::{IS_WASM, lock};
 use crate::search::verdict::{Findings, Verdict};
 use crate::search::{Stats, Status};
 use crate::source::{Code, Diagnostic};
-use crate::strategy::{Compiled, Growth, Instance, Ranks, Reduction, Searched, drive};
+use crate::strategy::{Compiled, Growth, Instance, Ranks, Reduction, Searched, drive, seek_fault};
 use crate::task::Task;
 
 pub struct Attempt {
@@ -104,8 +103,8 @@ impl Job<'_, '_> {
                 outcome.end(status, Amount::bound(0, model), &Pruning::exhaustive(model));
             }
         }
-        if let Some(evidence) = evidence.as_ref().filter(|_| outcome.status == Status::Unsolvable) {
-            look_for_fault(solver, &evidence.compiled)?;
+        if outcome.status == Status::Unsolvable && may_hide_fault(&outcome, evidence.as_ref()) {
+            seek_fault(solver, &solver.resources(), outcome.stats.expanded)?;
         }
         if outcome.status == Status::Unsolvable
             && let Some(sentence) = stuck_at_start(model)
@@ -277,22 +276,12 @@ fn obstruction(solver: &Solver) -> Result<Option<String>, Diagnostic> {
     Ok(broken)
 }
 
-/// A derived estimate takes a move that faults for one that cannot be made, and so may call the
-/// start a dead end. The fault is then what the user needs to hear of, if random walks come to it.
-fn look_for_fault(solver: &Solver, compiled: &Compiled) -> Result<(), Diagnostic> {
-    const STATES: usize = 2000;
-    let is_derived = compiled.estimator.formulas.is_empty() && !compiled.estimator.is_blind();
-    if !is_derived || !solver.task().is_ok_and(Task::may_fault) {
-        return Ok(());
-    }
-    let (space, start) = (&mut solver.space(compiled), compiled.pack(solver.start()));
-    let mut successors = Successors::default();
-    for state in random_walk(space, &start, STATES, STATES / 2) {
-        if let Err(Failure::Fault(fault)) = space.expand(&state, 0, &mut successors) {
-            return Err(fault);
-        }
-    }
-    Ok(())
+/// Whether states were passed over, and not on the word of the file, which may know that they fault.
+fn may_hide_fault(outcome: &Outcome, evidence: Option<&Evidence>) -> bool {
+    evidence.is_none_or(|Evidence { pruning, .. }| match pruning.met_dead_end {
+        true => !pruning.has_own_heuristic,
+        false => !outcome.used.is_empty(),
+    })
 }
 
 /// A sentence if there are moves, but none can be made. That is mostly a slip in the start or a rule.

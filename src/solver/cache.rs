@@ -78,6 +78,7 @@ struct Key {
     goal: (Vec<(usize, u64)>, bool),
     /// Telling solutions apart by their moves leaves some rules out.
     rule_count: usize,
+    stops_at_goal: bool,
     /// The codes that stand for others.
     projection: Option<Vec<Option<Vec<u16>>>>,
 }
@@ -90,6 +91,7 @@ impl Key {
             symbols: Symbols::clone(&model.symbols),
             goal: (model.goal.cells.clone(), model.goal.when.is_some()),
             rule_count: model.rules.len(),
+            stops_at_goal: model.stops_at_goal,
             projection: model.projection.as_ref().map(|it| it.codes.clone()),
         }
     }

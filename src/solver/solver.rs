@@ -82,6 +82,7 @@ impl Puzzle {
                 model.start = Interpreter::new(&model)
                     .normalised(Role::Unshown, model.shown_start.clone())?;
             }
+            model.stops_at_goal = only_solves;
             let tasks = self.tasks.clone().unwrap_or_default();
             let solver = Solver::new(&model, options, &tasks, &mut observer, began);
             warnings.into_iter().for_each(|warning| solver.warn(warning));

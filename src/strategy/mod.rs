@@ -8,8 +8,8 @@ mod compiled;
 mod configuration;
 mod driver;
 mod experience;
+mod faults;
 mod lack;
-
 mod ranks;
 mod reduction;
 mod run;
@@ -26,6 +26,7 @@ pub use compiled::{Compiled, Estimator, Form};
 pub use configuration::{Aim, Configuration, Growth};
 pub use driver::drive;
 pub use experience::Batch;
+pub use faults::seek_fault;
 pub use ranks::{Ranks, Share, compare_with_others};
 pub use reduction::Reduction;
 pub use run::{Recording, Searched};

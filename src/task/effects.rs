@@ -104,10 +104,8 @@ impl Task {
         let slot = task.add_variable("move".into(), 1, last as u64 + 1);
         let chosen = task.terms.slot(slot);
         for operator in &mut task.operators {
-            if let Some((pivot, value)) = operator.case.replace((chosen, operator.id as i64)) {
-                let is_the_case = task.terms.with(Binary::Eq, pivot, value);
-                operator.guard = operator.guard.map(|it| task.terms.and(is_the_case, it));
-            }
+            let case = Some((chosen, operator.id as i64));
+            *operator = Operator { case, ..operator.without_case(&mut task.terms) };
         }
         Some((task, slot))
     }

@@ -90,6 +90,13 @@ impl<'a> Valuation<'a> {
 }
 
 impl Terms {
+    /// In the state with these codes. `None` where [`Valuation::value`] is.
+    pub fn value_in(&self, term: Term, codes: &[u64]) -> Option<i64> {
+        let mut valuation = Valuation::new(self);
+        valuation.enter(codes);
+        valuation.value(term)
+    }
+
     /// The value of `term`, which depends on `source` alone, for each of the `inputs`.
     pub fn column(&self, term: Term, source: Term, inputs: &[i64]) -> Vec<i64> {
         const AT_ONCE: usize = 4096;

@@ -107,6 +107,8 @@ impl Task {
             && self.live_codes.iter().zip(start).all(|(&codes, &code)| live::allows(codes, code))
             && self.variables.iter().enumerate().all(has_same_pieces)
             && pointed_at(start) == pointed_at(&self.start)
+            && self.tally.as_ref().is_none_or(|it| it.holds_in(start))
+            && self.stated_goal.is_none_or(|it| self.terms.value_in(it, start) == Some(0))
             && self.reactions.as_ref().is_none_or(|it| it.covers(start))
     }
 

@@ -40,6 +40,7 @@ pub use evaluate::{Formula, Valuation};
 pub use goal::{Board, Goal, Linear, Pins, Violation, Weights};
 pub use operator::{Fallible, Operator, Repeat, Store};
 
+use goal::Tally;
 pub use rewriting::{Memo, Rewriter, Substitution};
 use term::{Extent, Term, Terms};
 pub use variable::Variable;
@@ -67,6 +68,10 @@ pub struct Task {
     /// By slot, a bit for each code that it can come to hold. Empty unless moves were dropped for that.
     pub live_codes: Vec<u64>,
     pub pointer: Option<Pointer>,
+    /// The goal before it got the needs of the last move, if it got any. No start may meet it.
+    pub stated_goal: Option<Term>,
+    /// The sum that a counter in the goal follows, which holds only for some starts.
+    pub tally: Option<Arc<Tally>>,
     /// They say when the stages up to their last one run.
     pub reactions: Option<Arc<Consequences>>,
     /// Whether the reactions may treat two states differently that differ only in the order of things.
@@ -117,6 +122,20 @@ impl Task {
         let faults =
             self.operators.iter().flat_map(|it| [it.guard.fault, it.store_fault, it.cost.fault]);
         faults.chain([self.goal.fault, self.avoid.fault]).any(|fault| fault != Term::FALSE)
+    }
+
+    /// True in a state whose tests or moves fault. The task must have been unrolled.
+    pub fn fault(&mut self) -> Term {
+        let terms = &mut self.terms;
+        let mut any = terms.or(self.goal.fault, self.avoid.fault);
+        for operator in &self.operators {
+            let Operator { guard, store_fault, cost, .. } = operator.without_case(terms);
+            let in_effects = terms.or(store_fault, cost.fault);
+            let when_made = terms.and(guard.value, in_effects);
+            let own = terms.or(guard.fault, when_made);
+            any = terms.or(any, own);
+        }
+        any
     }
 
     /// Adds a variable whose slots start at 0, and gives the first.

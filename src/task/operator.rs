@@ -73,19 +73,25 @@ impl Operator {
     pub fn rewritten(&self, terms: &mut Terms, rewriter: &mut impl Rewriter) -> Operator {
         let repeat =
             self.repeat.map(|it| Repeat { counter: rewriter.rewrite(terms, it.counter), ..it });
-        let mut case = self.case.map(|(pivot, value)| (rewriter.rewrite(terms, pivot), value));
-        let mut guard = self.guard.map(|term| rewriter.rewrite(terms, term));
-        if let Some((pivot, value)) = case.take_if(|(pivot, _)| terms.constant(*pivot).is_some()) {
-            let applies = terms.with(Binary::Eq, pivot, value);
-            guard = guard.map(|term| terms.and(applies, term));
-        }
+        let case = self.case.map(|(pivot, value)| (rewriter.rewrite(terms, pivot), value));
+        let guard = self.guard.map(|term| rewriter.rewrite(terms, term));
         let mut new =
             Operator { repeat, case, guard, ..self.with_effects_rewritten(terms, rewriter) };
+        if case.is_some_and(|(pivot, _)| terms.constant(pivot).is_some()) {
+            new = new.without_case(terms);
+        }
         // An operator that always faults leads nowhere, whatever it would have written.
-        if [guard.fault, new.store_fault].contains(&Term::TRUE) {
+        if [new.guard.fault, new.store_fault].contains(&Term::TRUE) {
             new.stores.clear();
         }
         new
+    }
+
+    /// The same, with its case as a part of its guard.
+    pub fn without_case(&self, terms: &mut Terms) -> Operator {
+        let applies = self.case.map(|(pivot, value)| terms.with(Binary::Eq, pivot, value));
+        let guard = self.guard.map(|term| applies.map_or(term, |it| terms.and(it, term)));
+        Operator { case: None, guard, ..self.clone() }
     }
 
     pub fn with_effects_rewritten(

@@ -342,10 +342,26 @@ fn texts_are_aligned_with_a_table_for_each_pair() {
 
 #[test]
 fn a_fault_on_the_only_way_to_the_goal_is_not_called_unsolvable() {
-    let file = "params.takes = [1, 1, 1, 1, 1, 1, 1, 1, 1]
+    let in_cost = "params.takes = [1, 1, 1, 1, 1, 1, 1, 1, 1]
         state.step = { values = 'range(10)', start_from = '[0] * 10' }
         moves = [{ for = 'j in range(10)', when = 'step[j] < 9', do = 'step[j] += 1', cost = 'takes[step[j] + 1]' }]
         goal.when = 'all(s == 9 for s in step)'";
-    let run = run_on(file, "--heuristic pattern-db --table-memory 1MB", "");
-    assert!(run.code == 2 && run.stderr.contains("out of bounds"), "{}{}", run.stdout, run.stderr);
+    // No random walk comes to this one: it needs every dial at 7.
+    let in_write = "params.prize = [1]
+        state.dial = { values = 'range(8)', start_from = '[0] * 12' }
+        state.open = { values = [0, 1], start = 0 }
+        goal.when = 'open == 1'
+        [[moves]]
+        for = 'j in range(12)'
+        do = 'dial[j] = (dial[j] + 1) % 8'
+        [[moves]]
+        when = 'all(d == 7 for d in dial)'
+        do = 'open = prize[dial[0]]'";
+    for file in [in_cost, in_write] {
+        for options in ["--heuristic pattern-db --table-memory 1MB", "--quick", ""] {
+            let run = run_on(file, options, "");
+            let is_reported = run.code == 2 && run.stderr.contains("out of bounds");
+            assert!(is_reported, "{options}: {}{}", run.stdout, run.stderr);
+        }
+    }
 }

@@ -351,6 +351,7 @@ impl<'a> Builder<'a> {
             restart: self.start.clone(),
             reactions,
             projection: None,
+            stops_at_goal: false,
             runtime_params: std::mem::take(&mut self.runtime_params),
             free_params,
             name: file.name.as_deref().unwrap_or(default_name).to_owned(),

@@ -45,27 +45,37 @@ fn room(random: &mut Rng, Size { side, cells, boxes }: Size) -> Option<String> {
 }
 
 fn puzzle(seed: u64) -> String {
-    of_size(seed, Size { side: 7, cells: 18, boxes: 3 })
+    of_size(seed, Size { side: 7, cells: 18, boxes: 3 }, "0")
+}
+
+fn with_paid_steps(seed: u64) -> String {
+    of_size(seed, Size { side: 7, cells: 18, boxes: 2 }, ["1", "1", "2"][seed as usize % 3])
 }
 
 /// One whose states are few enough to list.
 pub fn small_room(seed: u64) -> String {
-    of_size(seed, Size { side: 7, cells: 14, boxes: 2 })
+    of_size(seed, Size { side: 7, cells: 14, boxes: 2 }, "0")
 }
 
-fn of_size(seed: u64, size: Size) -> String {
+fn of_size(seed: u64, size: Size, walk: &str) -> String {
     let random = &mut Rng::with_seed(seed);
     let map = std::iter::repeat_with(|| room(random, size)).flatten().next().unwrap();
     // A few have rules that are more than pushes.
     let is_wanted = |text: &String| {
         seed.is_multiple_of(6) || !(text.contains("pull") || text.contains("avoid"))
     };
-    let mut rules = std::iter::repeat_with(|| games::boxes_on(random, &map, "0"));
+    let mut rules = std::iter::repeat_with(|| games::boxes_on(random, &map, walk));
     format!("\n{}", rules.find(is_wanted).unwrap())
 }
 
 /// Compares a search that has only the reductions `kept` with Dijkstra's. So many are to say the `words`.
-fn keep_a_cheapest(count: u64, kept: &[Reduction], words: &str, share: u64) {
+fn keep_a_cheapest(
+    count: u64,
+    puzzle: fn(u64) -> String,
+    kept: &[Reduction],
+    words: &str,
+    share: u64,
+) {
     // With more leniency, the ordinary dives always come first.
     let schedule = &*Box::leak(Box::new(Schedule { leniency: 2, ..*on_one_thread().schedule }));
     let said = Attempts::default();
@@ -88,19 +98,25 @@ fn keep_a_cheapest(count: u64, kept: &[Reduction], words: &str, share: u64) {
 
 #[test]
 fn the_pushes_that_are_tried_keep_a_cheapest_solution() {
-    keep_a_cheapest(90, &[Reduction::Folding], "fenced", 3);
+    keep_a_cheapest(90, puzzle, &[Reduction::Folding], "fenced", 3);
+}
+
+#[test]
+fn walks_that_cost_something_are_joined_to_pushes_at_their_true_cost() {
+    use Reduction::*;
+    keep_a_cheapest(60, with_paid_steps, &[Heuristics, Folding, Pieces], "shortest walk", 4);
 }
 
 #[test]
 fn a_dive_that_packs_boxes_ends_only_at_a_cheapest_solution() {
     use Reduction::*;
-    keep_a_cheapest(60, &[Heuristics, Folding, Pieces, Dives], "planned order", 40);
+    keep_a_cheapest(60, puzzle, &[Heuristics, Folding, Pieces, Dives], "planned order", 40);
 }
 
 #[test]
 fn a_quick_run_packs_the_boxes_of_a_large_room() {
     let packed = Attempts::default();
-    let large = |seed| of_size(seed, Size { side: 11, cells: 56, boxes: 7 });
+    let large = |seed| of_size(seed, Size { side: 11, cells: 56, boxes: 7 }, "0");
     for_each_puzzle(10, large, |puzzle, _, text| {
         let mut options =
             Options { quick: true, threads: NonZeroUsize::new(1), ..Options::default() };

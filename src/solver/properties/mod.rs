@@ -15,6 +15,7 @@ mod every_run;
 mod fill_in;
 mod games;
 mod generator;
+mod goals;
 mod growing;
 mod integer_programs;
 mod listed;

@@ -24,6 +24,7 @@ pub const DECLARATION: Declaration = Declaration {
 const IDA_STAR: Procedure = Procedure::IterativeDeepening { floor: 0 };
 /// With a dearer estimate, storing a state is a small part of its time.
 const DEAREST: u64 = 4;
+const AFTER_FIRST_DIVE: u64 = 110_000;
 
 #[derive(Clone, Default)]
 struct DepthFirst {
@@ -54,7 +55,10 @@ impl Technique for DepthFirst {
         }
         let may_choose = asked.allows(Reduction::DepthFirst) && !asked.is_algorithm_named;
         let wants_trial = may_choose && !asked.counts() && !self.is_small;
-        run.trial_due().filter(|&due| wants_trial && self.served != Some(due))
+        let due = run.trial_due().filter(|&due| wants_trial && self.served != Some(due))?;
+        // A round of IDA* may never pause, so where the first estimate may be the cost, a dive comes first.
+        let has_risen = run.latest.is_some_and(|it| it.bound > run.first_estimate());
+        Some(if has_risen { due } else { due.max(run.after(AFTER_FIRST_DIVE)) })
     }
 
     fn take_turn(&mut self, run: &mut Run) -> Turn {

@@ -17,7 +17,7 @@ use crate::strategy::run::Run;
 use crate::strategy::technique::{Declaration, Technique, Turn};
 use crate::task::flow::shifts;
 use crate::task::layout::Layout;
-use crate::task::term::Node;
+use crate::task::term::{Node, Term};
 use crate::task::{Operator, Task};
 
 pub const DECLARATION: Declaration =
@@ -76,6 +76,10 @@ impl Transformation for Walking {
     }
 
     fn fold(&self, layout: &Layout) -> Option<Fold> {
+        let walks = self.walks.as_deref();
+        if let Some(steps) = walks.filter(|_| self.cost > 0).and_then(|it| it.steps(layout)) {
+            return Some(Fold { moves: Folded::Steps(steps), regions: None });
+        }
         let moves = match &self.moves {
             Moves::Free => Folded::Free,
             Moves::Operators(ids) => Folded::Operators(self.cost, ids.clone()),
@@ -85,7 +89,7 @@ impl Transformation for Walking {
                 Folded::Keeping(self.cost, kept)
             }
         };
-        let regions = self.walks.as_ref().and_then(|it| it.in_layout(layout));
+        let regions = walks.filter(|_| self.cost == 0).and_then(|it| it.regions(layout));
         Some(Fold { moves, regions })
     }
 }
@@ -173,10 +177,15 @@ fn fold_if_it_pays(run: &mut Run) -> Turn {
         return Ok(());
     };
     let found = candidate(&task).and_then(|(moves, cost)| {
-        let find =
-            || analyses.walks_from(run.instance.start(), Walked::Freely, &run.resources.stop);
-        let walks = (cost == 0).then(find).flatten().map(Arc::new);
-        let moves = if walks.is_some() { Moves::Free } else { moves };
+        let find = |walked| analyses.walks_from(run.instance.start(), walked, &run.resources.stop);
+        let avoids = [task.avoid.value, task.avoid.fault] != [Term::FALSE; 2];
+        let walks = match cost {
+            0 => find(Walked::Freely),
+            _ if avoids => None,
+            _ => find(Walked::AtAnyCost).filter(Walks::has_even_steps),
+        };
+        let moves = if walks.is_some() && cost == 0 { Moves::Free } else { moves };
+        let walks = walks.map(Arc::new);
         judged(run, Walking { moves, cost, walks, price: 0 })
     });
     run.poll_together()?;
@@ -190,7 +199,11 @@ fn fold_if_it_pays(run: &mut Run) -> Turn {
             "{what} are folded into the next move, so the states on the way are not stored."
         ));
         if folded.walks.as_ref().is_some_and(|it| it.has_only_pushes()) {
-            run.note("Every other move is a push. Where pushes must open a fenced area, only those are tried.".to_owned());
+            let saving = match folded.cost {
+                0 => "Where pushes must open a fenced area, only those are tried.",
+                _ => "Each is joined to the shortest walk that leads to it.",
+            };
+            run.note(format!("Every other move is a push. {saving}"));
         }
         run.adopt(run.compile(run.plan().with(folded)));
     }

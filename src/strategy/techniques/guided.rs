@@ -9,6 +9,7 @@ use crate::search::engine::{Procedure, search_in_order};
 use crate::search::limits::{Abort, Ending};
 use crate::search::novelty::{Novelty, Preference};
 use crate::search::order::Order;
+use crate::search::stop::Stop;
 use crate::search::verdict::Verdict;
 use crate::search::watch::Watch;
 use crate::search::{Limit, Status};
@@ -20,6 +21,7 @@ use crate::strategy::run::{Run, Solution};
 use crate::strategy::search::Search;
 use crate::strategy::trial::{SHORT_WALK, is_better};
 use crate::task::cases::affordable;
+use crate::task::unpacked::Unpacked;
 
 /// The levels of `auto` that guide the searches, each with the time from which it is worth building.
 const GUIDES: [(usize, Duration); 3] =
@@ -51,16 +53,19 @@ pub enum Guidance {
 /// The terms that may be gone through to make the relaxation.
 const RELAXATION_WORK: u64 = 4_000_000;
 
+pub fn relaxed_plan_of(task: Unpacked, stop: &Stop) -> Option<RelaxedPlan> {
+    let graph = Relaxation::of(task, affordable(RELAXATION_WORK, stop), stop).ok()?;
+    Some(RelaxedPlan::new(Arc::new(graph)))
+}
+
 pub fn relaxed_plan(run: &mut Run) -> Guided<Option<Arc<RelaxedPlan>>> {
     if run.guides.relaxed_plan.is_none() {
         let analyses = run.instance.analyses().ok().filter(|it| it.permutations().is_none());
         let analyses = analyses.filter(|_| run.configuration.growth != Growth::Fixed);
-        let stop = &run.resources.stop;
         let task = analyses.and_then(|it| it.unpacked_from(run.instance.start()).ok());
-        let graph =
-            task.and_then(|it| Relaxation::of(it, affordable(RELAXATION_WORK, stop), stop).ok());
+        let relaxed = task.and_then(|it| relaxed_plan_of(it, &run.resources.stop));
         run.resources.stop.check()?;
-        run.guides.relaxed_plan = Some(graph.map(|it| Arc::new(RelaxedPlan::new(Arc::new(it)))));
+        run.guides.relaxed_plan = Some(relaxed.map(Arc::new));
     }
     Ok(run.guides.relaxed_plan.clone().flatten())
 }

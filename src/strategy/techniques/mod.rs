@@ -40,6 +40,9 @@ mod symmetry;
 mod tables;
 mod weighted;
 
+pub use alternation::follow_relaxed_plans;
+pub use guided::relaxed_plan_of;
+
 use super::technique::Declaration;
 
 /// Of those that are due, the first goes next. So the optimal search comes after all that serve it.

@@ -2,13 +2,16 @@
 //! write one is taught here, and every technique gains.
 
 mod boards;
+mod last_move;
 mod pins;
 mod sums;
+mod tally;
 mod violations;
 
 pub use boards::Board;
 pub use pins::Pins;
 pub use sums::{Linear, Weights};
+pub use tally::Tally;
 pub use violations::Violation;
 
 use foldhash::HashMap;

@@ -98,6 +98,8 @@ impl Grounding {
             is_frozen: vec![false; model.slot_count()],
             live_codes: live_codes.unwrap_or_default(),
             pointer: None,
+            stated_goal: None,
+            tally: None,
             reactions: None,
             depends_on_order: false,
         };
@@ -133,6 +135,10 @@ impl Grounding {
             grounding.task.goal = grounding.specialise_goal(model)?;
             grounding.cache.rearranged.clear();
         }
+        if model.stops_at_goal {
+            grounding.task.add_needs_of_last_move();
+        }
+        grounding.task.spell_out_counter();
         grounding.task.fix_ordered_lists();
         grounding.task.fix_tested_slots();
         if let Some(avoid) = &model.avoid {

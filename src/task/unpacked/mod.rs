@@ -28,13 +28,19 @@ pub struct Unpacked {
 
 impl Unpacked {
     /// The task must have been unrolled.
-    pub fn of(mut task: Task) -> Result<Unpacked, TooLarge> {
+    pub fn of(task: Task) -> Result<Unpacked, TooLarge> {
+        let Unpacked { mut task, mut sources } = Unpacked::of_sets(task)?;
+        coordinates::join_coordinates(&mut task, &mut sources)?;
+        Ok(Unpacked { task, sources })
+    }
+
+    /// The same, with rows and columns left apart.
+    pub fn of_sets(mut task: Task) -> Result<Unpacked, TooLarge> {
         let most_terms = task.terms.len() + MOST_NEW_TERMS;
         let mut sources = Vec::from_iter((0..task.start.len()).map(Source::Slot));
         task.operators.iter_mut().for_each(|it| fold_faults_into_guard(&mut task.terms, it));
         task.rewrite(&mut loops::Unroller::new(most_terms));
         bits::unpack_sets(&mut task, &mut sources, most_terms + MOST_NEW_TERMS)?;
-        coordinates::join_coordinates(&mut task, &mut sources)?;
         Ok(Unpacked { task, sources })
     }
 

@@ -250,19 +250,20 @@ impl Specialiser<'_> {
         {
             return self.look_up(seq, &parts);
         }
-        let carrying = Carrying { bounds: &[Bounds::BOOLEAN, COUNTER], stops: true };
+        let carrying = Carrying { bounds: &[Bounds::BOOLEAN, COUNTER, COUNTER], stops: true };
         let found = self.each(
             list,
             ty.of_cell(),
             carrying,
-            vec![Term::FALSE, Term::ZERO],
+            vec![Term::FALSE, Term::ZERO, Term::ZERO],
             Term::TRUE,
             &mut |this, so_far, is_there, item| {
                 let is_it = this.are_equal(&item, wanted, ty.of_cell());
                 let is_it = this.terms.and(is_there, is_it);
                 let is_found = this.terms.or(so_far[0], is_it);
-                let is_passed = this.terms.select(is_found, Term::FALSE, is_there);
-                vec![is_found, this.terms.add(so_far[1], is_passed)]
+                // As a choice among numbers, and no sum of tests, the position splits into plain cases.
+                let seen = this.terms.add(so_far[2], is_there);
+                vec![is_found, this.terms.select(is_found, so_far[1], seen), seen]
             },
         );
         (found[0], found[1])
