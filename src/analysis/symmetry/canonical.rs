@@ -166,6 +166,19 @@ impl Turn {
         Some(turn)
     }
 
+    /// Whether the first word of a state's image is above that of the `least`, which takes no look at the others.
+    #[inline(always)]
+    fn begins_above(&self, state: &[u64], least: &[u64]) -> bool {
+        let (width, mut first) = (state.len(), 0);
+        for (tables, word) in self.bytes.chunks_exact(8 * 256 * width).zip(state) {
+            for (nth, byte) in word.to_le_bytes().into_iter().enumerate() {
+                first |= tables[(256 * nth + usize::from(byte)) * width];
+            }
+        }
+        // The fields that are in no table can only add bits.
+        first > least[0]
+    }
+
     #[inline(always)]
     fn apply(&self, state: &[u64], image: &mut [u64]) {
         image.fill(0);
@@ -209,7 +222,11 @@ impl Canonical {
     #[inline(always)]
     fn turn(&self, state: &[u64], image: &mut [u64], least: &mut [u64]) -> bool {
         let least = &mut least[..state.len()];
+        let may_skip = state.len() > 1 && self.classes.is_empty() && self.values.is_empty();
         for turn in &self.turns {
+            if may_skip && turn.begins_above(state, least) {
+                continue;
+            }
             turn.apply(state, image);
             self.sort(image);
             if *image < *least {

@@ -7,7 +7,7 @@ use super::cliques::take_cliques;
 use super::counters::Counters;
 use crate::task::cases::{Condition, Splitter};
 use crate::task::changes::{self, Change};
-use crate::task::domains::{Domains, only};
+use crate::task::domains::{Codes, Domains, only};
 use crate::task::{Goal, Linear, Task, TooLarge, Violation};
 
 pub struct Balances {
@@ -96,6 +96,7 @@ impl Balances {
             .linear()
             .filter(|it| it.is_long() || it.weights.keys().all(|&slot| counters.contains(slot)));
         let mut limits = Vec::from_iter(sums.cloned());
+        limits.extend(none_barred(&goal.domains, &counters));
         if ruled_out.len() + row_count <= most_rows {
             limits.extend(ruled_out);
         }
@@ -166,6 +167,14 @@ fn ruled_out(task: &mut Task, goal: &Goal) -> Vec<Linear> {
     };
     let not_all = violations.iter().map(|it| at_most(it, it.len() - 1));
     not_all.chain(cliques.iter().map(|it| at_most(it, 1))).collect()
+}
+
+/// That no place has a code which the goal bars from it. Where it leaves just one, that code's own limit says so.
+fn none_barred(goal: &Domains, counters: &Counters) -> Option<Linear> {
+    let open = goal.narrowed.iter().filter(|it| !counters.contains(*it.0) && only(it.1).is_none());
+    let barred = |codes: &Codes| (0..codes.len()).map(|it| i64::from(!codes[it])).collect();
+    let weights = open.map(|(&slot, codes)| (slot, barred(codes))).collect();
+    Some(Linear { weights, most: 0 }).filter(Linear::is_long)
 }
 
 /// The limits on an amount, or on each code of a place.

@@ -147,14 +147,17 @@ impl Construction {
         let (parts, states, named) = match patterns {
             // With two kinds of piece beside a blank, keeping one of them keeps everything.
             Patterns::Chosen(states) | Patterns::Thorough(states) => {
-                let mut parts = Parts::new(task, effects, 4).with_carriers_as_context(states);
+                let mut parts = Parts::new(task, effects, 4)
+                    .with_carriers_as_context(states)
+                    .with_companions(states);
                 let length = parts.length_within(states.min(table_bytes / dense::ENTRY_BYTES));
                 if is_thorough
                     && length > 0
                     && let Some(dense) = DensePatterns::of(&mut parts, length, builder)
                     && dense.entries() * dense::ENTRY_BYTES <= table_bytes
                 {
-                    ("dense", parts.apart(length), parts.context).hash(fingerprint);
+                    ("dense", parts.apart(length), parts.context, parts.companions)
+                        .hash(fingerprint);
                     return Ok(Construction::Dense(Box::new(dense)));
                 }
                 let first =
@@ -172,7 +175,8 @@ impl Construction {
             }
         };
         let may_partition = is_thorough && states <= PATTERN_STATES;
-        (states, may_partition, &named, &parts.wanted, &parts.others).hash(fingerprint);
+        (states, may_partition, &named, &parts.wanted, &parts.others, &parts.companions)
+            .hash(fingerprint);
         Ok(Construction::General { parts: Box::new(parts), states, may_partition, named })
     }
 }

@@ -29,13 +29,15 @@ pub struct Parts {
     /// What the goal speaks of, last first.
     pub wanted: Vec<Part>,
     pub others: Vec<Part>,
+    /// Each after a wanted part that no pattern keeps without it, as a robot is kept with its heading.
+    pub companions: Vec<(Part, Part)>,
 }
 
 impl Parts {
     /// The `task` has been unrolled. A variable with fewer kinds of piece is taken cell by cell.
     pub fn new(task: Task, effects: Vec<Effect>, fewest_kinds: usize) -> Parts {
-        let mut parts =
-            Parts { task, effects, context: Vec::new(), wanted: Vec::new(), others: Vec::new() };
+        let (context, wanted, others, companions) = Default::default();
+        let mut parts = Parts { task, effects, context, wanted, others, companions };
         let (is_read, goal) = (parts.read_by_goal(), parts.task.goal_codes());
         for (index, variable) in parts.task.variables.clone().iter().enumerate().rev() {
             let slots: Vec<_> =
@@ -103,6 +105,31 @@ impl Parts {
                 for list in [&mut self.wanted, &mut self.others] {
                     self.context.extend(list.extract_if(.., |it| is_own(it)));
                 }
+            }
+        }
+        self
+    }
+
+    /// Makes a slot the companion of a wanted one, if it decides what that one gets, or must have
+    /// a certain code for that one to change, and does so for no other.
+    pub fn with_companions(mut self, states: u64) -> Parts {
+        let (terms, mut served) = (&self.task.terms, BTreeMap::<usize, BTreeSet<usize>>::new());
+        for effect in &self.effects {
+            let is_wanted = |it: &(&usize, &Term)| self.wanted.contains(&Part::Slot(*it.0));
+            for (&slot, &code) in effect.writes.iter().filter(is_wanted) {
+                let pinned = terms.pins(effect.applies).into_iter().map(|it| it.0);
+                for deciding in pinned.chain(terms.slots_touched([code])) {
+                    served.entry(deciding).or_default().insert(slot);
+                }
+            }
+        }
+        for (slot, served) in served.into_iter().filter(|it| it.1.len() == 1) {
+            let (leader, own) = (served.first().map(|&it| Part::Slot(it)), Part::Slot(slot));
+            if let Some(leader) = leader.filter(|_| self.others.contains(&own))
+                && self.size(&[leader.clone(), own.clone()]) <= states as f64
+            {
+                self.others.retain(|it| *it != own);
+                self.companions.push((leader, own));
             }
         }
         self
@@ -194,7 +221,13 @@ impl Parts {
     }
 
     fn kept<'p>(&'p self, pattern: &'p [Part]) -> impl Iterator<Item = &'p Part> + Clone {
-        pattern.iter().chain(self.context.iter().filter(|part| !pattern.contains(part)))
+        self.own(pattern).chain(self.context.iter().filter(|part| !pattern.contains(part)))
+    }
+
+    /// The parts of a pattern, and their companions.
+    fn own<'p>(&'p self, pattern: &'p [Part]) -> impl Iterator<Item = &'p Part> + Clone {
+        let led = self.companions.iter().filter(|it| pattern.contains(&it.0));
+        pattern.iter().chain(led.map(|it| &it.1))
     }
 
     /// How each slot looks in a pattern. A piece that the pattern leaves out looks like all the others.
@@ -291,6 +324,8 @@ impl Parts {
     /// For each move and pattern, when the move changes that pattern's own parts. `None` if some
     /// move could change those of two, so that their distances cannot be added.
     pub fn charges(&mut self, patterns: &[Vec<Part>]) -> Option<Vec<Vec<Term>>> {
+        let patterns =
+            Vec::from_iter(patterns.iter().map(|it| Vec::from_iter(self.own(it).cloned())));
         let all: Vec<_> = patterns.iter().flatten().collect();
         if all.iter().collect::<foldhash::HashSet<_>>().len() < all.len() {
             return None;

@@ -121,6 +121,7 @@ impl Grounding {
             task.add_reactions(consequences, model.first_move(model.rules.len()));
         }
         split::split_moves(task, model);
+        split::split_swaps(task);
         task.freeze();
         task.drop_failed_searches();
         task.sharpen(EFFORTS[2].terms);

@@ -1,4 +1,5 @@
-//! Turns a move that writes to computed positions into one move for each position.
+//! Turns a move that writes to computed positions into one move for each position, and a swap that
+//! needs a gap at either end into one for each end.
 //!
 //! `tiles[gap] = tiles[gap + d]` then looks just like the same rule written as a rewrite.
 
@@ -8,6 +9,8 @@ use crate::task::{Operator, Pointer, Substitution, Task, UNROLLED_OPERATORS};
 
 const MOST_CASES: u64 = 256;
 const MOST_WORK: usize = 100_000;
+/// Every pair of so many codes is tried on the guard of a swap.
+const MOST_PAIRED: u64 = 64;
 
 pub fn split_moves(task: &mut Task, model: &Model) {
     let mut stores = task.operators.iter().flat_map(|it| &it.stores);
@@ -36,6 +39,63 @@ pub fn split_moves(task: &mut Task, model: &Model) {
     }
     task.operators = moves;
     pin_cells_under_pointers(task, model);
+}
+
+/// Only if every move is such a swap. With the gap at both ends it changes nothing, so the two exclude each other.
+pub fn split_swaps(task: &mut Task) {
+    let ends = task.operators.iter().map(|it| ends_and_gap(&task.terms, it));
+    let Some(ends) =
+        ends.collect::<Option<Vec<_>>>().filter(|it| 2 * it.len() <= UNROLLED_OPERATORS)
+    else {
+        return;
+    };
+    let (terms, mut moves) = (&mut task.terms, Vec::new());
+    for (whole, (slots, gap)) in task.operators.iter().zip(ends) {
+        for slot in slots {
+            let mut known = Substitution::of_pins(terms, &[(slot, gap)]);
+            let mut case = whole.rewritten(terms, &mut known);
+            let is_there = terms.holds(slot, gap);
+            case.guard.value = terms.and(is_there, case.guard.value);
+            moves.extend(Some(case).filter(Operator::is_possible));
+        }
+    }
+    task.operators = moves;
+}
+
+/// If an operator only swaps two slots, and its guard reads just those: them, and a code that one must hold.
+fn ends_and_gap(terms: &Terms, whole: &Operator) -> Option<([usize; 2], u64)> {
+    let [first, second] = &whole.stores[..] else { return None };
+    let ends @ [a, b] = [first.slot(terms)?, second.slot(terms)?];
+    let is_swap = [(first, b), (second, a)]
+        .iter()
+        .all(|(it, from)| it.when == Term::TRUE && terms.node(it.code) == Node::Slot(*from));
+    let count = terms.extents[first.variable].code_count;
+    let is_plain = whole.case.is_none() && whole.repeat.is_none() && !whole.may_idle;
+    if !is_swap
+        || !is_plain
+        || whole.guard.fault != Term::FALSE
+        || first.variable != second.variable
+    {
+        return None;
+    }
+    let parts = terms.cone([whole.guard.value], |_| false);
+    let is_read = |&it: &Term| match terms.node(it) {
+        Node::Slot(slot) => ends.contains(&slot),
+        node => node.is_plain(),
+    };
+    if !(3..=MOST_PAIRED).contains(&count)
+        || !parts.iter().all(is_read)
+        || !whole.pins(terms).is_empty()
+    {
+        return None;
+    }
+    let pairs = Vec::from_iter((0..count * count).map(|it| [it / count, it % count]));
+    let codes = |slot| pairs.iter().map(|it| it[usize::from(slot == b)] as i64).collect();
+    let passes = terms.columns(&parts, pairs.len(), codes);
+    let legal = pairs.iter().zip(passes).filter(|(it, passes)| *passes != 0 && it[0] != it[1]);
+    let legal = Vec::from_iter(legal.map(|it| it.0));
+    let gap = legal.first()?.iter().find(|code| legal.iter().all(|it| it.contains(code)))?;
+    Some((ends, *gap))
 }
 
 /// The one small unknown on which all of a move's positions depend.
