@@ -19,6 +19,10 @@ pub struct Terrain {
 }
 
 impl Terrain {
+    pub fn is_per_cell(steps: &Seq) -> bool {
+        steps.len() > 0 && matches!(steps.get(0), Value::Seq(_))
+    }
+
     /// `steps` is a list of directions, or has one such list for each of the `listed` cells.
     /// `None` if the cells lie too far apart, or have too many steps.
     pub fn new(listed: &[Cell], steps: &Seq) -> Option<Terrain> {
@@ -47,8 +51,7 @@ impl Terrain {
             graph: Graph::new(0, Vec::new()),
         };
         let mut edges = Vec::new();
-        let (is_per_cell, mut tried) =
-            (steps.len() > 0 && matches!(steps.get(0), Value::Seq(_)), 0);
+        let (is_per_cell, mut tried) = (Terrain::is_per_cell(steps), 0);
         for (from, at) in (0..).zip(order) {
             let own = (is_per_cell && at < steps.len()).then(|| steps.get(at));
             let own = if is_per_cell { own.as_ref().map(|it| &**it.as_seq()) } else { Some(steps) };

@@ -141,8 +141,8 @@ impl Task {
     /// Adds a variable whose slots start at 0, and gives the first.
     pub fn add_variable(&mut self, label: Arc<str>, len: usize, code_count: u64) -> usize {
         let first_slot = self.start.len();
-        let new =
-            Variable { label, first_slot, len, cols: None, code_count, blank: None, gaps: None };
+        let (cols, rows, blank, padding, gaps) = Default::default();
+        let new = Variable { label, first_slot, len, cols, rows, code_count, blank, padding, gaps };
         self.variables = self.variables.iter().cloned().chain([new]).collect();
         self.terms.extents.push(Extent { first_slot, len, code_count });
         self.start.resize(first_slot + len, 0);

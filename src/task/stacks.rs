@@ -18,7 +18,12 @@ impl Stacks {
         let count = |code: u64| slots.iter().filter(|&&it| task.start[it] == code).count();
         let blank = variable.blank.or_else(|| variable.codes().max_by_key(|&it| count(it)));
         let Some(blank) = blank.filter(|&it| count(it) > 1) else { return Vec::new() };
-        let rows = Vec::from_iter(slots.chunks(cols).map(<[usize]>::to_vec));
+        let (mut rest, is_joined) = (slots.iter().copied(), !variable.rows.is_empty());
+        let rows = match is_joined {
+            true => variable.rows.iter().map(|&len| rest.by_ref().take(len).collect()).collect(),
+            false => Vec::from_iter(slots.chunks(cols).map(<[usize]>::to_vec)),
+        };
+        let cols = if is_joined { 0 } else { cols };
         let columns = Vec::from_iter((0..cols).map(|col| rows.iter().map(|it| it[col]).collect()));
         let turned = |lines: &[Vec<usize>]| {
             Vec::from_iter(lines.iter().map(|it| it.iter().copied().rev().collect()))

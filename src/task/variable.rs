@@ -11,10 +11,14 @@ pub struct Variable {
     pub len: usize,
     /// The slots in a row, if they lie in a grid.
     pub cols: Option<usize>,
+    /// The slots in each row, if it joins lists that need not be of one length.
+    pub rows: Vec<usize>,
     /// One more than the highest code.
     pub code_count: u64,
     /// The code of an empty cell.
     pub blank: Option<u64>,
+    /// If it is a list that grows, the code of the cells that are not in use.
+    pub padding: Option<u64>,
     /// Present if some codes below the count are never held.
     pub gaps: Option<Gaps>,
 }

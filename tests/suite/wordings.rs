@@ -280,6 +280,13 @@ fn boxes_are_seen_to_be_pushed_in_every_wording() {
         [[moves]]
         for = "a, gone in ['@-', '+.'], x, there in ['$@', '*+'], t, y in ['-$', '.*']"
         rewrite = '{a} {x} {t} -> {gone} {there} {y}'"#;
+    let searched = walker(
+        "first",
+        "{ for = 'd in orthogonal', when = 'free(at + d)', do = 'at += d', cost = 0 },
+        { for = 'd in orthogonal', when = 'at + d in boxes and free(at + d * 2)', \
+        do = 'at += d; boxes[find(boxes, at + d)] = at + d * 2' }",
+    );
+    assert_eq!(cost_within(&format!("{level}\n{searched}"), 100_000), 97);
     for rules in [&listed, &one_rule, signs] {
         let found =
             run_on(&format!("{level}\n{rules}"), "--json --threads 1 --node-limit 100000", "")
@@ -364,4 +371,81 @@ fn a_fault_on_the_only_way_to_the_goal_is_not_called_unsolvable() {
             assert!(is_reported, "{options}: {}{}", run.stdout, run.stderr);
         }
     }
+}
+
+/// The cost, which must be proved in so many expansions.
+fn cost_within(file: &str, expansions: u64) -> u64 {
+    let run = run_on(file, &format!("--json --threads 1 --node-limit {expansions}"), "");
+    assert!(run.code == 0 && run.stderr.is_empty(), "{file}\n{}{}", run.stdout, run.stderr);
+    run.json()["cost"].as_u64().unwrap()
+}
+
+#[test]
+fn coins_are_toured_whether_the_goal_names_them_counts_them_or_waits_for_them() {
+    let maze = "params.map = '#################/#--o--#o---o----#/#-#-#-#-#-#-###-#/#o---o-o--------#/#-#-#-#-#-#-#-#-#/\
+        #--o---o-o-----o#/#-#-#-#-###-#-###/#o-------------o#/#-###-###-#-#-#-#/#----------o-o--#/\
+        #-#-#-#-#-#-###-#/#-#o-o-----@#o--#/#-#-#-#-#-#-#-#-#/#o-o#o-o-o-o--#-#/#-#-#-#-#-#-#-#-#/\
+        #o--------------#/#################'
+        state.at = { values = 'cells(map)', start_from = \"find(map, '@')\" }
+        define.coins = \"[p for p in cells(map) if map[p] == 'o']\"
+        state.rest = { values = 'coins', start_from = 'set(coins)' }
+        state.n = { values = 'range(25)', start = 0 }
+        state.won.start = false
+        moves = [CLAIM { for = 'd in orthogonal', when = \"map[at + d] != '#'\", \
+        do = 'at += d; if at + d in rest: rest -= {at + d}; n += 1' }]";
+    for (claim, goal) in [
+        ("", "len(rest) == 0"),
+        ("", "n == 24"),
+        ("{ when = 'len(rest) == 0', do = 'won = True', cost = 0 },", "won"),
+        ("{ when = 'n >= 24', do = 'won = True', cost = 0 },", "won"),
+    ] {
+        let file = format!("{}\ngoal.when = '{goal}'", maze.replace("CLAIM", claim));
+        assert_eq!(cost_within(&file, 500_000), 82, "{goal}");
+    }
+}
+
+#[test]
+fn a_swap_that_needs_a_gap_at_either_end_is_a_sliding_tile() {
+    let file = "state.b.start = [1, 3, 5, 4, 8, 0, 15, 2, 13, 6, 9, 14, 12, 7, 11, 10]
+        moves = [{ for = 'i in range(16), j in [i + 1, i + 4] if j < 16 and (j == i + 4 or j % 4 != 0)', \
+        when = 'b[i] == 0 or b[j] == 0', do = 'b[i] = b[j]; b[j] = b[i]' }]
+        goal.when = 'b == range(16)'";
+    assert_eq!(cost_within(file, 500_000), 42);
+}
+
+#[test]
+fn stacks_with_names_of_their_own_share_their_pieces() {
+    let stacks = [
+        ("a", "[11, 6, 1, 2]"),
+        ("b", "[10, 5, 7, 3]"),
+        ("c", "[4, 16, 12, 8]"),
+        ("d", "[13, 9, 14, 15]"),
+        ("e", "[]"),
+    ];
+    let (mut file, mut moves, mut goal) = (String::new(), String::new(), Vec::new());
+    for (own, held) in stacks {
+        file +=
+            &format!("state.{own} = {{ values = 'range(1, 17)', capacity = 6, start = {held} }}\n");
+        goal.push(format!("all({own}[i] > {own}[i + 1] for i in range(len({own}) - 1))"));
+        for (to, _) in stacks.iter().filter(|it| it.0 != own) {
+            moves += &format!(
+                "{{ when = 'len({own}) > 0 and len({to}) < 6', do = '{to}.append(last({own})); {own}.pop()' }},"
+            );
+        }
+    }
+    file += &format!("moves = [{moves}]\ngoal.when = '{}'", goal.join(" and "));
+    assert_eq!(cost_within(&file, 500_000), 10);
+}
+
+#[test]
+fn a_table_keeps_each_robot_with_its_heading() {
+    let file = "params.map = '...#..#.#.##/.........#../.#.......##./............/...#....#.../..........#./\
+        ......#..##./....#......./..........#./.......#..../..#.##...##./#.#.........'
+        state.at = { values = 'cells(map)', start_from = '[(7, 3), (5, 5), (1, 11), (11, 7), (9, 2), (1, 2)]' }
+        state.way = { values = 'orthogonal', start_from = '[up] * 6' }
+        define.'free(p)' = \"inside(map, p) and map[p] != '#' and p not in at\"
+        moves = [{ for = 'i in range(6)', when = 'free(at[i] + way[i])', do = 'at[i] += way[i]' },
+            { for = 'i in range(6), d in orthogonal', when = 'd + way[i] != (0, 0)', do = 'way[i] = d' }]
+        goal.when = 'at == [(8, 3), (7, 6), (5, 0), (0, 1), (1, 10), (8, 0)]'";
+    assert_eq!(cost_within(file, 500_000), 82);
 }

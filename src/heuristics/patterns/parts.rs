@@ -1,11 +1,13 @@
 //! The parts of a state that a pattern can keep: pieces where values move about, and otherwise cells.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::zip;
 
 use petgraph::unionfind::UnionFind;
 
 use crate::task::Task;
 use crate::task::abstraction::{MOST_CODES, View};
+use crate::task::domains::{Domains, Propagator, only};
 use crate::task::effects::Effect;
 use crate::task::flow::shifts;
 use crate::task::operations::Binary;
@@ -110,29 +112,41 @@ impl Parts {
         self
     }
 
-    /// Makes a slot the companion of a wanted one, if it decides what that one gets, or must have
-    /// a certain code for that one to change, and does so for no other.
+    /// Of two lists of one length, the slots of one become the companions of the other's, if each decides how its own changes.
     pub fn with_companions(mut self, states: u64) -> Parts {
-        let (terms, mut served) = (&self.task.terms, BTreeMap::<usize, BTreeSet<usize>>::new());
-        for effect in &self.effects {
-            let is_wanted = |it: &(&usize, &Term)| self.wanted.contains(&Part::Slot(*it.0));
-            for (&slot, &code) in effect.writes.iter().filter(is_wanted) {
-                let pinned = terms.pins(effect.applies).into_iter().map(|it| it.0);
-                for deciding in pinned.chain(terms.slots_touched([code])) {
-                    served.entry(deciding).or_default().insert(slot);
+        let variables = self.task.variables.clone();
+        let lists = variables.iter().filter(|it| it.len > 1);
+        for (leaders, others) in lists.clone().flat_map(|a| lists.clone().map(move |b| (a, b))) {
+            let pairs = Vec::from_iter(zip(leaders.slots(), others.slots()));
+            let is_pair = |&(leader, other): &(usize, usize)| {
+                let both = [Part::Slot(leader), Part::Slot(other)];
+                self.wanted.contains(&both[0])
+                    && self.others.contains(&both[1])
+                    && self.size(&both) <= states as f64
+            };
+            if leaders.len == others.len
+                && pairs.iter().all(is_pair)
+                && pairs.iter().all(|&(leader, other)| self.decides(other, leader))
+            {
+                for (leader, other) in pairs {
+                    self.others.retain(|it| *it != Part::Slot(other));
+                    self.companions.push((Part::Slot(leader), Part::Slot(other)));
                 }
             }
         }
-        for (slot, served) in served.into_iter().filter(|it| it.1.len() == 1) {
-            let (leader, own) = (served.first().map(|&it| Part::Slot(it)), Part::Slot(slot));
-            if let Some(leader) = leader.filter(|_| self.others.contains(&own))
-                && self.size(&[leader.clone(), own.clone()]) <= states as f64
-            {
-                self.others.retain(|it| *it != own);
-                self.companions.push((leader, own));
-            }
-        }
         self
+    }
+
+    /// Whether what some move writes in one slot depends on another, or needs that to have one code.
+    fn decides(&mut self, deciding: usize, written: usize) -> bool {
+        let (mut propagator, terms) = (Propagator::new(&self.task), &mut self.task.terms);
+        self.effects.iter().any(|effect| {
+            let Some(&code) = effect.writes.get(&written) else { return false };
+            let mut domains = Domains::default();
+            propagator.assume(terms, &mut domains, vec![(effect.applies, true)]);
+            domains.narrowed.get(&deciding).is_some_and(|it| only(it).is_some())
+                || terms.slots_touched([code]).contains(&deciding)
+        })
     }
 
     /// Whether a move that changes a part of the goal also changes a slot of the context. In a

@@ -156,6 +156,7 @@ fn no_bound_is_too_high_and_every_dead_end_is_one() {
     useful[..=COUNTING].iter().for_each(|[_, dead_ends]| dead_ends.require_one_in(8, "a dead end"));
     for_each_puzzle(40, structured::puzzle, check);
     for_each_puzzle(30, boards::puzzle, check);
+    for_each_puzzle(40, super::wordings::puzzle, check);
     for_each_puzzle(60, |seed| Generator::new(seed).puzzle(1), check);
 }
 

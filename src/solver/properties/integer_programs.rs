@@ -176,6 +176,7 @@ fn no_bound_from_whole_counts_is_too_high() {
     for_each_puzzle(70, amounts::puzzle, check);
     for_each_puzzle(40, conditions::puzzle, check);
     for_each_puzzle(32, games::puzzle, check);
+    for_each_puzzle(20, super::wordings::puzzle, check);
     for_each_puzzle(60, |seed| Generator::new(seed).puzzle(1), check);
 }
 

@@ -35,6 +35,7 @@ mod symmetric;
 mod tables;
 mod tilings;
 mod twisty;
+mod wordings;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;

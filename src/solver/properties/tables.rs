@@ -222,11 +222,13 @@ fn tables_of_sets_and_of_coordinates_never_overestimate() {
     let informed = Attempts::default();
     let games =
         |seed| if seed % 3 == 0 { one_of(&[deliveries], seed) } else { games::puzzle(seed) };
-    for_each_puzzle(90, games, |puzzle, model, text| {
+    let check = |puzzle: &Puzzle, model: &Model, text: &str| {
         let estimates = checked_at_sizes((puzzle, model, text), thorough);
         informed.count(estimates.iter().any(|&it| it > 0).then_some(()));
         true
-    });
+    };
+    for_each_puzzle(90, games, check);
+    for_each_puzzle(25, super::wordings::puzzle, check);
     informed.require_one_in(2, "a table");
 }
 

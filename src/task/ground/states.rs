@@ -15,8 +15,10 @@ pub fn variables(model: &Model) -> Arc<[Variable]> {
         first_slot: it.first_slot,
         len: it.shape.cell_count(),
         cols: if let Shape::Grid(_, cols) = it.shape { Some(cols) } else { None },
+        rows: Vec::new(),
         code_count: it.domain.code_count(),
         blank: it.blank_code(),
+        padding: it.padding.as_ref().and_then(|padding| it.domain.encode(padding)),
         gaps: match &it.domain {
             Domain::Cells(cells) => Some(Gaps {
                 col_bits: cells.col_bits(),

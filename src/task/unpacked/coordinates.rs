@@ -39,8 +39,7 @@ pub fn join_coordinates(task: &mut Task, sources: &mut Vec<Source>) -> Result<()
     Ok(())
 }
 
-/// Joins a walker with its heading: a single small value on which its next place depends, or
-/// what a step costs.
+/// Joins a walker with its heading: a single small value on which its next place depends.
 pub fn join_heading(task: &mut Task, sources: &mut Vec<Source>) -> Result<(), TooLarge> {
     let is_single = |&slot: &usize| {
         task.owner(slot).len == 1
@@ -51,11 +50,11 @@ pub fn join_heading(task: &mut Task, sources: &mut Vec<Source>) -> Result<(), To
         let mut stores = operator.stores.iter();
         stores.find_map(|store| {
             let walker = store.slot(&task.terms).filter(is_single)?;
-            let mut read = task.terms.slots_touched([store.code, operator.cost.value]);
+            let mut read = task.terms.slots_touched([store.code]);
             let heading = (read.remove(&walker) && read.len() == 1)
                 .then(|| read.pop_first())?
                 .filter(is_single)?;
-            let asked = task.terms.slots_touched([operator.guard.value, operator.cost.value]);
+            let asked = task.terms.slots_touched([operator.guard.value]);
             let headings = task.owner(heading).code_count;
             let is_small = headings <= MOST_HEADINGS
                 && task.owner(walker).code_count.saturating_mul(2 * headings) <= MOST_CODES;

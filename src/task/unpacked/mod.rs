@@ -1,10 +1,11 @@
 //! A task as analyses take it apart: with its loops written out, one slot for a row and a column,
-//! and a slot for each bit of a set. Only smaller puzzles that are made from it are run.
+//! one variable for all its stacks, and a slot for each bit of a set. Only smaller puzzles that are made from it are run.
 
 mod bits;
 mod coordinates;
 mod loops;
 mod source;
+mod stacks;
 
 use std::collections::BTreeSet;
 
@@ -30,11 +31,12 @@ impl Unpacked {
     /// The task must have been unrolled.
     pub fn of(task: Task) -> Result<Unpacked, TooLarge> {
         let Unpacked { mut task, mut sources } = Unpacked::of_sets(task)?;
+        stacks::join_stacks(&mut task, &mut sources);
         coordinates::join_coordinates(&mut task, &mut sources)?;
         Ok(Unpacked { task, sources })
     }
 
-    /// The same, with rows and columns left apart.
+    /// The same, with nothing joined.
     pub fn of_sets(mut task: Task) -> Result<Unpacked, TooLarge> {
         let most_terms = task.terms.len() + MOST_NEW_TERMS;
         let mut sources = Vec::from_iter((0..task.start.len()).map(Source::Slot));
@@ -47,9 +49,9 @@ impl Unpacked {
     /// The same, with a goal that names the codes of the new slots, and no trace of those that they
     /// replace. `None` if there are none, or if a term was too large to do without them.
     pub fn for_tables(mut self) -> Option<Unpacked> {
-        let replaced = self.sources.iter().flat_map(|source| match *source {
-            Source::Slot(_) => Vec::new(),
-            Source::Bit(slot, _) => vec![slot],
+        let replaced = self.sources.iter().enumerate().flat_map(|(own, source)| match *source {
+            Source::Slot(slot) if slot == own => Vec::new(),
+            Source::Slot(slot) | Source::Bit(slot, _) => vec![slot],
             Source::Pair(slots, _) => slots.to_vec(),
         });
         let replaced = Some(BTreeSet::from_iter(replaced)).filter(|it| !it.is_empty())?;

@@ -21,7 +21,8 @@ use crate::task::operations::Binary;
 use crate::task::term::{Call, Node, Term};
 
 const LONGEST_LIST: i64 = 4096;
-/// Up to this many constant cells get a table of the distance between every two.
+/// Up to this many constant cells get a table of the distance between every two. A cell that the
+/// state chooses may be any of as many.
 const MOST_PAIRED: usize = 1024;
 
 /// The terrains made of constant lists, which are kept so that their addresses stay their own.
@@ -201,15 +202,28 @@ impl Specialiser<'_> {
         steps: &Seq,
     ) -> Option<(Numbering, Vec<Term>)> {
         let items = self.items(cells, &Type::Cell)?;
-        let known = |(_, cell): &(Term, Sym)| {
-            self.terms.constant(cell.pair().0).zip(self.terms.constant(cell.pair().1))
+        // Steps of each cell's own go by its place in the list.
+        let most = if Terrain::is_per_cell(steps) { 1 } else { MOST_PAIRED as u64 };
+        let places = |(_, cell): &(Term, Sym)| {
+            let [rows, cols] = [cell.pair().0, cell.pair().1].map(|it| self.terms.bounds(it));
+            let area =
+                rows.spread().saturating_add(1).saturating_mul(cols.spread().saturating_add(1));
+            let all = (rows.low..=rows.high)
+                .flat_map(|row| (cols.low..=cols.high).map(move |col| (row, col)));
+            (area <= most).then(|| Vec::from_iter(all))
         };
-        let listed: Vec<_> = items.iter().map(known).collect::<Option<_>>()?;
-        let numbering = self.numbering(&listed, steps)?;
+        let places: Vec<_> = items.iter().map(places).collect::<Option<_>>()?;
+        self.spend(places.iter().map(|it| it.len() - 1).sum());
+        let numbering = self.numbering(&places.concat(), steps).filter(|_| !self.gave_up())?;
         let mut members = vec![Term::FALSE; numbering.terrain.cells.len()];
-        for (cell, (is_there, _)) in listed.into_iter().zip(items) {
-            let member = &mut members[numbering.terrain.number(cell)?];
-            *member = self.terms.or(*member, is_there);
+        for (places, (is_there, item)) in places.into_iter().zip(items) {
+            for cell @ (row, col) in places {
+                let place = Sym::Cell(self.terms.int(row), self.terms.int(col));
+                let is_here = self.are_equal(&item, &place, &Type::Cell);
+                let is_here = self.terms.and(is_there, is_here);
+                let member = &mut members[numbering.terrain.number(cell)?];
+                *member = self.terms.or(*member, is_here);
+            }
         }
         Some((numbering, members))
     }
