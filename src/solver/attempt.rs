@@ -103,7 +103,10 @@ impl Job<'_, '_> {
                 outcome.end(status, Amount::bound(0, model), &Pruning::exhaustive(model));
             }
         }
-        if outcome.status == Status::Unsolvable && may_hide_fault(&outcome, evidence.as_ref()) {
+        if outcome.status == Status::Unsolvable
+            && solver.task().is_ok_and(Task::may_fault)
+            && may_hide_fault(&outcome, evidence.as_ref())
+        {
             seek_fault(solver, &solver.resources(), outcome.stats.expanded)?;
         }
         if outcome.status == Status::Unsolvable

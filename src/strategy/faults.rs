@@ -22,9 +22,8 @@ pub fn seek_fault(
     Resources { stop, jit, .. }: &Resources,
     expanded: u64,
 ) -> Result<(), Diagnostic> {
-    let analyses = instance.analyses().ok().filter(|it| it.task().may_fault());
-    let Some(analyses) = analyses else { return Ok(()) };
-    let to_fault = analyses.unrolled_from(instance.start()).and_then(|mut task| {
+    let to_fault = instance.analyses().and_then(|analyses| {
+        let mut task = analyses.unrolled_from(instance.start())?;
         let goal = Fallible::safe(task.fault());
         Unpacked::of(Task { goal, goal_cells: Vec::new(), ..task })
     });

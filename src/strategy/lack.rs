@@ -6,6 +6,11 @@ use super::run::Run;
 /// A briefer search says nothing of its estimate.
 const TELLING_EFFORT: u64 = 100_000;
 
+/// Whether a list that grows may be what tells all paths apart.
+fn keeps_history(run: &Run) -> bool {
+    run.course.is_tree && run.instance.variables().iter().any(|it| it.padding.is_some())
+}
+
 pub fn lack(run: &Run) -> Option<&'static str> {
     let compiled = &run.course.approach.compiled;
     if run.configuration.growth == Growth::Fixed || run.configuration.counts() {
@@ -19,6 +24,10 @@ pub fn lack(run: &Run) -> Option<&'static str> {
             run.configuration.growth == Growth::FromNothing && compiled.estimator.is_blind();
         return is_waiting.then_some(
             "It stopped before it had tried every estimate, so a higher limit may help a lot.",
+        );
+    } else if keeps_history(run) {
+        return Some(
+            "No state was reached twice. If a list records the moves so far, keeping only what matters of it, such as a set and the last item, would help.",
         );
     } else if compiled.estimator.is_blind() {
         return Some(

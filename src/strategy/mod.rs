@@ -13,6 +13,8 @@ mod lack;
 mod ranks;
 mod reduction;
 mod run;
+mod run_findings;
+mod run_limits;
 mod run_on_ranks;
 mod search;
 mod technique;

@@ -8,7 +8,6 @@ use web_time::Instant;
 use super::approach::{Approach, Plan};
 use super::compiled::{Compiled, Estimator};
 use super::configuration::{Configuration, Growth};
-
 use super::ranks::Ranks;
 use super::reduction::Reduction;
 use super::search::Search;
@@ -17,11 +16,9 @@ use crate::heuristics::auto::{LAST_FIXED_LEVEL, LEVELS};
 use crate::heuristics::{RelaxedPlan, Resources};
 use crate::search::engine::Procedure;
 use crate::search::journal::Journal;
-use crate::search::limits::{Abort, Ending};
-use crate::search::space::{FORBIDDEN, MAX_COST, Path, Space};
-use crate::search::stop::Stop;
+use crate::search::limits::Abort;
+use crate::search::space::Path;
 use crate::search::verdict::{Findings, Verdict};
-use crate::search::watch::{News, Watch};
 use crate::search::{Limit, Stats, Status};
 use crate::source::Diagnostic;
 use crate::task::layout::Layout;
@@ -327,186 +324,5 @@ impl Run<'_> {
 
     pub fn note(&mut self, sentence: String) {
         self.course.notes.push(sentence);
-    }
-}
-
-/// Limits and counts.
-impl Run<'_> {
-    pub fn search_time(&self) -> Duration {
-        self.began_searching.map_or(Duration::ZERO, |began| began.elapsed())
-    }
-
-    /// The work of all the searches so far.
-    pub fn stats(&self) -> Stats {
-        let running = self.search.as_ref().map(|it| it.stats).unwrap_or_default();
-        Stats { elapsed: self.search_time(), ..self.earlier.followed_by(running) }
-    }
-
-    /// Adds the work of a search that is over.
-    pub fn count(&mut self, work: Stats) {
-        let peak_bytes =
-            self.plan().estimator.build_bytes.max(work.peak_bytes + self.stored_bytes());
-        self.earlier = self.earlier.followed_by(Stats { peak_bytes, ..work });
-    }
-
-    /// What the optimal search and the techniques hold in this process, without the tables.
-    pub fn stored_bytes(&self) -> u64 {
-        let ranks = self.ranks.as_ref().map_or(1, |it| it.transport.membership().ranks) as u64;
-        let stores =
-            |it: &Search| (it.stats.peak_bytes / ranks).saturating_sub(it.compiled.table_bytes());
-        self.kept_bytes + self.search.as_ref().map_or(0, stores)
-    }
-
-    /// Analyses and the code that they lead to do not count their bytes, so a part of a memory
-    /// limit is kept for them.
-    fn reserve(&self) -> u64 {
-        const UNRESERVED: u64 = 8 << 20;
-        const MOST: u64 = 48 << 20;
-        let may_analyse = self.configuration.growth != Growth::Fixed;
-        let limit = self.resources.stop.limits.memory.filter(|_| may_analyse);
-        limit.map_or(0, |it| (it.saturating_sub(UNRESERVED) / 3).min(MOST))
-    }
-
-    /// What is left for a search with these rules.
-    pub fn stop_for(&self, compiled: &Compiled) -> Stop {
-        let all = [compiled, &self.course.approach.compiled]
-            .into_iter()
-            .chain(self.guides.made.iter().flatten().map(|it| &**it));
-        let mut parts = Vec::from_iter(all.flat_map(|it| &it.estimator.derived.parts));
-        parts.sort_by_key(|it| Arc::as_ptr(it).addr());
-        parts.dedup_by_key(|it| Arc::as_ptr(it).addr());
-        let tables: u64 = parts.iter().map(|it| it.table_bytes()).sum();
-        let mut stop = self.resources.stop.beside(self.stored_bytes() + tables + self.reserve());
-        stop.limits.nodes = stop.limits.nodes.map(|it| it.saturating_sub(self.stats().expanded));
-        stop
-    }
-
-    /// Runs work that counts as searching, and tells the user of its progress. Its bounds are
-    /// passed on only if its estimates `are_bounds`.
-    pub fn watched<T>(
-        &mut self,
-        compiled: &Compiled,
-        are_bounds: bool,
-        work: impl FnOnce(&mut Self, Watch) -> T,
-    ) -> T {
-        let began = *self.began_searching.get_or_insert_with(Instant::now);
-        let (instance, known, before) = (self.instance, self.findings.bound, self.stats());
-        let relay = |news: News| match news {
-            News::Progress(bound, stats) => {
-                let stats = Stats { elapsed: began.elapsed(), ..before.followed_by(stats) };
-                let bound = if are_bounds { known.max(bound) } else { known };
-                instance.tell(News::Progress(bound, stats), compiled)
-            }
-            News::Solution(_) => instance.tell(news, compiled),
-        };
-        let stop = self.stop_for(compiled);
-        let watch = Watch::new(&stop).heard_by(&relay).on(self.resources.schedule);
-        work(self, watch)
-    }
-
-    /// One turn of a search.
-    pub fn go_on(
-        &mut self,
-        search: &mut Search,
-        watch: &mut Watch,
-    ) -> Result<Verdict, Abort<Diagnostic>> {
-        search.run(
-            self.instance,
-            self.resources.jit,
-            *self.job.threads().start(),
-            self.ranks.as_deref_mut(),
-            watch,
-        )
-    }
-}
-
-/// Solutions and bounds.
-impl Run<'_> {
-    pub fn cheapest(&self) -> Option<u64> {
-        self.best.as_ref().map(|it| it.cost)
-    }
-
-    /// What the present approach estimates for the start.
-    pub fn first_estimate(&self) -> u64 {
-        self.first_estimate_by(&self.course.approach)
-    }
-
-    pub fn first_estimate_by(&self, Approach { compiled, .. }: &Approach) -> u64 {
-        self.instance
-            .space(compiled)
-            .estimate(&compiled.pack(self.instance.start()))
-            .unwrap_or(0)
-            .min(MAX_COST)
-    }
-
-    /// The bound that the optimal search has, or will have as soon as it begins.
-    pub fn bound(&self) -> u64 {
-        self.findings.bound.max(self.first_estimate())
-    }
-
-    pub fn is_settled(&self) -> bool {
-        self.cheapest().is_some_and(|cost| cost <= self.findings.bound.max(self.counted_bound))
-    }
-
-    /// A count goes on when it has a cheapest solution, and a quick run does not.
-    pub fn is_over(&self) -> bool {
-        self.is_final || (self.configuration.is_quick() && self.is_settled())
-    }
-
-    pub fn offer(&mut self, solution: Solution) {
-        if self.cheapest().is_none_or(|cost| solution.cost < cost) {
-            if self.configuration.is_quick() {
-                self.instance.tell(News::Solution(&solution.path), &solution.compiled);
-            }
-            self.best = Some(solution);
-        }
-    }
-
-    /// Offers a path of the plain rules as far as its first goal, unless it has none, or a state
-    /// that may not be entered.
-    pub fn offer_if_sound(&mut self, whole: Path) -> Result<(), Diagnostic> {
-        let compiled = Arc::clone(&self.course.plain);
-        let (mut space, mut path) = (self.instance.space(&compiled), Path::default());
-        for (state, cost) in whole.iter() {
-            path.push(state, cost);
-            if space.estimate(state)? == FORBIDDEN {
-                break;
-            } else if space.is_goal(state)? {
-                self.offer(Solution { compiled: Arc::clone(&compiled), path, cost });
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    /// Takes over a search's solution and its bound.
-    pub fn learn(&mut self, compiled: &Arc<Compiled>, findings: Findings) {
-        self.trusts_formulas |= !compiled.estimator.formulas.is_empty();
-        self.findings.seen |= findings.seen;
-        self.findings.bound = self.findings.bound.max(findings.bound);
-        // The solutions of a count are all packed as the best is.
-        if findings.all.is_some() {
-            (self.findings.all, self.best) = (findings.all, None);
-        }
-        if let Some((path, cost)) = findings.solution {
-            self.offer(Solution { compiled: Arc::clone(compiled), path, cost });
-        }
-    }
-
-    /// The same, for a search that passes over no cheapest solution, and gives how it has ended.
-    pub fn learn_optimal(&mut self, compiled: &Arc<Compiled>, verdict: Verdict) -> Ending {
-        let Verdict { ending, findings, .. } = verdict;
-        let (seen, cost) = (findings.seen, findings.solution.as_ref().map(|it| it.1));
-        self.learn(compiled, findings);
-        // If there is a solution after all, the file's heuristic has called a state on it a dead end.
-        self.is_final = ending == Status::Solved.into()
-            || (ending == Status::Unsolvable.into() && self.best.is_none());
-        if self.is_final {
-            // It needs nothing of the searches before it.
-            self.trusts_formulas = !compiled.estimator.formulas.is_empty();
-            (self.findings.seen, self.findings.bound) =
-                (seen, self.findings.bound.max(cost.unwrap_or(0)));
-        }
-        ending
     }
 }

@@ -2,8 +2,8 @@
 //! write one is taught here, and every technique gains.
 
 mod boards;
-mod last_move;
 mod pins;
+mod regression;
 mod sums;
 mod tally;
 mod violations;

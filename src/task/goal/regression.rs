@@ -1,6 +1,6 @@
 //! A goal such as `won`, or an exit that opens once the coins are gone, hides what it takes in the guards
 //! of the moves that meet it. A search ends at its first goal, so what all those moves need, and
-//! leave as it is, may be asked of the goal too.
+//! leave as it is, may be asked of the goal too. Planners call that regression.
 
 use crate::search::stop::Stop;
 use crate::task::cases::{Condition, Splitter};
