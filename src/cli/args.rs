@@ -124,7 +124,7 @@ pub struct QuestionArgs {
     /// At the memory limit, go on as idastar from the bound reached
     #[arg(long, help_heading = "Search")]
     fallback: bool,
-    /// What not to choose: symmetry, elimination, heuristics, depth-first, move-pruning, both-ends, exact-cover, pieces, landmarks, folding, dives, dead-ends, stuck, pivots, forced-moves, stubborn-sets, dominance, operator-counting, tours, integer-program, nearest-goal, last-move or all
+    /// What not to choose: symmetry, elimination, heuristics, depth-first, move-pruning, both-ends, exact-cover, pieces, landmarks, folding, dives, dead-ends, stuck, pivots, forced-moves, stubborn-sets, dominance, operator-counting, tours, integer-program, nearest-goal, last-move, bookkeeping or all
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = reductions, help_heading = "Search")]
     #[serde(deserialize_with = "reductions_keyword")]
     without: Vec<&'static [Reduction]>,

@@ -13,7 +13,7 @@ use super::question::Question;
 use super::record::Record;
 use super::replay::bug;
 use super::solver::Solver;
-use super::{Algorithm, Amount, Outcome, Share};
+use super::{Algorithm, Amount, Event, Outcome, Share};
 use crate::analysis::invariants;
 use crate::model::play::Interpreter;
 use crate::model::{Model, Role};
@@ -54,7 +54,7 @@ impl Evidence {
 }
 
 pub fn attempt(solver: &Solver) -> Result<Attempt, Diagnostic> {
-    Job { solver, question: Question::new(solver.model, solver.options)? }.attempt()
+    Job { solver, question: Question::new(solver.model, solver.options)?, ceiling: None }.attempt()
 }
 
 impl Job<'_, '_> {
@@ -103,11 +103,10 @@ impl Job<'_, '_> {
                 outcome.end(status, Amount::bound(0, model), &Pruning::exhaustive(model));
             }
         }
-        if outcome.status == Status::Unsolvable
-            && solver.task().is_ok_and(Task::may_fault)
-            && may_hide_fault(&outcome, evidence.as_ref())
-        {
-            seek_fault(solver, &solver.resources(), outcome.stats.expanded)?;
+        if outcome.status == Status::Unsolvable && may_hide_fault(&outcome, evidence.as_ref()) {
+            let needs_no_record =
+                evidence.is_none() || outcome.used.contains(&Reduction::Bookkeeping);
+            look_for_fault(solver, needs_no_record, outcome.stats.expanded)?;
         }
         if outcome.status == Status::Unsolvable
             && let Some(sentence) = stuck_at_start(model)
@@ -285,6 +284,20 @@ fn may_hide_fault(outcome: &Outcome, evidence: Option<&Evidence>) -> bool {
         true => !pruning.has_own_heuristic,
         false => !outcome.used.is_empty(),
     })
+}
+
+/// A count of the moves overflows on any long walk. That is no matter if the verdict `needs_no_record` of them.
+fn look_for_fault(solver: &Solver, needs_no_record: bool, expanded: u64) -> Result<(), Diagnostic> {
+    let may_fault = |it: &Solver| it.task().is_ok_and(Task::may_fault);
+    let simpler = (needs_no_record && may_fault(solver))
+        .then(|| solver.grounded().without_bookkeeping(solver.start()));
+    let simpler = simpler.flatten().filter(|(_, dropped)| dropped.ceiling.is_none());
+    let unheard = &mut |_: Event| ();
+    let seek = |it: &Solver| match may_fault(it) {
+        true => seek_fault(it, &it.resources(), expanded),
+        false => Ok(()),
+    };
+    simpler.map_or_else(|| seek(solver), |(task, _)| seek(&solver.with_task(task, unheard)))
 }
 
 /// A sentence if there are moves, but none can be made. That is mostly a slip in the start or a rule.

@@ -18,6 +18,7 @@ use crate::search::threads::lock;
 use crate::source::Diagnostic;
 use crate::spec::board::Shape;
 use crate::strategy::{Batch, Configuration};
+use crate::task::bookkeeping::Bookkeeping;
 use crate::task::ground::Grounding;
 use crate::task::{Task, TooLarge};
 
@@ -49,6 +50,7 @@ pub struct Grounded {
     runtime_params: Option<Vec<i64>>,
     pub grounding: Result<Grounding, TooLarge>,
     analyses: OnceLock<Analyses>,
+    without_bookkeeping: OnceLock<Option<(Arc<Grounded>, Bookkeeping)>>,
     batches: Mutex<Vec<(BatchKey, Arc<Batch>)>>,
     pub consistent: Mutex<Vec<Consistent>>,
 }
@@ -70,7 +72,7 @@ pub struct BatchKey {
 }
 
 /// All that the rules of one file depend on, apart from the start.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 struct Key {
     params: Vec<Option<Value>>,
     variables: Vec<(Shape, Domain)>,
@@ -98,6 +100,37 @@ impl Key {
 }
 
 impl Grounded {
+    fn new(
+        key: Key,
+        runtime_params: Option<Vec<i64>>,
+        grounding: Result<Grounding, TooLarge>,
+    ) -> Arc<Grounded> {
+        let (analyses, without_bookkeeping, batches, consistent) = Default::default();
+        Arc::new(Grounded {
+            key,
+            runtime_params,
+            grounding,
+            analyses,
+            without_bookkeeping,
+            batches,
+            consistent,
+        })
+    }
+
+    /// It is made for the first start, and serves those others that have the variable as that does.
+    pub fn without_bookkeeping(&self, start: &[u64]) -> Option<(Arc<Grounded>, Bookkeeping)> {
+        let made = self.without_bookkeeping.get_or_init(|| {
+            let (task, dropped) = self.task().ok()?.without_bookkeeping()?;
+            let mut grounding = self.grounding.clone().ok()?;
+            grounding.task = task;
+            Some((
+                Grounded::new(self.key.clone(), self.runtime_params.clone(), Ok(grounding)),
+                dropped,
+            ))
+        });
+        made.clone().filter(|it| it.0.task().is_ok_and(|task| task.suits(start)))
+    }
+
     pub fn task(&self) -> Result<&Task, TooLarge> {
         self.grounding.as_ref().map(|it| &it.task).map_err(|it| *it)
     }
@@ -167,14 +200,8 @@ impl TaskCache {
         let is_open = allows_runtime_params && kept.iter().any(is_like);
         drop(kept);
 
-        let grounded = Arc::new(Grounded {
-            key,
-            runtime_params: (!is_open).then(|| model.runtime_params.clone()),
-            grounding: Grounding::new(model, is_open),
-            analyses: OnceLock::new(),
-            batches: Mutex::default(),
-            consistent: Mutex::default(),
-        });
+        let runtime_params = (!is_open).then(|| model.runtime_params.clone());
+        let grounded = Grounded::new(key, runtime_params, Grounding::new(model, is_open));
         let mut kept = lock(&self.kept);
         kept.push_front(Arc::clone(&grounded));
         // Where layouts seldom come back, memory that is freed at once is still in the processor's cache.

@@ -4,19 +4,26 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::Event;
 use super::cache::BatchKey;
 use super::estimator::Deriver;
 use super::question::Question;
 use super::solver::Solver;
 use crate::heuristics::auto::{self, Preview};
 use crate::heuristics::{Request, Resources};
+use crate::search::engine::Procedure;
 use crate::search::limits::Abort;
+use crate::search::order::Order;
 use crate::source::Diagnostic;
-use crate::strategy::{self, Batch, Configuration, Estimator, Growth, Instance, Watching};
+use crate::strategy::{
+    self, Aim, Batch, Configuration, Estimator, Growth, Instance, Searched, Watching, drive,
+};
+use crate::task::bookkeeping::Bookkeeping;
 
 pub struct Job<'a, 's> {
     pub solver: &'a Solver<'s>,
     pub question: Question<'a>,
+    pub ceiling: Option<u64>,
 }
 
 impl Job<'_, '_> {
@@ -84,5 +91,24 @@ impl strategy::Job for Job<'_, '_> {
 
     fn preview(&self, level: usize, resources: &Resources) -> Option<Preview> {
         self.deriving(level, false, resources, |it| auto::preview(&it.request))
+    }
+
+    fn ceiling(&self) -> Option<u64> {
+        self.ceiling
+    }
+
+    fn drive_without_bookkeeping(
+        &self,
+        resources: Resources,
+    ) -> Option<(Result<Searched, Abort<Diagnostic>>, Bookkeeping)> {
+        self.solver.analyses().ok()?;
+        let (grounded, dropped) =
+            self.solver.grounded().without_bookkeeping(self.solver.start())?;
+        let mut question = self.question.clone();
+        question.configuration.aim = Aim::Search(Procedure::BestFirst(Order::Cheapest));
+        let ceiling = self.ceiling.into_iter().chain(dropped.ceiling).min();
+        let observer = &mut |event: Event| self.solver.observe(event);
+        let solver = &self.solver.with_task(grounded, observer);
+        Some((drive(&Job { solver, question, ceiling }, resources, None), dropped))
     }
 }

@@ -12,6 +12,7 @@ use crate::source::{Code, Diagnostic, Span};
 use crate::strategy::{Aim, Configuration, Growth, Reduction};
 
 /// What is asked of a puzzle with moves.
+#[derive(Clone)]
 pub struct Question<'a> {
     pub algorithm: Algorithm,
     /// The heuristic's name and where it is asked for, if the algorithm uses one.

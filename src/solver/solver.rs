@@ -101,8 +101,30 @@ impl<'a> Solver<'a> {
     ) -> Self {
         let start: Vec<_> = model.encode(&model.start).collect();
         let is_open = Question::new(model, options).is_ok_and(|it| it.allows_runtime_params(model));
+        let (shared, stop) =
+            (tasks.prepare(model, &start, is_open), Stop::new(options.limits.clone(), began));
+        Solver::of_task(shared, (model, options, tasks), start, stop, observer)
+    }
+
+    /// The same instance, with another task in place of its own.
+    pub(super) fn with_task<'b>(
+        &'b self,
+        task: Arc<Grounded>,
+        observer: Observer<'b>,
+    ) -> Solver<'b> {
+        let given = (self.model, self.options, self.tasks);
+        Solver::of_task(task, given, self.start.clone(), self.stop.clone(), observer)
+    }
+
+    fn of_task(
+        shared: Arc<Grounded>,
+        (model, options, tasks): (&'a Model, &'a Options, &'a TaskCache),
+        start: Vec<u64>,
+        stop: Stop,
+        observer: Observer<'a>,
+    ) -> Self {
         Solver {
-            shared: tasks.prepare(model, &start, is_open),
+            shared,
             own: OnceLock::new(),
             variables: variables(model),
             observer: Mutex::new(observer),
@@ -114,7 +136,7 @@ impl<'a> Solver<'a> {
             options,
             tasks,
             start,
-            stop: Stop::new(options.limits.clone(), began),
+            stop,
         }
     }
 

@@ -23,7 +23,7 @@ use crate::search::order::Order;
 use crate::search::parallel::checkpoint::Position;
 use crate::search::verdict::Verdict;
 use crate::search::{Limit, Status};
-use crate::source::Diagnostic;
+use crate::source::{Code, Diagnostic};
 
 /// With no time limit, a quick run betters its solution until this much time has passed.
 const USUAL_TIME: Duration = Duration::from_secs(5);
@@ -48,6 +48,8 @@ struct Driver<'a> {
     turns: u64,
     /// The techniques that found a better solution, in order.
     finders: Vec<String>,
+    /// A fault that a search for speed has met, which is reported only if no solution is found.
+    fault: Option<Diagnostic>,
 }
 
 /// A quick run is `Solved` if it has a solution and was not interrupted.
@@ -136,7 +138,13 @@ impl<'a> Driver<'a> {
                 Grounds::Speed => teams.push(Team { members: vec![member], ..Team::default() }),
             }
         }
-        Driver { run, teams, turns: experience.map_or(0, |it| it.turns), finders: Vec::new() }
+        Driver {
+            run,
+            teams,
+            turns: experience.map_or(0, |it| it.turns),
+            finders: Vec::new(),
+            fault: None,
+        }
     }
 
     fn publish(&self) {
@@ -186,7 +194,10 @@ impl<'a> Driver<'a> {
                 end.get_or_insert(USUAL_TIME.max(now.mul_f64(1.25)));
             }
             turn?;
-            if is_quick && !self.run.is_over() {
+            let bound = self.run.findings.bound.max(self.run.counted_bound);
+            if !self.run.is_over() && self.run.job.ceiling().is_some_and(|it| bound > it) {
+                return Err(Status::Unsolvable.into());
+            } else if is_quick && !self.run.is_over() {
                 self.run.resources.stop.check()?;
             }
         }
@@ -217,6 +228,10 @@ impl<'a> Driver<'a> {
         let members = &mut self.teams[team].members;
         let dues = members.iter().filter_map(|(_, it)| due(&**it, run));
         run.next_due = dues.filter(|&due| due > run.effort).min().unwrap_or(u64::MAX);
+        if run.job.ceiling().is_some() {
+            // The bound is held against it only between turns.
+            run.next_due = run.next_due.min(run.effort.saturating_mul(2).saturating_add(1));
+        }
         let limit = run.resources.stop.limits.memory;
         if team > 0 && limit.is_some_and(|limit| run.stored_bytes() > limit / 4) {
             run.drop_search();
@@ -226,6 +241,15 @@ impl<'a> Driver<'a> {
         match technique.take_turn(run) {
             Err(Abort::Stopped(Status::Limit(Limit::Memory))) if !run.is_final => {
                 members.remove(at);
+                Ok(())
+            }
+            // Such a search may wander until a counter overflows, where the optimal one never would.
+            Err(Abort::Refused(fault)) if team > 0 && fault.kind() == Code::OutsideValues => {
+                members.remove(at);
+                self.fault.get_or_insert(fault);
+                let stop = &mut run.resources.stop;
+                let end = USUAL_TIME.max(stop.elapsed());
+                stop.limits.time.get_or_insert(end);
                 Ok(())
             }
             // An instance that goes on to need a task of its own could tell its batch no more.
@@ -243,6 +267,9 @@ impl<'a> Driver<'a> {
     }
 
     fn conclude(mut self, status: Status) -> Result<Searched, Abort<Diagnostic>> {
+        if let Some(fault) = self.fault.take().filter(|_| self.run.best.is_none()) {
+            return Err(fault.into());
+        }
         self.run.save(status)?;
         self.run.drop_search();
         self.run.findings.bound = self.run.findings.bound.max(self.run.counted_bound);

@@ -15,6 +15,8 @@ pub fn lack(run: &Run) -> Option<&'static str> {
     let compiled = &run.course.approach.compiled;
     if run.configuration.growth == Growth::Fixed || run.configuration.counts() {
         return None;
+    } else if run.inner_lack.is_some() {
+        return run.inner_lack;
     } else if run.has_unproved_solution {
         return Some(
             "A solution was found, but it was not shown to be a cheapest one. A higher limit may do that.",

@@ -41,6 +41,7 @@ use crate::heuristics::auto::Preview;
 use crate::search::limits::Abort;
 use crate::search::watch::News;
 use crate::source::{Diagnostic, Span};
+use crate::task::bookkeeping::Bookkeeping;
 use crate::task::{Fallible, Task, TooLarge, Variable};
 
 /// What is to be searched, and who hears of it.
@@ -120,4 +121,13 @@ pub trait Job: Sync {
     ) -> Result<Estimator, Abort<Diagnostic>>;
 
     fn preview(&self, level: usize, resources: &Resources) -> Option<Preview>;
+
+    /// A cost above which no solution is wanted. A run may end as unsolvable once its bound is higher.
+    fn ceiling(&self) -> Option<u64>;
+
+    /// A whole default run on its task [without a variable](Task::without_bookkeeping), if it has such.
+    fn drive_without_bookkeeping(
+        &self,
+        resources: Resources,
+    ) -> Option<(Result<Searched, Abort<Diagnostic>>, Bookkeeping)>;
 }

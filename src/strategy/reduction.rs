@@ -50,6 +50,8 @@ pub enum Reduction {
     NearestGoal,
     /// Where there is no other estimate, a state that is no goal is charged the cheapest move.
     LastMove,
+    /// The puzzle is solved without a variable that only counts or limits the moves.
+    Bookkeeping,
 }
 
 impl Reduction {
@@ -77,6 +79,7 @@ impl Reduction {
         Reduction::IntegerProgram,
         Reduction::NearestGoal,
         Reduction::LastMove,
+        Reduction::Bookkeeping,
     ];
 
     /// Its name on the command line and in JSON.
@@ -104,6 +107,7 @@ impl Reduction {
             Reduction::IntegerProgram => "integer-program",
             Reduction::NearestGoal => "nearest-goal",
             Reduction::LastMove => "last-move",
+            Reduction::Bookkeeping => "bookkeeping",
         }
     }
 }

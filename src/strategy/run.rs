@@ -55,6 +55,8 @@ pub struct Run<'a> {
     pub counted_bound: u64,
     /// Whether a technique holds a solution that it may not offer until that is proved cheapest.
     pub has_unproved_solution: bool,
+    /// What the search without bookkeeping lacked, if the run has come to its limit there.
+    pub inner_lack: Option<&'static str>,
     /// Whether the file's own heuristic has had a part in the findings.
     pub trusts_formulas: bool,
     /// Whether a search that keeps the cheapest solution has come to its end.
@@ -202,6 +204,7 @@ impl<'a> Run<'a> {
             findings: Findings::default(),
             counted_bound: 0,
             has_unproved_solution: false,
+            inner_lack: None,
             trusts_formulas: false,
             is_final: false,
             used: Vec::new(),

@@ -5,6 +5,7 @@
 
 pub mod abstraction;
 mod algebra;
+pub mod bookkeeping;
 pub mod cases;
 pub mod changes;
 mod consequences;

@@ -449,3 +449,27 @@ fn a_table_keeps_each_robot_with_its_heading() {
         goal.when = 'at == [(8, 3), (7, 6), (5, 0), (0, 1), (1, 10), (8, 0)]'";
     assert_eq!(cost_within(file, 500_000), 82);
 }
+
+#[test]
+fn a_count_of_the_moves_neither_hides_a_puzzle_nor_faults_on_a_detour() {
+    let lights = |steps: &str, guard: &str| {
+        format!(
+            "state.g = {{ values = [0, 1], start_from = '[[1] * 7] * 7' }}
+            state.steps = {{ values = '{steps}', start = 0 }}
+            moves = [{{ for = 'p in cells(g)', when = '{guard}', \
+            do = 'steps += 1; for q in cells(g): g[q] = g[q] ^ int(manhattan(p, q) <= 1)' }}]
+            goal.when = 'sum(g) == 0'"
+        )
+    };
+    assert_eq!(cost_within(&lights("range(99)", "True"), 20_000), 33);
+    assert_eq!(cost_within(&lights("range(99)", "steps < 33"), 20_000), 33);
+    assert_eq!(run_on(&lights("range(34)", "True"), "--quick --json", "").json()["cost"], 33);
+    let too_few = run_on(&lights("range(99)", "steps < 32"), "--json --node-limit 20000", "");
+    assert_eq!(too_few.json()["status"], "unsolvable");
+
+    let odd = "state.b.start = '2 1 3 / 4 5 6 / 7 8 0'
+        state.steps = { values = 'range(50)', start = 0 }
+        moves = [{ rewrite = '0 {t} -> {t} 0', do = 'steps += 1' }]
+        goal.state.b = '1 2 3 / 4 5 6 / 7 8 0'";
+    assert_eq!(run_on(odd, "--json", "").json()["status"], "unsolvable");
+}

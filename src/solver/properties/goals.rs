@@ -1,4 +1,4 @@
-//! Goals that have been given more parts, against the plain evaluator, which knows only the stated goal.
+//! Goals that have been given more parts, and puzzles that have lost a counter, against the rules as they are stated.
 
 use fastrand::Rng;
 
@@ -7,7 +7,7 @@ use super::{Attempts, for_each_puzzle, hurried};
 use crate::model::Model;
 use crate::task::Task;
 use crate::task::ground::Grounding;
-use crate::{Algorithm, Backend, Options, Puzzle};
+use crate::{Algorithm, Backend, Options, Puzzle, Reduction};
 
 fn board(random: &mut Rng) -> String {
     let mut cells = Vec::from_iter(pick(random, &["@ooO-----", "@oO#-----", "@oooO#---"]).chars());
@@ -97,4 +97,49 @@ fn a_goal_that_speaks_of_a_counter_keeps_its_answers() {
 #[test]
 fn a_goal_with_the_needs_of_its_last_move_keeps_its_answers() {
     keep_their_answers(gates, |it| it.stated_goal.is_some(), 4);
+}
+
+/// A list to sort or dials to turn, with a variable that counts the moves, and may limit them.
+fn with_bookkeeping(seed: u64) -> String {
+    let random = &mut Rng::with_seed(seed);
+    let (most, cost) = (random.u8(1..9), pick(random, &["1", "2", "1 + i % 2", "i % 3"]));
+    let gain = pick(random, &[cost, cost, cost, "1", "2 - i % 3"]);
+    let (first, change, guard, at_end) = match random.u8(..5) {
+        0 => (0, "+", "True".to_owned(), "True".to_owned()),
+        1 => (0, "+", format!("n < {most}"), "True".to_owned()),
+        2 => (most, "-", format!("n >= {gain}"), "True".to_owned()),
+        3 => (0, "+", "n < 12".to_owned(), format!("n <= {most}")),
+        _ => (0, "+", format!("n < 12 and (n != {most} or i == 0)"), format!("n != {}", most + 1)),
+    };
+    let mut items = [0, 1, 2, 3, 4];
+    random.shuffle(&mut items);
+    let turn = pick(
+        random,
+        &[
+            "a[i] = a[i + 1]; a[i + 1] = a[i]",
+            "a[i] = (a[i] + 1) % 5; a[i + 1] = (a[i + 1] + 1) % 5",
+        ],
+    );
+    format!(
+        "\nstate.a.start = {items:?}\nstate.n = {{ values = 'range(200)', start = {first} }}\n\
+         goal.when = 'a[:4] == range(4) and {at_end}'\n\
+         moves = [{{ for = 'i in range(4)', when = '{guard}', do = 'n {change}= {gain}; {turn}', cost = '{cost}' }}]\n"
+    )
+}
+
+#[test]
+fn a_search_without_bookkeeping_keeps_the_answer() {
+    let (solved, refuted) = (Attempts::default(), Attempts::default());
+    for_each_puzzle(120, with_bookkeeping, |puzzle, _, text| {
+        let plain = Options { algorithm: Some(Algorithm::Dijkstra), ..Options::default() };
+        // Free moves may take the count past its values, which Dijkstra's search is the first to meet.
+        let Ok(wanted) = puzzle.solve(&plain) else { return false };
+        let own = puzzle.solve(&hurried()).unwrap();
+        assert_eq!((own.status, own.cost), (wanted.status, wanted.cost), "{text}");
+        let counted = if own.cost.is_some() { &solved } else { &refuted };
+        counted.count(own.used.iter().find(|&&it| it == Reduction::Bookkeeping));
+        true
+    });
+    solved.require_one_in(3, "a solution without the variable");
+    refuted.require_one_in(3, "a ceiling");
 }

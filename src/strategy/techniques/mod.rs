@@ -3,6 +3,7 @@
 
 mod alternation;
 mod beam;
+mod bookkeeping;
 mod both_ends;
 mod computed;
 mod dead_ends;
@@ -48,6 +49,7 @@ use super::technique::Declaration;
 /// Of those that are due, the first goes next. So the optimal search comes after all that serve it.
 pub const TECHNIQUES: &[Declaration] = &[
     pivots::DECLARATION,
+    bookkeeping::DECLARATION,
     elimination::DECLARATION,
     move_pruning::DECLARATION,
     symmetry::DECLARATION,

@@ -11,7 +11,7 @@ mod violations;
 pub use boards::Board;
 pub use pins::Pins;
 pub use sums::{Linear, Weights};
-pub use tally::Tally;
+pub use tally::{Tally, gain_by};
 pub use violations::Violation;
 
 use foldhash::HashMap;

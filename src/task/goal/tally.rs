@@ -51,7 +51,7 @@ fn gain(terms: &mut Terms, term: Term, counter: usize) -> Option<Term> {
 }
 
 /// The same, for all that an operator stores.
-fn gain_by(terms: &mut Terms, operator: &Operator, counter: usize) -> Option<Term> {
+pub fn gain_by(terms: &mut Terms, operator: &Operator, counter: usize) -> Option<Term> {
     let variable = terms.owner(counter);
     let own = Vec::from_iter(operator.stores.iter().copied().filter(|it| it.variable == variable));
     let Some(&after) = writes(terms, &own)?.get(&counter) else { return Some(Term::ZERO) };
