@@ -250,18 +250,19 @@ impl Walks {
         self.step_cost.is_some() && self.has_only_pushes()
     }
 
-    fn in_layout(&self, layout: &Layout) -> Option<(Vec<Place<Field>>, Option<Pushes<Field>>)> {
-        let field = |slot: usize| self.sources[slot].field(layout);
-        let places = self.places.iter().map(|it| it.map(field)).collect::<Option<_>>()?;
-        Some((places, self.pushes.as_ref().and_then(|it| it.map(field))))
+    fn places_in(&self, layout: &Layout) -> Option<Vec<Place<Field>>> {
+        self.places.iter().map(|it| it.map(|slot| self.sources[slot].field(layout))).collect()
+    }
+
+    fn pushes_in(&self, layout: &Layout) -> Option<Pushes<Field>> {
+        self.pushes.as_ref()?.map(|slot| self.sources[slot].field(layout))
     }
 
     pub fn regions(&self, layout: &Layout) -> Option<Box<dyn Regions>> {
-        self.in_layout(layout).map(|(places, pushes)| regions::of(places, pushes))
+        Some(regions::of(self.places_in(layout)?, self.pushes_in(layout)))
     }
 
     pub fn steps(&self, layout: &Layout) -> Option<Box<dyn Steps>> {
-        let (places, pushes) = self.in_layout(layout)?;
-        Some(regions::steps(places, pushes?, self.step_cost?))
+        Some(regions::steps(self.places_in(layout)?, self.pushes_in(layout)?, self.step_cost?))
     }
 }

@@ -473,3 +473,14 @@ fn a_count_of_the_moves_neither_hides_a_puzzle_nor_faults_on_a_detour() {
         goal.state.b = '1 2 3 / 4 5 6 / 7 8 0'";
     assert_eq!(run_on(odd, "--json", "").json()["status"], "unsolvable");
 }
+
+#[test]
+fn a_list_of_the_moves_so_far_is_named_as_what_keeps_states_apart() {
+    let file = "state.route = { values = 'range(20)', capacity = 20, start = [0] }
+        moves = [{ for = 'c in range(20)', when = 'c not in route', do = 'route.append(c)', \
+        cost = '1 + (last(route) * 7 + c * c) % 23' }]
+        goal.when = 'len(route) == 20'";
+    let stopped =
+        run_on(file, "--json --threads 1 --node-limit 150000 --table-memory 1", "").json();
+    assert!(stopped["lack"].to_string().contains("records the moves"), "{stopped}");
+}

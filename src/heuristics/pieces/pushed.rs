@@ -19,7 +19,7 @@ struct Pushed<const WORDS: usize> {
     distances: Distances,
 }
 
-/// The `walks` must be free.
+/// It charges nothing for the `walks` themselves.
 pub fn of(walks: &Walks, start: &[u64]) -> Option<Arc<dyn Computed>> {
     if walks.place_count() <= 192 {
         Pushed::<3>::of(walks, start)

@@ -45,7 +45,9 @@ fn check_estimates(puzzle: &Puzzle, model: &Model, text: &str, useful: &Useful) 
         |_| (),
         |it| {
             Ok(it.analyses().ok().map(|all| {
-                (all.unpacked_from(it.start()), all.walks_from(it.start(), Walked::Freely, stop))
+                let mut kinds = [Walked::Freely, Walked::AtAnyCost].into_iter();
+                let walks = kinds.find_map(|walked| all.walks_from(it.start(), walked, stop));
+                (all.unpacked_from(it.start()), walks)
             }))
         },
     );

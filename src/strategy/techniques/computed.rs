@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use super::folding::paid_walks;
 use crate::analysis::Analyses;
 use crate::analysis::reach::Seeds;
 use crate::analysis::relaxation::Relaxation;
@@ -185,6 +186,7 @@ fn by_pieces(
     let (start, stop) = (run.instance.start(), &run.resources.stop);
     let any = Pieces::best(task, &seeds(run, analyses), samples, most_work, stop);
     let walks = analyses.walks_from(start, Walked::Freely, stop);
+    let walks = walks.or_else(|| any.estimate.as_ref().and_then(|_| paid_walks(run, analyses)));
     let at_start = |it: &Arc<dyn Computed>| it.of(&it.arguments(start));
     match walks.and_then(|it| pushed::of(&it, start)) {
         Some(pushed) if Some(at_start(&pushed)) >= any.estimate.as_ref().map(at_start) => {

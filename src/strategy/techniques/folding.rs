@@ -6,6 +6,7 @@ use fixedbitset::FixedBitSet;
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 
+use crate::analysis::Analyses;
 use crate::analysis::walks::{Walked, Walks};
 use crate::search::engine::Procedure;
 use crate::search::folding::{Closure, Fold, Folded, MOST_INNER};
@@ -171,19 +172,29 @@ fn judged(run: &Run, folded: Walking) -> Option<Walking> {
         .then_some(Walking { price: visits / expanded / INNER_PER_EXPANSION, ..folded })
 }
 
+/// A walker's free steps, or else steps that all cost the same between pushes. The moves to fold have this `cost`.
+fn walks_at(run: &Run, analyses: &Analyses, cost: u64) -> Option<Walks> {
+    let find = |walked| analyses.walks_from(run.instance.start(), walked, &run.resources.stop);
+    let avoid = analyses.task().avoid;
+    match cost {
+        0 => find(Walked::Freely),
+        _ if [avoid.value, avoid.fault] != [Term::FALSE; 2] => None,
+        _ => find(Walked::AtAnyCost).filter(Walks::has_even_steps),
+    }
+}
+
+pub fn paid_walks(run: &Run, analyses: &Analyses) -> Option<Walks> {
+    let (_, cost) = candidate(&analyses.unrolled().ok()?).filter(|it| it.1 > 0)?;
+    walks_at(run, analyses, cost)
+}
+
 fn fold_if_it_pays(run: &mut Run) -> Turn {
     let Ok((analyses, task)) = run.instance.analyses().and_then(|it| Ok((it, it.unrolled()?)))
     else {
         return Ok(());
     };
     let found = candidate(&task).and_then(|(moves, cost)| {
-        let find = |walked| analyses.walks_from(run.instance.start(), walked, &run.resources.stop);
-        let avoids = [task.avoid.value, task.avoid.fault] != [Term::FALSE; 2];
-        let walks = match cost {
-            0 => find(Walked::Freely),
-            _ if avoids => None,
-            _ => find(Walked::AtAnyCost).filter(Walks::has_even_steps),
-        };
+        let walks = walks_at(run, analyses, cost);
         let moves = if walks.is_some() && cost == 0 { Moves::Free } else { moves };
         let walks = walks.map(Arc::new);
         judged(run, Walking { moves, cost, walks, price: 0 })
