@@ -89,9 +89,9 @@ impl Analyses {
 
     /// Not kept, since they depend on the start.
     pub fn walks_from(&self, start: &[u64], walked: Walked, stop: &Stop) -> Option<Walks> {
-        let Task { avoid, operators, terms, .. } = &self.task;
+        let Task { operators, terms, .. } = &self.task;
         let has_free = operators.iter().any(|it| terms.bounds(it.cost.value).low <= 0);
-        let may_be_free = has_free && [avoid.value, avoid.fault] == [Term::FALSE; 2];
+        let may_be_free = has_free && !self.task.avoids();
         let is_suited = !self.task.normalises() && (may_be_free || walked == Walked::AtAnyCost);
         Walks::of(is_suited.then(|| self.unpacked_from(start).ok())??, walked, stop)
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::move_pruning::Automaton;
 use crate::task::effects::Effect;
-use crate::task::term::{Term, Terms};
+use crate::task::term::Terms;
 use crate::task::{Rewriter, Substitution, Task};
 
 const MOST_MOVES: usize = 255;
@@ -21,8 +21,7 @@ struct Move {
 /// The task must have been unrolled.
 pub fn automaton(task: &mut Task) -> Option<Automaton> {
     // In the other order, two moves pass through another state, which must not be avoided.
-    let avoids = [task.avoid.value, task.avoid.fault] != [Term::FALSE; 2];
-    if avoids || task.normalises() || task.operators.len() > MOST_MOVES {
+    if task.avoids() || task.normalises() || task.operators.len() > MOST_MOVES {
         return None;
     }
     let (lone, effects) = (task.lone_pieces(), task.effects().ok()?);

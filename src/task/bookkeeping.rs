@@ -22,16 +22,18 @@ impl Task {
     /// The same task with one such variable frozen, if it has any. Either nothing asks about the
     /// variable, or it is a budget that each move uses up in proportion to its cost.
     pub fn without_bookkeeping(&self) -> Option<(Task, Bookkeeping)> {
+        let changes = |it: &usize| self.is_frozen[self.variables[*it].slots()].contains(&false);
+        let changing = Vec::from_iter((0..self.variables.len()).filter(changes));
+        if changing.len() < 2 || self.normalises() || self.reactions.is_some() {
+            return None;
+        }
         let mut read = BTreeSet::new();
         for operator in &self.operators {
             let (terms, pivot) = (&self.terms, operator.case.map(|it| it.0));
             let steering = pivot.into_iter().chain([operator.cost.value, operator.cost.fault]);
             read.extend(terms.slots_touched(steering).into_iter().map(|it| terms.owner(it)));
         }
-        let changes = |it: &usize| self.is_frozen[self.variables[*it].slots()].contains(&false);
-        let changing = Vec::from_iter((0..self.variables.len()).filter(changes));
-        let is_suited = changing.len() > 1 && !self.normalises() && self.reactions.is_none();
-        let mut unread = changing.into_iter().filter(|it| is_suited && !read.contains(it));
+        let mut unread = changing.into_iter().filter(|it| !read.contains(it));
         unread.find_map(|variable| self.clone().with_frozen(variable))
     }
 

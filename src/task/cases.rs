@@ -145,11 +145,8 @@ impl<'a> Splitter<'a> {
             } else if open.is_empty() {
                 cases.extend(self.case(index, condition, &operator));
             } else {
-                // If the guard searches for a piece, that piece is likely to be what changes.
-                let pivot = match self.rare_change(&operator, &condition) {
-                    Some(is_kept) => self.search_in(&condition).unwrap_or(is_kept),
-                    None => self.pivot(&open),
-                };
+                let pivot =
+                    self.rare_change(&operator, &condition).unwrap_or_else(|| self.pivot(&open));
                 branches.extend(
                     self.branches(&condition, pivot)?
                         .into_iter()
@@ -347,13 +344,6 @@ impl<'a> Splitter<'a> {
             (2 * kept.intersection_count(&codes) > codes.count_ones(..) && !codes.is_subset(&kept))
                 .then_some(is_kept)
         })
-    }
-
-    fn search_in(&mut self, condition: &Condition) -> Option<Term> {
-        let terms = &self.task.terms;
-        let parts = terms.cone(condition.rest.iter().map(|it| it.0), |_| false);
-        self.propagator.work += parts.len() as u64;
-        parts.into_iter().find(|&it| matches!(terms.node(it), Node::Find(..)))
     }
 
     /// What keeps a store from being plain.

@@ -119,6 +119,11 @@ impl Task {
         self.operators.last().is_some_and(|last| last.stage > 0)
     }
 
+    /// Whether `[avoid]` may rule a state out, or fault.
+    pub fn avoids(&self) -> bool {
+        self.avoid != Fallible::safe(Term::FALSE)
+    }
+
     pub fn may_fault(&self) -> bool {
         let faults =
             self.operators.iter().flat_map(|it| [it.guard.fault, it.store_fault, it.cost.fault]);

@@ -18,7 +18,7 @@ use crate::strategy::run::Run;
 use crate::strategy::technique::{Declaration, Technique, Turn};
 use crate::task::flow::shifts;
 use crate::task::layout::Layout;
-use crate::task::term::{Node, Term};
+use crate::task::term::Node;
 use crate::task::{Operator, Task};
 
 pub const DECLARATION: Declaration =
@@ -175,10 +175,9 @@ fn judged(run: &Run, folded: Walking) -> Option<Walking> {
 /// A walker's free steps, or else steps that all cost the same between pushes. The moves to fold have this `cost`.
 fn walks_at(run: &Run, analyses: &Analyses, cost: u64) -> Option<Walks> {
     let find = |walked| analyses.walks_from(run.instance.start(), walked, &run.resources.stop);
-    let avoid = analyses.task().avoid;
     match cost {
         0 => find(Walked::Freely),
-        _ if [avoid.value, avoid.fault] != [Term::FALSE; 2] => None,
+        _ if analyses.task().avoids() => None,
         _ => find(Walked::AtAnyCost).filter(Walks::has_even_steps),
     }
 }

@@ -25,7 +25,7 @@ impl Task {
         if self.terms.value_in(goal, &self.start) != Some(0) {
             return;
         }
-        let needs = self.needs_of_last_move(&Vec::from_iter(slots)).unwrap_or_default();
+        let needs = self.needs_of_last_move(&slots).unwrap_or_default();
         for &(test, wanted) in &needs {
             let is_met = if wanted { test } else { self.terms.not(test) };
             self.goal.value = self.terms.and(self.goal.value, is_met);

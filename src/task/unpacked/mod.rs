@@ -1,5 +1,6 @@
 //! A task as analyses take it apart: with its loops written out, one slot for a row and a column,
-//! one variable for all its stacks, and a slot for each bit of a set. Only smaller puzzles that are made from it are run.
+//! one variable for all its stacks, and a slot for each bit of a set. Only smaller puzzles that are
+//! made from it are run.
 
 mod bits;
 mod coordinates;
@@ -12,7 +13,6 @@ use std::collections::BTreeSet;
 pub use bits::bits_of;
 pub use source::Source;
 
-use super::operations::Binary;
 use super::term::{Term, Terms};
 use super::{Fallible, Operator, Task, TooLarge};
 
@@ -76,10 +76,7 @@ fn fold_faults_into_guard(terms: &mut Terms, operator: &mut Operator) {
     for fault in [operator.guard.fault, operator.store_fault, operator.cost.fault] {
         applies = terms.select(fault, Term::FALSE, applies);
     }
-    if let Some((pivot, value)) = operator.case.take() {
-        let is_the_case = terms.with(Binary::Eq, pivot, value);
-        applies = terms.and(is_the_case, applies);
-    }
     (operator.guard, operator.store_fault) = (Fallible::safe(applies), Term::FALSE);
     operator.cost.fault = Term::FALSE;
+    *operator = operator.without_case(terms);
 }
